@@ -1,0 +1,23 @@
+export default {
+  roots: ['apps', 'libs', 'test'],
+  testMatch: ['**/*.spec.ts'],
+  extensionsToTreatAsEsm: ['.ts'],
+  moduleNameMapper: {
+    '^@bx/(.+)$': '<rootDir>/libs/$1/src/index.ts',
+    '^(\\.{1,2}/.+)\\.js$': ['$1.js', '$1.ts'],
+  },
+  transform: {
+    '\\.ts$': [
+      '@swc/jest',
+      {
+        jsc: {
+          target: 'es2024',
+          parser: { syntax: 'typescript', decorators: true },
+          transform: { legacyDecorator: true, decoratorMetadata: true },
+        },
+      },
+    ],
+  },
+  testTimeout: 120_000,
+  maxWorkers: 2,
+};
