@@ -1,6 +1,7 @@
 import { CsvRefusal } from './csv-refusal.js';
 import type { TextColumn } from './layout.js';
-import { DECIMAL_POINT, type Notation } from './notations.js';
+import type { Notation } from './notation.js';
+import { DECIMAL_POINT } from './number-notations.js';
 import { type Reading, readingsOf } from './readings.js';
 import type { Row } from './rows.js';
 

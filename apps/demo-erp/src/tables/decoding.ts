@@ -12,10 +12,9 @@ export function decode(bytes: Buffer): string {
   // GBK and Windows-1252 accept the same bytes and give different text, so neither is tried.
   const damage = text.search(/[\0\uFFFD]/);
   if (damage >= 0) {
-    throw new CsvRefusal(
-      text.slice(0, damage).split('\n').length,
-      `the text is not valid ${encoding}. Save the file as "CSV UTF-8".`,
-    );
+    const line = text.slice(0, damage).split('\n').length;
+    const cause = text[damage] === '\0' ? 'holds a NUL character' : `is not valid ${encoding}`;
+    throw new CsvRefusal(line, `the text ${cause}. Save the file as "CSV UTF-8".`);
   }
   return text;
 }

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { pagingFields } from '../http/paging.js';
 import type { Column, ColumnType } from './column-types.js';
-import { DECIMAL_POINT, YEAR_FIRST } from './notations.js';
+import { YEAR_FIRST } from './date-notations.js';
+import { DECIMAL_POINT } from './number-notations.js';
 import { COMPARISONS } from './ordering.js';
 
 export interface Filter {

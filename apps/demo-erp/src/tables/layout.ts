@@ -1,6 +1,7 @@
 import { CsvRefusal } from './csv-refusal.js';
 import type { Row } from './rows.js';
 
+const NUMERIC = /^[-\d.,]+$/;
 const TOTAL_LABEL = /^(?:(?:grand |sub)?totals?|sum|合计|总计|小计)[:：]?$/i;
 
 export interface TextColumn {
@@ -11,6 +12,7 @@ export interface TextColumn {
 /** Turns a header and its rows into columns, refusing anything that is not one plain table. */
 export function toColumns(header: Row, records: Row[]): TextColumn[] {
   for (const record of records) checkRecord(header, record);
+  checkNoUnits(records);
   checkNoTotal(records);
 
   return header.cells.flatMap((name, index) => {
@@ -39,12 +41,28 @@ function checkRecord(header: Row, { line, cells }: Row): void {
     throw new CsvRefusal(
       line,
       `found ${cells.length} cell(s), but the header on line ${header.line} has ${named}. ` +
-        'Quote cells that contain the separator, and remove titles and notes.',
+        'Remove any title or note around the table, and quote cells that contain the separator.',
     );
   }
   if (named > 1 && header.cells.every((name, index) => name === cells[index])) {
     throw new CsvRefusal(line, 'the header is repeated. Remove this line.');
   }
+}
+
+/** A second header row, of units, would turn the numbers beneath it into text. */
+function checkNoUnits([first, ...others]: Row[]): void {
+  // A record starts with its id or name, and a row of units has neither.
+  if (first?.cells[0] !== '' || others.length === 0) return;
+
+  const unit = first.cells.find(
+    (cell, index) =>
+      /^\D+$/.test(cell) && others.every(({ cells }) => NUMERIC.test(cells[index] ?? '')),
+  );
+  if (unit === undefined) return;
+  throw new CsvRefusal(
+    first.line,
+    `"${unit}" is in a row of units, not a record. Remove this line.`,
+  );
 }
 
 /** Served as a record, a row of totals would double every sum. */
