@@ -29,17 +29,19 @@ user_namespace_advice() {
     sysctl_advice user.max_user_namespaces=15000
   elif [[ $(kernel_setting kernel/unprivileged_userns_clone) == 0 ]]; then
     sysctl_advice kernel.unprivileged_userns_clone=1
-  elif in_container; then
-    echo 'A container forbids them by default. With Docker, start it with:'
-    echo '  --security-opt seccomp=unconfined --security-opt apparmor=unconfined \
-  --security-opt systempaths=unconfined'
-  elif [[ $(kernel_setting kernel/apparmor_restrict_unprivileged_userns) == 1 ]]; then
-    apparmor_advice "$1"
   elif [[ $(kernel_setting kernel/osrelease) == *-Microsoft ]]; then
     echo 'WSL 1 has none. In PowerShell, run: wsl --set-version DISTRIBUTION 2'
-  else
+  elif [[ $(kernel_setting kernel/apparmor_restrict_unprivileged_userns) == 1 ]]; then
+    apparmor_advice "$1"
+  elif ! in_container; then
     echo 'Allow them in whatever confines this process (seccomp, SELinux, the RestrictNamespaces'
     echo 'of a systemd unit), or run bx in a Linux virtual machine.'
+  fi
+
+  # A container's own rules come on top of its host's.
+  if in_container; then
+    echo 'A container forbids them by default. With Docker, start it with these options:'
+    printf '  --security-opt %s=unconfined\n' seccomp apparmor systempaths
   fi
 }
 

@@ -1,7 +1,8 @@
 # Runs each piece of set-up once. A step fills one folder, starting from nothing, and only then
 # writes the hash of its inputs there. So whenever it is cut short, the next launch repeats it.
 
-cache=${BX_CACHE_DIR:-${XDG_CACHE_HOME:-$(echo ~)/.cache}/bx}
+default_cache_home=~/.cache # Unlike $HOME, ~ also works where a service manager sets no HOME.
+cache=${BX_CACHE_DIR:-${XDG_CACHE_HOME:-$default_cache_home}/bx}
 [[ $cache == /* ]] || cache=$PWD/$cache
 
 readonly stamp_name=.bx-finished

@@ -1,4 +1,4 @@
-requirement[bubblewrap]='bubblewrap (bwrap)'
+requirement['bubblewrap']='bubblewrap (bwrap)'
 
 bubblewrap_prefix=$(cache_folder bubblewrap bubblewrap)
 
@@ -21,8 +21,8 @@ put_bubblewrap_on_path() {
 # Checked at every launch: it takes milliseconds, and the host's policy can change.
 require_user_namespaces() {
   local refusal
-  refusal=$(bwrap --unshare-user --unshare-pid --unshare-net --ro-bind / / --proc /proc \
-    true 2>&1 </dev/null) && return
+  refusal=$(bwrap --unshare-user --unshare-pid --as-pid-1 --unshare-net --ro-bind / / \
+    --proc /proc true 2>&1 </dev/null) && return
   fail 'The sandbox needs user namespaces, and this host does not allow them.' "  $refusal" \
     "$(user_namespace_advice "$(readlink -f "$(type -P bwrap)")")"
 }

@@ -1,4 +1,4 @@
-requirement[node]='Node 24 (24.9 or later), or npm to fetch it with'
+requirement['node']='Node 24 (24.9 or later), or npm to fetch it with'
 
 readonly node_package='nodejs>=24.9,<25'
 node_prefix=$(cache_folder node "$node_package")

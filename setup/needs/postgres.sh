@@ -1,4 +1,4 @@
-requirement[postgres]='Postgres 15 or later (initdb and postgres)'
+requirement['postgres']='Postgres 15 or later (initdb and postgres)'
 
 readonly postgres_package=postgresql=18
 postgres_prefix=$(cache_folder postgres "$postgres_package")
@@ -22,8 +22,8 @@ provide_postgres() {
 # Distributions keep the server's programs off PATH, in a folder for each version. The oldest that
 # will do is taken, because a data folder cannot be opened by a version that is added later.
 system_postgres_folder() {
-  local initdb
-  for initdb in "$(type -P initdb)" /usr/{lib/postgresql/,lib/postgresql,pgsql-}[0-9]*/bin/initdb; do
+  local initdb versioned=(/usr/{lib/postgresql/,lib/postgresql,pgsql-}[0-9]*/bin/initdb)
+  for initdb in "$(type -P initdb)" "${versioned[@]}"; do
     if [[ -x $initdb ]] && version_at_least 15 0 "${initdb%/*}/postgres" --version; then
       echo "${initdb%/*}"
       return

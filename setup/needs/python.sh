@@ -1,6 +1,6 @@
 # The sandbox's Python. Its prefix is mounted into every sandbox, so nothing else goes there.
 
-requirement[python]='Python 3.11 or later, with venv, and libseccomp'
+requirement['python']='Python 3.11 or later, with venv, and libseccomp'
 
 # With libstdcxx in the prefix, wheels load on a host that has no C++ runtime, or an old one.
 readonly python_packages=(python=3.13 pip libseccomp libstdcxx)

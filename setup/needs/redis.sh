@@ -1,4 +1,4 @@
-requirement[redis]='Valkey, or Redis 6.2 or later (valkey-server or redis-server)'
+requirement['redis']='Valkey, or Redis 6.2 or later (valkey-server or redis-server)'
 
 valkey_prefix=$(cache_folder valkey valkey-server)
 
