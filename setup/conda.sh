@@ -23,7 +23,6 @@ conda_create() {
   if [[ -e $conda_downloads.in-use ]]; then rm -rf "$conda_downloads"; fi
   touch "$conda_downloads.in-use"
   CONDA_PKGS_DIRS=$conda_downloads MAMBA_ROOT_PREFIX=$cache/conda-root \
-    CONDA_REGISTER_ENVS=false MAMBA_REGISTER_ENVS=false \
     "$conda" create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
   rm "$conda_downloads.in-use"
 }
