@@ -19,7 +19,7 @@ export default defineConfig(
   },
   {
     files: ['{apps,libs,migrations,bench}/**/*.ts'],
-    ignores: ['**/*.spec.ts'],
+    ignores: ['**/*.spec.ts', 'apps/*/test/**'],
     extends: [typescript.configs.recommendedTypeCheckedOnly],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

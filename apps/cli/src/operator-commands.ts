@@ -1,0 +1,70 @@
+import { ROLES } from '@bx/config';
+import { Argument, type Command, InvalidArgumentError } from 'commander';
+import type { DemoOptions } from './demo/demo.js';
+import type { UpOptions } from './operator/up.js';
+
+/** Each command is loaded when it runs, so that the client commands start quickly. */
+export function addOperatorCommands(program: Command): void {
+  const config = ['--config <file>', 'the config file (default: $BX_CONFIG or bx.yaml)'] as const;
+  const port = ['--port <n>', 'the port to listen on', parsePort] as const;
+
+  program
+    .command('up')
+    .description('run every role, with a private Postgres and Redis unless their URLs are set')
+    .option(...config)
+    .option(...port)
+    .option('--data-dir <dir>', 'where to keep data', '.bx/data')
+    .action(async (options: UpOptions) => (await import('./operator/up.js')).up(options));
+
+  program
+    .command('serve')
+    .description('run one role, configured by environment')
+    .addArgument(new Argument('<role>').choices(ROLES))
+    .action(async (role: (typeof ROLES)[number]) =>
+      (await import('./operator/serve.js')).serve(role),
+    );
+
+  program
+    .command('demo')
+    .description('run bx with the demo ERP, and show one worked example')
+    .option('--exit', 'stop after the example')
+    .option(...port)
+    .option('--data-dir <dir>', 'where to keep data', '.bx/demo')
+    .action(async (options: DemoOptions) => (await import('./demo/demo.js')).demo(options));
+
+  program
+    .command('demo-erp')
+    .description('run the demo ERP alone')
+    .option('--data <dir>', "serve this folder's CSV files instead of the seeded data")
+    .option(...port, 8090)
+    .action(async (options: { data?: string; port: number }) =>
+      (await import('./demo/demo-erp.js')).demoErp(options),
+    );
+
+  program
+    .command('init')
+    .description('write a starter config')
+    .option(...config)
+    .action(async (options: { config?: string }) =>
+      (await import('./operator/init.js')).init(options),
+    );
+
+  program
+    .command('doctor')
+    .description('check the host and the config')
+    .option(...config)
+    .option('--json', 'print JSON')
+    .action(async (options: { config?: string; json?: boolean }) =>
+      (await import('./operator/doctor.js')).doctor(options),
+    );
+
+  program
+    .command('migrate')
+    .description('bring the database at DATABASE_URL up to date')
+    .action(async () => (await import('./operator/migrate.js')).migrateDatabase());
+}
+
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('It must be a number from 0 to 65535.');
+}

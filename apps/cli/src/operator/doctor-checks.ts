@@ -1,0 +1,113 @@
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { connect } from 'node:net';
+import type { Config, ConnectorConfig, Environment, ModelConfig } from '@bx/config';
+import { loadConnector } from '@bx/connectors';
+import { messageOf } from '@bx/errors';
+import { findProgram, REDIS_PROGRAMS } from '@bx/local';
+import { serverOf } from '@bx/model';
+import { RedisLink } from '@bx/queue';
+import { driverOptions, startDriver } from '@bx/sandbox';
+import { checkSchema, Database } from '@bx/store';
+
+const MIN_SECRET_CHARS = 24;
+const CONNECT_TIMEOUT_MS = 3000;
+const LIBRARY_CHECK = 'import numpy, pandas, scipy, polars, matplotlib; pandas.__version__';
+
+/** A check that fails throws instead. */
+export interface Verdict {
+  detail: string;
+  warning?: boolean;
+}
+
+export function keys({ tenants }: Config, file: string): Verdict {
+  const weak = [...tenants.values()].flatMap((tenant) =>
+    tenant.keys
+      .filter(({ secret }) => secret.length < MIN_SECRET_CHARS)
+      .map(({ subject }) => subject),
+  );
+  if (weak.length === 0) return { detail: `${file} is valid.` };
+  const detail = `${file} is valid, but the keys of ${weak.join(', ')} are under ${MIN_SECRET_CHARS} characters and could be guessed.`;
+  return { detail, warning: true };
+}
+
+export async function sandbox(name: string, env: Environment): Promise<Verdict> {
+  const socketDir = mkdtempSync('/tmp/bx-doctor-');
+  const cleanUp: (() => unknown)[] = [() => rmSync(socketDir, { recursive: true, force: true })];
+  try {
+    const driver = await startDriver(name, driverOptions(env, socketDir));
+    cleanUp.unshift(() => driver.close());
+    const box = await driver.create('doctor', { memoryMb: 512 });
+    cleanUp.unshift(() => box.destroy());
+    const { error, valueText } = await box.run({
+      code: LIBRARY_CHECK,
+      number: 1,
+      timeoutMs: 60_000,
+      wallTimeMs: 60_000,
+      waitedMs: () => Promise.resolve(0),
+      signal: new AbortController().signal,
+    });
+    if (error) throw new Error(error.message);
+
+    const warning = driver.limits === 'rlimits';
+    const limits = warning
+      ? 'rlimits and a watchdog, because no cgroup is delegated'
+      : driver.limits;
+    return { warning, detail: `The ${name} driver runs pandas ${valueText}. Limits: ${limits}.` };
+  } finally {
+    for (const step of cleanUp) await step();
+  }
+}
+
+export async function postgres(url: string | undefined): Promise<Verdict> {
+  if (!url)
+    return { detail: `DATABASE_URL is not set, so \`bx up\` starts ${findProgram('postgres')}.` };
+  const db = new Database(url);
+  await checkSchema(db).finally(() => db.close());
+  return { detail: 'It answers, and its schema is up to date.' };
+}
+
+export async function redis(url: string | undefined): Promise<Verdict> {
+  if (!url)
+    return {
+      detail: `REDIS_URL is not set, so \`bx up\` starts ${findProgram(...REDIS_PROGRAMS)}.`,
+    };
+  const link = await RedisLink.open(url, 'doctor');
+  const info = await link.send(() => link.commands.info('memory')).finally(() => link.close());
+  const policy = /maxmemory_policy:(\S+)/.exec(info)?.[1] ?? 'noeviction';
+  if (policy === 'noeviction') return { detail: 'It answers.' };
+  return {
+    warning: true,
+    detail: `It answers, but maxmemory-policy is ${policy}. Set noeviction.`,
+  };
+}
+
+export async function model(config: ModelConfig): Promise<Verdict> {
+  return { detail: `${await reach(serverOf(config))} ${config.model} itself was not tried.` };
+}
+
+export async function connector(name: string, config: ConnectorConfig): Promise<Verdict> {
+  const loaded = await loadConnector(name, config);
+  await loaded.close();
+  const { operations, skipped } = loaded;
+  const reached = config.baseUrl ? ` ${await reach(new URL(config.baseUrl))}` : '';
+  const lines = [
+    `${operations.length} operations.${reached}`,
+    ...skipped.map((why) => `Not imported: ${why}`),
+  ];
+  return { detail: lines.join('\n'), warning: skipped.length > 0 };
+}
+
+/** Opens a connection and sends nothing. */
+async function reach({ hostname, port, protocol, origin }: URL): Promise<string> {
+  const host = hostname.replace(/^\[|\]$/g, '');
+  const socket = connect({ host, port: Number(port) || (protocol === 'https:' ? 443 : 80) });
+  try {
+    await once(socket, 'connect', { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) });
+    return `${origin} accepts connections.`;
+  } catch (cause) {
+    throw new Error(`${origin} cannot be reached: ${messageOf(cause)}`, { cause });
+  } finally {
+    socket.destroy();
+  }
+}

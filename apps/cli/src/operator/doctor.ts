@@ -1,0 +1,60 @@
+import { existsSync } from 'node:fs';
+import { type Config, loadConfig, readEnvironment } from '@bx/config';
+import { messageOf } from '@bx/errors';
+import { indented, print, printJson, styled } from '../terminal.js';
+import * as checks from './doctor-checks.js';
+
+interface Finding {
+  check: string;
+  status: 'ok' | 'warning' | 'failed';
+  detail: string;
+}
+
+const COLOURS = { ok: 'green', warning: 'yellow', failed: 'red' } as const;
+
+export async function doctor(options: { config?: string; json?: boolean }): Promise<void> {
+  const env = readEnvironment(process.env);
+  const file = options.config ?? env.BX_CONFIG;
+  const findings: Finding[] = [];
+  let config = undefined as Config | undefined;
+
+  async function examine(
+    check: string,
+    work: () => checks.Verdict | Promise<checks.Verdict>,
+  ): Promise<void> {
+    let finding: Finding;
+    try {
+      const { detail, warning } = await work();
+      finding = { check, status: warning ? 'warning' : 'ok', detail };
+    } catch (error) {
+      finding = { check, status: 'failed', detail: messageOf(error) };
+    }
+    findings.push(finding);
+    if (options.json) return;
+    print(
+      `${styled(COLOURS[finding.status], finding.status.padEnd(7))}  ${check}\n${indented(finding.detail).replace(/^/gm, ' '.repeat(7))}`,
+    );
+  }
+
+  await examine('Config', () => {
+    if (!options.config && !existsSync(file))
+      return { warning: true, detail: `There is no ${file}. \`bx init\` writes one.` };
+    config = loadConfig(file, process.env);
+    return checks.keys(config, file);
+  });
+  await examine('Sandbox', () => checks.sandbox(config?.sandbox.driver ?? 'namespaces', env));
+  await examine('Postgres', () => checks.postgres(env.DATABASE_URL));
+  await examine('Redis', () => checks.redis(env.REDIS_URL));
+  for (const [name, model] of config?.models ?? []) {
+    await examine(`Model ${name}`, () => checks.model(model));
+  }
+  for (const [tenant, { connectors }] of config?.tenants ?? []) {
+    for (const [name, connector] of connectors) {
+      await examine(`Connector ${name} of ${tenant}`, () => checks.connector(name, connector));
+    }
+  }
+
+  const ok = findings.every(({ status }) => status !== 'failed');
+  if (options.json) printJson({ ok, findings });
+  if (!ok) process.exitCode = 1;
+}

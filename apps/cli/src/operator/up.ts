@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { type Config, type Environment, loadConfig, readEnvironment } from '@bx/config';
+import { BxError } from '@bx/errors';
+import { DataDir, startPostgres, startRedis } from '@bx/local';
+import { createLogger, openPlatform } from '@bx/platform';
+import { RedisLink } from '@bx/queue';
+import { driverOptions } from '@bx/sandbox';
+import { migrate } from '@bx/store';
+import { startOrchestrator } from '../../../orchestrator/src/index.js';
+import { startProxy } from '../../../proxy/src/index.js';
+import { startWorker } from '../../../worker/src/index.js';
+import { print } from '../terminal.js';
+import { Lifetime } from './lifetime.js';
+
+export interface UpOptions {
+  config?: string;
+  port?: number;
+  dataDir: string;
+}
+
+export async function up(options: UpOptions): Promise<void> {
+  const env = readEnvironment(process.env);
+  const file = options.config ?? env.BX_CONFIG;
+  if (!existsSync(file)) {
+    const message = `There is no ${file}. Write one with \`bx init\`, or try \`bx demo\`.`;
+    throw new BxError('invalid_config', message);
+  }
+  const config = loadConfig(file, process.env);
+
+  await Lifetime.run(async (lifetime) => {
+    const dataDir = await lifetime.add(DataDir.open(options.dataDir));
+    const url = await startAllRoles(lifetime, config, dataDir, {
+      ...env,
+      BX_PORT: options.port ?? env.BX_PORT,
+    });
+    print(`bx is ready at ${url}`);
+    await lifetime.interrupted;
+  });
+}
+
+/** The three roles in one process, over the same queue and sockets as when they run apart. */
+export async function startAllRoles(
+  lifetime: Lifetime,
+  config: Config,
+  dataDir: DataDir,
+  env: Environment,
+): Promise<string> {
+  const socketDir = dataDir.runtime;
+  const secretKey = env.BX_SECRET_KEY ?? dataDir.secret('platform');
+  const databaseUrl =
+    env.DATABASE_URL ?? (await lifetime.add(startPostgres(dataDir.path, socketDir))).url;
+  const redisUrl = env.REDIS_URL ?? (await lifetime.add(startRedis(socketDir))).url;
+  await migrate(databaseUrl);
+
+  const log = createLogger(env.BX_LOG_LEVEL ?? 'warn');
+  const platform = await lifetime.add(openPlatform(config, databaseUrl, log));
+  const redis = await lifetime.add(RedisLink.open(redisUrl, platform.installationId));
+  await lifetime.add(startProxy(platform, { socketDir, secretKey }));
+  await lifetime.add(startWorker(platform, redis, driverOptions(env, socketDir)));
+  const address = { host: '127.0.0.1', port: env.BX_PORT };
+  return (await lifetime.add(startOrchestrator(platform, redis, address))).url;
+}

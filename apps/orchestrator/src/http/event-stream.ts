@@ -1,0 +1,33 @@
+import { once } from 'node:events';
+import type { FastifyReply } from 'fastify';
+
+/** Proxies drop a connection that stays silent, as one does while a model thinks. */
+const KEEP_ALIVE_MS = 15_000;
+
+export async function sendEvents(
+  reply: FastifyReply,
+  events: AsyncIterable<{ seq: number; body: { type: string } }>,
+  signal: AbortSignal,
+): Promise<void> {
+  const { raw } = reply.hijack();
+  raw.writeHead(200, {
+    'content-type': 'text/event-stream; charset=utf-8',
+    'cache-control': 'no-store',
+    'x-accel-buffering': 'no',
+  });
+  raw.flushHeaders();
+  const keepAlive = setInterval(() => raw.write(': alive\n\n'), KEEP_ALIVE_MS);
+
+  try {
+    for await (const { seq, body } of events) {
+      const frame = `id: ${seq}\nevent: ${body.type}\ndata: ${JSON.stringify(body)}\n\n`;
+      if (!raw.write(frame)) await once(raw, 'drain', { signal });
+    }
+    raw.end();
+  } catch {
+    // The status is already sent. The client reconnects, and that request reports the cause.
+    raw.destroy();
+  } finally {
+    clearInterval(keepAlive);
+  }
+}

@@ -1,0 +1,32 @@
+import 'reflect-metadata';
+import { KeyService } from '@bx/access';
+import { BxError } from '@bx/errors';
+import type { Platform, Service } from '@bx/platform';
+import type { RedisLink } from '@bx/queue';
+import { NestFactory } from '@nestjs/core';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import { createAdapter } from './http/fastify-adapter.js';
+import { OrchestratorModule } from './orchestrator.module.js';
+
+export async function startOrchestrator(
+  platform: Platform,
+  redis: RedisLink,
+  { host, port }: { host: string; port: number },
+): Promise<Service & { url: string }> {
+  const app = await NestFactory.create<NestFastifyApplication>(
+    OrchestratorModule.with(platform, redis),
+    createAdapter(),
+    { logger: false, abortOnError: false, bodyParser: false },
+  );
+  try {
+    await app.get(KeyService).syncConfigured();
+    await app.listen(port, host);
+  } catch (cause) {
+    await app.close();
+    if ((cause as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw cause;
+    throw new BxError('port_in_use', `Port ${port} on ${host} is in use. Choose another.`, {
+      cause,
+    });
+  }
+  return { url: await app.getUrl(), close: () => app.close() };
+}

@@ -1,0 +1,55 @@
+import { notFound, requireAuditor } from '@bx/access';
+import * as api from '@bx/api';
+import { findRecord, listRecords, verifyChain } from '@bx/audit';
+import { Platform } from '@bx/platform';
+import type { Caller } from '@bx/policy';
+import type { Sql } from '@bx/store';
+import { Controller, Param } from '@nestjs/common';
+import { Endpoint } from '../http/endpoint.js';
+import { Input, type Request } from '../http/input.decorator.js';
+
+@Controller()
+export class AuditController {
+  constructor(private readonly platform: Platform) {}
+
+  @Endpoint({
+    route: 'GET /v1/audit',
+    summary: 'List audit records, oldest first',
+    query: api.auditQuerySchema,
+    returns: api.listOf(api.auditRecordSchema),
+  })
+  listAudit(
+    @Input() { caller, query }: Request<never, api.AuditQuery>,
+  ): Promise<api.List<api.AuditRecord>> {
+    return listRecords(this.logOf(caller), query);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/audit/verify',
+    summary: "Recompute the tenant's hash chain",
+    returns: api.verificationSchema,
+  })
+  verifyAudit(@Input() { caller }: Request): Promise<api.Verification> {
+    return verifyChain(this.logOf(caller));
+  }
+
+  @Endpoint({
+    route: 'GET /v1/audit/:seq',
+    summary: 'Read one audit record with its whole payload',
+    returns: api.auditRecordSchema,
+  })
+  async getAuditRecord(
+    @Input() { caller }: Request,
+    @Param('seq') seq: string,
+  ): Promise<api.AuditRecord> {
+    const log = this.logOf(caller);
+    const record = /^\d{1,15}$/.test(seq) && (await findRecord(log, Number(seq)));
+    if (!record) throw notFound('audit record');
+    return record;
+  }
+
+  private logOf(caller: Caller): Sql {
+    requireAuditor(caller);
+    return this.platform.db.tenant(caller.tenant);
+  }
+}

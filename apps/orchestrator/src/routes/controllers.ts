@@ -1,0 +1,17 @@
+import { AuditController } from './audit.controller.js';
+import { CatalogController } from './catalog.controller.js';
+import { CellsController } from './cells.controller.js';
+import { HealthController } from './health.controller.js';
+import { KeysController } from './keys.controller.js';
+import { RunsController } from './runs.controller.js';
+import { SessionsController } from './sessions.controller.js';
+
+export const CONTROLLERS = [
+  RunsController,
+  SessionsController,
+  CellsController,
+  CatalogController,
+  AuditController,
+  KeysController,
+  HealthController,
+];

@@ -1,0 +1,47 @@
+import * as api from '@bx/api';
+import { SessionService } from '@bx/sessions';
+import { Controller } from '@nestjs/common';
+import { Endpoint } from '../http/endpoint.js';
+import { Input, type Request } from '../http/input.decorator.js';
+
+@Controller()
+export class SessionsController {
+  constructor(private readonly sessions: SessionService) {}
+
+  @Endpoint({
+    route: 'POST /v1/sessions',
+    summary: 'Start a session',
+    body: api.newSessionSchema,
+    returns: api.sessionSchema,
+    status: 201,
+  })
+  createSession(@Input() { caller, body, once }: Request<{ agent: string }>): Promise<api.Session> {
+    return this.sessions.create(caller, body.agent, once);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/sessions',
+    summary: 'List sessions, newest first',
+    query: api.listQuerySchema,
+    returns: api.listOf(api.sessionSchema),
+  })
+  listSessions(
+    @Input() { caller, query }: Request<never, api.ListQuery>,
+  ): Promise<api.List<api.Session>> {
+    return this.sessions.list(caller, query);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/sessions/:id',
+    summary: 'Read a session',
+    returns: api.sessionSchema,
+  })
+  getSession(@Input() { caller, id }: Request): Promise<api.Session> {
+    return this.sessions.get(caller, id);
+  }
+
+  @Endpoint({ route: 'DELETE /v1/sessions/:id', summary: 'End a session, and stop its work' })
+  endSession(@Input() { caller, id }: Request): Promise<void> {
+    return this.sessions.end(caller, id);
+  }
+}

@@ -1,0 +1,22 @@
+import { CallPipeline, CatalogLookup, type Directory } from '@bx/gateway';
+import { Platform } from '@bx/platform';
+import { type DynamicModule, Module } from '@nestjs/common';
+import { APP_FILTER } from '@nestjs/core';
+import { ControlController } from './control.controller.js';
+import { KeepErrorsFilter } from './keep-errors.filter.js';
+import { SandboxController } from './sandbox.controller.js';
+
+@Module({ controllers: [ControlController, SandboxController] })
+export class ProxyModule {
+  static with(platform: Platform, directory: Directory, secretKey: string): DynamicModule {
+    return {
+      module: ProxyModule,
+      providers: [
+        { provide: Platform, useValue: platform },
+        { provide: CallPipeline, useValue: new CallPipeline(directory, platform.audit, secretKey) },
+        { provide: CatalogLookup, useValue: new CatalogLookup(directory) },
+        { provide: APP_FILTER, useClass: KeepErrorsFilter },
+      ],
+    };
+  }
+}

@@ -1,0 +1,65 @@
+import type { Socket } from 'node:net';
+import { resolve, sep } from 'node:path';
+import { BxError } from '@bx/errors';
+import type { CellScope } from '@bx/gateway';
+import { listenOnSocket, type SocketListener } from '@bx/rpc';
+
+interface SandboxSocket {
+  listener: SocketListener;
+  cell?: CellScope;
+}
+
+/** One worker's sandboxes: a socket each, which serves only while one of its cells runs. */
+export class SandboxSockets {
+  private readonly sockets = new Map<string, SandboxSocket>();
+
+  constructor(
+    private readonly socketDir: string,
+    private readonly serve: (connection: Socket, cell: CellScope) => void,
+  ) {}
+
+  cellAt(path: string): CellScope | undefined {
+    return this.sockets.get(path)?.cell;
+  }
+
+  async begin(path: string, cell: CellScope): Promise<void> {
+    const socket = this.sockets.get(path) ?? (await this.open(path));
+    socket.listener.disconnectAll();
+    socket.cell = cell;
+  }
+
+  /** Reads still under way are abandoned; writes already sent are seen through. */
+  async end(path: string): Promise<CellScope | undefined> {
+    const socket = this.sockets.get(path);
+    const cell = socket?.cell;
+    if (socket) socket.cell = undefined;
+    socket?.listener.disconnectAll();
+    await cell?.settled();
+    return cell;
+  }
+
+  async close(path: string): Promise<void> {
+    const ended = this.end(path);
+    this.sockets.get(path)?.listener.close();
+    this.sockets.delete(path);
+    await ended;
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.all([...this.sockets.keys()].map((path) => this.close(path)));
+  }
+
+  private async open(path: string): Promise<SandboxSocket> {
+    if (!resolve(path).startsWith(resolve(this.socketDir) + sep)) {
+      throw new BxError('invalid_config', 'The worker and the proxy must share one BX_SOCKET_DIR.');
+    }
+    const listener = await listenOnSocket(path, (connection) => {
+      const cell = this.cellAt(path);
+      if (cell) this.serve(connection, cell);
+      else connection.destroy();
+    });
+    const socket = { listener };
+    this.sockets.set(path, socket);
+    return socket;
+  }
+}

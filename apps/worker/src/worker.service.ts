@@ -1,0 +1,62 @@
+import { randomUUID } from 'node:crypto';
+import { CellRunner, SessionHost } from '@bx/execution';
+import { loggable, type Platform, repeat } from '@bx/platform';
+import { CellQueue, type RedisLink, Wakeups } from '@bx/queue';
+import type { ProxyControl } from '@bx/rpc';
+import type { SandboxDriver } from '@bx/sandbox';
+import { workers } from '@bx/store';
+import type { OnApplicationBootstrap, OnModuleDestroy } from '@nestjs/common';
+
+const HEARTBEAT_MS = 2000;
+/** A template holds about 70 MB, so further tenants get theirs on first use. */
+const WARM_TENANTS = 4;
+
+/** Proves that isolation works, takes a lease, then takes cells. Stops in the reverse order. */
+export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly id = randomUUID();
+  private readonly stops: (() => Promise<void>)[] = [];
+
+  constructor(
+    private readonly platform: Platform,
+    private readonly redis: RedisLink,
+    private readonly driver: SandboxDriver,
+    private readonly proxy: ProxyControl,
+  ) {}
+
+  async onApplicationBootstrap(): Promise<void> {
+    const { platform, driver, proxy, id } = this;
+    const { config, db, log } = platform;
+    this.stops.push(
+      () => driver.close(),
+      () => proxy.close(),
+    );
+    const tenants = [...config.tenants.keys()].slice(0, WARM_TENANTS);
+    await Promise.all(tenants.map((tenant) => driver.warm(tenant)));
+
+    const lease = { id, driver: driver.name, limits: driver.limits };
+    await workers.renewLease(db.shared, lease);
+    this.stops.push(
+      () => workers.remove(db.shared, id),
+      repeat('The heartbeat', HEARTBEAT_MS, log, () => workers.renewLease(db.shared, lease)),
+    );
+
+    const wakeups = new Wakeups(this.redis);
+    const runner = new CellRunner(platform, wakeups, driver, proxy);
+    const host = new SessionHost(platform, wakeups, runner, id);
+    const queue = new CellQueue(this.redis);
+    const consumer = queue.consume(id, config.sandbox.concurrency, (job) => host.serve(job));
+    this.stops.push(
+      () => host.close(),
+      () => consumer.close(),
+    );
+    log.info({ workerId: id, driver: driver.name, limits: driver.limits }, 'Worker ready');
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    for (const stop of this.stops.toReversed()) {
+      await stop().catch((error: unknown) => {
+        this.platform.log.warn(loggable(error), 'A step of the shutdown failed');
+      });
+    }
+  }
+}

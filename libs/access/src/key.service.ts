@@ -1,0 +1,96 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { type Key, type List, type ListQuery, type NewKey, toList } from '@bx/api';
+import { BUILT_IN_ROLES } from '@bx/config';
+import { BxError, didYouMean } from '@bx/errors';
+import type { Platform } from '@bx/platform';
+import type { Caller } from '@bx/policy';
+import { keys } from '@bx/store';
+import { notFound, requireAdmin } from './access-checks.js';
+import { createOnce, type IdempotentRequest } from './create-once.js';
+
+/** A generated secret names its tenant, so finding it never searches across tenants. */
+const GENERATED_SECRET = /^bx1_([\w-]+)\.[\w-]{43}$/;
+
+/** API keys. Only the SHA-256 of a secret is stored. */
+export class KeyService {
+  private readonly configuredTenants = new Map<string, string>();
+
+  constructor(private readonly platform: Platform) {}
+
+  async syncConfigured(): Promise<void> {
+    for (const [tenant, settings] of this.platform.config.tenants) {
+      const hashed = settings.keys.map((key) => ({ ...key, secretSha256: sha256(key.secret) }));
+      await keys.syncConfigured(this.platform.db.tenant(tenant), hashed);
+      for (const key of hashed)
+        this.configuredTenants.set(key.secretSha256.toString('hex'), tenant);
+    }
+  }
+
+  async authenticate(secret: string): Promise<Caller> {
+    const { config, db } = this.platform;
+    const hash = sha256(secret);
+    const tenant =
+      this.configuredTenants.get(hash.toString('hex')) ??
+      Buffer.from(GENERATED_SECRET.exec(secret)?.[1] ?? '', 'base64url').toString();
+    const key = config.tenants.has(tenant) && (await keys.findBySecret(db.tenant(tenant), hash));
+    if (!key) throw new BxError('unauthorized', 'This API key is not known.');
+    if (key.revokedAt) throw new BxError('unauthorized', 'This API key was revoked.');
+    return { tenant, subject: key.subject, keyId: key.id, roles: key.roles };
+  }
+
+  async create(caller: Caller, wanted: NewKey, request?: IdempotentRequest): Promise<Key> {
+    requireAdmin(caller);
+    this.checkRoles(caller, wanted.roles);
+    const tenantPart = Buffer.from(caller.tenant).toString('base64url');
+    const secret = `bx1_${tenantPart}.${randomBytes(32).toString('base64url')}`;
+
+    const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
+      await keys.insert(sql, id, { ...wanted, secretSha256: sha256(secret) });
+      return true;
+    });
+    if (!created) return this.get(caller, id);
+    await this.platform.audit.append(caller, { kind: 'key.created', detail: { id, ...wanted } });
+    return { ...(await this.get(caller, id)), secret };
+  }
+
+  async list(caller: Caller, page: ListQuery): Promise<List<Key>> {
+    requireAdmin(caller);
+    return toList(
+      await keys.list(this.platform.db.tenant(caller.tenant), page),
+      page.limit,
+      present,
+    );
+  }
+
+  async revoke(caller: Caller, id: string): Promise<void> {
+    requireAdmin(caller);
+    const { subject, revokedAt } = await this.get(caller, id);
+    if (revokedAt) return;
+    await this.platform.audit.append(caller, { kind: 'key.revoked', detail: { id, subject } });
+    await keys.revoke(this.platform.db.tenant(caller.tenant), id);
+  }
+
+  private async get({ tenant }: Caller, id: string): Promise<Key> {
+    const row = await keys.find(this.platform.db.tenant(tenant), id);
+    if (!row) throw notFound('key');
+    return present(row);
+  }
+
+  private checkRoles({ tenant }: Caller, roles: string[]): void {
+    const defined = this.platform.config.tenants.get(tenant)?.roles.keys() ?? [];
+    const known = [...defined, ...BUILT_IN_ROLES];
+    const unknown = roles.find((role) => !known.includes(role));
+    if (unknown === undefined) return;
+    const message = `There is no role "${unknown}".${didYouMean(unknown, known)}`;
+    throw new BxError('invalid_request', message);
+  }
+}
+
+function sha256(secret: string): Buffer {
+  return createHash('sha256').update(secret).digest();
+}
+
+function present({ id, subject, roles, source, createdAt, revokedAt }: keys.KeyRow): Key {
+  const times = { createdAt: createdAt.toISOString(), revokedAt: revokedAt?.toISOString() };
+  return { id, subject, roles, source, ...times };
+}

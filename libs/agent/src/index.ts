@@ -1,0 +1,2 @@
+export { RunDriver } from './run-driver.js';
+export { RunService } from './run.service.js';

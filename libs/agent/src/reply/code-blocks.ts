@@ -1,0 +1,96 @@
+const FENCE = /^( *)(`{3,}|~{3,})\s*([^\s`]*)[^`]*$/;
+const PYTHON_TAG = /^(python|python3|py|ipython)$/i;
+/** A stop sequence may cut the closing tag short. */
+const CODE_TAG_END = /<\/code>?\s*$/;
+
+export interface Blocks {
+  /** What was said before the first block of code. */
+  lead: string;
+  code: string[];
+  /** The reply up to the end of its last block. What follows was written without its output. */
+  throughCode: string;
+}
+
+/** Finds the Python in a reply: fences tagged as Python, and `<code>` on a line of its own. */
+export function findCodeBlocks(reply: string): Blocks {
+  const lines = reply.split(/\r?\n/);
+  const code: string[] = [];
+  let [leadEnd, codeEnd] = [lines.length, lines.length];
+
+  for (let index = 0; index < lines.length; index++) {
+    const block = blockAt(lines, index);
+    if (!block) continue;
+    if (block.code?.trim()) {
+      code.push(block.code);
+      leadEnd = Math.min(leadEnd, index);
+      codeEnd = block.end + 1;
+    }
+    index = block.end;
+  }
+  const upTo = (end: number): string => lines.slice(0, end).join('\n').trim();
+  return { lead: upTo(leadEnd), code, throughCode: upTo(codeEnd) };
+}
+
+function blockAt(lines: string[], start: number): { code?: string; end: number } | undefined {
+  const opening = lines[start] ?? '';
+  if (opening.trim() === '<code>') {
+    const end = findEnd(lines, start, true, (line) => CODE_TAG_END.test(line));
+    return {
+      code: lines
+        .slice(start + 1, end + 1)
+        .join('\n')
+        .replace(CODE_TAG_END, '')
+        .trimEnd(),
+      end,
+    };
+  }
+
+  // Models sometimes open a Python fence at the end of a sentence.
+  const fenced = FENCE.exec(opening) ?? /^()[^`]*[:.] ?(```)(python)\s*$/.exec(opening);
+  const [, indent = '', fence, tag = ''] = fenced ?? [];
+  if (!fence) return undefined;
+  const isPython = PYTHON_TAG.test(tag);
+  const closes = (line: string): boolean =>
+    /^([`~])\1+$/.test(line.trim()) && line.trim().startsWith(fence);
+  const end = findEnd(lines, start, isPython, closes);
+  const body = lines
+    .slice(start + 1, end)
+    .map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line));
+  return { code: isPython ? body.join('\n') : undefined, end };
+}
+
+/** A closing mark inside a triple-quoted string is part of the code. */
+function findEnd(
+  lines: string[],
+  start: number,
+  isPython: boolean,
+  closes: (line: string) => boolean,
+): number {
+  let openQuote: string | undefined;
+  let firstMark: number | undefined;
+  for (let index = start + 1; index < lines.length; index++) {
+    const line = lines[index] ?? '';
+    if (isPython) openQuote = quoteOpenAfter(line, openQuote);
+    if (!closes(line)) continue;
+    if (!openQuote) return index;
+    firstMark ??= index;
+  }
+  // A string that never ends is the model's mistake, and the parser will say so.
+  return (openQuote && firstMark) || lines.length;
+}
+
+function quoteOpenAfter(line: string, openBefore: string | undefined): string | undefined {
+  let open = openBefore;
+  for (let index = 0; index < line.length; index++) {
+    const character = line.charAt(index);
+    if (open && character === '\\') index++;
+    else if (open && line.startsWith(open, index))
+      [index, open] = [index + open.length - 1, undefined];
+    else if (!open && character === '#') break;
+    else if (!open && (character === '"' || character === "'")) {
+      open = line.startsWith(character.repeat(3), index) ? character.repeat(3) : character;
+      index += open.length - 1;
+    }
+  }
+  return open?.length === 3 ? open : undefined;
+}

@@ -1,0 +1,105 @@
+import { randomUUID } from 'node:crypto';
+import { MAX_CODE_CHARS } from '@bx/api';
+import type { ModelConfig } from '@bx/config';
+import { isJsonObject } from '@bx/json';
+import type { ModelReply } from '@bx/model';
+import { LANGUAGES } from '@bx/sessions';
+import type { Action, ReplyTurn } from '../conversation.js';
+import { CODE_TOOL } from '../prompt.js';
+import { findCodeBlocks } from './code-blocks.js';
+import { withoutReasoning } from './reasoning.js';
+
+const MAX_ACTIONS = 10;
+
+export type Meaning =
+  | { kind: 'act'; turn: ReplyTurn; lead: string }
+  | { kind: 'answer'; turn: ReplyTurn }
+  | { kind: 'unusable'; problem: string; correction: string };
+
+/** Decides what a reply asks for. Nothing in its reasoning, or in a reply cut short, is run. */
+export function interpretReply(reply: ModelReply, mode: ModelConfig['actions']): Meaning {
+  if (reply.ending === 'cut_off') {
+    return unusable(
+      'was cut off at the output limit (maxOutputTokens)',
+      'Your reply was cut off at the length limit, so none of it ran. Reply again, more briefly.',
+    );
+  }
+  const text = withoutReasoning(reply.text).trim();
+
+  if (reply.toolCalls.length > 0) {
+    const actions = limited(withUniqueIds(reply.toolCalls).map(toAction));
+    return {
+      kind: 'act',
+      lead: text,
+      turn: { kind: 'reply', text, reasoning: reply.reasoning, actions },
+    };
+  }
+  if (reply.ending === 'paused') return unusable('paused without acting', 'Continue.');
+
+  const blocks = mode === 'fence' ? findCodeBlocks(text) : undefined;
+  if (blocks?.code.length) {
+    const actions = limited(blocks.code.map((code) => ({ cellId: randomUUID(), code })));
+    return {
+      kind: 'act',
+      lead: blocks.lead,
+      turn: { kind: 'reply', text: blocks.throughCode, actions },
+    };
+  }
+  if (/<tool_call>/.test(text)) {
+    return unusable(
+      'held a tool call that its server did not parse (try `actions: fence`)',
+      'Your tool call was malformed, so nothing ran. Send it again in the required form.',
+    );
+  }
+  if (text) return { kind: 'answer', turn: { kind: 'reply', text, actions: [] } };
+  return unusable(
+    'held neither code nor an answer',
+    'Your reply was empty. Write code, or give the answer.',
+  );
+}
+
+function unusable(problem: string, correction: string): Meaning {
+  return { kind: 'unusable', problem, correction };
+}
+
+function toAction(call: ModelReply['toolCalls'][number]): Action {
+  const input = isJsonObject(call.input) ? call.input : {};
+  const { code, language = 'python' } = input;
+  const action = {
+    cellId: randomUUID(),
+    code: typeof code === 'string' ? code : '',
+    toolCall: { ...call, input },
+  };
+
+  if (call.name !== CODE_TOOL.name) {
+    return {
+      ...action,
+      problem: `There is no tool "${call.name}". Call ${CODE_TOOL.name} with Python code.`,
+    };
+  }
+  if (!action.code.trim()) {
+    return { ...action, problem: 'The arguments must be valid JSON of the form {"code": "…"}.' };
+  }
+  if (typeof language === 'string' && !LANGUAGES.includes(language.toLowerCase())) {
+    return { ...action, problem: `The language must be one of: ${LANGUAGES.join(', ')}.` };
+  }
+  return action;
+}
+
+function limited(actions: Action[]): Action[] {
+  return actions.map((action, index) => {
+    if (index >= MAX_ACTIONS)
+      return { ...action, problem: `A reply may run ${MAX_ACTIONS} cells.` };
+    if (action.code.length <= MAX_CODE_CHARS) return action;
+    return { ...action, problem: `The code is over ${MAX_CODE_CHARS} characters.` };
+  });
+}
+
+/** Some servers give every call the same id, and each needs its own result. */
+function withUniqueIds(calls: ModelReply['toolCalls']): ModelReply['toolCalls'] {
+  return calls.map((call, index) =>
+    calls.findIndex(({ id }) => id === call.id) === index
+      ? call
+      : { ...call, id: `${call.id}_${index}` },
+  );
+}

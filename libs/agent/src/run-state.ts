@@ -1,0 +1,62 @@
+import type { RunEvent } from '@bx/api';
+import type { AuditEntry } from '@bx/audit';
+import { BxError } from '@bx/errors';
+import type { Platform } from '@bx/platform';
+import type { Caller } from '@bx/policy';
+import type { Wakeups } from '@bx/queue';
+import { runLog, runs } from '@bx/store';
+import type { Turn } from './conversation.js';
+
+/** The run goes on, but not in this process: it lost its lease, or is shutting down. */
+export function handedOver(): BxError {
+  return new BxError('handed_over', 'Another orchestrator will continue this run.');
+}
+
+/** A run as its driver holds it. All of it is in Postgres, so another driver can take over. */
+export class RunState {
+  readonly caller: Caller;
+  readonly progress: runs.Progress;
+  private saving: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly platform: Platform,
+    private readonly wakeups: Wakeups,
+    private readonly lease: runs.Lease,
+    tenant: string,
+    readonly run: runs.RunRow,
+    readonly turns: Turn[],
+  ) {
+    this.caller = { tenant, subject: run.subject, keyId: run.keyId, roles: run.roles };
+    this.progress = run.progress;
+  }
+
+  audit(entry: AuditEntry): Promise<void> {
+    const { id: runId, sessionId, agent } = this.run;
+    return this.platform.audit.append({ ...this.caller, agent, sessionId, runId }, entry);
+  }
+
+  /** Stores the run's progress with a turn and its events, all or nothing. */
+  async save(turn: Turn | undefined, events: RunEvent[]): Promise<void> {
+    await this.write(events, { turn });
+    if (turn) this.turns.push(turn);
+  }
+
+  /** Stores events alone. */
+  emit(...events: RunEvent[]): Promise<void> {
+    return this.write(events);
+  }
+
+  private write(events: RunEvent[], step?: { turn?: Turn }): Promise<void> {
+    const written = this.saving.then(async () => {
+      await this.platform.db.transaction(this.caller.tenant, async (sql) => {
+        if (!(await runs.renew(sql, this.lease))) throw handedOver();
+        if (step) await runs.update(sql, this.run);
+        if (step?.turn) await runLog.appendTurn(sql, this.run, step.turn);
+        for (const event of events) await runLog.appendEvent(sql, this.run.id, event);
+      });
+      this.wakeups.wake(this.run.id);
+    });
+    this.saving = written.catch(() => undefined);
+    return written;
+  }
+}

@@ -1,0 +1,127 @@
+import { randomUUID } from 'node:crypto';
+import {
+  assertVisible,
+  createOnce,
+  type IdempotentRequest,
+  notFound,
+  visibleSubject,
+} from '@bx/access';
+import {
+  hasEnded,
+  type List,
+  type ListQuery,
+  type NewRun,
+  type Run,
+  type RunEvent,
+  type RunSummary,
+  toList,
+} from '@bx/api';
+import { BxError } from '@bx/errors';
+import type { Platform } from '@bx/platform';
+import { type Caller, isAdmin } from '@bx/policy';
+import type { Wakeups } from '@bx/queue';
+import type { CellDispatcher, SessionService } from '@bx/sessions';
+import { cells, runLog, runs, type Sql } from '@bx/store';
+import type { RunDriver } from './run-driver.js';
+import { cancelTopic } from './run-supervision.js';
+
+export class RunService {
+  constructor(
+    private readonly platform: Platform,
+    private readonly wakeups: Wakeups,
+    private readonly sessions: SessionService,
+    private readonly dispatcher: CellDispatcher,
+    private readonly driver: RunDriver,
+  ) {}
+
+  /** Stores the run, sets it going, and resolves to its id. */
+  async start(caller: Caller, wanted: NewRun, request?: IdempotentRequest): Promise<string> {
+    const { agent, goal } = wanted;
+    const session = wanted.sessionId
+      ? await this.sessions.enter(caller, wanted.sessionId)
+      : undefined;
+    if (session && session.agent !== agent) {
+      throw new BxError('invalid_request', `This session belongs to the agent "${session.agent}".`);
+    }
+    this.driver.modelFor(caller, agent);
+    await this.dispatcher.assertReady();
+
+    const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
+      const sessionId = session?.id ?? randomUUID();
+      if (session) this.sessions.assertActive(session);
+      else await this.sessions.insert(sql, caller, sessionId, agent);
+      if (await runs.insert(sql, { ...caller, id, sessionId, agent, goal })) return true;
+      throw new BxError(
+        'session_busy',
+        'This session has a run under way. Wait for it, or cancel it.',
+      );
+    });
+    if (created) this.driver.start(caller.tenant, id);
+    return id;
+  }
+
+  async get(caller: Caller, id: string): Promise<Run> {
+    return this.withCells(caller, await this.find(caller, id));
+  }
+
+  async list(caller: Caller, page: ListQuery): Promise<List<RunSummary>> {
+    const rows = await runs.list(this.sql(caller), visibleSubject(caller), page);
+    return toList(rows, page.limit, runs.present);
+  }
+
+  /** Resolves when the run has ended, or as it stands when the signal aborts. */
+  async wait(caller: Caller, id: string, signal: AbortSignal): Promise<Run> {
+    const read = (): Promise<runs.RunRow> => this.find(caller, id);
+    const run = await this.wakeups.until(id, signal, read, ({ status }) => hasEnded(status));
+    return this.withCells(caller, run);
+  }
+
+  async cancel(caller: Caller, id: string): Promise<void> {
+    const { subject, status, agent, sessionId } = await this.find(caller, id);
+    if (subject !== caller.subject && !isAdmin(caller)) throw notFound('run');
+    if (hasEnded(status)) return;
+    const scope = { ...caller, agent, sessionId, runId: id };
+    await this.platform.audit.append(scope, { kind: 'run.cancel_requested' });
+    await runs.requestCancel(this.sql(caller), id);
+    this.wakeups.wake(cancelTopic(id));
+  }
+
+  /** The run's events after `lastSeen`, as they happen, up to `run.finished`. */
+  async *events(
+    caller: Caller,
+    id: string,
+    lastSeen: number,
+    signal: AbortSignal,
+  ): AsyncGenerator<{ seq: number; body: RunEvent }> {
+    const watch = this.wakeups.watch(id);
+    try {
+      for (let seq = lastSeen; !signal.aborted;) {
+        // Read first: a run ends in the same transaction as its last event.
+        const { status } = await this.find(caller, id);
+        const events = await runLog.eventsAfter(this.sql(caller), id, seq);
+        yield* events;
+        seq = events.at(-1)?.seq ?? seq;
+        if (events.length > 0) continue;
+        if (hasEnded(status)) return;
+        await watch.changed();
+      }
+    } finally {
+      watch.close();
+    }
+  }
+
+  async find(caller: Caller, id: string): Promise<runs.RunRow> {
+    const run = await runs.find(this.sql(caller), id);
+    assertVisible(caller, 'run', run);
+    return run;
+  }
+
+  private async withCells(caller: Caller, run: runs.RunRow): Promise<Run> {
+    const rows = await cells.listOfRun(this.sql(caller), run.id);
+    return { ...runs.present(run), cells: rows.map(cells.present) };
+  }
+
+  private sql({ tenant }: Caller): Sql {
+    return this.platform.db.tenant(tenant);
+  }
+}

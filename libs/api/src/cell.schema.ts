@@ -1,0 +1,68 @@
+import { z } from 'zod';
+
+export const MAX_CODE_CHARS = 100_000;
+
+export const statusSchema = z.enum([
+  'queued',
+  'running',
+  'waiting_approval',
+  'in_doubt',
+  'succeeded',
+  'failed',
+  'cancelled',
+]);
+export type Status = z.infer<typeof statusSchema>;
+
+export function hasEnded(status: Status): boolean {
+  return status === 'succeeded' || status === 'failed' || status === 'cancelled';
+}
+
+export const waitQuerySchema = z.strictObject({
+  wait: z.stringbool().default(true).describe('With false, answer at once instead of at the end'),
+});
+export type WaitQuery = z.infer<typeof waitQuerySchema>;
+
+export const failureSchema = z.object({
+  code: z.string(),
+  message: z.string(),
+  line: z.int().optional(),
+  traceback: z.string().optional(),
+  hints: z.array(z.string()).optional(),
+});
+export type Failure = z.infer<typeof failureSchema>;
+
+export const newCellSchema = z.strictObject({
+  language: z.string().max(40).default('python').describe('The language of the code: python'),
+  code: z.string().max(MAX_CODE_CHARS, `is over the limit of ${MAX_CODE_CHARS} characters`),
+});
+export type NewCell = z.infer<typeof newCellSchema>;
+
+export const cellSchema = z.object({
+  id: z.uuid(),
+  sessionId: z.uuid(),
+  runId: z.uuid().optional(),
+  status: statusSchema,
+  language: z.string(),
+  code: z.string(),
+  stdout: z.string(),
+  stderr: z.string(),
+  value: z.unknown().describe('The last expression as JSON, or null'),
+  valueText: z.string().optional().describe('The last expression as the language prints it'),
+  error: failureSchema.optional(),
+  notices: z.array(z.string()).describe('What happened to the session before this cell ran'),
+  artifacts: z.array(z.object({ id: z.uuid(), name: z.string(), mediaType: z.string() })),
+  durationMs: z.number(),
+});
+export type Cell = z.infer<typeof cellSchema>;
+
+/** What running a cell adds to it. */
+export type CellResult = Omit<Cell, 'id' | 'sessionId' | 'runId' | 'status' | 'language' | 'code'>;
+
+export function emptyResult(error?: Failure): CellResult {
+  return { stdout: '', stderr: '', value: null, error, notices: [], artifacts: [], durationMs: 0 };
+}
+
+export function statusOfOutcome(error: Failure | undefined): Status {
+  if (!error) return 'succeeded';
+  return error.code === 'cancelled' ? 'cancelled' : 'failed';
+}

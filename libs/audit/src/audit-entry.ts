@@ -1,0 +1,27 @@
+/** Whose act a record describes, and where it sits in run → cell → call. */
+export interface AuditScope {
+  tenant: string;
+  subject: string;
+  agent?: string;
+  sessionId?: string;
+  runId?: string | null;
+  cellId?: string;
+  callId?: string;
+}
+
+export interface AuditEntry {
+  kind:
+    | `session.${'created' | 'ended'}`
+    | `run.${'started' | 'cancel_requested' | 'finished'}`
+    | `model.${'request' | 'reply'}`
+    | `cell.${'started' | 'finished'}`
+    | `call.${'intent' | 'chunk'}`
+    | 'call'
+    | `key.${'created' | 'revoked'}`
+    | 'request.denied';
+  operation?: string;
+  outcome?: string;
+  /** Stays in the chain for good, so it holds counts, codes and names but no business data. */
+  detail?: Record<string, unknown>;
+  payload?: unknown;
+}

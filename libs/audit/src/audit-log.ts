@@ -1,0 +1,110 @@
+import { randomBytes } from 'node:crypto';
+import { BxError, messageOf } from '@bx/errors';
+import type { Database } from '@bx/store';
+import type { AuditEntry, AuditScope } from './audit-entry.js';
+import { FORMAT, type Header, headerDigest, payloadHash } from './chain-format.js';
+
+const MAX_BATCH_RECORDS = 256;
+const MAX_BATCH_BYTES = 8 * 1024 * 1024;
+const BYTEA_OID = 17;
+
+interface Pending {
+  header: Header;
+  salt: Buffer;
+  body: Buffer;
+  committed: PromiseWithResolvers<void>;
+}
+
+/** Appends to each tenant's chain. Records that arrive during one commit share the next. */
+export class AuditLog {
+  private readonly queues = new Map<string, Pending[]>();
+
+  constructor(private readonly db: Database) {}
+
+  /** Resolves once the record is committed. If it rejects, the act must not go ahead. */
+  append(scope: AuditScope, entry: AuditEntry): Promise<void> {
+    const salt = randomBytes(16);
+    const body = Buffer.from(JSON.stringify(entry.payload ?? null));
+    const header = toHeader(scope, entry, payloadHash(salt, body));
+    const pending: Pending = { header, salt, body, committed: Promise.withResolvers() };
+
+    const queue = this.queues.get(scope.tenant);
+    if (queue) queue.push(pending);
+    else void this.drain(scope.tenant, [pending]);
+    return pending.committed.promise;
+  }
+
+  private async drain(tenant: string, queue: Pending[]): Promise<void> {
+    this.queues.set(tenant, queue);
+    // Records appended in the same tick join the first commit.
+    await Promise.resolve();
+    while (queue.length > 0) {
+      const batch = takeBatch(queue);
+      try {
+        await this.commit(tenant, batch);
+        for (const { committed } of batch) committed.resolve();
+      } catch (cause) {
+        const message = `The audit record could not be written. ${messageOf(cause)}`;
+        const error = new BxError('audit_unavailable', message, { cause });
+        for (const { committed } of batch) committed.reject(error);
+      }
+    }
+    this.queues.delete(tenant);
+  }
+
+  private async commit(tenant: string, batch: Pending[]): Promise<void> {
+    const rows = batch.map(({ header }) => ({
+      ...header,
+      payload_hash: `\\x${header.payload_hash}`,
+    }));
+    await this.db
+      .tenant(tenant)
+      .query('SELECT append_audit($1, $2, $3, $4)', [
+        JSON.stringify(rows),
+        batch.map(({ header }) => headerDigest(header)),
+        batch.map(({ salt }) => salt),
+        binaryArray(batch.map(({ body }) => body)),
+      ]);
+  }
+}
+
+function takeBatch(queue: Pending[]): Pending[] {
+  let bytes = 0;
+  const firstLeft = queue.findIndex(({ body }, index) => {
+    bytes += body.length;
+    return index > 0 && (index >= MAX_BATCH_RECORDS || bytes > MAX_BATCH_BYTES);
+  });
+  return queue.splice(0, firstLeft === -1 ? queue.length : firstLeft);
+}
+
+function toHeader(scope: AuditScope, entry: AuditEntry, payloadDigest: Buffer): Header {
+  return {
+    format: FORMAT,
+    tenant: scope.tenant,
+    at: new Date().toISOString(),
+    kind: entry.kind,
+    subject: scope.subject,
+    agent: scope.agent ?? null,
+    // Postgres gives ids back in lower case, and the hash must match what it gives back.
+    session_id: scope.sessionId?.toLowerCase() ?? null,
+    run_id: scope.runId?.toLowerCase() ?? null,
+    cell_id: scope.cellId?.toLowerCase() ?? null,
+    call_id: scope.callId?.toLowerCase() ?? null,
+    // Code can name any operation it likes, and one unstorable name must not fail a whole batch.
+    operation: entry.operation?.replace(/[\0\p{Cs}]/gu, '\uFFFD') ?? null,
+    outcome: entry.outcome ?? null,
+    detail: JSON.stringify(entry.detail ?? {}),
+    payload_hash: payloadDigest.toString('hex'),
+  };
+}
+
+/** Postgres's binary form of bytea[]. The driver would send the text form, at twice the size. */
+function binaryArray(items: Buffer[]): Buffer {
+  const int32s = (...values: number[]): Buffer =>
+    Buffer.from(Int32Array.from(values).buffer).swap32();
+  const [dimensions, hasNulls, lowerBound] = [1, 0, 1];
+  return Buffer.concat([
+    int32s(dimensions, hasNulls, BYTEA_OID, items.length, lowerBound),
+    ...items.flatMap((item) => [int32s(item.length), item]),
+  ]);
+}

@@ -1,0 +1,66 @@
+import { type AuditQuery, type AuditRecord, type List, toList } from '@bx/api';
+import { parseJson } from '@bx/json';
+import type { Sql } from '@bx/store';
+
+const MAX_LISTED_PAYLOAD_BYTES = 32 * 1024;
+const MAX_PAYLOAD_DEPTH = 200;
+
+const FILTER_COLUMNS = {
+  sessionId: 'session_id',
+  runId: 'run_id',
+  cellId: 'cell_id',
+  callId: 'call_id',
+  operation: 'operation',
+  kind: 'kind',
+  subject: 'subject',
+  outcome: 'outcome',
+} as const;
+
+type Row = Omit<AuditRecord, 'at' | 'detail' | 'payload'> & {
+  at: Date;
+  detail: string;
+  body: Buffer | null;
+};
+
+/** Oldest first, as the chain is. */
+export async function listRecords(sql: Sql, query: AuditQuery): Promise<List<AuditRecord>> {
+  const filters = Object.entries(FILTER_COLUMNS)
+    .map(([name, column]) => ({ column, value: query[name as keyof typeof FILTER_COLUMNS] }))
+    .filter(({ value }) => value);
+  const conditions = filters.map(({ column }, index) => `AND r.${column} = $${index + 5}`);
+
+  const rows = await select(sql, `r.seq > $3 ${conditions.join(' ')} ORDER BY r.seq LIMIT $4`, [
+    MAX_LISTED_PAYLOAD_BYTES,
+    query.cursor ?? 0,
+    query.limit + 1,
+    ...filters.map(({ value }) => value),
+  ]);
+  return toList(rows, query.limit, present);
+}
+
+export async function findRecord(sql: Sql, seq: number): Promise<AuditRecord | undefined> {
+  const [row] = await select(sql, 'r.seq = $3', [2 ** 30, seq]);
+  return row && present(row);
+}
+
+function select(sql: Sql, condition: string, values: unknown[]): Promise<Row[]> {
+  return sql.query(
+    `SELECT r.seq, r.at, r.kind, r.subject, r.agent, r.session_id, r.run_id, r.cell_id, r.call_id,
+       r.operation, r.outcome, r.detail, encode(r.hash, 'hex') AS hash,
+       coalesce(octet_length(p.body), 0) AS payload_bytes,
+       CASE WHEN octet_length(p.body) <= $2 THEN p.body END AS body
+     FROM audit_records r LEFT JOIN audit_payloads p USING (tenant, seq)
+     WHERE r.tenant = $1 AND ${condition}`,
+    [sql.tenant, ...values],
+  );
+}
+
+function present({ at, detail, body, ...columns }: Row): AuditRecord {
+  const known = Object.entries(columns).filter(([, value]) => value !== null);
+  return {
+    ...(Object.fromEntries(known) as typeof columns),
+    at: at.toISOString(),
+    detail: JSON.parse(detail) as AuditRecord['detail'],
+    payload: body ? parseJson(body.toString(), MAX_PAYLOAD_DEPTH) : undefined,
+  };
+}

@@ -1,0 +1,70 @@
+import type { Verification } from '@bx/api';
+import type { Sql } from '@bx/store';
+import { chainHash, FORMAT, type Header, headerDigest, payloadHash } from './chain-format.js';
+
+const BATCH_RECORDS = 1000;
+const BATCH_BYTES = 16 * 1024 * 1024;
+
+interface Row {
+  seq: number;
+  header: Header;
+  hash: Buffer;
+  salt: Buffer | null;
+  body: Buffer | null;
+}
+
+/** Recomputes a tenant's chain from its stored columns and payloads, in bounded memory. */
+export async function verifyChain(sql: Sql): Promise<Verification> {
+  let records = 0;
+  let head: Buffer = Buffer.alloc(0);
+  const intact = (): Omit<Verification, 'ok'> => ({
+    records,
+    head: head.toString('hex') || undefined,
+  });
+
+  // Starting below 1 also finds a record slipped in before the first.
+  for (let rows = await readAfter(sql, Number.MIN_SAFE_INTEGER); rows.length > 0;) {
+    for (const row of rows) {
+      const reason = findFault(row, records + 1, head);
+      if (reason) return { ok: false, ...intact(), firstBroken: records + 1, reason };
+      records++;
+      head = row.hash;
+    }
+    rows = await readAfter(sql, records);
+  }
+  return { ok: true, ...intact() };
+}
+
+function findFault(row: Row, expectedSeq: number, previous: Buffer): string | undefined {
+  const { seq, header, hash, salt, body } = row;
+  if (seq !== expectedSeq) return 'The record is missing.';
+  if (header.format !== FORMAT) return `The record has the unknown format ${header.format}.`;
+  if (!chainHash(previous, seq, headerDigest(header)).equals(hash)) {
+    return 'The record was changed or moved.';
+  }
+  if (!salt || !body) return 'The payload is missing.';
+  if (payloadHash(salt, body).toString('hex') !== header.payload_hash) {
+    return 'The payload was changed.';
+  }
+  return undefined;
+}
+
+function readAfter(sql: Sql, seq: number): Promise<Row[]> {
+  return sql.query(
+    `SELECT seq, hash, salt, body, json_build_object(
+         'format', format, 'tenant', tenant, 'kind', kind, 'subject', subject, 'agent', agent,
+         'at', to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'),
+         'session_id', session_id, 'run_id', run_id, 'cell_id', cell_id, 'call_id', call_id,
+         'operation', operation, 'outcome', outcome, 'detail', detail,
+         'payload_hash', encode(payload_hash, 'hex')
+       ) AS header
+     FROM (
+       SELECT r.*, p.salt, p.body,
+         sum(octet_length(p.body)) OVER (ORDER BY seq) - octet_length(p.body) AS bytes_before
+       FROM audit_records r LEFT JOIN audit_payloads p USING (tenant, seq)
+       WHERE tenant = $1 AND seq > $2 ORDER BY seq LIMIT ${BATCH_RECORDS}
+     ) batch
+     WHERE coalesce(bytes_before, 0) < ${BATCH_BYTES} ORDER BY seq`,
+    [sql.tenant, seq],
+  );
+}

@@ -1,0 +1,1 @@
+export { BxClient } from './bx-client.js';

@@ -1,0 +1,33 @@
+import { didYouMean } from '@bx/errors';
+import { BUILT_IN_ROLES, type Config } from './config.schema.js';
+import type { Issue } from './schema-issues.js';
+
+/** Finds names that point at nothing, and secrets that would not identify one key. */
+export function checkReferences(config: Config, modelNames: string[]): Issue[] {
+  const issues: Issue[] = [];
+  const secrets = new Set<string>();
+  const expect = (path: PropertyKey[], kind: string, name: string, known: string[]): void => {
+    if (known.includes(name)) return;
+    const message = `names the ${kind} "${name}", which is not defined.${didYouMean(name, known)}`;
+    issues.push({ path: ['tenants', ...path], message });
+  };
+
+  for (const [tenant, { keys, roles, agents }] of config.tenants) {
+    for (const [index, key] of keys.entries()) {
+      const known = [...roles.keys(), ...BUILT_IN_ROLES];
+      for (const role of key.roles) expect([tenant, 'keys', index, 'roles'], 'role', role, known);
+      if (secrets.has(key.secret)) {
+        const path = ['tenants', tenant, 'keys', index, 'secret'];
+        issues.push({ path, message: "is the same as another key's" });
+      }
+      secrets.add(key.secret);
+    }
+    for (const [agent, { model }] of agents) {
+      // The default model may come from the environment, or be absent where only cells are run.
+      if (model && model !== 'default') {
+        expect([tenant, 'agents', agent, 'model'], 'model', model, modelNames);
+      }
+    }
+  }
+  return issues;
+}

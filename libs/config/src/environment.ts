@@ -1,0 +1,68 @@
+import { BxError } from '@bx/errors';
+import { z } from 'zod';
+import { type ModelConfig, modelSchema } from './config.schema.js';
+import { whole } from './scalars.schema.js';
+import { describeIssue } from './schema-issues.js';
+
+const environmentSchema = z.object({
+  BX_CONFIG: z.string().default('bx.yaml'),
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, 'must start with postgres://')
+    .optional(),
+  REDIS_URL: z
+    .string()
+    .regex(/^(rediss?:\/\/|\/)/, 'must start with redis:// or rediss://, or be a socket path')
+    .optional(),
+  BX_HOST: z.string().default('127.0.0.1'),
+  BX_PORT: whole(0, 65_535).default(8080),
+  BX_SOCKET_DIR: z.string().optional(),
+  BX_SECRET_KEY: z.string().min(32, 'must have at least 32 characters').optional(),
+  BX_PYTHON: z.string().default('python3'),
+  BX_FONT: z.string().optional(),
+  BX_CGROUP: z.string().default('auto'),
+  BX_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional(),
+});
+export type Environment = z.infer<typeof environmentSchema>;
+
+const MODEL_VARIABLES: Record<string, string> = {
+  provider: 'BX_MODEL_PROVIDER',
+  baseUrl: 'BX_MODEL_URL',
+  model: 'BX_MODEL',
+  apiKey: 'BX_MODEL_KEY',
+  actions: 'BX_MODEL_ACTIONS',
+};
+
+export function readEnvironment(env: NodeJS.ProcessEnv): Environment {
+  const set = Object.entries(env).filter(([, value]) => value);
+  return parse(environmentSchema, Object.fromEntries(set), (key) => key);
+}
+
+/** A variable that the role being started cannot do without. */
+export function required(
+  environment: Environment,
+  name: 'DATABASE_URL' | 'REDIS_URL' | 'BX_SOCKET_DIR' | 'BX_SECRET_KEY',
+): string {
+  const value = environment[name];
+  if (value) return value;
+  throw new BxError('invalid_config', `The environment variable ${name} is required.`);
+}
+
+/** The default model, for a config file that names none. */
+export function modelFromEnvironment(env: NodeJS.ProcessEnv): ModelConfig | undefined {
+  if (!env.BX_MODEL && !env.BX_MODEL_URL) return undefined;
+  const fields = Object.entries(MODEL_VARIABLES).map(([key, name]) => [
+    key,
+    env[name] || undefined,
+  ]);
+  return parse(modelSchema, Object.fromEntries(fields), (key) => MODEL_VARIABLES[key] ?? key);
+}
+
+function parse<T>(schema: z.ZodType<T>, input: unknown, nameOf: (key: string) => string): T {
+  const parsed = schema.safeParse(input, { reportInput: true });
+  if (parsed.success) return parsed.data;
+  const lines = parsed.error.issues
+    .flatMap(describeIssue)
+    .map(({ path, message }) => `The environment variable ${nameOf(String(path[0]))} ${message}.`);
+  throw new BxError('invalid_config', lines.join('\n'));
+}

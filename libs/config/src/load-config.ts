@@ -1,0 +1,60 @@
+import { dirname, resolve } from 'node:path';
+import { isJsonObject } from '@bx/json';
+import { type Config, configSchema } from './config.schema.js';
+import { checkReferences } from './cross-references.js';
+import { modelFromEnvironment } from './environment.js';
+import { describeIssue, type Issue } from './schema-issues.js';
+import { substitute } from './substitute.js';
+import { YamlSource } from './yaml-source.js';
+
+export const ROLES = ['orchestrator', 'worker', 'proxy'] as const;
+export type Role = (typeof ROLES)[number];
+
+/** Reads bx.yaml. Sections that hold another role's secrets come back empty and unresolved. */
+export function loadConfig(
+  file: string,
+  env: NodeJS.ProcessEnv,
+  roles: readonly Role[] = ROLES,
+): Config {
+  const source = new YamlSource(file);
+  const raw = source.value;
+  const modelNames = isJsonObject(raw) && isJsonObject(raw.models) ? Object.keys(raw.models) : [];
+  dropOtherRolesSections(raw, roles);
+
+  const unset: Issue[] = [];
+  const parsed = configSchema.safeParse(substitute(raw, env, unset), { reportInput: true });
+  const isExplained = (issue: Issue): boolean =>
+    unset.some(({ path }) => path.join() === issue.path.join());
+  const invalid = (parsed.error?.issues ?? []).flatMap(describeIssue);
+  const issues = [...unset, ...invalid.filter((issue) => !isExplained(issue))];
+  if (parsed.success) issues.push(...checkReferences(parsed.data, modelNames));
+  if (!parsed.success || issues.length > 0) throw source.refuse(issues);
+
+  const config = parsed.data;
+  resolvePaths(config, dirname(file));
+  if (roles.includes('orchestrator') && !config.models.has('default')) {
+    const model = modelFromEnvironment(env);
+    if (model) config.models.set('default', model);
+  }
+  return config;
+}
+
+function dropOtherRolesSections(raw: unknown, roles: readonly Role[]): void {
+  if (!isJsonObject(raw)) return;
+  if (!roles.includes('orchestrator')) delete raw.models;
+  for (const tenant of isJsonObject(raw.tenants) ? Object.values(raw.tenants) : []) {
+    if (!isJsonObject(tenant)) continue;
+    if (!roles.includes('orchestrator')) delete tenant.keys;
+    if (!roles.includes('proxy')) delete tenant.connectors;
+  }
+}
+
+function resolvePaths(config: Config, folder: string): void {
+  for (const tenant of config.tenants.values()) {
+    for (const connector of tenant.connectors.values()) {
+      if (!/^https?:\/\//.test(connector.openapi)) {
+        connector.openapi = resolve(folder, connector.openapi);
+      }
+    }
+  }
+}

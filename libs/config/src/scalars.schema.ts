@@ -1,0 +1,45 @@
+import { z } from 'zod';
+
+/** A whole number, which may be text because it came from `${NAME}`. */
+export function whole(min: number, max: number): z.ZodType<number> {
+  const fromText = (value: unknown): unknown =>
+    typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value;
+  return z.preprocess(fromText, z.int().min(min).max(max));
+}
+
+export const flag = z.preprocess(
+  (value) => (value === 'true' || value === 'false' ? value === 'true' : value),
+  z.boolean(),
+);
+
+export const httpUrl = z
+  .url({ protocol: /^https?$/, error: 'must be an http:// or https:// address', abort: true })
+  .refine((url) => !new URL(url).password, 'must not contain a password');
+
+/** A secret that travels in an HTTP header. Files and shells often leave a line break after one. */
+export const headerSecret = z
+  .string()
+  .trim()
+  .min(1, 'is empty')
+  .regex(/^[ -~]*$/, 'may contain only printable ASCII characters');
+
+export const headerName = z.string().regex(/^[\w-]+$/, 'is not a valid header name');
+
+export const name = z
+  .string()
+  .regex(/^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,99}$/u, 'may contain only letters, digits, _, . and -');
+
+/** A section that may be left out, or left empty. */
+export function section<T extends z.ZodType>(schema: T): z.ZodType<z.output<T>> {
+  return z.preprocess((value) => value ?? {}, schema).prefault({}) as z.ZodType<z.output<T>>;
+}
+
+/** A map is safe to index with a name from a request; an object would also have `constructor`. */
+export function named<T extends z.ZodType>(
+  key: z.ZodString,
+  value: T,
+): z.ZodType<Map<string, z.output<T>>> {
+  return section(z.record(key, value)).transform(
+    (record) => new Map(Object.entries(record)) as Map<string, z.output<T>>,
+  );
+}

@@ -1,0 +1,2 @@
+export { type Connector, type Invocation, type Page, UpstreamError } from './connector.js';
+export { loadConnector } from './load-connector.js';

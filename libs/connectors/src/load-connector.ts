@@ -1,0 +1,14 @@
+import type { ConnectorConfig } from '@bx/config';
+import { BxError, rootMessageOf } from '@bx/errors';
+import type { Connector } from './connector.js';
+import { OpenApiConnector } from './openapi/openapi.connector.js';
+
+export async function loadConnector(name: string, config: ConnectorConfig): Promise<Connector> {
+  try {
+    return await OpenApiConnector.load(name, config);
+  } catch (cause) {
+    const reason = cause instanceof BxError ? cause.message : rootMessageOf(cause);
+    const message = `The connector "${name}" cannot load ${config.openapi}: ${reason}`;
+    throw new BxError('invalid_config', message, { cause });
+  }
+}

@@ -1,0 +1,88 @@
+import type { Operation } from '@bx/catalog';
+import type { ConnectorConfig } from '@bx/config';
+import type { JsonObject } from '@bx/json';
+import type { Connector, Invocation, Reply } from '../connector.js';
+import { type HttpRequest, type HttpResponse, Upstream } from '../http/upstream.js';
+import { firstPageUrl, FOLLOW_LINKS, isList, readList } from '../paging/read-list.js';
+import { ArgumentValidator } from './argument-validator.js';
+import { bindArguments } from './bind-arguments.js';
+import { buildRequest } from './build-request.js';
+import { OpenApiDocument } from './document.js';
+import { importRoutes } from './import-routes.js';
+import type { Route } from './route.js';
+
+/** A business system described by an OpenAPI document. GET is a read; all else is a write. */
+export class OpenApiConnector implements Connector {
+  readonly operations: Operation[];
+  readonly skipped: string[];
+  private readonly routes: Map<Operation, Route>;
+  private readonly validator: ArgumentValidator;
+  private readonly upstream: Upstream;
+  private readonly baseUrl: string;
+
+  private constructor(
+    name: string,
+    private readonly config: ConnectorConfig,
+    document: OpenApiDocument,
+  ) {
+    const { routes, skipped } = importRoutes(name, document, config);
+    this.routes = new Map(routes.map((route) => [route.operation, route]));
+    this.operations = [...this.routes.keys()];
+    this.skipped = skipped;
+    this.baseUrl = baseUrlOf(config, document);
+    this.validator = new ArgumentValidator(document);
+    this.upstream = new Upstream(name, config);
+  }
+
+  static async load(name: string, config: ConnectorConfig): Promise<OpenApiConnector> {
+    return new OpenApiConnector(name, config, await OpenApiDocument.read(config.openapi));
+  }
+
+  prepare(operation: Operation, args: JsonObject): (invocation: Invocation) => Promise<Reply> {
+    const route = this.routes.get(operation);
+    if (!route) throw new Error(`${operation.name} belongs to another connector`);
+    const bound = bindArguments(route, args);
+    this.validator.check(route, bound);
+    const request = buildRequest(this.baseUrl, route, bound);
+    return (invocation) =>
+      operation.effect === 'read'
+        ? this.read(route, request, invocation)
+        : this.write(request, invocation);
+  }
+
+  close(): Promise<void> {
+    return this.upstream.close();
+  }
+
+  private async read(route: Route, request: HttpRequest, invocation: Invocation): Promise<Reply> {
+    const fetchPage = (url: URL): Promise<HttpResponse> =>
+      this.upstream.send({ ...request, url }, invocation);
+    const url = route.paging ? firstPageUrl(request.url, route.paging) : request.url;
+    const response = await fetchPage(url);
+    if (!route.paging && !isList(response)) return toReply(response);
+    return {
+      kind: 'list',
+      pages: readList(route.paging ?? FOLLOW_LINKS, { url, response }, fetchPage),
+    };
+  }
+
+  private async write(request: HttpRequest, invocation: Invocation): Promise<Reply> {
+    const { idempotencyHeader } = this.config;
+    if (idempotencyHeader) request.headers[idempotencyHeader.toLowerCase()] = invocation.callId;
+    return toReply(await this.upstream.send(request, invocation));
+  }
+}
+
+function toReply({ body, isJson }: HttpResponse): Reply {
+  return !isJson && typeof body === 'string'
+    ? { kind: 'text', value: body }
+    : { kind: 'value', value: body };
+}
+
+/** A downloaded document could change, so only a local one may say where credentials are sent. */
+function baseUrlOf({ baseUrl, openapi }: ConnectorConfig, document: OpenApiDocument): string {
+  const declared = /^https?:/.test(openapi) ? undefined : document.root.servers?.[0]?.url;
+  const url = baseUrl ?? declared;
+  if (url && /^https?:\/\/[^{}]+$/.test(url)) return url;
+  throw new Error('the connector needs a `baseUrl`');
+}

@@ -1,0 +1,2 @@
+export { CellRunner } from './cell-runner.js';
+export { SessionHost } from './session-host.js';

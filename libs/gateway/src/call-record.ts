@@ -1,0 +1,76 @@
+import { randomUUID } from 'node:crypto';
+import type { AuditEntry, AuditLog } from '@bx/audit';
+import type { BxError } from '@bx/errors';
+import type { Json } from '@bx/json';
+import type { CellIdentity } from './cell-scope.js';
+
+/** Longer lists are all in chunks, which keeps the call's own record quick to read. */
+const MAX_INLINE_ROWS = 20;
+
+const OUTCOME_BY_CODE: Record<string, string> = {
+  denied: 'denied',
+  call_limit: 'denied',
+  in_doubt: 'in_doubt',
+};
+
+/** One call's audit records: an intent before a write, any early chunks, then the call itself. */
+export class CallRecord {
+  readonly callId = randomUUID();
+  private readonly startedAt = performance.now();
+  private rows: number | undefined;
+
+  constructor(
+    private readonly audit: AuditLog,
+    private readonly identity: CellIdentity,
+    private readonly operation: string,
+    private readonly args: Json,
+  ) {}
+
+  intent(): Promise<void> {
+    const { operation, args } = this;
+    return this.append({
+      kind: 'call.intent',
+      operation,
+      outcome: 'sending',
+      payload: { arguments: args },
+    });
+  }
+
+  chunk(rows: Json[]): Promise<void> {
+    this.rows = (this.rows ?? 0) + rows.length;
+    return this.append({ kind: 'call.chunk', detail: { rows: rows.length }, payload: { rows } });
+  }
+
+  /** For a list, `result` is the rows that no chunk holds yet. */
+  async succeeded(result: Json, maskedFields: Set<string>): Promise<void> {
+    const isList = Array.isArray(result);
+    const detail = {
+      rows: isList ? (this.rows ?? 0) + result.length : undefined,
+      masked: [...maskedFields],
+    };
+    if (!isList || (!this.rows && result.length <= MAX_INLINE_ROWS)) {
+      return this.end('ok', detail, { result });
+    }
+    await Promise.all([this.chunk(result), this.end('ok', detail, {})]);
+  }
+
+  failed({ code, message, details }: BxError): Promise<void> {
+    const outcome = OUTCOME_BY_CODE[code] ?? 'failed';
+    return this.end(outcome, { code, status: details.status }, { error: { code, message } });
+  }
+
+  private end(outcome: string, detail: object, payload: object): Promise<void> {
+    const durationMs = Math.round(performance.now() - this.startedAt);
+    return this.append({
+      kind: 'call',
+      operation: this.operation,
+      outcome,
+      detail: { ...detail, durationMs },
+      payload: { arguments: this.args, ...payload },
+    });
+  }
+
+  private append(entry: AuditEntry): Promise<void> {
+    return this.audit.append({ ...this.identity, callId: this.callId }, entry);
+  }
+}

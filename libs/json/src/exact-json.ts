@@ -1,0 +1,61 @@
+/** A number that a double would change. `JSON.stringify` writes its digits back as they came. */
+interface RawNumber {
+  readonly rawJSON: string;
+}
+
+export type Json = null | boolean | number | string | RawNumber | Json[] | JsonObject;
+
+export interface JsonObject {
+  [key: string]: Json;
+}
+
+// TypeScript's library does not yet describe source text access, which Node has had since 21.
+const exact = JSON as unknown as {
+  rawJSON(text: string): RawNumber;
+  isRawJSON(value: unknown): value is RawNumber;
+  parse(
+    text: string,
+    reviver: (key: string, value: unknown, context: { source?: string }) => unknown,
+  ): Json;
+};
+
+const MAX_DEPTH = 100;
+
+/** Matches every number that might not print back as written, and some text that is harmless. */
+const MIGHT_CHANGE = /[\d.]{16}|\.\d*0(?!\d)|\d[eE][-+]?\d|-0(?![.\d])|0\.0{6}/;
+
+/** Parses JSON without rounding any number. Throws a SyntaxError for bad or very deep input. */
+export function parseJson(text: string, maxDepth = MAX_DEPTH): Json {
+  const plain = JSON.parse(text) as Json;
+  if (!isShallow(plain, maxDepth)) throw new SyntaxError(`JSON is nested over ${maxDepth} deep`);
+  if (!MIGHT_CHANGE.test(text)) return plain;
+
+  return exact.parse(text, (_key, value, { source }) =>
+    typeof value === 'number' && source && String(value) !== source ? exact.rawJSON(source) : value,
+  );
+}
+
+function isShallow(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return true;
+  return levels > 0 && Object.values(value).every((child) => isShallow(child, levels - 1));
+}
+
+export function isRawNumber(value: unknown): value is RawNumber {
+  return exact.isRawJSON(value);
+}
+
+export function isJsonObject(value: unknown): value is JsonObject {
+  return (
+    typeof value === 'object' && value !== null && !Array.isArray(value) && !isRawNumber(value)
+  );
+}
+
+/** Text as it is; anything else as JSON. */
+export function scalarText(value: Json): string {
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+/** A copy with every number as a double, for libraries that know no other kind. */
+export function withPlainNumbers(value: Json): unknown {
+  return JSON.parse(JSON.stringify(value));
+}

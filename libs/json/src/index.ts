@@ -1,0 +1,10 @@
+export {
+  isJsonObject,
+  isRawNumber,
+  type Json,
+  type JsonObject,
+  parseJson,
+  scalarText,
+  withPlainNumbers,
+} from './exact-json.js';
+export { readLines } from './json-lines.js';

@@ -1,0 +1,5 @@
+export { DataDir } from './data-dir.js';
+export { type PrivateServer } from './private-server.js';
+export { startPostgres } from './postgres.js';
+export { findProgram } from './programs.js';
+export { REDIS_PROGRAMS, startRedis } from './redis.js';

@@ -1,0 +1,3 @@
+export { ModelClient } from './model-client.js';
+export { serverOf } from './providers.js';
+export type * from './model-exchange.js';

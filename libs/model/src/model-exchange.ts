@@ -1,0 +1,25 @@
+import type { ModelMessage, ProviderMetadata } from 'ai';
+
+export type { ModelMessage };
+
+export interface ModelRequest {
+  system: string;
+  messages: ModelMessage[];
+  tool?: { name: string; description: string; inputSchema: object };
+}
+
+export interface ModelReply {
+  text: string;
+  /** Reasoning that came in its own field. Some providers need it back with their tool calls. */
+  reasoning: { text: string; metadata?: ProviderMetadata }[];
+  toolCalls: { id: string; name: string; input: unknown; metadata?: ProviderMetadata }[];
+  ending: 'complete' | 'cut_off' | 'refused' | 'paused';
+  inputTokens?: number;
+  outputTokens?: number;
+}
+
+export interface ReplyListener {
+  onText(text: string): void;
+  /** The attempt failed, and what it said so far no longer counts. */
+  onRetry(): void;
+}

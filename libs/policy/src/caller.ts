@@ -1,0 +1,15 @@
+/** Who is asking, as established by an API key. */
+export interface Caller {
+  tenant: string;
+  subject: string;
+  keyId: string;
+  roles: string[];
+}
+
+export function isAdmin({ roles }: Caller): boolean {
+  return roles.includes('admin');
+}
+
+export function canAudit(caller: Caller): boolean {
+  return isAdmin(caller) || caller.roles.includes('auditor');
+}

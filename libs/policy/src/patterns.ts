@@ -1,0 +1,4 @@
+/** `*` stands for any run of characters. The config schema allows no other special one but `.`. */
+export function matchesPattern(pattern: string, name: string): boolean {
+  return new RegExp(`^${pattern.replaceAll('.', '\\.').replaceAll('*', '.*')}$`).test(name);
+}

@@ -1,0 +1,79 @@
+import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import type { RedisLink } from './redis-link.js';
+
+/** Wake-ups can be lost, so a waiter looks at Postgres at least this often. */
+const POLL_MS = 1000;
+
+export interface Watch {
+  /** Resolves when something may have changed since the watch began or this last resolved. */
+  changed(): Promise<void>;
+  close: () => void;
+}
+
+/** Tells every process to look at a cell, run or session again. Only its id travels. */
+export class Wakeups {
+  private readonly local = new EventEmitter().setMaxListeners(0);
+  private readonly sender = randomUUID();
+  private readonly channel: string;
+
+  constructor(private readonly redis: RedisLink) {
+    this.channel = `${redis.prefix}:wake`;
+    const subscriber = redis.client({ maxRetriesPerRequest: null });
+    subscriber.subscribe(this.channel).catch(() => undefined);
+    subscriber.on('message', (_channel: string, message: string) => {
+      const [sender, id = ''] = message.split(' ');
+      if (sender !== this.sender) this.local.emit(`wake ${id}`);
+    });
+  }
+
+  wake(id: string): void {
+    this.local.emit(`wake ${id}`);
+    this.redis.commands.publish(this.channel, `${this.sender} ${id}`).catch(() => undefined);
+  }
+
+  /** Returns a function that stops listening. */
+  on(id: string, listener: () => void): () => void {
+    this.local.on(`wake ${id}`, listener);
+    return () => void this.local.off(`wake ${id}`, listener);
+  }
+
+  /** Reads something again on each wake-up, until it is as wanted or the signal aborts. */
+  async until<T>(
+    id: string,
+    signal: AbortSignal,
+    read: () => Promise<T>,
+    isDone: (value: T) => boolean,
+  ): Promise<T> {
+    const watch = this.watch(id);
+    signal.addEventListener('abort', watch.close);
+    try {
+      for (;;) {
+        const value = await read();
+        if (isDone(value) || signal.aborted) return value;
+        await watch.changed();
+        if (signal.aborted) return value;
+      }
+    } finally {
+      signal.removeEventListener('abort', watch.close);
+      watch.close();
+    }
+  }
+
+  watch(id: string): Watch {
+    let woken = Promise.withResolvers<void>();
+    const stopListening = this.on(id, () => woken.resolve());
+    return {
+      async changed() {
+        const poll = setTimeout(woken.resolve, POLL_MS);
+        await woken.promise;
+        clearTimeout(poll);
+        woken = Promise.withResolvers();
+      },
+      close() {
+        stopListening();
+        woken.resolve();
+      },
+    };
+  }
+}

@@ -1,0 +1,58 @@
+import { parseJson } from '@bx/json';
+import { z } from 'zod';
+import type { Execution } from './sandbox.js';
+
+export const MAX_REPORT_BYTES = 16 * 1024 * 1024;
+
+export const reportedFailureSchema = z.object({
+  // Code may raise bx.Error with any code it likes, so odd ones become ordinary errors.
+  code: z
+    .string()
+    .regex(/^[a-z_]{1,40}$/)
+    .refine((code) => code !== 'cancelled')
+    .catch('runtime_error'),
+  message: z.string().max(10_000),
+  line: z.int().optional(),
+  traceback: z.string().max(50_000).optional(),
+  hints: z.array(z.string().max(5000)).max(30).optional(),
+});
+
+const reportSchema = z.strictObject({
+  json: z
+    .string()
+    .max(1_000_000)
+    .transform((text) => parseJson(text))
+    .optional(),
+  text: z.string().max(50_000).optional(),
+  error: reportedFailureSchema.optional(),
+  artifacts: z
+    .array(
+      z.strictObject({
+        name: z.string().regex(/^[\w-]{1,100}\.png$/),
+        mediaType: z.literal('image/png'),
+        base64: z.string(),
+      }),
+    )
+    .max(20)
+    .default([]),
+});
+
+export type KernelReport = Omit<Execution, 'stdout' | 'stderr'>;
+
+/** A kernel runs user code, so its report is untrusted. Returns nothing if it is not valid. */
+export function parseReport(line: string): KernelReport | undefined {
+  try {
+    const { json = null, text, error, artifacts } = reportSchema.parse(JSON.parse(line));
+    return {
+      value: json,
+      valueText: text,
+      error,
+      artifacts: artifacts.map(({ base64, ...rest }) => ({
+        ...rest,
+        bytes: Buffer.from(base64, 'base64'),
+      })),
+    };
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,16 @@
+import type { Breach } from '../kernel-host.js';
+import type { ProcessTree } from '../process-tree.js';
+
+/** One way of limiting memory, CPU and processes. */
+export interface Limiter {
+  readonly name: 'cgroup-v2' | 'cgroup-v1' | 'rlimits';
+  confine(tree: ProcessTree, name: string): Promise<Confinement>;
+}
+
+export interface Confinement {
+  limitMemory(bytes: number): void;
+  cpuMs(): number;
+  breach(): Breach | undefined;
+  /** Call once the processes are killed. */
+  release(): Promise<void>;
+}

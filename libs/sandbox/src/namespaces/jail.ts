@@ -1,0 +1,95 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { PACKAGE_ROOT } from '@bx/config';
+import { BxError, messageOf } from '@bx/errors';
+import { z } from 'zod';
+import type { DriverOptions } from '../sandbox.js';
+
+const KERNEL_SOURCE = join(PACKAGE_ROOT, 'sandbox-images/python/bx_kernel');
+const SDK_SOURCE = join(PACKAGE_ROOT, 'sdk-stubs/python/bx');
+
+/** The dynamic loader, and the libraries' other name where /lib is a link into /usr. */
+const LOADER_PATHS = [
+  '/lib64',
+  '/lib/ld-linux-aarch64.so.1',
+  '/lib/x86_64-linux-gnu',
+  '/lib/aarch64-linux-gnu',
+];
+
+const ENVIRONMENT = {
+  HOME: '/tmp',
+  LANG: 'C.UTF-8',
+  TZ: 'UTC',
+  PYTHONHASHSEED: '0',
+  MPLBACKEND: 'agg',
+  MPLCONFIGDIR: '/tmp/.matplotlib',
+  // A sandbox has one CPU, and the template must have one thread to fork safely.
+  OPENBLAS_NUM_THREADS: '1',
+  OMP_NUM_THREADS: '1',
+  POLARS_MAX_THREADS: '1',
+};
+
+const runtimeSchema = z.object({
+  executable: z.string(),
+  mounts: z.array(z.tuple([z.string(), z.string()])),
+  environment: z.record(z.string(), z.string()),
+});
+
+/** Builds bubblewrap's arguments. Everything a sandbox can see of the host is listed here. */
+export class Jail {
+  private constructor(
+    private readonly runtime: z.infer<typeof runtimeSchema>,
+    private readonly font: string | undefined,
+  ) {}
+
+  static async around({ python, font }: DriverOptions): Promise<Jail> {
+    if (font && !existsSync(font)) {
+      throw new BxError('sandbox_unavailable', `BX_FONT names ${font}, which does not exist.`);
+    }
+    try {
+      const script = join(KERNEL_SOURCE, 'runtime_paths.py');
+      const { stdout } = await promisify(execFile)(python, ['-I', script], { timeout: 30_000 });
+      return new Jail(runtimeSchema.parse(JSON.parse(stdout)), font);
+    } catch (cause) {
+      const message = `The sandbox's Python (BX_PYTHON=${python}) does not run: ${messageOf(cause)}`;
+      throw new BxError('sandbox_unavailable', message, { cause });
+    }
+  }
+
+  /** The template needs /proc and its tenant's sockets; each fork covers both before user code. */
+  template(socketDir: string, flags: string[]): string[] {
+    const mounts = [
+      ['--proc', '/proc'],
+      ['--ro-bind', socketDir, '/run/sandboxes'],
+      ['--dir', '/run/bx'],
+      ['--dir', '/dev/shm'],
+      this.font ? ['--ro-bind', this.font, '/opt/bx/fonts/cjk.ttf'] : [],
+    ];
+    return this.command(mounts, ['bx_kernel.template', ...flags]);
+  }
+
+  scanner(): string[] {
+    return this.command([], ['bx_kernel.scanner']);
+  }
+
+  private command(mounts: string[][], module: string[]): string[] {
+    const { runtime } = this;
+    const environment = Object.entries({ ...ENVIRONMENT, ...runtime.environment });
+    return [
+      ['--unshare-all', '--unshare-user', '--uid', '1000', '--gid', '1000', '--cap-drop', 'ALL'],
+      ['--hostname', 'sandbox', '--new-session', '--die-with-parent', '--as-pid-1', '--clearenv'],
+      ...environment.map(([name, value]) => ['--setenv', name, value]),
+      ['--dir', '/tmp'],
+      ...LOADER_PATHS.map((path) => ['--ro-bind-try', path, path]),
+      ...runtime.mounts.map((mount) => ['--ro-bind', ...mount]),
+      ['--ro-bind', KERNEL_SOURCE, '/opt/bx/bx_kernel'],
+      ['--ro-bind', SDK_SOURCE, '/opt/bx/bx'],
+      ...['/dev/null', '/dev/zero', '/dev/urandom'].map((path) => ['--dev-bind', path, path]),
+      ...mounts,
+      ['--remount-ro', '/', '--chdir', '/'],
+      [runtime.executable, '-B', '-P', '-s', '-m', ...module],
+    ].flat();
+  }
+}

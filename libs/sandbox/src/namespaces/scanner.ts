@@ -1,0 +1,52 @@
+import type { Failure } from '@bx/api';
+import { withDeadline } from '@bx/errors';
+import { z } from 'zod';
+import { reportedFailureSchema } from '../kernel-report.js';
+import type { ScanRules } from '../sandbox.js';
+import { JailedProcess } from './jailed-process.js';
+
+const SCAN_DEADLINE_MS = 10_000;
+
+const verdictSchema = z.strictObject({ error: reportedFailureSchema.optional() });
+
+/** The worker's handle on a tenant's scanner (bx_kernel/scanner.py). It restarts if it dies. */
+export class Scanner {
+  private process: JailedProcess | undefined;
+  private awaited: PromiseWithResolvers<string> | undefined;
+  private previous: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly jailArguments: string[]) {}
+
+  /** Scans go one at a time, so that code which crashes the parser fails no other cell. */
+  scan(code: string, rules: ScanRules): Promise<Failure | undefined> {
+    const verdict = this.previous.then(() => this.ask(JSON.stringify({ code, ...rules })));
+    this.previous = verdict.catch(() => undefined);
+    return verdict;
+  }
+
+  async stop(): Promise<void> {
+    this.process?.kill();
+    await this.process?.exited;
+  }
+
+  private async ask(request: string): Promise<Failure | undefined> {
+    const process = this.process?.alive ? this.process : this.start();
+    this.awaited = Promise.withResolvers();
+    process.send(request);
+    const line = await withDeadline(this.awaited.promise, SCAN_DEADLINE_MS, () => {
+      process.kill();
+      return process.failure('took too long over this code');
+    });
+    return verdictSchema.parse(JSON.parse(line)).error;
+  }
+
+  private start(): JailedProcess {
+    const process = new JailedProcess('scanner', this.jailArguments, (line) =>
+      this.awaited?.resolve(line),
+    );
+    void process.exited.then((error) => {
+      if (this.process === process) this.awaited?.reject(error);
+    });
+    return (this.process = process);
+  }
+}

@@ -1,0 +1,83 @@
+/** Leaves room under 1 MB for the notice that output was cut. */
+const KEPT_BYTES_EACH_END = 499_900;
+
+/** One cell's share of a stream: its head and tail in bounded memory, up to the end marker. */
+export class OutputCapture {
+  totalBytes = 0;
+  readonly ended: Promise<void>;
+
+  private readonly head: Buffer[] = [];
+  private tail: Buffer[] = [];
+  private tailBytes = 0;
+  /** The last few bytes, which may be the start of the marker. */
+  private undecided: Buffer = Buffer.alloc(0);
+  private end: (() => void) | undefined;
+
+  constructor(private readonly marker: string) {
+    this.ended = new Promise((resolve) => (this.end = resolve));
+  }
+
+  write(chunk: Buffer): void {
+    if (!this.end) return;
+    const data = Buffer.concat([this.undecided, chunk]);
+    const found = data.indexOf(this.marker);
+    const decided = found === -1 ? Math.max(0, data.length - this.marker.length) : found;
+    this.keep(data.subarray(0, decided));
+    this.undecided = found === -1 ? data.subarray(decided) : Buffer.alloc(0);
+    if (found !== -1) this.close();
+  }
+
+  /** Ends the capture without a marker, as when the sandbox was killed. */
+  close(): void {
+    this.keep(this.undecided);
+    this.undecided = Buffer.alloc(0);
+    this.end?.();
+    this.end = undefined;
+  }
+
+  text(): string {
+    const all = Buffer.concat([...this.head, ...this.tail]);
+    if (this.totalBytes <= 2 * KEPT_BYTES_EACH_END) return all.toString();
+
+    const head = all.subarray(0, characterStart(all, KEPT_BYTES_EACH_END - 1, -1));
+    const tail = all.subarray(characterStart(all, all.length - KEPT_BYTES_EACH_END, 1));
+    const missing = this.totalBytes - head.length - tail.length;
+    return `${head.toString()}\n[… ${missing} bytes cut …]\n${tail.toString()}`;
+  }
+
+  private keep(data: Buffer): void {
+    const room = Math.max(0, KEPT_BYTES_EACH_END - this.totalBytes);
+    this.totalBytes += data.length;
+    if (room > 0 && data.length > 0) this.head.push(data.subarray(0, room));
+    if (data.length <= room) return;
+
+    this.tail.push(data.subarray(room));
+    this.tailBytes += data.length - room;
+    if (this.tailBytes > 2 * KEPT_BYTES_EACH_END) {
+      this.tail = [Buffer.concat(this.tail).subarray(-KEPT_BYTES_EACH_END)];
+      this.tailBytes = KEPT_BYTES_EACH_END;
+    }
+  }
+}
+
+/** Steps over UTF-8 continuation bytes, of which a character has at most three. */
+function characterStart(bytes: Buffer, from: number, step: 1 | -1): number {
+  let index = from;
+  while (Math.abs(index - from) < 3 && ((bytes[index] ?? 0) & 0xc0) === 0x80) index += step;
+  return index;
+}
+
+const CUT_NOTICE = /\n\[… (\d+) bytes cut …\]\n/;
+
+/** Shortens text to its head and tail, between characters, and says how much is left out. */
+export function cutText(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  const half = Math.max(1, Math.floor(maxChars / 2) - 20);
+  const head = text.slice(0, half).replace(/\p{Cs}$/u, '');
+  const tail = text.slice(-half).replace(/^\p{Cs}/u, '');
+
+  const middle = text.slice(head.length, text.length - tail.length);
+  const [notice = '', alreadyCut = '0'] = CUT_NOTICE.exec(middle) ?? [];
+  const missing = Buffer.byteLength(middle) - Buffer.byteLength(notice) + Number(alreadyCut);
+  return `${head}\n[… ${missing} bytes cut …]\n${tail}`;
+}

@@ -1,0 +1,146 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Failure } from '@bx/api';
+import { readLines } from '@bx/json';
+import { watchCell } from './cell-watchdog.js';
+import type { KernelHost } from './kernel-host.js';
+import { type KernelReport, MAX_REPORT_BYTES, parseReport } from './kernel-report.js';
+import {
+  describeKill,
+  describeRefusedAllocation,
+  type KillReason,
+  MAX_OUTPUT_BYTES,
+} from './kill-reasons.js';
+import { OutputCapture } from './output-capture.js';
+import type { Execution, ExecutionRequest, Sandbox } from './sandbox.js';
+
+const STREAMS = ['stdout', 'stderr'] as const;
+const STACK_WAIT_MS = 200;
+const DRAIN_WAIT_MS = 1000;
+
+interface RunningCell {
+  stdout: OutputCapture;
+  stderr: OutputCapture;
+  onLine: (line: string) => void;
+  stop: (reason: KillReason) => void;
+}
+
+/** The worker's end of the Python kernel's protocol. */
+export class PythonSandbox implements Sandbox {
+  alive = true;
+  private cell: RunningCell | undefined;
+  private destroyed: Promise<void> | undefined;
+
+  constructor(
+    private readonly host: KernelHost,
+    private readonly memoryMb: number,
+  ) {
+    readLines(host.control, {
+      maxBytes: MAX_REPORT_BYTES,
+      onLine: (line) => (this.cell ? this.cell.onLine(line) : this.onBroken()),
+      onOverflow: () => this.onBroken(),
+    });
+    host.control.on('close', () => this.onBroken());
+    for (const name of STREAMS) {
+      host[name].on('data', (chunk: Buffer) => this.onOutput(name, chunk));
+      host[name].on('close', () => {
+        this.cell?.[name].close();
+        this.onBroken();
+      });
+    }
+  }
+
+  get socketPath(): string {
+    return this.host.socketPath;
+  }
+
+  async run(request: ExecutionRequest): Promise<Execution> {
+    const marker = randomUUID();
+    const { promise: ending, resolve: end } = Promise.withResolvers<KernelReport | KillReason>();
+    const [stdout, stderr] = [new OutputCapture(marker), new OutputCapture(marker)];
+    const onLine = (line: string): void => {
+      const report = parseReport(line);
+      if (report) void Promise.all([stdout.ended, stderr.ended]).then(() => end(report));
+      else end('sandbox_crashed');
+      cell.onLine = () => end('sandbox_crashed');
+    };
+    const cell: RunningCell = (this.cell = { stdout, stderr, onLine, stop: end });
+    if (!this.alive) end('sandbox_crashed');
+
+    const stopWatching = watchCell(this.host, request, end);
+    const message = { code: request.code, filename: filenameOf(request), marker };
+    this.host.control.write(`${JSON.stringify(message)}\n`);
+    this.host.resume();
+    const outcome = await ending;
+    stopWatching();
+
+    const report = await this.conclude(outcome, cell, request);
+    this.cell = undefined;
+    return { ...report, stdout: stdout.text(), stderr: stderr.text() };
+  }
+
+  destroy(): Promise<void> {
+    this.alive = false;
+    this.cell?.stop('cancelled');
+    return (this.destroyed ??= this.host.release());
+  }
+
+  private async conclude(
+    outcome: KernelReport | KillReason,
+    cell: RunningCell,
+    request: ExecutionRequest,
+  ): Promise<KernelReport> {
+    const limits = { ...request, memoryMb: this.memoryMb };
+    let reason: KillReason | undefined = this.host.breach();
+    if (typeof outcome !== 'string' && !reason && (await this.host.pause())) {
+      if (outcome.error?.code !== 'out_of_memory') return outcome;
+      return { ...outcome, error: describeRefusedAllocation(outcome.error, limits) };
+    }
+
+    reason ??= typeof outcome === 'string' ? outcome : 'sandbox_crashed';
+    const error = describeKill(reason, limits);
+    const place = error.code === 'timeout' ? await this.runningLine(cell, request) : {};
+    this.host.kill();
+    const drained = Promise.all([cell.stdout.ended, cell.stderr.ended]);
+    await Promise.race([drained, sleep(DRAIN_WAIT_MS, null, { ref: false })]);
+    await this.destroy();
+    for (const name of STREAMS) cell[name].close();
+    return { value: null, error: { ...error, ...place }, artifacts: [] };
+  }
+
+  /** The stack comes from a C signal handler, so it arrives even while numpy holds the thread. */
+  private async runningLine(
+    cell: RunningCell,
+    request: ExecutionRequest,
+  ): Promise<Pick<Failure, 'line' | 'traceback'>> {
+    const frame = new RegExp(`^ {2}File "${filenameOf(request)}", line (\\d{1,7}) in `);
+    const found = new Promise<number>((resolve) => {
+      cell.onLine = (text) => {
+        const match = frame.exec(text);
+        if (match) resolve(Number(match[1]));
+      };
+    });
+    this.host.requestStack();
+    const line = await Promise.race([found, sleep(STACK_WAIT_MS, 0, { ref: false })]);
+    if (!line) return {};
+    const source = request.code.split(/\r\n|\r|\n/)[line - 1] ?? '';
+    return { line, traceback: `Line ${line} was running:\n    ${source.trim().slice(0, 200)}` };
+  }
+
+  private onOutput(name: (typeof STREAMS)[number], chunk: Buffer): void {
+    const { cell } = this;
+    if (!cell) return;
+    cell[name].write(chunk);
+    if (cell[name].totalBytes > MAX_OUTPUT_BYTES) cell.stop('output_limit');
+  }
+
+  private onBroken(): void {
+    this.alive = false;
+    if (this.cell) this.cell.stop('sandbox_crashed');
+    else void this.destroy();
+  }
+}
+
+function filenameOf({ number }: ExecutionRequest): string {
+  return `<cell ${number}>`;
+}

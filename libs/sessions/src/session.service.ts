@@ -1,0 +1,113 @@
+import {
+  assertVisible,
+  createOnce,
+  type IdempotentRequest,
+  notFound,
+  visibleSubject,
+} from '@bx/access';
+import { type List, type ListQuery, type Session, toList } from '@bx/api';
+import { BxError } from '@bx/errors';
+import type { Platform } from '@bx/platform';
+import { type Caller, hasNarrowed, isAdmin } from '@bx/policy';
+import { sessions, type Sql } from '@bx/store';
+import type { AgentDirectory } from './agent-directory.js';
+import type { CellDispatcher } from './cell-dispatcher.js';
+
+export class SessionService {
+  constructor(
+    private readonly platform: Platform,
+    private readonly agents: AgentDirectory,
+    private readonly dispatcher: CellDispatcher,
+  ) {}
+
+  async create(caller: Caller, agent: string, request?: IdempotentRequest): Promise<Session> {
+    const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
+      await this.insert(sql, caller, id, agent);
+      return true;
+    });
+    if (created) {
+      await this.platform.audit.append(
+        { ...caller, agent, sessionId: id },
+        { kind: 'session.created' },
+      );
+    }
+    return this.get(caller, id);
+  }
+
+  insert(sql: Sql, caller: Caller, id: string, agent: string): Promise<void> {
+    const { readRights } = this.agents.rightsOf(caller, agent);
+    return sessions.insert(sql, { id, subject: caller.subject, agent, readRights });
+  }
+
+  async get(caller: Caller, id: string): Promise<Session> {
+    return present(await this.find(caller, id));
+  }
+
+  async list(caller: Caller, page: ListQuery): Promise<List<Session>> {
+    const rows = await sessions.list(this.sql(caller), visibleSubject(caller), page);
+    return toList(rows, page.limit, present);
+  }
+
+  async end(caller: Caller, id: string): Promise<void> {
+    const session = await this.find(caller, id);
+    if (session.subject !== caller.subject && !isAdmin(caller)) throw notFound('session');
+    if (!session.endReason) await this.close(caller, session, 'deleted');
+  }
+
+  /**
+   * The caller's own session. Its variables were fetched under the rights that the caller had, so
+   * it ends if those have narrowed. It may come back ended: creating work in it is what fails.
+   */
+  async enter(caller: Caller, id: string): Promise<sessions.SessionRow> {
+    const session = await sessions.find(this.sql(caller), id);
+    if (session?.subject !== caller.subject) throw notFound('session');
+    if (session.endReason) return session;
+
+    const { readRights } = this.agents.rightsOf(caller, session.agent);
+    if (hasNarrowed(session.readRights, readRights)) {
+      await this.close(caller, session, 'permissions_changed');
+      return { ...session, endReason: 'permissions_changed' };
+    }
+    if (hasNarrowed(readRights, session.readRights)) {
+      await sessions.setReadRights(this.sql(caller), id, readRights);
+    }
+    return session;
+  }
+
+  assertActive({ endReason }: sessions.SessionRow): void {
+    if (endReason === 'permissions_changed') {
+      const message = 'This session has ended, because your read rights narrowed. Start a new one.';
+      throw new BxError(endReason, message);
+    }
+    if (endReason) throw new BxError('session_ended', 'This session has ended.');
+  }
+
+  private async close(caller: Caller, session: sessions.SessionRow, reason: string): Promise<void> {
+    const scope = { ...caller, agent: session.agent, sessionId: session.id };
+    await this.platform.audit.append(scope, { kind: 'session.ended', detail: { reason } });
+    await sessions.end(this.sql(caller), session.id, reason);
+    await this.dispatcher.stopRequested(caller.tenant, session.id);
+  }
+
+  private async find(caller: Caller, id: string): Promise<sessions.SessionRow> {
+    const session = await sessions.find(this.sql(caller), id);
+    assertVisible(caller, 'session', session);
+    return session;
+  }
+
+  private sql({ tenant }: Caller): Sql {
+    return this.platform.db.tenant(tenant);
+  }
+}
+
+function present({ id, agent, subject, endReason, createdAt }: sessions.SessionRow): Session {
+  const status = endReason ? 'ended' : 'active';
+  return {
+    id,
+    agent,
+    subject,
+    status,
+    endReason: endReason ?? undefined,
+    createdAt: createdAt.toISOString(),
+  };
+}

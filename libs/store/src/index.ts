@@ -1,0 +1,12 @@
+export * as artifacts from './artifacts.js';
+export * as catalogs from './catalogs.js';
+export * as cellClaims from './cell-claims.js';
+export * as cells from './cells.js';
+export { Database, isOutage, type Sql } from './database.js';
+export * as idempotencyKeys from './idempotency-keys.js';
+export * as keys from './keys.js';
+export { checkSchema, migrate } from './migrate.js';
+export * as runLog from './run-log.js';
+export * as runs from './runs.js';
+export * as sessions from './sessions.js';
+export * as workers from './workers.js';

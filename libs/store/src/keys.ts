@@ -1,0 +1,75 @@
+import type { ListQuery } from '@bx/api';
+import type { Sql } from './database.js';
+
+export interface KeyRow {
+  id: string;
+  seq: number;
+  subject: string;
+  roles: string[];
+  source: 'config' | 'api';
+  createdAt: Date;
+  revokedAt: Date | null;
+}
+
+export interface HashedKey {
+  subject: string;
+  roles: string[];
+  secretSha256: Buffer;
+}
+
+const COLUMNS = 'id, seq, subject, roles, source, created_at, revoked_at';
+
+/** Makes the table agree with the config file. A revoked key is kept, so that it stays revoked. */
+export async function syncConfigured(sql: Sql, keys: HashedKey[]): Promise<void> {
+  for (const { subject, roles, secretSha256 } of keys) {
+    await sql.query(
+      `INSERT INTO api_keys (tenant, subject, roles, secret_sha256, source)
+       VALUES ($1, $2, $3, $4, 'config')
+       ON CONFLICT (tenant, secret_sha256) DO UPDATE SET subject = $2, roles = $3`,
+      [sql.tenant, subject, roles, secretSha256],
+    );
+  }
+  await sql.query(
+    `DELETE FROM api_keys
+     WHERE tenant = $1 AND source = 'config' AND revoked_at IS NULL AND secret_sha256 <> ALL ($2)`,
+    [sql.tenant, keys.map((key) => key.secretSha256)],
+  );
+}
+
+export async function insert(sql: Sql, id: string, key: HashedKey): Promise<void> {
+  await sql.query(
+    `INSERT INTO api_keys (id, tenant, subject, roles, secret_sha256, source)
+     VALUES ($1, $2, $3, $4, $5, 'api')`,
+    [id, sql.tenant, key.subject, key.roles, key.secretSha256],
+  );
+}
+
+export async function findBySecret(sql: Sql, secretSha256: Buffer): Promise<KeyRow | undefined> {
+  const [row] = await sql.query<KeyRow>(
+    `SELECT ${COLUMNS} FROM api_keys WHERE tenant = $1 AND secret_sha256 = $2`,
+    [sql.tenant, secretSha256],
+  );
+  return row;
+}
+
+export async function find(sql: Sql, id: string): Promise<KeyRow | undefined> {
+  const [row] = await sql.query<KeyRow>(
+    `SELECT ${COLUMNS} FROM api_keys WHERE tenant = $1 AND id = $2`,
+    [sql.tenant, id],
+  );
+  return row;
+}
+
+export function list(sql: Sql, { cursor, limit }: ListQuery): Promise<KeyRow[]> {
+  return sql.query(
+    `SELECT ${COLUMNS} FROM api_keys WHERE tenant = $1 AND seq > $2 ORDER BY seq LIMIT $3`,
+    [sql.tenant, cursor ?? 0, limit + 1],
+  );
+}
+
+export async function revoke(sql: Sql, id: string): Promise<void> {
+  await sql.query(
+    'UPDATE api_keys SET revoked_at = now() WHERE tenant = $1 AND id = $2 AND revoked_at IS NULL',
+    [sql.tenant, id],
+  );
+}

@@ -1,0 +1,63 @@
+import type { ListQuery } from '@bx/api';
+import type { ReadRights } from '@bx/policy';
+import type { Sql } from './database.js';
+
+export interface SessionRow {
+  id: string;
+  seq: number;
+  subject: string;
+  agent: string;
+  /** The widest rights under which this session's variables may have been fetched. */
+  readRights: ReadRights;
+  endReason: string | null;
+  createdAt: Date;
+}
+
+type NewSession = Pick<SessionRow, 'id' | 'subject' | 'agent' | 'readRights'>;
+
+const COLUMNS = 'id, seq, subject, agent, read_rights, end_reason, created_at';
+
+export async function insert(sql: Sql, session: NewSession): Promise<void> {
+  await sql.query(
+    'INSERT INTO sessions (id, tenant, subject, agent, read_rights) VALUES ($1, $2, $3, $4, $5)',
+    [session.id, sql.tenant, session.subject, session.agent, JSON.stringify(session.readRights)],
+  );
+}
+
+export async function find(sql: Sql, id: string): Promise<SessionRow | undefined> {
+  const [row] = await sql.query<SessionRow>(
+    `SELECT ${COLUMNS} FROM sessions WHERE tenant = $1 AND id = $2`,
+    [sql.tenant, id],
+  );
+  return row;
+}
+
+/** Newest first; one subject's, or everyone's. */
+export function list(sql: Sql, subject: string | null, page: ListQuery): Promise<SessionRow[]> {
+  return sql.query(
+    `SELECT ${COLUMNS} FROM sessions
+     WHERE tenant = $1 AND ($2::text IS NULL OR subject = $2) AND seq < $3
+     ORDER BY seq DESC LIMIT $4`,
+    [sql.tenant, subject, page.cursor ?? Number.MAX_SAFE_INTEGER, page.limit + 1],
+  );
+}
+
+export async function setReadRights(sql: Sql, id: string, rights: ReadRights): Promise<void> {
+  await sql.query('UPDATE sessions SET read_rights = $3 WHERE tenant = $1 AND id = $2', [
+    sql.tenant,
+    id,
+    JSON.stringify(rights),
+  ]);
+}
+
+/** Ends the session, and asks its open run and cells to stop. */
+export async function end(sql: Sql, id: string, reason: string): Promise<void> {
+  await sql.query(
+    `WITH run AS (
+       UPDATE runs SET cancel_requested = true
+       WHERE tenant = $1 AND session_id = $2 AND ended_at IS NULL
+     )
+     UPDATE sessions SET end_reason = $3 WHERE tenant = $1 AND id = $2 AND end_reason IS NULL`,
+    [sql.tenant, id, reason],
+  );
+}

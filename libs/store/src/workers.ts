@@ -1,0 +1,30 @@
+import type { Sql } from './database.js';
+
+export interface WorkerRow {
+  id: string;
+  driver: string;
+  limits: string;
+}
+
+/** A worker that has not renewed its lease for this long has lost its sessions. */
+const LEASE = `interval '10 seconds'`;
+
+export async function renewLease(sql: Sql, { id, driver, limits }: WorkerRow): Promise<void> {
+  await sql.query(
+    `WITH forgotten AS (DELETE FROM workers WHERE id <> $1 AND lease_until < now() - interval '1 hour')
+     INSERT INTO workers VALUES ($1, $2, $3, now() + ${LEASE})
+     ON CONFLICT (id) DO UPDATE SET lease_until = excluded.lease_until`,
+    [id, driver, limits],
+  );
+}
+
+export function listLive(sql: Sql): Promise<WorkerRow[]> {
+  return sql.query('SELECT id, driver, limits FROM workers WHERE lease_until > now()', []);
+}
+
+export async function remove(sql: Sql, id: string): Promise<void> {
+  await sql.query('DELETE FROM workers WHERE id = $1', [id]);
+}
+
+/** SQL for the live worker that owns the session aliased `s`, or null. */
+export const LIVE_OWNER = '(SELECT id FROM workers WHERE id = s.worker_id AND lease_until > now())';

@@ -1,0 +1,5 @@
+import { Platform1798156800000 } from './1798156800000-platform.js';
+import { AuditLog1798156800001 } from './1798156800001-audit-log.js';
+
+/** In order. A released migration never changes: add another. */
+export const MIGRATIONS = [Platform1798156800000, AuditLog1798156800001];

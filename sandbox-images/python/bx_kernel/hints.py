@@ -1,0 +1,170 @@
+"""Facts about the live variables that let a model repair its code at the first attempt."""
+
+import difflib
+import errno
+import re
+import sys
+from collections.abc import Iterable
+from itertools import islice
+from types import ModuleType
+from typing import Any
+
+import bx
+import numpy as np
+import pandas as pd
+
+MAX_NAMES = 60
+MAX_VARIABLES = 5
+MAX_HINT_CHARS = 1500
+
+USUAL_IMPORTS = {
+    "pd": "import pandas as pd",
+    "np": "import numpy as np",
+    "pl": "import polars as pl",
+    "plt": "import matplotlib.pyplot as plt",
+    "Decimal": "from decimal import Decimal",
+}
+SHAPE_TROUBLE = re.compile(
+    r"shape|broadcast|length|dimension|align|mismatch|size|out.of.bounds|out of range|empty"
+    r"|\bna\b|\bnan\b|NAType|NoneType|\binf|finite|null|division",
+    re.IGNORECASE,
+)
+
+
+def find_hints(
+    error: BaseException, involved: dict[str, Any], namespace: dict[str, Any]
+) -> list[str]:
+    hints: list[str] = []
+    if isinstance(error, bx.Error):
+        return hints
+    if isinstance(error, NameError):
+        hints = undefined_name(error.name or "", namespace)
+    elif isinstance(error, AttributeError):
+        hints = missing_attribute(error, involved)
+    elif isinstance(error, KeyError) or type(error).__name__ == "ColumnNotFoundError":
+        hints = missing_key(wanted_names(error), involved)
+    elif isinstance(error, OSError):
+        hints = sandbox_limit(error)
+    elif isinstance(error, TypeError) and "indices must be integers" in str(error):
+        hints = lists_of_rows(involved)
+    elif SHAPE_TROUBLE.search(str(error)):
+        shapes = (describe_shape(name, value) for name, value in involved.items())
+        hints = [shape for shape in shapes if shape][:MAX_VARIABLES]
+    return [hint[:MAX_HINT_CHARS] for hint in hints]
+
+
+def undefined_name(name: str, namespace: dict[str, Any]) -> list[str]:
+    if name in USUAL_IMPORTS:
+        return [f"Add `{USUAL_IMPORTS[name]}`."]
+    if name in sys.stdlib_module_names:
+        return [f"Add `import {name}`."]
+    defined = [key for key in namespace if not key.startswith("_")]
+    return [f"Defined names: {listed(defined)}.", *nearest([name], defined)]
+
+
+def missing_attribute(error: AttributeError, involved: dict[str, Any]) -> list[str]:
+    owner, name = error.obj, error.name or ""
+    label = next((text for text, value in involved.items() if value is owner), "It")
+    if type(owner) is dict and name in owner:
+        return [f"{label} is a dict: write [{name!r}] instead of .{name}."]
+    if is_rows(owner):
+        return lists_of_rows({label: owner})
+    if names_of(owner):
+        return missing_key([name], {label: owner})
+    attributes = [key for key in dir(owner) if not key.startswith("_")]
+    return missing_key([name], involved) or nearest([name], attributes)
+
+
+def missing_key(wanted: list[str], involved: dict[str, Any]) -> list[str]:
+    hints: list[str] = []
+    candidates: list[str] = []
+    for label, value in involved.items():
+        if found := names_of(value):
+            kind, names = found
+            hints.append(f"{label} has the {kind}: {listed(names)}.")
+            candidates += map(str, names)
+    return hints[:MAX_VARIABLES] + nearest(wanted, candidates)
+
+
+def wanted_names(error: BaseException) -> list[str]:
+    """pandas and polars put the missing names inside a sentence."""
+    text = str(error.args[0]) if error.args else ""
+    sentence = text.partition("valid columns")[0].partition("dtype=")[0]
+    quoted = re.findall(r"""['"]([^'"]+)['"]""", sentence)
+    return quoted or [text.removeprefix("Column not found: ")]
+
+
+def names_of(value: Any) -> tuple[str, list[Any]] | None:
+    if isinstance(value, pd.DataFrame) or is_polars_frame(value):
+        return "columns", list(value.columns)
+    if isinstance(value, pd.Series):
+        return "labels", list(value.index[:1000])
+    if isinstance(value, dict):
+        return "keys", list(islice(value, 1000))
+    if is_rows(value):
+        return "rows with keys", list(value[0])
+    return None
+
+
+def lists_of_rows(involved: dict[str, Any]) -> list[str]:
+    return [
+        f"{label} is a list of {len(value)} dicts with the keys {listed(value[0])}. "
+        "Loop over it, or make a table of it with pd.DataFrame(...)."
+        for label, value in involved.items()
+        if is_rows(value)
+    ][:MAX_VARIABLES]
+
+
+def describe_shape(label: str, value: Any) -> str | None:
+    if isinstance(value, pd.DataFrame):
+        nulls = dict(value.isna().sum().items())
+    elif is_polars_frame(value):
+        nulls = value.null_count().row(0, named=True)
+    elif isinstance(value, pd.Series | np.ndarray):
+        kind, count = type(value).__name__, int(pd.isna(value).sum())
+        return f"{label}: {kind} of {value.dtype}, shape {value.shape}, nulls: {count}."
+    elif isinstance(value, list | tuple):
+        count = sum(item is None for item in value)
+        return f"{label}: {type(value).__name__} of length {len(value)}, nulls: {count}."
+    else:
+        return None
+    counts = ", ".join(f"{column}={count}" for column, count in nulls.items() if count)
+    return f"{label}: DataFrame, shape {value.shape}, nulls: {counts or 'none'}."
+
+
+def sandbox_limit(error: OSError) -> list[str]:
+    if error.errno == errno.ENOSPC:
+        return ["/tmp is full: it holds 64 MB and 16,384 files. Delete files or write less."]
+    if error.errno == errno.EAGAIN:
+        return ["The sandbox's process limit was reached. It has one CPU: use one process."]
+    if error.errno == errno.EROFS:
+        return ["Only /tmp, the working directory, can be written."]
+    if error.errno == errno.EPERM:
+        return ["The sandbox has no network and few system calls. Reach data through `bx`."]
+    return []
+
+
+def nearest(wanted: list[str], candidates: list[str]) -> list[str]:
+    by_lower = {candidate.lower(): candidate for candidate in candidates}
+    hints = []
+    for name in wanted[:MAX_VARIABLES]:
+        containing = [key for key in by_lower if len(name) > 1 and name.lower() in key]
+        matches = difflib.get_close_matches(name.lower(), by_lower, n=1) or containing
+        if matches and name not in candidates:
+            hints.append(f"Did you mean {by_lower[matches[0]]!r} instead of {name!r}?")
+    return hints
+
+
+def listed(names: Iterable[Any]) -> str:
+    every = list(names)
+    shown = ", ".join(repr(name) for name in every[:MAX_NAMES]) or "(none)"
+    return f"{shown} and more" if len(every) > MAX_NAMES else shown
+
+
+def is_rows(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def is_polars_frame(value: Any) -> bool:
+    polars: ModuleType | None = sys.modules.get("polars")
+    return polars is not None and isinstance(value, polars.DataFrame)

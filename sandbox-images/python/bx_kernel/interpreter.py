@@ -1,0 +1,50 @@
+"""Runs cells in one namespace that lasts as long as the session."""
+
+import ast
+import builtins
+import linecache
+import sys
+import types
+from typing import Any
+
+import bx
+
+from bx_kernel import figures
+from bx_kernel.failures import describe_failure
+from bx_kernel.syntax import CellSyntaxError, parse_cell, source_lines
+from bx_kernel.values import report_value
+
+
+class Interpreter:
+    def __init__(self) -> None:
+        # dataclasses and pickle look classes up by module, so cells need a real `__main__`.
+        main = types.ModuleType("__main__")
+        sys.modules["__main__"] = main
+        self._namespace = vars(main)
+        self._namespace.update(bx=bx, display=print, exit=sys.exit, quit=sys.exit)
+        self._namespace["__builtins__"] = builtins
+
+    def run(self, code: str, filename: str) -> dict[str, Any]:
+        try:
+            tree = parse_cell(code, filename)
+        except CellSyntaxError as error:
+            return {"error": error.report}
+
+        lines = [f"{line}\n" for line in source_lines(code)]
+        linecache.cache[filename] = (len(code), None, lines, filename)
+        report: dict[str, Any] = {}
+        try:
+            report.update(report_value(self._evaluate(tree, filename)))
+        except BaseException as error:
+            if not (isinstance(error, SystemExit) and error.code in (None, 0)):
+                report["error"] = describe_failure(error, filename, self._namespace)
+        report["artifacts"] = figures.collect()
+        return report
+
+    def _evaluate(self, tree: ast.Module, filename: str) -> object:
+        last = tree.body[-1] if tree.body else None
+        if not isinstance(last, ast.Expr):
+            exec(compile(tree, filename, "exec"), self._namespace)
+            return None
+        exec(compile(ast.Module(tree.body[:-1], []), filename, "exec"), self._namespace)
+        return eval(compile(ast.Expression(last.value), filename, "eval"), self._namespace)

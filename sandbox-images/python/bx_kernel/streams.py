@@ -1,0 +1,41 @@
+"""Standard output and error go straight to the worker, so a killed cell keeps what it printed."""
+
+import contextlib
+import io
+import os
+import socket
+import sys
+
+
+class OutputStreams:
+    def __init__(self, stdout: socket.socket, stderr: socket.socket) -> None:
+        self._sockets = (stdout, stderr)
+        self._writers = (text_writer(1), text_writer(2))
+        self.attach()
+        sys.stdin = io.TextIOWrapper(io.BufferedReader(io.FileIO(0, closefd=False)))
+
+    def attach(self) -> None:
+        """Undoes whatever the last cell did to the standard streams."""
+        null = os.open(os.devnull, os.O_RDONLY)
+        if null != 0:
+            os.dup2(null, 0)
+            os.close(null)
+        for descriptor, connection in enumerate(self._sockets, start=1):
+            os.dup2(connection.fileno(), descriptor)
+        if any(writer.closed for writer in self._writers):
+            self._writers = (text_writer(1), text_writer(2))
+        sys.stdout, sys.stderr = self._writers
+
+    def finish(self, marker: str) -> None:
+        """The marker tells the worker that it has read all of this cell's output."""
+        for writer, connection in zip(self._writers, self._sockets, strict=True):
+            with contextlib.suppress(OSError, ValueError):
+                writer.flush()
+            connection.sendall(marker.encode())
+
+
+def text_writer(descriptor: int) -> io.TextIOWrapper:
+    raw = io.FileIO(descriptor, "w", closefd=False)
+    return io.TextIOWrapper(
+        io.BufferedWriter(raw), encoding="utf-8", errors="backslashreplace", line_buffering=True
+    )

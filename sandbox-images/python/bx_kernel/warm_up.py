@@ -1,0 +1,30 @@
+"""Work done once in the template so that no session pays for it."""
+
+import importlib
+import os
+
+from bx_kernel import pyplot_setup
+from bx_kernel.values import to_json
+
+# Polars is missing on purpose: it starts threads, and deadlocks in a fork.
+MODULES = ("bx", "decimal", "numpy", "numpy.random", "pandas", "random", "statistics", "uuid")
+
+
+def load_libraries() -> None:
+    for name in MODULES:
+        importlib.import_module(name)
+    exercise_pandas()
+    pyplot_setup.install()
+    threads = len(os.listdir("/proc/self/task"))
+    if threads > 1:
+        raise RuntimeError(f"The template cannot fork safely: its libraries run {threads} threads")
+
+
+def exercise_pandas() -> None:
+    """pandas imports its formatting and grouping code on first use."""
+    import pandas as pd
+
+    frame = pd.DataFrame([{"key": "a", "amount": 1.5}, {"key": "b", "amount": 2.5}])
+    totals = frame.merge(frame, on="key").groupby("key").sum().sort_values("amount_x")
+    totals.to_string()
+    to_json(totals)

@@ -1,0 +1,35 @@
+"""The `bx` object inside a sandbox. Connectors appear as attributes: `bx.erp.get_orders()`."""
+
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from bx._errors import Error
+from bx._operations import Connector, Operation
+from bx._transport import request
+
+__all__ = ["Error", "call", "client", "describe", "search"]
+
+client = sys.modules[__name__]
+
+
+def call(name: str, arguments: Mapping[str, Any] | None = None, /, **more: Any) -> Any:
+    """Calls an operation by its full name, such as "erp.get_orders"."""
+    return Operation(name)(arguments or {}, **more)
+
+
+def search(query: str = "") -> list[dict[str, str]]:
+    """The operations that you may use and that match the query, best first."""
+    found: list[dict[str, str]] = request("catalog.search", {"query": query})
+    return found
+
+
+def describe(name: str) -> str:
+    """An operation's arguments and what it returns."""
+    return str(request("catalog.describe", {"name": name})["text"])
+
+
+def __getattr__(name: str) -> Connector:
+    if name.startswith("_"):
+        raise AttributeError(f"module 'bx' has no attribute {name!r}")
+    return Connector(name)

@@ -1,0 +1,45 @@
+"""JSON-RPC 2.0 to the proxy, one message per line. This socket is the sandbox's only way out."""
+
+import socket
+from collections.abc import Mapping
+from typing import Any
+
+from bx._errors import Error
+from bx._wire import decode, encode
+
+SOCKET_PATH = "/run/bx/rpc"
+MAX_REQUEST_BYTES = 1024 * 1024
+
+
+def request(method: str, params: Mapping[str, Any]) -> Any:
+    message = encode({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode()
+    if len(message) > MAX_REQUEST_BYTES:
+        raise Error("too_large", f"The arguments take {len(message):,} bytes; the limit is 1 MB")
+
+    # A connection of its own keeps each request safe from other threads and from forks.
+    try:
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.connect(SOCKET_PATH)
+            connection.sendall(message + b"\n")
+            return read_result(connection)
+    except (ConnectionError, FileNotFoundError) as error:
+        raise Error("proxy_unavailable", f"The proxy cannot be reached: {error.strerror}") from None
+
+
+def read_result(connection: socket.socket) -> Any:
+    """A long list arrives as `rows` notifications; code sees none of it unless it ends well."""
+    streamed: list[Any] = []
+    with connection.makefile("rb") as lines:
+        for line in lines:
+            if not line.endswith(b"\n"):
+                break
+            message = decode(line)
+            if message.get("method") == "rows":
+                streamed += message["params"]["rows"]
+            elif "error" in message:
+                error = message["error"]
+                data = error.get("data") or {}
+                raise Error(data.get("code", "internal"), error["message"], data.get("status"))
+            else:
+                return streamed + message["result"]["rows"] if streamed else message["result"]
+    raise Error("proxy_unavailable", "The proxy closed the connection before it answered")
