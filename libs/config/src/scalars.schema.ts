@@ -31,7 +31,7 @@ export const name = z
 
 /** A section that may be left out, or left empty. */
 export function section<T extends z.ZodType>(schema: T): z.ZodType<z.output<T>> {
-  return z.preprocess((value) => value ?? {}, schema).prefault({}) as z.ZodType<z.output<T>>;
+  return z.preprocess((value) => value ?? {}, schema).prefault({});
 }
 
 /** A map is safe to index with a name from a request; an object would also have `constructor`. */

@@ -23,7 +23,15 @@ export function substitute(
 
   return value.replace(REFERENCE, (whole, escaped: string, inner: string) => {
     const [, name, fallback] = NAME_AND_DEFAULT.exec(inner) ?? [];
-    if (escaped || !name) return whole.slice(escaped.length);
+    if (escaped) return whole.slice(1);
+    if (!name) {
+      // Left as it is, a mistyped reference would become a secret that anyone can read.
+      issues.push({
+        path,
+        message: 'has a ${…} that is not a variable. For a literal one, write $${',
+      });
+      return whole;
+    }
     const found = fallback === undefined ? env[name] : env[name] || fallback;
     if (found === undefined) {
       issues.push({ path, message: `needs the environment variable ${name}, which is not set` });

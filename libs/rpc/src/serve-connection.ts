@@ -63,7 +63,7 @@ export function serveConnection(socket: Socket, concurrency: number, handle: Han
       hangUp(JSONRPCErrorCode.InvalidRequest, 'invalid_request', rule);
       return false;
     }
-    const response = await handle(request as JSONRPCRequest, {
+    const response = await handle(request, {
       signal: closed.signal,
       notify: (method, params) =>
         send(createJSONRPCNotification(method, { id: request.id, ...params })),

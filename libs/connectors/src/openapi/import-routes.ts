@@ -27,7 +27,8 @@ export function importRoutes(
   for (const { name, method, path, spec, shared } of nameEndpoints(declaredEndpoints(document))) {
     try {
       const parameters = mergeParameters(document, shared, spec.parameters ?? []);
-      const paging = method === 'GET' ? pagingOf(document, spec, parameters, config) : undefined;
+      const paging =
+        method === 'GET' ? pagingOf(document, { path, spec, parameters }, config) : undefined;
       const request = importArguments(document, { path, spec, parameters, paging }, config);
       const route = { method, path, paging, ...request };
       routes.push({
@@ -69,14 +70,13 @@ function mergeParameters(document: OpenApiDocument, ...lists: Parameter[][]): Pa
 
 function pagingOf(
   document: OpenApiDocument,
-  spec: OperationObject,
-  parameters: Parameter[],
+  { path, spec, parameters }: { path: string; spec: OperationObject; parameters: Parameter[] },
   config: ConnectorConfig,
 ): PagingPlan | undefined {
   const query = parameters
     .filter((parameter) => parameter.in === 'query')
     .map(({ name, schema }) => ({ name, schema: flatten(document, schema) }));
   const responseKeys = Object.keys(responseSchemaOf(document, spec).properties ?? {});
-  const plan = planPaging(query, responseKeys, config.paging);
+  const plan = planPaging(path, query, responseKeys, config.paging);
   return plan && { ...plan, declaresNext: responseKeys.some(isCursorField) };
 }

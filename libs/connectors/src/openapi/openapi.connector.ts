@@ -3,6 +3,7 @@ import type { ConnectorConfig } from '@bx/config';
 import type { JsonObject } from '@bx/json';
 import type { Connector, Invocation, Reply } from '../connector.js';
 import { type HttpRequest, type HttpResponse, Upstream } from '../http/upstream.js';
+import { planFromResponse } from '../paging/paging-plan.js';
 import { firstPageUrl, FOLLOW_LINKS, isList, readList } from '../paging/read-list.js';
 import { ArgumentValidator } from './argument-validator.js';
 import { bindArguments } from './bind-arguments.js';
@@ -59,6 +60,9 @@ export class OpenApiConnector implements Connector {
       this.upstream.send({ ...request, url }, invocation);
     const url = route.paging ? firstPageUrl(request.url, route.paging) : request.url;
     const response = await fetchPage(url);
+    const revealed =
+      !route.paging && planFromResponse(route.path, response.body, this.config.paging);
+    if (revealed) return this.read({ ...route, paging: revealed }, request, invocation);
     if (!route.paging && !isList(response)) return toReply(response);
     return {
       kind: 'list',

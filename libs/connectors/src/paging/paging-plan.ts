@@ -1,5 +1,6 @@
 import type { PagingConfig } from '@bx/config';
-import { plainName } from './envelope.js';
+import type { Json } from '@bx/json';
+import { plainName, splitPath, valueAt } from './envelope.js';
 
 const USUAL_PAGE_SIZE = 100;
 const LARGEST_PAGE_SIZE = 1000;
@@ -30,6 +31,7 @@ export interface QueryParameter {
 
 /** The connector's setting where it fits the operation; else what its parameters suggest. */
 export function planPaging(
+  path: string,
   query: QueryParameter[],
   responseKeys: string[],
   configured: PagingConfig | undefined,
@@ -43,7 +45,7 @@ export function planPaging(
   if (configured) {
     const plan = { ...detected, ...configured, position: positionOf(configured) };
     const takesPosition = query.some(({ name }) => name === plan.position);
-    const hasRows = responseKeys.includes(plan.rows?.split('.')[0] ?? '');
+    const hasRows = !namesOneRecord(path) && responseKeys.includes(plan.rows?.split('.')[0] ?? '');
     if (takesPosition || hasRows) return plan;
   }
 
@@ -53,6 +55,22 @@ export function planPaging(
   if (!page) return undefined;
   const first = page.schema.minimum === 0 || page.schema.default === 0 ? 0 : 1;
   return { ...detected, style: 'page', position: page.name, first };
+}
+
+/** The connector's setting, for a response that has its rows although no description said so. */
+export function planFromResponse(
+  path: string,
+  body: Json,
+  configured: PagingConfig | undefined,
+): PagingPlan | undefined {
+  const rowsPath = configured?.rows && splitPath(body, configured.rows);
+  if (!rowsPath || !Array.isArray(valueAt(body, rowsPath))) return undefined;
+  return planPaging(path, [], rowsPath.slice(0, 1), configured);
+}
+
+/** `/orders/{id}` may have `items` too, and they are not a page. */
+function namesOneRecord(path: string): boolean {
+  return /\}'?\)?\/?$/.test(path);
 }
 
 function positionOf(paging: PagingConfig): string | undefined {

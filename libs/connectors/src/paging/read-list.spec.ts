@@ -1,0 +1,91 @@
+import { describe, expect, it } from '@jest/globals';
+import { connectorFor } from '../../../../test/support/connector.js';
+import type { Handler } from '../../../../test/support/http-server.js';
+
+const ROWS = Array.from({ length: 25 }, (_, id) => ({ id }));
+/** Every server here caps its pages at 10, whatever it is asked for. */
+const from = (start: number) => ROWS.slice(start, start + 10);
+const after = (start: number) => (start + 10 < ROWS.length ? start + 10 : null);
+
+type Answer = (at: number, ...rest: Parameters<Handler>) => unknown;
+
+async function list(parameters: string[], answer: Answer, paging?: object) {
+  const get = {
+    operationId: 'list',
+    parameters: parameters.map((name) => ({ name, in: 'query' })),
+  };
+  const handler: Handler = (request, response) =>
+    answer(Number(request.url.searchParams.get(parameters[0] ?? 'at')), request, response);
+  return (await connectorFor({ paths: { '/rows': { get } } }, handler, { paging })).call('list');
+}
+
+describe('every row arrives', () => {
+  it.each<[string, string[], Answer, object?]>([
+    ['by offset, with a total', ['offset', 'limit'], (at) => ({ results: from(at), total: 25 })],
+    ['by offset, as a bare array', ['skip', 'take'], (at) => from(at)],
+    ['by page number', ['page', 'per_page'], (page) => ({ orders: from(page * 10 - 10) })],
+    [
+      'by cursor',
+      ['cursor'],
+      (at) => ({ data: from(at), meta: { cursor: at, next_cursor: after(at) } }),
+    ],
+    [
+      'by next link',
+      [],
+      (at) => ({ value: from(at), '@odata.nextLink': after(at) && `/api/rows?at=${after(at)}` }),
+    ],
+    [
+      'by Link header',
+      [],
+      (at, _request, response) => {
+        if (after(at))
+          response.setHeader('link', `</first>; rel="first", <?at=${after(at)}>; rel="next"`);
+        return from(at);
+      },
+    ],
+    [
+      'as configured',
+      ['begin'],
+      (at) => ({ body: { list: from(at) }, warnings: [] }),
+      { style: 'offset', offset: 'begin', rows: 'body.list' },
+    ],
+    [
+      'as configured, where the description shows neither parameters nor rows',
+      [],
+      (at) => ({ hits: from(at), took: 3 }),
+      { style: 'offset', offset: 'at', rows: 'hits' },
+    ],
+  ])('%s', async (...[, parameters, answer, paging]) => {
+    expect(await list(parameters, answer, paging)).toEqual(ROWS);
+  });
+
+  it('and a record that merely has an array and a total stays a record', async () => {
+    const order = { id: 1, items: [{ sku: 'a' }], total: 500 };
+    expect(await list([], () => order)).toEqual(order);
+  });
+});
+
+describe('or the list is refused', () => {
+  it.each<[string, string[], Answer]>([
+    ['sent one page twice', ['offset'], () => ({ results: from(0) })],
+    ['a row appeared on two pages', ['offset'], (at) => ({ results: from(Math.max(0, at - 1)) })],
+    ['reports 30 rows but sent 25', ['offset'], (at) => ({ results: from(at), total: 30 })],
+    ['total changed from 25 to 35', ['offset'], (at) => ({ results: from(at), total: 25 + at })],
+    ['reports 25 rows but sent 10', [], () => ({ items: from(0), total: 25 })],
+    ['it has more pages', [], () => ({ data: from(0), has_more: true })],
+    ['next page is not clear', ['cursor'], () => ({ data: from(0), resume: 'abc' })],
+    [
+      'next page is on another host',
+      [],
+      () => ({ items: from(0), next: 'http://127.0.0.1:1/rows' }),
+    ],
+    ['no clear array of rows', ['offset'], () => ({ error: 'busy' })],
+    [
+      'HTTP 500',
+      ['offset'],
+      (at, _request, response) => (at ? void response.writeHead(500).end() : from(0)),
+    ],
+  ])('%s', async (reason, parameters, answer) => {
+    await expect(list(parameters, answer)).rejects.toThrow(reason);
+  });
+});

@@ -1,0 +1,108 @@
+import type { MaskKind } from '@bx/config';
+import { type Json, type JsonObject, parseJson } from '@bx/json';
+import { describe, expect, it } from '@jest/globals';
+import * as fc from 'fast-check';
+import { MaskRules } from './mask-rules.js';
+import { checkMaskedArguments } from './masked-arguments.js';
+import { Masker } from './masker.js';
+import { Tokenizer } from './tokenizer.js';
+
+const tokenizer = new Tokenizer('secret', 'acme');
+const rulesOf = (rules: Record<string, MaskKind>) => new MaskRules(Object.entries(rules));
+const mask = (rules: Record<string, MaskKind>, value: Json, within?: string[]) =>
+  new Masker(rulesOf(rules), tokenizer).mask(value, within);
+
+describe('masking', () => {
+  it('leaves no value at any depth, however its field is spelt', () => {
+    const SECRET = 'DE89370400440532013000';
+    const wrappers = fc.array(fc.oneof(fc.constant(null), fc.string(), fc.constant('__proto__')), {
+      maxLength: 6,
+    });
+    const wrap = (value: Json, keys: (string | null)[]) =>
+      keys.reduce<Json>((inner, key) => (key === null ? [1, inner] : { [key]: inner }), value);
+    fc.assert(
+      fc.property(
+        fc.constantFrom('bank_account', 'bankAccount', 'BANK-ACCOUNT', 'supplier.bank_account'),
+        fc.constantFrom<MaskKind>('redact', 'partial', 'token'),
+        wrappers,
+        wrappers,
+        (field, kind, above, below) => {
+          const masked = mask(
+            { bank_account: kind },
+            wrap({ [field]: wrap(SECRET, below) }, above),
+          );
+          expect(JSON.stringify(masked)).not.toContain(SECRET.slice(0, 8));
+        },
+      ),
+      { seed: 1, numRuns: 1000 },
+    );
+  });
+
+  it('keeps nulls and other fields, and shows nothing of a short value', () => {
+    const row = parseJson('{"phone":"555-0142","pin":1234,"fax":null,"total":1.50}');
+    expect(JSON.stringify(mask({ phone: 'partial', pin: 'partial', fax: 'redact' }, row))).toBe(
+      '{"phone":"***0142","pin":"***","fax":null,"total":1.50}',
+    );
+  });
+
+  it('follows a dotted path, also through the envelope of a page', () => {
+    const row = { name: 'bolt', owner: { name: 'Ana' } };
+    expect(mask({ 'owner.name': 'redact' }, row)).toEqual({ name: 'bolt', owner: { name: '***' } });
+    expect(mask({ 'results.name': 'redact' }, row, ['results'])).toEqual({ ...row, name: '***' });
+  });
+
+  it('takes the strictest of several rules', () => {
+    const rules = new MaskRules([
+      ['iban', 'partial'],
+      ['iban', 'redact'],
+      ['iban', 'token'],
+    ]);
+    expect([rules.kindAt(['iban']), rules.fields]).toEqual(['redact', { iban: 'redact' }]);
+  });
+
+  it('gives tokens that are stable within a tenant and differ between tenants', () => {
+    const tokens = [
+      tokenizer,
+      new Tokenizer('secret', 'acme'),
+      new Tokenizer('secret', 'globex'),
+    ].map((one) => one.tokenFor('x'));
+    expect([
+      tokens[0] === tokens[1],
+      tokens[0] === tokens[2],
+      tokens[0] === tokenizer.tokenFor('y'),
+    ]).toEqual([true, false, false]);
+  });
+});
+
+describe('arguments', () => {
+  const check = (effect: 'read' | 'write', args: JsonObject) => () =>
+    checkMaskedArguments(rulesOf({ rate: 'token' }), effect, args);
+
+  it.each<JsonObject>([
+    { Rate: 5 },
+    { rate_gte: 5 },
+    { minRate: 5 },
+    { sort: '-rate' },
+    { $filter: 'Rate gt 5' },
+    { filter: { rate: 5 } },
+  ])('may not probe a masked field: %j', (args) =>
+    expect(check('read', args)).toThrow('filters or sorts on a masked field'),
+  );
+
+  it.each<JsonObject>([
+    { RateChangeDate_lte: '2010-12-31' },
+    { margin_rate: 1 },
+    { name: 'rate' },
+    { rate: null },
+  ])('may name a field that is only similar: %j', (args) =>
+    expect(check('read', args)).not.toThrow(),
+  );
+
+  it.each<JsonObject>([
+    { body: { lines: [{ note: '***' }] } },
+    { phone: '***0142' },
+    { rate: tokenizer.tokenFor('5') },
+  ])('may not write a mask back: %j', (args) =>
+    expect(check('write', args)).toThrow('holds a masked value'),
+  );
+});

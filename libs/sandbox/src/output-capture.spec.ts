@@ -1,0 +1,39 @@
+import { expect, it } from '@jest/globals';
+import * as fc from 'fast-check';
+import { cutText, OutputCapture } from './output-capture.js';
+
+const MARKER = 'end-of-cell-marker';
+
+it('finds the end marker however the stream is split, and drops what follows it', async () => {
+  await fc.assert(
+    fc.asyncProperty(
+      fc.string({ unit: 'grapheme' }),
+      fc.integer({ min: 1, max: 30 }),
+      async (text, size) => {
+        const capture = new OutputCapture(MARKER);
+        const bytes = Buffer.from(`${text}${MARKER}late`);
+        for (let start = 0; start < bytes.length; start += size)
+          capture.write(bytes.subarray(start, start + size));
+        await capture.ended;
+        expect(capture.text()).toBe(text);
+      },
+    ),
+    { seed: 1 },
+  );
+});
+
+it.each([0, 1, 2, 3])('cuts a long stream between characters (shifted by %d)', (shift) => {
+  const capture = new OutputCapture(MARKER);
+  const padding = 'x'.repeat(shift);
+  capture.write(Buffer.from(padding + '😀'.repeat(700_000) + padding));
+  capture.close();
+  expect(capture.text()).toMatch(/^x*😀+\n\[… \d+ bytes cut …\]\n😀+x*$/u);
+});
+
+it('shortens text within its limit, between characters', () => {
+  for (let limit = 100; limit < 110; limit++) {
+    const cut = cutText('ж😀'.repeat(50_000), limit);
+    expect(cut).toMatch(/^[ж😀]+\n\[… \d+ bytes cut …\]\n[ж😀]+$/u);
+    expect(cut.length).toBeLessThanOrEqual(limit);
+  }
+});

@@ -1,0 +1,231 @@
+import type { RunEvent } from '@bx/api';
+import { beforeAll, describe, expect, it } from '@jest/globals';
+import { demoErp } from '../support/demo-erp.js';
+import { eventually } from '../support/eventually.js';
+import { fenced, type Reply, startModelServer } from '../support/model-server.js';
+import { keysFor, Stack } from '../support/stack.js';
+
+let stack: Stack;
+let model: Awaited<ReturnType<typeof startModelServer>>;
+
+const never = new Promise(() => undefined);
+
+function run(agent: string, replies: Reply[], sessionId?: string) {
+  model.script(...replies);
+  return stack.as('ana').run({ agent, goal: 'Count the pending orders', sessionId });
+}
+
+function start(agent: string, replies: Reply[]) {
+  model.script(...replies);
+  return stack.as('ana').run({ agent, goal: 'Count' }, { wait: false });
+}
+
+beforeAll(async () => {
+  model = await startModelServer();
+  const server = { baseUrl: model.url, model: 'stand-in' };
+  stack = await Stack.start({
+    models: {
+      default: server,
+      anthropic: { ...server, provider: 'anthropic' },
+      fence: { ...server, actions: 'fence' },
+    },
+    tenants: {
+      acme: {
+        keys: keysFor({ ana: ['analyst'], bo: ['auditor'] }),
+        connectors: { erp: (await demoErp()).connector },
+        roles: { analyst: { read: ['erp.get_order*'], mask: { phone: 'partial' } } },
+        agents: {
+          openai: { instructions: 'Status 1 and 2 mean open.', limits: { timeoutMs: 60_000 } },
+          anthropic: { model: 'anthropic' },
+          fence: { model: 'fence' },
+          perTurn: { state: 'turn' },
+          twoSteps: { limits: { maxSteps: 2 } },
+          fewTokens: { limits: { maxTokens: 100 } },
+          brief: { limits: { runTimeMs: 1500 } },
+        },
+      },
+    },
+  });
+});
+
+describe.each(['openai', 'anthropic', 'fence'])('a run through %s', (agent) => {
+  const act = (code: string, text = ''): Reply =>
+    agent === 'fence' ? { text: `${text}\n${fenced(code)}` } : { text, calls: [code] };
+
+  it('plans, runs code, repairs it and answers', async () => {
+    const result = await run(agent, [
+      {
+        ...act(
+          'df = bx.erp.get_orders.frame(status="pending")\ndf["margin"]',
+          'I will fetch, then count.',
+        ),
+        usage: [900, 30],
+      },
+      {
+        ...act('print(len(df[df["margin_rate"] < 2]) == len(df))', 'The column has another name.'),
+        usage: [1000, 20],
+      },
+      { text: 'All of them.', usage: [1100, 5] },
+    ]);
+
+    expect(result).toMatchObject({
+      status: 'succeeded',
+      plan: 'I will fetch, then count.',
+      answer: 'All of them.',
+      steps: 3,
+      warnings: [],
+      usage: { inputTokens: 3000, outputTokens: 55 },
+      cells: [{ status: 'failed' }, { status: 'succeeded', stdout: 'True\n' }],
+    });
+    expect(model.told(1)).toContain("Did you mean 'margin_rate' instead of 'margin'?");
+    expect(model.told(2)).toContain('True');
+  });
+
+  it('lets a follow-up goal use the variables and the conversation', async () => {
+    const first = await run(agent, [act('count = 41'), { text: 'It is forty-one.' }]);
+    const second = await run(agent, [act('count + 1'), { text: '42' }], first.sessionId);
+
+    expect(second).toMatchObject({ sessionId: first.sessionId, cells: [{ value: 42 }] });
+    expect(JSON.stringify(model.requests[0].messages)).toMatch(
+      /count = 41.*It is forty-one\..*Count the pending/,
+    );
+  });
+});
+
+describe('the loop', () => {
+  it("shows the model its agent's instructions and only what the caller may use", async () => {
+    await run('openai', [{ text: 'Hello.' }]);
+    const system = model.requests[0].messages[0].content;
+    expect(system).toMatch(
+      /bx.erp.get_order\(id=...\)\n.*id is int.*\n {2}Returns \{order_id: int/,
+    );
+    expect(system).toContain('Status 1 and 2 mean open.');
+    expect(system).toContain('These fields arrive masked: phone.');
+    expect(system).not.toContain('get_suppliers');
+  });
+
+  it('gives the model the head and tail of long output, and the size left out', async () => {
+    await run('openai', [
+      { calls: ['for i in range(500000): print("row", i)'] },
+      { text: 'Done.' },
+    ]);
+    const [, head, missing, tail] =
+      /^Output:\n(row 0\n.*)\n\[… (\d+) bytes cut …\]\n(.*row 499999)$/s.exec(model.told(1))!;
+    expect(model.told(1).length).toBeLessThanOrEqual(4000);
+    expect(head!.length + Number(missing) + tail!.length).toBe(5_388_889);
+  });
+
+  it('stops after three repairs in a row', async () => {
+    const result = await run('openai', Array(9).fill({ calls: ['1 / 0'] }));
+    expect(result).toMatchObject({ status: 'failed', steps: 4, error: { code: 'repair_limit' } });
+    expect(result.error!.message).toContain('ZeroDivisionError');
+  });
+
+  it('counts repairs afresh after a success', async () => {
+    const failures = Array(3).fill({ calls: ['1 / 0'] });
+    const result = await run('openai', [
+      ...failures,
+      { calls: ['1'] },
+      ...failures,
+      { text: 'Done.' },
+    ]);
+    expect(result).toMatchObject({ status: 'succeeded', steps: 8 });
+  });
+
+  it.each([
+    ['twoSteps', { calls: ['1'] }, 'step_limit'],
+    ['fewTokens', { calls: ['1'], usage: [95, 10] }, 'token_limit'],
+    ['fewTokens', { calls: ['1'], usage: null }, 'token_limit'],
+    ['brief', { pause: never }, 'time_limit'],
+    ['brief', { calls: ['import time; time.sleep(600)'] }, 'time_limit'],
+  ])('keeps to the budget of %s with %j', async (agent, reply, code) => {
+    expect(await run(agent, Array(5).fill(reply))).toMatchObject({
+      status: 'failed',
+      error: { code },
+    });
+  });
+
+  it('starts each goal with no variables under state: turn', async () => {
+    const first = await run('perTurn', [{ calls: ['x = 1', 'x'] }, { text: 'One.' }]);
+    const second = await run('perTurn', [{ calls: ['x'] }, { text: 'Gone.' }], first.sessionId);
+    expect([first.cells[1]!.value, second.cells[0]!.status]).toEqual([1, 'failed']);
+  });
+
+  it('links run, cell and call in the audit log', async () => {
+    const result = await run('openai', [
+      { calls: ['print(bx.erp.get_order(id=5)["order_id"])'] },
+      { text: 'Five.' },
+    ]);
+    const cellId = result.cells[0]!.id;
+    expect(await stack.as('bo').audit({ runId: result.id })).toMatchObject([
+      { kind: 'run.started', subject: 'ana', payload: { goal: 'Count the pending orders' } },
+      { kind: 'model.request', payload: { messages: [{ role: 'user' }] } },
+      { kind: 'model.reply', payload: { toolCalls: [{ name: 'execute_code' }] } },
+      { kind: 'cell.started', cellId, payload: { code: result.cells[0]!.code } },
+      { kind: 'call', cellId, operation: 'erp.get_order' },
+      { kind: 'cell.finished', cellId, payload: { stdout: '5\n' } },
+      { kind: 'model.request' },
+      { kind: 'model.reply' },
+      { kind: 'run.finished', outcome: 'succeeded', payload: { answer: 'Five.' } },
+    ]);
+  });
+});
+
+describe('events', () => {
+  it('stream the plan while the model is still writing, without its reasoning', async () => {
+    const gate = Promise.withResolvers<void>();
+    const { id } = await start('openai', [
+      { text: '<think>Private.</think>First I count.', pause: gate.promise, calls: ['6 * 7'] },
+      { text: 'It is 42.' },
+    ]);
+    const events: RunEvent[] = [];
+    const said = (step: number) =>
+      events.map((e) => (e.type === 'text' && e.step === step ? e.text : '')).join('');
+    for await (const event of stack.as('ana').events(id)) {
+      events.push(event);
+      if (said(1) === 'First I count.') gate.resolve();
+    }
+
+    expect([said(1), said(2)]).toEqual(['First I count.', 'It is 42.']);
+    expect(events.filter(({ type }) => type !== 'text')).toMatchObject([
+      { type: 'run.started' },
+      { type: 'plan', plan: 'First I count.' },
+      { type: 'cell.started', code: '6 * 7' },
+      { type: 'cell.finished', cell: { value: 42 } },
+      { type: 'run.finished', run: { status: 'succeeded', answer: 'It is 42.' } },
+    ]);
+  });
+
+  it('resume after Last-Event-ID', async () => {
+    const { id } = await run('openai', [{ calls: ['1'] }, { text: 'One.' }]);
+    const frames = async (headers = {}) =>
+      (await stack.http('ana', `GET /v1/runs/${id}/events`, undefined, headers)).text.split('\n\n');
+    const all = await frames();
+    expect(all[0]).toMatch(/^id: 1\nevent: run.started\ndata: \{/);
+    expect(await frames({ 'last-event-id': '2' })).toEqual(all.slice(2));
+  });
+});
+
+describe('a cancel', () => {
+  it('stops a run that waits for the model; until then its session is busy', async () => {
+    const { id, sessionId } = await start('openai', [{ pause: never }]);
+    await eventually(() => model.requests.length);
+    await expect(
+      stack.as('ana').run({ agent: 'openai', goal: 'More', sessionId }),
+    ).rejects.toMatchObject({ code: 'session_busy' });
+    expect(await stack.as('ana').cancelRun(id)).toMatchObject({ status: 'cancelled' });
+  });
+
+  it('stops a running cell, and leaves a conversation that can go on', async () => {
+    const { id, sessionId } = await start('openai', [{ calls: ['while True: pass'] }]);
+    await eventually(async () => (await stack.as('ana').getRun(id)).cells[0]?.status === 'running');
+    expect(await stack.as('ana').cancelRun(id)).toMatchObject({
+      status: 'cancelled',
+      cells: [{ status: 'cancelled' }],
+    });
+
+    expect(await run('openai', [{ text: 'Yes.' }], sessionId)).toMatchObject({ answer: 'Yes.' });
+    const roles = model.requests[0].messages.map(({ role }: { role: string }) => role);
+    expect(roles).toEqual(['system', 'user', 'assistant', 'tool', 'user']);
+  });
+});

@@ -1,0 +1,105 @@
+import { join } from 'node:path';
+import { BxClient } from '@bx/client';
+import pg from 'pg';
+import { stringify } from 'yaml';
+import { BxProcess } from './bx-process.js';
+import { atEnd, scratchDir, scratchFile } from './scratch.js';
+
+export function secretOf(subject: string) {
+  return `${subject}-0123456789-0123456789-secret`;
+}
+
+export function keysFor(rolesBySubject: Record<string, string[]>) {
+  return Object.entries(rolesBySubject).map(([subject, roles]) => {
+    return { subject, roles, secret: secretOf(subject) };
+  });
+}
+
+export function configFile(config: object) {
+  return scratchFile('bx.yaml', stringify(config, { aliasDuplicateObjects: false }));
+}
+
+/** A running bx as its callers see it. */
+export class Api {
+  constructor(readonly url: string) {}
+
+  as(subject: string) {
+    return new BxClient(this.url, secretOf(subject));
+  }
+
+  async session(subject: string, agent: string) {
+    const client = this.as(subject);
+    const { id } = await client.createSession(agent);
+    return { id, exec: (code: string) => client.execute(id, code) };
+  }
+
+  async http(subject: string, route: string, body?: unknown, headers = {}) {
+    const [method, path] = route.split(' ');
+    const response = await fetch(this.url + path, {
+      method,
+      body: typeof body === 'string' ? body : JSON.stringify(body),
+      headers: {
+        authorization: `Bearer ${secretOf(subject)}`,
+        'content-type': 'application/json',
+        ...headers,
+      },
+    });
+    const text = await response.text();
+    const json = response.headers.get('content-type')?.includes('json')
+      ? JSON.parse(text)
+      : undefined;
+    return { status: response.status, headers: response.headers, text, json };
+  }
+}
+
+/** `bx up`, with its own Postgres, Redis and sandboxes. */
+export class Stack extends Api {
+  private constructor(
+    url: string,
+    readonly process: BxProcess,
+    readonly dataDir: string,
+  ) {
+    super(url);
+  }
+
+  static async start(config: object, { env = {}, dataDir = scratchDir() } = {}) {
+    const args = ['up', '--config', configFile(config), '--port', '0', '--data-dir', dataDir];
+    const bx = new BxProcess(args, { env });
+    atEnd(() => bx.stop());
+    return new Stack(await bx.url(), bx, dataDir);
+  }
+
+  /** As the database's superuser. */
+  async sql(text: string, values?: unknown[]) {
+    const client = new pg.Client({
+      host: join(this.dataDir, 'run'),
+      port: 5432,
+      user: 'bx',
+      database: 'postgres',
+    });
+    await client.connect();
+    try {
+      return ([await client.query(text, values)].flat().at(-1) as pg.QueryResult).rows;
+    } finally {
+      await client.end();
+    }
+  }
+
+  /** Every row of every table, as text. */
+  async everythingStored() {
+    const tables = await this.sql(`SELECT tablename FROM pg_tables WHERE schemaname = 'public'`);
+    const dumps = await Promise.all(
+      tables.map(({ tablename }) =>
+        this.sql(
+          tablename === 'audit_payloads'
+            ? `SELECT convert_from(body, 'UTF8') AS row FROM audit_payloads`
+            : `SELECT t::text AS row FROM ${tablename} t`,
+        ),
+      ),
+    );
+    return dumps
+      .flat()
+      .map(({ row }) => row)
+      .join('\n');
+  }
+}
