@@ -4,6 +4,7 @@ This process is already running, so the time covers the kernel alone, as it does
 """
 
 import json
+import subprocess
 import sys
 import time
 from typing import Any
@@ -14,7 +15,7 @@ from jupyter_client.manager import start_new_kernel
 def first_result(code: str) -> dict[str, Any]:
     messages: list[dict[str, Any]] = []
     started = time.perf_counter()
-    manager, client = start_new_kernel()
+    manager, client = start_new_kernel(stderr=subprocess.DEVNULL)
     try:
         client.execute_interactive(code, output_hook=messages.append, timeout=60)
         elapsed = time.perf_counter() - started
