@@ -161,6 +161,13 @@ describe('a refusal', () => {
       'invalid_arguments',
       'every page is fetched for you',
     ],
+    [
+      'bx.erp.get_orders(id=42)',
+      'ana',
+      'buyer',
+      'invalid_arguments',
+      'argument "id". The signature',
+    ],
     ['bx.erp.get_order()', 'ana', 'buyer', 'invalid_arguments', 'id is required'],
     ['bx.erp.get_order(id=999999)', 'ana', 'buyer', 'upstream_error', 'HTTP 404'],
     ['bx.erp.get_orders()', 'ana', 'frugal', 'too_large', 'over 2500 rows'],

@@ -1,7 +1,16 @@
 import { subjectSchema } from '@bx/api';
 import { z } from 'zod';
 import { connectorName, connectorSchema } from './connector.schema.js';
-import { flag, headerSecret, httpUrl, name, named, section, whole } from './scalars.schema.js';
+import {
+  decimal,
+  flag,
+  headerSecret,
+  httpUrl,
+  name,
+  named,
+  section,
+  whole,
+} from './scalars.schema.js';
 
 const DAY_MS = 86_400_000;
 
@@ -15,7 +24,7 @@ export const modelSchema = z
     apiKey: z.union([z.literal(''), headerSecret]).nullish(),
     actions: z.enum(['tool', 'fence']).default('tool'),
     maxOutputTokens: whole(16, 1_000_000).default(4096),
-    temperature: z.number().min(0).max(2).optional(),
+    temperature: decimal(0, 2).optional(),
     /** The longest silence before the reply starts, or within it. */
     timeoutMs: whole(100, DAY_MS).default(120_000),
     retries: whole(0, 10).default(3),
@@ -71,7 +80,7 @@ const scannerRules = z.strictObject({
 
 const agentSchema = z.strictObject({
   model: z.string().optional(),
-  instructions: z.string().default(''),
+  instructions: z.preprocess((value) => value ?? '', z.string()).default(''),
   allow: patterns.optional(),
   scanner: section(
     z.preprocess((value) => (typeof value === 'object' ? value : { enabled: value }), scannerRules),

@@ -133,6 +133,7 @@ describe('a bad config gives the line and the cause', () => {
     ['erp:', 'search:', ':11: tenants.acme.connectors.search is a name that the SDK itself uses'],
     ['    roles:\n', '    keys:\n', ':14: Map keys must be unique'],
     ['    agents:', '\tagents:', ':16: Tabs are not allowed'],
+    ['model: qwen', 'model:\u00A0qwen', 'no-break or full-width space'],
     [CONFIG, '', ':1: tenants must name at least one tenant'],
   ])('%j written as %j', (good, bad, message) => {
     expect(() => load(CONFIG.replace(good, () => bad))).toThrow(message);

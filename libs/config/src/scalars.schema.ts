@@ -1,10 +1,16 @@
 import { z } from 'zod';
 
-/** A whole number, which may be text because it came from `${NAME}`. */
+/** A number may be text, because it came from `${NAME}`. */
+function fromText(value: unknown): unknown {
+  return typeof value === 'string' && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value;
+}
+
 export function whole(min: number, max: number): z.ZodType<number> {
-  const fromText = (value: unknown): unknown =>
-    typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value;
   return z.preprocess(fromText, z.int().min(min).max(max));
+}
+
+export function decimal(min: number, max: number): z.ZodType<number> {
+  return z.preprocess(fromText, z.number().min(min).max(max));
 }
 
 export const flag = z.preprocess(

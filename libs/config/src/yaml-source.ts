@@ -6,6 +6,12 @@ import { readTextFile } from './text-file.js';
 const MAX_CONFIG_BYTES = 4 * 1024 * 1024;
 const MAX_REPORTED = 20;
 
+const USUAL_MISTAKES: [RegExp, string][] = [
+  [/[[{,].*[^"']\$\{/, '. Inside { } or [ ], write "${NAME}" in quotes.'],
+  [/[\u00A0\u3000]/, '. The line has a no-break or full-width space; use a plain one.'],
+  [/^```/, '. Remove the Markdown fence.'],
+];
+
 /** A parsed YAML file that can say on which line a problem is. */
 export class YamlSource {
   readonly value: unknown;
@@ -21,8 +27,8 @@ export class YamlSource {
     const [error] = this.document.errors;
     if (error) {
       const { line } = this.lines.linePos(error.pos[0]);
-      const unquoted = /[[{,].*[^"']\$\{/.test(text.split('\n')[line - 1] ?? '');
-      const advice = unquoted ? '. Inside { } or [ ], write "${NAME}" in quotes.' : '';
+      const source = text.split('\n')[line - 1] ?? '';
+      const advice = USUAL_MISTAKES.find(([pattern]) => pattern.test(source))?.[1] ?? '';
       throw new BxError('invalid_config', `${file}:${line}: ${error.message}${advice}`);
     }
     try {

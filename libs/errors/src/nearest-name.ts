@@ -10,7 +10,10 @@ export function didYouMean(name: string, candidates: Iterable<string>): string {
   for (const candidate of candidates) {
     const lower = candidate.toLowerCase();
     const edits = distance(wanted, lower);
-    const isPart = wanted.length > 1 && (lower.includes(wanted) || wanted.includes(lower));
+    // A wrong suggestion is worse than none: models follow it, and `id` is not `supplier_id`.
+    const isPart =
+      Math.min(wanted.length, lower.length) > 3 &&
+      (lower.includes(wanted) || wanted.includes(lower));
     const isClose = edits <= Math.max(2, wanted.length / 3) && edits < wanted.length;
     if ((isClose || isPart) && edits < (best?.score ?? Infinity)) {
       best = { candidate, score: edits };

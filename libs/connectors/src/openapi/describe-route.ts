@@ -45,7 +45,7 @@ export function describeRoute(
 
   return {
     name,
-    summary: brief(spec.summary ?? spec.description ?? `${route.method} ${route.path}`),
+    summary: brief(spec.summary || spec.description || `${route.method} ${route.path}`),
     effect: route.method === 'GET' ? 'read' : 'write',
     parameters: parameters.sort((a, b) => Number(b.required) - Number(a.required)),
     returns: { list: !!rows || !!route.paging, fields },
