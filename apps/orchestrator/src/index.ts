@@ -2,7 +2,6 @@ import 'reflect-metadata';
 import { KeyService } from '@bx/access';
 import { BxError } from '@bx/errors';
 import type { Platform, Service } from '@bx/platform';
-import type { RedisLink } from '@bx/queue';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { createAdapter } from './http/fastify-adapter.js';
@@ -10,11 +9,10 @@ import { OrchestratorModule } from './orchestrator.module.js';
 
 export async function startOrchestrator(
   platform: Platform,
-  redis: RedisLink,
   { host, port }: { host: string; port: number },
 ): Promise<Service & { url: string }> {
   const app = await NestFactory.create<NestFastifyApplication>(
-    OrchestratorModule.with(platform, redis),
+    OrchestratorModule.with(platform),
     createAdapter(),
     { logger: false, abortOnError: false, bodyParser: false },
   );

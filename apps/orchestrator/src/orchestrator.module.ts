@@ -1,7 +1,6 @@
 import { KeyService } from '@bx/access';
 import { RunDriver, RunService } from '@bx/agent';
 import { Platform } from '@bx/platform';
-import { RedisLink, Wakeups } from '@bx/queue';
 import { AgentDirectory, CellDispatcher, CellService, SessionService } from '@bx/sessions';
 import { type DynamicModule, Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD } from '@nestjs/core';
@@ -20,8 +19,8 @@ import { OpenApiController } from './routes/openapi.controller.js';
   ],
 })
 export class OrchestratorModule {
-  static with(platform: Platform, redis: RedisLink): DynamicModule {
-    const wakeups = new Wakeups(redis);
+  static with(platform: Platform): DynamicModule {
+    const { redis, wakeups } = platform;
     const agents = new AgentDirectory(platform);
     const dispatcher = new CellDispatcher(platform, redis, wakeups);
     const sessions = new SessionService(platform, agents, dispatcher);
@@ -33,7 +32,6 @@ export class OrchestratorModule {
       module: OrchestratorModule,
       providers: [
         { provide: Platform, useValue: platform },
-        { provide: RedisLink, useValue: redis },
         { provide: KeyService, useValue: new KeyService(platform) },
         { provide: AgentDirectory, useValue: agents },
         { provide: CellDispatcher, useValue: dispatcher },

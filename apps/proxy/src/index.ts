@@ -7,12 +7,7 @@ import { NestFactory } from '@nestjs/core';
 import { ProxyModule } from './proxy.module.js';
 import { UnixSocketTransport } from './unix-socket.transport.js';
 
-export interface ProxyOptions {
-  socketDir: string;
-  secretKey: string;
-}
-
-export async function startProxy(platform: Platform, options: ProxyOptions): Promise<Service> {
+export async function startProxy(platform: Platform, socketDir: string): Promise<Service> {
   const { config, db, log } = platform;
   const directory = await Directory.load(config);
   for (const reason of directory.skipped) log.warn(`Operation not imported: ${reason}`);
@@ -20,9 +15,9 @@ export async function startProxy(platform: Platform, options: ProxyOptions): Pro
     await catalogs.publish(db.tenant(tenant), directory.operationsOf(tenant));
   }
 
-  mkdirSync(options.socketDir, { recursive: true, mode: 0o700 });
-  const strategy = new UnixSocketTransport(options.socketDir, log);
-  const module = ProxyModule.with(platform, directory, options.secretKey);
+  mkdirSync(socketDir, { recursive: true, mode: 0o700 });
+  const strategy = new UnixSocketTransport(socketDir, log);
+  const module = ProxyModule.with(platform, directory);
   const app = await NestFactory.createMicroservice(module, {
     strategy,
     logger: false,

@@ -8,12 +8,15 @@ import { SandboxController } from './sandbox.controller.js';
 
 @Module({ controllers: [ControlController, SandboxController] })
 export class ProxyModule {
-  static with(platform: Platform, directory: Directory, secretKey: string): DynamicModule {
+  static with(platform: Platform, directory: Directory): DynamicModule {
     return {
       module: ProxyModule,
       providers: [
         { provide: Platform, useValue: platform },
-        { provide: CallPipeline, useValue: new CallPipeline(directory, platform.audit, secretKey) },
+        {
+          provide: CallPipeline,
+          useValue: new CallPipeline(directory, platform.audit, platform.keyring),
+        },
         { provide: CatalogLookup, useValue: new CatalogLookup(directory) },
         { provide: APP_FILTER, useClass: KeepErrorsFilter },
       ],

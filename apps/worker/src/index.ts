@@ -1,18 +1,13 @@
 import 'reflect-metadata';
 import type { Platform, Service } from '@bx/platform';
-import type { RedisLink } from '@bx/queue';
 import { type DriverOptions, startDriver } from '@bx/sandbox';
 import { NestFactory } from '@nestjs/core';
 import { WorkerModule } from './worker.module.js';
 
-export async function startWorker(
-  platform: Platform,
-  redis: RedisLink,
-  options: DriverOptions,
-): Promise<Service> {
+export async function startWorker(platform: Platform, options: DriverOptions): Promise<Service> {
   const driver = await startDriver(platform.config.sandbox.driver, options);
   try {
-    const module = WorkerModule.with(platform, redis, driver, options.socketDir);
+    const module = WorkerModule.with(platform, driver, options.socketDir);
     return await NestFactory.createApplicationContext(module, {
       logger: false,
       abortOnError: false,

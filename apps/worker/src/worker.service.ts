@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { CellRunner, SessionHost } from '@bx/execution';
 import { loggable, type Platform, repeat } from '@bx/platform';
-import { CellQueue, type RedisLink, Wakeups } from '@bx/queue';
+import { CellQueue } from '@bx/queue';
 import type { ProxyControl } from '@bx/rpc';
 import type { SandboxDriver } from '@bx/sandbox';
 import { workers } from '@bx/store';
@@ -18,7 +18,6 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
 
   constructor(
     private readonly platform: Platform,
-    private readonly redis: RedisLink,
     private readonly driver: SandboxDriver,
     private readonly proxy: ProxyControl,
   ) {}
@@ -40,10 +39,10 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
       repeat('The heartbeat', HEARTBEAT_MS, log, () => workers.renewLease(db.shared, lease)),
     );
 
-    const wakeups = new Wakeups(this.redis);
+    const wakeups = platform.wakeups;
     const runner = new CellRunner(platform, wakeups, driver, proxy);
     const host = new SessionHost(platform, wakeups, runner, id);
-    const queue = new CellQueue(this.redis);
+    const queue = new CellQueue(platform.redis);
     const consumer = queue.consume(id, config.sandbox.concurrency, (job) => host.serve(job));
     this.stops.push(
       () => host.close(),

@@ -1,3 +1,4 @@
+export * from './approval.schema.js';
 export * from './audit.schema.js';
 export * from './catalog.schema.js';
 export * from './cell.schema.js';

@@ -1,5 +1,6 @@
 import { subjectSchema } from '@bx/api';
 import { z } from 'zod';
+import { approvalsSchema } from './approvals.schema.js';
 import { connectorName, connectorSchema } from './connector.schema.js';
 import {
   decimal,
@@ -8,6 +9,7 @@ import {
   httpUrl,
   name,
   named,
+  patterns,
   section,
   whole,
 } from './scalars.schema.js';
@@ -36,12 +38,6 @@ export const modelSchema = z
   });
 export type ModelConfig = z.infer<typeof modelSchema>;
 
-const patterns = z.array(
-  z
-    .string()
-    .regex(/^(\*|[a-z0-9_*]+\.[\p{L}\p{N}_*]+)$/u, 'must look like erp.get_orders or erp.*'),
-);
-
 const maskKindSchema = z.enum(['partial', 'token', 'redact']);
 export type MaskKind = z.infer<typeof maskKindSchema>;
 
@@ -63,6 +59,8 @@ const limitsSchema = z.strictObject({
   memoryMb: whole(32, 1_048_576).default(512),
   maxCalls: whole(0, 1_000_000).default(256),
   maxRows: whole(1, 100_000_000).default(1_000_000),
+  maxChanges: whole(1, 100_000).default(1000),
+  maxSnapshotMb: whole(0, 1_048_576).default(256),
   maxResultChars: whole(100, 1_000_000).default(4000),
   maxRepairs: whole(0, 100).default(3),
   maxSteps: whole(1, 1000).default(20),
@@ -102,6 +100,7 @@ const tenantSchema = z.strictObject({
   connectors: named(connectorName, connectorSchema),
   roles: named(name, section(roleSchema)),
   agents: named(name, section(agentSchema)),
+  approvals: section(approvalsSchema),
 });
 export type TenantConfig = z.infer<typeof tenantSchema>;
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { headerName, headerSecret, httpUrl, whole } from './scalars.schema.js';
+import { duration, headerName, headerSecret, httpUrl, named, whole } from './scalars.schema.js';
 
 const authSchema = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('bearer'), token: headerSecret }),
@@ -45,11 +45,28 @@ const pagingSchema = z.discriminatedUnion('style', [
 ]);
 export type PagingConfig = z.infer<typeof pagingSchema>;
 
+/** A read, with each argument as a CEL expression over the write's `args` and `callId`. */
+const relatedRead = z.strictObject({
+  operation: z.string(),
+  arguments: z.record(z.string(), z.string()).default({}),
+});
+export type RelatedRead = z.infer<typeof relatedRead>;
+
+const operationSchema = z.strictObject({
+  /** The read that shows the record which this write changes. By default, GET on the same path. */
+  record: relatedRead.optional(),
+  /** A read that proves that this write happened, if it returns a row for which `match` holds. */
+  lookup: relatedRead.extend({ match: z.string() }).optional(),
+});
+
 export const connectorSchema = z.strictObject({
   openapi: z.string().min(1),
   baseUrl: httpUrl.optional(),
   auth: z.preprocess((value) => [value ?? []].flat(), z.array(authSchema)).default([]),
   idempotencyHeader: headerName.optional(),
+  /** How long the system remembers a key. Within it, a write of unknown outcome is sent again. */
+  idempotencyWindow: duration.default(3_600_000),
+  operations: named(z.string(), operationSchema),
   paging: pagingSchema.optional(),
   timeoutMs: whole(100, 300_000).default(30_000),
 });

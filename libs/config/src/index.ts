@@ -1,3 +1,4 @@
+export type * from './approvals.schema.js';
 export * from './config.schema.js';
 export type * from './connector.schema.js';
 export { type Environment, readEnvironment, required } from './environment.js';

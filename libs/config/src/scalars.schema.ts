@@ -49,3 +49,17 @@ export function named<T extends z.ZodType>(
     (record) => new Map(Object.entries(record)) as Map<string, z.output<T>>,
   );
 }
+
+export const patterns = z.array(
+  z
+    .string()
+    .regex(/^(\*|[a-z0-9_*]+\.[\p{L}\p{N}_*]+)$/u, 'must look like erp.get_orders or erp.*'),
+);
+
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** `90s`, `24h` or `7d`, as milliseconds. */
+export const duration = z
+  .string({ error: 'must be a duration, such as 90s, 24h or 7d' })
+  .regex(/^\d+(ms|s|m|h|d)$/, 'must be a duration, such as 90s, 24h or 7d')
+  .transform((text) => parseInt(text, 10) * (UNIT_MS[text.replace(/^\d+/, '')] ?? 0));

@@ -1,6 +1,7 @@
 import type { AuditLog } from '@bx/audit';
 import { BxError } from '@bx/errors';
 import { isJsonObject, type Json } from '@bx/json';
+import type { Keyring } from '@bx/keyring';
 import { checkMaskedArguments, Masker, Tokenizer } from '@bx/policy';
 import type { Peer } from '@bx/rpc';
 import { presentFailure } from './call-failure.js';
@@ -14,7 +15,7 @@ export class CallPipeline {
   constructor(
     private readonly directory: Directory,
     private readonly audit: AuditLog,
-    private readonly secretKey: string,
+    private readonly keyring: Keyring,
   ) {}
 
   async call(cell: CellScope, name: string, args: Json, peer: Peer): Promise<Json> {
@@ -23,7 +24,7 @@ export class CallPipeline {
     if (cell.isCutOff(limits.maxCalls)) throw callLimit(limits.maxCalls);
 
     const record = new CallRecord(this.audit, identity, name, args);
-    const masker = new Masker(rights.masks, new Tokenizer(this.secretKey, identity.tenant));
+    const masker = new Masker(rights.masks, new Tokenizer(this.keyring, identity.tenant));
     let writeWasSent = false;
     try {
       // Policy

@@ -1,5 +1,7 @@
 import { AuditLog } from '@bx/audit';
 import type { Config } from '@bx/config';
+import { Keyring } from '@bx/keyring';
+import { RedisLink, Wakeups } from '@bx/queue';
 import { checkSchema, Database } from '@bx/store';
 import type { Logger } from './logger.js';
 
@@ -8,34 +10,40 @@ export interface Service {
   close(): Promise<void>;
 }
 
+export interface Connections {
+  databaseUrl: string;
+  redisUrl: string;
+  secretKey: string;
+}
+
 /** What every role stands on. Roles that run in one process share it. */
 export class Platform implements Service {
   readonly audit: AuditLog;
+  readonly wakeups: Wakeups;
 
-  constructor(
+  private constructor(
     readonly config: Config,
     readonly db: Database,
-    readonly installationId: string,
+    readonly redis: RedisLink,
+    readonly keyring: Keyring,
     readonly log: Logger,
   ) {
     this.audit = new AuditLog(db);
+    this.wakeups = new Wakeups(redis);
   }
 
-  close(): Promise<void> {
-    return this.db.close();
+  static async open(config: Config, connections: Connections, log: Logger): Promise<Platform> {
+    const db = new Database(connections.databaseUrl);
+    try {
+      const redis = await RedisLink.open(connections.redisUrl, await checkSchema(db));
+      return new Platform(config, db, redis, new Keyring(connections.secretKey), log);
+    } catch (error) {
+      await db.close();
+      throw error;
+    }
   }
-}
 
-export async function openPlatform(
-  config: Config,
-  databaseUrl: string,
-  log: Logger,
-): Promise<Platform> {
-  const db = new Database(databaseUrl);
-  try {
-    return new Platform(config, db, await checkSchema(db), log);
-  } catch (error) {
-    await db.close();
-    throw error;
+  async close(): Promise<void> {
+    await Promise.all([this.redis.close(), this.db.close()]);
   }
 }

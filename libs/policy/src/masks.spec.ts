@@ -1,5 +1,6 @@
 import type { MaskKind } from '@bx/config';
 import { type Json, type JsonObject, parseJson } from '@bx/json';
+import { Keyring } from '@bx/keyring';
 import { describe, expect, it } from '@jest/globals';
 import * as fc from 'fast-check';
 import { MaskRules } from './mask-rules.js';
@@ -7,7 +8,7 @@ import { checkMaskedArguments } from './masked-arguments.js';
 import { Masker } from './masker.js';
 import { Tokenizer } from './tokenizer.js';
 
-const tokenizer = new Tokenizer('secret', 'acme');
+const tokenizer = new Tokenizer(new Keyring('secret'), 'acme');
 const rulesOf = (rules: Record<string, MaskKind>) => new MaskRules(Object.entries(rules));
 const mask = (rules: Record<string, MaskKind>, value: Json, within?: string[]) =>
   new Masker(rulesOf(rules), tokenizer).mask(value, within);
@@ -63,8 +64,8 @@ describe('masking', () => {
   it('gives tokens that are stable within a tenant and differ between tenants', () => {
     const tokens = [
       tokenizer,
-      new Tokenizer('secret', 'acme'),
-      new Tokenizer('secret', 'globex'),
+      new Tokenizer(new Keyring('secret'), 'acme'),
+      new Tokenizer(new Keyring('secret'), 'globex'),
     ].map((one) => one.tokenFor('x'));
     expect([
       tokens[0] === tokens[1],

@@ -1,4 +1,5 @@
-import { createHash, createHmac, hkdfSync } from 'node:crypto';
+import { createHash, createHmac } from 'node:crypto';
+import type { Keyring } from '@bx/keyring';
 
 /** `tok1`, for the format, then four characters that name the key, then the hash. */
 const TOKEN = /^tok1[0-9a-f]{4}_[0-9a-f]{16}$/;
@@ -8,8 +9,8 @@ export class Tokenizer {
   private readonly key: Buffer;
   private readonly prefix: string;
 
-  constructor(secretKey: string, tenant: string) {
-    this.key = Buffer.from(hkdfSync('sha256', secretKey, tenant, 'bx mask token 1', 32));
+  constructor(keyring: Keyring, tenant: string) {
+    this.key = keyring.derive(tenant, 'mask token 1');
     this.prefix = `tok1${createHash('sha256').update(this.key).digest('hex').slice(0, 4)}_`;
   }
 

@@ -1,4 +1,7 @@
 export * as artifacts from './artifacts.js';
+export * as calls from './calls.js';
+export * as history from './history.js';
+export * as snapshots from './snapshots.js';
 export * as catalogs from './catalogs.js';
 export * as cellClaims from './cell-claims.js';
 export * as cells from './cells.js';

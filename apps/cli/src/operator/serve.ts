@@ -1,50 +1,40 @@
 import { type Environment, loadConfig, readEnvironment, required, type Role } from '@bx/config';
-import { createLogger, openPlatform, type Platform } from '@bx/platform';
-import { RedisLink } from '@bx/queue';
+import { createLogger, Platform, type Service } from '@bx/platform';
 import { driverOptions } from '@bx/sandbox';
 import { Lifetime } from './lifetime.js';
+
+type Start = (platform: Platform, env: Environment) => Promise<Service & { url?: string }>;
+
+/** Each process loads only its own role. */
+const STARTERS: Record<Role, Start> = {
+  async orchestrator(platform, env) {
+    const { startOrchestrator } = await import('../../../orchestrator/src/index.js');
+    return startOrchestrator(platform, { host: env.BX_HOST, port: env.BX_PORT });
+  },
+  async worker(platform, env) {
+    const { startWorker } = await import('../../../worker/src/index.js');
+    return startWorker(platform, driverOptions(env, required(env, 'BX_SOCKET_DIR')));
+  },
+  async proxy(platform, env) {
+    const { startProxy } = await import('../../../proxy/src/index.js');
+    return startProxy(platform, required(env, 'BX_SOCKET_DIR'));
+  },
+};
 
 export async function serve(role: Role): Promise<void> {
   const env = readEnvironment(process.env);
   const config = loadConfig(env.BX_CONFIG, process.env, [role]);
   const log = createLogger(env.BX_LOG_LEVEL ?? 'info');
+  const connections = {
+    databaseUrl: required(env, 'DATABASE_URL'),
+    redisUrl: required(env, 'REDIS_URL'),
+    secretKey: required(env, 'BX_SECRET_KEY'),
+  };
 
   await Lifetime.run(async (lifetime) => {
-    const platform = await lifetime.add(openPlatform(config, required(env, 'DATABASE_URL'), log));
-    const url = await startRole(role, lifetime, platform, env);
+    const platform = await lifetime.add(Platform.open(config, connections, log));
+    const { url } = await lifetime.add(STARTERS[role](platform, env));
     log.info({ role, url }, `The ${role} is ready`);
     await lifetime.interrupted;
   });
-}
-
-async function startRole(
-  role: Role,
-  lifetime: Lifetime,
-  platform: Platform,
-  env: Environment,
-): Promise<string | undefined> {
-  if (role === 'proxy') {
-    const { startProxy } = await import('../../../proxy/src/index.js');
-    const options = {
-      socketDir: required(env, 'BX_SOCKET_DIR'),
-      secretKey: required(env, 'BX_SECRET_KEY'),
-    };
-    await lifetime.add(startProxy(platform, options));
-    return undefined;
-  }
-
-  const redis = await lifetime.add(
-    RedisLink.open(required(env, 'REDIS_URL'), platform.installationId),
-  );
-  if (role === 'worker') {
-    const { startWorker } = await import('../../../worker/src/index.js');
-    await lifetime.add(
-      startWorker(platform, redis, driverOptions(env, required(env, 'BX_SOCKET_DIR'))),
-    );
-    return undefined;
-  }
-
-  const { startOrchestrator } = await import('../../../orchestrator/src/index.js');
-  const address = { host: env.BX_HOST, port: env.BX_PORT };
-  return (await lifetime.add(startOrchestrator(platform, redis, address))).url;
 }

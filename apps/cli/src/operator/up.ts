@@ -2,8 +2,7 @@ import { existsSync } from 'node:fs';
 import { type Config, type Environment, loadConfig, readEnvironment } from '@bx/config';
 import { BxError } from '@bx/errors';
 import { DataDir, startPostgres, startRedis } from '@bx/local';
-import { createLogger, openPlatform } from '@bx/platform';
-import { RedisLink } from '@bx/queue';
+import { createLogger, Platform } from '@bx/platform';
 import { driverOptions } from '@bx/sandbox';
 import { migrate } from '@bx/store';
 import { startOrchestrator } from '../../../orchestrator/src/index.js';
@@ -53,10 +52,11 @@ export async function startAllRoles(
   await migrate(databaseUrl);
 
   const log = createLogger(env.BX_LOG_LEVEL ?? 'warn');
-  const platform = await lifetime.add(openPlatform(config, databaseUrl, log));
-  const redis = await lifetime.add(RedisLink.open(redisUrl, platform.installationId));
-  await lifetime.add(startProxy(platform, { socketDir, secretKey }));
-  await lifetime.add(startWorker(platform, redis, driverOptions(env, socketDir)));
+  const platform = await lifetime.add(
+    Platform.open(config, { databaseUrl, redisUrl, secretKey }, log),
+  );
+  await lifetime.add(startProxy(platform, socketDir));
+  await lifetime.add(startWorker(platform, driverOptions(env, socketDir)));
   const address = { host: '127.0.0.1', port: env.BX_PORT };
-  return (await lifetime.add(startOrchestrator(platform, redis, address))).url;
+  return (await lifetime.add(startOrchestrator(platform, address))).url;
 }

@@ -1,7 +1,6 @@
 import { type Readiness, readinessSchema } from '@bx/api';
 import { messageOf } from '@bx/errors';
 import { Platform } from '@bx/platform';
-import { RedisLink } from '@bx/queue';
 import { workers } from '@bx/store';
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
@@ -10,10 +9,7 @@ import { Endpoint } from '../http/endpoint.js';
 
 @Controller()
 export class HealthController {
-  constructor(
-    private readonly platform: Platform,
-    private readonly redis: RedisLink,
-  ) {}
+  constructor(private readonly platform: Platform) {}
 
   @Endpoint({
     route: 'GET /healthz',
@@ -36,7 +32,7 @@ export class HealthController {
     const note = (error: unknown): undefined => void problems.push(messageOf(error));
     const [live] = await Promise.all([
       workers.listLive(this.platform.db.shared).catch(note),
-      this.redis.ping().catch(note),
+      this.platform.redis.ping().catch(note),
     ]);
     if (live?.length === 0) problems.push('No worker is running.');
 

@@ -1,0 +1,3 @@
+export { Journal, type CallOutcome, type WriteRequest } from './journal.js';
+export { matchKey, outputDigest } from './matching.js';
+export { Snapshots } from './snapshots.js';

@@ -1,0 +1,73 @@
+import type { Change } from '@bx/api';
+import type { Json, JsonObject } from '@bx/json';
+import type { Platform } from '@bx/platform';
+import { calls } from '@bx/store';
+
+/** What the code was given, after masking. A long list's earlier rows are in its chunks. */
+export type CallOutcome =
+  | { result: Json; chunks?: number }
+  | { error: { code: string; message: string; details?: Record<string, unknown> } };
+
+/** A write as the approver sees it, or a change set's own row. */
+export interface WriteRequest {
+  arguments?: JsonObject;
+  reason?: string;
+  before?: Json;
+  after?: Json;
+  /** A keyed hash of the unmasked record, which shows whether it has changed since. */
+  version?: string;
+}
+
+/** The content of the journal: each call's request and masked result, sealed for its tenant. */
+export class Journal {
+  constructor(private readonly platform: Pick<Platform, 'db' | 'keyring'>) {}
+
+  sealRequest(tenant: string, callId: string, request: WriteRequest): Buffer {
+    return this.platform.keyring.sealJson(tenant, `request ${callId}`, request);
+  }
+
+  /** Empty for a read, and for a call whose run was erased. */
+  requestOf(tenant: string, { id, sealedRequest }: calls.CallRow): WriteRequest {
+    return sealedRequest
+      ? this.platform.keyring.openJson(tenant, `request ${id}`, sealedRequest)
+      : {};
+  }
+
+  sealOutcome(tenant: string, callId: string, outcome: CallOutcome): Buffer {
+    return this.platform.keyring.sealJson(tenant, `outcome ${callId}`, outcome);
+  }
+
+  /** Nothing if the call has not finished. */
+  async outcomeOf(tenant: string, callId: string): Promise<CallOutcome | undefined> {
+    const sealed = await calls.sealedOutcome(this.platform.db.tenant(tenant), callId);
+    return sealed ? this.platform.keyring.openJson(tenant, `outcome ${callId}`, sealed) : undefined;
+  }
+
+  appendChunk(
+    tenant: string,
+    chunk: { cellId: string; callId: string; place: number },
+    rows: Json[],
+  ): Promise<void> {
+    const sealed = this.platform.keyring.sealJson(
+      tenant,
+      `chunk ${chunk.callId} ${chunk.place}`,
+      rows,
+    );
+    return calls.insertChunk(this.platform.db.tenant(tenant), chunk, sealed);
+  }
+
+  async *chunksOf(tenant: string, callId: string, outcome: CallOutcome): AsyncGenerator<Json[]> {
+    const { db, keyring } = this.platform;
+    const count = ('chunks' in outcome && outcome.chunks) || 0;
+    for (let place = 0; place < count; place++) {
+      const sealed = await calls.sealedChunk(db.tenant(tenant), callId, place);
+      yield keyring.openJson(tenant, `chunk ${callId} ${place}`, sealed);
+    }
+  }
+
+  toChange(tenant: string, call: calls.CallRow): Change {
+    const { arguments: args = {}, before, after } = this.requestOf(tenant, call);
+    const status = call.state as Change['status'];
+    return { callId: call.id, operation: call.operation, arguments: args, before, after, status };
+  }
+}

@@ -1,0 +1,59 @@
+import { randomUUID } from 'node:crypto';
+import type { Platform } from '@bx/platform';
+import { snapshots } from '@bx/store';
+
+type Owner = Pick<snapshots.SnapshotRow, 'sessionId' | 'cellId' | 'engine'>;
+
+export interface SnapshotWriter {
+  write: (chunk: Buffer) => Promise<void>;
+  commit(): Promise<void>;
+  discard(): Promise<void>;
+}
+
+/** Snapshots as sealed chunks. The host never looks inside one. */
+export class Snapshots {
+  constructor(private readonly platform: Pick<Platform, 'db' | 'keyring'>) {}
+
+  writer(tenant: string, owner: Owner, fence: number): SnapshotWriter {
+    const { db, keyring } = this.platform;
+    const sql = db.tenant(tenant);
+    const snapshot = { ...owner, id: randomUUID(), chunks: 0, bytes: 0 };
+    return {
+      write(chunk) {
+        const place = snapshot.chunks++;
+        snapshot.bytes += chunk.length;
+        return snapshots.insertChunk(
+          sql,
+          snapshot,
+          place,
+          keyring.seal(tenant, placeOf(snapshot, place), chunk),
+        );
+      },
+      commit: () => db.transaction(tenant, (locked) => snapshots.commit(locked, snapshot, fence)),
+      discard: () => snapshots.removeChunks(sql, snapshot.id),
+    };
+  }
+
+  /** Fetches each chunk while the one before it is being used. */
+  async *read(tenant: string, snapshot: snapshots.SnapshotRow): AsyncGenerator<Buffer> {
+    const { db, keyring } = this.platform;
+    const fetchChunk = (place: number): Promise<Buffer> | undefined => {
+      if (place >= snapshot.chunks) return undefined;
+      const fetching = snapshots.sealedChunk(db.tenant(tenant), snapshot.id, place);
+      fetching.catch(() => undefined);
+      return fetching;
+    };
+    for (let place = 0, next = fetchChunk(0); next; place++) {
+      const sealed = await next;
+      next = fetchChunk(place + 1);
+      yield keyring.open(tenant, placeOf(snapshot, place), sealed);
+    }
+  }
+}
+
+function placeOf(
+  { id, cellId }: Pick<snapshots.SnapshotRow, 'id' | 'cellId'>,
+  place: number,
+): string {
+  return `snapshot ${id} of ${cellId} ${place}`;
+}

@@ -1,0 +1,1 @@
+export { Keyring } from './keyring.js';

@@ -1,0 +1,44 @@
+import type { Sql } from './database.js';
+import type { SnapshotRow } from './snapshots.js';
+
+/** A cell's clock readings, as its kernel recorded them. */
+export interface Clock {
+  readings: number;
+  tape: string;
+}
+
+/** A cell that is part of a session's state, with all that a replay needs. */
+export interface PastCell {
+  id: string;
+  number: number;
+  code: string;
+  seed: string;
+  clock: Clock | null;
+  outputSha256: Buffer;
+}
+
+export interface History {
+  /** The state after `snapshot.cellId`. Without one, the cells start from an empty session. */
+  snapshot?: SnapshotRow;
+  cells: PastCell[];
+}
+
+/** How to rebuild the state after a cell: the nearest snapshot by this engine, and the cells since. */
+export async function leadingTo(sql: Sql, cellId: string, engine?: string): Promise<History> {
+  const rows = await sql.query<PastCell & { snapshot: SnapshotRow | null }>(
+    `WITH RECURSIVE chain AS (
+       SELECT $2::uuid AS id, 0 AS depth
+       UNION ALL
+       SELECT c.parent_id, depth + 1 FROM chain JOIN cells c USING (id)
+       WHERE NOT EXISTS (SELECT FROM snapshots WHERE cell_id = c.id AND engine = $3)
+     )
+     SELECT c.id, c.number, c.code, c.seed, c.clock, c.output_sha256,
+       (SELECT json_build_object('id', id, 'sessionId', session_id, 'cellId', cell_id,
+          'engine', engine, 'chunks', chunks, 'bytes', bytes)
+        FROM snapshots WHERE cell_id = c.id AND engine = $3) AS snapshot
+     FROM chain JOIN cells c USING (id) WHERE c.tenant = $1 ORDER BY depth DESC`,
+    [sql.tenant, cellId, engine],
+  );
+  const snapshot = rows[0]?.snapshot ?? undefined;
+  return { snapshot, cells: snapshot ? rows.slice(1) : rows };
+}
