@@ -4,10 +4,14 @@ import type { ExecutionRequest } from './sandbox.js';
 
 const TICK_MS = 50;
 
+type Allowance = Pick<ExecutionRequest, 'timeoutMs' | 'wallTimeMs' | 'waitedMs'> & {
+  signal?: AbortSignal;
+};
+
 /** Watches a running cell's time and resources. Returns a function that ends the watch. */
 export function watchCell(
   host: KernelHost,
-  request: ExecutionRequest,
+  request: Allowance,
   onViolation: (reason: KillReason) => void,
 ): () => void {
   const startedAt = performance.now();
@@ -34,11 +38,11 @@ export function watchCell(
   }, TICK_MS);
 
   const cancel = (): void => onViolation('cancelled');
-  request.signal.addEventListener('abort', cancel);
-  if (request.signal.aborted) cancel();
+  request.signal?.addEventListener('abort', cancel);
+  if (request.signal?.aborted) cancel();
 
   return () => {
     clearInterval(timer);
-    request.signal.removeEventListener('abort', cancel);
+    request.signal?.removeEventListener('abort', cancel);
   };
 }

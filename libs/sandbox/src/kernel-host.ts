@@ -8,6 +8,8 @@ export interface KernelHost {
   readonly control: Socket;
   readonly stdout: Socket;
   readonly stderr: Socket;
+  /** Carries snapshots, in either direction. */
+  readonly state: Socket;
   cpuMs(): number;
   /** The limit that the sandbox has broken, if any. */
   breach(): Breach | undefined;

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Execution } from './sandbox.js';
 
 export const MAX_REPORT_BYTES = 16 * 1024 * 1024;
+const MAX_TAPE_BYTES = 256_000;
 
 export const reportedFailureSchema = z.object({
   // Code may raise bx.Error with any code it likes, so odd ones become ordinary errors.
@@ -35,6 +36,15 @@ const reportSchema = z.strictObject({
     )
     .max(20)
     .default([]),
+  clock: z
+    .strictObject({
+      readings: z.int().positive(),
+      tape: z
+        .string()
+        .max(MAX_TAPE_BYTES)
+        .regex(/^[ -~]+$/),
+    })
+    .optional(),
 });
 
 export type KernelReport = Omit<Execution, 'stdout' | 'stderr'>;
@@ -42,11 +52,12 @@ export type KernelReport = Omit<Execution, 'stdout' | 'stderr'>;
 /** A kernel runs user code, so its report is untrusted. Returns nothing if it is not valid. */
 export function parseReport(line: string): KernelReport | undefined {
   try {
-    const { json = null, text, error, artifacts } = reportSchema.parse(JSON.parse(line));
+    const { json = null, text, error, artifacts, clock } = reportSchema.parse(JSON.parse(line));
     return {
       value: json,
       valueText: text,
       error,
+      ...(clock && { clock }),
       artifacts: artifacts.map(({ base64, ...rest }) => ({
         ...rest,
         bytes: Buffer.from(base64, 'base64'),

@@ -25,7 +25,7 @@ export function describeKill(reason: KillReason, limits: Limits): Failure {
   const { cause, ...rest } = explain(reason, limits);
   return {
     ...rest,
-    message: `${cause} Its sandbox was stopped, so the session's variables are gone.`,
+    message: `${cause} The session is as the previous cell left it.`,
   };
 }
 
@@ -36,6 +36,25 @@ export function describeRefusedAllocation(error: Failure, { memoryMb }: Limits):
     message: `${error.message}. The memory limit is ${memoryMb} MB. The session's variables are kept.`,
     hints: [USE_LESS_MEMORY],
   };
+}
+
+/** Why a snapshot or a restore was stopped. */
+export function describeStoppedTransfer(
+  reason: KillReason,
+  { timeoutMs, memoryMb }: Omit<Limits, 'wallTimeMs'>,
+): string {
+  switch (reason) {
+    case 'timeout':
+      return `It took more than ${timeoutMs / 1000} s.`;
+    case 'out_of_memory':
+      return `It went over the memory limit of ${memoryMb} MB.`;
+    case 'process_limit':
+      return `It started more than ${MAX_TASKS} processes and threads.`;
+    case 'cancelled':
+      return 'The sandbox was stopped.';
+    default:
+      return 'The interpreter exited or broke its protocol.';
+  }
 }
 
 function explain(

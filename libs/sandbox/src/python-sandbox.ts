@@ -8,27 +8,46 @@ import { type KernelReport, MAX_REPORT_BYTES, parseReport } from './kernel-repor
 import {
   describeKill,
   describeRefusedAllocation,
+  describeStoppedTransfer,
   type KillReason,
   MAX_OUTPUT_BYTES,
 } from './kill-reasons.js';
 import { OutputCapture } from './output-capture.js';
-import type { Execution, ExecutionRequest, Sandbox } from './sandbox.js';
+import type {
+  Execution,
+  ExecutionRequest,
+  RestoreRequest,
+  RestoreResult,
+  Sandbox,
+  SnapshotRequest,
+  SnapshotResult,
+} from './sandbox.js';
+import { SnapshotReceiver } from './snapshots/snapshot-receiver.js';
+import { SnapshotSender } from './snapshots/snapshot-sender.js';
+import { parseTransferReport, type Transfer, type TransferReport } from './snapshots/transfer.js';
 
 const STREAMS = ['stdout', 'stderr'] as const;
 const STACK_WAIT_MS = 200;
 const DRAIN_WAIT_MS = 1000;
 
-interface RunningCell {
-  stdout: OutputCapture;
-  stderr: OutputCapture;
+/** Whatever the kernel has been asked to do. */
+interface Task {
   onLine: (line: string) => void;
   stop: (reason: KillReason) => void;
+}
+
+interface RunningCell extends Task {
+  stdout: OutputCapture;
+  stderr: OutputCapture;
 }
 
 /** The worker's end of the Python kernel's protocol. */
 export class PythonSandbox implements Sandbox {
   alive = true;
   private cell: RunningCell | undefined;
+  private task: Task | undefined;
+  private previous: Promise<unknown> = Promise.resolve();
+  private fresh = true;
   private destroyed: Promise<void> | undefined;
 
   constructor(
@@ -37,7 +56,7 @@ export class PythonSandbox implements Sandbox {
   ) {
     readLines(host.control, {
       maxBytes: MAX_REPORT_BYTES,
-      onLine: (line) => (this.cell ? this.cell.onLine(line) : this.onBroken()),
+      onLine: (line) => (this.task ? this.task.onLine(line) : this.onBroken()),
       onOverflow: () => this.onBroken(),
     });
     host.control.on('close', () => this.onBroken());
@@ -54,7 +73,86 @@ export class PythonSandbox implements Sandbox {
     return this.host.socketPath;
   }
 
-  async run(request: ExecutionRequest): Promise<Execution> {
+  run(request: ExecutionRequest): Promise<Execution> {
+    return this.inTurn(() => this.runCell(request));
+  }
+
+  snapshot(request: SnapshotRequest): Promise<SnapshotResult> {
+    return this.inTurn(async () => {
+      const receiver = new SnapshotReceiver(this.host.state, request);
+      const message = { snapshot: { max_bytes: request.maxBytes } };
+      const { bytes, lost, error } = await this.transfer(message, receiver, request.timeoutMs);
+      await receiver.close();
+      return error ? { ok: false, ...error } : { ok: true, bytes, lost };
+    });
+  }
+
+  restore({ chunks, timeoutMs }: RestoreRequest): Promise<RestoreResult> {
+    return this.inTurn(async () => {
+      if (!this.fresh) return { ok: false, message: 'Only a fresh sandbox can be restored.' };
+      this.fresh = false;
+      const sender = new SnapshotSender(this.host.state, chunks);
+      const { lost, error } = await this.transfer({ restore: true }, sender, timeoutMs);
+      if (!error) return { ok: true, lost };
+      await this.destroy();
+      sender.rethrow();
+      return { ok: false, message: error.message };
+    });
+  }
+
+  destroy(): Promise<void> {
+    this.alive = false;
+    this.task?.stop('cancelled');
+    return (this.destroyed ??= this.host.release());
+  }
+
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.previous.then(work);
+    this.previous = result.catch(() => undefined);
+    return result;
+  }
+
+  private send(message: object): void {
+    if (!this.alive) return this.task?.stop('sandbox_crashed');
+    this.host.control.write(`${JSON.stringify(message)}\n`);
+    this.host.resume();
+  }
+
+  private async transfer(
+    message: object,
+    transfer: Transfer,
+    timeoutMs: number,
+  ): Promise<TransferReport> {
+    const { promise: ending, resolve: end } = Promise.withResolvers<TransferReport | KillReason>();
+    const crash = (): void => end('sandbox_crashed');
+    const onLine = (line: string): void => {
+      const report = parseTransferReport(line);
+      if (report) void transfer.finish(report).then(() => end(report));
+      else crash();
+      task.onLine = crash;
+    };
+    const task: Task = (this.task = { onLine, stop: end });
+
+    const waitedMs = (): Promise<number> => Promise.resolve(transfer.waiting.totalMs);
+    const stopWatching = watchCell(this.host, { timeoutMs, wallTimeMs: Infinity, waitedMs }, end);
+    transfer.start(crash);
+    this.send(message);
+    const outcome = await ending;
+    stopWatching();
+
+    const breach = this.host.breach();
+    const settled = typeof outcome !== 'string' && !breach && (await this.host.pause());
+    this.task = undefined;
+    if (settled) return outcome;
+
+    await this.destroy();
+    const reason = breach ?? (typeof outcome === 'string' ? outcome : 'sandbox_crashed');
+    const cause = describeStoppedTransfer(reason, { timeoutMs, memoryMb: this.memoryMb });
+    return { bytes: 0, lost: [], error: { reason: 'failed', message: cause } };
+  }
+
+  private async runCell(request: ExecutionRequest): Promise<Execution> {
+    this.fresh = false;
     const marker = randomUUID();
     const { promise: ending, resolve: end } = Promise.withResolvers<KernelReport | KillReason>();
     const [stdout, stderr] = [new OutputCapture(marker), new OutputCapture(marker)];
@@ -65,24 +163,18 @@ export class PythonSandbox implements Sandbox {
       cell.onLine = () => end('sandbox_crashed');
     };
     const cell: RunningCell = (this.cell = { stdout, stderr, onLine, stop: end });
+    this.task = cell;
     if (!this.alive) end('sandbox_crashed');
 
     const stopWatching = watchCell(this.host, request, end);
-    const message = { code: request.code, filename: filenameOf(request), marker };
-    this.host.control.write(`${JSON.stringify(message)}\n`);
-    this.host.resume();
+    const { code, seed = randomUUID(), clock } = request;
+    this.send({ code, filename: filenameOf(request), marker, seed, tape: clock?.tape ?? '' });
     const outcome = await ending;
     stopWatching();
 
     const report = await this.conclude(outcome, cell, request);
-    this.cell = undefined;
+    this.cell = this.task = undefined;
     return { ...report, stdout: stdout.text(), stderr: stderr.text() };
-  }
-
-  destroy(): Promise<void> {
-    this.alive = false;
-    this.cell?.stop('cancelled');
-    return (this.destroyed ??= this.host.release());
   }
 
   private async conclude(
@@ -136,7 +228,7 @@ export class PythonSandbox implements Sandbox {
 
   private onBroken(): void {
     this.alive = false;
-    if (this.cell) this.cell.stop('sandbox_crashed');
+    if (this.task) this.task.stop('sandbox_crashed');
     else void this.destroy();
   }
 }

@@ -5,6 +5,8 @@ export interface SandboxDriver {
   readonly name: string;
   /** How memory, CPU and processes are limited on this host. */
   readonly limits: string;
+  /** The versions of the snapshot format, Python and its libraries. A snapshot fits one engine. */
+  readonly engine: string;
   /** Makes a tenant's next sandbox quick to start. */
   warm(tenant: string): Promise<void>;
   create(tenant: string, limits: { memoryMb: number }): Promise<Sandbox>;
@@ -19,15 +21,52 @@ export interface ScanRules {
   allow: string[];
 }
 
-/** One session's isolated interpreter. */
+/** One session's isolated interpreter. Cells, snapshots and restores take turns. */
 export interface Sandbox {
   /** Where the proxy must listen to be reachable from this sandbox, and from no other. */
   readonly socketPath: string;
   readonly alive: boolean;
   /** Never rejects: whatever the code does, the answer is an execution. */
   run(request: ExecutionRequest): Promise<Execution>;
+  /** Rejects only if `write` does. The sandbox lives on unless it broke a limit or crashed. */
+  snapshot(request: SnapshotRequest): Promise<SnapshotResult>;
+  /** For a fresh sandbox, which is destroyed if this fails. Rejects only if `chunks` does. */
+  restore(request: RestoreRequest): Promise<RestoreResult>;
   destroy(): Promise<void>;
 }
+
+/** A cell's clock readings, which only the kernel interprets. */
+export interface Clock {
+  readings: number;
+  /** At most 256 KB. */
+  tape: string;
+}
+
+/** A variable, or a file by its path, that a snapshot could not keep. */
+export interface LostValue {
+  name: string;
+  reason: string;
+}
+
+export interface SnapshotRequest {
+  maxBytes: number;
+  /** Time spent waiting for `write` does not count. */
+  timeoutMs: number;
+  /** Gets up to 4 MB at a time. What it was given is of no use unless the result is `ok`. */
+  write(chunk: Buffer): Promise<void>;
+}
+
+export type SnapshotResult =
+  | { ok: true; bytes: number; lost: LostValue[] }
+  | { ok: false; reason: 'too_large' | 'failed'; message: string };
+
+export interface RestoreRequest {
+  /** Time spent waiting for `chunks` does not count. */
+  timeoutMs: number;
+  chunks: AsyncIterable<Buffer>;
+}
+
+export type RestoreResult = { ok: true; lost: LostValue[] } | { ok: false; message: string };
 
 export interface ExecutionRequest {
   code: string;
@@ -38,6 +77,10 @@ export interface ExecutionRequest {
   wallTimeMs: number;
   waitedMs(): Promise<number>;
   signal: AbortSignal;
+  /** Decides the cell's random bytes, so it must be unguessable. Random if absent. */
+  seed?: string;
+  /** Readings to play back before the clock goes live. */
+  clock?: Clock;
 }
 
 export interface Execution {
@@ -47,6 +90,8 @@ export interface Execution {
   valueText?: string;
   error?: Failure;
   artifacts: { name: string; mediaType: string; bytes: Buffer }[];
+  /** Absent if the cell read no clock, or was killed. */
+  clock?: Clock;
 }
 
 export interface DriverOptions {

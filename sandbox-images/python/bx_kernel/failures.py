@@ -19,9 +19,10 @@ Location = tuple[FrameType, int]
 
 
 def describe_failure(
-    error: BaseException, filename: str, namespace: dict[str, Any]
+    error: BaseException, filename: str, namespace: dict[str, Any], lost: dict[str, str]
 ) -> dict[str, Any]:
     locations = user_locations(error)
+    is_explained = explain_loss(error, lost)
     message = summarise(error)
     report: dict[str, Any] = {
         "code": "out_of_memory" if isinstance(error, MemoryError) else "runtime_error",
@@ -33,6 +34,8 @@ def describe_failure(
     own_lines = [line for frame, line in locations if frame.f_code.co_filename == filename]
     if own_lines:
         report["line"] = own_lines[-1]
+    if is_explained:
+        return report
 
     # Hints inspect the user's objects, which may raise; the error itself must still be reported.
     with contextlib.suppress(Exception):
@@ -40,6 +43,16 @@ def describe_failure(
         if hints := find_hints(error, involved, namespace):
             report["hints"] = hints
     return report
+
+
+def explain_loss(error: BaseException, lost: dict[str, str]) -> bool:
+    if type(error) is not NameError or not isinstance(error.name, str) or error.name not in lost:
+        return False
+    error.args = (
+        f"name {error.name!r} was lost when the session was restored: {lost[error.name]}. "
+        "Assign it again.",
+    )
+    return True
 
 
 def user_locations(error: BaseException) -> list[Location]:

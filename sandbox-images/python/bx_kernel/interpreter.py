@@ -20,9 +20,11 @@ class Interpreter:
         # dataclasses and pickle look classes up by module, so cells need a real `__main__`.
         main = types.ModuleType("__main__")
         sys.modules["__main__"] = main
-        self._namespace = vars(main)
-        self._namespace.update(bx=bx, display=print, exit=sys.exit, quit=sys.exit)
-        self._namespace["__builtins__"] = builtins
+        self.namespace = vars(main)
+        self.namespace.update(bx=bx, display=print, exit=sys.exit, quit=sys.exit)
+        self.namespace["__builtins__"] = builtins
+        self.lost: dict[str, str] = {}
+        """Why each variable that a restore could not bring back is gone."""
 
     def run(self, code: str, filename: str) -> dict[str, Any]:
         try:
@@ -37,14 +39,15 @@ class Interpreter:
             report.update(report_value(self._evaluate(tree, filename)))
         except BaseException as error:
             if not (isinstance(error, SystemExit) and error.code in (None, 0)):
-                report["error"] = describe_failure(error, filename, self._namespace)
+                report["error"] = describe_failure(error, filename, self.namespace, self.lost)
+        self.lost = {name: why for name, why in self.lost.items() if name not in self.namespace}
         report["artifacts"] = figures.collect()
         return report
 
     def _evaluate(self, tree: ast.Module, filename: str) -> object:
         last = tree.body[-1] if tree.body else None
         if not isinstance(last, ast.Expr):
-            exec(compile(tree, filename, "exec"), self._namespace)
+            exec(compile(tree, filename, "exec"), self.namespace)
             return None
-        exec(compile(ast.Module(tree.body[:-1], []), filename, "exec"), self._namespace)
-        return eval(compile(ast.Expression(last.value), filename, "eval"), self._namespace)
+        exec(compile(ast.Module(tree.body[:-1], []), filename, "exec"), self.namespace)
+        return eval(compile(ast.Expression(last.value), filename, "eval"), self.namespace)

@@ -4,13 +4,15 @@ import contextlib
 import faulthandler
 import json
 import os
-import random
 import signal
 import socket
-import sys
+from typing import Any
 
-from bx_kernel import rlimits
+from bx import _clock
+
+from bx_kernel import entropy, rlimits
 from bx_kernel.interpreter import Interpreter
+from bx_kernel.snapshots import snapshot
 from bx_kernel.streams import OutputStreams
 
 SOCKETS = "/run/bx"
@@ -20,12 +22,15 @@ def serve() -> None:
     os.closerange(3, 1024)
     control = connect("control")
     streams = OutputStreams(connect("stdout"), connect("stderr"))
+    state = connect("state")
     # Before it kills a cell that ran too long, the worker asks which line is running.
     faulthandler.register(signal.SIGUSR1, file=control, all_threads=True)
-    reseed()
+    # Every fork would otherwise continue the template's random sequence.
+    entropy.seed_generators()
 
     interpreter = Interpreter()
     kernel_pid = os.getpid()
+    fresh = True
     for line in control.makefile("rb"):
         request = json.loads(line)
         if "rlimits" in request:
@@ -33,24 +38,40 @@ def serve() -> None:
             continue
 
         reap_children()
-        streams.attach()
-        report = interpreter.run(request["code"], request["filename"])
+        if "code" in request:
+            streams.attach()
+            report = run_cell(interpreter, request, fresh)
+            fresh = False
+        elif "snapshot" in request:
+            with streams.silenced():
+                report = snapshot.save(interpreter, state, **request["snapshot"])
+        else:
+            with streams.silenced():
+                report = snapshot.restore(interpreter, state)
+            fresh = False
         if os.getpid() != kernel_pid:
             return  # The cell forked, and this is the child.
-        streams.finish(request["marker"])
+        if "marker" in request:
+            streams.finish(request["marker"])
         control.sendall(json.dumps(report, allow_nan=False).encode() + b"\n")
+
+
+def run_cell(interpreter: Interpreter, request: dict[str, Any], fresh: bool) -> dict[str, Any]:
+    entropy.start(request["seed"])
+    if fresh:
+        entropy.seed_generators()
+    _clock.start(request["tape"])
+    report = interpreter.run(request["code"], request["filename"])
+    if clock := _clock.stop():
+        report["clock"] = clock
+    entropy.stop()
+    return report
 
 
 def connect(name: str) -> socket.socket:
     connection = socket.socket(socket.AF_UNIX)
     connection.connect(f"{SOCKETS}/{name}")
     return connection
-
-
-def reseed() -> None:
-    """Every fork would otherwise continue the template's random sequence."""
-    random.seed()
-    sys.modules["numpy.random"].seed()
 
 
 def reap_children() -> None:

@@ -6,11 +6,14 @@ when it was installed under /tmp, which each sandbox replaces with its own.
 
 import json
 import os
+import platform
 import sys
 import sysconfig
 from pathlib import Path
 
 SYSTEM_PREFIXES = ("/usr", "/usr/local")
+# Raise this when older snapshots stop loading. They name the functions that rebuild their values.
+SNAPSHOT_FORMAT = 1
 
 
 def main() -> None:
@@ -29,6 +32,7 @@ def main() -> None:
     mounts = [(path, inside(path)) for path in sorted(outermost)]
 
     runtime = {
+        "engine": describe_engine(),
         "executable": inside(executable),
         "mounts": [*mounts, (sysconfig.get_path("platlib"), "/opt/site-packages")],
         "environment": {
@@ -38,6 +42,16 @@ def main() -> None:
         },
     }
     print(json.dumps(runtime))
+
+
+def describe_engine() -> str:
+    """Names the versions that are installed, which BX_PYTHON may make differ from the pins."""
+    pins = Path(__file__).parent.with_name("requirements.txt").read_text().splitlines()
+    pinned = {pin.partition("==")[0].replace("-", "_") for pin in pins}
+    installed = (p.stem.lower() for p in Path(sysconfig.get_path("platlib")).glob("*.dist-info"))
+    libraries = sorted(library for library in installed if library.partition("-")[0] in pinned)
+    python = f"python-{platform.python_version()}"
+    return " ".join([f"snapshot-{SNAPSHOT_FORMAT}", python, *libraries])
 
 
 def loaded_library_folders() -> set[str]:

@@ -5,6 +5,7 @@ import io
 import os
 import socket
 import sys
+from collections.abc import Iterator
 
 
 class OutputStreams:
@@ -26,12 +27,26 @@ class OutputStreams:
             self._writers = (text_writer(1), text_writer(2))
         sys.stdout, sys.stderr = self._writers
 
+    @contextlib.contextmanager
+    def silenced(self) -> Iterator[None]:
+        """Pickling runs the user's methods, and what they print belongs to no cell."""
+        null = os.open(os.devnull, os.O_WRONLY)
+        for descriptor in (1, 2):
+            os.dup2(null, descriptor)
+        os.close(null)
+        yield
+        self._flush()
+
     def finish(self, marker: str) -> None:
         """The marker tells the worker that it has read all of this cell's output."""
-        for writer, connection in zip(self._writers, self._sockets, strict=True):
+        self._flush()
+        for connection in self._sockets:
+            connection.sendall(marker.encode())
+
+    def _flush(self) -> None:
+        for writer in self._writers:
             with contextlib.suppress(OSError, ValueError):
                 writer.flush()
-            connection.sendall(marker.encode())
 
 
 def text_writer(descriptor: int) -> io.TextIOWrapper:

@@ -3,7 +3,9 @@
 import importlib
 import os
 
-from bx_kernel import pyplot_setup
+from bx import _clock
+
+from bx_kernel import entropy, pyplot_setup
 from bx_kernel.values import to_json
 
 # Polars is missing on purpose: it starts threads, and deadlocks in a fork.
@@ -15,6 +17,8 @@ def load_libraries() -> None:
         importlib.import_module(name)
     exercise_pandas()
     pyplot_setup.install()
+    entropy.install()
+    _clock.install()
     threads = len(os.listdir("/proc/self/task"))
     if threads > 1:
         raise RuntimeError(f"The template cannot fork safely: its libraries run {threads} threads")

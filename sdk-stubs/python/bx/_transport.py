@@ -4,6 +4,7 @@ import socket
 from collections.abc import Mapping
 from typing import Any
 
+from bx import _clock
 from bx._errors import Error
 from bx._wire import decode, encode
 
@@ -12,7 +13,11 @@ MAX_REQUEST_BYTES = 1024 * 1024
 
 
 def request(method: str, params: Mapping[str, Any]) -> Any:
-    message = encode({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode()
+    members = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+    # The cell may never finish, and must still be replayable up to this call.
+    if clock := _clock.current():
+        members["clock"] = clock
+    message = encode(members).encode()
     if len(message) > MAX_REQUEST_BYTES:
         raise Error("too_large", f"The arguments take {len(message):,} bytes; the limit is 1 MB")
 
@@ -37,9 +42,14 @@ def read_result(connection: socket.socket) -> Any:
             if message.get("method") == "rows":
                 streamed += message["params"]["rows"]
             elif "error" in message:
-                error = message["error"]
-                data = error.get("data") or {}
-                raise Error(data.get("code", "internal"), error["message"], data.get("status"))
+                raise to_error(message["error"])
             else:
                 return streamed + message["result"]["rows"] if streamed else message["result"]
     raise Error("proxy_unavailable", "The proxy closed the connection before it answered")
+
+
+def to_error(failure: dict[str, Any]) -> Error:
+    data = failure.get("data") or {}
+    error = Error(data.get("code", "internal"), failure["message"], data.get("status"))
+    error.details = data
+    return error

@@ -12,7 +12,7 @@ import type { Template } from './template.js';
 
 const MB = 2 ** 20;
 
-type Channels = [control: Socket, stdout: Socket, stderr: Socket];
+type Channels = [control: Socket, stdout: Socket, stderr: Socket, state: Socket];
 
 /** One fork of a template, with its folder of sockets and its limits. */
 export class ForkedKernel implements KernelHost {
@@ -20,6 +20,7 @@ export class ForkedKernel implements KernelHost {
   readonly control: Socket;
   readonly stdout: Socket;
   readonly stderr: Socket;
+  readonly state: Socket;
 
   private constructor(
     private readonly folder: string,
@@ -28,7 +29,7 @@ export class ForkedKernel implements KernelHost {
     private readonly confinement: Confinement,
   ) {
     this.socketPath = join(folder, 'rpc');
-    [this.control, this.stdout, this.stderr] = channels;
+    [this.control, this.stdout, this.stderr, this.state] = channels;
   }
 
   static async start(template: Template, parent: string, limiter: Limiter): Promise<ForkedKernel> {
@@ -36,7 +37,7 @@ export class ForkedKernel implements KernelHost {
     const folder = join(parent, name);
     assertSocketPathFits(join(folder, 'control'));
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const servers = ['control', 'stdout', 'stderr'].map((channel) =>
+    const servers = ['control', 'stdout', 'stderr', 'state'].map((channel) =>
       createServer().listen(join(folder, channel)),
     );
     try {
@@ -91,7 +92,7 @@ export class ForkedKernel implements KernelHost {
 
   async release(): Promise<void> {
     this.kill();
-    for (const socket of [this.control, this.stdout, this.stderr]) socket.destroy();
+    for (const socket of [this.control, this.stdout, this.stderr, this.state]) socket.destroy();
     rmSync(this.folder, { recursive: true, force: true });
     await this.confinement.release();
   }

@@ -32,6 +32,7 @@ const ENVIRONMENT = {
 };
 
 const runtimeSchema = z.object({
+  engine: z.string(),
   executable: z.string(),
   mounts: z.array(z.tuple([z.string(), z.string()])),
   environment: z.record(z.string(), z.string()),
@@ -56,6 +57,10 @@ export class Jail {
       const message = `The sandbox's Python (BX_PYTHON=${python}) does not run: ${messageOf(cause)}`;
       throw new BxError('sandbox_unavailable', message, { cause });
     }
+  }
+
+  get engine(): string {
+    return this.runtime.engine;
   }
 
   /** The template needs /proc and its tenant's sockets; each fork covers both before user code. */

@@ -12,6 +12,7 @@ import { TenantPool } from './tenant-pool.js';
 export class NamespacesDriver implements SandboxDriver {
   readonly name = 'namespaces';
   readonly limits: string;
+  readonly engine: string;
   private readonly pools = new Map<string, TenantPool>();
 
   private constructor(
@@ -20,6 +21,7 @@ export class NamespacesDriver implements SandboxDriver {
     private readonly limiter: Limiter,
   ) {
     this.limits = limiter.name;
+    this.engine = jail.engine;
   }
 
   static async start(options: DriverOptions): Promise<NamespacesDriver> {

@@ -1,0 +1,101 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { afterAll, afterEach, beforeAll, expect } from '@jest/globals';
+import type { Json } from '@bx/json';
+import { startDriver } from '../drivers.js';
+import type {
+  Execution,
+  ExecutionRequest,
+  LostValue,
+  RestoreResult,
+  Sandbox,
+  SandboxDriver,
+  SnapshotRequest,
+  SnapshotResult,
+} from '../sandbox.js';
+
+const TIMEOUT_MS = 60_000;
+
+/** Starts the real driver for a spec, and destroys each test's sandboxes after it. */
+export class RealSandboxes {
+  driver!: SandboxDriver;
+  private readonly opened: Sandbox[] = [];
+
+  constructor() {
+    let socketDir: string;
+    beforeAll(async () => {
+      socketDir = mkdtempSync(join(tmpdir(), 'bx-'));
+      const python = process.env.BX_PYTHON ?? 'python3';
+      this.driver = await startDriver('namespaces', { socketDir, python, cgroup: 'auto' });
+    });
+    afterEach(() => Promise.all(this.opened.splice(0).map((sandbox) => sandbox.destroy())));
+    afterAll(async () => {
+      await this.driver.close();
+      rmSync(socketDir, { recursive: true, force: true });
+    });
+  }
+
+  async open(code?: string, memoryMb = 512): Promise<TestSession> {
+    const sandbox = await this.driver.create('acme', { memoryMb });
+    this.opened.push(sandbox);
+    const session = new TestSession(sandbox);
+    if (code) await session.valueOf(code);
+    return session;
+  }
+
+  /** Takes a snapshot, and restores it in a new sandbox. */
+  async copy(original: TestSession, memoryMb?: number): Promise<TestSession> {
+    const { result, chunks } = await original.snapshot();
+    expect(result).toEqual({ ok: true, bytes: expect.any(Number), lost: expect.any(Array) });
+    const copy = await this.open(undefined, memoryMb);
+    copy.cells = original.cells;
+    const restored = await copy.restore(chunks);
+    if (!restored.ok) throw new Error(restored.message);
+    copy.lost = restored.lost;
+    return copy;
+  }
+}
+
+export class TestSession {
+  cells = 0;
+  lost: LostValue[] = [];
+
+  constructor(readonly sandbox: Sandbox) {}
+
+  run(code: string, options: Partial<ExecutionRequest> = {}): Promise<Execution> {
+    return this.sandbox.run({
+      code,
+      number: ++this.cells,
+      timeoutMs: TIMEOUT_MS,
+      wallTimeMs: TIMEOUT_MS,
+      waitedMs: () => Promise.resolve(0),
+      signal: new AbortController().signal,
+      ...options,
+    });
+  }
+
+  async valueOf(code: string, options: Partial<ExecutionRequest> = {}): Promise<Json> {
+    const { value, error } = await this.run(code, options);
+    expect(error).toBeUndefined();
+    return value;
+  }
+
+  async snapshot(
+    options: Partial<SnapshotRequest> = {},
+  ): Promise<{ result: SnapshotResult; chunks: Buffer[] }> {
+    const chunks: Buffer[] = [];
+    const result = await this.sandbox.snapshot({
+      maxBytes: 2 ** 28,
+      timeoutMs: TIMEOUT_MS,
+      write: (chunk) => Promise.resolve(void chunks.push(chunk)),
+      ...options,
+    });
+    return { result, chunks };
+  }
+
+  restore(chunks: Iterable<Buffer>): Promise<RestoreResult> {
+    return this.sandbox.restore({ timeoutMs: TIMEOUT_MS, chunks: Readable.from(chunks) });
+  }
+}
