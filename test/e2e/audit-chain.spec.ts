@@ -1,5 +1,6 @@
-import { createHash } from 'node:crypto';
-import { AuditLog, verifyChain } from '@bx/audit';
+import { createHash, randomUUID } from 'node:crypto';
+import { auditQuerySchema } from '@bx/api';
+import { AuditLog, listRecords, verifyChain } from '@bx/audit';
 import { startPostgres } from '@bx/local';
 import { checkSchema, Database, migrate } from '@bx/store';
 import { beforeAll, describe, expect, it } from '@jest/globals';
@@ -112,6 +113,34 @@ describe('the audit chain', () => {
       firstBroken: 3,
       reason: expect.stringContaining(reason),
     });
+  });
+});
+
+describe('a search of the log', () => {
+  const search = async (query: object) =>
+    (await listRecords(db.tenant('searched'), auditQuerySchema.parse(query))).items.map(
+      ({ seq }) => seq,
+    );
+
+  beforeAll(async () => {
+    const log = new AuditLog(db);
+    const calls = [
+      ['approval.requested', 'call.intent', 'call.intent', 'call'],
+      ['call.intent', 'call.intent'],
+    ] as const;
+    for (const kinds of calls) {
+      const scope = { tenant: 'searched', subject: 'ana', callId: randomUUID() };
+      for (const kind of kinds) await log.append(scope, { kind, operation: 'erp.add_note' });
+    }
+  });
+
+  it('ignores empty filters', async () => {
+    expect(await search({ sessionId: '', runId: '', operation: '' })).toEqual([1, 2, 3, 4, 5, 6]);
+  });
+
+  it('by operation gives one record for each call, unless it names a kind', async () => {
+    expect(await search({ operation: 'erp.add_note' })).toEqual([4, 6]);
+    expect(await search({ operation: 'erp.add_note', kind: 'call.intent' })).toEqual([2, 3, 5, 6]);
   });
 });
 

@@ -213,7 +213,9 @@ describe('a refusal', () => {
 describe('an unattended write', () => {
   it("is recorded first, and reaches the ERP once, as the caller, under the call's id", async () => {
     const cell = await exec('bx.erp.add_note(id=7, text="检查\'; DROP TABLE orders")\n1 / 0');
-    const records = await stack.as('bo').audit({ cellId: cell.id, operation: 'erp.add_note' });
+    const records = (await stack.as('bo').audit({ cellId: cell.id })).filter(
+      ({ callId }) => callId,
+    );
 
     expect(records).toMatchObject([{ kind: 'call.intent' }, { kind: 'call', outcome: 'ok' }]);
     expect(await erp.ledger()).toMatchObject([

@@ -6,11 +6,14 @@ const filterText = z
   .max(300)
   .regex(/^[^\0]*$/, 'contains a NUL character');
 
+/** A form sends its empty fields too, and they filter nothing. */
+const filterId = z.preprocess((value) => (value === '' ? undefined : value), z.uuid().optional());
+
 export const auditQuerySchema = listQuerySchema.extend({
-  sessionId: z.uuid().optional(),
-  runId: z.uuid().optional(),
-  cellId: z.uuid().optional(),
-  callId: z.uuid().optional(),
+  sessionId: filterId.optional(),
+  runId: filterId.optional(),
+  cellId: filterId.optional(),
+  callId: filterId.optional(),
   operation: filterText.optional(),
   kind: filterText.optional(),
   subject: filterText.optional(),

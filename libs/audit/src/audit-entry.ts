@@ -11,12 +11,13 @@ export interface AuditScope {
 
 export interface AuditEntry {
   kind:
-    | `session.${'created' | 'ended'}`
+    | `session.${'created' | 'ended' | 'forked' | 'restored'}`
     | `run.${'started' | 'cancel_requested' | 'finished'}`
     | `model.${'request' | 'reply'}`
     | `cell.${'started' | 'finished'}`
     | `call.${'intent' | 'chunk'}`
     | 'call'
+    | `approval.${'requested' | 'decided'}`
     | `key.${'created' | 'revoked'}`
     | 'request.denied';
   operation?: string;

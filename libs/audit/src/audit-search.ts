@@ -16,6 +16,13 @@ const FILTER_COLUMNS = {
   outcome: 'outcome',
 } as const;
 
+/** A call stands for itself by its `call` record, or until it has one, by its last intent. */
+const ONE_PER_CALL = `AND (r.kind = 'call' OR r.kind = 'call.intent' AND NOT EXISTS (
+  SELECT FROM audit_records other
+  WHERE other.tenant = r.tenant AND other.call_id = r.call_id
+    AND (other.kind = 'call' OR other.kind = 'call.intent' AND other.seq > r.seq)
+))`;
+
 type Row = Omit<AuditRecord, 'at' | 'detail' | 'payload'> & {
   at: Date;
   detail: string;
@@ -28,6 +35,7 @@ export async function listRecords(sql: Sql, query: AuditQuery): Promise<List<Aud
     .map(([name, column]) => ({ column, value: query[name as keyof typeof FILTER_COLUMNS] }))
     .filter(({ value }) => value);
   const conditions = filters.map(({ column }, index) => `AND r.${column} = $${index + 5}`);
+  if (query.operation && !query.kind) conditions.push(ONE_PER_CALL);
 
   const rows = await select(sql, `r.seq > $3 ${conditions.join(' ')} ORDER BY r.seq LIMIT $4`, [
     MAX_LISTED_PAYLOAD_BYTES,
