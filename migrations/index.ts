@@ -1,6 +1,12 @@
 import { Platform1798156800000 } from './1798156800000-platform.js';
 import { AuditLog1798156800001 } from './1798156800001-audit-log.js';
 import { Durability1798156800002 } from './1798156800002-durability.js';
+import { Webhooks1798156800004 } from './1798156800004-webhooks.js';
 
 /** In order. A released migration never changes: add another. */
-export const MIGRATIONS = [Platform1798156800000, AuditLog1798156800001, Durability1798156800002];
+export const MIGRATIONS = [
+  Platform1798156800000,
+  AuditLog1798156800001,
+  Durability1798156800002,
+  Webhooks1798156800004,
+];

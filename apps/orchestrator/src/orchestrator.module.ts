@@ -9,11 +9,13 @@ import { AuthGuard } from './http/auth.guard.js';
 import { ProblemFilter } from './http/problem.filter.js';
 import { CONTROLLERS } from './routes/controllers.js';
 import { OpenApiController } from './routes/openapi.controller.js';
+import { WebhookWork } from './webhook-work.js';
 
 @Module({
   controllers: [...CONTROLLERS, OpenApiController],
   providers: [
     BackgroundWork,
+    WebhookWork,
     { provide: APP_GUARD, useClass: AuthGuard },
     { provide: APP_FILTER, useClass: ProblemFilter },
   ],

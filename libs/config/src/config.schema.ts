@@ -13,6 +13,7 @@ import {
   section,
   whole,
 } from './scalars.schema.js';
+import { webhooksSchema } from './webhooks.schema.js';
 
 const DAY_MS = 86_400_000;
 
@@ -101,6 +102,7 @@ const tenantSchema = z.strictObject({
   roles: named(name, section(roleSchema)),
   agents: named(name, section(agentSchema)),
   approvals: section(approvalsSchema),
+  webhooks: webhooksSchema,
 });
 export type TenantConfig = z.infer<typeof tenantSchema>;
 

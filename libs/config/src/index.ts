@@ -6,3 +6,4 @@ export { loadConfig, type Role, ROLES } from './load-config.js';
 export { PACKAGE_ROOT, VERSION } from './package-root.js';
 export { describeIssue } from './schema-issues.js';
 export { readTextFile } from './text-file.js';
+export type * from './webhooks.schema.js';

@@ -45,6 +45,7 @@ function dropOtherRolesSections(raw: unknown, roles: readonly Role[]): void {
   for (const tenant of isJsonObject(raw.tenants) ? Object.values(raw.tenants) : []) {
     if (!isJsonObject(tenant)) continue;
     if (!roles.includes('orchestrator')) delete tenant.keys;
+    if (!roles.includes('orchestrator')) delete tenant.webhooks;
     if (!roles.includes('proxy')) delete tenant.connectors;
   }
 }

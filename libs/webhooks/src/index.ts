@@ -1,0 +1,1 @@
+export { WebhookDelivery } from './webhook-delivery.js';
