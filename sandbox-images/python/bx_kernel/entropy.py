@@ -21,7 +21,7 @@ _draws = itertools.count()
 def install() -> None:
     # uuid, secrets and numpy's unseeded generators all draw through one of these two names.
     vars(os)["urandom"] = vars(random)["_urandom"] = urandom
-    random.Random.seed = seed  # type: ignore[method-assign, assignment]
+    random.Random.seed = seed  # type: ignore[method-assign]
     vars(random)["seed"] = vars(random)["_inst"].seed
     # Looking for this folder would draw bytes, in whichever cell happened to be the first.
     tempfile.tempdir = "/tmp"

@@ -58,9 +58,12 @@ add, read = make(); add(0)`,
 @functools.cache
 def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)
 @contextlib.contextmanager
-def given(): yield fib(50)`,
-      'with given() as number: pass\nnumber',
-      12586269025,
+def given(): yield fib(50)
+@functools.singledispatch
+def half(x): return None
+half.register(int, lambda x: x // 2); half(1)`,
+      'with given() as number: pass\nhalf(number)',
+      6293134512,
     ],
     [
       'classes and their instances',

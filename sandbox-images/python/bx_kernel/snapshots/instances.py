@@ -26,7 +26,7 @@ def reduce_instance(instance: Any) -> Any:
     if isinstance(reduced, str):
         raise pickle.PicklingError(f"a {cls.__name__} is pickled only by its name")
     make, arguments, state, items, pairs, setter = (*reduced, None, None, None, None)[:6]
-    if isinstance(instance, BaseException) and cls.__reduce__ is BaseException.__reduce__:
+    if cls.__reduce__ is vars(BaseException)["__reduce__"]:
         # The default would pass `args` to an `__init__` that may take something else.
         make, arguments = cls.__new__, (cls, *instance.args)
     contents = (state, setter, list(items or ()), list(pairs or ()))

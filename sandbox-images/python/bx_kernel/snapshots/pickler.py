@@ -8,6 +8,7 @@ import pickle
 import pkgutil
 import threading
 import typing
+import weakref
 from types import AsyncGeneratorType, CellType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
 
@@ -68,6 +69,9 @@ class SessionPickler(cloudpickle.Pickler):  # type: ignore[misc]
             return functions.reduce_cell(value)
         if cls is CACHED_FUNCTION:
             return functions.reduce_cached(value)
+        if cls is weakref.WeakKeyDictionary:
+            # Every `singledispatch` function holds one.
+            return cls, (), None, None, iter(list(value.items()))
         if cls in FILES and value.closed:
             return make_closed_file, (value.name,)
         if cls in UNSAVABLE:

@@ -52,8 +52,8 @@ def write_session(interpreter: Interpreter, sender: Sender) -> dict[str, str]:
 
 def read_session(interpreter: Interpreter, stream: io.BufferedReader) -> dict[str, str]:
     files.restore(stream)
-    lost: dict[str, str]
-    surroundings, lost = pickle.load(stream)
+    header: tuple[settings.Surroundings, dict[str, str]] = pickle.load(stream)
+    surroundings, lost = header
     surroundings.apply()
     for name, value in values.restore(stream, lost):
         if is_variable(name):
