@@ -52,9 +52,11 @@ export class Durability1798156800002 implements MigrationInterface {
         clock json,
         sealed_request bytea,
         sealed_outcome bytea,
-        finished_at timestamptz,
-        UNIQUE (cell_id, match_key, occurrence)
+        finished_at timestamptz
       );
+      CREATE UNIQUE INDEX ON calls (cell_id, match_key, occurrence) WHERE parent_id IS NULL;
+      CREATE INDEX ON calls (cell_id, seq);
+      CREATE INDEX ON calls (parent_id) WHERE parent_id IS NOT NULL;
       CREATE INDEX ON calls (tenant) WHERE state = 'sending';
 
       CREATE TABLE call_chunks (

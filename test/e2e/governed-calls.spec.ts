@@ -135,7 +135,6 @@ describe('a refusal', () => {
       'denied',
       'do not allow the write erp.add_note',
     ],
-    ['bx.erp.update_order(id=1, status="approved")', 'ana', 'buyer', 'denied', 'needs approval'],
     ['bx.erp.add_note(id=1, text="***4711")', 'ana', 'buyer', 'denied', 'holds a masked value'],
     ['bx.erp.get_ordres()', 'ana', 'buyer', 'unknown_operation', 'Did you mean "erp.get_orders"?'],
     ['bx.call("erp.\\0\\ud800")', 'ana', 'buyer', 'unknown_operation', 'There is no operation'],
@@ -226,7 +225,7 @@ describe('an unattended write', () => {
         arguments: { text: "检查'; DROP TABLE orders" },
       },
     ]);
-    expect(cell.error!.hints![0]).toContain('this cell sent these writes: 1 × erp.add_note');
+    expect(cell.changes).toMatchObject([{ operation: 'erp.add_note', status: 'applied' }]);
   });
 });
 

@@ -345,7 +345,7 @@ describe('a session', () => {
     await expect(stack.as('ana').execute(id, '1')).rejects.toMatchObject({ code: 'session_ended' });
   });
 
-  it('has its sandbox released when idle, and says so afterwards', async () => {
+  it('has its sandbox released when idle, and comes back as it was', async () => {
     const brief = await Stack.start({
       sandbox: { idleMs: 200 },
       tenants: { acme: { keys: keysFor({ ana: [] }), agents: { plain: {} } } },
@@ -356,8 +356,6 @@ describe('a session', () => {
       async () => (await brief.sql('SELECT FROM sessions WHERE worker_id IS NULL')).length,
     );
 
-    const cell = await idle.exec('x');
-    expect(cell.error?.message).toContain('NameError');
-    expect(cell.notices).toEqual([expect.stringContaining('it was idle')]);
+    expect(await idle.exec('x')).toMatchObject({ value: 1, notices: [] });
   });
 });

@@ -11,7 +11,7 @@ import { Api, configFile, keysFor } from '../support/stack.js';
 /** Each role is given only its own secrets, and must start without the others'. */
 const SECRETS = {
   orchestrator: { MODEL_KEY: 'model-key' },
-  proxy: { ERP_SECRET: JWT_SECRET, BX_SECRET_KEY: 'x'.repeat(32) },
+  proxy: { ERP_SECRET: JWT_SECRET },
   worker: {},
 };
 const CALL = 'bx.erp.get_order(id=1)["order_id"]';
@@ -68,6 +68,7 @@ beforeAll(async () => {
     REDIS_URL: redis.url,
     BX_SOCKET_DIR: scratchDir(),
     BX_PORT: '0',
+    BX_SECRET_KEY: 'x'.repeat(32),
   };
 });
 
@@ -152,12 +153,15 @@ describe('when something is down, the error says which, and work resumes after',
   it('Redis, frozen', async () => {
     const session = await api.session('ana', 'buyer');
     process.kill(redis.pid, 'SIGSTOP');
-    const cell = await session.exec('1').finally(() => process.kill(redis.pid, 'SIGCONT'));
-    expect(cell.error).toEqual({
+    const { json } = await post(session.id, '1').finally(() => process.kill(redis.pid, 'SIGCONT'));
+    expect(json).toMatchObject({
       code: 'queue_unavailable',
-      message: 'Redis is unavailable: it does not answer',
+      detail: expect.stringMatching(/^Redis is unavailable: it does not answer/),
     });
     await ready();
+    expect(
+      await cellWhen(/Cell (\S+) is stored/.exec(json.detail)![1]!, /succeeded|failed/),
+    ).toMatchObject({ value: 1 });
   });
 
   it("Redis's data", async () => {
@@ -191,23 +195,37 @@ describe('when something is down, the error says which, and work resumes after',
     expect(await cellWhen(id, /succeeded|failed/)).toMatchObject({ value: 'survived' });
   });
 
-  it('the worker, whose cell is not run again', async () => {
+  it('the worker, whose cell goes on elsewhere without calling the ERP again', async () => {
     const session = await api.session('ana', 'buyer');
-    await session.exec('x = 1');
-    const { id } = (await post(session.id, `${CALL}\nimport time; time.sleep(600)`, '?wait=false'))
-      .json;
+    await session.exec('kept = 41');
+    const { id } = (
+      await post(session.id, `one = ${CALL}; import time; time.sleep(3); kept + one`, '?wait=false')
+    ).json;
     await eventually(async () => (await api.as('ana').audit({ cellId: id, kind: 'call' })).length);
+    await new Promise((resolve) => setTimeout(resolve, 500));
     await roles.worker.stop('SIGKILL');
     await start('worker');
 
-    expect(await cellWhen(id, /failed|succeeded/)).toMatchObject({
-      error: { code: 'worker_lost' },
-    });
-    expect(await api.as('ana').audit({ cellId: id, kind: 'cell.started' })).toHaveLength(1);
-    expect(await session.exec('2')).toMatchObject({
-      value: 2,
-      notices: [expect.stringContaining('worker stopped')],
-    });
+    expect(await cellWhen(id, /failed|succeeded/)).toMatchObject({ value: 42 });
+    expect(await api.as('ana').audit({ cellId: id, kind: 'cell.started' })).toHaveLength(2);
+    expect(await api.as('ana').audit({ cellId: id, kind: 'call' })).toHaveLength(1);
+  });
+
+  it('a worker that was frozen, which cannot act for the session it lost', async () => {
+    const session = await api.session('ana', 'buyer');
+    const code =
+      'import time; time.sleep(2); bx.erp.add_note(id=2, text="frozen"); len(bx.erp.get_notes(id=2))';
+    const { id } = (await post(session.id, code, '?wait=false')).json;
+    await cellWhen(id, /running/);
+    const frozen = roles.worker;
+    frozen.child.kill('SIGSTOP');
+    await start('worker');
+    const cell = await cellWhen(id, /failed|succeeded/).finally(() => frozen.child.kill('SIGCONT'));
+
+    expect(cell).toMatchObject({ value: 1 });
+    expect(await frozen.stop()).toBe(0);
+    expect((await session.exec('len(bx.erp.get_notes(id=2))')).value).toBe(1);
+    expect(await api.as('ana').getCell(id)).toEqual(cell);
   });
 
   it('the orchestrator, whose run goes on without asking the model or running a cell twice', async () => {

@@ -160,7 +160,6 @@ describe('a system in trouble', () => {
     ],
     ['bx.down.post_order(id=1)', 'upstream_error', /The down system is unavailable/],
     ['bx.slow.get_order(id=1)', 'upstream_error', /The slow system did not answer within 0.3 s/],
-    ['bx.slow.post_order(id=1)', 'in_doubt', /The write may have happened/],
   ])('is named: %s', async (code, expected, message) => {
     respond = () => undefined;
     expect((await exec(code)).error).toMatchObject({
@@ -201,9 +200,9 @@ describe("a cell's time", () => {
   it('has a ceiling, and a write under way at that moment is still seen through', async () => {
     respond = () => sleep(2500, {});
     const cell = await exec('bx.erp.post_order(id=1)', 'capped');
+    expect(cell.changes).toMatchObject([{ status: 'applied' }]);
     expect(cell.error).toMatchObject({
       code: 'timeout',
-      hints: expect.arrayContaining([expect.stringContaining('1 × erp.post_order')]),
     });
     expect(await stack.as('bo').audit({ cellId: cell.id, kind: 'call' })).toMatchObject([
       { outcome: 'ok' },

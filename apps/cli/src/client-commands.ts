@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { addApprovalCommands } from './approval-commands.js';
 import { verifyAudit } from './client/audit.js';
 import { showCatalog } from './client/catalog.js';
 import { exec } from './client/exec.js';
@@ -19,6 +20,7 @@ export function addClientCommands(program: Command): void {
     .description('give an agent a goal, and show its steps')
     .option(...agent)
     .option(...session)
+    .option('--dry-run', 'show the writes, and send none')
     .option(...json)
     .action(run);
 
@@ -27,6 +29,7 @@ export function addClientCommands(program: Command): void {
     .description('run a file of code, or - for standard input, as one cell')
     .option(...agent)
     .option(...session)
+    .option('--dry-run', 'show the writes, and send none')
     .option('--language <name>', "the code's language (default: by the file's extension)")
     .option(...json)
     .action(exec);
@@ -45,6 +48,8 @@ export function addClientCommands(program: Command): void {
     .description("recompute the tenant's hash chain")
     .option(...json)
     .action(verifyAudit);
+
+  addApprovalCommands(program);
 
   const keys = program.command('keys').description('manage API keys, as an admin');
   keys

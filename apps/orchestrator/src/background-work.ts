@@ -1,4 +1,5 @@
 import { RunDriver } from '@bx/agent';
+import { ApprovalService } from '@bx/approvals';
 import { Platform, repeat } from '@bx/platform';
 import { CellDispatcher } from '@bx/sessions';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
@@ -13,6 +14,7 @@ export class BackgroundWork implements OnApplicationBootstrap, OnModuleDestroy {
   constructor(
     private readonly platform: Platform,
     private readonly dispatcher: CellDispatcher,
+    private readonly approvals: ApprovalService,
     private readonly driver: RunDriver,
   ) {}
 
@@ -20,6 +22,7 @@ export class BackgroundWork implements OnApplicationBootstrap, OnModuleDestroy {
     const { log } = this.platform;
     this.stops = [
       repeat('The sweep of cells', SWEEP_MS, log, () => this.dispatcher.sweep()),
+      repeat('The sweep of approvals', SWEEP_MS, log, () => this.approvals.sweep()),
       repeat('The sweep of runs', SWEEP_MS, log, () => this.driver.sweep()),
     ];
   }

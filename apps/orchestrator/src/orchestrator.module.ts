@@ -1,5 +1,6 @@
 import { KeyService } from '@bx/access';
 import { RunDriver, RunService } from '@bx/agent';
+import { ApprovalService } from '@bx/approvals';
 import { Platform } from '@bx/platform';
 import { AgentDirectory, CellDispatcher, CellService, SessionService } from '@bx/sessions';
 import { type DynamicModule, Module } from '@nestjs/common';
@@ -22,13 +23,16 @@ import { WebhookWork } from './webhook-work.js';
 })
 export class OrchestratorModule {
   static with(platform: Platform): DynamicModule {
-    const { redis, wakeups } = platform;
     const agents = new AgentDirectory(platform);
-    const dispatcher = new CellDispatcher(platform, redis, wakeups);
+    const dispatcher = new CellDispatcher(platform);
     const sessions = new SessionService(platform, agents, dispatcher);
-    const cells = new CellService(platform, wakeups, sessions, dispatcher);
-    const driver = new RunDriver(platform, wakeups, agents, cells);
-    const runs = new RunService(platform, wakeups, sessions, dispatcher, driver);
+    const cells = new CellService(platform, sessions, dispatcher);
+    const driver = new RunDriver(platform, agents, cells);
+    const runs = new RunService(platform, sessions, cells, dispatcher, driver);
+    const approvals = new ApprovalService(platform, async (tenant, { sessionId, runId }) => {
+      if (runId) driver.start(tenant, runId);
+      await dispatcher.attendTo(tenant, sessionId);
+    });
 
     return {
       module: OrchestratorModule,
@@ -40,6 +44,7 @@ export class OrchestratorModule {
         { provide: SessionService, useValue: sessions },
         { provide: CellService, useValue: cells },
         { provide: RunDriver, useValue: driver },
+        { provide: ApprovalService, useValue: approvals },
         { provide: RunService, useValue: runs },
       ],
     };

@@ -1,26 +1,22 @@
+import { once } from 'node:events';
 import { CellScope } from '@bx/gateway';
 import { Platform } from '@bx/platform';
-import { cellBindingSchema } from '@bx/rpc';
+import { cellBindingSchema, type Interruption } from '@bx/rpc';
 import { Controller } from '@nestjs/common';
 import { Ctx, MessagePattern, Payload } from '@nestjs/microservices';
 import type { SandboxSockets } from './sandbox-sockets.js';
 
 const socketSchema = cellBindingSchema.pick({ socketPath: true });
 
-/** What a worker can ask for, on the control socket. */
+/** What a worker can ask for, on the control socket. libs/rpc/src/proxy-control.ts is its client. */
 @Controller()
 export class ControlController {
   constructor(private readonly platform: Platform) {}
 
-  @MessagePattern('control/ping')
-  ping(): string {
-    return 'pong';
-  }
-
   @MessagePattern('control/cell.begin')
   begin(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): Promise<void> {
-    const { tenant, cellId, socketPath } = cellBindingSchema.parse(params);
-    return sockets.begin(socketPath, new CellScope(this.platform.db, tenant, cellId));
+    const binding = cellBindingSchema.parse(params);
+    return sockets.begin(binding.socketPath, new CellScope(this.platform.db, binding));
   }
 
   @MessagePattern('control/cell.waited')
@@ -28,10 +24,21 @@ export class ControlController {
     return sockets.cellAt(socketSchema.parse(params).socketPath)?.waitedMs ?? 0;
   }
 
+  @MessagePattern('control/cell.interruption')
+  async interruption(
+    @Payload() params: unknown,
+    @Ctx() sockets: SandboxSockets,
+  ): Promise<Interruption | null> {
+    const cell = sockets.cellAt(socketSchema.parse(params).socketPath);
+    if (!cell) return 'retry';
+    if (!cell.ended.aborted) await once(cell.ended, 'abort');
+    return cell.interruption ?? null;
+  }
+
   @MessagePattern('control/cell.end')
-  async end(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): Promise<string[]> {
+  async end(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): Promise<boolean> {
     const cell = await sockets.end(socketSchema.parse(params).socketPath);
-    return cell?.sentWrites ?? [];
+    return !!cell && (await cell.journal()).hasUnmatchedWrites;
   }
 
   @MessagePattern('control/socket.close')

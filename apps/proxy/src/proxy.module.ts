@@ -1,4 +1,4 @@
-import { CallPipeline, CatalogLookup, type Directory } from '@bx/gateway';
+import { type Directory, Gateway } from '@bx/gateway';
 import { Platform } from '@bx/platform';
 import { type DynamicModule, Module } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
@@ -13,11 +13,7 @@ export class ProxyModule {
       module: ProxyModule,
       providers: [
         { provide: Platform, useValue: platform },
-        {
-          provide: CallPipeline,
-          useValue: new CallPipeline(directory, platform.audit, platform.keyring),
-        },
-        { provide: CatalogLookup, useValue: new CatalogLookup(directory) },
+        { provide: Gateway, useValue: new Gateway(platform, directory) },
         { provide: APP_FILTER, useClass: KeepErrorsFilter },
       ],
     };

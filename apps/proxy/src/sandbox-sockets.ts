@@ -33,12 +33,14 @@ export class SandboxSockets {
     const socket = this.sockets.get(path);
     const cell = socket?.cell;
     if (socket) socket.cell = undefined;
+    const settled = cell?.end();
     socket?.listener.disconnectAll();
-    await cell?.settled();
+    await settled;
     return cell;
   }
 
   async close(path: string): Promise<void> {
+    this.cellAt(path)?.interrupt('retry');
     const ended = this.end(path);
     this.sockets.get(path)?.listener.close();
     this.sockets.delete(path);

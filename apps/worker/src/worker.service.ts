@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { CellRunner, SessionHost } from '@bx/execution';
+import { CellRunner, SessionHost, SessionState } from '@bx/execution';
 import { loggable, type Platform, repeat } from '@bx/platform';
 import { CellQueue } from '@bx/queue';
 import type { ProxyControl } from '@bx/rpc';
@@ -39,9 +39,13 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
       repeat('The heartbeat', HEARTBEAT_MS, log, () => workers.renewLease(db.shared, lease)),
     );
 
-    const wakeups = platform.wakeups;
-    const runner = new CellRunner(platform, wakeups, driver, proxy);
-    const host = new SessionHost(platform, wakeups, runner, id);
+    const state = new SessionState(platform, driver, proxy);
+    const host = new SessionHost(
+      platform,
+      new CellRunner(platform, driver, proxy, state),
+      state,
+      id,
+    );
     const queue = new CellQueue(platform.redis);
     const consumer = queue.consume(id, config.sandbox.concurrency, (job) => host.serve(job));
     this.stops.push(

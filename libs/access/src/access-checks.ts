@@ -1,17 +1,22 @@
 import { BxError } from '@bx/errors';
 import { type Caller, canAudit, isAdmin } from '@bx/policy';
+import { approvals, type Sql } from '@bx/store';
 
 export function notFound(kind: string): BxError {
   return new BxError('not_found', `There is no such ${kind}.`);
 }
 
-/** What belongs to someone else does not exist, except for auditors, who may read it. */
-export function assertVisible<T extends { subject: string }>(
+/** What is in someone else's session does not exist, except for auditors and its approvers. */
+export async function assertVisible<T extends { subject: string; sessionId: string }>(
+  sql: Sql,
   caller: Caller,
   kind: string,
   row: T | undefined,
-): asserts row is T {
-  if (!row || (row.subject !== caller.subject && !canAudit(caller))) throw notFound(kind);
+): Promise<T> {
+  if (!row) throw notFound(kind);
+  if (row.subject === caller.subject || canAudit(caller)) return row;
+  if (await approvals.asksFor(sql, row.sessionId, caller.roles)) return row;
+  throw notFound(kind);
 }
 
 /** Whose sessions and runs a caller may list: their own, or for an auditor, null for everyone's. */

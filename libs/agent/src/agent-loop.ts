@@ -105,7 +105,11 @@ async function act(context: LoopContext, { actions }: ReplyTurn): Promise<void> 
   const { state, limits } = context;
   const { texts, failure } = await runActions(context, actions);
   state.progress.failuresInARow = failure ? state.progress.failuresInARow + 1 : 0;
-  await state.save({ kind: 'observations', texts }, []);
+  state.progress.announced = [];
+  await state.save(
+    { kind: 'observations', texts: failure ? texts : withRepeatNoted(state, texts) },
+    [],
+  );
 
   if (failure && state.progress.failuresInARow > limits.maxRepairs) {
     const message = `The code still failed after ${limits.maxRepairs} repairs in a row. Last error: ${failure}`;
@@ -131,4 +135,13 @@ function checkBudgets({ state: { progress }, limits }: LoopContext): void {
 function isFirstAction({ turns }: RunState): boolean {
   const sinceGoal = turns.slice(turns.findLastIndex(({ kind }) => kind === 'goal'));
   return !sinceGoal.some(({ kind }) => kind === 'reply');
+}
+
+/** Small models keep running code that has already given them the result. */
+function withRepeatNoted({ turns }: RunState, texts: string[]): string[] {
+  const before = turns.at(-2);
+  const isRepeat = before?.kind === 'observations' && before.texts.join() === texts.join();
+  const note =
+    'That is the same output as before. If it settles the goal, answer now, without code.';
+  return isRepeat ? texts.with(-1, `${texts.at(-1)}\n${note}`) : texts;
 }

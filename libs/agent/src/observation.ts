@@ -4,9 +4,11 @@ import { cutText } from '@bx/sandbox';
 /** What the model is told about a cell, within its limit. An error keeps most of the room. */
 export function observe(cell: Cell, maxChars: number): string {
   const { error, artifacts } = cell;
-  const failure = error && cutText(describeError(error), Math.floor(maxChars * 0.75));
+  const failure = error && cutText(describeError(error), Math.floor(maxChars * 0.6));
   const files = artifacts.map(({ name }) => `Saved for the user: ${name}`);
-  const closing = [...files, failure].filter(Boolean).join('\n');
+  const closing = [...files, describeWrites(cell, Math.floor(maxChars / 5)), failure]
+    .filter(Boolean)
+    .join('\n');
   const opening = cell.notices.map((notice) => `Note: ${notice}`).join('\n');
 
   const printed = [cell.stdout, cell.stderr, cell.valueText]
@@ -34,4 +36,17 @@ function describeError({
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+/** A repair must know what went out, and a dry run that nothing did. */
+function describeWrites({ changes, error }: Cell, maxChars: number): string | undefined {
+  if (changes.some(({ status }) => status === 'dry_run')) {
+    return 'This is a dry run: writes are recorded but not sent, and return None.';
+  }
+  const sent = changes.filter(({ status }) => ['applied', 'repeated', 'sending'].includes(status));
+  if (!error || sent.length === 0) return undefined;
+  const lines = sent.map((write) => `- ${write.operation} ${JSON.stringify(write.arguments)}`);
+  const rule =
+    'Made again with the same arguments, each returns its recorded result and is not sent twice.';
+  return `These ${sent.length} writes already happened. ${rule}\n${cutText(lines.join('\n'), maxChars)}`;
 }

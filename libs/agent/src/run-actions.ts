@@ -1,4 +1,4 @@
-import type { Cell } from '@bx/api';
+import { type Cell, hasEnded, type RunEvent, type Status } from '@bx/api';
 import type { Limits } from '@bx/config';
 import { BxError } from '@bx/errors';
 import type { CellService } from '@bx/sessions';
@@ -9,7 +9,14 @@ import type { RunState } from './run-state.js';
 const CANCEL_WAIT_MS = 5000;
 
 /** Failures of the platform. No change to the code would repair them. */
-const BEYOND_REPAIR = /^((queue|worker|sandbox|proxy|audit|database)_unavailable|cancelled)$/;
+const BEYOND_REPAIR = /^(\w+_unavailable|cancelled)$/;
+
+/** The run's cell waits for a person, perhaps for days, so nobody drives the run meanwhile. */
+export class Paused extends Error {
+  constructor(readonly status: Status) {
+    super('The run waits for a person');
+  }
+}
 
 interface Context {
   state: RunState;
@@ -42,29 +49,37 @@ export async function runActions(
 }
 
 async function runCell({ state, cells, signal }: Context, { cellId, code }: Action): Promise<Cell> {
-  const { caller, run } = state;
-  const step = state.progress.steps;
+  const { caller, run, progress } = state;
+  const step = progress.steps;
   const language = 'python';
-  signal.throwIfAborted();
-  await state.emit({ type: 'cell.started', step, cellId, language, code });
-  await cells.submitForRun(caller, {
-    id: cellId,
-    sessionId: run.sessionId,
-    runId: run.id,
-    language,
-    code,
-  });
+  /** A resumed run comes through here again, and its listeners have had these events. */
+  const announce = async (key: string, event: RunEvent): Promise<void> => {
+    if (progress.announced.includes(key)) return;
+    progress.announced.push(key);
+    await state.save(undefined, [event]);
+  };
 
-  let cell = await cells.wait(caller, cellId, signal);
+  if (!progress.announced.includes(`started ${cellId}`)) signal.throwIfAborted();
+  await announce(`started ${cellId}`, { type: 'cell.started', step, cellId, language, code });
+  const { sessionId, id: runId, dryRun } = run;
+  await cells.submitForRun(caller, { id: cellId, sessionId, runId, language, code, dryRun });
+
+  let cell = await cells.wait(caller, cellId, signal, { throughOutages: true });
   if (signal.aborted) {
     if ((signal.reason as BxError).code === 'handed_over') throw signal.reason;
     await cells.cancel(caller, cellId);
-    cell = await cells.wait(caller, cellId, AbortSignal.timeout(CANCEL_WAIT_MS));
+    cell = await cells.wait(caller, cellId, AbortSignal.timeout(CANCEL_WAIT_MS), {
+      throughPeople: true,
+    });
+  } else if (!hasEnded(cell.status)) {
+    await announce(`waiting ${cell.approvalId}`, { type: 'cell.waiting', step, cell });
+    throw new Paused(cell.status === 'in_doubt' ? 'in_doubt' : 'waiting_approval');
   }
-  await state.emit({ type: 'cell.finished', step, cell });
+  await announce(`finished ${cellId}`, { type: 'cell.finished', step, cell });
 
   signal.throwIfAborted();
-  if (cell.error && BEYOND_REPAIR.test(cell.error.code)) {
+  // An error with a traceback came through the code, which could have raised any code it liked.
+  if (cell.error && !cell.error.traceback && BEYOND_REPAIR.test(cell.error.code)) {
     throw new BxError(cell.error.code, cell.error.message);
   }
   return cell;

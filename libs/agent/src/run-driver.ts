@@ -4,12 +4,12 @@ import { BxError } from '@bx/errors';
 import { ModelClient } from '@bx/model';
 import { loggable, type Platform } from '@bx/platform';
 import type { Caller } from '@bx/policy';
-import type { Wakeups } from '@bx/queue';
 import type { AgentDirectory, CellService } from '@bx/sessions';
 import { isOutage, runLog, runs } from '@bx/store';
 import { pursueGoal } from './agent-loop.js';
 import type { Turn } from './conversation.js';
 import { systemPrompt } from './prompt.js';
+import { Paused } from './run-actions.js';
 import { handedOver, RunState } from './run-state.js';
 import { cancelled, superviseRun } from './run-supervision.js';
 
@@ -21,7 +21,6 @@ export class RunDriver {
 
   constructor(
     private readonly platform: Platform,
-    private readonly wakeups: Wakeups,
     private readonly agents: AgentDirectory,
     private readonly cells: CellService,
   ) {
@@ -71,14 +70,15 @@ export class RunDriver {
     const run = await runs.acquire(sql, lease);
     if (!run) return;
     if (run.cancelRequested) stop.abort(cancelled());
-    superviseRun(sql, this.wakeups, lease, stop);
+    superviseRun(sql, this.platform.wakeups, lease, stop);
 
-    const turns = await runLog.conversation<Turn>(sql, run.sessionId);
-    const state = new RunState(this.platform, this.wakeups, lease, tenant, run, turns);
+    const state = new RunState(this.platform, lease, tenant, run);
     try {
+      state.turns.push(...(await runLog.conversation<Turn>(sql, run.sessionId)));
       state.progress.answer = await this.pursue(state, stop);
       await this.recordEnd(state);
     } catch (error) {
+      if (error instanceof Paused) return this.pause(state, lease, error);
       if (error instanceof BxError && error.code === 'handed_over') return runs.release(sql, lease);
       if (isOutage(error)) throw error;
       state.progress.answer = undefined;
@@ -90,8 +90,20 @@ export class RunDriver {
     await state.save(undefined, [{ type: 'run.finished', run: runs.present(run) }]);
   }
 
+  private async pause(state: RunState, lease: runs.Lease, { status }: Paused): Promise<void> {
+    const { tenant } = state.caller;
+    state.run.status = status;
+    state.progress.waitingSince = Date.now();
+    await state.save(undefined, []);
+    await runs.release(this.platform.db.tenant(tenant), lease);
+    // The answer may have come while the lease was still held.
+    this.start(tenant, lease.runId);
+  }
+
   private async pursue(state: RunState, stop: AbortController): Promise<string> {
     const { caller, run, progress } = state;
+    progress.waitedMs += Date.now() - (progress.waitingSince ?? Date.now());
+    progress.waitingSince = undefined;
     if (!progress.started) {
       await state.audit({ kind: 'run.started', payload: { goal: run.goal } });
       progress.started = true;
@@ -101,18 +113,17 @@ export class RunDriver {
     const agent = this.agents.get(caller, run.agent);
     const model = this.modelFor(caller, run.agent);
     const rights = this.agents.rightsOf(caller, run.agent);
-    const usable = await this.agents.usableOperations(caller, run.agent);
     const system = systemPrompt({
       agent,
       actions: model.config.actions,
-      operations: usable.filter((operation) => !rights.needsApproval(operation)),
+      operations: await this.agents.usableOperations(caller, run.agent),
       maskedFields: Object.keys(rights.masks.fields),
       today: run.createdAt,
     });
 
     const { limits } = agent;
     const outOfTime = new BxError('time_limit', `The run used its ${limits.runTimeMs / 1000} s.`);
-    const timeLeft = run.createdAt.getTime() + limits.runTimeMs - Date.now();
+    const timeLeft = run.createdAt.getTime() + limits.runTimeMs + progress.waitedMs - Date.now();
     const deadline = setTimeout(() => stop.abort(outOfTime), Math.max(0, timeLeft));
     const context = { state, model, system, limits, cells: this.cells, log: this.platform.log };
     return pursueGoal({ ...context, signal: stop.signal }).finally(() => clearTimeout(deadline));

@@ -3,7 +3,6 @@ import type { AuditEntry } from '@bx/audit';
 import { BxError } from '@bx/errors';
 import type { Platform } from '@bx/platform';
 import type { Caller } from '@bx/policy';
-import type { Wakeups } from '@bx/queue';
 import { runLog, runs } from '@bx/store';
 import type { Turn } from './conversation.js';
 
@@ -16,15 +15,14 @@ export function handedOver(): BxError {
 export class RunState {
   readonly caller: Caller;
   readonly progress: runs.Progress;
+  readonly turns: Turn[] = [];
   private saving: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly platform: Platform,
-    private readonly wakeups: Wakeups,
     private readonly lease: runs.Lease,
     tenant: string,
     readonly run: runs.RunRow,
-    readonly turns: Turn[],
   ) {
     this.caller = { tenant, subject: run.subject, keyId: run.keyId, roles: run.roles };
     this.progress = run.progress;
@@ -54,7 +52,7 @@ export class RunState {
         if (step?.turn) await runLog.appendTurn(sql, this.run, step.turn);
         for (const event of events) await runLog.appendEvent(sql, this.run.id, event);
       });
-      this.wakeups.wake(this.run.id);
+      this.platform.wakeups.wake(this.run.id);
     });
     this.saving = written.catch(() => undefined);
     return written;

@@ -19,24 +19,23 @@ import {
 import { BxError } from '@bx/errors';
 import type { Platform } from '@bx/platform';
 import { type Caller, isAdmin } from '@bx/policy';
-import type { Wakeups } from '@bx/queue';
-import type { CellDispatcher, SessionService } from '@bx/sessions';
-import { cells, runLog, runs, type Sql } from '@bx/store';
+import type { CellDispatcher, CellService, SessionService } from '@bx/sessions';
+import { runLog, runs, type Sql } from '@bx/store';
 import type { RunDriver } from './run-driver.js';
 import { cancelTopic } from './run-supervision.js';
 
 export class RunService {
   constructor(
     private readonly platform: Platform,
-    private readonly wakeups: Wakeups,
     private readonly sessions: SessionService,
+    private readonly cells: CellService,
     private readonly dispatcher: CellDispatcher,
     private readonly driver: RunDriver,
   ) {}
 
   /** Stores the run, sets it going, and resolves to its id. */
   async start(caller: Caller, wanted: NewRun, request?: IdempotentRequest): Promise<string> {
-    const { agent, goal } = wanted;
+    const { agent, goal, dryRun = false } = wanted;
     const session = wanted.sessionId
       ? await this.sessions.enter(caller, wanted.sessionId)
       : undefined;
@@ -50,7 +49,7 @@ export class RunService {
       const sessionId = session?.id ?? randomUUID();
       if (session) this.sessions.assertActive(session);
       else await this.sessions.insert(sql, caller, sessionId, agent);
-      if (await runs.insert(sql, { ...caller, id, sessionId, agent, goal })) return true;
+      if (await runs.insert(sql, { ...caller, id, sessionId, agent, goal, dryRun })) return true;
       throw new BxError(
         'session_busy',
         'This session has a run under way. Wait for it, or cancel it.',
@@ -69,11 +68,23 @@ export class RunService {
     return toList(rows, page.limit, runs.present);
   }
 
-  /** Resolves when the run has ended, or as it stands when the signal aborts. */
-  async wait(caller: Caller, id: string, signal: AbortSignal): Promise<Run> {
-    const read = (): Promise<runs.RunRow> => this.find(caller, id);
-    const run = await this.wakeups.until(id, signal, read, ({ status }) => hasEnded(status));
-    return this.withCells(caller, run);
+  /** Resolves when the run has ended or waits for a person, or as it stands when the signal aborts. */
+  async wait(
+    caller: Caller,
+    id: string,
+    signal: AbortSignal,
+    { throughPeople = false } = {},
+  ): Promise<Run> {
+    const startedAt = performance.now();
+    const isDone = ({ status }: runs.RunRow): boolean => {
+      const isMoving = status === 'queued' || status === 'running';
+      if (isMoving) this.dispatcher.assertWorthWaiting(`Run ${id}`, startedAt);
+      return throughPeople ? hasEnded(status) : !isMoving;
+    };
+    return this.withCells(
+      caller,
+      await this.platform.wakeups.until(id, signal, () => this.find(caller, id), isDone),
+    );
   }
 
   async cancel(caller: Caller, id: string): Promise<void> {
@@ -83,7 +94,8 @@ export class RunService {
     const scope = { ...caller, agent, sessionId, runId: id };
     await this.platform.audit.append(scope, { kind: 'run.cancel_requested' });
     await runs.requestCancel(this.sql(caller), id);
-    this.wakeups.wake(cancelTopic(id));
+    this.platform.wakeups.wake(cancelTopic(id));
+    this.driver.start(caller.tenant, id);
   }
 
   /** The run's events after `lastSeen`, as they happen, up to `run.finished`. */
@@ -93,7 +105,7 @@ export class RunService {
     lastSeen: number,
     signal: AbortSignal,
   ): AsyncGenerator<{ seq: number; body: RunEvent }> {
-    const watch = this.wakeups.watch(id);
+    const watch = this.platform.wakeups.watch(id);
     try {
       for (let seq = lastSeen; !signal.aborted;) {
         // Read first: a run ends in the same transaction as its last event.
@@ -112,13 +124,11 @@ export class RunService {
 
   async find(caller: Caller, id: string): Promise<runs.RunRow> {
     const run = await runs.find(this.sql(caller), id);
-    assertVisible(caller, 'run', run);
-    return run;
+    return assertVisible(this.sql(caller), caller, 'run', run);
   }
 
   private async withCells(caller: Caller, run: runs.RunRow): Promise<Run> {
-    const rows = await cells.listOfRun(this.sql(caller), run.id);
-    return { ...runs.present(run), cells: rows.map(cells.present) };
+    return { ...runs.present(run), cells: await this.cells.listOfRun(caller, run.id) };
   }
 
   private sql({ tenant }: Caller): Sql {

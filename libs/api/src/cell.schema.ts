@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { changeSchema } from './approval.schema.js';
 
 export const MAX_CODE_CHARS = 100_000;
 
@@ -31,7 +32,10 @@ export const failureSchema = z.object({
 });
 export type Failure = z.infer<typeof failureSchema>;
 
+export const dryRunSchema = z.boolean().default(false).describe('Show the writes, and send none');
+
 export const newCellSchema = z.strictObject({
+  dryRun: dryRunSchema,
   language: z.string().max(40).default('python').describe('The language of the code: python'),
   code: z.string().max(MAX_CODE_CHARS, `is over the limit of ${MAX_CODE_CHARS} characters`),
 });
@@ -51,12 +55,17 @@ export const cellSchema = z.object({
   error: failureSchema.optional(),
   notices: z.array(z.string()).describe('What happened to the session before this cell ran'),
   artifacts: z.array(z.object({ id: z.uuid(), name: z.string(), mediaType: z.string() })),
+  approvalId: z.uuid().optional().describe('The request that it waits for'),
+  changes: z.array(changeSchema).describe('Its writes, and what became of each'),
   durationMs: z.number(),
 });
 export type Cell = z.infer<typeof cellSchema>;
 
 /** What running a cell adds to it. */
-export type CellResult = Omit<Cell, 'id' | 'sessionId' | 'runId' | 'status' | 'language' | 'code'>;
+export type CellResult = Pick<
+  Cell,
+  'stdout' | 'stderr' | 'value' | 'valueText' | 'error' | 'notices' | 'artifacts' | 'durationMs'
+>;
 
 export function emptyResult(error?: Failure): CellResult {
   return { stdout: '', stderr: '', value: null, error, notices: [], artifacts: [], durationMs: 0 };

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Cell, cellSchema, failureSchema, statusSchema } from './cell.schema.js';
+import { type Cell, cellSchema, dryRunSchema, failureSchema, statusSchema } from './cell.schema.js';
 import { agentNameSchema } from './session.schema.js';
 
 const MAX_GOAL_CHARS = 50_000;
@@ -11,8 +11,9 @@ export const newRunSchema = z.strictObject({
     .max(MAX_GOAL_CHARS, `is over the limit of ${MAX_GOAL_CHARS} characters`)
     .regex(/\S/, 'is empty'),
   sessionId: z.uuid().optional().describe("Continue this session's variables and conversation"),
+  dryRun: dryRunSchema,
 });
-export type NewRun = z.infer<typeof newRunSchema>;
+export type NewRun = z.input<typeof newRunSchema>;
 
 const usageSchema = z.object({ inputTokens: z.int(), outputTokens: z.int() });
 export type Usage = z.infer<typeof usageSchema>;
@@ -44,6 +45,6 @@ export type RunEvent =
   | { type: 'text.reset'; step: number }
   | { type: 'plan'; plan: string }
   | { type: 'cell.started'; step: number; cellId: string; language: string; code: string }
-  | { type: 'cell.finished'; step: number; cell: Cell }
+  | { type: 'cell.waiting' | 'cell.finished'; step: number; cell: Cell }
   | { type: 'warning'; message: string }
   | { type: 'run.finished'; run: RunSummary };

@@ -4,6 +4,12 @@ export const agentNameSchema = z.string().min(1).max(200);
 
 export const newSessionSchema = z.strictObject({ agent: agentNameSchema });
 
+export const forkSchema = z
+  .strictObject({
+    cellId: z.uuid().optional().describe('Start after this cell, not after the last'),
+  })
+  .default({});
+
 export const sessionSchema = z.object({
   id: z.uuid(),
   agent: z.string(),

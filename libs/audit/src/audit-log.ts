@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { BxError, messageOf } from '@bx/errors';
-import type { Database } from '@bx/store';
+import type { Database, Sql } from '@bx/store';
 import type { AuditEntry, AuditScope } from './audit-entry.js';
 import { FORMAT, type Header, headerDigest, payloadHash } from './chain-format.js';
 
@@ -23,15 +23,16 @@ export class AuditLog {
 
   /** Resolves once the record is committed. If it rejects, the act must not go ahead. */
   append(scope: AuditScope, entry: AuditEntry): Promise<void> {
-    const salt = randomBytes(16);
-    const body = Buffer.from(JSON.stringify(entry.payload ?? null));
-    const header = toHeader(scope, entry, payloadHash(salt, body));
-    const pending: Pending = { header, salt, body, committed: Promise.withResolvers() };
-
+    const pending = prepare(scope, entry);
     const queue = this.queues.get(scope.tenant);
     if (queue) queue.push(pending);
     else void this.drain(scope.tenant, [pending]);
     return pending.committed.promise;
+  }
+
+  /** Appends inside the caller's transaction, so that an act and its record are one commit. */
+  appendWithin(sql: Sql, scope: AuditScope, entry: AuditEntry): Promise<void> {
+    return commit(sql, [prepare(scope, entry)]);
   }
 
   private async drain(tenant: string, queue: Pending[]): Promise<void> {
@@ -41,30 +42,38 @@ export class AuditLog {
     while (queue.length > 0) {
       const batch = takeBatch(queue);
       try {
-        await this.commit(tenant, batch);
+        await commit(this.db.tenant(tenant), batch);
         for (const { committed } of batch) committed.resolve();
-      } catch (cause) {
-        const message = `The audit record could not be written. ${messageOf(cause)}`;
-        const error = new BxError('audit_unavailable', message, { cause });
+      } catch (error) {
         for (const { committed } of batch) committed.reject(error);
       }
     }
     this.queues.delete(tenant);
   }
+}
 
-  private async commit(tenant: string, batch: Pending[]): Promise<void> {
-    const rows = batch.map(({ header }) => ({
-      ...header,
-      payload_hash: `\\x${header.payload_hash}`,
-    }));
-    await this.db
-      .tenant(tenant)
-      .query('SELECT append_audit($1, $2, $3, $4)', [
-        JSON.stringify(rows),
-        batch.map(({ header }) => headerDigest(header)),
-        batch.map(({ salt }) => salt),
-        binaryArray(batch.map(({ body }) => body)),
-      ]);
+function prepare(scope: AuditScope, entry: AuditEntry): Pending {
+  const salt = randomBytes(16);
+  const body = Buffer.from(JSON.stringify(entry.payload ?? null));
+  const header = toHeader(scope, entry, payloadHash(salt, body));
+  return { header, salt, body, committed: Promise.withResolvers() };
+}
+
+async function commit(sql: Sql, batch: Pending[]): Promise<void> {
+  const rows = batch.map(({ header }) => ({
+    ...header,
+    payload_hash: `\\x${header.payload_hash}`,
+  }));
+  try {
+    await sql.query('SELECT append_audit($1, $2, $3, $4)', [
+      JSON.stringify(rows),
+      batch.map(({ header }) => headerDigest(header)),
+      batch.map(({ salt }) => salt),
+      binaryArray(batch.map(({ body }) => body)),
+    ]);
+  } catch (cause) {
+    const message = `The audit record could not be written. ${messageOf(cause)}`;
+    throw new BxError('audit_unavailable', message, { cause });
   }
 }
 

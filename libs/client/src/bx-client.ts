@@ -74,9 +74,37 @@ export class BxClient {
     await this.send('DELETE', `/v1/sessions/${encodeURIComponent(id)}`);
   }
 
-  execute(sessionId: string, code: string, language = 'python'): Promise<api.Cell> {
+  forkSession(id: string, cellId?: string): Promise<api.Session> {
+    return this.json('POST', `/v1/sessions/${encodeURIComponent(id)}/fork`, { body: { cellId } });
+  }
+
+  execute(
+    sessionId: string,
+    code: string,
+    options: Partial<Omit<api.NewCell, 'code'>> = {},
+  ): Promise<api.Cell> {
     const path = `/v1/sessions/${encodeURIComponent(sessionId)}/cells`;
-    return this.json('POST', path, { body: { language, code } });
+    return this.json('POST', path, { body: { ...options, code } });
+  }
+
+  getCell(id: string): Promise<api.Cell> {
+    return this.json('GET', `/v1/cells/${encodeURIComponent(id)}`);
+  }
+
+  approvals(filter: Pick<api.ApprovalQuery, 'status'> = {}): Promise<api.Approval[]> {
+    return this.all('/v1/approvals', filter);
+  }
+
+  decide(id: string, decision: api.Decision): Promise<api.Approval> {
+    return this.json('POST', `/v1/approvals/${encodeURIComponent(id)}/decision`, {
+      body: decision,
+    });
+  }
+
+  settle(id: string, settlement: api.Settlement): Promise<api.Approval> {
+    return this.json('POST', `/v1/approvals/${encodeURIComponent(id)}/settlement`, {
+      body: settlement,
+    });
   }
 
   async artifact(id: string): Promise<Buffer> {

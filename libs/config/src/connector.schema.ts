@@ -73,7 +73,9 @@ export const connectorSchema = z.strictObject({
 export type ConnectorConfig = z.infer<typeof connectorSchema>;
 
 /** Attributes of the `bx` object, now or planned, which a connector's name would hide. */
-const SDK_NAMES = 'call changes client describe read_table save search shared task'.split(' ');
+const SDK_NAMES = 'call catalog changes client describe read_table save search shared task'.split(
+  ' ',
+);
 
 export const connectorName = z
   .string()

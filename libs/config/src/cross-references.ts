@@ -12,9 +12,12 @@ export function checkReferences(config: Config, modelNames: string[]): Issue[] {
     issues.push({ path: ['tenants', ...path], message });
   };
 
-  for (const [tenant, { keys, roles, agents }] of config.tenants) {
+  for (const [tenant, { keys, roles, agents, approvals }] of config.tenants) {
+    const known = [...roles.keys(), ...BUILT_IN_ROLES];
+    for (const [index, { role }] of approvals.rules.entries()) {
+      expect([tenant, 'approvals', 'rules', index, 'role'], 'role', role, known);
+    }
     for (const [index, key] of keys.entries()) {
-      const known = [...roles.keys(), ...BUILT_IN_ROLES];
       for (const role of key.roles) expect([tenant, 'keys', index, 'roles'], 'role', role, known);
       if (secrets.has(key.secret)) {
         const path = ['tenants', tenant, 'keys', index, 'secret'];

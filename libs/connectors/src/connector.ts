@@ -8,7 +8,30 @@ export interface Connector {
   readonly skipped: string[];
   /** Checks the arguments, and returns the call ready to send. Nothing is sent yet. */
   prepare(operation: Operation, args: JsonObject): (invocation: Invocation) => Promise<Reply>;
+  /** For how long after its first send a write may be sent again under its key; 0 without keys. */
+  readonly resendWindowMs: number;
+  inspectWrite(operation: Operation, args: JsonObject): WriteFacts;
+  lookupFor(operation: Operation, args: JsonObject, callId: string): Lookup | undefined;
   close(): Promise<void>;
+}
+
+export interface RelatedCall {
+  operation: Operation;
+  args: JsonObject;
+}
+
+export interface WriteFacts {
+  /** Equal for writes to the same place. */
+  path: string;
+  /** The read that shows the record which the write changes. */
+  record?: RelatedCall;
+  /** The record as the write is expected to leave it. */
+  applyTo: (before: Json) => Json;
+}
+
+/** A read that proves that a write happened, if one of its rows matches. */
+export interface Lookup extends RelatedCall {
+  matches: (row: Json) => boolean;
 }
 
 export interface Invocation {
@@ -16,12 +39,13 @@ export interface Invocation {
   tenant: string;
   subject: string;
   signal?: AbortSignal;
+  ifMatch?: string;
 }
 
 export type Reply =
-  | { kind: 'value'; value: Json }
+  | { kind: 'value'; value: Json; etag?: string }
   /** Not JSON, so it has no fields that a mask could find. */
-  | { kind: 'text'; value: string }
+  | { kind: 'text'; value: string; etag?: string }
   /** Ends after the last row, or throws. */
   | { kind: 'list'; pages: AsyncIterable<Page> };
 

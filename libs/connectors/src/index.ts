@@ -1,2 +1,9 @@
-export { type Connector, type Invocation, type Page, UpstreamError } from './connector.js';
+export {
+  type Connector,
+  type Invocation,
+  type Page,
+  type RelatedCall,
+  type Reply,
+  UpstreamError,
+} from './connector.js';
 export { loadConnector } from './load-connector.js';

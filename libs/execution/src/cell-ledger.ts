@@ -4,7 +4,6 @@ import { type CellResult, emptyResult, statusOfOutcome } from '@bx/api';
 import type { AuditScope } from '@bx/audit';
 import { messageOf } from '@bx/errors';
 import type { Platform } from '@bx/platform';
-import type { Wakeups } from '@bx/queue';
 import type { Execution } from '@bx/sandbox';
 import { artifacts, cellClaims, isOutage } from '@bx/store';
 
@@ -12,55 +11,61 @@ const RETRY_MS = 500;
 
 type Cell = cellClaims.ClaimedCell;
 
-export interface Outcome {
+export interface Outcome extends Pick<cellClaims.Ending, 'parentId' | 'kept'> {
   execution: Execution;
-  notices: string[];
-  sandboxState: cellClaims.SandboxState | null;
 }
 
 /** A cell's entries in the audit log and the database. No output is stored before its record. */
 export class CellLedger {
-  constructor(
-    private readonly platform: Platform,
-    private readonly wakeups: Wakeups,
-  ) {}
+  constructor(private readonly platform: Platform) {}
 
   start(tenant: string, cell: Cell): Promise<void> {
-    const { language, code } = cell;
-    const entry = { kind: 'cell.started', detail: { language }, payload: { code } } as const;
+    const { language, code, attempt } = cell;
+    const entry = {
+      kind: 'cell.started',
+      detail: { language, attempt },
+      payload: { code },
+    } as const;
     return this.platform.audit.append(scopeOf(tenant, cell), entry);
+  }
+
+  restored(tenant: string, cell: Cell): Promise<void> {
+    const entry = { kind: 'session.restored', detail: { afterCellId: cell.headCellId } } as const;
+    return this.platform.audit.append(scopeOf(tenant, cell), entry);
+  }
+
+  park(tenant: string, cell: Cell, shutdown: AbortSignal): Promise<void> {
+    return outlastOutage(() => cellClaims.park(this.platform.db.tenant(tenant), cell), shutdown);
   }
 
   async finish(
     tenant: string,
     cell: Cell,
-    { execution, notices, sandboxState, durationMs }: Outcome & { durationMs: number },
+    outcome: Outcome & Pick<CellResult, 'durationMs' | 'notices'>,
     shutdown: AbortSignal,
   ): Promise<void> {
+    const { execution, notices, durationMs, parentId } = outcome;
+    const { clock, ...output } = execution;
     const sql = this.platform.db.tenant(tenant);
     const files = execution.artifacts.map((artifact) => ({ ...artifact, id: randomUUID() }));
-    let result: CellResult = {
-      ...execution,
-      notices,
-      durationMs,
-      artifacts: files.map(({ id, name, mediaType }) => ({ id, name, mediaType })),
-    };
+    const listed = files.map(({ id, name, mediaType }) => ({ id, name, mediaType }));
+    let result: CellResult = { ...output, notices, durationMs, artifacts: listed };
+    let { kept } = outcome;
 
     try {
       await outlastOutage(() => this.record(tenant, cell, result, files), shutdown);
       for (const file of files)
         await outlastOutage(() => artifacts.insert(sql, cell.id, file), shutdown);
     } catch (error) {
+      if (isOutage(error)) throw error;
       const message = `The cell's output is withheld. ${messageOf(error)}`;
       result = { ...emptyResult({ code: 'audit_unavailable', message }), durationMs };
+      kept = undefined;
     }
 
-    const status = statusOfOutcome(result.error);
-    await outlastOutage(
-      () => cellClaims.finish(sql, cell, { status, result, sandboxState }),
-      shutdown,
-    );
-    this.wakeups.wake(cell.id);
+    const ending = { status: statusOfOutcome(result.error), result, parentId, kept };
+    await outlastOutage(() => cellClaims.finish(sql, cell, ending), shutdown);
+    this.platform.wakeups.wake(cell.id);
   }
 
   private record(
@@ -75,7 +80,7 @@ export class CellLedger {
     return this.platform.audit.append(scopeOf(tenant, cell), {
       kind: 'cell.finished',
       outcome: statusOfOutcome(error),
-      detail: { durationMs, code: error?.code },
+      detail: { durationMs, attempt: cell.attempt, code: error?.code },
       payload: { stdout, stderr, value, valueText, error, artifacts: hashed },
     });
   }
@@ -85,7 +90,7 @@ function scopeOf(tenant: string, { id, subject, agent, sessionId, runId }: Cell)
   return { tenant, subject, agent, sessionId, runId, cellId: id };
 }
 
-/** The cell has run and must not run again, so its result waits for Postgres to come back. */
+/** Waiting for Postgres to come back is cheaper than running the cell again. */
 async function outlastOutage(write: () => Promise<void>, shutdown: AbortSignal): Promise<void> {
   for (;;) {
     try {

@@ -1,101 +1,139 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Failure } from '@bx/api';
 import type { AgentConfig } from '@bx/config';
 import { BxError } from '@bx/errors';
+import { outputDigest } from '@bx/journal';
 import { loggable, type Platform } from '@bx/platform';
-import type { Wakeups } from '@bx/queue';
 import type { ProxyControl } from '@bx/rpc';
-import { DEFAULT_IMPORTS, type Execution, type Sandbox, type SandboxDriver } from '@bx/sandbox';
-import type { cellClaims } from '@bx/store';
+import { DEFAULT_IMPORTS, type SandboxDriver } from '@bx/sandbox';
+import { calls, type cellClaims, isOutage } from '@bx/store';
 import { CellLedger, type Outcome } from './cell-ledger.js';
 import type { HostedSession } from './hosted-session.js';
-import { noticesFor, withContext } from './notices.js';
+import { Interrupted, runWithProxy } from './proxied-run.js';
+import { HistoryDiverged, type SessionState } from './session-state.js';
 import { watchForStop } from './stop-watch.js';
+
+const MAX_INTERRUPTIONS = 25;
+const RETRY_DELAY_MS = 250;
+/** What replaying a cell costs beyond its own time. */
+const REPLAY_OVERHEAD_MS = 20;
+
+const CANCELLED = { code: 'cancelled', message: 'The cell was cancelled.' };
+const DIVERGED = {
+  code: 'replay_diverged',
+  message:
+    'Resumed after a pause or a crash, the cell did not make the same writes as before, so nothing new was sent. The session is as the previous cell left it.',
+};
 
 type Cell = cellClaims.ClaimedCell;
 
-/** One cell: record it, scan it, run it with the proxy attached, record and store its result. */
+/** One attempt at a cell: record it, scan it, restore its session, run it, store its result. */
 export class CellRunner {
   private readonly ledger: CellLedger;
 
   constructor(
     private readonly platform: Platform,
-    private readonly wakeups: Wakeups,
     private readonly driver: SandboxDriver,
     private readonly proxy: ProxyControl,
+    private readonly state: SessionState,
   ) {
-    this.ledger = new CellLedger(platform, wakeups);
+    this.ledger = new CellLedger(platform);
   }
 
-  async run(session: HostedSession, cell: Cell, shutdown: AbortSignal): Promise<void> {
+  /** Resolves to whether the cell has ended. If not, it is parked, to be resumed by replay. */
+  async run(session: HostedSession, cell: Cell, shutdown: AbortSignal): Promise<boolean> {
     const startedAt = performance.now();
-    const stop = watchForStop(this.platform, this.wakeups, session.tenant, cell);
-    const signal = AbortSignal.any([stop.signal, shutdown]);
-    const outcome = await this.attempt(session, cell, signal)
-      .catch((error: unknown) => notRun(cell, this.toFailure(error)))
+    const stop = watchForStop(this.platform, session.tenant, cell);
+    // Another worker has had the session meanwhile, so what is held here cannot be trusted.
+    if (session.fence !== cell.fence) session.stateId = undefined;
+    session.fence = cell.fence;
+    const outcome = await this.attempt(session, cell, AbortSignal.any([stop.signal, shutdown]))
+      .catch((error: unknown) => this.recover(cell, error))
       .finally(stop.close);
+    if (!session.stateId) await this.state.dropSandbox(session);
 
-    const { error } = outcome.execution;
-    if (error?.code === 'cancelled' && shutdown.aborted) {
-      outcome.execution.error = this.toFailure(shutdown.reason);
+    // Stopped by anything but a cancel, the cell goes on elsewhere or later.
+    const wasDisplaced = outcome?.execution.error?.code === 'cancelled' && !stop.wasCancelled();
+    if (!outcome || wasDisplaced) {
+      await this.ledger.park(session.tenant, cell, shutdown);
+      return false;
     }
     const durationMs = Math.round(performance.now() - startedAt);
-    await this.ledger.finish(session.tenant, cell, { ...outcome, durationMs }, shutdown);
-  }
-
-  async dropSandbox(session: HostedSession): Promise<void> {
-    const { sandbox } = session;
-    if (!sandbox) return;
-    session.sandbox = undefined;
-    // A proxy that is down has no socket to close.
-    const closed = this.proxy.closeSocket(sandbox.socketPath).catch(() => undefined);
-    await Promise.all([closed, sandbox.destroy()]);
+    await this.ledger.finish(
+      session.tenant,
+      cell,
+      { ...outcome, durationMs, notices: session.notices.splice(0) },
+      shutdown,
+    );
+    return true;
   }
 
   private async attempt(session: HostedSession, cell: Cell, signal: AbortSignal): Promise<Outcome> {
-    const isStale = session.fence !== cell.fence;
-    session.fence = cell.fence;
-    if (isStale || !session.sandbox?.alive) await this.dropSandbox(session);
-
+    const { tenant } = session;
+    if (cell.mustStop) return notRun(cell.headCellId, CANCELLED);
+    if (cell.interruptions > MAX_INTERRUPTIONS) {
+      throw new BxError(
+        'worker_lost',
+        `The cell was interrupted ${MAX_INTERRUPTIONS} times, and was given up.`,
+      );
+    }
     const agent = this.agentOf(session, cell);
     const [, refusal] = await Promise.all([
-      this.ledger.start(session.tenant, cell),
+      this.ledger.start(tenant, cell),
       this.scan(session, cell, agent),
     ]);
-    if (refusal) return notRun(cell, refusal);
+    if (refusal) return notRun(cell.headCellId, refusal);
 
-    const startsAfresh = agent.state === 'turn' && session.runId !== cell.runId;
-    if (startsAfresh) await this.dropSandbox(session);
-    const notices = session.sandbox || startsAfresh ? [] : noticesFor(cell.sandboxState);
-    session.runId = cell.runId;
-    session.sandbox ??= await this.driver.create(session.tenant, agent.limits);
+    const { limits } = agent;
+    const isFresh =
+      agent.state === 'call' || (agent.state === 'turn' && cell.headRunId !== cell.runId);
+    const parentId = isFresh ? null : cell.headCellId;
+    const run = { binding: { tenant, cellId: cell.id, attempt: cell.attempt }, limits, signal };
+    const wasRestored = !!parentId && !(session.sandbox?.alive && session.stateId === parentId);
+    const sandbox = await this.state.sandboxAt(session, parentId, run);
+    if (wasRestored) await this.ledger.restored(tenant, cell);
 
-    const execution = await this.execute(session.tenant, session.sandbox, cell, agent, signal);
-    let sandboxState: Outcome['sandboxState'] = session.sandbox.alive ? 'live' : 'killed';
-    if (agent.state === 'call') sandboxState = null;
-    if (sandboxState !== 'live') await this.dropSandbox(session);
-    return { execution, notices, sandboxState };
+    const clock =
+      cell.attempt > 1
+        ? await calls.latestClock(this.platform.db.tenant(tenant), cell.id)
+        : undefined;
+    const startedAt = performance.now();
+    session.stateId = undefined;
+    const execution = await runWithProxy(this.proxy, sandbox, { ...run, cell: { ...cell, clock } });
+    if (!sandbox.alive) return { execution, parentId };
+
+    if (agent.state !== 'call') {
+      const ms = (session.unsaved?.ms ?? 0) + performance.now() - startedAt + REPLAY_OVERHEAD_MS;
+      session.unsaved = { ms, maxSnapshotMb: limits.maxSnapshotMb };
+      session.stateId = cell.id;
+    }
+    return {
+      execution,
+      parentId,
+      kept: { outputSha256: outputDigest(execution), clock: execution.clock },
+    };
   }
 
-  private async execute(
-    tenant: string,
-    sandbox: Sandbox,
-    cell: Cell,
-    { limits }: AgentConfig,
-    signal: AbortSignal,
-  ): Promise<Execution> {
-    const { socketPath } = sandbox;
-    await this.proxy.beginCell({ tenant, cellId: cell.id, socketPath });
-    const execution = await sandbox.run({
-      code: cell.code,
-      number: cell.number,
-      timeoutMs: limits.timeoutMs,
-      wallTimeMs: limits.wallTimeMs,
-      waitedMs: () => this.proxy.waitedMs(socketPath),
-      signal,
+  /** Resolves to nothing if the cell should be tried again. */
+  private async recover(cell: Cell, error: unknown): Promise<Outcome | undefined> {
+    if (error instanceof Interrupted && error.reason === 'diverged')
+      return notRun(cell.headCellId, DIVERGED);
+    if (error instanceof Interrupted && error.reason === 'parked') return undefined;
+    // A cell that has begun may have written, so it outlasts a proxy that is down.
+    const lostProxy =
+      cell.attempt > 1 && error instanceof BxError && error.code === 'proxy_unavailable';
+    if (error instanceof Interrupted || isOutage(error) || lostProxy)
+      return sleep(RETRY_DELAY_MS, undefined);
+
+    if (error instanceof BxError) {
+      const stateId = error instanceof HistoryDiverged ? error.stateId : cell.headCellId;
+      return notRun(stateId, { code: error.code, message: error.message });
+    }
+    this.platform.log.error(loggable(error), 'A cell failed unexpectedly');
+    return notRun(cell.headCellId, {
+      code: 'internal',
+      message: 'The worker failed unexpectedly. Its log has the cause.',
     });
-    // If the proxy died, the cell's calls have already failed, and the audit log has their intents.
-    const writes = await this.proxy.endCell(socketPath).catch(() => []);
-    return { ...execution, error: execution.error && withContext(execution.error, writes) };
   }
 
   private async scan(
@@ -115,15 +153,8 @@ export class CellRunner {
     if (found) return found;
     throw new BxError('unknown_agent', `The worker's config has no agent "${agent}".`);
   }
-
-  private toFailure(error: unknown): Failure {
-    if (error instanceof BxError) return { code: error.code, message: error.message };
-    this.platform.log.error(loggable(error), 'A cell failed unexpectedly');
-    return { code: 'internal', message: 'The worker failed unexpectedly. Its log has the cause.' };
-  }
 }
 
-function notRun({ sandboxState }: Cell, error: Failure): Outcome {
-  const execution = { stdout: '', stderr: '', value: null, artifacts: [], error };
-  return { execution, notices: [], sandboxState };
+function notRun(parentId: string | null, error: Failure): Outcome {
+  return { parentId, execution: { stdout: '', stderr: '', value: null, artifacts: [], error } };
 }

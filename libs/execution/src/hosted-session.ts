@@ -4,8 +4,14 @@ import type { Sandbox } from '@bx/sandbox';
 export interface HostedSession {
   tenant: string;
   id: string;
-  sandbox?: Sandbox;
-  /** The fence and the run under which the sandbox last ran a cell. */
+  /** Absent until the worker has claimed a cell of it, and again once it has let it go. */
   fence?: number;
-  runId?: string | null;
+  sandbox?: Sandbox;
+  /** The cell after which the sandbox's state stands. Absent while that is not known. */
+  stateId?: string;
+  /** What a replay would have to do, were the sandbox lost now. */
+  unsaved?: { ms: number; maxSnapshotMb: number };
+  lastSnapshotMs?: number;
+  /** For the next cell. */
+  notices: string[];
 }

@@ -1,23 +1,27 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BxError } from '@bx/errors';
 import { loggable, type Platform } from '@bx/platform';
-import type { SessionJob, Wakeups } from '@bx/queue';
+import type { SessionJob } from '@bx/queue';
 import { cellClaims, sessions } from '@bx/store';
 import type { CellRunner } from './cell-runner.js';
 import type { HostedSession } from './hosted-session.js';
+import type { SessionState } from './session-state.js';
 
 const DRAIN_MS = 5000;
+/** A snapshot waits for a pause between cells, so that it delays none. */
+const QUIET_MS = 1000;
+/** A session that never pauses gets one anyway, once a replay would take this long. */
+const LONGEST_REPLAY_MS = 30_000;
 
 interface Slot extends HostedSession {
   /** Everything done for one session goes through here, one thing at a time. */
   work: Promise<void>;
   pendingWork: number;
   lookAgain: boolean;
-  idleTimer?: NodeJS.Timeout;
+  timers: NodeJS.Timeout[];
   stopListening: () => void;
 }
 
-/** Runs each session's cells in order, and lets a session go when it ends or falls idle. */
+/** Runs each session's cells in order, saves it when quiet, and lets it go when ended or idle. */
 export class SessionHost {
   /** Least recently used first. */
   private readonly slots = new Map<string, Slot>();
@@ -26,8 +30,8 @@ export class SessionHost {
 
   constructor(
     private readonly platform: Platform,
-    private readonly wakeups: Wakeups,
     private readonly runner: CellRunner,
+    private readonly state: SessionState,
     private readonly workerId: string,
   ) {}
 
@@ -41,33 +45,26 @@ export class SessionHost {
 
     slot.lookAgain = true;
     const wasBusy = slot.pendingWork > 0;
-    const done = this.enqueue(slot, () => this.runQueuedCells(slot));
+    const done = this.enqueue(slot, () => this.runOpenCells(slot));
     if (!wasBusy) await done;
   }
 
-  /** Gives running cells a few seconds to finish, then stops them. */
+  /** Gives running cells a few seconds, leaves the rest to other workers, and saves each session. */
   async close(): Promise<void> {
     this.accepting = false;
     const slots = [...this.slots.values()];
     const drained = Promise.all(slots.map((slot) => slot.work));
     await Promise.race([drained, sleep(DRAIN_MS, null, { ref: false })]);
-    this.shutdown.abort(new BxError('worker_lost', 'The worker shut down during the cell.'));
-    await drained;
-    await Promise.all(slots.map((slot) => this.forget(slot)));
+    this.shutdown.abort();
+    await Promise.all(slots.map((slot) => this.enqueue(slot, () => this.release(slot))));
   }
 
   private admit(tenant: string, id: string): Slot {
-    const slot: Slot = {
-      tenant,
-      id,
-      work: Promise.resolve(),
-      pendingWork: 0,
-      lookAgain: false,
-      stopListening: this.wakeups.on(
-        id,
-        () => void this.enqueue(slot, () => this.releaseIfEnded(slot)),
-      ),
-    };
+    const onWake = (): void => void this.enqueue(slot, () => this.releaseIfEnded(slot));
+    const stopListening = this.platform.wakeups.on(id, onWake);
+    const idle = { work: Promise.resolve(), pendingWork: 0, lookAgain: false };
+    const slot: Slot = { tenant, id, notices: [], timers: [], stopListening, ...idle };
+
     if (this.slots.size >= this.platform.config.sandbox.maxSessions) {
       const oldest = this.slots.values().find((other) => other.pendingWork === 0);
       if (oldest) void this.enqueue(oldest, () => this.release(oldest));
@@ -75,8 +72,8 @@ export class SessionHost {
     return slot;
   }
 
-  private enqueue(slot: Slot, task: () => Promise<void>): Promise<void> {
-    clearTimeout(slot.idleTimer);
+  private enqueue(slot: Slot, task: () => Promise<void>, { saves = false } = {}): Promise<void> {
+    slot.timers.splice(0).forEach(clearTimeout);
     slot.pendingWork++;
     slot.work = slot.work
       .then(task)
@@ -84,43 +81,51 @@ export class SessionHost {
         this.platform.log.warn({ ...loggable(error), sessionId: slot.id }, 'Session not served');
       })
       .finally(() => {
-        if (--slot.pendingWork === 0) this.onQuiet(slot);
+        if (--slot.pendingWork === 0) this.onQuiet(slot, saves);
       });
     return slot.work;
   }
 
-  private onQuiet(slot: Slot): void {
-    if (slot.fence === undefined) return void this.forget(slot);
+  private onQuiet(slot: Slot, wasJustSaved: boolean): void {
+    if (slot.fence === undefined) {
+      slot.stopListening();
+      this.slots.delete(slot.id);
+      return;
+    }
     const release = (): void => void this.enqueue(slot, () => this.release(slot));
-    slot.idleTimer = setTimeout(release, this.platform.config.sandbox.idleMs);
+    const save = (): void =>
+      void this.enqueue(slot, () => this.state.save(slot, false), { saves: true });
+    // Without a sandbox there is nothing to hold the session here for.
+    slot.timers.push(setTimeout(release, slot.sandbox ? this.platform.config.sandbox.idleMs : 0));
+    if (slot.unsaved && !wasJustSaved) slot.timers.push(setTimeout(save, QUIET_MS));
   }
 
-  private async runQueuedCells(slot: Slot): Promise<void> {
+  private async runOpenCells(slot: Slot): Promise<void> {
     slot.lookAgain = false;
     const sql = this.platform.db.tenant(slot.tenant);
     while (this.accepting) {
       const cell = await cellClaims.claimNext(sql, slot.id, this.workerId);
       if (!cell) return;
-      await this.runner.run(slot, cell, this.shutdown.signal);
-      if (!cell.moreQueued) return;
+      const hasEnded = await this.runner.run(slot, cell, this.shutdown.signal);
+      if ((slot.unsaved?.ms ?? 0) > LONGEST_REPLAY_MS) await this.state.save(slot, false);
+      if (hasEnded && !cell.moreQueued) return;
     }
   }
 
   private async releaseIfEnded(slot: Slot): Promise<void> {
     const session = await sessions.find(this.platform.db.tenant(slot.tenant), slot.id);
-    if (session?.endReason) await this.release(slot);
+    if (!session?.endReason) return;
+    slot.unsaved = undefined;
+    await this.release(slot);
   }
 
   private async release(slot: Slot): Promise<void> {
-    slot.fence = undefined;
-    await this.runner.dropSandbox(slot);
-    await cellClaims.releaseIdle(this.platform.db.tenant(slot.tenant), slot.id, this.workerId);
-  }
-
-  private async forget(slot: Slot): Promise<void> {
-    clearTimeout(slot.idleTimer);
-    slot.stopListening();
-    this.slots.delete(slot.id);
-    await this.runner.dropSandbox(slot);
+    try {
+      await this.state.save(slot, true);
+    } finally {
+      slot.fence = undefined;
+      await this.state.dropSandbox(slot);
+    }
+    await cellClaims.releaseSession(this.platform.db.tenant(slot.tenant), slot.id, this.workerId);
   }
 }

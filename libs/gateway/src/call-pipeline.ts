@@ -1,72 +1,54 @@
-import type { AuditLog } from '@bx/audit';
 import { BxError } from '@bx/errors';
-import { isJsonObject, type Json } from '@bx/json';
-import type { Keyring } from '@bx/keyring';
-import { checkMaskedArguments, Masker, Tokenizer } from '@bx/policy';
-import type { Peer } from '@bx/rpc';
-import { presentFailure } from './call-failure.js';
-import { CallRecord } from './call-record.js';
-import { callLimit, type CellScope } from './cell-scope.js';
-import type { Directory } from './directory.js';
+import type { CallOutcome } from '@bx/journal';
+import { assertOwnFailure, type Call, journalFinished, maskerFor, recordFor } from './call.js';
+import { failureOf } from './failure.js';
+import { authorize } from './permitted-call.js';
 import { releaseList } from './release-list.js';
+import { CHANGE_SET, performChangeSet } from './writes/change-set.js';
+import { performWrite } from './writes/single-write.js';
+import { abandonWrite } from './writes/write-outcome.js';
 
-/** One call, from the socket to the business system and back. */
-export class CallPipeline {
-  constructor(
-    private readonly directory: Directory,
-    private readonly audit: AuditLog,
-    private readonly keyring: Keyring,
-  ) {}
+/** Refusals past the budget are audited too, so code that ignores them is finally cut off. */
+const REFUSALS_PAST_BUDGET = 100;
 
-  async call(cell: CellScope, name: string, args: Json, peer: Peer): Promise<Json> {
-    const identity = await cell.identify();
-    const { rights, limits } = this.directory.rulesFor(identity);
-    if (cell.isCutOff(limits.maxCalls)) throw callLimit(limits.maxCalls);
+/** One call, from the socket to the business system and back. `number` counts the cell's calls. */
+export async function performCall(call: Call, number: number): Promise<CallOutcome> {
+  const { identity, rights, limits } = call;
+  if (number > limits.maxCalls + REFUSALS_PAST_BUDGET) throw callLimit(call);
+  const record = recordFor(call, call);
+  const masker = maskerFor(call);
 
-    const record = new CallRecord(this.audit, identity, name, args);
-    const masker = new Masker(rights.masks, new Tokenizer(this.keyring, identity.tenant));
-    let writeWasSent = false;
-    try {
-      // Policy
-      cell.spendCall(limits.maxCalls);
-      if (identity.keyRevoked) throw new BxError('denied', "This cell's API key was revoked.");
-      const { operation, connector } = this.directory.find(identity.tenant, name, rights);
-      rights.authorize(operation);
-      if (!isJsonObject(args)) throw new BxError('invalid_arguments', 'Pass arguments by name.');
-      const send = connector.prepare(operation, args);
-      checkMaskedArguments(rights.masks, operation.effect, args);
+  try {
+    // Budget, policy and arguments
+    if (number > limits.maxCalls && !call.unfinished) throw callLimit(call);
+    if (call.name === CHANGE_SET) return await performChangeSet(call);
+    const permitted = authorize(call, call.name, call.args);
 
-      // The request. A write is recorded first, and is never abandoned halfway.
-      if (operation.effect === 'write') {
-        await record.intent();
-        writeWasSent = true;
-      }
-      const signal = writeWasSent ? undefined : peer.signal;
-      const reply = await send({ ...identity, callId: record.callId, signal });
-      if (writeWasSent) cell.sentWrites.push(name);
+    // A write has its own steps: approval, intent, and settling what became of it.
+    if (permitted.operation.effect === 'write') return await performWrite(call, permitted);
+    const reply = await permitted.send({ ...identity, callId: call.id, signal: call.peer.signal });
 
-      // Mask, record, and only then release.
-      if (reply.kind === 'list') {
-        return await releaseList(reply.pages, { masker, record, peer, maxRows: limits.maxRows });
-      }
-      const isUnmaskable = reply.kind === 'text' && !rights.masks.isEmpty;
-      if (isUnmaskable && !writeWasSent) {
-        throw new BxError('denied', `${name} answered with text, which cannot be masked.`);
-      }
-      const result = isUnmaskable ? null : masker.mask(reply.value);
-      await record.succeeded(result, masker.maskedFields);
-      return result;
-    } catch (error) {
-      const failure = presentFailure(error, {
-        masker,
-        hasMasks: !rights.masks.isEmpty,
-        writeWasSent,
-      });
-      if (failure.code === 'in_doubt') cell.sentWrites.push(`${name} (outcome unknown)`);
-      await record.failed(failure).catch((cause: unknown) => {
-        throw failure.code === 'in_doubt' ? presentFailure(cause, { writeWasSent }) : cause;
-      });
-      throw failure;
+    // Mask, audit, journal, and only then release.
+    if (reply.kind === 'list') return await releaseList(call, reply.pages, masker, record);
+    if (reply.kind === 'text' && !rights.masks.isEmpty) {
+      throw new BxError('denied', `${call.name} answered with text, which cannot be masked.`);
     }
+    const result = masker.mask(reply.value);
+    await record.succeeded(result, masker.maskedFields);
+    return await journalFinished(call, { result });
+  } catch (error) {
+    assertOwnFailure(error);
+    const failure = failureOf(call, error);
+    await record.failed(failure);
+    if (call.unfinished) return abandonWrite(call, call.unfinished, failure);
+    // A read that its caller gave up on has no outcome to replay.
+    return error.code === 'cancelled'
+      ? { error: failure }
+      : journalFinished(call, { error: failure });
   }
+}
+
+function callLimit({ limits }: Call): BxError {
+  const message = `A cell may make ${limits.maxCalls} calls. Fetch one list, not one record at a time.`;
+  return new BxError('call_limit', message);
 }

@@ -1,8 +1,5 @@
-import { randomUUID } from 'node:crypto';
-import type { AuditEntry, AuditLog } from '@bx/audit';
-import type { BxError } from '@bx/errors';
+import type { AuditEntry, AuditLog, AuditScope } from '@bx/audit';
 import type { Json } from '@bx/json';
-import type { CellIdentity } from './cell-scope.js';
 
 /** Longer lists are all in chunks, which keeps the call's own record quick to read. */
 const MAX_INLINE_ROWS = 20;
@@ -10,18 +7,18 @@ const MAX_INLINE_ROWS = 20;
 const OUTCOME_BY_CODE: Record<string, string> = {
   denied: 'denied',
   call_limit: 'denied',
+  rejected: 'rejected',
   in_doubt: 'in_doubt',
 };
 
-/** One call's audit records: an intent before a write, any early chunks, then the call itself. */
+/** One call's audit records: an intent before each send of a write, any chunks, then the call. */
 export class CallRecord {
-  readonly callId = randomUUID();
   private readonly startedAt = performance.now();
   private rows: number | undefined;
 
   constructor(
     private readonly audit: AuditLog,
-    private readonly identity: CellIdentity,
+    private readonly scope: AuditScope,
     private readonly operation: string,
     private readonly args: Json,
   ) {}
@@ -42,21 +39,27 @@ export class CallRecord {
   }
 
   /** For a list, `result` is the rows that no chunk holds yet. */
-  async succeeded(result: Json, maskedFields: Set<string>): Promise<void> {
+  async succeeded(result: Json, maskedFields: Iterable<string>, outcome = 'ok'): Promise<void> {
     const isList = Array.isArray(result);
-    const detail = {
-      rows: isList ? (this.rows ?? 0) + result.length : undefined,
-      masked: [...maskedFields],
-    };
+    const rows = isList ? (this.rows ?? 0) + result.length : undefined;
+    const detail = { rows, masked: [...maskedFields] };
     if (!isList || (!this.rows && result.length <= MAX_INLINE_ROWS)) {
-      return this.end('ok', detail, { result });
+      return this.end(outcome, detail, { result });
     }
-    await Promise.all([this.chunk(result), this.end('ok', detail, {})]);
+    await Promise.all([this.chunk(result), this.end(outcome, detail, {})]);
   }
 
-  failed({ code, message, details }: BxError): Promise<void> {
+  failed({
+    code,
+    message,
+    details,
+  }: {
+    code: string;
+    message: string;
+    details?: Record<string, unknown>;
+  }): Promise<void> {
     const outcome = OUTCOME_BY_CODE[code] ?? 'failed';
-    return this.end(outcome, { code, status: details.status }, { error: { code, message } });
+    return this.end(outcome, { code, status: details?.status }, { error: { code, message } });
   }
 
   private end(outcome: string, detail: object, payload: object): Promise<void> {
@@ -71,6 +74,6 @@ export class CallRecord {
   }
 
   private append(entry: AuditEntry): Promise<void> {
-    return this.audit.append({ ...this.identity, callId: this.callId }, entry);
+    return this.audit.append(this.scope, entry);
   }
 }

@@ -1,31 +1,58 @@
 import { describeOperation, searchOperations, signatureOf, toItem } from '@bx/catalog';
 import { BxError } from '@bx/errors';
-import type { Json } from '@bx/json';
-import type { CellScope } from './cell-scope.js';
-import type { Directory } from './directory.js';
+import type { CallOutcome } from '@bx/journal';
+import { isJsonObject, type Json } from '@bx/json';
+import { assertOwnFailure, type Call, journalFinished } from './call.js';
+import { failureOf } from './failure.js';
 
 const MAX_RESULTS = 20;
+const MAX_LOOKUPS = 2000;
+const MAX_TEXT_CHARS = 500;
 
-/** `bx.search` and `bx.describe`. They show only what the cell may use, and are not calls. */
-export class CatalogLookup {
-  constructor(private readonly directory: Directory) {}
-
-  async search(cell: CellScope, query: string): Promise<Json> {
-    const identity = await cell.identify();
-    const usable = this.directory.usable(identity.tenant, this.directory.rulesFor(identity).rights);
-    const found = searchOperations(usable, query);
-    return (query.trim() ? found.slice(0, MAX_RESULTS) : found).map(toItem);
+/**
+ * `bx.search` and `bx.describe`, which show only what the cell may use. They are not calls, but
+ * are journalled, because the catalog may have changed by the time of a replay.
+ */
+export async function lookUpCatalog(call: Call, number: number): Promise<CallOutcome> {
+  if (number > MAX_LOOKUPS) {
+    throw new BxError('call_limit', `A cell may consult the catalog ${MAX_LOOKUPS} times.`);
   }
-
-  async describe(cell: CellScope, name: string): Promise<Json> {
-    const identity = await cell.identify();
-    const { rights } = this.directory.rulesFor(identity);
-    const { operation } = this.directory.find(identity.tenant, name.replace(/^bx\./, ''), rights);
-    if (!rights.mayUse(operation)) throw new BxError('denied', `You may not use ${name}.`);
-    return {
-      text: describeOperation(operation),
-      signature: signatureOf(operation),
-      fields: operation.returns.fields.map((field) => field.name),
-    };
+  let outcome: CallOutcome;
+  try {
+    outcome = { result: call.name === 'catalog.search' ? search(call) : describe(call) };
+  } catch (error) {
+    assertOwnFailure(error);
+    outcome = { error: failureOf(call, error) };
   }
+  return journalFinished(call, outcome);
+}
+
+function search({ directory, identity, rights, args }: Call): Json {
+  const query = textOf(args, 'query');
+  const found = searchOperations(directory.usable(identity.tenant, rights), query);
+  return (query.trim() ? found.slice(0, MAX_RESULTS) : found).map(toItem);
+}
+
+function describe({ directory, identity, rights, args }: Call): Json {
+  const { operation } = directory.find(
+    identity.tenant,
+    textOf(args, 'name').replace(/^bx\./, ''),
+    rights,
+  );
+  rights.authorize(operation);
+  return {
+    text: describeOperation(operation),
+    signature: signatureOf(operation),
+    effect: operation.effect,
+    fields: operation.returns.fields.map((field) => field.name),
+  };
+}
+
+function textOf(args: Json, name: string): string {
+  const value = isJsonObject(args) ? args[name] : undefined;
+  if (typeof value === 'string' && value.length <= MAX_TEXT_CHARS) return value;
+  throw new BxError(
+    'invalid_arguments',
+    `The ${name} must be text of at most ${MAX_TEXT_CHARS} characters.`,
+  );
 }

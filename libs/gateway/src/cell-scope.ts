@@ -1,49 +1,76 @@
 import { BxError } from '@bx/errors';
-import { cellClaims, type Database } from '@bx/store';
-
-/** Refusals past the budget are audited too, so code that ignores them is finally cut off. */
-const REFUSALS_PAST_BUDGET = 100;
+import type { CellBinding, Interruption } from '@bx/rpc';
+import { calls, cellClaims, type Database, type Sql } from '@bx/store';
+import { Replay } from './replay.js';
 
 export interface CellIdentity extends cellClaims.RunningCell {
   tenant: string;
   cellId: string;
 }
 
-/** The proxy's view of one running cell. The worker opens it; nothing in it comes from the code. */
+/** The proxy's view of one attempt at a cell. The worker opens it; nothing in it comes from the code. */
 export class CellScope {
-  /** Operations whose writes went out, in order. */
-  readonly sentWrites: string[] = [];
-  private calls = 0;
-  private identity: Promise<CellIdentity> | undefined;
+  readonly sql: Sql;
+  readonly startedAt = performance.now();
+  /** Requests of each kind so far, refused and replayed ones included. */
+  readonly counts = { calls: 0, lookups: 0 };
+  /** Why this attempt must be abandoned. Whatever its code does after that is discarded. */
+  interruption: Interruption | undefined;
+
+  private readonly ending = new AbortController();
   private readonly pending = new Set<Promise<unknown>>();
+  private replay: Promise<Replay> | undefined;
+  private lastInLine: Promise<unknown> = Promise.resolve();
   private waitingSince = 0;
   private waitedBefore = 0;
 
   constructor(
-    private readonly db: Database,
-    private readonly tenant: string,
-    private readonly cellId: string,
-  ) {}
+    db: Database,
+    readonly binding: CellBinding,
+  ) {
+    this.sql = db.tenant(binding.tenant);
+  }
+
+  /** Aborts when the cell has ended or was interrupted. */
+  get ended(): AbortSignal {
+    return this.ending.signal;
+  }
 
   /** Time with at least one call pending, which does not count against the cell. */
   get waitedMs(): number {
     return this.waitedBefore + (this.pending.size > 0 ? performance.now() - this.waitingSince : 0);
   }
 
-  /** Read on first use, so a cell that makes no call costs no query. */
-  identify(): Promise<CellIdentity> {
-    return (this.identity ??= this.readIdentity().catch((error: unknown) => {
-      this.identity = undefined;
-      throw error;
-    }));
+  /** Read afresh each time, so that a revoked key or a lost lease stops the very next call. */
+  async identify(): Promise<CellIdentity> {
+    const { tenant, cellId } = this.binding;
+    const cell = await cellClaims.identify(this.sql, this.binding);
+    if (!cell) throw this.interrupt('retry');
+    return { ...cell, tenant, cellId };
   }
 
-  isCutOff(maxCalls: number): boolean {
-    return this.calls >= maxCalls + REFUSALS_PAST_BUDGET;
+  /** What earlier attempts did, or what the past cell that is being replayed did. */
+  journal(): Promise<Replay> {
+    const { cellId, attempt, replayOf } = this.binding;
+    const isFresh = attempt === 1 && !replayOf;
+    const entries = isFresh ? Promise.resolve([]) : undefined;
+    return (this.replay ??= (entries ?? calls.listOfCell(this.sql, replayOf ?? cellId)).then(
+      (rows) => new Replay(rows, this.ended),
+    ));
   }
 
-  spendCall(maxCalls: number): void {
-    if (++this.calls > maxCalls) throw callLimit(maxCalls);
+  /** Returns the error that unwinds the call. After the cell's own end, nothing is interrupted. */
+  interrupt(reason: Interruption): BxError {
+    if (!this.ended.aborted) this.interruption = reason;
+    this.ending.abort();
+    return cellEnded();
+  }
+
+  /** Runs after this cell's earlier exclusive work. */
+  exclusively<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.lastInLine.then(work);
+    this.lastInLine = result.catch(() => undefined);
+    return result;
   }
 
   async track<T>(call: Promise<T>): Promise<T> {
@@ -57,20 +84,13 @@ export class CellScope {
     }
   }
 
-  /** Resolves when every call has its final audit record. */
-  async settled(): Promise<void> {
+  /** Resolves when every write that was sent has been seen through. */
+  async end(): Promise<void> {
+    this.ending.abort();
     await Promise.allSettled(this.pending);
-  }
-
-  private async readIdentity(): Promise<CellIdentity> {
-    const { tenant, cellId } = this;
-    const cell = await cellClaims.identify(this.db.tenant(tenant), cellId);
-    if (cell) return { ...cell, tenant, cellId };
-    throw new BxError('denied', 'This cell is not running here.');
   }
 }
 
-export function callLimit(maxCalls: number): BxError {
-  const message = `A cell may make ${maxCalls} calls. Fetch one list, not one record at a time.`;
-  return new BxError('call_limit', message);
+export function cellEnded(): BxError {
+  return new BxError('cell_ended', 'The cell ended during the call.');
 }

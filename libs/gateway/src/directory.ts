@@ -1,8 +1,8 @@
 import type { Operation } from '@bx/catalog';
-import type { Config, Limits } from '@bx/config';
+import type { ApprovalsConfig, Config, Limits, TenantConfig } from '@bx/config';
 import { type Connector, loadConnector } from '@bx/connectors';
 import { BxError, didYouMean } from '@bx/errors';
-import { Rights } from '@bx/policy';
+import { CompiledRule, Rights } from '@bx/policy';
 import type { CellIdentity } from './cell-scope.js';
 
 interface Entry {
@@ -10,45 +10,52 @@ interface Entry {
   connector: Connector;
 }
 
+interface Tenant {
+  config: TenantConfig;
+  connectors: Connector[];
+  entries: Map<string, Entry>;
+  rules: CompiledRule[];
+}
+
 /** Every tenant's operations, and the rules that apply to a cell. */
 export class Directory {
-  private constructor(
-    private readonly config: Config,
-    private readonly tenants: Map<string, Map<string, Entry>>,
-    private readonly connectors: Connector[],
-  ) {}
+  private constructor(private readonly tenants: Map<string, Tenant>) {}
 
-  static async load(config: Config): Promise<Directory> {
-    const tenants = new Map<string, Map<string, Entry>>();
-    const connectors: Connector[] = [];
-    for (const [tenant, settings] of config.tenants) {
-      const own = await Promise.all([...settings.connectors].map((one) => loadConnector(...one)));
-      const entries = own.flatMap((connector) =>
+  static async load({ tenants }: Config): Promise<Directory> {
+    const loaded = new Map<string, Tenant>();
+    for (const [name, config] of tenants) {
+      const rules = config.approvals.rules.map((rule) => new CompiledRule(rule));
+      const connectors = await Promise.all(
+        [...config.connectors].map((one) => loadConnector(...one)),
+      );
+      const entries = connectors.flatMap((connector) =>
         connector.operations.map(
           (operation) => [operation.name, { operation, connector }] as const,
         ),
       );
-      tenants.set(tenant, new Map(entries));
-      connectors.push(...own);
+      loaded.set(name, { config, connectors, rules, entries: new Map(entries) });
     }
-    return new Directory(config, tenants, connectors);
+    return new Directory(loaded);
   }
 
   get skipped(): string[] {
-    return [...new Set(this.connectors.flatMap((connector) => connector.skipped))];
+    return [...new Set(this.connectors().flatMap((connector) => connector.skipped))];
   }
 
   operationsOf(tenant: string): Operation[] {
-    return [...(this.tenants.get(tenant)?.values() ?? [])].map(({ operation }) => operation);
+    return [...this.tenant(tenant).entries.values()].map(({ operation }) => operation);
   }
 
   rulesFor({ tenant, agent, roles }: CellIdentity): { rights: Rights; limits: Limits } {
-    const tenantConfig = this.config.tenants.get(tenant);
-    const agentConfig = tenantConfig?.agents.get(agent);
-    if (!tenantConfig || !agentConfig) {
-      throw new BxError('denied', `The proxy's config has no agent "${agent}" in this tenant.`);
-    }
-    return { rights: new Rights(tenantConfig, roles, agentConfig), limits: agentConfig.limits };
+    const { config } = this.tenant(tenant);
+    const agentConfig = config.agents.get(agent);
+    if (!agentConfig) throw new BxError('denied', `The proxy's config has no agent "${agent}".`);
+    return { rights: new Rights(config, roles ?? [], agentConfig), limits: agentConfig.limits };
+  }
+
+  approvalsOf(tenant: string): Omit<ApprovalsConfig, 'rules'> & { rules: CompiledRule[] } {
+    const { config, rules } = this.tenant(tenant);
+    return { ...config.approvals, rules };
   }
 
   usable(tenant: string, rights: Rights): Operation[] {
@@ -57,7 +64,7 @@ export class Directory {
 
   /** Suggests only operations that the caller may use. */
   find(tenant: string, name: string, rights: Rights): Entry {
-    const entry = this.tenants.get(tenant)?.get(name);
+    const entry = this.tenant(tenant).entries.get(name);
     if (entry) return entry;
     const names = this.usable(tenant, rights).map((operation) => operation.name);
     const advice = didYouMean(name, names) || ' Find one with bx.search("…").';
@@ -65,6 +72,16 @@ export class Directory {
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.connectors.map((connector) => connector.close()));
+    await Promise.all(this.connectors().map((connector) => connector.close()));
+  }
+
+  private connectors(): Connector[] {
+    return [...this.tenants.values()].flatMap(({ connectors }) => connectors);
+  }
+
+  private tenant(name: string): Tenant {
+    const tenant = this.tenants.get(name);
+    if (!tenant) throw new BxError('denied', "The proxy's config does not have this tenant.");
+    return tenant;
   }
 }

@@ -1,18 +1,12 @@
 import type { Page } from '@bx/connectors';
 import { BxError } from '@bx/errors';
+import type { CallOutcome } from '@bx/journal';
 import type { Json } from '@bx/json';
 import type { Masker } from '@bx/policy';
-import type { Peer } from '@bx/rpc';
 import type { CallRecord } from './call-record.js';
+import { type Call, journalFinished } from './call.js';
 
 const CHUNK_ROWS = 1000;
-
-interface Release {
-  masker: Masker;
-  record: CallRecord;
-  peer: Peer;
-  maxRows: number;
-}
 
 /**
  * Sends a list in chunks, each audited before it leaves. The last rows are the call's result, and
@@ -20,25 +14,32 @@ interface Release {
  * so that a client which ignores them cannot mistake it for the list.
  */
 export async function releaseList(
+  call: Call,
   pages: AsyncIterable<Page>,
-  { masker, record, peer, maxRows }: Release,
-): Promise<Json> {
+  masker: Masker,
+  record: CallRecord,
+): Promise<CallOutcome> {
+  const { peer, journal, identity, limits } = call;
   let held: Json[] = [];
-  let streamed = 0;
+  let chunks = 0;
 
   for await (const page of pages) {
-    if (streamed + held.length + page.rows.length > maxRows) {
-      throw new BxError('too_large', `The list has over ${maxRows} rows. Narrow it with filters.`);
+    if (chunks * CHUNK_ROWS + held.length + page.rows.length > limits.maxRows) {
+      throw new BxError(
+        'too_large',
+        `The list has over ${limits.maxRows} rows. Narrow it with filters.`,
+      );
     }
     held = held.concat(page.rows.map((row) => masker.mask(row, page.path)));
     while (held.length > CHUNK_ROWS) {
       if (peer.signal.aborted) throw new BxError('cancelled', 'The cell ended during the call.');
       const rows = held.splice(0, CHUNK_ROWS);
-      await record.chunk(rows);
+      const chunk = { cellId: identity.cellId, callId: call.id, place: chunks++ };
+      await Promise.all([record.chunk(rows), journal.appendChunk(identity.tenant, chunk, rows)]);
       await peer.notify('rows', { rows });
-      streamed += rows.length;
     }
   }
   await record.succeeded(held, masker.maskedFields);
-  return streamed > 0 ? { streamed, rows: held } : held;
+  const result = chunks > 0 ? { streamed: chunks * CHUNK_ROWS, rows: held } : held;
+  return journalFinished(call, { result, chunks });
 }

@@ -16,6 +16,8 @@ export interface WriteRequest {
   after?: Json;
   /** A keyed hash of the unmasked record, which shows whether it has changed since. */
   version?: string;
+  /** The system's own version of the record, for If-Match. */
+  etag?: string;
 }
 
 /** The content of the journal: each call's request and masked result, sealed for its tenant. */

@@ -13,3 +13,8 @@ export function isAdmin({ roles }: Caller): boolean {
 export function canAudit(caller: Caller): boolean {
   return isAdmin(caller) || caller.roles.includes('auditor');
 }
+
+/** An admin is also an approver and an auditor, but holds no role of the tenant's own. */
+export function effectiveRoles(caller: Caller): string[] {
+  return isAdmin(caller) ? [...new Set([...caller.roles, 'approver', 'auditor'])] : caller.roles;
+}

@@ -46,10 +46,6 @@ export class Rights {
       const roles = this.roleNames.join(', ') || 'none';
       throw new BxError('denied', `Your roles (${roles}) do not allow the ${effect} ${name}.`);
     }
-    if (this.needsApproval(operation)) {
-      const message = `${name} needs approval, which this version of bx cannot ask for. Nothing was sent.`;
-      throw new BxError('denied', message);
-    }
   }
 
   private agentAllows(name: string): boolean {

@@ -2,4 +2,9 @@ export { listenOnSocket, type SocketListener } from './socket-listener.js';
 export { assertSocketPathFits, controlSocketPath } from './socket-path.js';
 export { type Peer, serveConnection } from './serve-connection.js';
 export { createRpcServer } from './rpc-server.js';
-export { type CellBinding, cellBindingSchema, ProxyControl } from './proxy-control.js';
+export {
+  type CellBinding,
+  cellBindingSchema,
+  type Interruption,
+  ProxyControl,
+} from './proxy-control.js';

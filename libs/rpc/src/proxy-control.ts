@@ -6,15 +6,22 @@ import { JSONRPCClient, type JSONRPCResponse } from 'json-rpc-2.0';
 import { z } from 'zod';
 
 const DEADLINE_MS = 10_000;
-/** Ending a cell waits for writes already sent, which a connector's timeout bounds. */
-const END_DEADLINE_MS = 330_000;
+/** For requests that last as long as a cell or its writes, which have limits of their own. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export const cellBindingSchema = z.strictObject({
   tenant: z.string(),
   cellId: z.uuid(),
+  attempt: z.int(),
+  /** A past cell that is being run again, from its journal alone, to restore the session. */
+  replayOf: z.uuid().optional(),
   socketPath: z.string(),
 });
 export type CellBinding = z.infer<typeof cellBindingSchema>;
+
+const interruptionSchema = z.enum(['parked', 'retry', 'diverged']);
+/** The cell waits for a person; the platform failed under it; or its replay took another path. */
+export type Interruption = z.infer<typeof interruptionSchema>;
 
 interface Link {
   socket: Socket;
@@ -27,10 +34,6 @@ export class ProxyControl {
 
   constructor(private readonly path: string) {}
 
-  async ping(): Promise<void> {
-    await this.request('ping', {});
-  }
-
   /** From now until `endCell`, calls on this socket are this cell's. */
   async beginCell(binding: CellBinding): Promise<void> {
     await this.request('cell.begin', binding);
@@ -40,10 +43,15 @@ export class ProxyControl {
     return z.number().parse(await this.request('cell.waited', { socketPath }));
   }
 
-  /** Resolves, once the cell's calls have settled, to the operations of the writes it sent. */
-  async endCell(socketPath: string): Promise<string[]> {
-    const writes = await this.request('cell.end', { socketPath }, END_DEADLINE_MS);
-    return z.array(z.string()).parse(writes);
+  /** Resolves when the proxy interrupts the cell, or to null when the cell ends without that. */
+  async interruptionOf(socketPath: string): Promise<Interruption | null> {
+    const reason = await this.request('cell.interruption', { socketPath }, LONGEST_TIMER_MS);
+    return interruptionSchema.nullable().parse(reason);
+  }
+
+  /** Resolves, once the cell's calls have settled, to whether it skipped a journalled write. */
+  async endCell(socketPath: string): Promise<boolean> {
+    return z.boolean().parse(await this.request('cell.end', { socketPath }, LONGEST_TIMER_MS));
   }
 
   async closeSocket(socketPath: string): Promise<void> {

@@ -19,12 +19,23 @@ const requestSchema = z.object({
   id: z.union([z.int(), z.string().max(100)]),
   method: z.string().max(300),
   params: z.unknown().optional(),
+  clock: z
+    .strictObject({
+      readings: z.int(),
+      tape: z
+        .string()
+        .max(300_000)
+        .regex(/^[ -~]*$/),
+    })
+    .optional(),
 });
 
 /** The other end of one request. */
 export interface Peer {
   /** Aborted when the connection closes. */
   signal: AbortSignal;
+  /** The cell's clock readings so far, which a replay up to this request will need. */
+  clock?: { readings: number; tape: string };
   /** Sends part of the result ahead of it, and resolves when the peer is ready for more. */
   notify(method: string, params: Record<string, Json>): Promise<void>;
 }
@@ -65,6 +76,7 @@ export function serveConnection(socket: Socket, concurrency: number, handle: Han
     }
     const response = await handle(request, {
       signal: closed.signal,
+      clock: request.clock,
       notify: (method, params) =>
         send(createJSONRPCNotification(method, { id: request.id, ...params })),
     });

@@ -1,39 +1,30 @@
-import { emptyResult, type Failure, statusOfOutcome } from '@bx/api';
+import { emptyResult } from '@bx/api';
 import { BxError } from '@bx/errors';
 import type { Platform } from '@bx/platform';
-import { CellQueue, type RedisLink, type Wakeups } from '@bx/queue';
-import { cells, workers } from '@bx/store';
+import { CellQueue } from '@bx/queue';
+import { cells, isOutage, workers } from '@bx/store';
 
 /** A cell that is still open after this long may have lost its job. */
 const RESEND_AFTER_MS = 1000;
-/** How long queued cells wait for Redis or a worker to come back. */
+/** How long a waiting caller is kept while Redis or every worker is down. */
 const OUTAGE_PATIENCE_MS = 10_000;
 const WORKER_CHECK_MS = 1000;
 
-const CANCELLED = { code: 'cancelled', message: 'The cell was cancelled before it ran.' };
-const WORKER_LOST = {
-  code: 'worker_lost',
-  message:
-    "The cell's worker stopped. The session's variables are gone, and the audit log shows which calls the cell had made.",
-};
+const CANCELLED = { code: 'cancelled', message: 'The cell was cancelled.' };
 
-/** Gets queued cells to workers. Postgres says what is unfinished; Redis only wakes a worker. */
+/** Gets open cells to workers. Postgres says what is unfinished; Redis only wakes a worker. */
 export class CellDispatcher {
   private readonly queue: CellQueue;
   private workersSeenAt = -Infinity;
-  private outageSince: number | undefined;
+  private outage: { since: number; error: BxError } | undefined;
 
-  constructor(
-    private readonly platform: Platform,
-    private readonly redis: RedisLink,
-    private readonly wakeups: Wakeups,
-  ) {
-    this.queue = new CellQueue(redis);
+  constructor(private readonly platform: Platform) {
+    this.queue = new CellQueue(platform.redis);
   }
 
   /** Refuses new work at once if nothing could run it. */
   async assertReady(): Promise<void> {
-    this.redis.assertUp();
+    this.platform.redis.assertUp();
     if (performance.now() - this.workersSeenAt < WORKER_CHECK_MS) return;
     if ((await workers.listLive(this.platform.db.shared)).length === 0) {
       throw new BxError('worker_unavailable', 'No worker is running. Start `bx serve worker`.');
@@ -41,69 +32,71 @@ export class CellDispatcher {
     this.workersSeenAt = performance.now();
   }
 
+  /** Sends a waiting caller away during a long outage. The work itself stays, and resumes after. */
+  assertWorthWaiting(work: string, waitingSince: number): void {
+    const { outage } = this;
+    if (!outage || performance.now() - Math.max(outage.since, waitingSince) < OUTAGE_PATIENCE_MS)
+      return;
+    const { code, message } = outage.error;
+    throw new BxError(code, `${message} (${work} is stored, and will go on when that is mended.)`);
+  }
+
   async send(tenant: string, sessionId: string, ownerId: string | null): Promise<void> {
-    // The cell is already stored, so if this fails the sweep sends it again or fails it.
+    // The cell is already stored, so if this fails the sweep sends it again.
     await this.queue.send({ tenant, sessionId }, ownerId).catch(() => undefined);
   }
 
-  /** Ends the session's cancelled cells that have not started, and tells its worker of the rest. */
-  async stopRequested(tenant: string, sessionId: string): Promise<void> {
-    this.wakeups.wake(sessionId);
-    for (const cell of await cells.listOpen(this.platform.db.tenant(tenant), sessionId)) {
-      if (cell.mustStop && cell.status === 'queued') await this.abandon(tenant, cell, CANCELLED);
-    }
+  /** Looks at one session now, as the sweep soon would, after a decision or a cancel. */
+  async attendTo(tenant: string, sessionId: string): Promise<void> {
+    this.platform.wakeups.wake(sessionId);
+    const open = await this.cancelUnheld(tenant, sessionId);
+    if (open[0]) await this.send(tenant, sessionId, open[0].ownerId);
   }
 
-  /** Sees to it that every open cell ends, whatever was lost on the way. */
+  /** Sees to it that every open cell reaches a worker, whatever was lost on the way. */
   async sweep(): Promise<void> {
-    const outage = await this.currentOutage();
-    const gaveUp = outage && performance.now() - (this.outageSince ?? 0) > OUTAGE_PATIENCE_MS;
-
+    await this.noteOutage();
     for (const tenant of this.platform.config.tenants.keys()) {
-      const resend = new Map<string, string | null>();
-      for (const cell of await cells.listOpen(this.platform.db.tenant(tenant))) {
-        const isQueued = cell.status === 'queued';
-        if (cell.orphaned) await this.abandon(tenant, cell, WORKER_LOST);
-        else if (isQueued && cell.mustStop) await this.abandon(tenant, cell, CANCELLED);
-        else if (isQueued && gaveUp) await this.abandon(tenant, cell, outage);
-        else if (cell.ageMs > RESEND_AFTER_MS) resend.set(cell.sessionId, cell.ownerId);
-      }
-      for (const [sessionId, ownerId] of outage ? [] : resend) {
+      const overdue = (await this.cancelUnheld(tenant)).filter(
+        ({ ageMs }) => ageMs > RESEND_AFTER_MS,
+      );
+      const owners = new Map(overdue.map(({ sessionId, ownerId }) => [sessionId, ownerId]));
+      for (const [sessionId, ownerId] of this.outage ? [] : owners) {
         await this.queue.send({ tenant, sessionId }, ownerId, `resend-${sessionId}`);
       }
     }
   }
 
-  private async currentOutage(): Promise<Failure | undefined> {
+  private async noteOutage(): Promise<void> {
     try {
-      await this.redis.ping();
+      await this.platform.redis.ping();
       await this.assertReady();
-      return (this.outageSince = undefined);
+      this.outage = undefined;
     } catch (error) {
-      if (!(error instanceof BxError) || error.code === 'database_unavailable') throw error;
-      this.outageSince ??= performance.now();
-      return { code: error.code, message: error.message };
+      if (!(error instanceof BxError) || isOutage(error)) throw error;
+      this.outage = { since: this.outage?.since ?? performance.now(), error };
     }
   }
 
-  private async abandon(tenant: string, cell: cells.CellRow, error: Failure): Promise<void> {
-    const status = statusOfOutcome(error);
-    const ended = await cells.end(
-      this.platform.db.tenant(tenant),
-      cell,
-      status,
-      emptyResult(error),
-    );
-    if (!ended) return;
-    this.wakeups.wake(cell.id);
-    await this.platform.audit.append(
-      { ...cell, tenant, cellId: cell.id },
-      {
-        kind: 'cell.finished',
-        outcome: status,
-        detail: { code: error.code },
-        payload: { code: cell.code, error },
-      },
-    );
+  /** Ends the cancelled cells that no worker has in hand, and returns the other open cells. */
+  private async cancelUnheld(tenant: string, sessionId?: string): Promise<cells.OpenCell[]> {
+    const { db, wakeups, audit } = this.platform;
+    const sql = db.tenant(tenant);
+    const open = await cells.listOpen(sql, sessionId);
+    const unheld = open.filter(({ mustStop, inHand }) => mustStop && !inHand);
+
+    for (const one of unheld) {
+      const cell =
+        (await cells.end(sql, one, 'cancelled', emptyResult(CANCELLED))) &&
+        (await cells.find(sql, one.id));
+      if (!cell) continue;
+      wakeups.wake(cell.id);
+      const payload = { code: cell.code, error: CANCELLED };
+      await audit.append(
+        { ...cell, tenant, cellId: cell.id },
+        { kind: 'cell.finished', outcome: 'cancelled', payload },
+      );
+    }
+    return open.filter((cell) => !unheld.includes(cell));
   }
 }

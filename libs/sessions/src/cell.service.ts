@@ -1,10 +1,10 @@
 import { assertVisible, createOnce, type IdempotentRequest, notFound } from '@bx/access';
-import { type Cell, hasEnded, type NewCell } from '@bx/api';
+import type { Cell, NewCell } from '@bx/api';
 import { BxError } from '@bx/errors';
+import { Journal } from '@bx/journal';
 import type { Platform } from '@bx/platform';
 import { type Caller, isAdmin } from '@bx/policy';
-import type { Wakeups } from '@bx/queue';
-import { artifacts, cells, type Sql } from '@bx/store';
+import { artifacts, calls, cells, type Sql } from '@bx/store';
 import { LANGUAGES } from './agent-directory.js';
 import type { CellDispatcher } from './cell-dispatcher.js';
 import type { SessionService } from './session.service.js';
@@ -12,12 +12,15 @@ import type { SessionService } from './session.service.js';
 type Placement = NewCell & { id: string; sessionId: string; runId?: string };
 
 export class CellService {
+  private readonly journal: Journal;
+
   constructor(
     private readonly platform: Platform,
-    private readonly wakeups: Wakeups,
     private readonly sessions: SessionService,
     private readonly dispatcher: CellDispatcher,
-  ) {}
+  ) {
+    this.journal = new Journal(platform);
+  }
 
   /** Queues a cell, and resolves to its id. */
   async submit(
@@ -43,37 +46,54 @@ export class CellService {
 
   /** A run chooses its cells' ids beforehand, so that resuming it never runs one twice. */
   async submitForRun(caller: Caller, cell: Placement): Promise<void> {
-    const sql = this.platform.db.tenant(caller.tenant);
+    const sql = this.sql(caller);
     if (await cells.find(sql, cell.id)) return;
     const { ownerId } = await this.insert(sql, caller, cell);
     await this.dispatcher.send(caller.tenant, cell.sessionId, ownerId);
   }
 
   async get(caller: Caller, id: string): Promise<Cell> {
-    return cells.present(await this.find(caller, id));
+    return this.present(caller, await this.find(caller, id));
   }
 
-  /** Resolves when the cell has ended, or as it stands when the signal aborts. */
-  async wait(caller: Caller, id: string, signal: AbortSignal): Promise<Cell> {
-    return this.wakeups.until(
-      id,
-      signal,
-      () => this.get(caller, id),
-      (cell) => hasEnded(cell.status),
+  async listOfRun(caller: Caller, runId: string): Promise<Cell[]> {
+    const rows = await cells.listOfRun(this.sql(caller), runId);
+    return Promise.all(rows.map((row) => this.present(caller, row)));
+  }
+
+  /** Resolves when the cell has ended or waits for a person, or as it stands when the signal aborts. */
+  async wait(
+    caller: Caller,
+    id: string,
+    signal: AbortSignal,
+    { throughOutages = false, throughPeople = false } = {},
+  ): Promise<Cell> {
+    const startedAt = performance.now();
+    const isDone = ({ result, blocked }: cells.CellRow): boolean => {
+      if (result || (blocked && !throughPeople)) return true;
+      if (!throughOutages) this.dispatcher.assertWorthWaiting(`Cell ${id}`, startedAt);
+      return false;
+    };
+    return this.present(
+      caller,
+      await this.platform.wakeups.until(id, signal, () => this.find(caller, id), isDone),
     );
   }
 
   async cancel(caller: Caller, id: string): Promise<void> {
     const cell = await this.find(caller, id);
     if (cell.subject !== caller.subject && !isAdmin(caller)) throw notFound('cell');
-    await cells.requestCancel(this.platform.db.tenant(caller.tenant), id);
-    await this.dispatcher.stopRequested(caller.tenant, cell.sessionId);
+    await cells.requestCancel(this.sql(caller), id);
+    await this.dispatcher.attendTo(caller.tenant, cell.sessionId);
   }
 
   async artifact(caller: Caller, id: string): Promise<artifacts.Artifact> {
-    const artifact = await artifacts.find(this.platform.db.tenant(caller.tenant), id);
-    assertVisible(caller, 'artifact', artifact);
-    return artifact;
+    return assertVisible(
+      this.sql(caller),
+      caller,
+      'artifact',
+      await artifacts.find(this.sql(caller), id),
+    );
   }
 
   private async insert(
@@ -87,8 +107,18 @@ export class CellService {
   }
 
   private async find(caller: Caller, id: string): Promise<cells.CellRow> {
-    const cell = await cells.find(this.platform.db.tenant(caller.tenant), id);
-    assertVisible(caller, 'cell', cell);
-    return cell;
+    return assertVisible(this.sql(caller), caller, 'cell', await cells.find(this.sql(caller), id));
+  }
+
+  private async present(caller: Caller, row: cells.CellRow): Promise<Cell> {
+    const writes = row.hasWrites ? await calls.listWrites(this.sql(caller), row.id) : [];
+    return cells.present(
+      row,
+      writes.map((write) => this.journal.toChange(caller.tenant, write)),
+    );
+  }
+
+  private sql({ tenant }: Caller): Sql {
+    return this.platform.db.tenant(tenant);
   }
 }

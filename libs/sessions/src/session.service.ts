@@ -34,6 +34,29 @@ export class SessionService {
     return this.get(caller, id);
   }
 
+  /** A new session with the variables and files that another had after one of its cells. */
+  async fork(
+    caller: Caller,
+    sourceId: string,
+    cellId?: string,
+    request?: IdempotentRequest,
+  ): Promise<Session> {
+    const source = await this.enter(caller, sourceId);
+    const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
+      this.assertActive(source);
+      if (await sessions.fork(sql, id, sourceId, cellId)) return true;
+      throw notFound('ended cell in this session');
+    });
+    if (created) {
+      const scope = { ...caller, agent: source.agent, sessionId: id };
+      await this.platform.audit.append(scope, {
+        kind: 'session.forked',
+        detail: { sourceId, cellId },
+      });
+    }
+    return this.get(caller, id);
+  }
+
   insert(sql: Sql, caller: Caller, id: string, agent: string): Promise<void> {
     const { readRights } = this.agents.rightsOf(caller, agent);
     return sessions.insert(sql, { id, subject: caller.subject, agent, readRights });
@@ -86,13 +109,17 @@ export class SessionService {
     const scope = { ...caller, agent: session.agent, sessionId: session.id };
     await this.platform.audit.append(scope, { kind: 'session.ended', detail: { reason } });
     await sessions.end(this.sql(caller), session.id, reason);
-    await this.dispatcher.stopRequested(caller.tenant, session.id);
+    await this.dispatcher.attendTo(caller.tenant, session.id);
   }
 
   private async find(caller: Caller, id: string): Promise<sessions.SessionRow> {
     const session = await sessions.find(this.sql(caller), id);
-    assertVisible(caller, 'session', session);
-    return session;
+    return assertVisible(
+      this.sql(caller),
+      caller,
+      'session',
+      session && { ...session, sessionId: id },
+    );
   }
 
   private sql({ tenant }: Caller): Sql {

@@ -21,9 +21,9 @@ export async function insert(sql: Sql, cellId: string, artifact: Artifact): Prom
 export async function find(
   sql: Sql,
   id: string,
-): Promise<(Artifact & { subject: string }) | undefined> {
-  const [row] = await sql.query<Artifact & { subject: string }>(
-    `SELECT a.id, a.name, a.media_type, a.bytes, s.subject
+): Promise<(Artifact & { subject: string; sessionId: string }) | undefined> {
+  const [row] = await sql.query<Artifact & { subject: string; sessionId: string }>(
+    `SELECT a.id, a.name, a.media_type, a.bytes, s.subject, c.session_id
      FROM artifacts a JOIN cells c ON c.id = a.cell_id JOIN sessions s ON s.id = c.session_id
      WHERE a.tenant = $1 AND a.id = $2`,
     [sql.tenant, id],

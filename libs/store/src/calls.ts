@@ -108,12 +108,28 @@ export async function finish(
   return rows.length > 0;
 }
 
-export async function find(sql: Sql, id: string): Promise<CallRow | undefined> {
+export async function get(sql: Sql, id: string): Promise<CallRow> {
   const [row] = await sql.query<CallRow>(
     `SELECT ${COLUMNS} FROM calls k WHERE tenant = $1 AND id = $2`,
     [sql.tenant, id],
   );
+  if (!row) throw new Error(`The journal has no call ${id}`);
   return row;
+}
+
+/** A call, then the writes that belong to it if it is a change set. */
+export function listWithParts(sql: Sql, id: string): Promise<CallRow[]> {
+  return sql.query(
+    `SELECT ${COLUMNS} FROM calls k WHERE tenant = $1 AND (id = $2 OR parent_id = $2) ORDER BY seq`,
+    [sql.tenant, id],
+  );
+}
+
+export async function dropPendingParts(sql: Sql, id: string): Promise<void> {
+  await sql.query(
+    `UPDATE calls SET state = 'not_sent' WHERE tenant = $1 AND parent_id = $2 AND state = 'pending'`,
+    [sql.tenant, id],
+  );
 }
 
 /** In the order in which they were entered. */

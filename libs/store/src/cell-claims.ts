@@ -1,22 +1,28 @@
 import type { CellResult, Status } from '@bx/api';
-import { CELL_COLUMNS, type CellRow } from './cells.js';
+import type { Attempt } from './calls.js';
+import { AWAITS_PERSON, CELL_COLUMNS, type CellRow, VOID_OPEN_WRITES } from './cells.js';
 import type { Sql } from './database.js';
+import type { Clock } from './history.js';
 import { LIVE_OWNER } from './workers.js';
 
-/** What became of the sandbox that last held a session's variables. */
-export type SandboxState = 'live' | 'killed' | 'idle';
-
 export interface ClaimedCell extends CellRow {
-  /** Rises whenever the session changes hands; a sandbox from an earlier number is stale. */
+  /** Rises whenever the session changes hands. */
   fence: number;
-  sandboxState: SandboxState | null;
+  /** Rises whenever the cell is claimed; only the latest attempt may act. */
+  attempt: number;
+  /** Earlier attempts that ended in a crash or an outage, not in a wait for a person. */
+  interruptions: number;
+  seed: string;
+  headCellId: string | null;
+  headRunId: string | null;
+  mustStop: boolean;
   moreQueued: boolean;
 }
 
 /**
- * Takes the session if no live worker has it, then its oldest queued cell. The queue may deliver a
+ * Takes the session if no live worker has it, then its oldest open cell. The queue may deliver a
  * job twice or to the wrong worker; this is what decides who runs a cell. A cell that is already
- * running under this fence is returned again, for a worker that never saw the first answer.
+ * running was interrupted, and is claimed again to be resumed.
  */
 export async function claimNext(
   sql: Sql,
@@ -24,57 +30,74 @@ export async function claimNext(
   workerId: string,
 ): Promise<ClaimedCell | undefined> {
   const [row] = await sql.query<ClaimedCell>(
-    `WITH next AS (
-       SELECT id, count(*) OVER () > 1 AS more_queued FROM cells
+    `WITH oldest AS (
+       SELECT id, status, count(*) OVER () > 1 AS more_queued FROM cells
        WHERE tenant = $1 AND session_id = $2 AND ended_at IS NULL ORDER BY number LIMIT 1
+     ), next AS (
+       SELECT * FROM oldest c WHERE NOT (status = 'parked' AND ${AWAITS_PERSON})
      ), owned AS (
        UPDATE sessions s
        SET worker_id = $3, fence = fence + (worker_id IS DISTINCT FROM $3)::integer
-       WHERE tenant = $1 AND id = $2 AND end_reason IS NULL AND EXISTS (SELECT FROM next)
+       WHERE tenant = $1 AND id = $2 AND EXISTS (SELECT FROM next)
          AND coalesce(${LIVE_OWNER}, $3) = $3
          AND EXISTS (SELECT FROM workers WHERE id = $3 AND lease_until > now())
-       RETURNING subject, agent, fence, sandbox_state
+       RETURNING subject, agent, fence, head_cell_id, end_reason
      )
-     UPDATE cells c SET status = 'running', fence = s.fence FROM owned s, next
-     WHERE c.id = next.id AND c.ended_at IS NULL
-       AND (c.status = 'queued' AND NOT c.cancel_requested OR c.fence = s.fence)
-     RETURNING ${CELL_COLUMNS}, s.fence, s.sandbox_state, next.more_queued`,
+     UPDATE cells c SET status = 'running', fence = s.fence, attempts = attempts + 1
+     FROM owned s, next WHERE c.id = next.id AND c.ended_at IS NULL
+     RETURNING ${CELL_COLUMNS}, s.fence, c.attempts AS attempt, c.seed, s.head_cell_id,
+       c.attempts - 1 - (SELECT count(*) FROM approvals WHERE cell_id = c.id) AS interruptions,
+       (SELECT run_id FROM cells WHERE id = s.head_cell_id) AS head_run_id,
+       c.cancel_requested OR s.end_reason IS NOT NULL AS must_stop, next.more_queued`,
     [sql.tenant, sessionId, workerId],
   );
   return row;
 }
 
-/** Stores a result, unless the cell was given up for lost in the meantime. */
+export interface Ending {
+  status: Status;
+  result: CellResult;
+  /** The state that the cell ran on. It stays the session's head unless the cell is kept. */
+  parentId: string | null;
+  kept?: { outputSha256: Buffer; clock?: Clock };
+}
+
+/** Stores a result and moves the session's head, unless a later attempt has taken over. */
 export async function finish(
   sql: Sql,
   cell: ClaimedCell,
-  outcome: { status: Status; result: CellResult; sandboxState: SandboxState | null },
+  { status, result, parentId, kept }: Ending,
 ): Promise<void> {
+  // The session is locked before the cell, in the same order as a claim locks them.
   await sql.query(
-    `WITH finished AS (
-       UPDATE cells SET status = $4, result = $5, ended_at = now()
-       WHERE tenant = $1 AND id = $2 AND fence = $3 AND ended_at IS NULL RETURNING session_id
-     )
-     UPDATE sessions SET sandbox_state = $6
-     WHERE id = (SELECT session_id FROM finished) AND fence = $3
-       AND sandbox_state IS DISTINCT FROM $6`,
+    `WITH session AS (
+       SELECT id FROM sessions WHERE tenant = $1 AND id = $9 FOR NO KEY UPDATE
+     ), ended AS (
+       UPDATE cells SET status = $4, result = $5, ended_at = now(), parent_id = $6,
+         output_sha256 = $7, clock = $8
+       WHERE id = $2 AND attempts = $3 AND ended_at IS NULL AND session_id = (SELECT id FROM session)
+       RETURNING id, session_id, CASE WHEN output_sha256 IS NULL THEN parent_id ELSE id END AS head
+     ), ${VOID_OPEN_WRITES}
+     UPDATE sessions s SET head_cell_id = ended.head FROM ended WHERE s.id = ended.session_id`,
     [
-      sql.tenant,
-      cell.id,
-      cell.fence,
-      outcome.status,
-      JSON.stringify(outcome.result),
-      outcome.sandboxState,
+      ...[sql.tenant, cell.id, cell.attempt, status, JSON.stringify(result), parentId],
+      ...[kept?.outputSha256, kept?.clock && JSON.stringify(kept.clock), cell.sessionId],
     ],
   );
 }
 
-export async function releaseIdle(sql: Sql, sessionId: string, workerId: string): Promise<void> {
+/** Leaves a cell to be resumed by replay, on any worker, once it waits for nobody. */
+export async function park(sql: Sql, { id, attempt }: ClaimedCell): Promise<void> {
   await sql.query(
-    `UPDATE sessions
-     SET worker_id = NULL,
-       sandbox_state = CASE sandbox_state WHEN 'live' THEN 'idle' ELSE sandbox_state END
-     WHERE tenant = $1 AND id = $2 AND worker_id = $3`,
+    `UPDATE cells SET status = 'parked'
+     WHERE tenant = $1 AND id = $2 AND attempts = $3 AND ended_at IS NULL`,
+    [sql.tenant, id, attempt],
+  );
+}
+
+export async function releaseSession(sql: Sql, sessionId: string, workerId: string): Promise<void> {
+  await sql.query(
+    'UPDATE sessions SET worker_id = NULL WHERE tenant = $1 AND id = $2 AND worker_id = $3',
     [sql.tenant, sessionId, workerId],
   );
 }
@@ -84,18 +107,23 @@ export interface RunningCell {
   runId: string | null;
   subject: string;
   agent: string;
-  roles: string[];
-  keyRevoked: boolean;
+  dryRun: boolean;
+  /** What the cell's key has now, or null if it was revoked or removed. */
+  roles: string[] | null;
 }
 
-/** Who a cell acts for; nothing unless it is running on the worker that owns its session. */
-export async function identify(sql: Sql, cellId: string): Promise<RunningCell | undefined> {
+/** Who a cell acts for; nothing unless this attempt is running on the session's live owner. */
+export async function identify(
+  sql: Sql,
+  { cellId, attempt }: Attempt,
+): Promise<RunningCell | undefined> {
   const [row] = await sql.query<RunningCell>(
-    `SELECT c.session_id, c.run_id, s.subject, s.agent, c.roles,
-       NOT EXISTS (SELECT FROM api_keys WHERE id = c.key_id AND revoked_at IS NULL) AS key_revoked
+    `SELECT c.session_id, c.run_id, s.subject, s.agent, c.dry_run,
+       (SELECT roles FROM api_keys WHERE id = c.key_id AND revoked_at IS NULL) AS roles
      FROM cells c JOIN sessions s ON s.id = c.session_id
-     WHERE c.tenant = $1 AND c.id = $2 AND c.status = 'running' AND c.fence = s.fence`,
-    [sql.tenant, cellId],
+     WHERE c.tenant = $1 AND c.id = $2 AND c.attempts = $3 AND c.status = 'running'
+       AND c.fence = s.fence AND ${LIVE_OWNER} IS NOT NULL`,
+    [sql.tenant, cellId, attempt],
   );
   return row;
 }

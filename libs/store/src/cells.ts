@@ -11,8 +11,13 @@ export interface CellRow {
   agent: string;
   language: string;
   code: string;
-  status: Status;
+  /** A parked cell has begun, and holds no sandbox. Waits for a person show in `waiting`. */
+  status: 'queued' | 'running' | 'parked' | 'succeeded' | 'failed' | 'cancelled';
   result: CellResult | null;
+  waiting: { id: string; kind: 'write' | 'in_doubt' } | null;
+  /** It, or a cell ahead of it in its session, waits for a person. */
+  blocked: boolean;
+  hasWrites: boolean;
 }
 
 export interface NewCellRow {
@@ -23,10 +28,32 @@ export interface NewCellRow {
   roles: string[];
   language: string;
   code: string;
+  dryRun: boolean;
 }
 
+/** SQL about the cell aliased `c`. */
+export const AWAITS_PERSON = `EXISTS (SELECT FROM approvals WHERE cell_id = c.id AND status = 'pending')`;
+
+export function sessionIsBlocked(sessionId: string): string {
+  return `EXISTS (
+    SELECT FROM cells ahead JOIN approvals a ON a.cell_id = ahead.id AND a.status = 'pending'
+    WHERE ahead.tenant = $1 AND ahead.session_id = ${sessionId} AND ahead.ended_at IS NULL)`;
+}
+
+/** Follows a query named `ended`. Questions about writes that were already sent stay open. */
+export const VOID_OPEN_WRITES = `voided AS (
+    UPDATE approvals SET status = 'void'
+    WHERE cell_id = (SELECT id FROM ended) AND kind = 'write' AND status = 'pending'
+  ), unsent AS (
+    UPDATE calls SET state = 'not_sent' WHERE cell_id = (SELECT id FROM ended) AND state = 'pending'
+  )`;
+
 export const CELL_COLUMNS = `c.id, c.session_id, c.run_id, c.number, s.subject, s.agent,
-  c.language, c.code, c.status, c.result`;
+  c.language, c.code, c.status, c.result,
+  (SELECT json_build_object('id', id, 'kind', kind) FROM approvals
+   WHERE cell_id = c.id AND status = 'pending' ORDER BY seq LIMIT 1) AS waiting,
+  c.ended_at IS NULL AND ${sessionIsBlocked('c.session_id')} AS blocked,
+  EXISTS (SELECT FROM calls WHERE cell_id = c.id AND kind = 'write') AS has_writes`;
 const CELLS = 'cells c JOIN sessions s ON s.id = c.session_id';
 
 /** Queues a cell, and says which live worker owns its session. Nothing if the session has ended. */
@@ -39,19 +66,13 @@ export async function insert(
        UPDATE sessions SET cell_count = cell_count + 1
        WHERE tenant = $1 AND id = $2 AND end_reason IS NULL RETURNING cell_count, worker_id
      ), inserted AS (
-       INSERT INTO cells (tenant, session_id, id, run_id, key_id, roles, language, code, number)
-       SELECT $1, $2, $3, $4, $5, $6, $7, $8, cell_count FROM s ON CONFLICT (id) DO NOTHING
+       INSERT INTO cells (tenant, session_id, id, run_id, key_id, roles, language, code, dry_run, number)
+       SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, cell_count FROM s ON CONFLICT (id) DO NOTHING
      )
      SELECT ${LIVE_OWNER} AS owner_id FROM s`,
     [
-      sql.tenant,
-      cell.sessionId,
-      cell.id,
-      cell.runId,
-      cell.keyId,
-      cell.roles,
-      cell.language,
-      JSON.stringify(cell.code),
+      ...[sql.tenant, cell.sessionId, cell.id, cell.runId, cell.keyId, cell.roles],
+      ...[cell.language, JSON.stringify(cell.code), cell.dryRun],
     ],
   );
   return row;
@@ -72,23 +93,26 @@ export function listOfRun(sql: Sql, runId: string): Promise<CellRow[]> {
   );
 }
 
-export interface OpenCell extends CellRow {
+export interface OpenCell extends Pick<CellRow, 'id' | 'sessionId' | 'status'> {
+  attempts: number;
   ownerId: string | null;
   mustStop: boolean;
-  /** Running under a lease that has lapsed or passed to another worker. */
-  orphaned: boolean;
+  /** A live worker is running it. */
+  inHand: boolean;
   ageMs: number;
 }
 
-/** Cells that have not ended: one session's, or the whole tenant's. */
+/** Open cells that need a worker or must stop: one session's, or the whole tenant's. */
 export function listOpen(sql: Sql, sessionId?: string): Promise<OpenCell[]> {
   return sql.query(
-    `SELECT ${CELL_COLUMNS}, ${LIVE_OWNER} AS owner_id,
+    `SELECT c.id, c.session_id, c.status, c.attempts, ${LIVE_OWNER} AS owner_id,
        c.cancel_requested OR s.end_reason IS NOT NULL AS must_stop,
-       c.status = 'running' AND (c.fence <> s.fence OR ${LIVE_OWNER} IS NULL) AS orphaned,
+       c.status = 'running' AND c.fence = s.fence AND ${LIVE_OWNER} IS NOT NULL AS in_hand,
        (extract(epoch FROM now() - c.created_at) * 1000)::bigint AS age_ms
      FROM ${CELLS}
      WHERE c.tenant = $1 AND c.ended_at IS NULL AND ($2::uuid IS NULL OR c.session_id = $2)
+       AND (c.status = 'running' OR c.cancel_requested OR s.end_reason IS NOT NULL
+         OR NOT ${sessionIsBlocked('c.session_id')})
      ORDER BY c.created_at LIMIT 1000`,
     [sql.tenant, sessionId],
   );
@@ -101,22 +125,32 @@ export async function requestCancel(sql: Sql, id: string): Promise<void> {
   );
 }
 
-/** Ends a cell unless its status has changed since it was read. */
+/** Ends a cell that no worker has in hand, unless one has claimed it since it was read. */
 export async function end(
   sql: Sql,
-  cell: Pick<CellRow, 'id' | 'status'>,
+  { id, attempts }: OpenCell,
   status: Status,
   result: CellResult,
 ): Promise<boolean> {
   const rows = await sql.query(
-    `UPDATE cells SET status = $4, result = $5, ended_at = now()
-     WHERE tenant = $1 AND id = $2 AND status = $3 AND ended_at IS NULL RETURNING id`,
-    [sql.tenant, cell.id, cell.status, status, JSON.stringify(result)],
+    `WITH ended AS (
+       UPDATE cells c SET status = $4, result = $5, ended_at = now(),
+         parent_id = (SELECT head_cell_id FROM sessions WHERE id = c.session_id)
+       WHERE tenant = $1 AND id = $2 AND attempts = $3 AND ended_at IS NULL RETURNING id
+     ), ${VOID_OPEN_WRITES}
+     SELECT FROM ended`,
+    [sql.tenant, id, attempts, status, JSON.stringify(result)],
   );
   return rows.length > 0;
 }
 
-export function present({ id, sessionId, runId, status, language, code, result }: CellRow): Cell {
-  const cell = { id, sessionId, runId: runId ?? undefined, status, language, code };
-  return { ...cell, ...(result ?? emptyResult()) };
+export function statusOf({ status, waiting, result }: CellRow): Status {
+  if (waiting && !result) return waiting.kind === 'write' ? 'waiting_approval' : 'in_doubt';
+  return status === 'parked' ? 'running' : status;
+}
+
+export function present(row: CellRow, changes: Cell['changes']): Cell {
+  const { id, sessionId, runId, language, code, result, waiting } = row;
+  const cell = { id, sessionId, runId: runId ?? undefined, status: statusOf(row), language, code };
+  return { ...cell, ...(result ?? emptyResult()), approvalId: waiting?.id, changes };
 }

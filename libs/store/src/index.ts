@@ -13,3 +13,5 @@ export * as runLog from './run-log.js';
 export * as runs from './runs.js';
 export * as sessions from './sessions.js';
 export * as workers from './workers.js';
+export * as approvals from './approvals.js';
+export * as reservations from './reservations.js';

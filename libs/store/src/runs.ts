@@ -6,6 +6,7 @@ import {
   type Status,
   type Usage,
 } from '@bx/api';
+import { sessionIsBlocked } from './cells.js';
 import type { Sql } from './database.js';
 
 export interface Progress {
@@ -21,6 +22,11 @@ export interface Progress {
   budgetedTokens: number;
   failuresInARow: number;
   unusableRepliesInARow: number;
+  /** The events already sent about the current reply's cells. */
+  announced: string[];
+  /** Time spent waiting for people, which the time budget leaves out. */
+  waitedMs: number;
+  waitingSince?: number;
 }
 
 const NO_PROGRESS: Progress = {
@@ -31,6 +37,8 @@ const NO_PROGRESS: Progress = {
   budgetedTokens: 0,
   failuresInARow: 0,
   unusableRepliesInARow: 0,
+  announced: [],
+  waitedMs: 0,
 };
 
 export interface RunRow {
@@ -42,6 +50,7 @@ export interface RunRow {
   keyId: string;
   roles: string[];
   goal: string;
+  dryRun: boolean;
   status: Status;
   progress: Progress;
   createdAt: Date;
@@ -54,8 +63,11 @@ export interface Lease {
 }
 
 const COLUMNS = `id, seq, session_id, subject, agent, key_id, roles, goal, status, progress,
-  created_at`;
+  dry_run, created_at`;
 const LEASE = `interval '10 seconds'`;
+const WAITS = `status IN ('waiting_approval', 'in_doubt')`;
+const NEEDS_DRIVER = `ended_at IS NULL AND lease_until <= now()
+  AND (NOT ${WAITS} OR cancel_requested OR NOT ${sessionIsBlocked('runs.session_id')})`;
 
 /** False if the session already has an open run. */
 export async function insert(
@@ -63,8 +75,9 @@ export async function insert(
   run: Omit<RunRow, 'seq' | 'status' | 'progress' | 'createdAt'>,
 ): Promise<boolean> {
   const rows = await sql.query(
-    `INSERT INTO runs (tenant, id, session_id, subject, agent, key_id, roles, goal, progress, status)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 'queued') ON CONFLICT DO NOTHING RETURNING id`,
+    `INSERT INTO runs (tenant, id, session_id, subject, agent, key_id, roles, goal, progress,
+       dry_run, status)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'queued') ON CONFLICT DO NOTHING RETURNING id`,
     [
       sql.tenant,
       run.id,
@@ -75,6 +88,7 @@ export async function insert(
       run.roles,
       JSON.stringify(run.goal),
       JSON.stringify(NO_PROGRESS),
+      run.dryRun,
     ],
   );
   return rows.length > 0;
@@ -99,10 +113,9 @@ export function list(sql: Sql, subject: string | null, page: ListQuery): Promise
 }
 
 export function listUndriven(sql: Sql): Promise<{ id: string }[]> {
-  return sql.query(
-    'SELECT id FROM runs WHERE tenant = $1 AND ended_at IS NULL AND lease_until <= now() LIMIT 100',
-    [sql.tenant],
-  );
+  return sql.query(`SELECT id FROM runs WHERE tenant = $1 AND ${NEEDS_DRIVER} LIMIT 1000`, [
+    sql.tenant,
+  ]);
 }
 
 export async function acquire(
@@ -111,7 +124,7 @@ export async function acquire(
 ): Promise<(RunRow & { cancelRequested: boolean }) | undefined> {
   const [row] = await sql.query<RunRow & { cancelRequested: boolean }>(
     `UPDATE runs SET status = 'running', lease_id = $3, lease_until = now() + ${LEASE}
-     WHERE tenant = $1 AND id = $2 AND ended_at IS NULL AND lease_until <= now()
+     WHERE tenant = $1 AND id = $2 AND ${NEEDS_DRIVER}
      RETURNING ${COLUMNS}, cancel_requested`,
     [sql.tenant, runId, leaseId],
   );
@@ -145,6 +158,15 @@ export async function update(sql: Sql, { id, status, progress }: RunRow): Promis
     `UPDATE runs SET status = $3, progress = $4, ended_at = CASE WHEN $5 THEN now() END
      WHERE tenant = $1 AND id = $2`,
     [sql.tenant, id, status, JSON.stringify(progress), hasEnded(status)],
+  );
+}
+
+/** Shows a run as running again as soon as nothing in its session waits for a person. */
+export async function endWait(sql: Sql, id: string): Promise<void> {
+  await sql.query(
+    `UPDATE runs SET status = 'running'
+     WHERE tenant = $1 AND id = $2 AND ${WAITS} AND NOT ${sessionIsBlocked('runs.session_id')}`,
+    [sql.tenant, id],
   );
 }
 

@@ -1,6 +1,7 @@
 import type { ListQuery } from '@bx/api';
 import type { ReadRights } from '@bx/policy';
 import type { Sql } from './database.js';
+import { removeUnpinned } from './snapshots.js';
 
 export interface SessionRow {
   id: string;
@@ -60,4 +61,33 @@ export async function end(sql: Sql, id: string, reason: string): Promise<void> {
      UPDATE sessions SET end_reason = $3 WHERE tenant = $1 AND id = $2 AND end_reason IS NULL`,
     [sql.tenant, id, reason],
   );
+  await removeUnpinned(sql, id);
+}
+
+/**
+ * Starts a session at the state after one of another's ended cells, or at its head. False if there
+ * is no such cell. The snapshot that the fork may need is kept from then on.
+ */
+export async function fork(
+  sql: Sql,
+  id: string,
+  sourceId: string,
+  cellId?: string,
+): Promise<boolean> {
+  const rows = await sql.query(
+    `WITH origin AS (
+       SELECT s.subject, s.agent, s.read_rights, coalesce(c.number, s.cell_count) AS number,
+         CASE WHEN c.id IS NULL THEN s.head_cell_id
+           WHEN c.output_sha256 IS NULL THEN c.parent_id ELSE c.id END AS head
+       FROM sessions s LEFT JOIN cells c ON c.session_id = s.id AND c.id = $4 AND c.ended_at IS NOT NULL
+       WHERE s.tenant = $1 AND s.id = $3 AND ($4::uuid IS NULL OR c.id IS NOT NULL)
+     ), pinned AS (
+       UPDATE snapshots p SET pinned = true FROM origin
+       WHERE p.session_id = $3 AND (SELECT number FROM cells WHERE id = p.cell_id) <= origin.number
+     )
+     INSERT INTO sessions (tenant, id, forked_from, subject, agent, read_rights, cell_count, head_cell_id)
+     SELECT $1, $2, $3, subject, agent, read_rights, number, head FROM origin RETURNING id`,
+    [sql.tenant, id, sourceId, cellId],
+  );
+  return rows.length > 0;
 }

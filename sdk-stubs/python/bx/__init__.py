@@ -4,11 +4,12 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
+from bx._changes import ChangeSet
 from bx._errors import Error
 from bx._operations import Connector, Operation
 from bx._transport import request
 
-__all__ = ["Error", "call", "client", "describe", "search"]
+__all__ = ["Error", "call", "changes", "client", "describe", "search"]
 
 client = sys.modules[__name__]
 
@@ -16,6 +17,11 @@ client = sys.modules[__name__]
 def call(name: str, arguments: Mapping[str, Any] | None = None, /, **more: Any) -> Any:
     """Calls an operation by its full name, such as "erp.get_orders"."""
     return Operation(name)(arguments or {}, **more)
+
+
+def changes(reason: str) -> ChangeSet:
+    """Use with `with`: the writes inside are approved once, and sent when the block ends."""
+    return ChangeSet(reason)
 
 
 def search(query: str = "") -> list[dict[str, str]]:

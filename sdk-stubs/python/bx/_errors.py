@@ -9,6 +9,8 @@ class Error(Exception):
         self.message = message
         self.status = status
         """The business system's HTTP status, if it answered."""
+        self.details: dict[str, object] = {}
+        """Further facts, such as a rejection's `comment` or a change set's `applied` writes."""
 
     def __str__(self) -> str:
         return self.message

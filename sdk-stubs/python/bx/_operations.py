@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from bx._changes import ChangeSet
 from bx._errors import Error
 from bx._frames import to_frame
 from bx._transport import request
@@ -23,6 +24,8 @@ class Operation:
             raise Error("invalid_arguments", f"Pass arguments by name: bx.{signature}")
         arguments = dict(*positional)
         arguments.update((unescape(name), value) for name, value in named.items())
+        if ChangeSet.current and ChangeSet.current.collects(self._name, arguments):
+            return None
         return request(f"bx.{self._name}", arguments)
 
     def frame(self, /, *positional: Any, **named: Any) -> Any:
@@ -32,6 +35,8 @@ class Operation:
 
     def map(self, arguments: Iterable[Mapping[str, Any]]) -> list[Any]:
         """Makes one call for each set of arguments, concurrently; results keep their order."""
+        if ChangeSet.current:
+            return [self(one) for one in arguments]  # A change set keeps its writes in order.
         pool = ThreadPoolExecutor(MAP_CONCURRENCY)
         try:
             return list(pool.map(self, arguments))

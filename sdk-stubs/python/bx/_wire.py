@@ -31,9 +31,15 @@ def parse_fraction(text: str) -> float | Decimal:
     return number if is_float else exact
 
 
+class Encoded(str):
+    """Text that is already JSON."""
+
+
 def encode(value: Any, depth: int = 0) -> str:
     if depth > MAX_DEPTH:
         raise Error("invalid_arguments", f"Arguments are nested more than {MAX_DEPTH} deep")
+    if isinstance(value, Encoded):
+        return value
     if value is None or value is pd.NA or value is pd.NaT:
         return "null"
     if isinstance(value, float | Decimal) and not math.isfinite(value):

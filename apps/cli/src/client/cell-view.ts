@@ -1,5 +1,6 @@
 import type { Cell, Failure } from '@bx/api';
 import { heading, indented, print, styled } from '../terminal.js';
+import { describeChange } from './approvals.js';
 
 export function describeFailure({ code, message, traceback, hints = [] }: Failure): string {
   const context = traceback?.replace(message, '').trimEnd();
@@ -16,7 +17,21 @@ export function printCode(code: string): void {
 export function printOutcome(cell: Cell): void {
   heading(`Output (${cell.durationMs} ms)`);
   const files = cell.artifacts.map(({ id, name }) => `${name}: /v1/artifacts/${id}`);
-  const parts = [...cell.notices, cell.stdout, cell.stderr, cell.valueText, ...files];
+  const parts = [
+    ...cell.notices,
+    cell.stdout,
+    cell.stderr,
+    cell.valueText,
+    ...files,
+    ...cell.changes.map(describeChange),
+  ];
   for (const part of parts) if (part) print(indented(part));
   if (cell.error) print(styled('red', indented(describeFailure(cell.error))));
+}
+
+export function describeWait({ status, approvalId }: Cell): string {
+  if (!approvalId) return 'Waiting behind a cell that waits for a person.';
+  const command =
+    status === 'in_doubt' ? `settle ${approvalId} happened|resend` : `approve ${approvalId}`;
+  return `Waiting for another person to run: bx approvals ${command}`;
 }

@@ -8,6 +8,7 @@ export interface Output {
 export interface Target extends Output {
   agent?: string;
   session?: string;
+  dryRun?: boolean;
 }
 
 export function connect(): BxClient {

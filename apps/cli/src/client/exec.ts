@@ -1,11 +1,15 @@
 import { extname } from 'node:path';
-import { MAX_CODE_CHARS } from '@bx/api';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Cell, hasEnded, MAX_CODE_CHARS } from '@bx/api';
+import type { BxClient } from '@bx/client';
 import { readTextFile } from '@bx/config';
 import { plain, printJson } from '../terminal.js';
-import { describeFailure } from './cell-view.js';
+import { describeChange } from './approvals.js';
+import { describeFailure, describeWait } from './cell-view.js';
 import { chooseAgent, connect, type Target } from './connection.js';
 
 const LANGUAGE_BY_EXTENSION: Record<string, string> = { '.js': 'javascript', '.ts': 'typescript' };
+const POLL_MS = 500;
 const MAX_BYTES_PER_CHAR = 4;
 
 export async function exec(file: string, options: Target & { language?: string }): Promise<void> {
@@ -15,9 +19,11 @@ export async function exec(file: string, options: Target & { language?: string }
   const sessionId =
     options.session ?? (await client.createSession(await chooseAgent(client, options))).id;
 
-  const cell = await client.execute(sessionId, code, language).finally(async () => {
-    if (!options.session) await client.endSession(sessionId).catch(() => undefined);
-  });
+  const cell = await awaitEnd(
+    client,
+    await client.execute(sessionId, code, { language, dryRun: options.dryRun }),
+  );
+  if (!options.session) await client.endSession(sessionId).catch(() => undefined);
   if (cell.status !== 'succeeded') process.exitCode = 1;
   if (options.json) return printJson(cell);
 
@@ -27,11 +33,28 @@ export async function exec(file: string, options: Target & { language?: string }
   write(process.stdout, cell.stdout + lines([cell.valueText]));
   write(
     process.stderr,
-    cell.stderr + lines([...cell.notices, ...files, cell.error && describeFailure(cell.error)]),
+    cell.stderr +
+      lines([
+        ...cell.notices,
+        ...files,
+        ...cell.changes.map(describeChange),
+        cell.error && describeFailure(cell.error),
+      ]),
   );
 }
 
 /** Output that is piped to a file stays exactly as the code wrote it. */
 function write(stream: NodeJS.WriteStream, text: string): void {
   stream.write(stream.isTTY ? plain(text) : text);
+}
+
+/** If this command is stopped meanwhile, the cell goes on waiting without it. */
+async function awaitEnd(client: BxClient, first: Cell): Promise<Cell> {
+  let cell = first;
+  for (let said = ''; !hasEnded(cell.status); cell = await client.getCell(cell.id)) {
+    const wait = describeWait(cell);
+    if (cell.status !== 'running' && wait !== said) console.error((said = wait));
+    await sleep(POLL_MS);
+  }
+  return cell;
 }

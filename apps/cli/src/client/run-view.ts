@@ -1,6 +1,6 @@
 import type { RunEvent } from '@bx/api';
 import { heading, plain, print, styled } from '../terminal.js';
-import { describeFailure, printCode, printOutcome } from './cell-view.js';
+import { describeFailure, describeWait, printCode, printOutcome } from './cell-view.js';
 
 /** Shows a run as it happens. Words that were streamed are not printed a second time. */
 export class RunView {
@@ -22,6 +22,7 @@ export class RunView {
     if (event.type === 'text.reset') print(styled('dim', '(The text above was withdrawn.)'));
     if (event.type === 'warning') print(styled('yellow', event.message));
     if (event.type === 'cell.started' && !streamed.includes(event.code)) printCode(event.code);
+    if (event.type === 'cell.waiting') print(styled('yellow', describeWait(event.cell)));
     if (event.type === 'cell.finished') printOutcome(event.cell);
     if (event.type !== 'run.finished') return;
 

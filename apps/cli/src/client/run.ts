@@ -6,7 +6,12 @@ import { RunView } from './run-view.js';
 
 export async function run(goal: string, options: Target): Promise<void> {
   const client = connect();
-  const wanted = { agent: await chooseAgent(client, options), goal, sessionId: options.session };
+  const wanted = {
+    agent: await chooseAgent(client, options),
+    goal,
+    sessionId: options.session,
+    dryRun: options.dryRun,
+  };
   const ended = await followRun(client, wanted, options.json ? undefined : new RunView());
   if (options.json) printJson(ended);
   if (ended.status !== 'succeeded') process.exitCode = 1;

@@ -10,6 +10,7 @@ const STATUS_BY_CODE: Record<string, number> = {
   forbidden: 403,
   not_found: 404,
   unknown_agent: 404,
+  already_decided: 409,
   session_busy: 409,
   session_ended: 409,
   permissions_changed: 409,

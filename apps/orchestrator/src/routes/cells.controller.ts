@@ -37,7 +37,9 @@ export class CellsController {
     @Input() { caller, id, query, signal }: Request<never, api.WaitQuery>,
   ): Promise<api.Cell> {
     await this.cells.cancel(caller, id);
-    return query.wait ? this.cells.wait(caller, id, signal) : this.cells.get(caller, id);
+    return query.wait
+      ? this.cells.wait(caller, id, signal, { throughPeople: true })
+      : this.cells.get(caller, id);
   }
 
   @Endpoint({ route: 'GET /v1/artifacts/:id', summary: "Download a cell's file", returns: '*/*' })

@@ -1,3 +1,4 @@
+import { ApprovalsController } from './approvals.controller.js';
 import { AuditController } from './audit.controller.js';
 import { CatalogController } from './catalog.controller.js';
 import { CellsController } from './cells.controller.js';
@@ -10,6 +11,7 @@ export const CONTROLLERS = [
   RunsController,
   SessionsController,
   CellsController,
+  ApprovalsController,
   CatalogController,
   AuditController,
   KeysController,

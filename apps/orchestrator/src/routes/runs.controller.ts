@@ -69,6 +69,8 @@ export class RunsController {
     @Input() { caller, id, query, signal }: Request<never, api.WaitQuery>,
   ): Promise<api.Run> {
     await this.runs.cancel(caller, id);
-    return query.wait ? this.runs.wait(caller, id, signal) : this.runs.get(caller, id);
+    return query.wait
+      ? this.runs.wait(caller, id, signal, { throughPeople: true })
+      : this.runs.get(caller, id);
   }
 }

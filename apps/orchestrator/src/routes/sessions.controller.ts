@@ -44,4 +44,17 @@ export class SessionsController {
   endSession(@Input() { caller, id }: Request): Promise<void> {
     return this.sessions.end(caller, id);
   }
+
+  @Endpoint({
+    route: 'POST /v1/sessions/:id/fork',
+    summary: "Start a session with another's variables and files",
+    body: api.forkSchema,
+    returns: api.sessionSchema,
+    status: 201,
+  })
+  forkSession(
+    @Input() { caller, id, body, once }: Request<{ cellId?: string }>,
+  ): Promise<api.Session> {
+    return this.sessions.fork(caller, id, body.cellId, once);
+  }
 }

@@ -22,6 +22,7 @@ export interface HttpResponse {
   isJson: boolean;
   /** The Link header, where some systems name the next page. */
   link: string;
+  etag?: string;
 }
 
 /** Sends requests to one business system. Redirects are never followed. */
@@ -53,7 +54,12 @@ export class Upstream {
       throw new UpstreamError(message, { status, mayHaveActed: true });
     }
     const link = [headers.link ?? []].flat().join(',');
-    return { body: json === undefined ? scrubbed : json, isJson: json !== undefined, link };
+    return {
+      body: json === undefined ? scrubbed : json,
+      isJson: json !== undefined,
+      link,
+      etag: headers.etag?.toString(),
+    };
   }
 
   close(): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Operation } from '@bx/catalog';
 import type { ConnectorConfig } from '@bx/config';
 import type { JsonObject } from '@bx/json';
-import type { Connector, Invocation, Reply } from '../connector.js';
+import type { Connector, Invocation, Lookup, Reply, WriteFacts } from '../connector.js';
 import { type HttpRequest, type HttpResponse, Upstream } from '../http/upstream.js';
 import { planFromResponse } from '../paging/paging-plan.js';
 import { firstPageUrl, FOLLOW_LINKS, isList, readList } from '../paging/read-list.js';
@@ -10,12 +10,15 @@ import { bindArguments } from './bind-arguments.js';
 import { buildRequest } from './build-request.js';
 import { OpenApiDocument } from './document.js';
 import { importRoutes } from './import-routes.js';
+import { RelatedReads } from './related-reads.js';
 import type { Route } from './route.js';
 
 /** A business system described by an OpenAPI document. GET is a read; all else is a write. */
 export class OpenApiConnector implements Connector {
   readonly operations: Operation[];
   readonly skipped: string[];
+  readonly resendWindowMs: number;
+  private readonly related: RelatedReads;
   private readonly routes: Map<Operation, Route>;
   private readonly validator: ArgumentValidator;
   private readonly upstream: Upstream;
@@ -30,6 +33,11 @@ export class OpenApiConnector implements Connector {
     this.routes = new Map(routes.map((route) => [route.operation, route]));
     this.operations = [...this.routes.keys()];
     this.skipped = skipped;
+    this.related = new RelatedReads(routes, config.operations);
+    // A resend must also have arrived before the system forgets its key.
+    this.resendWindowMs = config.idempotencyHeader
+      ? config.idempotencyWindow - config.timeoutMs
+      : 0;
     this.baseUrl = baseUrlOf(config, document);
     this.validator = new ArgumentValidator(document);
     this.upstream = new Upstream(name, config);
@@ -40,8 +48,7 @@ export class OpenApiConnector implements Connector {
   }
 
   prepare(operation: Operation, args: JsonObject): (invocation: Invocation) => Promise<Reply> {
-    const route = this.routes.get(operation);
-    if (!route) throw new Error(`${operation.name} belongs to another connector`);
+    const route = this.routeOf(operation);
     const bound = bindArguments(route, args);
     this.validator.check(route, bound);
     const request = buildRequest(this.baseUrl, route, bound);
@@ -51,8 +58,22 @@ export class OpenApiConnector implements Connector {
         : this.write(request, invocation);
   }
 
+  inspectWrite(operation: Operation, args: JsonObject): WriteFacts {
+    return this.related.inspect(this.routeOf(operation), args);
+  }
+
+  lookupFor(operation: Operation, args: JsonObject, callId: string): Lookup | undefined {
+    return this.related.lookupFor(this.routeOf(operation), { args, callId });
+  }
+
   close(): Promise<void> {
     return this.upstream.close();
+  }
+
+  private routeOf(operation: Operation): Route {
+    const route = this.routes.get(operation);
+    if (!route) throw new Error(`${operation.name} belongs to another connector`);
+    return route;
   }
 
   private async read(route: Route, request: HttpRequest, invocation: Invocation): Promise<Reply> {
@@ -73,14 +94,15 @@ export class OpenApiConnector implements Connector {
   private async write(request: HttpRequest, invocation: Invocation): Promise<Reply> {
     const { idempotencyHeader } = this.config;
     if (idempotencyHeader) request.headers[idempotencyHeader.toLowerCase()] = invocation.callId;
+    if (invocation.ifMatch) request.headers['if-match'] ??= invocation.ifMatch;
     return toReply(await this.upstream.send(request, invocation));
   }
 }
 
-function toReply({ body, isJson }: HttpResponse): Reply {
+function toReply({ body, isJson, etag }: HttpResponse): Reply {
   return !isJson && typeof body === 'string'
-    ? { kind: 'text', value: body }
-    : { kind: 'value', value: body };
+    ? { kind: 'text', value: body, etag }
+    : { kind: 'value', value: body, etag };
 }
 
 /** A downloaded document could change, so only a local one may say where credentials are sent. */

@@ -1,0 +1,76 @@
+import type { Approval, Change, Settlement } from '@bx/api';
+import { isJsonObject } from '@bx/json';
+import { heading, indented, print, printJson } from '../terminal.js';
+import { connect, type Output } from './connection.js';
+
+type Commented = Output & { comment?: string };
+
+export async function listApprovals({ json }: Output): Promise<void> {
+  const items = await connect().approvals({ status: 'pending' });
+  if (json) return printJson({ items, nextCursor: null });
+  if (items.length === 0) print('Nothing is waiting for a decision.');
+  for (const approval of items) printApproval(approval);
+}
+
+export async function decide(
+  id: string,
+  approve: boolean,
+  { json, comment }: Commented,
+): Promise<void> {
+  report(await connect().decide(id, { approve, comment }), json);
+}
+
+export async function settle(
+  id: string,
+  outcome: Settlement['outcome'],
+  { json, comment }: Commented,
+): Promise<void> {
+  report(await connect().settle(id, { outcome, comment }), json);
+}
+
+export function describeChange({
+  operation,
+  arguments: args,
+  before,
+  after,
+  status,
+}: Change): string {
+  const lines = [`${operation} ${JSON.stringify(args)} [${status}]`];
+  if (!isJsonObject(before) || !isJsonObject(after)) return lines.join('\n');
+  for (const field of new Set([...Object.keys(before), ...Object.keys(after)])) {
+    const [from, to] = [before, after].map((record) => JSON.stringify(record[field] ?? null));
+    if (from !== to) lines.push(`  ${field}: ${from} → ${to}`);
+  }
+  return lines.join('\n');
+}
+
+function printApproval({
+  id,
+  kind,
+  subject,
+  goal,
+  reason,
+  requirements,
+  changes,
+  code,
+}: Approval): void {
+  heading(
+    `${id}: ${kind === 'write' ? `${subject} asks to write` : `did ${subject}'s write happen?`}`,
+  );
+  const needs = requirements.map(
+    ({ role, people, reason }) => `Needs ${people} × ${role}: ${reason}`,
+  );
+  const lines = [
+    goal && `Goal: ${goal}`,
+    reason && `Reason: ${reason}`,
+    ...needs,
+    ...changes.map(describeChange),
+  ];
+  print(indented([...lines, `Code:\n${indented(code)}`].filter(Boolean).join('\n')));
+}
+
+function report(approval: Approval, json: boolean | undefined): void {
+  if (json) printJson(approval);
+  else if (approval.status === 'pending') print('Recorded. It needs another approver too.');
+  else print(`Recorded: ${approval.status}.`);
+}

@@ -1,0 +1,159 @@
+import { type IdempotentRequest, notFound } from '@bx/access';
+import {
+  type Approval,
+  type ApprovalQuery,
+  type List,
+  type RecordedDecision,
+  toList,
+} from '@bx/api';
+import type { AuditScope } from '@bx/audit';
+import { Journal } from '@bx/journal';
+import type { Platform } from '@bx/platform';
+import { type Caller, canAudit, effectiveRoles } from '@bx/policy';
+import { approvals, calls, cells, idempotencyKeys, runs, type Sql } from '@bx/store';
+import { askIfItHappened } from './ask.js';
+import { statusAfter } from './verdicts.js';
+
+type Row = approvals.ApprovalRow;
+
+/** Sets going again whatever waited for a request. */
+export type Resume = (tenant: string, waiter: Pick<Row, 'sessionId' | 'runId'>) => Promise<void>;
+
+export class ApprovalService {
+  private readonly journal: Journal;
+
+  constructor(
+    private readonly platform: Platform,
+    private readonly resume: Resume,
+  ) {
+    this.journal = new Journal(platform);
+  }
+
+  async list(caller: Caller, query: ApprovalQuery): Promise<List<Approval>> {
+    const sql = this.platform.db.tenant(caller.tenant);
+    const viewer = canAudit(caller) ? undefined : { ...caller, roles: effectiveRoles(caller) };
+    const page = toList(await approvals.list(sql, viewer, query), query.limit, (row) => row);
+    const items: Approval[] = [];
+    for (const row of page.items) items.push(await this.present(sql, row));
+    return { ...page, items };
+  }
+
+  async get(caller: Caller, id: string): Promise<Approval> {
+    const sql = this.platform.db.tenant(caller.tenant);
+    return this.present(sql, visibleTo(caller, await approvals.find(sql, id)));
+  }
+
+  /** The decision and its audit record are one commit, and of two at once the first stands. */
+  async decide(
+    caller: Caller,
+    id: string,
+    { verdict, comment }: Pick<RecordedDecision, 'verdict' | 'comment'>,
+    request?: IdempotentRequest,
+  ): Promise<Approval> {
+    const { tenant, subject } = caller;
+    const decided = await this.platform.db.transaction(tenant, async (sql) => {
+      if (request && (await idempotencyKeys.claim(sql, { ...request, subject }, id))) return;
+      const approval = visibleTo(caller, await approvals.lock(sql, id));
+      const status = statusAfter(approval, caller, verdict);
+      const decision = {
+        subject,
+        roles: effectiveRoles(caller),
+        verdict,
+        comment,
+        at: new Date().toISOString(),
+      };
+      await approvals.update(sql, id, status, [...approval.decisions, decision]);
+      if (approval.kind === 'in_doubt') await this.settle(sql, approval, verdict);
+      if (approval.runId) await runs.endWait(sql, approval.runId);
+      await this.platform.audit.appendWithin(
+        sql,
+        { ...scopeOf(tenant, approval), subject },
+        {
+          kind: 'approval.decided',
+          outcome: verdict,
+          detail: { id, status },
+          payload: { comment },
+        },
+      );
+      return approval;
+    });
+    if (decided) await this.wake(tenant, decided);
+    return this.get(caller, id);
+  }
+
+  /** Expires overdue requests, and asks about writes that a stopped cell left in the air. */
+  async sweep(): Promise<void> {
+    for (const tenant of this.platform.config.tenants.keys()) {
+      const sql = this.platform.db.tenant(tenant);
+      for (const { id } of await approvals.listOverdue(sql)) await this.expire(tenant, id);
+      for (const call of await calls.listUnsettled(sql)) {
+        const cell = await cells.find(sql, call.cellId);
+        if (cell) await askIfItHappened(this.platform, { ...cell, tenant }, call);
+      }
+    }
+  }
+
+  private async expire(tenant: string, id: string): Promise<void> {
+    const expired = await this.platform.db.transaction(tenant, async (sql) => {
+      const approval = await approvals.lock(sql, id);
+      if (!approval || !(await approvals.update(sql, id, 'expired', approval.decisions))) return;
+      const entry = {
+        kind: 'approval.decided',
+        outcome: 'expired',
+        detail: { id, status: 'expired' },
+      } as const;
+      await this.platform.audit.appendWithin(sql, scopeOf(tenant, approval), entry);
+      return approval;
+    });
+    if (expired) await this.wake(tenant, expired);
+  }
+
+  /** A write is sent again only by its cell, so after the cell's end `resend` leaves it unsent. */
+  private async settle(
+    sql: Sql,
+    approval: Row,
+    verdict: RecordedDecision['verdict'],
+  ): Promise<void> {
+    if (verdict === 'resend' && !approval.cellEnded) return;
+    const sealed = this.journal.sealOutcome(sql.tenant, approval.callId, { result: null });
+    const call = { id: approval.callId, sends: approval.sends };
+    await calls.finish(sql, call, verdict === 'happened' ? 'applied' : 'not_sent', sealed);
+  }
+
+  private wake(tenant: string, approval: Row): Promise<void> {
+    this.platform.wakeups.wake(approval.callId);
+    return this.resume(tenant, approval);
+  }
+
+  private async present(sql: Sql, row: Row): Promise<Approval> {
+    const [call, ...parts] = await calls.listWithParts(sql, row.callId);
+    if (!call) throw notFound('approval');
+    const { arguments: args, reason } = this.journal.requestOf(sql.tenant, call);
+    const writes = call.kind === 'changes' ? parts : [call];
+    const { seq, callId, sends, cellEnded, runId, goal, createdAt, expiresAt, ...shown } = row;
+    return {
+      ...shown,
+      runId: runId ?? undefined,
+      goal: goal ?? undefined,
+      operation: call.operation,
+      arguments: args,
+      reason,
+      changes: writes.map((write) => this.journal.toChange(sql.tenant, write)),
+      createdAt: createdAt.toISOString(),
+      expiresAt: expiresAt?.toISOString(),
+    };
+  }
+}
+
+function visibleTo(caller: Caller, row: Row | undefined): Row {
+  const isAsked = row?.requirements.some(({ role }) => effectiveRoles(caller).includes(role));
+  if (row && (isAsked || row.subject === caller.subject || canAudit(caller))) return row;
+  throw notFound('approval');
+}
+
+function scopeOf(
+  tenant: string,
+  { subject, agent, sessionId, runId, cellId, callId }: Row,
+): AuditScope {
+  return { tenant, subject, agent, sessionId, runId, cellId, callId };
+}

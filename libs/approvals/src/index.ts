@@ -1,0 +1,2 @@
+export { ApprovalService } from './approval.service.js';
+export { ask, askIfItHappened } from './ask.js';

@@ -1,0 +1,37 @@
+import type { ApprovalStatus, RecordedDecision } from '@bx/api';
+import { BxError } from '@bx/errors';
+import { type Caller, effectiveRoles } from '@bx/policy';
+import type { approvals } from '@bx/store';
+
+type Verdict = RecordedDecision['verdict'];
+
+/** The request's status once this decision is added. Throws if the caller may not make it. */
+export function statusAfter(
+  approval: approvals.ApprovalRow,
+  caller: Caller,
+  verdict: Verdict,
+): ApprovalStatus {
+  const { requirements, decisions, kind, status } = approval;
+  const roles = effectiveRoles(caller);
+  if (caller.subject === approval.subject) {
+    throw new BxError('forbidden', 'Nobody decides on their own request.');
+  }
+  if (!requirements.some(({ role }) => roles.includes(role))) {
+    const wanted = [...new Set(requirements.map(({ role }) => role))].join(' or ');
+    throw new BxError('forbidden', `This needs the ${wanted} role.`);
+  }
+  if ((kind === 'in_doubt') !== (verdict === 'happened' || verdict === 'resend')) {
+    const route = kind === 'in_doubt' ? 'settlement' : 'decision';
+    throw new BxError('invalid_request', `This request is of kind ${kind}, and takes a ${route}.`);
+  }
+  if (status !== 'pending')
+    throw new BxError('already_decided', `This request is already ${status}.`);
+  if (verdict !== 'approved') return verdict;
+
+  if (decisions.some(({ subject }) => subject === caller.subject)) {
+    throw new BxError('already_decided', 'You have approved this; it needs another person.');
+  }
+  const holders = (role: string): number =>
+    [...decisions, { roles }].filter((one) => one.roles.includes(role)).length;
+  return requirements.every(({ role, people }) => holders(role) >= people) ? 'approved' : 'pending';
+}

@@ -1,0 +1,99 @@
+import type { ConnectorConfig, RelatedRead } from '@bx/config';
+import { BxError, messageOf } from '@bx/errors';
+import { isJsonObject, type Json, type JsonObject } from '@bx/json';
+import { compileExpression } from '@bx/policy';
+import type { Lookup, RelatedCall, WriteFacts } from '../connector.js';
+import { bindArguments } from './bind-arguments.js';
+import type { Route } from './route.js';
+
+type Values = { args: JsonObject; callId: string };
+
+/** The reads that show a write's record, or prove that it happened. */
+export class RelatedReads {
+  private readonly records = new Map<Route, (values: Values) => RelatedCall>();
+  private readonly lookups = new Map<Route, (values: Values) => Lookup>();
+
+  constructor(
+    private readonly routes: Route[],
+    settings: ConnectorConfig['operations'],
+  ) {
+    for (const [name, { record, lookup }] of settings) {
+      try {
+        const route = this.named(name, 'write');
+        if (record) this.records.set(route, this.compile(record));
+        if (lookup) this.lookups.set(route, this.compileLookup(lookup));
+      } catch (cause) {
+        throw new BxError('invalid_config', `operations.${name}: ${messageOf(cause)}`, { cause });
+      }
+    }
+  }
+
+  inspect(route: Route, args: JsonObject): WriteFacts {
+    const { parameters, body = null } = bindArguments(route, args);
+    const inPath = [...parameters].filter(([{ location }]) => location === 'path');
+    const pathArgs = Object.fromEntries(inPath.map(([{ name }, value]) => [name, value]));
+    const sibling = this.routes.find(
+      ({ path, method, operation }) =>
+        path === route.path && method === 'GET' && !operation.returns.list,
+    );
+    const inferred =
+      sibling && route.method !== 'POST'
+        ? { operation: sibling.operation, args: pathArgs }
+        : undefined;
+
+    return {
+      path: route.path.replace(/\{([^}]+)\}/g, (_match, name: string) =>
+        JSON.stringify(inPath.find(([{ wireName }]) => wireName === name)?.[1]),
+      ),
+      record: this.records.get(route)?.({ args, callId: '' }) ?? inferred,
+      applyTo: (before) => {
+        if (route.method === 'DELETE') return null;
+        const merges = route.method !== 'PUT' && isJsonObject(before) && isJsonObject(body);
+        return merges ? { ...before, ...body } : body;
+      },
+    };
+  }
+
+  lookupFor(route: Route, values: Values): Lookup | undefined {
+    return this.lookups.get(route)?.(values);
+  }
+
+  private compile(read: RelatedRead): (values: Values) => RelatedCall {
+    const { operation } = this.named(read.operation, 'read');
+    const expressions = Object.entries(read.arguments).map(
+      ([name, source]) => [name, compileExpression(source, ['args', 'callId'])] as const,
+    );
+    // An argument that cannot be worked out is left out, and the read then says what it lacks.
+    return (values) => ({
+      operation,
+      args: Object.fromEntries(
+        expressions.map(([name, evaluate]) => [name, orNull(() => evaluate(values))]),
+      ),
+    });
+  }
+
+  private compileLookup(lookup: RelatedRead & { match: string }): (values: Values) => Lookup {
+    const read = this.compile(lookup);
+    const match = compileExpression(lookup.match, ['args', 'callId', 'row']);
+    return (values) => ({
+      ...read(values),
+      matches: (row) => orNull(() => match({ ...values, row })) === true,
+    });
+  }
+
+  private named(name: string, effect: 'read' | 'write'): Route {
+    const route = this.routes.find(
+      ({ operation }) => operation.name.endsWith(`.${name}`) && operation.effect === effect,
+    );
+    if (!route) throw new Error(`there is no ${effect} named ${name}`);
+    return route;
+  }
+}
+
+function orNull(evaluate: () => Json): Json {
+  try {
+    return evaluate();
+  } catch {
+    return null;
+  }
+}

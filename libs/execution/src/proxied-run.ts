@@ -1,0 +1,67 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Limits } from '@bx/config';
+import type { CellBinding, Interruption, ProxyControl } from '@bx/rpc';
+import type { Execution, ExecutionRequest, Sandbox } from '@bx/sandbox';
+
+/** Long enough for a proxy to restart. */
+const PROXY_PATIENCE_MS = 10_000;
+const PROXY_RETRY_MS = 200;
+
+/** This attempt is over without a result. Its sandbox holds half a cell, and must go. */
+export class Interrupted extends Error {
+  constructor(readonly reason: Interruption) {
+    super(`The cell was interrupted: ${reason}`);
+  }
+}
+
+export interface ProxiedRun {
+  binding: Omit<CellBinding, 'socketPath'>;
+  cell: Pick<ExecutionRequest, 'code' | 'number' | 'seed' | 'clock'>;
+  limits: Limits;
+  signal: AbortSignal;
+}
+
+/** Runs code with the proxy serving its socket. Throws Interrupted if the proxy says so, or dies. */
+export async function runWithProxy(
+  proxy: ProxyControl,
+  sandbox: Sandbox,
+  run: ProxiedRun,
+): Promise<Execution> {
+  const { socketPath } = sandbox;
+  await begin(proxy, { ...run.binding, socketPath }, run.signal);
+  const interrupt = new AbortController();
+  const interruption = proxy.interruptionOf(socketPath).catch((): Interruption => 'retry');
+  void interruption.then((reason) => reason && interrupt.abort());
+
+  const execution = await sandbox.run({
+    ...run.cell,
+    timeoutMs: run.limits.timeoutMs,
+    wallTimeMs: run.limits.wallTimeMs,
+    waitedMs: () => proxy.waitedMs(socketPath),
+    signal: AbortSignal.any([run.signal, interrupt.signal]),
+  });
+  const missedWrites = await proxy.endCell(socketPath).catch(() => undefined);
+
+  const reason = missedWrites === undefined ? 'retry' : await interruption;
+  if (reason) throw new Interrupted(reason);
+  // A cell that was killed had no chance to reach its journalled writes.
+  if (missedWrites && sandbox.alive) throw new Interrupted('diverged');
+  return execution;
+}
+
+async function begin(
+  proxy: ProxyControl,
+  binding: CellBinding,
+  signal: AbortSignal,
+): Promise<void> {
+  const deadline = performance.now() + PROXY_PATIENCE_MS;
+  for (;;) {
+    try {
+      return await proxy.beginCell(binding);
+    } catch (error) {
+      if (signal.aborted) throw new Interrupted('retry');
+      if (performance.now() > deadline) throw error;
+      await sleep(PROXY_RETRY_MS);
+    }
+  }
+}

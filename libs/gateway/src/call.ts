@@ -1,0 +1,76 @@
+import type { Limits } from '@bx/config';
+import { BxError } from '@bx/errors';
+import type { CallOutcome, Journal } from '@bx/journal';
+import type { Json } from '@bx/json';
+import type { Platform } from '@bx/platform';
+import { Masker, type Rights, Tokenizer } from '@bx/policy';
+import type { Peer } from '@bx/rpc';
+import { calls, type history, isOutage } from '@bx/store';
+import { CallRecord } from './call-record.js';
+import type { CellIdentity, CellScope } from './cell-scope.js';
+import type { Directory } from './directory.js';
+
+const NOT_OUTCOMES = ['cell_ended', 'audit_unavailable', 'in_doubt'];
+
+/** One request from code that the journal could not answer, with all that is known about it. */
+export interface Call {
+  platform: Platform;
+  journal: Journal;
+  directory: Directory;
+  cell: CellScope;
+  peer: Peer;
+  identity: CellIdentity;
+  rights: Rights;
+  limits: Limits;
+
+  id: string;
+  name: string;
+  args: Json;
+  matchKey: string;
+  occurrence: number;
+  clock?: history.Clock;
+  /** The write as an earlier attempt left it. */
+  unfinished?: calls.CallRow;
+}
+
+export function maskerFor({ platform, identity, rights }: Call): Masker {
+  return new Masker(rights.masks, new Tokenizer(platform.keyring, identity.tenant));
+}
+
+export function recordFor(
+  { platform, identity }: Call,
+  subject: Pick<Call, 'id' | 'name' | 'args'>,
+): CallRecord {
+  return new CallRecord(
+    platform.audit,
+    { ...identity, callId: subject.id },
+    subject.name,
+    subject.args,
+  );
+}
+
+/** The call's place in the journal. */
+export function entryFor({
+  id,
+  name,
+  matchKey,
+  occurrence,
+  clock,
+}: Call): Omit<calls.NewCall, 'kind' | 'state'> {
+  return { id, operation: name, matchKey, occurrence, clock };
+}
+
+/** Journals a call that changed nothing, before its outcome is released. */
+export async function journalFinished(call: Call, outcome: CallOutcome): Promise<CallOutcome> {
+  const { cell, journal, identity } = call;
+  const sealedOutcome = journal.sealOutcome(identity.tenant, call.id, outcome);
+  const entry = { ...entryFor(call), kind: 'read', state: 'done', sealedOutcome } as const;
+  if (!(await calls.insert(cell.sql, cell.binding, entry))) throw cell.interrupt('retry');
+  return outcome;
+}
+
+/** Rethrows what is not the call's own failure, and so must not become its outcome. */
+export function assertOwnFailure(error: unknown): asserts error is BxError {
+  const isOwn = error instanceof BxError && !NOT_OUTCOMES.includes(error.code);
+  if (!isOwn || isOutage(error)) throw error;
+}

@@ -1,0 +1,21 @@
+import { UpstreamError } from '@bx/connectors';
+import type { BxError } from '@bx/errors';
+import type { CallOutcome } from '@bx/journal';
+import { type Call, maskerFor } from './call.js';
+
+const MAX_BODY_CHARS = 1000;
+
+export type CallFailure = Extract<CallOutcome, { error: unknown }>['error'];
+
+/** The error as the code, the journal and the audit log may see it. */
+export function failureOf(call: Call, error: BxError): CallFailure {
+  const { code, message, details } = error;
+  const body = error instanceof UpstreamError ? error.facts.body : undefined;
+  // Plain text has no field names, so a masked value in it could not be found.
+  if (!body || (typeof body === 'string' && !call.rights.masks.isEmpty))
+    return { code, message, details };
+
+  const text = maskerFor(call).maskErrorBody(body);
+  const shown = text.length > MAX_BODY_CHARS ? `${text.slice(0, MAX_BODY_CHARS)} [cut]` : text;
+  return { code, message: `${message}: ${shown}`, details };
+}

@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto';
+import { BxError } from '@bx/errors';
+import { type CallOutcome, Journal, matchKey } from '@bx/journal';
+import type { Json } from '@bx/json';
+import type { Platform } from '@bx/platform';
+import type { Peer } from '@bx/rpc';
+import { isOutage } from '@bx/store';
+import { performCall } from './call-pipeline.js';
+import type { Call } from './call.js';
+import { lookUpCatalog } from './catalog-lookup.js';
+import { cellEnded, type CellScope } from './cell-scope.js';
+import type { Directory } from './directory.js';
+
+/** Answers a sandbox's request: from the journal if it has been made before, else by making it. */
+export class Gateway {
+  private readonly journal: Journal;
+
+  constructor(
+    private readonly platform: Platform,
+    private readonly directory: Directory,
+  ) {
+    this.journal = new Journal(platform);
+  }
+
+  call(cell: CellScope, name: string, args: Json, peer: Peer): Promise<Json> {
+    const number = ++cell.counts.calls;
+    return cell.track(this.answer(cell, name, args, peer, (call) => performCall(call, number)));
+  }
+
+  lookUp(cell: CellScope, name: string, args: Json, peer: Peer): Promise<Json> {
+    const number = ++cell.counts.lookups;
+    return cell.track(this.answer(cell, name, args, peer, (call) => lookUpCatalog(call, number)));
+  }
+
+  private async answer(
+    cell: CellScope,
+    name: string,
+    args: Json,
+    peer: Peer,
+    perform: (call: Call) => Promise<CallOutcome>,
+  ): Promise<Json> {
+    try {
+      if (cell.ended.aborted) throw cellEnded();
+      const replay = await cell.journal();
+      const key = matchKey(name, args);
+      const { occurrence, entry } = replay.match(key);
+      const recorded = entry && (await this.journal.outcomeOf(cell.sql.tenant, entry.id));
+      if (recorded) {
+        return await replay.inOriginalOrder(entry.id, () =>
+          this.redeliver(cell, entry.id, recorded, peer),
+        );
+      }
+
+      // A past cell's replay touches no business system, and a resumed cell's only once caught up.
+      if (cell.binding.replayOf) await replay.awaitCutOff();
+      if (cell.binding.replayOf || (!entry && !(await replay.mayGoBeyond()))) {
+        throw cell.interrupt('diverged');
+      }
+
+      const identity = await cell.identify();
+      const { platform, journal, directory } = this;
+      const context = {
+        platform,
+        journal,
+        directory,
+        cell,
+        peer,
+        identity,
+        ...directory.rulesFor(identity),
+      };
+      const request = {
+        name,
+        args,
+        matchKey: key,
+        occurrence,
+        clock: peer.clock,
+        unfinished: entry,
+      };
+      return unwrap(await perform({ ...context, ...request, id: entry?.id ?? randomUUID() }));
+    } catch (error) {
+      // Code that saw an outage could not be replayed, so the attempt is made again instead.
+      throw isOutage(error) ? cell.interrupt('retry') : error;
+    }
+  }
+
+  private async redeliver(
+    cell: CellScope,
+    callId: string,
+    outcome: CallOutcome,
+    peer: Peer,
+  ): Promise<Json> {
+    for await (const rows of this.journal.chunksOf(cell.sql.tenant, callId, outcome)) {
+      await peer.notify('rows', { rows });
+    }
+    return unwrap(outcome);
+  }
+}
+
+function unwrap(outcome: CallOutcome): Json {
+  if ('result' in outcome) return outcome.result;
+  const { code, message, details } = outcome.error;
+  throw new BxError(code, message, { details });
+}

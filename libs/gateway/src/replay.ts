@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { calls } from '@bx/store';
+
+/** How long a new call waits for other threads to repeat the journalled writes. */
+const PATIENCE_MS = 5000;
+/** How long a result waits for those that were delivered before it. */
+const ORDER_PATIENCE_MS = 200;
+
+/** Matches a cell's calls with its journal, by operation, arguments and occurrence. */
+export class Replay {
+  private readonly unmatched: Map<string, calls.CallRow>;
+  private readonly occurrences = new Map<string, number>();
+  private readonly writesMatched = Promise.withResolvers<void>();
+  private unmatchedWrites: number;
+  /** Each finished call's turn: the delivery before it, and its own. */
+  private readonly turns = new Map<string, { after: Promise<void>; delivered: () => void }>();
+
+  constructor(
+    rows: calls.CallRow[],
+    private readonly ended: AbortSignal,
+  ) {
+    const own = rows.filter(({ parentId }) => !parentId);
+    this.unmatched = new Map(own.map((row) => [`${row.matchKey} ${row.occurrence}`, row]));
+    this.unmatchedWrites = own.filter(({ kind }) => kind !== 'read').length;
+
+    let after = Promise.resolve();
+    const finished = own.filter(({ finishedAtMicros }) => finishedAtMicros);
+    for (const { id } of finished.sort(
+      (a, b) => (a.finishedAtMicros ?? 0) - (b.finishedAtMicros ?? 0),
+    )) {
+      const { promise, resolve } = Promise.withResolvers<void>();
+      this.turns.set(id, { after, delivered: resolve });
+      after = promise;
+    }
+  }
+
+  get hasUnmatchedWrites(): boolean {
+    return this.unmatchedWrites > 0;
+  }
+
+  match(matchKey: string): { occurrence: number; entry?: calls.CallRow } {
+    const occurrence = this.occurrences.get(matchKey) ?? 0;
+    this.occurrences.set(matchKey, occurrence + 1);
+    const entry = this.unmatched.get(`${matchKey} ${occurrence}`);
+    if (entry && entry.kind !== 'read' && --this.unmatchedWrites === 0)
+      this.writesMatched.resolve();
+    return { occurrence, entry };
+  }
+
+  /** Nothing new is sent until every journalled write has been met again. */
+  async mayGoBeyond(): Promise<boolean> {
+    if (this.hasUnmatchedWrites)
+      await Promise.race([this.writesMatched.promise, this.pause(PATIENCE_MS)]);
+    return !this.hasUnmatchedWrites;
+  }
+
+  /** Gives a background thread's call, which the original cell never saw end, time to be cut off. */
+  awaitCutOff(): Promise<void> {
+    return this.pause(PATIENCE_MS);
+  }
+
+  async inOriginalOrder<T>(callId: string, deliver: () => Promise<T>): Promise<T> {
+    const turn = this.turns.get(callId);
+    await Promise.race([turn?.after, sleep(ORDER_PATIENCE_MS, null, { ref: false })]);
+    return deliver().finally(turn?.delivered);
+  }
+
+  private pause(ms: number): Promise<void> {
+    return sleep(ms, undefined, { signal: this.ended }).catch(() => undefined);
+  }
+}

@@ -1,0 +1,113 @@
+import type { Approval, ApprovalQuery, ApprovalStatus } from '@bx/api';
+import type { Sql } from './database.js';
+
+type Shown = 'id' | 'kind' | 'status' | 'subject' | 'agent' | 'sessionId' | 'cellId';
+
+export interface ApprovalRow extends Pick<Approval, Shown | 'code' | 'requirements' | 'decisions'> {
+  seq: number;
+  callId: string;
+  sends: number;
+  runId: string | null;
+  goal: string | null;
+  cellEnded: boolean;
+  createdAt: Date;
+  expiresAt: Date | null;
+}
+
+export type NewApproval = Pick<
+  ApprovalRow,
+  'id' | 'kind' | 'callId' | 'sends' | 'cellId' | 'requirements'
+> & {
+  expireMs?: number;
+};
+
+// A request has expired at its time, whether or not a sweep has yet said so.
+const STATUS = `CASE WHEN a.status = 'pending' AND a.expires_at <= now() THEN 'expired' ELSE a.status END`;
+
+const SELECT = `SELECT a.id, a.seq, a.kind, ${STATUS} AS status, a.call_id, a.sends, a.cell_id,
+    a.requirements, a.decisions, a.created_at, a.expires_at, s.subject, s.agent, c.session_id,
+    c.run_id, c.code, c.ended_at IS NOT NULL AS cell_ended, r.goal
+  FROM approvals a JOIN cells c ON c.id = a.cell_id JOIN sessions s ON s.id = c.session_id
+    LEFT JOIN runs r ON r.id = c.run_id
+  WHERE a.tenant = $1`;
+
+/** False if this question has already been asked, or its write has meanwhile been settled. */
+export async function insert(sql: Sql, approval: NewApproval): Promise<boolean> {
+  const { id, kind, callId, sends, cellId, requirements, expireMs } = approval;
+  const rows = await sql.query(
+    `INSERT INTO approvals (tenant, id, kind, call_id, sends, cell_id, roles, requirements, expires_at)
+     SELECT $1, $2, $3, $4, $5, $6, $7, $8, now() + $9 * interval '1 ms'
+     FROM calls WHERE id = $4 AND sends = $5 AND state IN ('pending', 'sending') FOR SHARE
+     ON CONFLICT DO NOTHING RETURNING id`,
+    [
+      ...[sql.tenant, id, kind, callId, sends, cellId],
+      ...[requirements.map(({ role }) => role), JSON.stringify(requirements), expireMs],
+    ],
+  );
+  return rows.length > 0;
+}
+
+export async function find(sql: Sql, id: string): Promise<ApprovalRow | undefined> {
+  return (await sql.query<ApprovalRow>(`${SELECT} AND a.id = $2`, [sql.tenant, id]))[0];
+}
+
+/** Holds the row until the transaction ends, so that two decisions take turns. */
+export async function lock(sql: Sql, id: string): Promise<ApprovalRow | undefined> {
+  return (
+    await sql.query<ApprovalRow>(`${SELECT} AND a.id = $2 FOR UPDATE OF a`, [sql.tenant, id])
+  )[0];
+}
+
+export async function findForCall(
+  sql: Sql,
+  { callId, kind, sends }: Pick<ApprovalRow, 'callId' | 'kind' | 'sends'>,
+): Promise<ApprovalRow | undefined> {
+  const query = `${SELECT} AND a.call_id = $2 AND a.kind = $3 AND a.sends = $4`;
+  return (await sql.query<ApprovalRow>(query, [sql.tenant, callId, kind, sends]))[0];
+}
+
+/** Oldest first: a viewer's own requests and those that ask for their roles, or with none, all. */
+export function list(
+  sql: Sql,
+  viewer: { subject: string; roles: string[] } | undefined,
+  { status, cursor, limit }: ApprovalQuery,
+): Promise<ApprovalRow[]> {
+  return sql.query(
+    `${SELECT} AND ($2::text IS NULL OR s.subject = $2 OR a.roles && $3)
+       AND ($4::text IS NULL OR a.status IN ($4, 'pending') AND ${STATUS} = $4)
+       AND a.seq > $5 ORDER BY a.seq LIMIT $6`,
+    [sql.tenant, viewer?.subject, viewer?.roles, status, cursor ?? 0, limit + 1],
+  );
+}
+
+export function listOverdue(sql: Sql): Promise<{ id: string }[]> {
+  return sql.query(
+    `SELECT id FROM approvals WHERE tenant = $1 AND status = 'pending' AND expires_at <= now() LIMIT 100`,
+    [sql.tenant],
+  );
+}
+
+/** False if it was no longer pending. */
+export async function update(
+  sql: Sql,
+  id: string,
+  status: ApprovalStatus,
+  decisions: Approval['decisions'],
+): Promise<boolean> {
+  const rows = await sql.query(
+    `UPDATE approvals SET status = $3, decisions = $4
+     WHERE tenant = $1 AND id = $2 AND status = 'pending' RETURNING id`,
+    [sql.tenant, id, status, JSON.stringify(decisions)],
+  );
+  return rows.length > 0;
+}
+
+/** True if one of the session's requests has asked for one of these roles. */
+export async function asksFor(sql: Sql, sessionId: string, roles: string[]): Promise<boolean> {
+  const rows = await sql.query(
+    `SELECT FROM approvals a JOIN cells c ON c.id = a.cell_id
+     WHERE a.tenant = $1 AND c.session_id = $2 AND a.roles && $3 LIMIT 1`,
+    [sql.tenant, sessionId, roles],
+  );
+  return rows.length > 0;
+}
