@@ -51,6 +51,30 @@ describe('masking', () => {
     expect(mask({ 'results.name': 'redact' }, row, ['results'])).toEqual({ ...row, name: '***' });
   });
 
+  it('looks inside text that holds JSON, and leaves other text as it is', () => {
+    const encoded = '[{"id": 9007199254740993, "salary": 90001}]';
+    const masked = '[{"id":9007199254740993,"salary":"***"}]';
+    const harmless = { spaced: '{ "id": 1 }', prose: '[urgent] call back' };
+    expect(mask({ salary: 'redact' }, encoded)).toBe(masked);
+    expect(mask({ salary: 'redact' }, { twice: JSON.stringify(encoded), ...harmless })).toEqual({
+      twice: JSON.stringify(masked),
+      ...harmless,
+    });
+    expect(mask({ salary: 'redact' }, '['.repeat(200) + encoded + ']'.repeat(200))).toBe('***');
+  });
+
+  it.each<JsonObject>([
+    { columns: ['id', 'salary'] },
+    { columns: [{ field: 'id' }, { field: 'salary' }] },
+    { types: ['int', 'int'], headers: ['Id', 'Salary'] },
+    { schema: { fields: [{ name: 'id' }, { name: 'salary' }] } },
+  ])('finds the column of a table with the header %j', (header) => {
+    expect(mask({ salary: 'redact' }, { ...header, rows: [[1, 90001]] })).toEqual({
+      ...header,
+      rows: [[1, '***']],
+    });
+  });
+
   it('takes the strictest of several rules', () => {
     const rules = new MaskRules([
       ['iban', 'partial'],
