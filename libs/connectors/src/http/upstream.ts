@@ -20,8 +20,8 @@ export interface HttpRequest {
 export interface HttpResponse {
   body: Json;
   isJson: boolean;
-  /** The Link header, where some systems name the next page. */
-  link: string;
+  /** Some systems name the next page, or count the rows, here. */
+  headers: Dispatcher.ResponseData['headers'];
 }
 
 /** Sends requests to one business system. Redirects are never followed. */
@@ -52,8 +52,7 @@ export class Upstream {
       const message = `The ${this.name} system answered with JSON that cannot be read`;
       throw new UpstreamError(message, { status, mayHaveActed: true });
     }
-    const link = [headers.link ?? []].flat().join(',');
-    return { body: json === undefined ? scrubbed : json, isJson: json !== undefined, link };
+    return { body: json === undefined ? scrubbed : json, isJson: json !== undefined, headers };
   }
 
   close(): Promise<void> {

@@ -23,6 +23,7 @@ export function bindArguments(route: Route, args: JsonObject): BoundArguments {
     const argument =
       route.arguments.find((one) => one.name === name) ??
       route.arguments.find((one) => one.wireName === name);
+    if (value === null && meansAbsent(route, name, argument)) continue;
     // A field may itself be called `body`, as in a note or a message.
     if (name === 'body' && route.body && (!argument || isJsonObject(value))) whole = value;
     else if (argument?.location === 'body') fields.set(argument.wireName, tidy(argument, value));
@@ -42,6 +43,12 @@ export function bindArguments(route: Route, args: JsonObject): BoundArguments {
   }
   const needsBody = fields.size > 0 || route.body.required || route.body.schema.required?.length;
   return { parameters, body: needsBody ? Object.fromEntries(fields) : undefined };
+}
+
+/** The signature shows `= None` for all that is optional, also where the API takes no null. */
+function meansAbsent(route: Route, name: string, argument: Argument | undefined): boolean {
+  if (!argument) return name === 'body' && !!route.body;
+  return !argument.required && !argument.isNullable;
 }
 
 /** pandas turns integers into floats at the slightest cause, and 7.0 is not a valid id. */

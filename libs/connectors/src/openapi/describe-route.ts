@@ -60,16 +60,17 @@ export function responseSchemaOf(document: OpenApiDocument, spec: OperationObjec
 function rowsSchemaOf(
   document: OpenApiDocument,
   response: Schema,
-  { method, paging }: Pick<Route, 'method' | 'paging'>,
+  { method, path, paging }: Pick<Route, 'method' | 'path' | 'paging'>,
 ): Schema | undefined {
   if (hasType(response, 'array')) return response;
   const field = (schema: Schema, key: string): Schema =>
     flatten(document, schema.properties?.[key]);
-  if (paging?.rows) return paging.rows.split('.').reduce(field, response);
+  const configured = paging?.rows?.split('.').reduce(field, response);
+  if (configured && hasType(configured, 'array')) return configured;
 
   const keys = Object.keys(response.properties ?? {});
   const rowsKey = chooseRowsKey(keys.filter((key) => hasType(field(response, key), 'array')));
-  const isList = rowsKey && method === 'GET' && (paging || isEnvelope(keys, rowsKey));
+  const isList = rowsKey && method === 'GET' && (paging || isEnvelope(path, keys, rowsKey));
   return isList ? field(response, rowsKey) : undefined;
 }
 

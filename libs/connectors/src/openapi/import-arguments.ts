@@ -6,6 +6,7 @@ import {
   type OpenApiDocument,
   type OperationObject,
   type Parameter,
+  type Schema,
 } from './document.js';
 import { argumentName } from './operation-names.js';
 import type { Argument, Route } from './route.js';
@@ -93,5 +94,15 @@ function toArgument(document: OpenApiDocument, parameter: Parameter): Argument {
     explode: parameter.explode ?? true,
     schema: parameter.schema ?? {},
     isInteger: hasType(flat, 'integer'),
+    isNullable: isNullable(document, flat),
   };
+}
+
+function isNullable(document: OpenApiDocument, flat: Schema): boolean {
+  // Dropping a None that was meant to clear a field would be silent, so the API's word counts.
+  if ('nullable' in flat && flat.nullable) return true;
+  const choices = (flat.anyOf ?? flat.oneOf)?.map((one) => flatten(document, one)) ?? [flat];
+  return choices.some((one) =>
+    one.type ? hasType(one, 'null') : (one.enum?.includes(null) ?? true),
+  );
 }

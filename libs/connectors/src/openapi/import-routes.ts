@@ -3,11 +3,11 @@ import { messageOf } from '@bx/errors';
 import { isCursorField } from '../paging/envelope.js';
 import { type PagingPlan, planPaging } from '../paging/paging-plan.js';
 import { describeRoute, responseSchemaOf } from './describe-route.js';
-import type { OpenApiDocument, OperationObject, Parameter } from './document.js';
+import type { OpenApiDocument, OperationObject, Parameter, Schema } from './document.js';
 import { importArguments } from './import-arguments.js';
 import { type Endpoint, nameEndpoints } from './operation-names.js';
 import type { Route } from './route.js';
-import { flatten } from './schema-shapes.js';
+import { flatten, hasType } from './schema-shapes.js';
 
 const METHODS = ['get', 'put', 'post', 'delete', 'patch'];
 
@@ -75,8 +75,20 @@ function pagingOf(
 ): PagingPlan | undefined {
   const query = parameters
     .filter((parameter) => parameter.in === 'query')
-    .map(({ name, schema }) => ({ name, schema: flatten(document, schema) }));
+    .map(({ name, schema }) => ({
+      name,
+      schema: flatten(document, schema),
+      takesNumbers: takesNumbers(document, schema),
+    }));
   const responseKeys = Object.keys(responseSchemaOf(document, spec).properties ?? {});
   const plan = planPaging(path, query, responseKeys, config.paging);
   return plan && { ...plan, declaresNext: responseKeys.some(isCursorField) };
+}
+
+function takesNumbers(document: OpenApiDocument, schema: Schema | undefined): boolean {
+  const flat = flatten(document, schema);
+  const choices = (flat.anyOf ?? flat.oneOf)?.map((one) => flatten(document, one)) ?? [flat];
+  return choices.some(
+    (one) => !one.enum && (!one.type || hasType(one, 'integer') || hasType(one, 'number')),
+  );
 }

@@ -101,6 +101,8 @@ describe('arguments', () => {
   it.each<[string, JsonObject, string, string]>([
     ['put_site', { code: 'A', body: { code: 'B' } }, '/api/sites/A', '{"code":"B"}'],
     ['put_site', { code: 'A', name: null }, '/api/sites/A', '{"name":null,"code":"A"}'],
+    ['put_site', { code: 'A', parent: null }, '/api/sites/A', '{"code":"A"}'],
+    ['mail', { body: null }, '/api/mail', '{}'],
     ['batch', { body: [1, 2] }, '/api/batch', '[1,2]'],
     ['mail', { body: 'Hello' }, '/api/mail', '{"body":"Hello"}'],
     [

@@ -3,8 +3,8 @@ import type { ConnectorConfig } from '@bx/config';
 import type { JsonObject } from '@bx/json';
 import type { Connector, Invocation, Reply } from '../connector.js';
 import { type HttpRequest, type HttpResponse, Upstream } from '../http/upstream.js';
-import { planFromResponse } from '../paging/paging-plan.js';
-import { firstPageUrl, FOLLOW_LINKS, isList, readList } from '../paging/read-list.js';
+import { firstPageUrl, readList } from '../paging/read-list.js';
+import { planFromResponse } from '../paging/undeclared-paging.js';
 import { ArgumentValidator } from './argument-validator.js';
 import { bindArguments } from './bind-arguments.js';
 import { buildRequest } from './build-request.js';
@@ -58,16 +58,16 @@ export class OpenApiConnector implements Connector {
   private async read(route: Route, request: HttpRequest, invocation: Invocation): Promise<Reply> {
     const fetchPage = (url: URL): Promise<HttpResponse> =>
       this.upstream.send({ ...request, url }, invocation);
-    const url = route.paging ? firstPageUrl(request.url, route.paging) : request.url;
-    const response = await fetchPage(url);
-    const revealed =
-      !route.paging && planFromResponse(route.path, response.body, this.config.paging);
-    if (revealed) return this.read({ ...route, paging: revealed }, request, invocation);
-    if (!route.paging && !isList(response)) return toReply(response);
-    return {
-      kind: 'list',
-      pages: readList(route.paging ?? FOLLOW_LINKS, { url, response }, fetchPage),
-    };
+    const declared = route.paging?.isPresumed ? undefined : route.paging;
+    const url = declared ? firstPageUrl(request.url, declared) : request.url;
+    const first = { path: route.path, url, response: await fetchPage(url) };
+    const plan = declared ?? (await planFromResponse(first, this.config.paging, fetchPage));
+    if (!plan) return toReply(first.response);
+
+    // A plan that the response revealed starts again, with its own page size.
+    const start = firstPageUrl(request.url, plan);
+    const response = start.href === url.href ? first.response : await fetchPage(start);
+    return { kind: 'list', pages: readList(plan, { url: start, response }, fetchPage) };
   }
 
   private async write(request: HttpRequest, invocation: Invocation): Promise<Reply> {

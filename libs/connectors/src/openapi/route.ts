@@ -14,6 +14,7 @@ export interface Argument {
   /** As written, so possibly a reference. */
   schema: Schema;
   isInteger: boolean;
+  isNullable: boolean;
 }
 
 /** An operation with all that is needed to send it. */

@@ -3,10 +3,25 @@ import { isJsonObject, type Json, scalarText } from '@bx/json';
 const ROW_KEYS = ['results', 'items', 'data', 'value', 'rows', 'records', 'content'];
 const TOTAL = /^(total|totalcount|totalitems|totalresults|totalrecords|totalelements|odatacount)$/;
 const HAS_MORE = /^(hasmore|hasnext|hasnextpage)$/;
-const NEXT_LINK = /^(next|nextlink|nexturl|nextpageurl|odatanextlink)$/;
+const COUNT = /^count$/;
+const PAGE_COUNT = /^(totalpages|pagecount|numpages|pages|lastpage)$/;
+const NEXT_PAGE = /^(nextpage|nextpagenumber|nextoffset|nextstart)$/;
+const NEXT_LINK = /^(next|nextpage|nextlink|nexturl|nextpageurl|odatanextlink)$/;
 const NEXT_CURSOR = /^(next|nextcursor|nexttoken|nextpagetoken|endcursor|cursor)$/;
 const GROUP = /^(meta|metadata|links|paging|pagination|pageinfo|page)$/;
-const OTHER = /^(count|offset|limit|size|pagesize|perpage|previous|prev|totalpages|odatacontext)$/;
+const OTHER =
+  /^(offset|start|limit|size|pagesize|perpage|currentpage|(prev|previous)(page)?|odatacontext)$/;
+const PAGING_FIELDS = [
+  TOTAL,
+  COUNT,
+  PAGE_COUNT,
+  HAS_MORE,
+  NEXT_PAGE,
+  NEXT_LINK,
+  NEXT_CURSOR,
+  GROUP,
+  OTHER,
+];
 
 export function plainName(name: string): string {
   return name.toLowerCase().replace(/[^a-z]/g, '');
@@ -19,10 +34,20 @@ export function chooseRowsKey(arrayKeys: string[]): string | undefined {
 }
 
 /** Tells a page of rows from a record that has an array, such as an order with items and a total. */
-export function isEnvelope(keys: string[], rowsKey: string): boolean {
-  const patterns = [TOTAL, HAS_MORE, NEXT_LINK, NEXT_CURSOR, GROUP, OTHER];
+export function isEnvelope(path: string, keys: string[], rowsKey: string): boolean {
   const others = keys.filter((key) => key !== rowsKey).map(plainName);
-  return others.length > 0 && others.every((key) => patterns.some((known) => known.test(key)));
+  // The total of `/carts/{id}` is a sum of money.
+  if (namesOneRecord(path) && others.every((key) => /^(total|count)$/.test(key))) return false;
+  return others.length > 0 && others.every((key) => PAGING_FIELDS.some((known) => known.test(key)));
+}
+
+/** `/orders/{id}` may have `items` too, and they are not a page. */
+export function namesOneRecord(path: string): boolean {
+  return /\}'?\)?\/?$/.test(path);
+}
+
+export function isUsualRowsKey(key: string): boolean {
+  return ROW_KEYS.includes(key);
 }
 
 export function isCursorField(name: string): boolean {
@@ -49,9 +74,27 @@ export function valueAt(body: Json, path: string[]): Json | undefined {
 }
 
 export function totalOf(body: Json, configured?: string): number | undefined {
-  const total = find(body, TOTAL, configured);
-  const text = total === undefined ? '' : scalarText(total);
+  return wholeNumber(find(body, TOTAL, configured) ?? find(body, TOTAL));
+}
+
+/** In some systems this is the whole list's, and in others one page's. */
+export function countOf(body: Json): number | undefined {
+  return wholeNumber(find(body, COUNT));
+}
+
+export function pageCountOf(body: Json): number | undefined {
+  return wholeNumber(find(body, PAGE_COUNT));
+}
+
+export function wholeNumber(value: Json | undefined): number | undefined {
+  const text = value === undefined ? '' : scalarText(value);
   return /^\d+$/.test(text) ? Number(text) : undefined;
+}
+
+/** Whether the page's field for the next one is filled in; undefined if it has no such field. */
+export function namesNextPage(body: Json): boolean | undefined {
+  const fields = [find(body, NEXT_PAGE), find(body, NEXT_LINK)];
+  return fields.every((field) => field === undefined) ? undefined : fields.some(Boolean);
 }
 
 export function hasMore(body: Json): boolean | undefined {

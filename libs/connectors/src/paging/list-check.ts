@@ -2,6 +2,8 @@ import { createHash } from 'node:crypto';
 import { isJsonObject, type Json } from '@bx/json';
 import { UpstreamError } from '../connector.js';
 
+export const SET_PAGING = "Set the connector's `paging`";
+
 export function incompleteList(reason: string): UpstreamError {
   const message = `The list would be wrong, so none of it is returned: ${reason}`;
   return new UpstreamError(message, { mayHaveActed: false });

@@ -1,11 +1,11 @@
 import type { PagingConfig } from '@bx/config';
-import type { Json } from '@bx/json';
-import { plainName, splitPath, valueAt } from './envelope.js';
+import { isEnvelope, namesOneRecord, plainName } from './envelope.js';
 
 const USUAL_PAGE_SIZE = 100;
 const LARGEST_PAGE_SIZE = 1000;
 
-const LIMIT = /^(limit|pagesize|perpage|size|top|take|maxresults)$/;
+/** The surest first: `size` and `top` may well be filters. */
+const LIMITS = ['pagesize', 'perpage', 'limit', 'maxresults', 'take', 'top', 'size'];
 const OFFSET = /^(offset|skip|startindex|startat)$/;
 const PAGE = /^(page|pagenumber|pageno|pageindex)$/;
 const CURSOR = /^(cursor|pagetoken|nexttoken|nextcursor)$/;
@@ -22,11 +22,15 @@ export interface PagingPlan {
   next?: string;
   /** The API's description shows a field for the next cursor, so its absence means the end. */
   declaresNext?: boolean;
+  /** The operation does not declare `position`, and so may ignore it. */
+  isPresumed?: boolean;
 }
 
 export interface QueryParameter {
   name: string;
   schema: { minimum?: number; maximum?: number; default?: unknown };
+  /** Any number will do: it is not text, nor one of a few choices. */
+  takesNumbers: boolean;
 }
 
 /** The connector's setting where it fits the operation; else what its parameters suggest. */
@@ -36,41 +40,60 @@ export function planPaging(
   responseKeys: string[],
   configured: PagingConfig | undefined,
 ): PagingPlan | undefined {
+  const limit = LIMITS.map((name) => numberNamed(query, name)).find(Boolean);
+  const size = Math.min(limit?.schema.maximum ?? USUAL_PAGE_SIZE, LARGEST_PAGE_SIZE);
+  const sized = { first: 0, limit: limit?.name, size };
+  const detected = detectPosition(query, !!limit);
+  if (!configured) return detected && { ...sized, ...detected };
+
+  const plan = { ...sized, ...configured, position: positionOf(configured) };
+  const rowsKey = plan.rows?.split('.')[0] ?? '';
+  const hasRows = responseKeys.includes(rowsKey) && !isRecord(path, responseKeys);
+  if (query.some(({ name }) => name === plan.position)) return plan;
+  if (hasRows && plan.style === 'link') return plan;
+  if (detected) return { ...sized, ...detected, rows: plan.rows, total: plan.total };
+  return hasRows && holdsOnlyRows(path, responseKeys, rowsKey)
+    ? presumePaging(configured)
+    : undefined;
+}
+
+/** The connector's setting, for an operation that declares none of its parameters. */
+export function presumePaging(configured: PagingConfig): PagingPlan {
+  const position = positionOf(configured);
+  return { first: 0, size: USUAL_PAGE_SIZE, ...configured, position, isPresumed: true };
+}
+
+export function isRecord(path: string, keys: string[]): boolean {
+  return namesOneRecord(path) || keys.includes('id');
+}
+
+export function holdsOnlyRows(path: string, keys: string[], rowsKey: string): boolean {
+  return keys.length === 1 || isEnvelope(path, keys, rowsKey);
+}
+
+function detectPosition(
+  query: QueryParameter[],
+  hasLimit: boolean,
+): Pick<PagingPlan, 'style' | 'position' | 'first'> | undefined {
   const named = (pattern: RegExp): QueryParameter | undefined =>
     query.find(({ name }) => pattern.test(plainName(name)));
-  const limit = named(LIMIT);
-  const size = Math.min(limit?.schema.maximum ?? USUAL_PAGE_SIZE, LARGEST_PAGE_SIZE);
-  const detected = { first: 0, limit: limit?.name, size };
-
-  if (configured) {
-    const plan = { ...detected, ...configured, position: positionOf(configured) };
-    const takesPosition = query.some(({ name }) => name === plan.position);
-    const hasRows = !namesOneRecord(path) && responseKeys.includes(plan.rows?.split('.')[0] ?? '');
-    if (takesPosition || hasRows) return plan;
-  }
-
   const [cursor, offset, page] = [named(CURSOR), named(OFFSET), named(PAGE)];
-  if (cursor) return { ...detected, style: 'cursor', position: cursor.name };
-  if (offset) return { ...detected, style: 'offset', position: offset.name };
-  if (!page) return undefined;
-  const first = page.schema.minimum === 0 || page.schema.default === 0 ? 0 : 1;
-  return { ...detected, style: 'page', position: page.name, first };
+  if (cursor) return { style: 'cursor', position: cursor.name, first: 0 };
+  if (offset) return { style: 'offset', position: offset.name, first: 0 };
+  if (page) return { style: 'page', position: page.name, first: startsAt(page, 0) ? 0 : 1 };
+
+  // Beside an `end`, or with no page size, `start` is more likely a time.
+  const start = hasLimit && !named(/^(end|stop|until)$/) && numberNamed(query, 'start');
+  if (!start) return undefined;
+  return { style: 'offset', position: start.name, first: startsAt(start, 1) ? 1 : 0 };
 }
 
-/** The connector's setting, for a response that has its rows although no description said so. */
-export function planFromResponse(
-  path: string,
-  body: Json,
-  configured: PagingConfig | undefined,
-): PagingPlan | undefined {
-  const rowsPath = configured?.rows && splitPath(body, configured.rows);
-  if (!rowsPath || !Array.isArray(valueAt(body, rowsPath))) return undefined;
-  return planPaging(path, [], rowsPath.slice(0, 1), configured);
+function numberNamed(query: QueryParameter[], wanted: string): QueryParameter | undefined {
+  return query.find(({ name, takesNumbers }) => takesNumbers && plainName(name) === wanted);
 }
 
-/** `/orders/{id}` may have `items` too, and they are not a page. */
-function namesOneRecord(path: string): boolean {
-  return /\}'?\)?\/?$/.test(path);
+function startsAt({ schema }: QueryParameter, first: number): boolean {
+  return schema.minimum === first || schema.default === first;
 }
 
 function positionOf(paging: PagingConfig): string | undefined {

@@ -7,6 +7,8 @@ const ROWS = Array.from({ length: 25 }, (_, id) => ({ id }));
 const from = (start: number) => ROWS.slice(start, start + 10);
 const after = (start: number) => (start + 10 < ROWS.length ? start + 10 : null);
 
+const RESULTS = { style: 'offset', rows: 'results' };
+
 type Answer = (at: number, ...rest: Parameters<Handler>) => unknown;
 
 async function list(parameters: string[], answer: Answer, paging?: object) {
@@ -55,8 +57,68 @@ describe('every row arrives', () => {
       (at) => ({ hits: from(at), took: 3 }),
       { style: 'offset', offset: 'at', rows: 'hits' },
     ],
+    ['by start, with a count', ['start', 'limit'], (at) => ({ count: 25, data: from(at) })],
+    ['with a count of each page', ['offset'], (at) => ({ count: from(at).length, data: from(at) })],
+    ['where the rows are not as configured', ['offset'], (at) => ({ items: from(at) }), RESULTS],
+    [
+      'by a parameter other than the configured one',
+      ['page'],
+      (page) => ({ results: from(page * 10 - 10) }),
+      RESULTS,
+    ],
+    [
+      'as records, from a table with a header',
+      ['offset'],
+      (at) => ({ columns: ['id'], rows: from(at).map(({ id }) => [id]) }),
+    ],
   ])('%s', async (...[, parameters, answer, paging]) => {
     expect(await list(parameters, answer, paging)).toEqual(ROWS);
+  });
+
+  it.each<(page: number) => object>([
+    (page) => ({ count: 25, next: page < 3 ? `?page=${page + 1}` : null, previous: null }),
+    (page) => ({ next: page < 3 ? `?page=${page + 1}` : null }),
+    () => ({ total_pages: 3 }),
+  ])('where the page after the last is a 404 (%#)', async (envelope) => {
+    const answer: Answer = (page, _request, response) =>
+      page > 3
+        ? void response.writeHead(404).end()
+        : { ...envelope(page), results: from(page * 10 - 10) };
+    expect(await list(['page'], answer)).toEqual(ROWS);
+  });
+
+  it('from an operation that ignores the configured paging', async () => {
+    expect(await list([], () => ({ results: from(0) }), RESULTS)).toEqual(from(0));
+  });
+
+  it.each([
+    [{ type: 'string' }, []],
+    [{ enum: [38, 40] }, []],
+    [{ anyOf: [{ type: 'string' }, { type: 'null' }] }, []],
+    [{ type: 'integer' }, [{ name: 'limit', in: 'query' }]],
+  ])('and a filter named size (%j) is not the page size', async (schema, more) => {
+    const parameters = [
+      { name: 'size', in: 'query', schema },
+      { name: 'offset', in: 'query' },
+      ...more,
+    ];
+    const { call } = await connectorFor(
+      { paths: { '/rows': { get: { operationId: 'list', parameters } } } },
+      ({ url }) =>
+        url.searchParams.has('size') ? [] : from(Number(url.searchParams.get('offset'))),
+    );
+    expect(await call('list')).toEqual(ROWS);
+  });
+
+  it.each([
+    ['/orders/{id}/inspection', { id: 1, verdict: 'pass', results: [{ test: 'a' }] }],
+    ['/orders/{id}/inspection', { verdict: 'pass', results: [{ test: 'a' }] }],
+    ['/orders/{id}/inspection', { verdict: 'pass', results: [] }],
+    ['/carts/{id}', { items: [{ sku: 'a' }], total: 40 }],
+  ])('and the record at %s stays one under a setting: %j', async (path, record) => {
+    const paths = { [path]: { get: { operationId: 'get' } } };
+    const { call } = await connectorFor({ paths }, () => record, { paging: RESULTS });
+    expect(await call('get', { id: 1 })).toEqual(record);
   });
 
   it('and a record that merely has an array and a total stays a record', async () => {
@@ -73,6 +135,15 @@ describe('or the list is refused', () => {
     ['total changed from 25 to 35', ['offset'], (at) => ({ results: from(at), total: 25 + at })],
     ['reports 25 rows but sent 10', [], () => ({ items: from(0), total: 25 })],
     ['it has more pages', [], () => ({ data: from(0), has_more: true })],
+    ['reports 25 rows but sent 10', [], () => ({ data: from(0), count: 25 })],
+    ['it has more pages', ['limit'], () => ({ data: from(0), totalPages: 3, page: 1 })],
+    ['it has more pages', [], () => ({ data: from(0), paging: { next_page: 2 } })],
+    [
+      'reports 25 rows but sent 10',
+      [],
+      (_at, _request, response) => response.setHeader('X-Total-Count', 25) && from(0),
+    ],
+    ['header is not clear', ['offset'], () => ({ a: ['id'], b: ['int'], rows: [[1]] })],
     ['next page is not clear', ['cursor'], () => ({ data: from(0), resume: 'abc' })],
     [
       'next page is on another host',

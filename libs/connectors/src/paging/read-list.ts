@@ -2,19 +2,20 @@ import { isJsonObject } from '@bx/json';
 import type { Page } from '../connector.js';
 import type { HttpResponse } from '../http/upstream.js';
 import * as envelope from './envelope.js';
-import { incompleteList, ListCheck } from './list-check.js';
+import { incompleteList, ListCheck, SET_PAGING } from './list-check.js';
+import { factsOf, type PageFacts, totalFromCount } from './page-facts.js';
+import { PageRows } from './page-rows.js';
 import type { PagingPlan } from './paging-plan.js';
 
 const MAX_EMPTY_PAGES = 100;
-const SET_PAGING = "Set the connector's `paging`";
 
 /** For a response that turns out to be a list although its operation declares no paging. */
 export const FOLLOW_LINKS: PagingPlan = { style: 'link', first: 0, size: 0 };
 
-export function isList({ body }: HttpResponse): boolean {
+export function isList(path: string, { body }: HttpResponse): boolean {
   if (Array.isArray(body)) return true;
   const [rowsKey] = envelope.findRowsPath(body) ?? [];
-  return !!rowsKey && isJsonObject(body) && envelope.isEnvelope(Object.keys(body), rowsKey);
+  return !!rowsKey && isJsonObject(body) && envelope.isEnvelope(path, Object.keys(body), rowsKey);
 }
 
 export function firstPageUrl(url: URL, { style, position, first, limit, size }: PagingPlan): URL {
@@ -29,57 +30,64 @@ export async function* readList(
   fetchPage: (url: URL) => Promise<HttpResponse>,
 ): AsyncGenerator<Page> {
   const check = new ListCheck();
+  const pageRows = new PageRows(plan.rows);
   let { url, response } = first;
 
   for (let pages = 1, emptyPages = 0; ; pages++) {
-    const page = rowsOf(plan, response);
-    check.add(page.rows, envelope.totalOf(response.body, plan.total));
+    const page = pageRows.of(response.body);
+    const facts = factsOf(plan, response);
+    if (pages === 1) facts.total ??= totalFromCount(plan, response, page.rows.length);
+    check.add(page.rows, facts.total);
     yield page;
 
-    const next = nextUrl(plan, { url, response, pages, isEmpty: page.rows.length === 0 }, check);
-    if (!next) break;
-    emptyPages = page.rows.length === 0 ? emptyPages + 1 : 0;
+    const fetched = { url, response, facts, pages, isEmpty: page.rows.length === 0 };
+    const next = nextUrl(plan, fetched, check);
+    if (!next) return checkIsLast(fetched, check);
+    emptyPages = fetched.isEmpty ? emptyPages + 1 : 0;
     if (emptyPages > MAX_EMPTY_PAGES) throw incompleteList('the system keeps sending empty pages');
     url = next;
     response = await fetchPage(url);
   }
-  if (envelope.hasMore(response.body)) throw incompleteList(`it has more pages. ${SET_PAGING}`);
-  check.finish();
-}
-
-function rowsOf(plan: PagingPlan, { body }: HttpResponse): Page {
-  const configured = plan.rows && !Array.isArray(body) && envelope.splitPath(body, plan.rows);
-  const path = configured || envelope.findRowsPath(body);
-  const rows = path && envelope.valueAt(body, path);
-  if (Array.isArray(rows) && path) return { rows, path };
-  throw incompleteList(`a page has no ${plan.rows ?? 'clear'} array of rows. ${SET_PAGING}`);
 }
 
 interface Fetched {
   url: URL;
   response: HttpResponse;
+  facts: PageFacts;
   pages: number;
   isEmpty: boolean;
 }
 
+function checkIsLast({ facts, pages, isEmpty }: Fetched, check: ListCheck): void {
+  const suggestsMore = (facts.namesNext && !isEmpty) || pages < (facts.pageCount ?? 0);
+  // A total is better evidence than these hints, and is checked next.
+  if (facts.hasMore ?? (suggestsMore && check.total === undefined)) {
+    throw incompleteList(`it has more pages. ${SET_PAGING}`);
+  }
+  check.finish();
+}
+
+/** Some systems answer 404 past the last page, so their word that it is the last is taken. */
+function isLastByPosition(plan: PagingPlan, fetched: Fetched, check: ListCheck): boolean {
+  const { facts, pages, isEmpty } = fetched;
+  if (isEmpty || facts.hasMore) return isEmpty;
+  if (check.total !== undefined) return check.rowCount >= check.total;
+  if (facts.namesNext !== undefined) return !facts.namesNext;
+  return plan.style === 'page' && plan.first + pages > (facts.pageCount || Infinity);
+}
+
 function nextUrl(plan: PagingPlan, fetched: Fetched, check: ListCheck): URL | undefined {
-  const { url, response, pages, isEmpty } = fetched;
+  const { url, response, facts, pages, isEmpty } = fetched;
   const { position = '' } = plan;
-  const more = envelope.hasMore(response.body);
-  if (more === false) return undefined;
+  if (facts.hasMore === false) return undefined;
 
   if (plan.style === 'offset' || plan.style === 'page') {
-    if (isEmpty || (check.rowCount >= (check.total ?? Infinity) && !more)) return undefined;
-    return withParameter(
-      url,
-      position,
-      plan.style === 'page' ? plan.first + pages : check.rowCount,
-    );
+    if (isLastByPosition(plan, fetched, check)) return undefined;
+    const passed = plan.style === 'page' ? pages : check.rowCount;
+    return withParameter(url, position, plan.first + passed);
   }
 
-  const configuredLink = plan.style === 'link' ? plan.next : undefined;
-  const link = envelope.nextLinkOf(response.body, response.link, configuredLink);
-  if (link && !(plan.style === 'cursor' && plan.next)) return sameOrigin(link, url);
+  if (facts.link && !(plan.style === 'cursor' && plan.next)) return sameOrigin(facts.link, url);
 
   const cursor = envelope.nextCursorOf(response.body, plan.next);
   if (cursor && plan.style === 'cursor') return withParameter(url, position, cursor);
@@ -98,7 +106,7 @@ function sameOrigin(link: string, current: URL): URL {
   throw incompleteList('its next page is on another host');
 }
 
-function withParameter(url: URL, name: string, value: string | number): URL {
+export function withParameter(url: URL, name: string, value: string | number): URL {
   const changed = new URL(url);
   changed.searchParams.set(name, String(value));
   return changed;
