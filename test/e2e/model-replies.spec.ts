@@ -51,12 +51,44 @@ describe('fenced code', () => {
     expect(model.requests[0].tools).toBeUndefined();
   });
 
-  it('is only an illustration where the model has a tool', async () => {
-    expect(await run('openai', [{ text: fenced('print(1)') }])).toMatchObject({
-      status: 'succeeded',
-      cells: [],
+  it('is only an illustration where the model has a tool, once a cell has run', async () => {
+    expect(await run('openai', [{ calls: ['2'] }, { text: fenced('print(1)') }])).toMatchObject({
+      answer: fenced('print(1)'),
+      cells: [{ value: 2 }],
     });
   });
+});
+
+describe('code that did not run is no answer', () => {
+  const call = '{"name": "execute_code", "arguments": {"code": "1"}}';
+
+  it.each([
+    ['openai', `I will count.\n${fenced('len([])')}`],
+    ['openai', `\`\`\`json\n${call}\n\`\`\``],
+    ['openai', call],
+    ['openai', '{"code": "print(1)"}'],
+    ['fence', '```\nprint(1)\n```'],
+    ['fence', '```\nbx.erp.get_orders()\n```'],
+  ])('with %s: %j', async (agent, text) => {
+    const result = await run(agent, Array(9).fill({ text }));
+    expect(result).toMatchObject({ cells: [], steps: 3, error: { code: 'model_reply_unusable' } });
+    expect(model.told(1)).toContain('Your code did not run. To run code');
+  });
+
+  it('but a table is', async () => {
+    const text = '```\nid | qty\n```';
+    expect(await run('fence', [{ text }])).toMatchObject({ answer: text });
+  });
+});
+
+it("keeps only the code of a tool call's input", async () => {
+  const json = `{"code": "1", "extra": ${'['.repeat(250)}${']'.repeat(250)}}`;
+  const { sessionId } = await run('openai', [{ calls: [{ json }] }, DONE]);
+  model.script(DONE);
+  expect(await stack.as('ana').run({ agent: 'openai', goal: 'More', sessionId })).toMatchObject({
+    answer: 'Done.',
+  });
+  expect(model.requests[0].messages[2].tool_calls[0].function.arguments).toBe('{"code":"1"}');
 });
 
 describe('nothing runs from', () => {
@@ -184,6 +216,8 @@ describe('the model server', () => {
       'model_unavailable',
       /HTTP 429/,
     ],
+    ['openai', { fail: { status: 200, body: { choices: [] } } }, 'model_error', /plain JSON/],
+    ['anthropic', { fail: { status: 200, body: { content: [] } } }, 'model_error', /plain JSON/],
     ['anthropic', { text: 'No.', finish: 'refusal' }, 'model_refused', /declined/],
     [
       'impatient',

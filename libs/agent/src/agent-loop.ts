@@ -46,7 +46,7 @@ async function think(context: LoopContext): Promise<void> {
     throw new BxError('model_refused', 'The model declined to work on this goal.');
   }
 
-  const meaning = interpretReply(reply, model.config.actions);
+  const meaning = interpretReply(reply, model.config.actions, state.turns);
   if (meaning.kind === 'unusable') {
     if (++progress.unusableRepliesInARow > MAX_REPROMPTS) {
       const message = `${MAX_REPROMPTS + 1} replies in a row could not be used. The last ${meaning.problem}.`;

@@ -14,7 +14,7 @@ export const CODE_TOOL = {
   },
 };
 
-const HOW_TO_ACT: Record<ModelConfig['actions'], string> = {
+export const HOW_TO_ACT: Record<ModelConfig['actions'], string> = {
   tool: `To run code, call ${CODE_TOOL.name}. When you have the result, reply with the answer and no tool call.`,
   fence:
     'To run code, write one ```python block and stop; its output comes in the next message. When you have the result, reply with the answer in plain words and no code.',
@@ -80,8 +80,12 @@ function catalogSection(operations: Operation[]): string {
 /** Small models copy what they see, so the first line is a valid call rather than a signature. */
 function describeBriefly(operation: Operation): string {
   const { name, summary, effect, parameters } = operation;
-  const keywords = parameters.map((one) => `${one.name}=${one.required ? '...' : 'None'}`);
-  const types = parameters.map((one) => `${one.name} is ${one.type}`).join('; ');
+  // A None copied into a write would clear that field.
+  const shown = parameters.filter(({ required }) => required || effect === 'read');
+  const keywords = shown.map((one) => `${one.name}=${one.required ? '...' : 'None'}`);
+  const types = parameters
+    .map((one) => `${shown.includes(one) ? '' : 'optional '}${one.name} is ${one.type}`)
+    .join('; ');
   return [
     `bx.${name}(${keywords.join(', ')})`,
     `  ${effect === 'write' ? 'Changes data. ' : ''}${summary}${types && ` (${types})`}`,

@@ -2,6 +2,7 @@ import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import type { ModelConfig } from '@bx/config';
 import type { LanguageModel } from 'ai';
+import { streamsOnly } from './streams-only.js';
 
 const ANTHROPIC_URL = 'https://api.anthropic.com';
 
@@ -12,7 +13,7 @@ export function serverOf({ baseUrl }: ModelConfig): URL {
 export function createLanguageModel(config: ModelConfig): LanguageModel {
   const server = serverOf(config);
   const apiKey = config.apiKey ?? '';
-  const fetch = withExtraBody(config.extraBody);
+  const fetch = streamsOnly(withExtraBody(config.extraBody), server);
 
   if (config.provider === 'anthropic') {
     const baseURL = server.pathname === '/' ? `${server.origin}/v1` : server.href;
@@ -32,8 +33,8 @@ export function createLanguageModel(config: ModelConfig): LanguageModel {
   })(config.model);
 }
 
-function withExtraBody(extra: ModelConfig['extraBody']): typeof fetch | undefined {
-  if (!extra) return undefined;
+function withExtraBody(extra: ModelConfig['extraBody']): typeof fetch {
+  if (!extra) return fetch;
   return (url, init) => {
     const body = JSON.stringify({ ...JSON.parse(init?.body as string), ...extra });
     return fetch(url, { ...init, body });

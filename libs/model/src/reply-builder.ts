@@ -34,7 +34,7 @@ export class ReplyBuilder {
         break;
       case 'tool-call': {
         const { toolCallId: id, toolName: name, providerMetadata: metadata } = part;
-        reply.toolCalls.push({ id, name, input: part.input as unknown, metadata });
+        reply.toolCalls.push({ id, name, input: codeInput(part.input), metadata });
         break;
       }
       case 'finish-step':
@@ -70,4 +70,13 @@ export class ReplyBuilder {
     if ((this.chars += text.length) <= MAX_REPLY_CHARS) return text;
     throw new BxError('model_error', `The model's reply is over ${MAX_REPLY_CHARS} characters.`);
   }
+}
+
+/** A reply is stored, and the rest of an input could be nested too deeply to be read back. */
+function codeInput(input: unknown): Record<string, string> {
+  const { code, language } = (input ?? {}) as Record<string, unknown>;
+  return {
+    ...(typeof code === 'string' && { code }),
+    ...(typeof language === 'string' && { language }),
+  };
 }

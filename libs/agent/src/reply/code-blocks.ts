@@ -1,3 +1,5 @@
+import { quoteOpenAfter } from './python-literals.js';
+
 const FENCE = /^( *)(`{3,}|~{3,})\s*([^\s`]*)[^`]*$/;
 const PYTHON_TAG = /^(python|python3|py|ipython)$/i;
 /** A stop sequence may cut the closing tag short. */
@@ -11,38 +13,43 @@ export interface Blocks {
   throughCode: string;
 }
 
+export interface Block {
+  isPython: boolean;
+  body: string;
+  /** The lines of its marks. One that is left open ends past the last line. */
+  start: number;
+  end: number;
+}
+
 /** Finds the Python in a reply: fences tagged as Python, and `<code>` on a line of its own. */
 export function findCodeBlocks(reply: string): Blocks {
   const lines = reply.split(/\r?\n/);
-  const code: string[] = [];
-  let [leadEnd, codeEnd] = [lines.length, lines.length];
+  const blocks = blocksIn(lines).filter(({ isPython, body }) => isPython && body.trim());
+  const upTo = (end: number): string => lines.slice(0, end).join('\n').trim();
+  return {
+    lead: upTo(blocks[0]?.start ?? lines.length),
+    code: blocks.map(({ body }) => body),
+    throughCode: upTo((blocks.at(-1)?.end ?? lines.length) + 1),
+  };
+}
 
+export function blocksIn(lines: string[]): Block[] {
+  const blocks: Block[] = [];
   for (let index = 0; index < lines.length; index++) {
     const block = blockAt(lines, index);
     if (!block) continue;
-    if (block.code?.trim()) {
-      code.push(block.code);
-      leadEnd = Math.min(leadEnd, index);
-      codeEnd = block.end + 1;
-    }
+    blocks.push(block);
     index = block.end;
   }
-  const upTo = (end: number): string => lines.slice(0, end).join('\n').trim();
-  return { lead: upTo(leadEnd), code, throughCode: upTo(codeEnd) };
+  return blocks;
 }
 
-function blockAt(lines: string[], start: number): { code?: string; end: number } | undefined {
+function blockAt(lines: string[], start: number): Block | undefined {
   const opening = lines[start] ?? '';
   if (opening.trim() === '<code>') {
     const end = findEnd(lines, start, true, (line) => CODE_TAG_END.test(line));
-    return {
-      code: lines
-        .slice(start + 1, end + 1)
-        .join('\n')
-        .replace(CODE_TAG_END, '')
-        .trimEnd(),
-      end,
-    };
+    const body = lines.slice(start + 1, end + 1).join('\n');
+    return { isPython: true, body: body.replace(CODE_TAG_END, '').trimEnd(), start, end };
   }
 
   // Models sometimes open a Python fence at the end of a sentence.
@@ -56,7 +63,7 @@ function blockAt(lines: string[], start: number): { code?: string; end: number }
   const body = lines
     .slice(start + 1, end)
     .map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line));
-  return { code: isPython ? body.join('\n') : undefined, end };
+  return { isPython, body: body.join('\n'), start, end };
 }
 
 /** A closing mark inside a triple-quoted string is part of the code. */
@@ -77,20 +84,4 @@ function findEnd(
   }
   // A string that never ends is the model's mistake, and the parser will say so.
   return (openQuote && firstMark) || lines.length;
-}
-
-function quoteOpenAfter(line: string, openBefore: string | undefined): string | undefined {
-  let open = openBefore;
-  for (let index = 0; index < line.length; index++) {
-    const character = line.charAt(index);
-    if (open && character === '\\') index++;
-    else if (open && line.startsWith(open, index))
-      [index, open] = [index + open.length - 1, undefined];
-    else if (!open && character === '#') break;
-    else if (!open && (character === '"' || character === "'")) {
-      open = line.startsWith(character.repeat(3), index) ? character.repeat(3) : character;
-      index += open.length - 1;
-    }
-  }
-  return open?.length === 3 ? open : undefined;
 }

@@ -4,10 +4,11 @@ import type { ModelConfig } from '@bx/config';
 import { isJsonObject } from '@bx/json';
 import type { ModelReply } from '@bx/model';
 import { LANGUAGES } from '@bx/sessions';
-import type { Action, ReplyTurn } from '../conversation.js';
-import { CODE_TOOL } from '../prompt.js';
+import type { Action, ReplyTurn, Turn } from '../conversation.js';
+import { CODE_TOOL, HOW_TO_ACT } from '../prompt.js';
 import { findCodeBlocks } from './code-blocks.js';
 import { withoutReasoning } from './reasoning.js';
+import { holdsStrayCode } from './stray-code.js';
 
 const MAX_ACTIONS = 10;
 
@@ -17,7 +18,11 @@ export type Meaning =
   | { kind: 'unusable'; problem: string; correction: string };
 
 /** Decides what a reply asks for. Nothing in its reasoning, or in a reply cut short, is run. */
-export function interpretReply(reply: ModelReply, mode: ModelConfig['actions']): Meaning {
+export function interpretReply(
+  reply: ModelReply,
+  mode: ModelConfig['actions'],
+  turns: Turn[],
+): Meaning {
   if (reply.ending === 'cut_off') {
     return unusable(
       'was cut off at the output limit (maxOutputTokens)',
@@ -51,11 +56,24 @@ export function interpretReply(reply: ModelReply, mode: ModelConfig['actions']):
       'Your tool call was malformed, so nothing ran. Send it again in the required form.',
     );
   }
+  if (!hasRunCell(turns) && holdsStrayCode(text)) {
+    return unusable(
+      `held code in a form that does not run with \`actions: ${mode}\``,
+      `Your code did not run. ${HOW_TO_ACT[mode]}`,
+    );
+  }
   if (text) return { kind: 'answer', turn: { kind: 'reply', text, actions: [] } };
   return unusable(
     'held neither code nor an answer',
     'Your reply was empty. Write code, or give the answer.',
   );
+}
+
+/** Until a cell has run for this goal, code in a reply was meant to run, not to illustrate. */
+function hasRunCell(turns: Turn[]): boolean {
+  return turns
+    .slice(turns.findLastIndex(({ kind }) => kind === 'goal'))
+    .some((turn) => turn.kind === 'reply' && turn.actions[0] && !turn.actions[0].problem);
 }
 
 function unusable(problem: string, correction: string): Meaning {
