@@ -1,11 +1,17 @@
 import { z } from 'zod';
 
+/** Clients that fill in a template send `cursor=` for the first page. */
+const emptyAsAbsent = (value: unknown): unknown => (value === '' ? undefined : value);
+
 export const listQuerySchema = z.strictObject({
-  limit: z.coerce.number().int().min(1).max(1000).default(100),
-  cursor: z
-    .string()
-    .regex(/^\d{1,15}$/, 'is not a nextCursor from an earlier page')
-    .optional(),
+  limit: z.preprocess(emptyAsAbsent, z.coerce.number().int().min(1).max(1000).default(100)),
+  cursor: z.preprocess(
+    emptyAsAbsent,
+    z
+      .string()
+      .regex(/^\d{1,15}$/, 'is not a nextCursor from an earlier page')
+      .optional(),
+  ),
 });
 export type ListQuery = z.infer<typeof listQuerySchema>;
 

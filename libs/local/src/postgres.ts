@@ -1,5 +1,6 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { keepRunning } from './keep-running.js';
 import { type PrivateServer, Supervised } from './private-server.js';
 import { findProgram } from './programs.js';
 
@@ -7,8 +8,6 @@ import { findProgram } from './programs.js';
 export async function startPostgres(dataDir: string, socketDir: string): Promise<PrivateServer> {
   const cluster = join(dataDir, 'postgres');
   if (!existsSync(cluster)) await createCluster(cluster);
-  // The caller holds the data folder, so this is from a crash, and its id may be in use again.
-  rmSync(join(cluster, 'postmaster.pid'), { force: true });
 
   const settings = {
     listen_addresses: '',
@@ -20,11 +19,18 @@ export async function startPostgres(dataDir: string, socketDir: string): Promise
     log_checkpoints: 'off',
   };
   const flags = Object.entries(settings).flatMap(([name, value]) => ['-c', `${name}=${value}`]);
-  const server = new Supervised('Postgres', [findProgram('postgres'), '-D', cluster, ...flags]);
-  await server.waitFor(/ready to accept connections/);
-
-  const url = `postgres://bx@localhost:5432/postgres?host=${encodeURIComponent(socketDir)}`;
-  return { url, pid: server.pid, close: () => server.stop('SIGINT') };
+  return keepRunning({
+    name: 'Postgres',
+    url: `postgres://bx@localhost:5432/postgres?host=${encodeURIComponent(socketDir)}`,
+    launch: () => {
+      // The caller holds the data folder, so these are from a crash, and their id may be in use again.
+      rmSync(join(cluster, 'postmaster.pid'), { force: true });
+      rmSync(join(socketDir, '.s.PGSQL.5432.lock'), { force: true });
+      return new Supervised('Postgres', [findProgram('postgres'), '-D', cluster, ...flags]);
+    },
+    readyLine: /ready to accept connections/,
+    stopSignal: 'SIGINT',
+  });
 }
 
 /** Made aside and then renamed, so that an interrupted start leaves no half-made cluster. */

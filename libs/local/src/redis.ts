@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { keepRunning } from './keep-running.js';
 import { type PrivateServer, Supervised } from './private-server.js';
 import { findProgram } from './programs.js';
 
@@ -15,7 +16,11 @@ export async function startRedis(socketDir: string): Promise<PrivateServer> {
     'maxmemory-policy': 'noeviction',
   };
   const flags = Object.entries(settings).flatMap(([name, value]) => [`--${name}`, value]);
-  const server = new Supervised('Redis', [findProgram(...REDIS_PROGRAMS), ...flags]);
-  await server.waitFor(/ready to accept connections/i);
-  return { url: socket, pid: server.pid, close: () => server.stop('SIGTERM') };
+  return keepRunning({
+    name: 'Redis',
+    url: socket,
+    launch: () => new Supervised('Redis', [findProgram(...REDIS_PROGRAMS), ...flags]),
+    readyLine: /ready to accept connections/i,
+    stopSignal: 'SIGTERM',
+  });
 }

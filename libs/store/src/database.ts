@@ -113,6 +113,8 @@ async function run<Row>(client: pg.PoolClient, text: string, values?: unknown[])
     const keys = fields.map((field) => camelCase(field.name));
     return rows.map((row) => Object.fromEntries(keys.map((key, i) => [key, row[i]])) as Row);
   } catch (error) {
+    // Postgres answered, with a JSON column that cannot be read. Asking again would not help.
+    if (error instanceof SyntaxError) throw error;
     const isQueryFault = error instanceof pg.DatabaseError && !OUTAGE.test(error.code ?? '');
     throw isQueryFault ? error : outage(error);
   }
