@@ -69,6 +69,19 @@ describe('ordinary code', () => {
       'from concurrent.futures import ThreadPoolExecutor\nwith ThreadPoolExecutor(4) as pool: print(sum(pool.map(abs, [-1, -2])))',
       '3',
     ],
+    [
+      'import glob, pickle, shutil, threading\nwith open("a.pkl", "wb") as f: pickle.dump(1, f)\nt = threading.Thread(target=shutil.copy, args=("a.pkl", "b.pkl")); t.start(); t.join(); print(sorted(glob.glob("*.pkl")))',
+      "['a.pkl', 'b.pkl']",
+    ],
+    ...['":memory:"', '"file:name.db?nolock=1", uri=True'].map((target) => [
+      `import sqlite3, pandas as pd; db = sqlite3.connect(${target}); pd.DataFrame({"v": [2, 3]}).to_sql("t", db); print(db.execute("select sum(v) from t").fetchone()); db.close()`,
+      '(5,)',
+    ]),
+    ['import pandas as pd; print(pd.DataFrame({"v": [7]}).to_markdown().split()[-2])', '7'],
+    [
+      'import pandas as pd, polars as pl; df = pd.DataFrame({"k": ["a", None]}); print(pl.DataFrame(df.astype(object).where(df.notna(), None).to_dict("list")).to_dicts())',
+      "[{'k': 'a'}, {'k': None}]",
+    ],
     ['x = 1\r\nprint(x)\r\n', '1'],
     ['print("done"); exit()\nprint("not reached")', 'done'],
   ])('runs %j', async (code, printed) => {
@@ -125,6 +138,12 @@ describe('the value of a cell', () => {
     ['np.arange(4).reshape(2, 2)', '[[0,1],[2,3]]'],
     ['loop = []; loop.append(loop); loop', '["[circular]"]'],
     ['"a\\0b\\ud800"', '"a\\u0000b\\ud800"'],
+    ['pd.Series({2023: 5, 2024: 7})', '{"2023":5,"2024":7}'],
+    ['pd.Series([5, 7])', '[5,7]'],
+    ['pd.DataFrame({"v": [3, 1, 2]}).query("v > 1").sort_values("v")', '[{"v":2},{"v":3}]'],
+    ['import datetime; datetime.timedelta.max', '"P999999999DT86399.999999S"'],
+    ['[np.timedelta64(1, "M"), np.timedelta64(90, "s")]', '["P1M","P0DT0H1M30S"]'],
+    ['10**200_000', '"[value cut: printing this int raised ValueError]"'],
     ['x = 1', 'null'],
   ])('%s', async (code, json) => {
     const cell = await exec(
@@ -132,6 +151,11 @@ describe('the value of a cell', () => {
     );
     expect(cell).toMatchObject({ status: 'succeeded', stderr: '' });
     expect(JSON.stringify(cell.value)).toBe(json);
+  });
+
+  it('keeps every digit of a very long integer', async () => {
+    const cell = await exec('from math import factorial; factorial(2000)');
+    expect(JSON.stringify(cell.value)).toMatch(/^331627\d{5730}$/);
   });
 
   it('says that a very large value was cut', async () => {
@@ -232,6 +256,15 @@ describe('feedback for a repair', () => {
       'b: ndarray of float64, shape (2, 2)',
     ],
     ['df["margin_rate"].astype(int)', 'df: DataFrame, shape (2, 2)', 'nulls: margin_rate=1'],
+    ['df.query("margin_rat > 1")', 'df has the columns', "'margin_rate' instead of 'margin_rat'"],
+    ['import polars as pl\npl.from_pandas(df.astype(str))', 'pyarrow is not', 'pl.DataFrame('],
+    ['import polars as pl\npl.DataFrame({"a": [1]}).to_pandas()', 'pyarrow is not', 'to_dicts'],
+    [
+      'import sqlite3\nsqlite3.connect("x.db").execute("create table t(a)")',
+      'no file locks',
+      'nolock',
+    ],
+    ['import shutil\nopen("a", "w").close(); shutil.copy2("a", "b")', 'Use shutil.copy,', ''],
     ['math.pi', 'Add `import math`', ''],
   ])('gives the facts for %j', async (code, ...facts) => {
     const hints = (await exec(frame + code)).error!.hints!.join('\n');
@@ -251,8 +284,10 @@ describe('feedback for a repair', () => {
 
 describe('the scanner', () => {
   it.each([
-    ['import subprocess', 'importing subprocess is not allowed (rule: imports)'],
-    ['import os', 'importing os is not allowed (rule: imports)'],
+    ...['os', 'sys', 'subprocess', 'socket', 'ctypes', 'importlib'].map((name) => [
+      `import ${name}`,
+      `importing ${name} is not allowed (rule: imports)`,
+    ]),
     ['from os import system', 'importing os is not allowed (rule: imports)'],
     ...['eval', 'exec', 'compile', '__import__', 'globals', 'locals'].map((name) => [
       `alias = ${name}`,

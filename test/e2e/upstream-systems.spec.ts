@@ -121,6 +121,19 @@ describe('numbers', () => {
     expect(cell.stdout).toBe('Int64 9007199254740993\n');
   });
 
+  it('are all Decimal in a field where one is', async () => {
+    const [short, long] = ['{"v":12.5000000000000000,"w":0.5}', '{"v":33.3333333333333333}'];
+    respond = () => `[${short},${long}]`;
+    const listed = await exec(
+      'rows = bx.erp.get_order(id=1); print(sum(r["v"] for r in rows), [rows[0]["w"]])',
+    );
+    expect(listed.stdout).toBe('45.8333333333333333 [0.5]\n');
+
+    respond = () => `[${`${short},`.repeat(2000)}${long}]`;
+    const framed = await exec('print(bx.erp.get_order.frame(id=1).v.sum())');
+    expect(framed.stdout).toBe('25033.3333333333333333\n');
+  });
+
   it("go out exactly, from Python's own types", async () => {
     respond = () => ({});
     await exec(`

@@ -30,6 +30,16 @@ it.each([0, 1, 2, 3])('cuts a long stream between characters (shifted by %d)', (
   expect(capture.text()).toMatch(/^x*😀+\n\[… \d+ bytes cut …\]\n😀+x*$/u);
 });
 
+it.each([400_000, 900_000, 3_000_000])('keeps %d invalid bytes within 1 MB of text', (size) => {
+  const capture = new OutputCapture(MARKER);
+  capture.write(Buffer.alloc(size, 0xff));
+  capture.close();
+  const text = capture.text();
+  const [notice, missing] = /\n\[… (\d+) bytes cut …\]\n/.exec(text)!;
+  expect(Buffer.byteLength(text)).toBeLessThanOrEqual(1_000_000);
+  expect(text.length - notice.length + Number(missing)).toBe(size);
+});
+
 it('shortens text within its limit, between characters', () => {
   for (let limit = 100; limit < 110; limit++) {
     const cut = cutText('ж😀'.repeat(50_000), limit);

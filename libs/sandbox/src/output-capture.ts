@@ -37,10 +37,14 @@ export class OutputCapture {
 
   text(): string {
     const all = Buffer.concat([...this.head, ...this.tail]);
-    if (this.totalBytes <= 2 * KEPT_BYTES_EACH_END) return all.toString();
+    const isWhole = all.length === this.totalBytes;
+    if (isWhole && decodedBytes(all) <= 2 * KEPT_BYTES_EACH_END) return all.toString();
 
-    const head = all.subarray(0, characterStart(all, KEPT_BYTES_EACH_END - 1, -1));
-    const tail = all.subarray(characterStart(all, all.length - KEPT_BYTES_EACH_END, 1));
+    const head = fitting(all, (size) => all.subarray(0, characterStart(all, size - 1, -1)));
+    const rest = all.subarray(head.length);
+    const tail = fitting(rest, (size) =>
+      rest.subarray(characterStart(rest, rest.length - size, 1)),
+    );
     const missing = this.totalBytes - head.length - tail.length;
     return `${head.toString()}\n[… ${missing} bytes cut …]\n${tail.toString()}`;
   }
@@ -57,6 +61,21 @@ export class OutputCapture {
       this.tail = [Buffer.concat(this.tail).subarray(-KEPT_BYTES_EACH_END)];
       this.tailBytes = KEPT_BYTES_EACH_END;
     }
+  }
+}
+
+/** A byte that is not UTF-8 becomes a replacement character, which takes three. */
+function decodedBytes(bytes: Buffer): number {
+  return Buffer.byteLength(bytes.toString());
+}
+
+/** As much of one end as is still within its share once decoded. */
+function fitting(bytes: Buffer, endOf: (size: number) => Buffer): Buffer {
+  let size = Math.min(bytes.length, KEPT_BYTES_EACH_END);
+  for (;;) {
+    const excess = decodedBytes(endOf(size)) - KEPT_BYTES_EACH_END;
+    if (excess <= 0) return endOf(size);
+    size -= Math.ceil(excess / 3);
   }
 }
 

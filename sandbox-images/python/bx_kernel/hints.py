@@ -24,6 +24,15 @@ USUAL_IMPORTS = {
     "plt": "import matplotlib.pyplot as plt",
     "Decimal": "from decimal import Decimal",
 }
+WITHOUT_PYARROW = (
+    "pyarrow is not installed. From pandas to polars, write "
+    'pl.DataFrame(df.astype(object).where(df.notna(), None).to_dict("list")); '
+    "from polars to pandas, pd.DataFrame(df.to_dicts()). Use polars for Parquet files."
+)
+WITHOUT_LOCKS = (
+    'The sandbox has no file locks. Use sqlite3.connect(":memory:"), '
+    'or sqlite3.connect("file:name.db?nolock=1", uri=True).'
+)
 SHAPE_TROUBLE = re.compile(
     r"shape|broadcast|length|dimension|align|mismatch|size|out.of.bounds|out of range|empty"
     r"|\bna\b|\bnan\b|NAType|NoneType|\binf|finite|null|division",
@@ -37,12 +46,18 @@ def find_hints(
     hints: list[str] = []
     if isinstance(error, bx.Error):
         return hints
-    if isinstance(error, NameError):
+    if isinstance(error, pd.errors.UndefinedVariableError):
+        hints = missing_key(wanted_names(error), involved)
+    elif isinstance(error, NameError):
         hints = undefined_name(error.name or "", namespace)
     elif isinstance(error, AttributeError):
         hints = missing_attribute(error, involved)
     elif isinstance(error, KeyError) or type(error).__name__ == "ColumnNotFoundError":
         hints = missing_key(wanted_names(error), involved)
+    elif isinstance(error, ImportError) and "pyarrow" in str(error):
+        hints = [WITHOUT_PYARROW]
+    elif getattr(error, "sqlite_errorname", "") == "SQLITE_PERM":
+        hints = [WITHOUT_LOCKS]
     elif isinstance(error, OSError):
         hints = sandbox_limit(error)
     elif isinstance(error, TypeError) and "indices must be integers" in str(error):
@@ -139,6 +154,11 @@ def sandbox_limit(error: OSError) -> list[str]:
         return ["The sandbox's process limit was reached. It has one CPU: use one process."]
     if error.errno == errno.EROFS:
         return ["Only /tmp, the working directory, can be written."]
+    if error.errno == errno.EPERM and error.filename:
+        return [
+            "A file's owner and extended attributes are out of reach. Use shutil.copy, "
+            "not copy2, and copy a folder file by file."
+        ]
     if error.errno == errno.EPERM:
         return ["The sandbox has no network and few system calls. Reach data through `bx`."]
     return []

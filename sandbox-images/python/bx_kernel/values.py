@@ -15,6 +15,7 @@ import pandas as pd
 MAX_JSON_BYTES = 1_000_000
 MAX_ITEMS = 200_000
 MAX_DEPTH = 32
+MAX_DIGITS = 100_000
 MAX_TEXT_CHARS = 20_000
 
 
@@ -26,12 +27,24 @@ def report_value(value: object) -> dict[str, str]:
     """The value as JSON text for programs, and as short text for people and models."""
     if value is None or is_plot(value):
         return {}
-    text = to_text(value)
+    # Python refuses to print an integer of over 4,300 digits.
+    usual_digits = sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(MAX_DIGITS)
     try:
-        return {"json": to_json(value), "text": text}
+        text = to_text(value)
+        return {"json": json_or_text(value, text), "text": text}
+    finally:
+        sys.set_int_max_str_digits(usual_digits)
+
+
+def json_or_text(value: object, text: str) -> str:
+    """The code has run by now, so a value that resists conversion must not fail its cell."""
+    try:
+        return to_json(value)
     except TooLarge:
-        notice = f"[value cut: as JSON it is over 1 MB or {MAX_ITEMS:,} items]"
-        return {"json": json.dumps(f"{text}\n{notice}"), "text": text}
+        return json.dumps(f"{text}\n[value cut: as JSON it is over 1 MB or {MAX_ITEMS:,} items]")
+    except Exception:
+        return json.dumps(text)
 
 
 def to_json(value: object) -> str:
@@ -42,7 +55,10 @@ def to_json(value: object) -> str:
 
 
 def to_text(value: object) -> str:
-    text = str(value) if isinstance(value, str | np.generic) else repr(value)
+    try:
+        text = str(value) if isinstance(value, str | np.generic) else repr(value)
+    except Exception as error:
+        text = f"[value cut: printing this {type(value).__name__} raised {type(error).__name__}]"
     if len(text) <= MAX_TEXT_CHARS:
         return text
     half = MAX_TEXT_CHARS // 2
@@ -73,7 +89,7 @@ class Converter:
         if isinstance(value, np.datetime64):
             return None if np.isnat(value) else str(value)
         if isinstance(value, datetime.timedelta | np.timedelta64):
-            return None if pd.isna(value) else pd.Timedelta(value).isoformat()
+            return None if pd.isna(value) else convert_duration(value)
         if isinstance(value, datetime.date | datetime.time):
             return value.isoformat()
         if isinstance(value, np.integer | np.bool_):
@@ -112,7 +128,7 @@ class Converter:
         if isinstance(value, pd.DataFrame):
             return frame_rows(value)
         if isinstance(value, pd.Series):
-            if not has_labels(value.index):
+            if is_default(value.index):
                 return value.tolist()
             return dict(value.items()) if value.index.is_unique else list(value.items())
         if isinstance(value, np.ndarray):
@@ -146,8 +162,24 @@ def convert_float(value: float) -> float | str | None:
     return value
 
 
+def convert_duration(value: Any) -> str:
+    """pandas has no months or years, and holds a shorter span than Python does."""
+    if isinstance(value, np.timedelta64):
+        unit, step = np.datetime_data(value.dtype)
+        if unit in ("Y", "M"):
+            return f"P{int(value.astype(int)) * step}{unit}"
+    elif not isinstance(value, pd.Timedelta) and abs(value.days) > pd.Timedelta.max.days - 1:
+        return f"P{value.days}DT{value.seconds}.{value.microseconds:06}S"
+    return str(pd.Timedelta(value).isoformat())
+
+
+def is_default(index: Any) -> bool:
+    is_range = isinstance(index, pd.RangeIndex) and index.name is None
+    return is_range and bool(index.equals(pd.RangeIndex(len(index))))
+
+
 def has_labels(index: Any) -> bool:
-    """Filtering leaves an unnamed integer index behind, which is not data."""
+    """Filtering a frame leaves unnamed integers behind, which cannot be told from years."""
     return any(name is not None for name in index.names) or index.dtype.kind != "i"
 
 

@@ -4,7 +4,7 @@ import datetime
 import json
 import math
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -16,9 +16,46 @@ from bx._errors import Error
 MAX_DEPTH = 32
 DIGITS_A_FLOAT_HOLDS = 15
 
+# The keys that lead to a value, without positions in lists.
+Field = tuple[str, ...]
+
 
 def decode(line: bytes) -> Any:
-    return json.loads(line, parse_float=parse_fraction)
+    has_decimals = False
+
+    def parse(text: str) -> float | Decimal:
+        nonlocal has_decimals
+        number = parse_fraction(text)
+        has_decimals = has_decimals or isinstance(number, Decimal)
+        return number
+
+    message = json.loads(line, parse_float=parse)
+    return unify_fractions(message) if has_decimals else message
+
+
+def unify_fractions(data: Any) -> Any:
+    """Floats and Decimals cannot be added, so a field that has one Decimal has no floats."""
+    exact_fields = set(decimal_fields(data, ()))
+    return with_decimals(data, (), exact_fields) if exact_fields else data
+
+
+def decimal_fields(value: Any, field: Field) -> Iterator[Field]:
+    if isinstance(value, Decimal):
+        yield field
+    elif isinstance(value, list):
+        for item in value:
+            yield from decimal_fields(item, field)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from decimal_fields(item, (*field, key))
+
+
+def with_decimals(value: Any, field: Field, exact_fields: set[Field]) -> Any:
+    if isinstance(value, list):
+        return [with_decimals(item, field, exact_fields) for item in value]
+    if isinstance(value, dict):
+        return {k: with_decimals(v, (*field, k), exact_fields) for k, v in value.items()}
+    return Decimal(repr(value)) if isinstance(value, float) and field in exact_fields else value
 
 
 def parse_fraction(text: str) -> float | Decimal:
