@@ -6,7 +6,7 @@ from typing import Any
 
 from bx import _clock
 from bx._errors import Error
-from bx._wire import decode, encode
+from bx._wire import decode, encode, unify_fractions
 
 SOCKET_PATH = "/run/bx/rpc"
 MAX_REQUEST_BYTES = 1024 * 1024
