@@ -26,9 +26,8 @@ export interface LoopContext {
 
 /** Plan, code, execute, observe, repair, answer. The last stored turn says what comes next. */
 export async function pursueGoal(context: LoopContext): Promise<string> {
-  const { state, signal } = context;
+  const { state } = context;
   for (;;) {
-    signal.throwIfAborted();
     const last = state.turns.at(-1);
     if (last?.kind !== 'reply') await think(context);
     else if (last.actions.length > 0) await act(context, last);
@@ -39,6 +38,7 @@ export async function pursueGoal(context: LoopContext): Promise<string> {
 async function think(context: LoopContext): Promise<void> {
   const { state, model } = context;
   const { progress } = state;
+  context.signal.throwIfAborted();
   checkBudgets(context);
   const events: RunEvent[] = [];
   const reply = await ask(context, events);

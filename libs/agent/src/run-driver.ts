@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type Failure, statusOfOutcome } from '@bx/api';
+import { type Failure, hasEnded, statusOfOutcome } from '@bx/api';
 import { BxError } from '@bx/errors';
 import { ModelClient } from '@bx/model';
 import { loggable, type Platform } from '@bx/platform';
@@ -81,6 +81,11 @@ export class RunDriver {
       if (error instanceof Paused) return this.pause(state, lease, error);
       if (error instanceof BxError && error.code === 'handed_over') return runs.release(sql, lease);
       if (isOutage(error)) throw error;
+      // However it failed, the run must not leave a cell behind that could still write.
+      const open = (await this.cells.listOfRun(state.caller, run.id)).filter(
+        ({ status }) => !hasEnded(status),
+      );
+      for (const { id } of open) await this.cells.cancel(state.caller, id);
       state.progress.answer = undefined;
       state.progress.error = this.toFailure(error, run.id);
       // A failure releases no data, so it is stored even if the audit log is what failed.

@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { describe, expect, it } from '@jest/globals';
 import { readLines } from '@bx/json';
 import type { Clock } from './sandbox.js';
-import { RealSandboxes } from './testing/real-sandboxes.js';
+import { RealSandboxes } from '../../../test/support/real-sandboxes.js';
 
 const sandboxes = new RealSandboxes();
 

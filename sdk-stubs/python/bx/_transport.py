@@ -43,8 +43,10 @@ def read_result(connection: socket.socket) -> Any:
                 streamed += message["params"]["rows"]
             elif "error" in message:
                 raise to_error(message["error"])
+            elif streamed:
+                return unify_fractions(streamed + message["result"]["rows"])
             else:
-                return streamed + message["result"]["rows"] if streamed else message["result"]
+                return message["result"]
     raise Error("proxy_unavailable", "The proxy closed the connection before it answered")
 
 

@@ -1,7 +1,7 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { describe, expect, it } from '@jest/globals';
 import type { Json } from '@bx/json';
-import { RealSandboxes } from '../testing/real-sandboxes.js';
+import { RealSandboxes } from '../../../../test/support/real-sandboxes.js';
 
 const sandboxes = new RealSandboxes();
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { afterAll, afterEach, beforeAll, expect } from '@jest/globals';
 import type { Json } from '@bx/json';
-import { startDriver } from '../drivers.js';
+import { startDriver } from '@bx/sandbox';
 import type {
   Execution,
   ExecutionRequest,
@@ -14,7 +14,7 @@ import type {
   SandboxDriver,
   SnapshotRequest,
   SnapshotResult,
-} from '../sandbox.js';
+} from '@bx/sandbox';
 
 const TIMEOUT_MS = 60_000;
 
