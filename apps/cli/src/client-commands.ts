@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { verifyAudit } from './client/audit.js';
+import { addAuditCommands } from './audit-commands.js';
 import { showCatalog } from './client/catalog.js';
 import { exec } from './client/exec.js';
 import { createKey, listKeys, revokeKey } from './client/keys.js';
@@ -38,13 +38,7 @@ export function addClientCommands(program: Command): void {
     .option(...json)
     .action(showCatalog);
 
-  program
-    .command('audit')
-    .description('check the audit log')
-    .command('verify')
-    .description("recompute the tenant's hash chain")
-    .option(...json)
-    .action(verifyAudit);
+  addAuditCommands(program);
 
   const keys = program.command('keys').description('manage API keys, as an admin');
   keys

@@ -1,5 +1,6 @@
 import { RunDriver } from '@bx/agent';
 import { Platform, repeat } from '@bx/platform';
+import { ErasureService } from '@bx/retention';
 import { CellDispatcher } from '@bx/sessions';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 
@@ -12,6 +13,7 @@ export class BackgroundWork implements OnApplicationBootstrap, OnModuleDestroy {
 
   constructor(
     private readonly platform: Platform,
+    private readonly erasure: ErasureService,
     private readonly dispatcher: CellDispatcher,
     private readonly driver: RunDriver,
   ) {}
@@ -19,6 +21,7 @@ export class BackgroundWork implements OnApplicationBootstrap, OnModuleDestroy {
   onApplicationBootstrap(): void {
     const { log } = this.platform;
     this.stops = [
+      repeat('The sweep of erasures', SWEEP_MS, log, () => this.erasure.sweep()),
       repeat('The sweep of cells', SWEEP_MS, log, () => this.dispatcher.sweep()),
       repeat('The sweep of runs', SWEEP_MS, log, () => this.driver.sweep()),
     ];

@@ -1,6 +1,7 @@
 import { KeyService } from '@bx/access';
 import { RunDriver, RunService } from '@bx/agent';
 import { Platform } from '@bx/platform';
+import { ErasureService } from '@bx/retention';
 import { AgentDirectory, CellDispatcher, CellService, SessionService } from '@bx/sessions';
 import { type DynamicModule, Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD } from '@nestjs/core';
@@ -35,6 +36,7 @@ export class OrchestratorModule {
       providers: [
         { provide: Platform, useValue: platform },
         { provide: KeyService, useValue: new KeyService(platform) },
+        { provide: ErasureService, useValue: new ErasureService(platform, dispatcher) },
         { provide: AgentDirectory, useValue: agents },
         { provide: CellDispatcher, useValue: dispatcher },
         { provide: SessionService, useValue: sessions },

@@ -36,6 +36,7 @@ export const auditRecordSchema = z.object({
   detail: z.record(z.string(), z.unknown()).describe('Counts, codes and masked field names'),
   payload: z.unknown().optional().describe('In a list, present only up to 32 KB'),
   payloadBytes: z.int(),
+  erased: z.literal(true).optional().describe('A later record says that the payload was erased'),
   hash: z.string(),
 });
 export type AuditRecord = z.infer<typeof auditRecordSchema>;
@@ -48,3 +49,58 @@ export const verificationSchema = z.object({
   reason: z.string().optional(),
 });
 export type Verification = z.infer<typeof verificationSchema>;
+
+export const signingKeySchema = z.object({
+  algorithm: z.literal('Ed25519'),
+  keyId: z
+    .string()
+    .regex(/^[\da-f]{32}$/)
+    .describe("The first 16 bytes of the key's SHA-256"),
+  publicKey: z
+    .string()
+    .regex(/^[\w-]{43}$/)
+    .describe('32 bytes in base64url'),
+});
+export type SigningKey = z.infer<typeof signingKeySchema>;
+
+export const signatureSchema = signingKeySchema.extend({ value: z.string() });
+export type Signature = z.infer<typeof signatureSchema>;
+
+export const chainPositionSchema = z.object({
+  records: z.int().min(0),
+  head: z.string().describe('Hash of the last record; empty if there is none'),
+});
+export type ChainPosition = z.infer<typeof chainPositionSchema>;
+
+export const checkpointSchema = z.object({
+  type: z.literal('bx.checkpoint'),
+  format: z.literal(1),
+  tenant: z.string(),
+  at: z.iso.datetime(),
+  ...chainPositionSchema.shape,
+  signature: signatureSchema,
+});
+export type Checkpoint = z.infer<typeof checkpointSchema>;
+
+export const verifyQuerySchema = z
+  .strictObject({
+    records: z.coerce.number().int().min(0).optional().describe('From a saved checkpoint'),
+    head: z
+      .string()
+      .regex(/^([\da-f]{64})?$/, 'is not a hash')
+      .optional()
+      .describe('From the same checkpoint'),
+  })
+  .refine(({ records, head }) => Boolean(records) === Boolean(head), {
+    error: 'must have both records and head, or neither',
+  });
+export type VerifyQuery = z.infer<typeof verifyQuerySchema>;
+
+export const erasureSchema = z.object({
+  runId: z.uuid(),
+  status: z
+    .enum(['erased', 'pending'])
+    .describe('`pending`: it will finish by itself once work has stopped and writes are settled'),
+  sessionIds: z.array(z.uuid()).describe("The run's session and its forks"),
+});
+export type Erasure = z.infer<typeof erasureSchema>;

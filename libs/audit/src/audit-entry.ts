@@ -11,8 +11,8 @@ export interface AuditScope {
 
 export interface AuditEntry {
   kind:
-    | `session.${'created' | 'ended' | 'forked' | 'restored'}`
-    | `run.${'started' | 'cancel_requested' | 'finished'}`
+    | `session.${'created' | 'ended' | 'forked' | 'restored' | 'erased'}`
+    | `run.${'started' | 'cancel_requested' | 'finished' | 'exported' | 'erase_requested'}`
     | `model.${'request' | 'reply'}`
     | `cell.${'started' | 'finished'}`
     | `call.${'intent' | 'chunk'}`

@@ -1,6 +1,7 @@
 import { type AuditQuery, type AuditRecord, type List, toList } from '@bx/api';
 import { parseJson } from '@bx/json';
 import type { Sql } from '@bx/store';
+import { LATER_ERASURES, wasErased } from './erased-payloads.js';
 
 const MAX_LISTED_PAYLOAD_BYTES = 32 * 1024;
 const MAX_PAYLOAD_DEPTH = 200;
@@ -27,6 +28,7 @@ type Row = Omit<AuditRecord, 'at' | 'detail' | 'payload'> & {
   at: Date;
   detail: string;
   body: Buffer | null;
+  erasures: string[] | null;
 };
 
 /** Oldest first, as the chain is. */
@@ -56,19 +58,20 @@ function select(sql: Sql, condition: string, values: unknown[]): Promise<Row[]> 
     `SELECT r.seq, r.at, r.kind, r.subject, r.agent, r.session_id, r.run_id, r.cell_id, r.call_id,
        r.operation, r.outcome, r.detail, encode(r.hash, 'hex') AS hash,
        coalesce(octet_length(p.body), 0) AS payload_bytes,
-       CASE WHEN octet_length(p.body) <= $2 THEN p.body END AS body
+       CASE WHEN octet_length(p.body) <= $2 THEN p.body END AS body, ${LATER_ERASURES} AS erasures
      FROM audit_records r LEFT JOIN audit_payloads p USING (tenant, seq)
      WHERE r.tenant = $1 AND ${condition}`,
     [sql.tenant, ...values],
   );
 }
 
-function present({ at, detail, body, ...columns }: Row): AuditRecord {
+function present({ at, detail, body, erasures, ...columns }: Row): AuditRecord {
   const known = Object.entries(columns).filter(([, value]) => value !== null);
   return {
     ...(Object.fromEntries(known) as typeof columns),
     at: at.toISOString(),
     detail: JSON.parse(detail) as AuditRecord['detail'],
     payload: body ? parseJson(body.toString(), MAX_PAYLOAD_DEPTH) : undefined,
+    erased: wasErased(columns.seq, erasures) || undefined,
   };
 }

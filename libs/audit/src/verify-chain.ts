@@ -1,6 +1,7 @@
-import type { Verification } from '@bx/api';
+import type { Verification, VerifyQuery } from '@bx/api';
 import type { Sql } from '@bx/store';
 import { chainHash, FORMAT, type Header, headerDigest, payloadHash } from './chain-format.js';
+import { LATER_ERASURES, wasErased } from './erased-payloads.js';
 
 const BATCH_RECORDS = 1000;
 const BATCH_BYTES = 16 * 1024 * 1024;
@@ -11,38 +12,54 @@ interface Row {
   hash: Buffer;
   salt: Buffer | null;
   body: Buffer | null;
+  erasures: string[] | null;
 }
 
-/** Recomputes a tenant's chain from its stored columns and payloads, in bounded memory. */
-export async function verifyChain(sql: Sql): Promise<Verification> {
+/**
+ * Recomputes a tenant's chain from its stored columns and payloads, in bounded memory. A chain that
+ * was cut short or hashed anew is consistent in itself, and only a checkpoint gives it away.
+ */
+export async function verifyChain(sql: Sql, checkpoint: VerifyQuery = {}): Promise<Verification> {
   let records = 0;
   let head: Buffer = Buffer.alloc(0);
   const intact = (): Omit<Verification, 'ok'> => ({
     records,
     head: head.toString('hex') || undefined,
   });
+  const broken = (reason: string): Verification => ({
+    ok: false,
+    ...intact(),
+    firstBroken: records + 1,
+    reason,
+  });
 
   // Starting below 1 also finds a record slipped in before the first.
   for (let rows = await readAfter(sql, Number.MIN_SAFE_INTEGER); rows.length > 0;) {
     for (const row of rows) {
       const reason = findFault(row, records + 1, head);
-      if (reason) return { ok: false, ...intact(), firstBroken: records + 1, reason };
+      if (reason) return broken(reason);
+      if (row.seq === checkpoint.records && row.hash.toString('hex') !== checkpoint.head) {
+        return broken('The chain was rewritten at or before this record: the checkpoint differs.');
+      }
       records++;
       head = row.hash;
     }
     rows = await readAfter(sql, records);
   }
+  if (records < (checkpoint.records ?? 0)) {
+    return broken(`The chain was cut off: the checkpoint has ${checkpoint.records} records.`);
+  }
   return { ok: true, ...intact() };
 }
 
 function findFault(row: Row, expectedSeq: number, previous: Buffer): string | undefined {
-  const { seq, header, hash, salt, body } = row;
+  const { seq, header, hash, salt, body, erasures } = row;
   if (seq !== expectedSeq) return 'The record is missing.';
   if (header.format !== FORMAT) return `The record has the unknown format ${header.format}.`;
   if (!chainHash(previous, seq, headerDigest(header)).equals(hash)) {
     return 'The record was changed or moved.';
   }
-  if (!salt || !body) return 'The payload is missing.';
+  if (!salt || !body) return wasErased(seq, erasures) ? undefined : 'The payload is missing.';
   if (payloadHash(salt, body).toString('hex') !== header.payload_hash) {
     return 'The payload was changed.';
   }
@@ -51,7 +68,7 @@ function findFault(row: Row, expectedSeq: number, previous: Buffer): string | un
 
 function readAfter(sql: Sql, seq: number): Promise<Row[]> {
   return sql.query(
-    `SELECT seq, hash, salt, body, json_build_object(
+    `SELECT seq, hash, salt, body, erasures, json_build_object(
          'format', format, 'tenant', tenant, 'kind', kind, 'subject', subject, 'agent', agent,
          'at', to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'),
          'session_id', session_id, 'run_id', run_id, 'cell_id', cell_id, 'call_id', call_id,
@@ -59,8 +76,8 @@ function readAfter(sql: Sql, seq: number): Promise<Row[]> {
          'payload_hash', encode(payload_hash, 'hex')
        ) AS header
      FROM (
-       SELECT r.*, p.salt, p.body,
-         sum(octet_length(p.body)) OVER (ORDER BY seq) - octet_length(p.body) AS bytes_before
+       SELECT r.*, p.salt, p.body, ${LATER_ERASURES} AS erasures,
+         sum(octet_length(p.body)) OVER (ORDER BY seq) - coalesce(octet_length(p.body), 0) AS bytes_before
        FROM audit_records r LEFT JOIN audit_payloads p USING (tenant, seq)
        WHERE tenant = $1 AND seq > $2 ORDER BY seq LIMIT ${BATCH_RECORDS}
      ) batch

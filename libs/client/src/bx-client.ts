@@ -100,6 +100,23 @@ export class BxClient {
     return this.json('GET', '/v1/audit/verify');
   }
 
+  verifyAuditAgainst(checkpoint: api.ChainPosition): Promise<api.Verification> {
+    const { records, head } = checkpoint;
+    return this.json('GET', '/v1/audit/verify', { query: { records, head } });
+  }
+
+  checkpoint(): Promise<api.Checkpoint> {
+    return this.json('GET', '/v1/audit/checkpoint');
+  }
+
+  signingKeys(): Promise<api.SigningKey[]> {
+    return this.all('/v1/audit/keys');
+  }
+
+  eraseRun(id: string, { wait = true } = {}): Promise<api.Erasure> {
+    return this.json('POST', `/v1/runs/${encodeURIComponent(id)}/erase`, { query: { wait } });
+  }
+
   createKey(key: api.NewKey): Promise<api.Key> {
     return this.json('POST', '/v1/keys', { body: key });
   }

@@ -4,6 +4,7 @@ import { approvalsSchema } from './approvals.schema.js';
 import { connectorName, connectorSchema } from './connector.schema.js';
 import {
   decimal,
+  duration,
   flag,
   headerSecret,
   httpUrl,
@@ -98,6 +99,13 @@ export type KeyConfig = z.infer<typeof keySchema>;
 
 const tenantSchema = z.strictObject({
   keys: z.preprocess((value) => value ?? [], z.array(keySchema)).default([]),
+  // Zero is refused because it reads as "off", and would erase everything.
+  retention: duration
+    .refine(
+      (ms) => ms >= 1000 && ms <= 36_500 * DAY_MS,
+      'must be from 1s to 36500d; leave it out to keep everything',
+    )
+    .optional(),
   connectors: named(connectorName, connectorSchema),
   roles: named(name, section(roleSchema)),
   agents: named(name, section(agentSchema)),

@@ -1,6 +1,6 @@
 import { notFound, requireAuditor } from '@bx/access';
 import * as api from '@bx/api';
-import { findRecord, listRecords, verifyChain } from '@bx/audit';
+import { findRecord, listRecords, signingKeyOf, takeCheckpoint, verifyChain } from '@bx/audit';
 import { Platform } from '@bx/platform';
 import type { Caller } from '@bx/policy';
 import type { Sql } from '@bx/store';
@@ -26,11 +26,35 @@ export class AuditController {
 
   @Endpoint({
     route: 'GET /v1/audit/verify',
-    summary: "Recompute the tenant's hash chain",
+    summary: "Recompute the tenant's hash chain, and compare it with a checkpoint if given one",
+    query: api.verifyQuerySchema,
     returns: api.verificationSchema,
   })
-  verifyAudit(@Input() { caller }: Request): Promise<api.Verification> {
-    return verifyChain(this.logOf(caller));
+  verifyAudit(
+    @Input() { caller, query }: Request<never, api.VerifyQuery>,
+  ): Promise<api.Verification> {
+    return verifyChain(this.logOf(caller), query);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/audit/checkpoint',
+    summary: "Sign the chain's length and last hash, to keep elsewhere",
+    returns: api.checkpointSchema,
+  })
+  getCheckpoint(@Input() { caller }: Request): Promise<api.Checkpoint> {
+    return takeCheckpoint(this.logOf(caller), this.platform.keyring);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/audit/keys',
+    summary: "List the public keys that sign the tenant's checkpoints and receipts",
+    query: api.listQuerySchema,
+    returns: api.listOf(api.signingKeySchema),
+  })
+  listSigningKeys(
+    @Input() { caller, query }: Request<never, api.ListQuery>,
+  ): api.List<api.SigningKey> {
+    return api.pageOf([signingKeyOf(this.platform.keyring, caller.tenant)], query);
   }
 
   @Endpoint({

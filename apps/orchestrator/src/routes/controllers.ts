@@ -1,6 +1,7 @@
 import { AuditController } from './audit.controller.js';
 import { CatalogController } from './catalog.controller.js';
 import { CellsController } from './cells.controller.js';
+import { ErasureController } from './erasure.controller.js';
 import { HealthController } from './health.controller.js';
 import { KeysController } from './keys.controller.js';
 import { RunsController } from './runs.controller.js';
@@ -12,6 +13,7 @@ export const CONTROLLERS = [
   CellsController,
   CatalogController,
   AuditController,
+  ErasureController,
   KeysController,
   HealthController,
 ];

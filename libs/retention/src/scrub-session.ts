@@ -1,0 +1,91 @@
+import { emptyResult, type RecordedDecision } from '@bx/api';
+import { runLog, runs, type Sql } from '@bx/store';
+import type { ErasureRow } from './erasures.js';
+
+const NOTICE = 'The content was erased.';
+
+const OF_SESSION = 'tenant = $1 AND session_id = $2';
+const ALL_CELLS = `SELECT id FROM cells WHERE ${OF_SESSION}`;
+const ERASED_CELLS = `${ALL_CELLS} AND created_at >= $3`;
+const ERASED_RUNS = `SELECT id FROM runs WHERE ${OF_SESSION} AND created_at >= $3`;
+
+/**
+ * Removes a session's business data from every table outside the audit log. Ids, names, times and
+ * statuses stay. Unsalted hashes go as well, since a guess could be checked against them.
+ * A new table or column that holds such data must be added here.
+ */
+export async function scrubSession(sql: Sql, { sessionId, since }: ErasureRow): Promise<void> {
+  await removeState(sql, [sql.tenant, sessionId]);
+
+  const scope = [sql.tenant, sessionId, since];
+  await scrubCells(sql, scope);
+  await scrubComments(sql, scope);
+  await scrubRuns(sql, scope);
+  await sql.query(
+    `UPDATE idempotency_keys SET request_sha256 = ''
+     WHERE tenant = $1 AND resource_id IN (${ERASED_CELLS} UNION ALL ${ERASED_RUNS})`,
+    scope,
+  );
+}
+
+async function removeState(sql: Sql, session: string[]): Promise<void> {
+  await sql.query(`DELETE FROM snapshots WHERE ${OF_SESSION}`, session);
+  await sql.query(`DELETE FROM snapshot_chunks WHERE ${OF_SESSION}`, session);
+  await sql.query(`DELETE FROM call_chunks WHERE cell_id IN (${ALL_CELLS})`, session);
+  await sql.query(
+    `UPDATE calls
+     SET sealed_request = NULL, sealed_outcome = NULL, clock = NULL, target = NULL, match_key = id
+     WHERE cell_id IN (${ALL_CELLS})`,
+    session,
+  );
+}
+
+async function scrubCells(sql: Sql, scope: string[]): Promise<void> {
+  const result = { ...emptyResult(), notices: [NOTICE] };
+  const failure = { ...result, error: { code: 'erased', message: NOTICE } };
+  await sql.query(`DELETE FROM artifacts WHERE cell_id IN (${ERASED_CELLS})`, scope);
+  await sql.query(
+    `UPDATE cells SET code = '""', clock = NULL, output_sha256 = NULL,
+       result = CASE status WHEN 'succeeded' THEN $4::json ELSE $5::json END
+     WHERE id IN (${ERASED_CELLS})`,
+    [...scope, JSON.stringify(result), JSON.stringify(failure)],
+  );
+}
+
+// These two edit JSON here, because Postgres's operators refuse any that holds a NUL.
+
+async function scrubComments(sql: Sql, scope: string[]): Promise<void> {
+  const approvals = await sql.query<{ id: string; decisions: RecordedDecision[] }>(
+    `SELECT id, decisions FROM approvals WHERE cell_id IN (${ERASED_CELLS})`,
+    scope,
+  );
+  for (const { id, decisions } of approvals) {
+    await sql.query('UPDATE approvals SET decisions = $2 WHERE id = $1', [
+      id,
+      JSON.stringify(decisions.map((decision) => ({ ...decision, comment: undefined }))),
+    ]);
+  }
+}
+
+async function scrubRuns(sql: Sql, scope: string[]): Promise<void> {
+  await sql.query(`DELETE FROM turns WHERE ${OF_SESSION} AND run_id IN (${ERASED_RUNS})`, scope);
+  await sql.query(`DELETE FROM run_events WHERE run_id IN (${ERASED_RUNS})`, scope);
+
+  for (const { id } of await sql.query<{ id: string }>(ERASED_RUNS, scope)) {
+    const run = await runs.find(sql, id);
+    if (!run) continue;
+    const { plan, answer, error, ...counts } = run.progress;
+    const progress = {
+      ...counts,
+      error: error && { code: error.code, message: NOTICE },
+      warnings: [NOTICE],
+    };
+    await sql.query(`UPDATE runs SET goal = '""', progress = $2 WHERE id = $1`, [
+      id,
+      JSON.stringify(progress),
+    ]);
+    // Whoever follows the run's events waits for this one.
+    const summary = runs.present({ ...run, goal: '', progress });
+    await runLog.appendEvent(sql, id, { type: 'run.finished', run: summary });
+  }
+}
