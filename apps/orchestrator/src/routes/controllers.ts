@@ -2,6 +2,7 @@ import { ApprovalsController } from './approvals.controller.js';
 import { AuditController } from './audit.controller.js';
 import { CatalogController } from './catalog.controller.js';
 import { CellsController } from './cells.controller.js';
+import { ErasureController } from './erasure.controller.js';
 import { HealthController } from './health.controller.js';
 import { KeysController } from './keys.controller.js';
 import { RunsController } from './runs.controller.js';
@@ -14,6 +15,7 @@ export const CONTROLLERS = [
   ApprovalsController,
   CatalogController,
   AuditController,
+  ErasureController,
   KeysController,
   HealthController,
 ];
