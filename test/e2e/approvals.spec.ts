@@ -220,7 +220,7 @@ describe('an approval', () => {
 
   it('is bound to its arguments: a replay that changes them sends nothing', async () => {
     const waiting = await start(
-      'bx.erp.update_order(id=301, quantity=int.from_bytes(open("/dev/urandom", "rb").read(3)) + 1)',
+      'bx.erp.update_order(id=301, quantity=int.from_bytes(open("/dev/urandom", "rb").read(3)) % 10**6 + 1)',
       'ana',
       'bare',
     );
