@@ -8,13 +8,18 @@ export class LineProcess {
   private readonly lines: AsyncIterator<string>;
   private readonly closed: Promise<unknown>;
 
-  constructor(command: string, args: string[], env: NodeJS.ProcessEnv = {}) {
-    const child = spawn(command, args, {
-      env: { ...process.env, ...env },
-      stdio: ['pipe', 'pipe', 'inherit'],
+  constructor(
+    command: string,
+    args: string[],
+    env: NodeJS.ProcessEnv = {},
+    answersOn: 'stdout' | 'stderr' = 'stdout',
+  ) {
+    const child = spawn(command, args, { env: { ...process.env, ...env } });
+    child[answersOn === 'stdout' ? 'stderr' : 'stdout'].on('data', (text: Buffer) => {
+      process.stderr.write(text);
     });
     this.child = child;
-    this.lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+    this.lines = createInterface(child[answersOn])[Symbol.asyncIterator]();
     this.closed = once(child, 'close');
   }
 
@@ -28,7 +33,7 @@ export class LineProcess {
     return next.value;
   }
 
-  async stop(): Promise<void> {
+  async close(): Promise<void> {
     this.child.kill();
     await this.closed;
   }

@@ -1,0 +1,46 @@
+import type { Approval } from '@bx/api';
+import type { Cluster } from './cluster.js';
+import type { LedgerEntry } from './relayed-erp.js';
+import type { PlannedWrite } from './workload.js';
+
+/** Plays the person who decides requests as planned, and looks in the ERP when bx is in doubt. */
+export class Approver {
+  /** When each write was first approved, by its text. */
+  readonly approvedAt = new Map<string, number>();
+  /** The operation of each question about an unknown outcome, by its id. */
+  readonly doubts = new Map<string, string>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly writes: PlannedWrite[],
+    private readonly ledger: () => Promise<LedgerEntry[]>,
+  ) {}
+
+  async answerPending() {
+    const { json } = await this.cluster.request('approver', 'GET /v1/approvals?status=pending');
+    await Promise.all(
+      json.items.map((approval: Approval) => {
+        const write = this.writes.find(({ text }) => text === approval.arguments?.text)!;
+        return approval.kind === 'write'
+          ? this.decide(approval, write)
+          : this.settle(approval, write);
+      }),
+    );
+  }
+
+  private decide({ id }: Approval, { text, verdict }: PlannedWrite) {
+    const approve = verdict !== 'reject';
+    if (approve && !this.approvedAt.has(text)) this.approvedAt.set(text, Date.now());
+    return this.cluster.request('approver', `POST /v1/approvals/${id}/decision`, { approve });
+  }
+
+  private async settle({ id, operation }: Approval, { text }: PlannedWrite) {
+    const isNew = !this.doubts.has(id);
+    this.doubts.set(id, operation);
+    // A request may still be on its way, so the ledger is only read on the next round.
+    if (isNew) return;
+    const happened = (await this.ledger()).some((entry) => entry.arguments.text === text);
+    const outcome = happened ? 'happened' : 'resend';
+    await this.cluster.request('approver', `POST /v1/approvals/${id}/settlement`, { outcome });
+  }
+}

@@ -1,0 +1,49 @@
+import type { Run } from '@bx/api';
+import type { Approver } from './approver.js';
+import type { LedgerEntry } from './relayed-erp.js';
+import { expectedAnswer, type PlannedRun } from './workload.js';
+
+/** Everything that must not have happened, going by the ERP's ledger and the API alone. */
+export function judge(
+  plan: PlannedRun[],
+  runs: Map<string, Run>,
+  ledger: LedgerEntry[],
+  { approvedAt, doubts }: Approver,
+) {
+  const writes = plan.flatMap((run) => run.writes);
+  const applied = Map.groupBy(ledger, (entry) => entry.arguments.text);
+  const reported = new Set(
+    [...runs.values()]
+      .flatMap(({ cells }) => cells.flatMap(({ changes }) => changes ?? []))
+      .filter(({ status }) => status === 'applied')
+      .map((change) => change.arguments.text),
+  );
+  const textsOf = (isWrong: (write: (typeof writes)[number], at: number[]) => boolean) =>
+    writes
+      .filter((write) => {
+        const times = (applied.get(write.text) ?? []).map(({ at }) => Date.parse(at));
+        return isWrong(write, times);
+      })
+      .map(({ text }) => text);
+
+  return {
+    doubled: textsOf((_, times) => times.length > 1),
+    lost: textsOf(({ verdict }, times) => verdict !== 'reject' && times.length === 0),
+    unapproved: textsOf(
+      ({ text, verdict }, times) =>
+        verdict !== 'unattended' && times.some((at) => at < (approvedAt.get(text) ?? Infinity)),
+    ),
+    unplanned: [...applied.keys()].filter((text) => !writes.some((write) => write.text === text)),
+    misreported: textsOf(({ text }, times) => reported.has(text) !== times.length > 0),
+    doubtedDespiteKeys: [...doubts.values()].filter((operation) => operation.startsWith('keyed.')),
+    wrongEnds: plan
+      .filter((planned) => runs.get(planned.name)?.answer !== expectedAnswer(planned))
+      .map(({ name }) => `${name}: ${describe(runs.get(name))}`),
+  };
+}
+
+function describe(run: Run | undefined) {
+  if (!run) return 'never started';
+  const cells = run.cells.map(({ status, error }) => error?.message ?? status);
+  return `${run.status}, ${run.answer ?? run.error?.message}; cells: ${cells.join(' | ')}`;
+}
