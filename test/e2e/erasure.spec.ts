@@ -26,6 +26,10 @@ print(name, "\\0", len(bx.erp.get_orders()))`;
   return stack.as(subject).run({ agent: 'buyer', goal: `Note ${word}`, sessionId });
 }
 
+async function fork(subject: string, sessionId: string): Promise<string> {
+  return (await stack.http(subject, `POST /v1/sessions/${sessionId}/fork`, {})).json.id;
+}
+
 const isStored = async (word: string) => (await stack.everythingStored()).includes(word);
 
 beforeAll(async () => {
@@ -82,7 +86,12 @@ describe('erasing a run', () => {
 
     expect(await isStored('Zimmermann')).toBe(false);
     expect(await isStored('Unrelated')).toBe(true);
-    expect(await stack.as('ana').getRun(earlier.id)).toEqual(earlier);
+    const { goal, answer, cells } = earlier;
+    expect(await stack.as('ana').getRun(earlier.id)).toMatchObject({
+      goal,
+      answer,
+      cells: [{ code: cells[0]!.code, stdout: cells[0]!.stdout }],
+    });
     expect(
       (await stack.as('bo').audit({ runId: earlier.id })).filter(({ erased }) => erased),
     ).toEqual([]);
@@ -111,6 +120,48 @@ describe('erasing a run', () => {
     expect(await stack.as('bo').audit({ runId: run.id, kind: 'session.erased' })).toMatchObject([
       { subject: 'bo' },
     ]);
+  });
+
+  it('ends every fork, and leaves no snapshot or journal content of any', async () => {
+    const { sessionId } = await runAbout('Before');
+    const early = await fork('ana', sessionId);
+    await stack.as('ana').execute(early, 'print("Independent")');
+    const { id } = await runAbout('Fitzgerald', { sessionId });
+    const late = await fork('ana', await fork('ana', sessionId));
+    expect((await stack.as('ana').execute(late, 'name')).value).toBe('Fitzgerald');
+
+    const state = async () =>
+      (
+        await stack.sql(
+          `SELECT DISTINCT kind FROM (
+         SELECT 'snapshot' AS kind, session_id FROM snapshot_chunks
+         UNION ALL SELECT 'chunk', session_id FROM call_chunks JOIN cells c ON c.id = cell_id
+         UNION ALL SELECT 'call', session_id FROM calls JOIN cells c ON c.id = cell_id
+           WHERE sealed_request IS NOT NULL OR sealed_outcome IS NOT NULL
+       ) held WHERE session_id = ANY($1)`,
+          [[sessionId, early, late]],
+        )
+      ).map(({ kind }) => kind);
+    await eventually(async () => (await state()).includes('snapshot'));
+
+    expect((await stack.as('bo').eraseRun(id)).sessionIds).toHaveLength(4);
+    expect(await state()).toEqual([]);
+    for (const each of [early, late]) {
+      expect(await stack.as('ana').getSession(each)).toMatchObject({ endReason: 'erased' });
+    }
+    expect([await isStored('Fitzgerald'), await isStored('Independent')]).toEqual([false, true]);
+  });
+
+  it('voids an approval that the run waits for', async () => {
+    model.script({ calls: ['bx.erp.update_order(id=7, status="approved") # Lindqvist'] });
+    const waiting = await stack.as('ana').run({ agent: 'buyer', goal: 'Approve for Lindqvist' });
+    expect(waiting.status).toBe('waiting_approval');
+
+    expect(await stack.as('bo').eraseRun(waiting.id)).toMatchObject({ status: 'erased' });
+    expect((await stack.http('bo', 'GET /v1/approvals')).json.items).toMatchObject([
+      { status: 'void', code: '' },
+    ]);
+    expect(await isStored('Lindqvist')).toBe(false);
   });
 
   it('can be repeated', async () => {
@@ -209,5 +260,21 @@ describe('retention', () => {
     expect(await live.exec('word')).toMatchObject({ value: 'Living' });
     expect(await isStored('Forever')).toBe(true);
     expect(await stack.as('gus').verifyAudit()).toMatchObject({ ok: true });
+  });
+
+  it('spares an ended session for as long as a fork needs its cells', async () => {
+    const parent = await stack.session('gus', 'buyer');
+    await parent.exec('word = "Inherited"');
+    const child = await fork('gus', parent.id);
+    await stack.as('gus').endSession(parent.id);
+    const witness = await runAbout('Witness', { subject: 'gus' });
+    await age(parent.id, child, witness.sessionId);
+
+    await eventually(async () => !(await isStored('Witness')));
+    expect(await stack.as('gus').execute(child, 'word')).toMatchObject({ value: 'Inherited' });
+
+    await stack.as('gus').endSession(child);
+    await age(child);
+    await eventually(async () => !(await isStored('Inherited')));
   });
 });

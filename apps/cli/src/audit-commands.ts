@@ -2,6 +2,8 @@ import type { Command } from 'commander';
 import { verifyAudit } from './client/audit.js';
 import type { Output } from './client/connection.js';
 import { eraseRun } from './client/erase.js';
+import { exportRun } from './client/export.js';
+import type { ReplayOptions } from './client/replay.js';
 
 /** What checks signatures is loaded when it runs, so that the other commands start quickly. */
 export function addAuditCommands(program: Command): void {
@@ -36,9 +38,25 @@ export function addAuditCommands(program: Command): void {
     .option(...json)
     .action(async (options: Output) => (await checkpoints()).listSigningKeys(options));
   audit
+    .command('export')
+    .description("print a run's signed receipt")
+    .requiredOption(...run)
+    .option(...json)
+    .action(exportRun);
+  audit
     .command('erase')
     .description("erase a run's content for good, and end its session and forks")
     .requiredOption(...run)
     .option(...json)
     .action(eraseRun);
+
+  program
+    .command('replay <bundle>')
+    .description("check a receipt's signature, and run its code again in a local sandbox")
+    .option(...key)
+    .option('--driver <name>', 'the sandbox driver', 'namespaces')
+    .option(...json)
+    .action(async (file: string, options: ReplayOptions) =>
+      (await import('./client/replay.js')).replay(file, options),
+    );
 }

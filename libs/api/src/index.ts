@@ -6,5 +6,6 @@ export * from './health.schema.js';
 export * from './key.schema.js';
 export * from './list.schema.js';
 export * from './problem.schema.js';
+export * from './receipt.schema.js';
 export * from './run.schema.js';
 export * from './session.schema.js';

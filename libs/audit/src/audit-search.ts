@@ -1,5 +1,5 @@
 import { type AuditQuery, type AuditRecord, type List, toList } from '@bx/api';
-import { parseJson } from '@bx/json';
+import { isJsonObject, parseJson } from '@bx/json';
 import type { Sql } from '@bx/store';
 import { LATER_ERASURES, wasErased } from './erased-payloads.js';
 
@@ -51,6 +51,12 @@ export async function listRecords(sql: Sql, query: AuditQuery): Promise<List<Aud
 export async function findRecord(sql: Sql, seq: number): Promise<AuditRecord | undefined> {
   const [row] = await select(sql, 'r.seq = $3', [2 ** 30, seq]);
   return row && present(row);
+}
+
+export async function recordedArguments(sql: Sql, callId: string): Promise<unknown> {
+  const [row] = await select(sql, `r.call_id = $3 AND r.kind = 'call' LIMIT 1`, [2 ** 30, callId]);
+  const payload = row && present(row).payload;
+  return isJsonObject(payload) ? payload.arguments : undefined;
 }
 
 function select(sql: Sql, condition: string, values: unknown[]): Promise<Row[]> {

@@ -141,6 +141,10 @@ export class BxClient {
     return this.all('/v1/audit/keys');
   }
 
+  receipt(runId: string): Promise<api.Receipt> {
+    return this.json('GET', `/v1/runs/${encodeURIComponent(runId)}/receipt`);
+  }
+
   eraseRun(id: string, { wait = true } = {}): Promise<api.Erasure> {
     return this.json('POST', `/v1/runs/${encodeURIComponent(id)}/erase`, { query: { wait } });
   }

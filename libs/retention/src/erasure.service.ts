@@ -48,12 +48,17 @@ export class ErasureService {
 
   /** Applies each tenant's retention, and finishes every erasure that had to wait. */
   async sweep(): Promise<void> {
+    // One that fails must not hold up the rest.
+    const failures: unknown[] = [];
     for (const [tenant, { retention }] of this.platform.config.tenants) {
       const sql = this.platform.db.tenant(tenant);
       if (retention) await this.expire(tenant, retention);
       await erasures.reopenOvertaken(sql);
-      for (const id of await erasures.listUnfinished(sql)) await this.advance(tenant, id);
+      for (const id of await erasures.listUnfinished(sql)) {
+        await this.advance(tenant, id).catch((error: unknown) => failures.push(error));
+      }
     }
+    if (failures.length > 0) throw failures[0];
   }
 
   /** The search reads every old session, so after finding nothing it rests. */

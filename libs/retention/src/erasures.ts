@@ -156,11 +156,11 @@ export async function finish(sql: Sql, { sessionId, since }: ErasureRow): Promis
   );
 }
 
-/** Whether any of these sessions has lost its journal, or is about to. */
-export async function reachesAny(sql: Sql, sessionIds: string[]): Promise<boolean> {
-  const rows = await sql.query('SELECT FROM erasures WHERE tenant = $1 AND session_id = ANY($2)', [
+/** Whether the session has lost its journal, or is about to. */
+export async function isOrdered(sql: Sql, sessionId: string): Promise<boolean> {
+  const rows = await sql.query('SELECT FROM erasures WHERE tenant = $1 AND session_id = $2', [
     sql.tenant,
-    sessionIds,
+    sessionId,
   ]);
   return rows.length > 0;
 }

@@ -1,2 +1,2 @@
 export { ErasureService } from './erasure.service.js';
-export { reachesAny as erasureReaches } from './erasures.js';
+export { isOrdered as erasureReaches } from './erasures.js';

@@ -15,6 +15,8 @@ const STATUS_BY_CODE: Record<string, number> = {
   session_ended: 409,
   permissions_changed: 409,
   model_not_configured: 409,
+  run_not_ended: 409,
+  erased: 410,
   too_large: 413,
   idempotency_key_reused: 422,
 };

@@ -5,6 +5,7 @@ import { CellsController } from './cells.controller.js';
 import { ErasureController } from './erasure.controller.js';
 import { HealthController } from './health.controller.js';
 import { KeysController } from './keys.controller.js';
+import { ReceiptsController } from './receipts.controller.js';
 import { RunsController } from './runs.controller.js';
 import { SessionsController } from './sessions.controller.js';
 
@@ -16,6 +17,7 @@ export const CONTROLLERS = [
   CatalogController,
   AuditController,
   ErasureController,
+  ReceiptsController,
   KeysController,
   HealthController,
 ];

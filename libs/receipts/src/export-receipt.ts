@@ -1,0 +1,52 @@
+import { notFound, requireAuditor } from '@bx/access';
+import { hasEnded, type Receipt } from '@bx/api';
+import { chainPosition, signDocument } from '@bx/audit';
+import { VERSION } from '@bx/config';
+import { BxError } from '@bx/errors';
+import type { Platform } from '@bx/platform';
+import type { Caller } from '@bx/policy';
+import { erasureReaches } from '@bx/retention';
+import { runs, type Sql } from '@bx/store';
+import { Evidence } from './evidence.js';
+
+/** Everything needed to see what a run did, and to run its code again, under one signature. */
+export async function exportReceipt(
+  platform: Platform,
+  caller: Caller,
+  runId: string,
+): Promise<Receipt> {
+  requireAuditor(caller);
+  const { tenant } = caller;
+  const sql = platform.db.tenant(tenant);
+  const run = await runs.find(sql, runId);
+  if (!run) throw notFound('run');
+  if (!hasEnded(run.status)) {
+    throw new BxError('run_not_ended', 'A run has no receipt until it has ended.');
+  }
+
+  const cells = await new Evidence(platform, tenant)
+    .cellsOf(runId)
+    // Checked last, since an erasure may begin during the reading, and may be why it failed.
+    .finally(() => assertRetained(sql, run.sessionId));
+
+  const { agent, sessionId } = run;
+  await platform.audit.append({ ...caller, agent, sessionId, runId }, { kind: 'run.exported' });
+  const limits = platform.config.tenants.get(tenant)?.agents.get(agent)?.limits;
+  return signDocument(platform.keyring, {
+    type: 'bx.receipt',
+    format: 1,
+    tenant,
+    at: new Date().toISOString(),
+    version: VERSION,
+    audit: await chainPosition(sql),
+    run: runs.present(run),
+    limits: limits && { timeoutMs: limits.timeoutMs, memoryMb: limits.memoryMb },
+    cells,
+  } as const);
+}
+
+/** The session's ancestors need no check: none is erased without its forks. */
+async function assertRetained(sql: Sql, sessionId: string): Promise<void> {
+  if (!(await erasureReaches(sql, sessionId))) return;
+  throw new BxError('erased', "This run has no receipt, because its session's journal was erased.");
+}
