@@ -63,7 +63,7 @@ function configWith(approvals: object) {
             {
               name: 'Large order',
               operations: ['erp.create_order'],
-              when: 'args.amount > 50000',
+              when: 'has(args.amount) && args.amount > 50000',
               role: 'cfo',
               people: 2,
             },
@@ -296,6 +296,11 @@ describe('a rule', () => {
     await expect(approve('fin')).rejects.toThrow('it needs another person');
     expect((await approve('fay')).status).toBe('approved');
     expect((await moveOn(stack.as('ana'), waiting)).status).toBe('succeeded');
+  });
+
+  it('sees the same arguments when they are passed as a whole body', async () => {
+    const code = order(50_001).replace('create_order(', 'create_order(body=dict(') + ')';
+    expect((await start(code)).status).toBe('waiting_approval');
   });
 
   it('keeps a running total that ten small orders at once cannot slip under', async () => {

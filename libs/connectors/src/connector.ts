@@ -21,6 +21,8 @@ export interface RelatedCall {
 }
 
 export interface WriteFacts {
+  /** Parameters and body fields by their keyword names, however the code spelt them. */
+  fields: JsonObject;
   /** Equal for writes to the same place. */
   path: string;
   /** The read that shows the record which the write changes. */

@@ -4,6 +4,7 @@ import { isJsonObject, type Json, type JsonObject } from '@bx/json';
 import { compileExpression } from '@bx/policy';
 import type { Lookup, RelatedCall, WriteFacts } from '../connector.js';
 import { bindArguments } from './bind-arguments.js';
+import { argumentName } from './operation-names.js';
 import type { Route } from './route.js';
 
 type Values = { args: JsonObject; callId: string };
@@ -41,11 +42,13 @@ export class RelatedReads {
         ? { operation: sibling.operation, args: pathArgs }
         : undefined;
 
+    const fields = fieldsOf(route, args);
     return {
+      fields,
       path: route.path.replace(/\{([^}]+)\}/g, (_match, name: string) =>
         JSON.stringify(inPath.find(([{ wireName }]) => wireName === name)?.[1]),
       ),
-      record: this.records.get(route)?.({ args, callId: '' }) ?? inferred,
+      record: this.records.get(route)?.({ args: fields, callId: '' }) ?? inferred,
       applyTo: (before) => {
         if (route.method === 'DELETE') return null;
         const merges = route.method !== 'PUT' && isJsonObject(before) && isJsonObject(body);
@@ -54,8 +57,8 @@ export class RelatedReads {
     };
   }
 
-  lookupFor(route: Route, values: Values): Lookup | undefined {
-    return this.lookups.get(route)?.(values);
+  lookupFor(route: Route, { args, callId }: Values): Lookup | undefined {
+    return this.lookups.get(route)?.({ args: fieldsOf(route, args), callId });
   }
 
   private compile(read: RelatedRead): (values: Values) => RelatedCall {
@@ -88,6 +91,21 @@ export class RelatedReads {
     if (!route) throw new Error(`there is no ${effect} named ${name}`);
     return route;
   }
+}
+
+/** A body field wins over a parameter of its name, since it is what will be stored. */
+function fieldsOf(route: Route, args: JsonObject): JsonObject {
+  const { parameters, body = null } = bindArguments(route, args);
+  const inBody = Object.entries(isJsonObject(body) ? body : {});
+  return Object.fromEntries<Json>([
+    ['body', body],
+    ...[...parameters].map(([{ name }, value]) => [name, value] as const),
+    ...inBody.map(([name, value]) => [argumentName(name), value] as const),
+    // A declared field cannot be hidden behind another spelling that has the same keyword.
+    ...inBody
+      .filter(([name]) => route.arguments.some(({ wireName }) => wireName === name))
+      .map(([name, value]) => [argumentName(name), value] as const),
+  ]);
 }
 
 function orNull(evaluate: () => Json): Json {

@@ -114,7 +114,9 @@ async function requirementsOf(
   const user = { subject: identity.subject, roles: identity.roles ?? [] };
 
   for (const { id, operation, target, write } of entries) {
-    if (rights.needsApproval(write.permitted.operation)) {
+    const { permitted } = write;
+    const { fields } = permitted.connector.inspectWrite(permitted.operation, permitted.args);
+    if (rights.needsApproval(permitted.operation)) {
       need({ role: 'approver', people: 1, reason: `${operation} needs approval` });
     }
     // It may be the earlier write again, with nothing changed but a timestamp.
@@ -128,7 +130,7 @@ async function requirementsOf(
     for (const rule of rules.filter((one) => one.covers(operation))) {
       const reserve = (amount: number): Promise<number> =>
         reservations.add(sql, rule.totalKey(identity) ?? '', id, amount);
-      need(await rule.requirementFor({ operation, args: write.permitted.args, user }, reserve));
+      need(await rule.requirementFor({ operation, args: fields, user }, reserve));
     }
   }
   return [...found.values()];
