@@ -5,6 +5,7 @@ import { beforeAll, describe, expect, it } from '@jest/globals';
 import { runBx } from '../support/bx-process.js';
 import { demoErp } from '../support/demo-erp.js';
 import { eventually } from '../support/eventually.js';
+import { serve } from '../support/http-server.js';
 import { startModelServer } from '../support/model-server.js';
 import { atEnd } from '../support/scratch.js';
 import { keysFor, secretOf, Stack } from '../support/stack.js';
@@ -34,10 +35,12 @@ const isStored = async (word: string) => (await stack.everythingStored()).includ
 
 beforeAll(async () => {
   model = await startModelServer();
+  const erp = (await demoErp()).connector;
+  const silent = await serve((_request, response) => void response.destroy());
   const tenant = {
-    connectors: { erp: (await demoErp()).connector },
+    connectors: { erp, silent: { openapi: erp.openapi, baseUrl: silent.url } },
     roles: {
-      analyst: { read: ['erp.*'], writeUnattended: ['erp.add_note'], write: ['erp.update_order'] },
+      analyst: { read: ['erp.*'], writeUnattended: ['*.add_note'], write: ['erp.update_order'] },
     },
     agents: { buyer: { limits: { timeoutMs: 60_000 } } },
   };
@@ -162,6 +165,25 @@ describe('erasing a run', () => {
       { status: 'void', code: '' },
     ]);
     expect(await isStored('Lindqvist')).toBe(false);
+  });
+
+  it('waits for a write in doubt, whose arguments a person needs to settle it', async () => {
+    model.script({ calls: ['bx.silent.add_note(id=7, text="Abernathy")'] });
+    const { id, status } = await stack.as('ana').run({ agent: 'buyer', goal: 'Note' });
+    expect(status).toBe('in_doubt');
+    await stack.as('bo').eraseRun(id, { wait: false });
+    await eventually(async () => (await stack.as('ana').getRun(id)).status === 'cancelled');
+    expect(await stack.as('bo').eraseRun(id, { wait: false })).toMatchObject({ status: 'pending' });
+
+    const doubt = await eventually(
+      async () => (await stack.http('bo', 'GET /v1/approvals?status=pending')).json.items[0],
+    );
+    expect(doubt.arguments.text).toBe('Abernathy');
+    await stack.http('bo', `POST /v1/approvals/${doubt.id}/settlement`, {
+      outcome: 'happened',
+      comment: 'Abernathy has it',
+    });
+    await eventually(async () => !(await isStored('Abernathy')));
   });
 
   it('can be repeated', async () => {

@@ -9,10 +9,6 @@ import type { ReplayOptions } from './client/replay.js';
 export function addAuditCommands(program: Command): void {
   const json = ['--json', 'print JSON'] as const;
   const run = ['--run <id>', 'the run'] as const;
-  const key = [
-    '--key <key>',
-    "the signing key to trust: a public key, its id or a file (default: the server's)",
-  ] as const;
   const checkpoints = () => import('./client/checkpoint.js');
 
   const audit = program.command('audit').description('check, export or erase from the audit log');
@@ -20,7 +16,7 @@ export function addAuditCommands(program: Command): void {
     .command('verify')
     .description("recompute the tenant's hash chain")
     .option('--checkpoint <file>', 'also check that nothing up to this checkpoint is lost')
-    .option(...key)
+    .option('--key <key>', "with --checkpoint, the signing key to trust (default: the server's)")
     .option(...json)
     .action(async (options: Output & { checkpoint?: string; key?: string }) =>
       options.checkpoint === undefined
@@ -53,7 +49,10 @@ export function addAuditCommands(program: Command): void {
   program
     .command('replay <bundle>')
     .description("check a receipt's signature, and run its code again in a local sandbox")
-    .option(...key)
+    .option(
+      '--key <key>',
+      "the signing key to trust: a public key, its id or a file (default: the server's)",
+    )
     .option('--driver <name>', 'the sandbox driver', 'namespaces')
     .option(...json)
     .action(async (file: string, options: ReplayOptions) =>
