@@ -233,6 +233,23 @@ describe('an approval', () => {
     expect(await writesTo(301)).toEqual([]);
   });
 
+  it('resumes a cell that uses what no snapshot can hold, and polars groups', async () => {
+    const session = await stack.session('ana', 'buyer');
+    const { id } = await session.exec('import polars as pl; ids = (n for n in range(310, 350))');
+    await eventually(
+      async () => (await stack.sql('SELECT FROM snapshots WHERE cell_id = $1', [id])).length,
+    );
+    const waiting = await session.exec(
+      'groups = pl.DataFrame({"id": list(ids)}).group_by("id").len().unique()\nbx.erp.update_order(id=groups["id"][0], quantity=1)["order_id"]',
+    );
+    await eventually(
+      async () =>
+        (await stack.sql(`SELECT FROM cells WHERE id = $1 AND status = 'parked'`, [waiting.id]))
+          .length,
+    );
+    expect(await decide(waiting)).toMatchObject({ value: 310, notices: [] });
+  });
+
   it('comes from nobody but another person with the role, who may then read the session', async () => {
     const waiting = await start('bx.erp.update_order(id=302, quantity=1)');
     const statusFor = async (subject: string, route: string, body?: object) =>

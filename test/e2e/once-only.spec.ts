@@ -59,6 +59,10 @@ describe('a write of unknown outcome', () => {
     expect(await stack.as('bo').audit({ cellId: cell.id, kind: 'call.intent' })).toHaveLength(5);
   });
 
+  it('is not put to a person over an outage of a few seconds', async () => {
+    expect((await move('keyed', Array(7).fill(503))).status).toBe('succeeded');
+  });
+
   it('is looked up, where the connector says how', async () => {
     const cell = await move('searchable', ['lose reply']);
     expect([cell.value, sends().length]).toEqual([[{ ref: 'A', version: 2 }, 'went on'], 1]);
@@ -75,7 +79,7 @@ describe('a write of unknown outcome', () => {
       const waiting = await move(connector, [fault]);
       expect([waiting.status, sends().length]).toEqual(['in_doubt', 1]);
       await expect(stack.as('bo').decide(waiting.approvalId!, { approve: true })).rejects.toThrow(
-        'takes a settlement',
+        '/settlement with',
       );
 
       await stack.as('bo').settle(waiting.approvalId!, { outcome });
@@ -133,6 +137,23 @@ describe('a repair', () => {
     expect((await runEnd(stack.as('ana'), waiting.id)).cells[1]).toMatchObject({
       changes: [{ status: 'not_sent' }],
     });
+  });
+
+  it('does not swallow a later undo, which it puts to a person', async () => {
+    const price = (n: number) => `bx.plain.update_part(id=9, price=${n})`;
+    const waiting = await run(`${price(1)}; ${price(2)}; 1 / 0`, '"looking around"', price(1));
+    expect(waiting.cells[2]).toMatchObject({ status: 'waiting_approval' });
+  });
+
+  it('repeats two writes to one record unasked', async () => {
+    const both = 'for n in (1, 2): bx.plain.update_part(id=8, price=n)';
+    const result = await run(`${both}\n1 / 0`, both);
+    expect([result.status, system.applied.length]).toEqual(['succeeded', 2]);
+  });
+
+  it('is told of writes even when the code caught its own error', async () => {
+    await run(`try: ${WRITE}; 1 / 0\nexcept Exception as e: print(e)`);
+    expect(model.told(1)).toContain('already happened. Do not make them again.');
   });
 
   it('may go on to other records unasked', async () => {

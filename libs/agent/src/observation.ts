@@ -44,9 +44,13 @@ function describeWrites({ changes, error }: Cell, maxChars: number): string | un
     return 'This is a dry run: writes are recorded but not sent, and return None.';
   }
   const sent = changes.filter(({ status }) => ['applied', 'repeated', 'sending'].includes(status));
-  if (!error || sent.length === 0) return undefined;
-  const lines = sent.map((write) => `- ${write.operation} ${JSON.stringify(write.arguments)}`);
-  const rule =
-    'Made again with the same arguments, each returns its recorded result and is not sent twice.';
+  if (sent.length === 0) return undefined;
+  const lines = sent.map(({ operation, arguments: args, status }) => {
+    return `- ${operation} ${JSON.stringify(args)}${status === 'sending' ? ' (outcome unknown)' : ''}`;
+  });
+  // Code that catches its own error succeeds, and then nothing but this stops a second write.
+  const rule = error
+    ? 'Made again with the same arguments, each returns its recorded result and is not sent twice.'
+    : 'Do not make them again.';
   return `These ${sent.length} writes already happened. ${rule}\n${cutText(lines.join('\n'), maxChars)}`;
 }

@@ -21,8 +21,12 @@ export function statusAfter(
     throw new BxError('forbidden', `This needs the ${wanted} role.`);
   }
   if ((kind === 'in_doubt') !== (verdict === 'happened' || verdict === 'resend')) {
-    const route = kind === 'in_doubt' ? 'settlement' : 'decision';
-    throw new BxError('invalid_request', `This request is of kind ${kind}, and takes a ${route}.`);
+    const wanted =
+      kind === 'in_doubt'
+        ? 'settlement with { "outcome": "happened" } or "resend"'
+        : 'decision with { "approve": true } or false';
+    const message = `This request is of kind ${kind}. POST /v1/approvals/${approval.id}/${wanted}.`;
+    throw new BxError('invalid_request', message);
   }
   if (status !== 'pending')
     throw new BxError('already_decided', `This request is already ${status}.`);

@@ -3,8 +3,8 @@ import { BxError } from '@bx/errors';
 import { outputDigest, Snapshots } from '@bx/journal';
 import type { Platform } from '@bx/platform';
 import type { ProxyControl } from '@bx/rpc';
-import type { Sandbox, SandboxDriver } from '@bx/sandbox';
-import { history, isOutage, snapshots } from '@bx/store';
+import type { LostValue, Sandbox, SandboxDriver } from '@bx/sandbox';
+import { history, snapshots } from '@bx/store';
 import type { HostedSession } from './hosted-session.js';
 import { Interrupted, type ProxiedRun, runWithProxy } from './proxied-run.js';
 
@@ -26,7 +26,7 @@ export class HistoryDiverged extends BxError {
     const state = stateId ? 'back at its last snapshot' : 'empty';
     super(
       'replay_diverged',
-      `This cell did not run. Restoring the session, cell ${failed.number} did not give its original output, so the session is ${state}, without the work of these cells: ${lost}.`,
+      `This cell was stopped. Restoring the session, cell ${failed.number} did not give its original output, so the session is ${state}, without the work of these cells: ${lost}.`,
     );
   }
 }
@@ -48,18 +48,7 @@ export class SessionState {
     if (session.sandbox?.alive && session.stateId === stateId) return session.sandbox;
     if (!stateId) return this.replaceSandbox(session, run.limits);
 
-    const sql = this.platform.db.tenant(session.tenant);
-    let past = await history.leadingTo(sql, stateId, this.driver.engine);
-    let sandbox = await this.replaceSandbox(session, run.limits);
-    if (past.snapshot && !(await this.load(session, sandbox, past.snapshot))) {
-      past = await history.leadingTo(sql, stateId);
-      sandbox = await this.replaceSandbox(session, run.limits);
-    }
-    for (const cell of past.cells) {
-      if (!(await this.replays(sandbox, cell, run))) {
-        throw new HistoryDiverged(past.snapshot?.cellId ?? null, past, cell);
-      }
-    }
+    const sandbox = await this.restore(session, stateId, run);
     session.stateId = stateId;
     return sandbox;
   }
@@ -107,35 +96,72 @@ export class SessionState {
     return (session.sandbox = await this.driver.create(session.tenant, limits));
   }
 
-  private async load(
-    session: HostedSession,
-    sandbox: Sandbox,
-    snapshot: snapshots.SnapshotRow,
-  ): Promise<boolean> {
-    const chunks = this.snapshots.read(session.tenant, snapshot);
-    const restored = await sandbox
-      .restore({ chunks, timeoutMs: SNAPSHOT_TIMEOUT_MS })
-      .catch((error: unknown) => {
-        if (isOutage(error) || !(error instanceof BxError) || error.code === 'wrong_key')
-          throw error;
-        return { ok: false, message: error.message } as const;
-      });
-    if (!restored.ok) {
-      session.notices.push(
-        `The session's snapshot could not be read, so its cells were replayed. ${restored.message}`,
+  private async restore(session: HostedSession, stateId: string, run: Run): Promise<Sandbox> {
+    const sql = this.platform.db.tenant(session.tenant);
+    const past = await history.leadingTo(sql, stateId, this.driver.engine);
+    const { snapshot } = past;
+    const fromScratch = async (): Promise<Sandbox> =>
+      this.replay(
+        await this.replaceSandbox(session, run.limits),
+        await history.leadingTo(sql, stateId),
+        run,
       );
-      return false;
+
+    let loaded = snapshot && (await this.load(session, snapshot, run.limits));
+    if (!snapshot || !loaded) return fromScratch();
+
+    // Code that ran after the snapshot, in the same sandbox, may have used what it lacks.
+    const ranOnLiveState = !snapshot.pinned && (past.cells.length > 0 || run.binding.attempt > 1);
+    if (loaded.lost.length > 0 && ranOnLiveState) {
+      try {
+        return await fromScratch();
+      } catch (error) {
+        loaded =
+          error instanceof HistoryDiverged
+            ? await this.load(session, snapshot, run.limits)
+            : undefined;
+        if (!loaded) throw error;
+      }
     }
-    if (restored.lost.length > 0) {
-      await snapshots.pin(this.platform.db.tenant(session.tenant), snapshot.id);
-      const named = restored.lost
+    if (loaded.lost.length > 0) {
+      await snapshots.pin(sql, snapshot.id);
+      const named = loaded.lost
         .slice(0, MAX_NAMED)
         .map(({ name, reason }) => `${name} (${reason})`);
       session.notices.push(
         `The session was restored without what cannot be saved: ${named.join(', ')}.`,
       );
     }
-    return true;
+    return this.replay(loaded.sandbox, past, run);
+  }
+
+  /** Nothing if the snapshot cannot be read. */
+  private async load(
+    session: HostedSession,
+    snapshot: snapshots.SnapshotRow,
+    limits: Limits,
+  ): Promise<{ sandbox: Sandbox; lost: LostValue[] } | undefined> {
+    const sandbox = await this.replaceSandbox(session, limits);
+    const chunks = this.snapshots.read(session.tenant, snapshot);
+    const restored = await sandbox
+      .restore({ chunks, timeoutMs: SNAPSHOT_TIMEOUT_MS })
+      .catch((error: unknown) => {
+        if (!(error instanceof BxError) || error.code !== 'data_damaged') throw error;
+        return { ok: false, message: error.message } as const;
+      });
+    if (restored.ok) return { sandbox, lost: restored.lost };
+    session.notices.push(
+      `The session's snapshot could not be read, so its cells were replayed. ${restored.message}`,
+    );
+    return undefined;
+  }
+
+  private async replay(sandbox: Sandbox, past: history.History, run: Run): Promise<Sandbox> {
+    for (const cell of past.cells) {
+      if (!(await this.replays(sandbox, cell, run)))
+        throw new HistoryDiverged(past.snapshot?.cellId ?? null, past, cell);
+    }
+    return sandbox;
   }
 
   private async replays(

@@ -147,10 +147,27 @@ export function listWrites(sql: Sql, cellId: string): Promise<CallRow[]> {
   );
 }
 
+export interface UnrepairedWrite extends CallRow {
+  /** Its record has been written since, so the same write again may be meant as an undo. */
+  superseded: boolean;
+}
+
 /** Writes sent by a run's failed cells, less those that a successful repair or this cell reused. */
-export function listUnrepaired(sql: Sql, runId: string, cellId: string): Promise<CallRow[]> {
+export function listUnrepaired(
+  sql: Sql,
+  runId: string,
+  cellId: string,
+): Promise<UnrepairedWrite[]> {
   return sql.query(
-    `SELECT ${COLUMNS} FROM calls k JOIN cells c ON c.id = k.cell_id
+    `SELECT ${COLUMNS}, EXISTS (
+         SELECT FROM calls later JOIN cells maker ON maker.id = later.cell_id
+         WHERE maker.run_id = $2 AND later.target = k.target AND later.seq > k.seq
+           AND later.state = 'applied' AND later.match_key <> k.match_key
+           AND (maker.id <> c.id OR EXISTS (
+             SELECT FROM cells WHERE run_id = $2 AND number > c.number AND status = 'succeeded'
+           ))
+       ) AS superseded
+     FROM calls k JOIN cells c ON c.id = k.cell_id
      WHERE c.tenant = $1 AND c.run_id = $2 AND c.status = 'failed'
        AND k.kind = 'write' AND k.state IN ('applied', 'sending')
        AND k.id NOT IN (

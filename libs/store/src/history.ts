@@ -34,7 +34,7 @@ export async function leadingTo(sql: Sql, cellId: string, engine?: string): Prom
      )
      SELECT c.id, c.number, c.code, c.seed, c.clock, c.output_sha256,
        (SELECT json_build_object('id', id, 'sessionId', session_id, 'cellId', cell_id,
-          'engine', engine, 'chunks', chunks, 'bytes', bytes)
+          'engine', engine, 'chunks', chunks, 'bytes', bytes, 'pinned', pinned)
         FROM snapshots WHERE cell_id = c.id AND engine = $3) AS snapshot
      FROM chain JOIN cells c USING (id) WHERE c.tenant = $1 ORDER BY depth DESC`,
     [sql.tenant, cellId, engine],

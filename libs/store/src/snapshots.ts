@@ -1,5 +1,8 @@
 import type { Sql } from './database.js';
 
+/** Beside the newest, so that a fork from a recent cell need not replay from the first. */
+const EARLIER_KEPT = 2;
+
 export interface SnapshotRow {
   id: string;
   sessionId: string;
@@ -7,6 +10,7 @@ export interface SnapshotRow {
   engine: string;
   chunks: number;
   bytes: number;
+  pinned?: boolean;
 }
 
 export async function insertChunk(
@@ -63,10 +67,13 @@ export async function removeUnpinned(
   sessionId: string,
   sparedId?: string,
 ): Promise<void> {
-  await sql.query('DELETE FROM snapshots WHERE tenant = $1 AND session_id = $2 AND NOT pinned', [
-    sql.tenant,
-    sessionId,
-  ]);
+  await sql.query(
+    `DELETE FROM snapshots WHERE id IN (
+       SELECT p.id FROM snapshots p JOIN cells c ON c.id = p.cell_id
+       WHERE p.tenant = $1 AND p.session_id = $2 AND NOT pinned ORDER BY c.number DESC OFFSET $3
+     )`,
+    [sql.tenant, sessionId, sparedId ? EARLIER_KEPT : 0],
+  );
   await sql.query(
     `DELETE FROM snapshot_chunks c
      WHERE tenant = $1 AND session_id = $2 AND snapshot_id IS DISTINCT FROM $3

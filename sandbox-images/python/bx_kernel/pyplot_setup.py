@@ -1,11 +1,7 @@
-"""Adapts pyplot to the sandbox when a cell first imports it; most sessions never pay for it."""
+"""Makes `plt.show()` keep its figures, and gives pyplot a font for Chinese and Japanese."""
 
 import dataclasses
 import os
-import sys
-from collections.abc import Sequence
-from importlib.abc import MetaPathFinder
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
@@ -14,26 +10,10 @@ from bx_kernel import figures
 FONT_PATH = "/opt/bx/fonts/cjk.ttf"
 
 
-def install() -> None:
-    sys.meta_path.insert(0, PyplotFinder())
-
-
-class PyplotFinder(MetaPathFinder):
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path) if name == "matplotlib.pyplot" else None
-        if spec and spec.origin:
-            spec.loader = PyplotLoader(name, spec.origin)
-        return spec
-
-
-class PyplotLoader(SourceFileLoader):
-    def exec_module(self, module: ModuleType) -> None:
-        super().exec_module(module)
-        vars(module)["show"] = show
-        if os.path.exists(FONT_PATH):
-            add_fallback_font()
+def adapt(pyplot: ModuleType) -> None:
+    vars(pyplot)["show"] = show
+    if os.path.exists(FONT_PATH):
+        add_fallback_font()
 
 
 def show(*_positional: Any, **_named: Any) -> None:

@@ -5,7 +5,8 @@ import os
 
 from bx import _clock
 
-from bx_kernel import entropy, pyplot_setup
+from bx_kernel import entropy, polars_setup, pyplot_setup
+from bx_kernel.after_import import after_import
 from bx_kernel.values import to_json
 
 # Polars is missing on purpose: it starts threads, and deadlocks in a fork.
@@ -16,7 +17,8 @@ def load_libraries() -> None:
     for name in MODULES:
         importlib.import_module(name)
     exercise_pandas()
-    pyplot_setup.install()
+    after_import("matplotlib.pyplot", pyplot_setup.adapt)
+    after_import("polars", polars_setup.adapt)
     entropy.install()
     _clock.install()
     threads = len(os.listdir("/proc/self/task"))

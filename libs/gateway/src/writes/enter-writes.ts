@@ -84,11 +84,12 @@ function toEntry(call: Call, write: PlannedWrite, isPart: boolean): Entry {
 }
 
 /** Each write of a failed cell answers one identical write of its repair. Returns those left. */
-function matchRepairs(entries: Entry[], earlier: calls.CallRow[]): calls.CallRow[] {
+function matchRepairs(entries: Entry[], earlier: calls.UnrepairedWrite[]): calls.CallRow[] {
   const left = [...earlier];
   for (const entry of entries) {
     const index = left.findIndex(
-      ({ matchKey, state }) => matchKey === entry.matchKey && state === 'applied',
+      ({ matchKey, state, superseded }) =>
+        matchKey === entry.matchKey && state === 'applied' && !superseded,
     );
     if (index >= 0) entry.repeatsId = left.splice(index, 1)[0]?.id;
   }

@@ -14,10 +14,12 @@ import { lookUpWrite } from './record-reads.js';
 import { awaitAnswer } from './waiting.js';
 import { concludeWrite } from './write-outcome.js';
 
-const MAX_RESENDS = 5;
+/** About two minutes of trying, or three seconds once the cell has ended and its worker waits. */
+const MAX_RESENDS = { running: 30, ended: 5 };
 const FIRST_BACKOFF_MS = 100;
-/** Answers to a resend that say nothing about the first send, which may still be under way. */
-const INCONCLUSIVE = [undefined, 401, 403, 408, 409, 425, 429];
+const MAX_BACKOFF_MS = 5000;
+/** Answers to a resend that say nothing about the first send, which may be their very cause. */
+const INCONCLUSIVE = [undefined, 401, 403, 404, 408, 409, 412, 425, 429];
 
 interface Write {
   call: Call;
@@ -47,11 +49,16 @@ export async function sendOnce(
       const outcome = await journal.outcomeOf(identity.tenant, id);
       if (!outcome) throw cellEnded();
       return outcome;
+    } else if (cell.interruption) {
+      throw cellEnded(); // The next attempt takes it from here.
     } else if (await approvals.findForCall(cell.sql, question)) {
       const answer = await awaitAnswer(call, question);
       if (answer?.status === 'resend') await send(write, row, 'first');
-    } else if (resends < MAX_RESENDS && isKeyRemembered(permitted, row)) {
-      await sleep(FIRST_BACKOFF_MS * 2 ** resends++);
+    } else if (
+      resends < MAX_RESENDS[cell.ended.aborted ? 'ended' : 'running'] &&
+      isKeyRemembered(permitted, row)
+    ) {
+      await sleep(Math.min(FIRST_BACKOFF_MS * 2 ** resends++, MAX_BACKOFF_MS));
       await send(write, row, 'again');
     } else {
       await lookUpOrAsk(write, row);

@@ -32,7 +32,11 @@ export async function abandonWrite(
   for (const row of inDoubt) await askIfItHappened(call.platform, call.identity, row);
 
   const message = `${failure.message} A write had already been sent, and may have happened.`;
-  const outcome = { error: inDoubt.length > 0 ? { code: 'in_doubt', message } : failure };
+  const applied = rows
+    .slice(1)
+    .flatMap(({ state }, index) => (state === 'applied' || state === 'repeated' ? index : []));
+  const error = inDoubt.length > 0 ? { code: 'in_doubt', message } : failure;
+  const outcome = { error: { ...error, details: { ...failure.details, applied } } };
   for (const row of rows.filter(({ state }) => state === 'pending').toReversed()) {
     await concludeWrite(call, row, 'not_sent', outcome);
   }
