@@ -10,7 +10,8 @@ import { calls, type cellClaims, isOutage } from '@bx/store';
 import { CellLedger, type Outcome } from './cell-ledger.js';
 import type { HostedSession } from './hosted-session.js';
 import { Interrupted, runWithProxy } from './proxied-run.js';
-import { HistoryDiverged, type SessionState } from './session-state.js';
+import { HistoryDiverged } from './restorer.js';
+import type { SessionState } from './session-state.js';
 import { watchForStop } from './stop-watch.js';
 
 const MAX_INTERRUPTIONS = 25;

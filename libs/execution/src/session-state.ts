@@ -1,46 +1,25 @@
 import type { Limits } from '@bx/config';
-import { BxError } from '@bx/errors';
-import { outputDigest, Snapshots } from '@bx/journal';
+import { Snapshots } from '@bx/journal';
 import type { Platform } from '@bx/platform';
 import type { ProxyControl } from '@bx/rpc';
-import type { LostValue, Sandbox, SandboxDriver } from '@bx/sandbox';
-import { history, snapshots } from '@bx/store';
+import type { Sandbox, SandboxDriver } from '@bx/sandbox';
 import type { HostedSession } from './hosted-session.js';
-import { Interrupted, type ProxiedRun, runWithProxy } from './proxied-run.js';
+import { Restorer, type Run, SNAPSHOT_TIMEOUT_MS } from './restorer.js';
 
-const SNAPSHOT_TIMEOUT_MS = 60_000;
-/** A replay may meet a colder cache or a busier host than the original did. */
-const REPLAY_TIME_FACTOR = 3;
-const MAX_NAMED = 20;
-
-type Run = Omit<ProxiedRun, 'cell'>;
-
-/** The session could be rebuilt only as far as `stateId`. */
-export class HistoryDiverged extends BxError {
-  constructor(
-    readonly stateId: string | null,
-    { cells }: history.History,
-    failed: history.PastCell,
-  ) {
-    const lost = cells.map(({ number }) => number).join(', ');
-    const state = stateId ? 'back at its last snapshot' : 'empty';
-    super(
-      'replay_diverged',
-      `This cell was stopped. Restoring the session, cell ${failed.number} did not give its original output, so the session is ${state}, without the work of these cells: ${lost}.`,
-    );
-  }
-}
-
-/** A session's state is its last snapshot plus a replay of the cells since. */
+/** Keeps each session's sandbox at the right state, and saves that state. */
 export class SessionState {
   private readonly snapshots: Snapshots;
+  private readonly restorer: Restorer;
 
   constructor(
-    private readonly platform: Platform,
+    platform: Platform,
     private readonly driver: SandboxDriver,
     private readonly proxy: ProxyControl,
   ) {
     this.snapshots = new Snapshots(platform);
+    this.restorer = new Restorer(platform, driver.engine, proxy, (session, limits) =>
+      this.replaceSandbox(session, limits),
+    );
   }
 
   /** A sandbox that stands after the cell `stateId`, or a fresh one. */
@@ -48,7 +27,7 @@ export class SessionState {
     if (session.sandbox?.alive && session.stateId === stateId) return session.sandbox;
     if (!stateId) return this.replaceSandbox(session, run.limits);
 
-    const sandbox = await this.restore(session, stateId, run);
+    const sandbox = await this.restorer.restore(session, stateId, run);
     session.stateId = stateId;
     return sandbox;
   }
@@ -94,93 +73,5 @@ export class SessionState {
   private async replaceSandbox(session: HostedSession, limits: Limits): Promise<Sandbox> {
     await this.dropSandbox(session);
     return (session.sandbox = await this.driver.create(session.tenant, limits));
-  }
-
-  private async restore(session: HostedSession, stateId: string, run: Run): Promise<Sandbox> {
-    const sql = this.platform.db.tenant(session.tenant);
-    const past = await history.leadingTo(sql, stateId, this.driver.engine);
-    const { snapshot } = past;
-    const fromScratch = async (): Promise<Sandbox> =>
-      this.replay(
-        await this.replaceSandbox(session, run.limits),
-        await history.leadingTo(sql, stateId),
-        run,
-      );
-
-    let loaded = snapshot && (await this.load(session, snapshot, run.limits));
-    if (!snapshot || !loaded) return fromScratch();
-
-    // Code that ran after the snapshot, in the same sandbox, may have used what it lacks.
-    const ranOnLiveState = !snapshot.pinned && (past.cells.length > 0 || run.binding.attempt > 1);
-    if (loaded.lost.length > 0 && ranOnLiveState) {
-      try {
-        return await fromScratch();
-      } catch (error) {
-        loaded =
-          error instanceof HistoryDiverged
-            ? await this.load(session, snapshot, run.limits)
-            : undefined;
-        if (!loaded) throw error;
-      }
-    }
-    if (loaded.lost.length > 0) {
-      await snapshots.pin(sql, snapshot.id);
-      const named = loaded.lost
-        .slice(0, MAX_NAMED)
-        .map(({ name, reason }) => `${name} (${reason})`);
-      session.notices.push(
-        `The session was restored without what cannot be saved: ${named.join(', ')}.`,
-      );
-    }
-    return this.replay(loaded.sandbox, past, run);
-  }
-
-  /** Nothing if the snapshot cannot be read. */
-  private async load(
-    session: HostedSession,
-    snapshot: snapshots.SnapshotRow,
-    limits: Limits,
-  ): Promise<{ sandbox: Sandbox; lost: LostValue[] } | undefined> {
-    const sandbox = await this.replaceSandbox(session, limits);
-    const chunks = this.snapshots.read(session.tenant, snapshot);
-    const restored = await sandbox
-      .restore({ chunks, timeoutMs: SNAPSHOT_TIMEOUT_MS })
-      .catch((error: unknown) => {
-        if (!(error instanceof BxError) || error.code !== 'data_damaged') throw error;
-        return { ok: false, message: error.message } as const;
-      });
-    if (restored.ok) return { sandbox, lost: restored.lost };
-    session.notices.push(
-      `The session's snapshot could not be read, so its cells were replayed. ${restored.message}`,
-    );
-    return undefined;
-  }
-
-  private async replay(sandbox: Sandbox, past: history.History, run: Run): Promise<Sandbox> {
-    for (const cell of past.cells) {
-      if (!(await this.replays(sandbox, cell, run)))
-        throw new HistoryDiverged(past.snapshot?.cellId ?? null, past, cell);
-    }
-    return sandbox;
-  }
-
-  private async replays(
-    sandbox: Sandbox,
-    cell: history.PastCell,
-    { binding, limits, signal }: Run,
-  ): Promise<boolean> {
-    try {
-      const execution = await runWithProxy(this.proxy, sandbox, {
-        binding: { ...binding, replayOf: cell.id },
-        cell: { ...cell, clock: cell.clock ?? undefined },
-        limits: { ...limits, timeoutMs: limits.timeoutMs * REPLAY_TIME_FACTOR },
-        signal,
-      });
-      if (signal.aborted) throw new Interrupted('retry');
-      return sandbox.alive && outputDigest(execution).equals(cell.outputSha256);
-    } catch (error) {
-      if (error instanceof Interrupted && error.reason === 'diverged') return false;
-      throw error;
-    }
   }
 }

@@ -57,7 +57,8 @@ export function entryFor({
   occurrence,
   clock,
 }: Call): Omit<calls.NewCall, 'kind' | 'state'> {
-  return { id, operation: name, matchKey, occurrence, clock };
+  // Code can name any operation it likes, even one that Postgres cannot store.
+  return { id, operation: name.replace(/[\0\p{Cs}]/gu, '\uFFFD'), matchKey, occurrence, clock };
 }
 
 /** Journals a call that changed nothing, before its outcome is released. */
