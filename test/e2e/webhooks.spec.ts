@@ -1,6 +1,7 @@
-import { createHmac, randomBytes, randomUUID } from 'node:crypto';
+import { createHmac, randomBytes } from 'node:crypto';
 import { loadConfig } from '@bx/config';
 import { beforeAll, describe, expect, it } from '@jest/globals';
+import { demoErp } from '../support/demo-erp.js';
 import { eventually } from '../support/eventually.js';
 import { type Handler, type Received, serve } from '../support/http-server.js';
 import { startModelServer } from '../support/model-server.js';
@@ -19,6 +20,7 @@ const answer = (status: number, headers = {}): Handler => {
 const handlers = new Map<string, Handler>();
 let server: Awaited<ReturnType<typeof serve>>;
 let model: Awaited<ReturnType<typeof startModelServer>>;
+let erp: Awaited<ReturnType<typeof demoErp>>;
 let stack: Stack;
 
 /** Each tenant has one user of the same name. */
@@ -33,7 +35,9 @@ function config(changes = {}) {
   const tenants = Object.entries(webhooks).map(([name, byPath]) => [
     name,
     {
-      keys: keysFor({ [name]: [] }),
+      keys: keysFor({ [name]: ['clerk'] }),
+      connectors: { erp: erp.connector },
+      roles: { clerk: { write: ['erp.add_note'] } },
       agents: { buyer: {} },
       webhooks: Object.entries(byPath).map(([path, more]) => {
         return { url: server.url + path, secret: SECRET, ...more };
@@ -68,6 +72,7 @@ beforeAll(async () => {
     return (handlers.get(request.url.pathname) ?? accept)(request, response);
   });
   model = await startModelServer();
+  erp = await demoErp();
   stack = await Stack.start(config());
 });
 
@@ -85,25 +90,30 @@ describe('a webhook', () => {
     });
   });
 
-  it('says that an approval is needed, unless its transaction was rolled back', async () => {
+  it('says that an approval is needed, without its arguments', async () => {
     const session = await stack.session('acme', 'buyer');
-    const cell = await session.exec('1');
-    const [undone, kept] = [randomUUID(), randomUUID()];
-    const ask = (id: string, end: string) =>
-      stack.sql(`BEGIN;
-        INSERT INTO calls (id, tenant, cell_id, operation, match_key, occurrence, kind, state)
-        VALUES ('${id}', 'acme', '${cell.id}', 'erp.add_note', '', 0, 'write', 'pending');
-        INSERT INTO approvals (id, tenant, kind, call_id, sends, cell_id, roles, requirements)
-        VALUES ('${id}', 'acme', 'write', '${id}', 0, '${cell.id}', '{}', '[]'); ${end}`);
-    await ask(undone, 'ROLLBACK');
-    await ask(kept, 'COMMIT');
+    const cell = await session.exec('bx.erp.add_note(id=1, text="confidential")');
     await drained('acme');
 
+    const ids = { approvalId: cell.approvalId, sessionId: session.id, cellId: cell.id };
     for (const path of ['/all', '/approvals']) {
       expect(received(path, 'approval.needed').map(({ body }) => JSON.parse(body).data)).toEqual([
-        { tenant: 'acme', approvalId: kept, kind: 'write', sessionId: session.id, cellId: cell.id },
+        { tenant: 'acme', kind: 'write', ...ids },
       ]);
     }
+  });
+
+  it("is stored by its event's own transaction", async () => {
+    const { id } = await run('acme');
+    await drained('acme');
+    // The connection closes without a commit.
+    const uncommitted = await stack.sql(`BEGIN;
+      UPDATE runs SET ended_at = NULL WHERE id = '${id}';
+      UPDATE runs SET ended_at = now() WHERE id = '${id}';
+      SELECT type FROM webhook_outbox`);
+
+    expect(uncommitted).toEqual([{ type: 'run.ended' }]);
+    expect(await outbox('acme')).toEqual([]);
   });
 
   it('is sent again with the same id after silence or a redirect, which is not followed', async () => {
