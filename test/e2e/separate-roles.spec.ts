@@ -133,6 +133,18 @@ describe('when something is down, the error says which, and work resumes after',
     expect((await session.exec(`kept + ${CALL}`)).value).toBe(42);
   });
 
+  it('the proxy, for longer than a new cell waits, which a run outlasts', async () => {
+    await roles.proxy.stop('SIGKILL');
+    model.script({ calls: [CALL] }, { text: 'One.' });
+    const client = api.as('ana');
+    const { id } = await client.run({ agent: 'buyer', goal: 'Go' }, { wait: false });
+    await eventually(async () => (await client.audit({ runId: id, kind: 'cell.started' }))[1]);
+
+    await start('proxy');
+    await eventually(async () => (await client.getRun(id)).status !== 'running');
+    expect(await client.getRun(id)).toMatchObject({ answer: 'One.', cells: [{ value: 1 }] });
+  });
+
   it('Redis', async () => {
     const session = await api.session('ana', 'buyer');
     await session.exec('kept = 42');

@@ -120,9 +120,10 @@ export class CellRunner {
     if (error instanceof Interrupted && error.reason === 'diverged')
       return notRun(cell.headCellId, DIVERGED);
     if (error instanceof Interrupted && error.reason === 'parked') return undefined;
-    // A cell that has begun may have written, so it outlasts a proxy that is down.
+    // A cell that has begun may have written, and so may its run. Both outlast a proxy that is down.
+    const mayHaveWritten = cell.attempt > 1 || !!cell.runId;
     const lostProxy =
-      cell.attempt > 1 && error instanceof BxError && error.code === 'proxy_unavailable';
+      mayHaveWritten && error instanceof BxError && error.code === 'proxy_unavailable';
     if (error instanceof Interrupted || isOutage(error) || lostProxy)
       return sleep(RETRY_DELAY_MS, undefined);
 
