@@ -75,7 +75,7 @@ async function startRoles(rig: Rig) {
     for (;;) {
       const line = await role.nextLine();
       if (line.includes('is ready')) return { role, line };
-      console.error(line);
+      if (!line.includes('"level":"info"')) console.error(line);
     }
   }
   const [{ line }] = await Promise.all([serve('orchestrator'), serve('proxy')]);

@@ -1,6 +1,7 @@
 import { BxError, messageOf } from '@bx/errors';
 import { parseJson } from '@bx/json';
 import pg from 'pg';
+import { copyBytes } from './copy-bytes.js';
 
 const CONNECT_TIMEOUT_MS = 5000;
 const QUERY_TIMEOUT_MS = 15_000;
@@ -17,6 +18,8 @@ types.setTypeParser(pg.types.builtins.JSON, (text) => parseJson(text, 200));
 export interface Sql {
   readonly tenant: string;
   query<Row = never>(text: string, values?: unknown[]): Promise<Row[]>;
+  /** One large bytea. The statement takes no parameters, so its values must be escaped. */
+  bytes(select: string): Promise<Buffer>;
 }
 
 /** Every connection acts as the role `bx_app`, so row security holds even for a superuser's URL. */
@@ -46,7 +49,11 @@ export class Database {
   }
 
   tenant(tenant: string): Sql {
-    return { tenant, query: (text, values) => this.use(tenant, (sql) => sql.query(text, values)) };
+    return {
+      tenant,
+      query: (text, values) => this.use(tenant, (sql) => sql.query(text, values)),
+      bytes: (select) => this.use(tenant, (sql) => sql.bytes(select)),
+    };
   }
 
   transaction<T>(tenant: string, work: (sql: Sql) => Promise<T>): Promise<T> {
@@ -71,7 +78,11 @@ export class Database {
     const client = await this.pool.connect().catch((cause: unknown) => {
       throw outage(cause);
     });
-    const sql: Sql = { tenant, query: (text, values) => run(client, text, values) };
+    const sql: Sql = {
+      tenant,
+      query: (text, values) => run(client, text, values),
+      bytes: (select) => copyBytes(client, select).catch(rethrow),
+    };
     let broken = false;
     try {
       if (this.tenantOf.get(client) !== tenant) {
@@ -113,11 +124,15 @@ async function run<Row>(client: pg.PoolClient, text: string, values?: unknown[])
     const keys = fields.map((field) => camelCase(field.name));
     return rows.map((row) => Object.fromEntries(keys.map((key, i) => [key, row[i]])) as Row);
   } catch (error) {
-    // Postgres answered, with a JSON column that cannot be read. Asking again would not help.
-    if (error instanceof SyntaxError) throw error;
-    const isQueryFault = error instanceof pg.DatabaseError && !OUTAGE.test(error.code ?? '');
-    throw isQueryFault ? error : outage(error);
+    rethrow(error);
   }
+}
+
+function rethrow(error: unknown): never {
+  // Postgres answered, with a JSON column that cannot be read. Asking again would not help.
+  if (error instanceof SyntaxError) throw error;
+  const isQueryFault = error instanceof pg.DatabaseError && !OUTAGE.test(error.code ?? '');
+  throw isQueryFault ? error : outage(error);
 }
 
 function camelCase(column: string): string {

@@ -1,3 +1,4 @@
+import pg from 'pg';
 import type { Sql } from './database.js';
 
 /** Beside the newest, so that a fork from a recent cell need not replay from the first. */
@@ -29,12 +30,11 @@ export async function insertChunk(
 }
 
 /** Empty if the chunk is missing, which then fails to open. */
-export async function sealedChunk(sql: Sql, snapshotId: string, place: number): Promise<Buffer> {
-  const [row] = await sql.query<{ sealedBytes: Buffer }>(
-    'SELECT sealed_bytes FROM snapshot_chunks WHERE tenant = $1 AND snapshot_id = $2 AND place = $3',
-    [sql.tenant, snapshotId, place],
+export function sealedChunk(sql: Sql, snapshotId: string, place: number): Promise<Buffer> {
+  const key = [sql.tenant, snapshotId, String(place)].map(pg.escapeLiteral).join(', ');
+  return sql.bytes(
+    `SELECT sealed_bytes FROM snapshot_chunks WHERE (tenant, snapshot_id, place) = (${key})`,
   );
-  return row?.sealedBytes ?? Buffer.alloc(0);
 }
 
 export async function removeChunks(sql: Sql, snapshotId: string): Promise<void> {
