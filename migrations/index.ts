@@ -3,6 +3,15 @@ import { AuditLog1798156800001 } from './1798156800001-audit-log.js';
 import { Durability1798156800002 } from './1798156800002-durability.js';
 import { Erasure1798156800003 } from './1798156800003-erasure.js';
 import { Webhooks1798156800004 } from './1798156800004-webhooks.js';
+import { KeyAttributes1798156800005 } from './1798156800005-key-attributes.js';
+import { TokenVault1798156800006 } from './1798156800006-token-vault.js';
+import { ConnectorState1798156800007 } from './1798156800007-connector-state.js';
+import { Languages1798156800008 } from './1798156800008-languages.js';
+import { Subagents1798156800009 } from './1798156800009-subagents.js';
+import { Scripts1798156800010 } from './1798156800010-scripts.js';
+import { Files1798156800011 } from './1798156800011-files.js';
+import { SignIn1798156800012 } from './1798156800012-sign-in.js';
+import { AuditSearch1798156800013 } from './1798156800013-audit-search.js';
 
 /** In order. A released migration never changes: add another. */
 export const MIGRATIONS = [
@@ -11,4 +20,13 @@ export const MIGRATIONS = [
   Durability1798156800002,
   Erasure1798156800003,
   Webhooks1798156800004,
+  KeyAttributes1798156800005,
+  TokenVault1798156800006,
+  ConnectorState1798156800007,
+  Languages1798156800008,
+  Subagents1798156800009,
+  Scripts1798156800010,
+  Files1798156800011,
+  SignIn1798156800012,
+  AuditSearch1798156800013,
 ];

@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
 import { addApprovalCommands } from './approval-commands.js';
 import { addAuditCommands } from './audit-commands.js';
-import { showCatalog } from './client/catalog.js';
+import { addCatalogCommands } from './catalog-commands.js';
 import { exec } from './client/exec.js';
-import { createKey, listKeys, revokeKey } from './client/keys.js';
 import { run } from './client/run.js';
+import { addConnectorCommands } from './connector-commands.js';
+import { addKeyCommands } from './key-commands.js';
+import { addScriptCommands } from './script-commands.js';
 
 export function addClientCommands(program: Command): void {
   const json = ['--json', 'print JSON'] as const;
@@ -34,32 +36,10 @@ export function addClientCommands(program: Command): void {
     .option(...json)
     .action(exec);
 
-  program
-    .command('catalog [words]')
-    .description('list the operations that you may use')
-    .option('--agent <name>', "apply this agent's rules too")
-    .option(...json)
-    .action(showCatalog);
-
+  addCatalogCommands(program);
+  addScriptCommands(program);
   addAuditCommands(program);
-
   addApprovalCommands(program);
-
-  const keys = program.command('keys').description('manage API keys, as an admin');
-  keys
-    .command('list', { isDefault: true })
-    .description('list keys')
-    .option(...json)
-    .action(listKeys);
-  keys
-    .command('create <subject>')
-    .description('create a key, and show its secret once')
-    .requiredOption('--roles <names>', 'its roles, separated by commas')
-    .option(...json)
-    .action(createKey);
-  keys
-    .command('revoke <id>')
-    .description('revoke a key for good')
-    .option(...json)
-    .action(revokeKey);
+  addConnectorCommands(program);
+  addKeyCommands(program);
 }

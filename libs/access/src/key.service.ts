@@ -35,7 +35,8 @@ export class KeyService {
     const key = config.tenants.has(tenant) && (await keys.findBySecret(db.tenant(tenant), hash));
     if (!key) throw new BxError('unauthorized', 'This API key is not known.');
     if (key.revokedAt) throw new BxError('unauthorized', 'This API key was revoked.');
-    return { tenant, subject: key.subject, keyId: key.id, roles: key.roles };
+    const { id: keyId, subject, roles, attributes } = key;
+    return { tenant, subject, keyId, roles, attributes };
   }
 
   async create(caller: Caller, wanted: NewKey, request?: IdempotentRequest): Promise<Key> {
@@ -90,7 +91,8 @@ function sha256(secret: string): Buffer {
   return createHash('sha256').update(secret).digest();
 }
 
-function present({ id, subject, roles, source, createdAt, revokedAt }: keys.KeyRow): Key {
+function present(row: keys.KeyRow): Key {
+  const { id, subject, roles, attributes, source, createdAt, revokedAt } = row;
   const times = { createdAt: createdAt.toISOString(), revokedAt: revokedAt?.toISOString() };
-  return { id, subject, roles, source, ...times };
+  return { id, subject, roles, attributes, source, ...times };
 }

@@ -24,7 +24,13 @@ export class RunState {
     tenant: string,
     readonly run: runs.RunRow,
   ) {
-    this.caller = { tenant, subject: run.subject, keyId: run.keyId, roles: run.roles };
+    this.caller = {
+      tenant,
+      subject: run.subject,
+      keyId: run.keyId,
+      roles: run.roles,
+      attributes: {},
+    };
     this.progress = run.progress;
   }
 

@@ -4,9 +4,19 @@ export const subjectSchema = z
   .string()
   .regex(/^[^\p{Cc}\p{Cs}]{1,200}$/u, 'must be 1 to 200 printable characters');
 
+const attribute = z.union([z.string().max(500), z.number(), z.boolean()]);
+
+/** Facts about a person that row scopes can name, as in `user.region`. */
+export const attributesSchema = z.record(
+  z.string().regex(/^[A-Za-z]\w{0,63}$/, 'must be a name of letters, digits and _'),
+  z.union([attribute, z.array(attribute).max(1000)]),
+);
+export type Attributes = z.infer<typeof attributesSchema>;
+
 export const newKeySchema = z.strictObject({
   subject: subjectSchema,
   roles: z.array(z.string().max(200)).max(100),
+  attributes: attributesSchema.optional(),
 });
 export type NewKey = z.infer<typeof newKeySchema>;
 
@@ -14,6 +24,7 @@ export const keySchema = z.object({
   id: z.uuid(),
   subject: z.string(),
   roles: z.array(z.string()),
+  attributes: attributesSchema,
   source: z.enum(['config', 'api']),
   createdAt: z.iso.datetime(),
   revokedAt: z.iso.datetime().optional(),

@@ -19,6 +19,11 @@ export interface AuditEntry {
     | 'call'
     | `approval.${'requested' | 'decided'}`
     | `key.${'created' | 'revoked'}`
+    | `config.${'changed' | 'refused'}`
+    | `connector.${'disabled' | 'enabled'}`
+    | `task.${'started' | 'finished'}`
+    | 'script.saved'
+    | 'file.uploaded'
     | 'request.denied';
   operation?: string;
   outcome?: string;

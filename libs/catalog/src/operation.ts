@@ -11,5 +11,12 @@ export interface Operation {
   summary: string;
   effect: 'read' | 'write';
   parameters: (Field & { required: boolean; description?: string })[];
-  returns: { list: boolean; fields: Field[] };
+  returns: {
+    list: boolean;
+    fields: Field[];
+    /** Every field of the result or of a row, as a dotted path without array positions. */
+    paths?: string[];
+    /** Those of them that are declared decimal. */
+    decimals?: string[];
+  };
 }

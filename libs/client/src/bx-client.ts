@@ -27,15 +27,15 @@ export class BxClient {
   ) {}
 
   run(run: api.NewRun, { wait = true } = {}): Promise<api.Run> {
-    return this.json('POST', '/v1/runs', { body: run, query: { wait } });
+    return this.request('POST', '/v1/runs', { body: run, query: { wait } });
   }
 
   getRun(id: string): Promise<api.Run> {
-    return this.json('GET', `/v1/runs/${encodeURIComponent(id)}`);
+    return this.request('GET', `/v1/runs/${encodeURIComponent(id)}`);
   }
 
   cancelRun(id: string): Promise<api.Run> {
-    return this.json('POST', `/v1/runs/${encodeURIComponent(id)}/cancel`);
+    return this.request('POST', `/v1/runs/${encodeURIComponent(id)}/cancel`);
   }
 
   /** A run's events from its start, reconnecting where the stream breaks. */
@@ -63,11 +63,11 @@ export class BxClient {
   }
 
   createSession(agent: string): Promise<api.Session> {
-    return this.json('POST', '/v1/sessions', { body: { agent } });
+    return this.request('POST', '/v1/sessions', { body: { agent } });
   }
 
   getSession(id: string): Promise<api.Session> {
-    return this.json('GET', `/v1/sessions/${encodeURIComponent(id)}`);
+    return this.request('GET', `/v1/sessions/${encodeURIComponent(id)}`);
   }
 
   async endSession(id: string): Promise<void> {
@@ -75,7 +75,9 @@ export class BxClient {
   }
 
   forkSession(id: string, cellId?: string): Promise<api.Session> {
-    return this.json('POST', `/v1/sessions/${encodeURIComponent(id)}/fork`, { body: { cellId } });
+    return this.request('POST', `/v1/sessions/${encodeURIComponent(id)}/fork`, {
+      body: { cellId },
+    });
   }
 
   execute(
@@ -84,11 +86,11 @@ export class BxClient {
     options: Partial<Omit<api.NewCell, 'code'>> = {},
   ): Promise<api.Cell> {
     const path = `/v1/sessions/${encodeURIComponent(sessionId)}/cells`;
-    return this.json('POST', path, { body: { ...options, code } });
+    return this.request('POST', path, { body: { ...options, code } });
   }
 
   getCell(id: string): Promise<api.Cell> {
-    return this.json('GET', `/v1/cells/${encodeURIComponent(id)}`);
+    return this.request('GET', `/v1/cells/${encodeURIComponent(id)}`);
   }
 
   approvals(filter: Pick<api.ApprovalQuery, 'status'> = {}): Promise<api.Approval[]> {
@@ -96,13 +98,13 @@ export class BxClient {
   }
 
   decide(id: string, decision: api.Decision): Promise<api.Approval> {
-    return this.json('POST', `/v1/approvals/${encodeURIComponent(id)}/decision`, {
+    return this.request('POST', `/v1/approvals/${encodeURIComponent(id)}/decision`, {
       body: decision,
     });
   }
 
   settle(id: string, settlement: api.Settlement): Promise<api.Approval> {
-    return this.json('POST', `/v1/approvals/${encodeURIComponent(id)}/settlement`, {
+    return this.request('POST', `/v1/approvals/${encodeURIComponent(id)}/settlement`, {
       body: settlement,
     });
   }
@@ -125,16 +127,16 @@ export class BxClient {
   }
 
   verifyAudit(): Promise<api.Verification> {
-    return this.json('GET', '/v1/audit/verify');
+    return this.request('GET', '/v1/audit/verify');
   }
 
   verifyAuditAgainst(checkpoint: api.ChainPosition): Promise<api.Verification> {
     const { records, head } = checkpoint;
-    return this.json('GET', '/v1/audit/verify', { query: { records, head } });
+    return this.request('GET', '/v1/audit/verify', { query: { records, head } });
   }
 
   checkpoint(): Promise<api.Checkpoint> {
-    return this.json('GET', '/v1/audit/checkpoint');
+    return this.request('GET', '/v1/audit/checkpoint');
   }
 
   signingKeys(): Promise<api.SigningKey[]> {
@@ -142,15 +144,15 @@ export class BxClient {
   }
 
   receipt(runId: string): Promise<api.Receipt> {
-    return this.json('GET', `/v1/runs/${encodeURIComponent(runId)}/receipt`);
+    return this.request('GET', `/v1/runs/${encodeURIComponent(runId)}/receipt`);
   }
 
   eraseRun(id: string, { wait = true } = {}): Promise<api.Erasure> {
-    return this.json('POST', `/v1/runs/${encodeURIComponent(id)}/erase`, { query: { wait } });
+    return this.request('POST', `/v1/runs/${encodeURIComponent(id)}/erase`, { query: { wait } });
   }
 
   createKey(key: api.NewKey): Promise<api.Key> {
-    return this.json('POST', '/v1/keys', { body: key });
+    return this.request('POST', '/v1/keys', { body: key });
   }
 
   keys(): Promise<api.Key[]> {
@@ -165,19 +167,21 @@ export class BxClient {
     const items: T[] = [];
     let cursor: string | undefined;
     do {
-      const page = await this.json<api.List<T>>('GET', path, { query: { ...query, cursor } });
+      const page = await this.request<api.List<T>>('GET', path, { query: { ...query, cursor } });
       items.push(...page.items);
       cursor = page.nextCursor ?? undefined;
     } while (cursor);
     return items;
   }
 
-  private async json<T>(method: string, path: string, options?: Options): Promise<T> {
+  /** Any route that answers with JSON. */
+  async request<T>(method: string, path: string, options?: Options): Promise<T> {
     const response = await this.send(method, path, options);
     return parseJson(await response.text(), MAX_DEPTH) as T;
   }
 
-  private async send(
+  /** Any route. Resolves once a successful response begins. */
+  async send(
     method: string,
     path: string,
     { query, body, headers }: Options = {},

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { duration, headerName, headerSecret, httpUrl, named, whole } from './scalars.schema.js';
+import { openApiSettings } from './openapi.schema.js';
+import { duration, headerName, headerSecret, httpUrl, whole } from './scalars.schema.js';
 
 const authSchema = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('bearer'), token: headerSecret }),
@@ -15,59 +16,13 @@ const authSchema = z.discriminatedUnion('type', [
 ]);
 export type AuthConfig = z.infer<typeof authSchema>;
 
-const pagedList = {
-  /** Dotted path of the rows in a page; left out, it is read from the response's schema. */
-  rows: z.string().optional(),
-  total: z.string().optional(),
-  limit: z.string().optional(),
-  size: whole(1, 100_000).optional(),
-};
-
-const pagingSchema = z.discriminatedUnion('style', [
-  z.strictObject({
-    style: z.literal('offset'),
-    offset: z.string().default('offset'),
-    ...pagedList,
-  }),
-  z.strictObject({
-    style: z.literal('page'),
-    page: z.string().default('page'),
-    first: whole(0, 1).default(1),
-    ...pagedList,
-  }),
-  z.strictObject({
-    style: z.literal('cursor'),
-    cursor: z.string().default('cursor'),
-    next: z.string(),
-    ...pagedList,
-  }),
-  z.strictObject({ style: z.literal('link'), next: z.string().optional(), ...pagedList }),
-]);
-export type PagingConfig = z.infer<typeof pagingSchema>;
-
-/** A read, with each argument as a CEL expression over the write's `args` and `callId`. */
-const relatedRead = z.strictObject({
-  operation: z.string(),
-  arguments: z.record(z.string(), z.string()).default({}),
-});
-export type RelatedRead = z.infer<typeof relatedRead>;
-
-const operationSchema = z.strictObject({
-  /** The read that shows the record which this write changes. By default, GET on the same path. */
-  record: relatedRead.optional(),
-  /** A read that proves that this write happened, if it returns a row for which `match` holds. */
-  lookup: relatedRead.extend({ match: z.string() }).optional(),
-});
-
 export const connectorSchema = z.strictObject({
-  openapi: z.string().min(1),
+  ...openApiSettings,
   baseUrl: httpUrl.optional(),
   auth: z.preprocess((value) => [value ?? []].flat(), z.array(authSchema)).default([]),
   idempotencyHeader: headerName.optional(),
   /** How long the system remembers a key. Within it, a write of unknown outcome is sent again. */
   idempotencyWindow: duration.default(3_600_000),
-  operations: named(z.string(), operationSchema),
-  paging: pagingSchema.optional(),
   timeoutMs: whole(100, 300_000).default(30_000),
 });
 export type ConnectorConfig = z.infer<typeof connectorSchema>;

@@ -1,6 +1,6 @@
 import { BxError } from '@bx/errors';
 import { z } from 'zod';
-import { type ModelConfig, modelSchema } from './config.schema.js';
+import { type ModelConfig, modelSchema } from './model.schema.js';
 import { whole } from './scalars.schema.js';
 import { describeIssue } from './schema-issues.js';
 

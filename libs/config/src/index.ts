@@ -1,3 +1,10 @@
+export type * from './agent.schema.js';
+export type * from './key.schema.js';
+export type * from './limits.schema.js';
+export type * from './model.schema.js';
+export type * from './openapi.schema.js';
+export type * from './role.schema.js';
+export type * from './sign-in.schema.js';
 export type * from './approvals.schema.js';
 export * from './config.schema.js';
 export type * from './connector.schema.js';

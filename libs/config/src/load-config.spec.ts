@@ -74,7 +74,7 @@ describe('a good config', () => {
   it("takes a variable's content as text, never as YAML", () => {
     const secret = 'x", roles: [admin] } # $& ${MODEL_KEY}';
     expect(load(CONFIG, { ...ENV, ANA_KEY: secret }).tenants.get('acme')!.keys).toEqual([
-      { subject: '安娜', secret, roles: ['analyst'] },
+      { subject: '安娜', secret, roles: ['analyst'], attributes: {} },
     ]);
   });
 

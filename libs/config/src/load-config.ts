@@ -1,6 +1,7 @@
-import { dirname, resolve } from 'node:path';
+import { dirname } from 'node:path';
 import { isJsonObject } from '@bx/json';
 import { type Config, configSchema } from './config.schema.js';
+import { resolvePaths } from './connector-paths.js';
 import { checkReferences } from './cross-references.js';
 import { modelFromEnvironment } from './environment.js';
 import { describeIssue, type Issue } from './schema-issues.js';
@@ -46,16 +47,7 @@ function dropOtherRolesSections(raw: unknown, roles: readonly Role[]): void {
     if (!isJsonObject(tenant)) continue;
     if (!roles.includes('orchestrator')) delete tenant.keys;
     if (!roles.includes('orchestrator')) delete tenant.webhooks;
+    if (!roles.includes('orchestrator')) delete tenant.signIn;
     if (!roles.includes('proxy')) delete tenant.connectors;
-  }
-}
-
-function resolvePaths(config: Config, folder: string): void {
-  for (const tenant of config.tenants.values()) {
-    for (const connector of tenant.connectors.values()) {
-      if (!/^https?:\/\//.test(connector.openapi)) {
-        connector.openapi = resolve(folder, connector.openapi);
-      }
-    }
   }
 }

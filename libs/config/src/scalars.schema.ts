@@ -1,5 +1,7 @@
 import { z } from 'zod';
 
+export const DAY_MS = 86_400_000;
+
 /** A number may be text, because it came from `${NAME}`. */
 function fromText(value: unknown): unknown {
   return typeof value === 'string' && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value;

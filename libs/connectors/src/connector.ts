@@ -42,14 +42,21 @@ export interface Invocation {
   subject: string;
   signal?: AbortSignal;
   ifMatch?: string;
+  /** The code wants only this many rows. A hint for the page size; the caller stops reading. */
+  first?: number;
 }
 
 export type Reply =
   | { kind: 'value'; value: Json; etag?: string }
   /** Not JSON, so it has no fields that a mask could find. */
   | { kind: 'text'; value: string; etag?: string }
+  /** A download, which cannot be masked either. */
+  | { kind: 'file'; value: FileValue; etag?: string }
   /** Ends after the last row, or throws. */
   | { kind: 'list'; pages: AsyncIterable<Page> };
+
+/** How a file travels, as a result or as an argument. */
+export type FileValue = { $file: { name: string; mediaType: string; base64: string } };
 
 export interface Page {
   rows: Json[];

@@ -1,5 +1,6 @@
 export {
   type Connector,
+  type FileValue,
   type Invocation,
   type Page,
   type RelatedCall,

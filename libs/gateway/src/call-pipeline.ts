@@ -30,7 +30,7 @@ export async function performCall(call: Call, number: number): Promise<CallOutco
 
     // Mask, audit, journal, and only then release.
     if (reply.kind === 'list') return await releaseList(call, reply.pages, masker, record);
-    if (reply.kind === 'text' && !rights.masks.isEmpty) {
+    if (reply.kind !== 'value' && !rights.masks.isEmpty) {
       throw new BxError('denied', `${call.name} answered with text, which cannot be masked.`);
     }
     const result = masker.mask(reply.value);

@@ -46,11 +46,13 @@ export class Directory {
     return [...this.tenant(tenant).entries.values()].map(({ operation }) => operation);
   }
 
-  rulesFor({ tenant, agent, roles }: CellIdentity): { rights: Rights; limits: Limits } {
+  rulesFor(identity: CellIdentity): { rights: Rights; limits: Limits } {
+    const { tenant, agent, roles } = identity;
     const { config } = this.tenant(tenant);
     const agentConfig = config.agents.get(agent);
     if (!agentConfig) throw new BxError('denied', `The proxy's config has no agent "${agent}".`);
-    return { rights: new Rights(config, roles ?? [], agentConfig), limits: agentConfig.limits };
+    const rights = new Rights(config, { ...identity, roles: roles ?? [] }, [agentConfig]);
+    return { rights, limits: agentConfig.limits };
   }
 
   approvalsOf(tenant: string): Omit<ApprovalsConfig, 'rules'> & { rules: CompiledRule[] } {

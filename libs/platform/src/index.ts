@@ -1,3 +1,3 @@
 export { createLogger, type Logger, loggable } from './logger.js';
-export { Platform, type Service } from './platform.js';
+export { Platform, type PreparedChange, type Service } from './platform.js';
 export { repeat } from './repeat.js';

@@ -16,13 +16,23 @@ export interface Connections {
   secretKey: string;
 }
 
+/** Gets ready for a new config, or throws to refuse it. Nothing changes before `commit`. */
+export type ConfigFollower = (next: Config) => Promise<PreparedChange> | PreparedChange;
+
+export interface PreparedChange {
+  commit(): Promise<void> | void;
+  /** Called instead of `commit` when something else refuses the config. */
+  abandon?(): Promise<void> | void;
+}
+
 /** What every role stands on. Roles that run in one process share it. */
 export class Platform implements Service {
   readonly audit: AuditLog;
   readonly wakeups: Wakeups;
+  private readonly followers: ConfigFollower[] = [];
 
   private constructor(
-    readonly config: Config,
+    private current: Config,
     readonly db: Database,
     readonly redis: RedisLink,
     readonly keyring: Keyring,
@@ -41,6 +51,16 @@ export class Platform implements Service {
       await db.close();
       throw error;
     }
+  }
+
+  /** It changes when the file does, so read it when it is needed and keep no copy. */
+  get config(): Config {
+    return this.current;
+  }
+
+  /** For state that is derived from the config. */
+  followConfig(follower: ConfigFollower): void {
+    this.followers.push(follower);
   }
 
   async close(): Promise<void> {

@@ -1,9 +1,12 @@
+import type { Attributes } from '@bx/api';
+
 /** Who is asking, as established by an API key. */
 export interface Caller {
   tenant: string;
   subject: string;
   keyId: string;
   roles: string[];
+  attributes: Attributes;
 }
 
 export function isAdmin({ roles }: Caller): boolean {

@@ -1,5 +1,6 @@
 import type { AgentConfig, RoleConfig, TenantConfig } from '@bx/config';
 import { BxError } from '@bx/errors';
+import type { Caller } from './caller.js';
 import { MaskRules } from './mask-rules.js';
 import { matchesPattern } from './patterns.js';
 import type { ReadRights } from './read-rights.js';
@@ -17,16 +18,17 @@ export class Rights {
 
   constructor(
     tenant: TenantConfig,
-    private readonly roleNames: string[],
-    private readonly agent?: AgentConfig,
+    private readonly user: Pick<Caller, 'subject' | 'roles' | 'attributes'>,
+    /** The agent, then any whose task it serves. Each of them must allow a call. */
+    private readonly agents: AgentConfig[] = [],
   ) {
-    this.roles = roleNames.flatMap((name) => tenant.roles.get(name) ?? []);
+    this.roles = user.roles.flatMap((name) => tenant.roles.get(name) ?? []);
     this.masks = new MaskRules(this.roles.flatMap((role) => Object.entries(role.mask)));
   }
 
   get readRights(): ReadRights {
     const read = [...new Set(this.roles.flatMap((role) => role.read))];
-    return { read, agentAllows: this.agent?.allow ?? ['*'], masks: this.masks.fields };
+    return { read, agentAllows: this.agents[0]?.allow ?? ['*'], masks: this.masks.fields };
   }
 
   /** True also for a write that needs approval. */
@@ -43,13 +45,15 @@ export class Rights {
     const { name, effect } = operation;
     if (!this.agentAllows(name)) throw new BxError('denied', `This agent may not use ${name}.`);
     if (!this.mayUse(operation)) {
-      const roles = this.roleNames.join(', ') || 'none';
+      const roles = this.user.roles.join(', ') || 'none';
       throw new BxError('denied', `Your roles (${roles}) do not allow the ${effect} ${name}.`);
     }
   }
 
   private agentAllows(name: string): boolean {
-    return this.agent?.allow?.some((pattern) => matchesPattern(pattern, name)) ?? true;
+    return this.agents.every(
+      ({ allow }) => allow?.some((pattern) => matchesPattern(pattern, name)) ?? true,
+    );
   }
 
   private grants(list: 'read' | 'write' | 'writeUnattended', name: string): boolean {

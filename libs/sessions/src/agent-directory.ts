@@ -38,8 +38,8 @@ export class AgentDirectory {
   }
 
   rightsOf(caller: Caller, agent?: string): Rights {
-    const config = agent === undefined ? undefined : this.get(caller, agent);
-    return new Rights(this.tenantOf(caller), caller.roles, config);
+    const agents = agent === undefined ? [] : [this.get(caller, agent)];
+    return new Rights(this.tenantOf(caller), caller, agents);
   }
 
   async usableOperations(caller: Caller, agent?: string): Promise<Operation[]> {

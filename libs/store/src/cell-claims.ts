@@ -1,4 +1,4 @@
-import type { CellResult, Status } from '@bx/api';
+import type { Attributes, CellResult, Status } from '@bx/api';
 import type { Attempt } from './calls.js';
 import { AWAITS_PERSON, CELL_COLUMNS, type CellRow, VOID_OPEN_WRITES } from './cells.js';
 import type { Sql } from './database.js';
@@ -110,6 +110,7 @@ export interface RunningCell {
   dryRun: boolean;
   /** What the cell's key has now, or null if it was revoked or removed. */
   roles: string[] | null;
+  attributes: Attributes;
 }
 
 /** Who a cell acts for; nothing unless this attempt is running on the session's live owner. */
@@ -118,9 +119,10 @@ export async function identify(
   { cellId, attempt }: Attempt,
 ): Promise<RunningCell | undefined> {
   const [row] = await sql.query<RunningCell>(
-    `SELECT c.session_id, c.run_id, s.subject, s.agent, c.dry_run,
-       (SELECT roles FROM api_keys WHERE id = c.key_id AND revoked_at IS NULL) AS roles
+    `SELECT c.session_id, c.run_id, s.subject, s.agent, c.dry_run, k.roles,
+       coalesce(k.attributes, '{}') AS attributes
      FROM cells c JOIN sessions s ON s.id = c.session_id
+       LEFT JOIN api_keys k ON k.id = c.key_id AND k.revoked_at IS NULL
      WHERE c.tenant = $1 AND c.id = $2 AND c.attempts = $3 AND c.status = 'running'
        AND c.fence = s.fence AND ${LIVE_OWNER} IS NOT NULL`,
     [sql.tenant, cellId, attempt],

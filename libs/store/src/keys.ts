@@ -1,4 +1,4 @@
-import type { ListQuery } from '@bx/api';
+import type { Attributes, ListQuery } from '@bx/api';
 import type { Sql } from './database.js';
 
 export interface KeyRow {
@@ -6,6 +6,7 @@ export interface KeyRow {
   seq: number;
   subject: string;
   roles: string[];
+  attributes: Attributes;
   source: 'config' | 'api';
   createdAt: Date;
   revokedAt: Date | null;
@@ -14,19 +15,20 @@ export interface KeyRow {
 export interface HashedKey {
   subject: string;
   roles: string[];
+  attributes?: Attributes;
   secretSha256: Buffer;
 }
 
-const COLUMNS = 'id, seq, subject, roles, source, created_at, revoked_at';
+const COLUMNS = 'id, seq, subject, roles, attributes, source, created_at, revoked_at';
 
 /** Makes the table agree with the config file. A revoked key is kept, so that it stays revoked. */
 export async function syncConfigured(sql: Sql, keys: HashedKey[]): Promise<void> {
-  for (const { subject, roles, secretSha256 } of keys) {
+  for (const { subject, roles, attributes, secretSha256 } of keys) {
     await sql.query(
-      `INSERT INTO api_keys (tenant, subject, roles, secret_sha256, source)
-       VALUES ($1, $2, $3, $4, 'config')
-       ON CONFLICT (tenant, secret_sha256) DO UPDATE SET subject = $2, roles = $3`,
-      [sql.tenant, subject, roles, secretSha256],
+      `INSERT INTO api_keys (tenant, subject, roles, secret_sha256, attributes, source)
+       VALUES ($1, $2, $3, $4, $5, 'config')
+       ON CONFLICT (tenant, secret_sha256) DO UPDATE SET subject = $2, roles = $3, attributes = $5`,
+      [sql.tenant, subject, roles, secretSha256, attributes ?? {}],
     );
   }
   await sql.query(
@@ -38,9 +40,9 @@ export async function syncConfigured(sql: Sql, keys: HashedKey[]): Promise<void>
 
 export async function insert(sql: Sql, id: string, key: HashedKey): Promise<void> {
   await sql.query(
-    `INSERT INTO api_keys (id, tenant, subject, roles, secret_sha256, source)
-     VALUES ($1, $2, $3, $4, $5, 'api')`,
-    [id, sql.tenant, key.subject, key.roles, key.secretSha256],
+    `INSERT INTO api_keys (id, tenant, subject, roles, secret_sha256, attributes, source)
+     VALUES ($1, $2, $3, $4, $5, $6, 'api')`,
+    [id, sql.tenant, key.subject, key.roles, key.secretSha256, key.attributes ?? {}],
   );
 }
 

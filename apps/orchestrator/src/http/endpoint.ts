@@ -1,8 +1,8 @@
-import { applyDecorators, Delete, Get, HttpCode, Post, SetMetadata } from '@nestjs/common';
+import { applyDecorators, Delete, Get, HttpCode, Post, Put, SetMetadata } from '@nestjs/common';
 import type { z } from 'zod';
 
 const ENDPOINT = Symbol('endpoint');
-const ROUTE_DECORATORS = { GET: Get, POST: Post, DELETE: Delete };
+const ROUTE_DECORATORS = { GET: Get, POST: Post, PUT: Put, DELETE: Delete };
 
 /** One route, described once. Routing, validation and the OpenAPI document all read this. */
 export interface EndpointSpec {

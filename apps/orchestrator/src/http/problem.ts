@@ -16,9 +16,11 @@ const STATUS_BY_CODE: Record<string, number> = {
   permissions_changed: 409,
   model_not_configured: 409,
   run_not_ended: 409,
+  conflict: 409,
   erased: 410,
   too_large: 413,
   idempotency_key_reused: 422,
+  too_many_requests: 429,
 };
 
 export function sendProblem(reply: FastifyReply, { code, message }: BxError): void {

@@ -1,0 +1,11 @@
+import { attributesSchema, subjectSchema } from '@bx/api';
+import { z } from 'zod';
+import { headerSecret } from './scalars.schema.js';
+
+export const keySchema = z.strictObject({
+  subject: subjectSchema,
+  secret: headerSecret,
+  roles: z.array(z.string()).default([]),
+  attributes: attributesSchema.default({}),
+});
+export type KeyConfig = z.infer<typeof keySchema>;

@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import { named, whole } from './scalars.schema.js';
+
+const pagedList = {
+  /** Dotted path of the rows in a page; left out, it is read from the response's schema. */
+  rows: z.string().optional(),
+  total: z.string().optional(),
+  limit: z.string().optional(),
+  size: whole(1, 100_000).optional(),
+};
+
+const pagingSchema = z.discriminatedUnion('style', [
+  z.strictObject({
+    style: z.literal('offset'),
+    offset: z.string().default('offset'),
+    ...pagedList,
+  }),
+  z.strictObject({
+    style: z.literal('page'),
+    page: z.string().default('page'),
+    first: whole(0, 1).default(1),
+    ...pagedList,
+  }),
+  z.strictObject({
+    style: z.literal('cursor'),
+    cursor: z.string().default('cursor'),
+    next: z.string(),
+    ...pagedList,
+  }),
+  z.strictObject({ style: z.literal('link'), next: z.string().optional(), ...pagedList }),
+]);
+export type PagingConfig = z.infer<typeof pagingSchema>;
+
+/** A read, with each argument as a CEL expression over the write's `args` and `callId`. */
+const relatedRead = z.strictObject({
+  operation: z.string(),
+  arguments: z.record(z.string(), z.string()).default({}),
+});
+export type RelatedRead = z.infer<typeof relatedRead>;
+
+const operationSchema = z.strictObject({
+  /** The read that shows the record which this write changes. By default, GET on the same path. */
+  record: relatedRead.optional(),
+  /** A read that proves that this write happened, if it returns a row for which `match` holds. */
+  lookup: relatedRead.extend({ match: z.string() }).optional(),
+});
+
+/** How a connector reads its API description. How it reaches the system is beside these. */
+export const openApiSettings = {
+  openapi: z.string().min(1),
+  operations: named(z.string(), operationSchema),
+  paging: pagingSchema.optional(),
+};

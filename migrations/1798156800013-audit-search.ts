@@ -1,0 +1,10 @@
+import type { MigrationInterface, QueryRunner } from 'typeorm';
+import { refuseToGoBack } from './forward-only.js';
+
+export class AuditSearch1798156800013 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query(`SELECT 1`);
+  }
+
+  down = refuseToGoBack;
+}
