@@ -1,1 +1,2 @@
 export { BxClient } from './bx-client.js';
+export type { ClientOptions, RequestOptions } from './transport.js';

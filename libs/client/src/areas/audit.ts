@@ -1,0 +1,35 @@
+import type * as api from '@bx/api';
+import { path } from '../path.js';
+import type { Transport } from '../transport.js';
+
+type AuditFilter = Partial<Omit<api.AuditQuery, keyof api.ListQuery>>;
+
+export const audit = {
+  audit(filter: AuditFilter = {}): Promise<api.AuditRecord[]> {
+    return this.all('/v1/audit', filter);
+  },
+
+  auditPage(query: Partial<api.AuditQuery> = {}): Promise<api.List<api.AuditRecord>> {
+    return this.request('GET', '/v1/audit', { query });
+  },
+
+  getAuditRecord(seq: number): Promise<api.AuditRecord> {
+    return this.request('GET', path`/v1/audit/${seq}`);
+  },
+
+  verifyAudit(): Promise<api.Verification> {
+    return this.request('GET', '/v1/audit/verify');
+  },
+
+  verifyAuditAgainst({ records, head }: api.ChainPosition): Promise<api.Verification> {
+    return this.request('GET', '/v1/audit/verify', { query: { records, head } });
+  },
+
+  checkpoint(): Promise<api.Checkpoint> {
+    return this.request('GET', '/v1/audit/checkpoint');
+  },
+
+  signingKeys(): Promise<api.SigningKey[]> {
+    return this.all('/v1/audit/keys');
+  },
+} satisfies ThisType<Transport>;

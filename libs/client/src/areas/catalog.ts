@@ -1,0 +1,18 @@
+import type * as api from '@bx/api';
+import type { Transport } from '../transport.js';
+
+type CatalogFilter = Omit<api.CatalogQuery, keyof api.ListQuery>;
+
+export const catalog = {
+  agents(): Promise<api.Agent[]> {
+    return this.all('/v1/agents');
+  },
+
+  catalog(filter: Partial<CatalogFilter> = {}): Promise<api.CatalogItem[]> {
+    return this.all('/v1/catalog', filter);
+  },
+
+  catalogPage(query: Partial<api.CatalogQuery> = {}): Promise<api.List<api.CatalogItem>> {
+    return this.request('GET', '/v1/catalog', { query });
+  },
+} satisfies ThisType<Transport>;

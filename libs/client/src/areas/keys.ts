@@ -1,0 +1,18 @@
+import type * as api from '@bx/api';
+import { path } from '../path.js';
+import type { Transport } from '../transport.js';
+
+export const keys = {
+  /** If the first answer was lost, the key comes back without its secret: revoke it. */
+  createKey(key: api.NewKey): Promise<api.Key> {
+    return this.request('POST', '/v1/keys', { body: key });
+  },
+
+  keys(): Promise<api.Key[]> {
+    return this.all('/v1/keys');
+  },
+
+  async revokeKey(id: string): Promise<void> {
+    await this.send('DELETE', path`/v1/keys/${id}`);
+  },
+} satisfies ThisType<Transport>;

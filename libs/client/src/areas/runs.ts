@@ -1,0 +1,35 @@
+import type * as api from '@bx/api';
+import { follow, type FollowOptions } from '../follow.js';
+import { path } from '../path.js';
+import type { Transport } from '../transport.js';
+
+export const runs = {
+  run(run: api.NewRun, { wait = true } = {}): Promise<api.Run> {
+    return this.request('POST', '/v1/runs', { body: run, query: { wait } });
+  },
+
+  runsPage(query: Partial<api.ListQuery> = {}): Promise<api.List<api.RunSummary>> {
+    return this.request('GET', '/v1/runs', { query });
+  },
+
+  getRun(id: string): Promise<api.Run> {
+    return this.request('GET', path`/v1/runs/${id}`);
+  },
+
+  cancelRun(id: string): Promise<api.Run> {
+    return this.request('POST', path`/v1/runs/${id}/cancel`);
+  },
+
+  /** A run's events, from its start to its end. */
+  events(runId: string, options?: FollowOptions): AsyncGenerator<api.RunEvent> {
+    return follow<api.RunEvent>(this, path`/v1/runs/${runId}/events`, 'run.finished', options);
+  },
+
+  receipt(runId: string): Promise<api.Receipt> {
+    return this.request('GET', path`/v1/runs/${runId}/receipt`);
+  },
+
+  eraseRun(id: string, { wait = true } = {}): Promise<api.Erasure> {
+    return this.request('POST', path`/v1/runs/${id}/erase`, { query: { wait } });
+  },
+} satisfies ThisType<Transport>;

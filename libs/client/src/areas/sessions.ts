@@ -1,0 +1,25 @@
+import type * as api from '@bx/api';
+import { path } from '../path.js';
+import type { Transport } from '../transport.js';
+
+export const sessions = {
+  createSession(agent: string): Promise<api.Session> {
+    return this.request('POST', '/v1/sessions', { body: { agent } });
+  },
+
+  sessionsPage(query: Partial<api.ListQuery> = {}): Promise<api.List<api.Session>> {
+    return this.request('GET', '/v1/sessions', { query });
+  },
+
+  getSession(id: string): Promise<api.Session> {
+    return this.request('GET', path`/v1/sessions/${id}`);
+  },
+
+  async endSession(id: string): Promise<void> {
+    await this.send('DELETE', path`/v1/sessions/${id}`);
+  },
+
+  forkSession(id: string, cellId?: string): Promise<api.Session> {
+    return this.request('POST', path`/v1/sessions/${id}/fork`, { body: { cellId } });
+  },
+} satisfies ThisType<Transport>;
