@@ -5,6 +5,7 @@ import type { Platform, Service } from '@bx/platform';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { createAdapter } from './http/fastify-adapter.js';
+import { JsonBodyInterceptor } from './http/request-body.js';
 import { OrchestratorModule } from './orchestrator.module.js';
 
 export async function startOrchestrator(
@@ -16,8 +17,9 @@ export async function startOrchestrator(
     createAdapter(),
     { logger: false, abortOnError: false, bodyParser: false },
   );
+  app.useGlobalInterceptors(new JsonBodyInterceptor());
   try {
-    await app.get(KeyService).syncConfigured();
+    await app.get(KeyService).followConfig();
     await app.listen(port, host);
   } catch (cause) {
     await app.close();

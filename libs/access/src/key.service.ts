@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { type Key, type List, type ListQuery, type NewKey, toList } from '@bx/api';
-import { BUILT_IN_ROLES } from '@bx/config';
+import { BUILT_IN_ROLES, type Config } from '@bx/config';
 import { BxError, didYouMean } from '@bx/errors';
 import type { Platform } from '@bx/platform';
 import type { Caller } from '@bx/policy';
@@ -13,17 +13,14 @@ const GENERATED_SECRET = /^bx1_([\w-]+)\.[\w-]{43}$/;
 
 /** API keys. Only the SHA-256 of a secret is stored. */
 export class KeyService {
-  private readonly configuredTenants = new Map<string, string>();
+  private configuredTenants = new Map<string, string>();
 
   constructor(private readonly platform: Platform) {}
 
-  async syncConfigured(): Promise<void> {
-    for (const [tenant, settings] of this.platform.config.tenants) {
-      const hashed = settings.keys.map((key) => ({ ...key, secretSha256: sha256(key.secret) }));
-      await keys.syncConfigured(this.platform.db.tenant(tenant), hashed);
-      for (const key of hashed)
-        this.configuredTenants.set(key.secretSha256.toString('hex'), tenant);
-    }
+  /** Stores the config file's keys, now and whenever the file changes. */
+  async followConfig(): Promise<void> {
+    await this.sync(this.platform.config);
+    this.platform.followConfig((next) => ({ commit: () => this.sync(next) }));
   }
 
   async authenticate(secret: string): Promise<Caller> {
@@ -69,6 +66,21 @@ export class KeyService {
     if (revokedAt) return;
     await this.platform.audit.append(caller, { kind: 'key.revoked', detail: { id, subject } });
     await keys.revoke(this.platform.db.tenant(caller.tenant), id);
+  }
+
+  private async sync({ tenants }: Config): Promise<void> {
+    const leaving = [...this.configuredTenants.values()];
+    const wanted = [...tenants].flatMap(([tenant, settings]) =>
+      settings.keys.map((key) => ({ ...key, tenant, secretSha256: sha256(key.secret) })),
+    );
+    // First, so that a removed key is refused here even if the database is out of reach.
+    this.configuredTenants = new Map(
+      wanted.map(({ secretSha256, tenant }) => [secretSha256.toString('hex'), tenant]),
+    );
+    for (const tenant of new Set([...leaving, ...tenants.keys()])) {
+      const own = wanted.filter((key) => key.tenant === tenant);
+      await keys.syncConfigured(this.platform.db.tenant(tenant), own);
+    }
   }
 
   private async get({ tenant }: Caller, id: string): Promise<Key> {

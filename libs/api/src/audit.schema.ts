@@ -7,19 +7,45 @@ const filterText = z
   .regex(/^[^\0]*$/, 'contains a NUL character');
 
 /** A form sends its empty fields too, and they filter nothing. */
-const filterId = z.preprocess((value) => (value === '' ? undefined : value), z.uuid().optional());
+function unlessEmpty(schema: z.ZodType<string>): z.ZodOptional<z.ZodType<string | undefined>> {
+  return z.preprocess((value) => (value === '' ? undefined : value), schema.optional()).optional();
+}
 
-export const auditQuerySchema = listQuerySchema.extend({
-  sessionId: filterId.optional(),
-  runId: filterId.optional(),
-  cellId: filterId.optional(),
-  callId: filterId.optional(),
-  operation: filterText.optional(),
-  kind: filterText.optional(),
+const filterTime = z
+  .union([z.iso.datetime({ offset: true }), z.iso.date()], {
+    error: 'must be a date or a time with its zone, such as 2026-03-09 or 2026-03-09T10:00:00Z',
+  })
+  .refine((text) => /^[1-8]/.test(text), 'must be in the years 1000 to 8999');
+
+export const auditFilterSchema = z.strictObject({
+  from: unlessEmpty(filterTime).describe('At or after this time; a date starts at 00:00 UTC'),
+  to: unlessEmpty(filterTime).describe('Before this time; a date includes that day, in UTC'),
   subject: filterText.optional(),
+  agent: filterText.optional(),
+  operation: filterText.optional(),
   outcome: filterText.optional(),
+  kind: filterText.optional(),
+  businessId: filterText.optional().describe('Calls that named or returned this id, such as 4711'),
+  sessionId: unlessEmpty(z.uuid()),
+  runId: unlessEmpty(z.uuid()),
+  cellId: unlessEmpty(z.uuid()),
+  callId: unlessEmpty(z.uuid()),
+});
+export type AuditFilter = z.infer<typeof auditFilterSchema>;
+
+export const auditQuerySchema = auditFilterSchema.extend({
+  order: z.enum(['oldest', 'newest']).optional().describe('Which come first; oldest by default'),
+  limit: listQuerySchema.shape.limit,
+  cursor: unlessEmpty(
+    z.string().regex(/^\d{1,15}(-\d{1,15})?$/, 'is not a nextCursor from an earlier page'),
+  ),
 });
 export type AuditQuery = z.infer<typeof auditQuerySchema>;
+
+export const auditExportQuerySchema = auditFilterSchema.extend({
+  format: z.enum(['csv', 'jsonl']).default('jsonl'),
+});
+export type AuditExportQuery = z.infer<typeof auditExportQuerySchema>;
 
 export const auditRecordSchema = z.object({
   seq: z.int(),

@@ -25,9 +25,12 @@ export const keySchema = z.object({
   subject: z.string(),
   roles: z.array(z.string()),
   attributes: attributesSchema,
-  source: z.enum(['config', 'api']),
+  source: z.enum(['config', 'api', 'oidc']).describe('`oidc`: a person, who has no secret'),
   createdAt: z.iso.datetime(),
   revokedAt: z.iso.datetime().optional(),
   secret: z.string().optional().describe('Shown once, when the key is created'),
 });
 export type Key = z.infer<typeof keySchema>;
+
+export const roleNameSchema = z.object({ name: z.string(), builtIn: z.boolean() });
+export type RoleName = z.infer<typeof roleNameSchema>;

@@ -1,4 +1,13 @@
-import { applyDecorators, Delete, Get, HttpCode, Post, Put, SetMetadata } from '@nestjs/common';
+import {
+  applyDecorators,
+  Delete,
+  Get,
+  HttpCode,
+  Post,
+  Put,
+  SetMetadata,
+  type Type,
+} from '@nestjs/common';
 import type { z } from 'zod';
 
 const ENDPOINT = Symbol('endpoint');
@@ -9,10 +18,14 @@ export interface EndpointSpec {
   route: `${keyof typeof ROUTE_DECORATORS} /${string}`;
   summary: string;
   isPublic?: boolean;
+  /** The path's parameters, other than `:id`. */
+  params?: z.ZodObject;
   query?: z.ZodObject;
   body?: z.ZodType;
-  /** A schema for JSON, a media type for anything else, or nothing for 204. */
-  returns?: z.ZodType | string;
+  /** In place of `body`: bytes of any media type, which the handler gets as a `RawBody`. */
+  rawBody?: { maxBytes: number };
+  /** A schema for JSON, media types for anything else, or nothing for 204. */
+  returns?: z.ZodType | string | string[];
   status?: number;
 }
 
@@ -27,6 +40,17 @@ export function Endpoint(spec: EndpointSpec): MethodDecorator {
 
 export function endpointOf(handler: object): EndpointSpec | undefined {
   return Reflect.getMetadata(ENDPOINT, handler) as EndpointSpec | undefined;
+}
+
+/** The route table: each endpoint of these controllers, with its handler's name. */
+export function endpointsOf(controllers: Type[]): [name: string, spec: EndpointSpec][] {
+  return controllers.flatMap(({ prototype }) =>
+    Object.getOwnPropertyNames(prototype).flatMap((name): [string, EndpointSpec][] => {
+      const member = (prototype as Record<string, object | undefined>)[name];
+      const spec = member && endpointOf(member);
+      return spec ? [[name, spec]] : [];
+    }),
+  );
 }
 
 export function statusOf({ status, returns }: EndpointSpec): number {

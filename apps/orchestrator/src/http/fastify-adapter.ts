@@ -1,14 +1,14 @@
-import { BxError, messageOf } from '@bx/errors';
+import { BxError } from '@bx/errors';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { sendProblem } from './problem.js';
 
-export const MAX_BODY_BYTES = 1024 * 1024;
-
 export function createAdapter(): FastifyAdapter {
   const adapter = new FastifyAdapter({
-    bodyLimit: MAX_BODY_BYTES,
-    requestTimeout: 60_000,
+    // Time to receive a request, which may be an upload over a slow line.
+    requestTimeout: 300_000,
+    // A file's name is a path parameter, and its own schema should be the one to refuse it.
+    routerOptions: { maxParamLength: 4096 },
     // Waiting callers and event streams would otherwise hold a shutdown open; both can resume.
     forceCloseConnections: true,
     frameworkErrors: (error: FastifyError, _request: FastifyRequest, reply: FastifyReply) =>
@@ -16,15 +16,8 @@ export function createAdapter(): FastifyAdapter {
   });
 
   const fastify = adapter.getInstance();
+  // Fastify would read a body before the caller is known. request-body.ts reads it afterwards.
   fastify.removeAllContentTypeParsers();
-  // Every body is JSON, so `curl -d` works without a Content-Type.
-  fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body: Buffer, done) => {
-    try {
-      const text = new TextDecoder('utf-8', { fatal: true }).decode(body);
-      done(null, text ? JSON.parse(text) : undefined);
-    } catch (error) {
-      done(new BxError('invalid_request', `The body is not JSON in UTF-8: ${messageOf(error)}.`));
-    }
-  });
+  fastify.addContentTypeParser('*', (_request, _payload, done) => done(null));
   return adapter;
 }

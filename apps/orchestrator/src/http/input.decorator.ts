@@ -8,41 +8,67 @@ import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import type { AuthenticatedRequest } from './auth.guard.js';
 import { endpointOf } from './endpoint.js';
+import { rawBodyOf } from './request-body.js';
 
 const MAX_REPORTED = 10;
 
 /** A request, checked against its endpoint's schemas. */
-export interface Request<Body = unknown, Query = unknown> {
-  caller: Caller;
+export interface PublicRequest<Body = unknown, Query = unknown, Params = unknown> {
   /** The route's `:id`, where it has one. */
   id: string;
+  params: Params;
   body: Body;
   query: Query;
-  once?: IdempotentRequest;
   /** Aborts when the client has gone. */
   signal: AbortSignal;
 }
 
+export interface Request<Body = unknown, Query = unknown, Params = unknown> extends PublicRequest<
+  Body,
+  Query,
+  Params
+> {
+  caller: Caller;
+  once?: IdempotentRequest;
+}
+
+export const PublicInput = createParamDecorator((_data: unknown, context: ExecutionContext) =>
+  checked(context),
+);
+
 export const Input = createParamDecorator((_data: unknown, context: ExecutionContext): Request => {
   const request = context.switchToHttp().getRequest<AuthenticatedRequest>();
-  const spec = endpointOf(context.getHandler());
-  if (!spec || !request.caller) throw new Error('@Input() needs an endpoint that takes a key');
+  if (!request.caller) throw new Error('@Input() needs an endpoint that takes a key');
 
-  const id = (request.params as { id?: string }).id?.toLowerCase();
+  const input = checked(context);
+  const { id, ...otherParams } = request.params as Record<string, string>;
+  const route = endpointOf(context.getHandler())?.route;
+  const meaning = [route, id?.toLowerCase(), input.body, ...Object.values(otherParams)];
+  return { ...input, caller: request.caller, once: idempotencyOf(request, meaning) };
+});
+
+function checked(context: ExecutionContext): PublicRequest {
+  const request = context.switchToHttp().getRequest<AuthenticatedRequest>();
+  const spec = endpointOf(context.getHandler());
+  if (!spec) throw new Error('A handler that takes input needs @Endpoint()');
+
+  const { id, ...otherParams } = request.params as Record<string, string>;
   if (id !== undefined && !z.guid().safeParse(id).success) {
     throw new BxError('not_found', 'There is nothing with this id.');
   }
-  const body = spec.body && parse(spec.body, request.body, 'body');
+  const params = spec.params && parse(spec.params, otherParams, 'path');
   const query = spec.query && parse(spec.query, { ...(request.query as object) }, 'query');
+  const body = spec.rawBody
+    ? rawBodyOf(request, spec.rawBody.maxBytes)
+    : spec.body && parse(spec.body, request.body, 'body');
 
   const gone = new AbortController();
   const { raw } = context.switchToHttp().getResponse<FastifyReply>();
   if (raw.closed) gone.abort();
   else raw.once('close', () => gone.abort());
 
-  const once = idempotencyOf(request, [spec.route, id, body]);
-  return { caller: request.caller, id: id ?? '', body, query, once, signal: gone.signal };
-});
+  return { id: id?.toLowerCase() ?? '', params, body, query, signal: gone.signal };
+}
 
 function parse(schema: z.ZodType, input: unknown, place: string): unknown {
   const parsed = schema.safeParse(input, { reportInput: true });

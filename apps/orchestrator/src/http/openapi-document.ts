@@ -2,21 +2,14 @@ import { problemSchema } from '@bx/api';
 import { VERSION } from '@bx/config';
 import type { Type } from '@nestjs/common';
 import { z } from 'zod';
-import { endpointOf, type EndpointSpec, statusOf } from './endpoint.js';
+import { type EndpointSpec, endpointsOf, statusOf } from './endpoint.js';
 
 export function openApiDocument(controllers: Type[]): object {
   const paths: Record<string, Record<string, object>> = {};
-  for (const { prototype } of controllers) {
-    for (const name of Object.getOwnPropertyNames(prototype)) {
-      const member = (prototype as Record<string, object>)[name];
-      const spec = member && endpointOf(member);
-      if (!spec) continue;
-      const [method = '', path = ''] = spec.route.split(' ');
-      (paths[path.replace(/:(\w+)/g, '{$1}')] ??= {})[method.toLowerCase()] = operationOf(
-        name,
-        spec,
-      );
-    }
+  for (const [name, spec] of endpointsOf(controllers)) {
+    const [method = '', path = ''] = spec.route.split(' ');
+    const operations = (paths[path.replace(/:(\w+)/g, '{$1}')] ??= {});
+    operations[method.toLowerCase()] = operationOf(name, spec);
   }
   return {
     openapi: '3.1.0',
@@ -31,14 +24,14 @@ export function openApiDocument(controllers: Type[]): object {
 }
 
 function operationOf(operationId: string, spec: EndpointSpec): object {
-  const { summary, body, returns, isPublic } = spec;
+  const { summary, returns, isPublic } = spec;
   const problem = { schema: { $ref: '#/components/schemas/Problem' } };
   return {
     operationId,
     summary,
     security: isPublic ? [] : undefined,
     parameters: parametersOf(spec),
-    requestBody: body && { required: true, content: contentOf(body, 'input') },
+    requestBody: requestBodyOf(spec),
     responses: {
       [statusOf(spec)]: { description: 'Done', content: returns && contentOf(returns, 'output') },
       default: { description: 'An error', content: { 'application/problem+json': problem } },
@@ -46,16 +39,26 @@ function operationOf(operationId: string, spec: EndpointSpec): object {
   };
 }
 
-function parametersOf({ route, query }: EndpointSpec): object[] {
-  const inPath = [...route.matchAll(/:(\w+)/g)].map(([, name]) => ({
+function requestBodyOf({ body, rawBody }: EndpointSpec): object | undefined {
+  if (!rawBody) return body && { required: true, content: contentOf(body, 'input') };
+  return {
+    description: `Bytes of any media type, at most ${rawBody.maxBytes} of them`,
+    content: { '*/*': { schema: { maxLength: rawBody.maxBytes } } },
+  };
+}
+
+function parametersOf({ route, params, query }: EndpointSpec): object[] {
+  const shapes: Record<string, z.ZodType> = { id: z.guid(), ...params?.shape };
+  const inPath = [...route.matchAll(/:(\w+)/g)].map(([, name = '']) => ({
     name,
     in: 'path',
     required: true,
-    schema: name === 'id' ? { type: 'string', format: 'uuid' } : { type: 'integer' },
+    schema: jsonSchema(shapes[name] ?? z.string(), 'output'),
   }));
   const inQuery = Object.entries(query?.shape ?? {}).map(([name, schema]) => ({
     name,
     in: 'query',
+    required: !(schema as z.ZodType).safeParse(undefined).success || undefined,
     schema: jsonSchema(schema as z.ZodType, 'output'),
   }));
   const key = {
@@ -66,8 +69,9 @@ function parametersOf({ route, query }: EndpointSpec): object[] {
   return [...inPath, ...inQuery, ...(route.startsWith('POST') ? [key] : [])];
 }
 
-function contentOf(shape: z.ZodType | string, io: 'input' | 'output'): object {
+function contentOf(shape: z.ZodType | string | string[], io: 'input' | 'output'): object {
   if (typeof shape === 'string') return { [shape]: {} };
+  if (Array.isArray(shape)) return Object.fromEntries(shape.map((type) => [type, {}]));
   return { 'application/json': { schema: jsonSchema(shape, io) } };
 }
 

@@ -3,7 +3,6 @@ import { loggable, Platform } from '@bx/platform';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import type { AuthenticatedRequest } from './auth.guard.js';
-import { MAX_BODY_BYTES } from './fastify-adapter.js';
 import { sendProblem } from './problem.js';
 
 /** The one place where errors become HTTP. */
@@ -26,9 +25,6 @@ export class ProblemFilter implements ExceptionFilter {
         : (error as { statusCode?: number }).statusCode;
     if (status === 404)
       return new BxError('not_found', 'There is no such route. See /openapi.json.');
-    if (status === 413) {
-      return new BxError('too_large', `The body is over the limit of ${MAX_BODY_BYTES} bytes.`);
-    }
     if (status && status < 500) return new BxError('invalid_request', messageOf(error));
     this.platform.log.error(loggable(error), 'A request failed unexpectedly');
     return new BxError('internal', 'The request failed unexpectedly. The log has the cause.');
