@@ -15,6 +15,9 @@ import type { JSONRPCServer } from 'json-rpc-2.0';
 import { lastValueFrom } from 'rxjs';
 import { SandboxSockets } from './sandbox-sockets.js';
 
+/** On each of a sandbox's few connections. Its cell's call budget bounds how many do real work. */
+const OPEN_REQUESTS = 256;
+
 export interface SandboxContext {
   cell: CellScope;
   method: string;
@@ -40,9 +43,8 @@ export class UnixSocketTransport extends Server implements CustomTransportStrate
     const controlServer = this.serverFor<SandboxSockets>('control/');
     const sandboxServer = this.serverFor<SandboxContext>('sandbox/');
 
-    // One request at a time per connection, and few connections, bound a sandbox's share.
     const serveSandbox = (connection: Socket, cell: CellScope): void =>
-      serveConnection(connection, 1, (request, peer) => {
+      serveConnection(connection, OPEN_REQUESTS, (request, peer) => {
         const { method } = request;
         const route = sandboxServer.hasMethod(method) ? method : 'bx.*';
         return sandboxServer.receive({ ...request, method: route }, { cell, method, peer });

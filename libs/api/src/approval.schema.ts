@@ -38,6 +38,29 @@ const approvalStatusSchema = z.enum([
 ]);
 export type ApprovalStatus = z.infer<typeof approvalStatusSchema>;
 
+const reviewedChangeSchema = changeSchema.extend({
+  hiddenFields: z
+    .array(z.string())
+    .optional()
+    .describe("Fields that this write changes, and the viewer's masks hide"),
+  outOfScope: z
+    .boolean()
+    .optional()
+    .describe("The record is outside the viewer's rows, so nothing of it is shown"),
+});
+export type ReviewedChange = z.infer<typeof reviewedChangeSchema>;
+
+const viewerSchema = z.object({
+  mayApprove: z.boolean().describe('For a write in doubt: may settle it'),
+  mayReject: z.boolean().describe('Rejecting needs no sight of the changed fields'),
+  obstacle: z
+    .enum(['own_request', 'role', 'already_decided', 'hidden_fields', 'hidden_rows'])
+    .optional()
+    .describe('Why the viewer may not approve'),
+  hiddenFields: z.array(z.string()).describe("Changed fields that the viewer's masks hide"),
+});
+export type ApprovalViewer = z.infer<typeof viewerSchema>;
+
 export const approvalSchema = z.object({
   id: z.uuid(),
   kind: z.enum(['write', 'in_doubt']),
@@ -47,10 +70,12 @@ export const approvalSchema = z.object({
   sessionId: z.uuid(),
   runId: z.uuid().optional(),
   cellId: z.uuid(),
-  operation: z.string().describe('`changes` for a change set'),
+  operation: z.string().describe('`changes` for a change set; the first of several writes'),
   arguments: z.record(z.string(), z.unknown()).optional(),
   reason: z.string().optional().describe('What the code said a change set is for'),
-  changes: z.array(changeSchema),
+  changes: z.array(reviewedChangeSchema).describe("Under the viewer's masks; empty if `brief`"),
+  changeCount: z.int(),
+  viewer: viewerSchema.optional().describe('What the caller may do with it; absent if `brief`'),
   code: z.string(),
   goal: z.string().optional(),
   requirements: z.array(requirementSchema),
@@ -62,6 +87,8 @@ export type Approval = z.infer<typeof approvalSchema>;
 
 export const approvalQuerySchema = listQuerySchema.extend({
   status: approvalStatusSchema.optional(),
+  order: z.enum(['oldest', 'newest']).optional(),
+  brief: z.enum(['true', 'false']).optional().describe('Leaves out the arguments and changes'),
 });
 export type ApprovalQuery = z.infer<typeof approvalQuerySchema>;
 

@@ -139,6 +139,7 @@ export class ApprovalService {
       arguments: args,
       reason,
       changes: writes.map((write) => this.journal.toChange(sql.tenant, write)),
+      changeCount: writes.length,
       createdAt: createdAt.toISOString(),
       expiresAt: expiresAt?.toISOString(),
     };

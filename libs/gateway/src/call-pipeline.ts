@@ -1,6 +1,7 @@
 import { BxError } from '@bx/errors';
 import type { CallOutcome } from '@bx/journal';
 import { assertOwnFailure, type Call, journalFinished, maskerFor, recordFor } from './call.js';
+import { markDecimals } from './decimals.js';
 import { failureOf } from './failure.js';
 import { authorize } from './permitted-call.js';
 import { releaseList } from './release-list.js';
@@ -26,16 +27,26 @@ export async function performCall(call: Call, number: number): Promise<CallOutco
 
     // A write has its own steps: approval, intent, and settling what became of it.
     if (permitted.operation.effect === 'write') return await performWrite(call, permitted);
-    const reply = await permitted.send({ ...identity, callId: call.id, signal: call.peer.signal });
+    const { first, operation } = permitted;
+    const reply = await permitted.send({
+      ...identity,
+      callId: call.id,
+      signal: call.peer.signal,
+      first,
+    });
 
     // Mask, audit, journal, and only then release.
-    if (reply.kind === 'list') return await releaseList(call, reply.pages, masker, record);
+    if (reply.kind === 'list')
+      return await releaseList(call, permitted, reply.pages, masker, record);
     if (reply.kind !== 'value' && !rights.masks.isEmpty) {
-      throw new BxError('denied', `${call.name} answered with text, which cannot be masked.`);
+      throw new BxError(
+        'denied',
+        `${call.name} answered with ${reply.kind === 'file' ? 'a file' : 'text'}, which cannot be masked.`,
+      );
     }
     const result = masker.mask(reply.value);
     await record.succeeded(result, masker.maskedFields);
-    return await journalFinished(call, { result });
+    return await journalFinished(call, { result: markDecimals(result, operation) });
   } catch (error) {
     assertOwnFailure(error);
     const failure = failureOf(call, error);

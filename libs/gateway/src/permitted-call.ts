@@ -9,6 +9,8 @@ export interface PermittedCall {
   operation: Operation;
   connector: Connector;
   args: JsonObject;
+  /** The code wants only this many rows of a list. */
+  first?: number;
   send: (invocation: Invocation) => Promise<Reply>;
 }
 
@@ -22,7 +24,17 @@ export function authorize(
   const { operation, connector } = directory.find(identity.tenant, name, rights);
   rights.authorize(operation);
   if (!isJsonObject(args)) throw new BxError('invalid_arguments', 'Pass arguments by name.');
-  const send = connector.prepare(operation, args);
-  checkMaskedArguments(rights.masks, operation.effect, args);
-  return { operation, connector, args, send };
+  const { $first, ...named } = args;
+  const send = connector.prepare(operation, named);
+  checkMaskedArguments(rights.masks, operation.effect, named);
+  return { operation, connector, args: named, first: rowCountOf($first, operation), send };
+}
+
+function rowCountOf(first: Json | undefined, { name, effect }: Operation): number | undefined {
+  if (first === undefined) return undefined;
+  if (effect === 'write') {
+    throw new BxError('invalid_arguments', `${name} is a write, so it has no first rows.`);
+  }
+  if (typeof first === 'number' && Number.isSafeInteger(first) && first > 0) return first;
+  throw new BxError('invalid_arguments', 'The number of rows must be a whole number from 1.');
 }

@@ -5,6 +5,8 @@ import type { Json } from '@bx/json';
 import type { Masker } from '@bx/policy';
 import type { CallRecord } from './call-record.js';
 import { type Call, journalFinished } from './call.js';
+import { markDecimals } from './decimals.js';
+import type { PermittedCall } from './permitted-call.js';
 
 const CHUNK_ROWS = 1000;
 
@@ -15,6 +17,7 @@ const CHUNK_ROWS = 1000;
  */
 export async function releaseList(
   call: Call,
+  { operation, first = Infinity }: PermittedCall,
   pages: AsyncIterable<Page>,
   masker: Masker,
   record: CallRecord,
@@ -24,13 +27,15 @@ export async function releaseList(
   let chunks = 0;
 
   for await (const page of pages) {
-    if (chunks * CHUNK_ROWS + held.length + page.rows.length > limits.maxRows) {
+    const before = chunks * CHUNK_ROWS + held.length;
+    const wanted = page.rows.slice(0, first - before);
+    if (before + wanted.length > limits.maxRows) {
       throw new BxError(
         'too_large',
         `The list has over ${limits.maxRows} rows. Narrow it with filters.`,
       );
     }
-    held = held.concat(page.rows.map((row) => masker.mask(row, page.path)));
+    held = held.concat(wanted.map((row) => markDecimals(masker.mask(row, page.path), operation)));
     while (held.length > CHUNK_ROWS) {
       if (peer.signal.aborted) throw new BxError('cancelled', 'The cell ended during the call.');
       const rows = held.splice(0, CHUNK_ROWS);
@@ -38,6 +43,7 @@ export async function releaseList(
       await Promise.all([record.chunk(rows), journal.appendChunk(identity.tenant, chunk, rows)]);
       await peer.notify('rows', { rows });
     }
+    if (before + wanted.length >= first) break;
   }
   await record.succeeded(held, masker.maskedFields);
   const result = chunks > 0 ? { streamed: chunks * CHUNK_ROWS, rows: held } : held;
