@@ -1,34 +1,71 @@
-import type { CatalogItem } from '@bx/api';
-import type { Operation } from './operation.js';
+import type { Field, Operation, Parameter } from './operation.js';
+import { type Language, operationName, parameterName } from './spelling.js';
+import { fittedTypeText, typeText } from './type-text.js';
 
 const MAX_SHOWN_FIELDS = 40;
+const MAX_SHAPE_CHARS = 2000;
+const MAX_GLOSSARY_ENTRIES = 10;
 
-export function toItem(operation: Operation): CatalogItem {
-  const { name, summary, effect } = operation;
-  return { name, summary, effect, signature: signatureOf(operation) };
+export function signatureOf(operation: Operation, language: Language = 'python'): string {
+  const shown = operation.parameters.map(({ name, type, required }) => {
+    const [keyword, text] = [
+      parameterName(operation, name, language),
+      typeText({ type }, language),
+    ];
+    if (required) return `${keyword}: ${text}`;
+    return language === 'python' ? `${keyword}: ${text} = None` : `${keyword}?: ${text}`;
+  });
+  const list = shown.join(', ');
+  const isBare = language === 'python' || !list;
+  return `${operationName(operation, language)}(${isBare ? list : `{ ${list} }`})`;
 }
 
-export function signatureOf({ name, parameters }: Operation): string {
-  const shown = parameters.map(
-    (parameter) => `${parameter.name}: ${parameter.type}${parameter.required ? '' : ' = None'}`,
-  );
-  return `${name}(${shown.join(', ')})`;
+/** The whole result as one type. */
+export function resultOf({ returns }: Operation): Pick<Field, 'type' | 'fields'> {
+  const { list, fields, type = fields.length > 0 ? 'dict' : 'Any' } = returns;
+  if (!list) return { type, fields };
+  return { type: type === 'Any' ? 'list' : `list[${type}]`, fields };
 }
 
-export function returnsOf({ returns }: Operation, maxFields = MAX_SHOWN_FIELDS): string {
-  const fields = returns.fields.slice(0, maxFields).map(({ name, type }) => `${name}: ${type}`);
-  if (returns.fields.length > maxFields) fields.push('…');
-  if (fields.length === 0) return returns.list ? 'list' : 'Any';
-  return returns.list ? `list[{${fields.join(', ')}}]` : `{${fields.join(', ')}}`;
+/** The result's own fields, without those of the records within it. */
+export function returnsOf(
+  operation: Operation,
+  language: Language = 'python',
+  maxFields = MAX_SHOWN_FIELDS,
+): string {
+  const { type, fields = [] } = resultOf(operation);
+  const more = fields.length > maxFields ? [{ name: '…', type: 'Any' }] : [];
+  return typeText({ type, fields: [...fields.slice(0, maxFields), ...more] }, language, 1);
 }
 
-export function describeOperation(operation: Operation): string {
-  const notes = operation.parameters
-    .filter(({ description }) => description)
-    .map(({ name, description }) => `  ${name}: ${description}`);
+/** What `bx.describe` prints. */
+export function describeOperation(operation: Operation, language: Language = 'python'): string {
+  const { effect, summary, description, parameters } = operation;
+  const result = fittedTypeText(resultOf(operation), language, MAX_SHAPE_CHARS);
   return [
-    `bx.${signatureOf(operation)} -> ${returnsOf(operation, Infinity)}`,
-    `  [${operation.effect}] ${operation.summary}`,
-    ...notes,
-  ].join('\n');
+    `bx.${signatureOf(operation, language)} -> ${result}`,
+    `[${effect}] ${summary}`,
+    ...(description ? [description] : []),
+    ...parameters.flatMap((parameter) => noteOn(operation, parameter, language)),
+    ...glossaryNotes(operation),
+  ].join('\n  ');
+}
+
+function noteOn(operation: Operation, parameter: Parameter, language: Language): string[] {
+  const share = MAX_SHAPE_CHARS / operation.parameters.filter(({ fields }) => fields).length;
+  const shape = parameter.fields && fittedTypeText(parameter, language, share);
+  const note = [parameter.description, shape].filter(Boolean).join(' ');
+  return note ? [`${parameterName(operation, parameter.name, language)}: ${note}`] : [];
+}
+
+/** A long glossary does not fit the prompt, so each operation shows the words that it uses. */
+function glossaryNotes(operation: Operation): string[] {
+  const { name, summary, parameters, returns, glossary = {} } = operation;
+  const names = [...parameters, ...returns.fields].map((field) => field.name);
+  const plain = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, '');
+  const own = plain([name, summary, ...names].join('|'));
+  return Object.entries(glossary)
+    .filter(([term]) => own.includes(plain(term)))
+    .slice(0, MAX_GLOSSARY_ENTRIES)
+    .map(([term, meaning]) => `"${term}" means: ${meaning}`);
 }

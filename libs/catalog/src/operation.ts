@@ -1,22 +1,47 @@
 export interface Field {
   name: string;
-  /** As Python would write it: `int`, `str`, `"open"|"closed"`. */
+  /** As Python would write it: `int`, `list[dict]`, `date str|None`, `"open"|"closed"`. */
   type: string;
+  required?: boolean;
+  /** The fields of the `dict` in its type, where they are known. */
+  fields?: Field[];
 }
+
+export interface Parameter extends Field {
+  required: boolean;
+  description?: string;
+  /** A field of the request's body, which `body=` replaces. */
+  inBody?: boolean;
+}
+
+/** A business's own words, each with its meaning. */
+export type Glossary = Record<string, string>;
 
 /** What every role knows about an operation. How to reach it stays with its connector. */
 export interface Operation {
   /** With its connector: `erp.get_orders`. */
   name: string;
   summary: string;
+  description?: string;
   effect: 'read' | 'write';
-  parameters: (Field & { required: boolean; description?: string })[];
+  parameters: Parameter[];
   returns: {
     list: boolean;
     fields: Field[];
+    /** The type of a result, or of a row, that has no fields: `File`, `str`, `None`. */
+    type?: string;
     /** Every field of the result or of a row, as a dotted path without array positions. */
     paths?: string[];
     /** Those of them that are declared decimal. */
     decimals?: string[];
   };
+  /** The topics that the system files it under. */
+  tags?: string[];
+  /** Its connector's, so that only those who may use the connector see it. */
+  glossary?: Glossary;
+}
+
+export function splitName({ name }: Pick<Operation, 'name'>): [connector: string, own: string] {
+  const dot = name.indexOf('.');
+  return [name.slice(0, dot), name.slice(dot + 1)];
 }

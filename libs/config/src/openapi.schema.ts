@@ -1,5 +1,8 @@
 import { z } from 'zod';
+import { catalogSettings, operationOverride } from './overrides.schema.js';
 import { named, whole } from './scalars.schema.js';
+
+export type { CatalogSettings, OperationOverride } from './overrides.schema.js';
 
 const pagedList = {
   /** Dotted path of the rows in a page; left out, it is read from the response's schema. */
@@ -38,7 +41,7 @@ const relatedRead = z.strictObject({
 });
 export type RelatedRead = z.infer<typeof relatedRead>;
 
-const operationSchema = z.strictObject({
+const operationSchema = operationOverride.extend({
   /** The read that shows the record which this write changes. By default, GET on the same path. */
   record: relatedRead.optional(),
   /** A read that proves that this write happened, if it returns a row for which `match` holds. */
@@ -47,6 +50,7 @@ const operationSchema = z.strictObject({
 
 /** How a connector reads its API description. How it reaches the system is beside these. */
 export const openApiSettings = {
+  ...catalogSettings,
   openapi: z.string().min(1),
   operations: named(z.string(), operationSchema),
   paging: pagingSchema.optional(),

@@ -1,4 +1,10 @@
-import { describeOperation, searchOperations, signatureOf, toItem } from '@bx/catalog';
+import {
+  describeOperation,
+  type Language,
+  searchOperations,
+  signatureOf,
+  toItem,
+} from '@bx/catalog';
 import { BxError } from '@bx/errors';
 import type { CallOutcome } from '@bx/journal';
 import { isJsonObject, type Json } from '@bx/json';
@@ -30,7 +36,9 @@ export async function lookUpCatalog(call: Call, number: number): Promise<CallOut
 function search({ directory, identity, rights, args }: Call): Json {
   const query = textOf(args, 'query');
   const found = searchOperations(directory.usable(identity.tenant, rights), query);
-  return (query.trim() ? found.slice(0, MAX_RESULTS) : found).map(toItem);
+  return (query.trim() ? found.slice(0, MAX_RESULTS) : found).map((operation) =>
+    toItem(operation, rights, languageOf(args)),
+  );
 }
 
 function describe({ directory, identity, rights, args }: Call): Json {
@@ -41,11 +49,17 @@ function describe({ directory, identity, rights, args }: Call): Json {
   );
   rights.authorize(operation);
   return {
-    text: describeOperation(operation),
-    signature: signatureOf(operation),
+    name: operation.name,
+    text: describeOperation(operation, languageOf(args)),
+    signature: signatureOf(operation, languageOf(args)),
+    arguments: operation.parameters.map((parameter) => parameter.name),
     effect: operation.effect,
     fields: operation.returns.fields.map((field) => field.name),
   };
+}
+
+function languageOf(args: Json): Language {
+  return isJsonObject(args) && args.language === 'javascript' ? 'javascript' : 'python';
 }
 
 function textOf(args: Json, name: string): string {

@@ -50,7 +50,12 @@ export class AgentDirectory {
 
   async catalog(caller: Caller, query: CatalogQuery): Promise<List<CatalogItem>> {
     const usable = await this.usableOperations(caller, query.agent);
-    return pageOf(searchOperations(usable, query.q ?? '').map(toItem), query);
+    const rights = this.rightsOf(caller, query.agent);
+    const found = searchOperations(usable, query.q ?? '');
+    return pageOf(
+      found.map((operation) => toItem(operation, rights)),
+      query,
+    );
   }
 
   private tenantOf({ tenant }: Caller): TenantConfig {

@@ -1,0 +1,75 @@
+import { matchesGlob } from 'node:path';
+import type { CatalogSettings, OperationOverride } from '@bx/config';
+import { BxError, didYouMean } from '@bx/errors';
+import { type Glossary, type Operation, splitName } from './operation.js';
+
+/**
+ * Renames, hides, describes and reclassifies a connector's operations as its config says. A setting
+ * that names nothing is an error, since a mistyped `hide` would otherwise leave an operation open.
+ */
+export function applyOverrides<T extends { operation: Operation }>(
+  connector: string,
+  entries: T[],
+  settings: CatalogSettings,
+): T[] {
+  const ownName = ({ operation }: T): string => splitName(operation)[1];
+  checkNames(entries.map(ownName), settings);
+  const glossary = settings.glossary.size > 0 ? Object.fromEntries(settings.glossary) : undefined;
+
+  const shown = entries
+    .filter((entry) => !isHidden(ownName(entry), settings))
+    .map((entry) => {
+      const override = settings.operations.get(ownName(entry)) ?? {};
+      return { ...entry, operation: overridden(connector, entry.operation, override, glossary) };
+    });
+  for (const [name, rivals] of Map.groupBy(shown, ownName)) {
+    if (rivals.length > 1) throw invalid(`operations: two would be named ${name}`);
+  }
+  return shown;
+}
+
+export function isHidden(name: string, { operations, hide }: CatalogSettings): boolean {
+  return operations.get(name)?.hide ?? hide.some((pattern) => matchesGlob(name, pattern));
+}
+
+function checkNames(names: string[], { operations, hide }: CatalogSettings): void {
+  for (const name of operations.keys()) {
+    if (names.includes(name)) continue;
+    throw invalid(`operations.${name}: there is no such operation.${didYouMean(name, names)}`);
+  }
+  for (const pattern of hide) {
+    if (names.some((name) => matchesGlob(name, pattern))) continue;
+    throw invalid(`hide: ${pattern} matches no operation.${didYouMean(pattern, names)}`);
+  }
+}
+
+function overridden(
+  connector: string,
+  operation: Operation,
+  { name, summary, description, effect, decimals }: OperationOverride,
+  glossary: Glossary | undefined,
+): Operation {
+  return {
+    ...operation,
+    ...(name && { name: `${connector}.${name}` }),
+    ...(summary && { summary }),
+    ...(description && { description }),
+    ...(effect && { effect }),
+    ...(decimals && { returns: withDecimals(operation.returns, decimals) }),
+    ...(glossary && { glossary }),
+  };
+}
+
+function withDecimals(returns: Operation['returns'], paths: string[]): Operation['returns'] {
+  return {
+    ...returns,
+    fields: returns.fields.map((field) =>
+      paths.includes(field.name) ? { ...field, type: 'Decimal' } : field,
+    ),
+    decimals: [...new Set([...(returns.decimals ?? []), ...paths])],
+  };
+}
+
+function invalid(message: string): BxError {
+  return new BxError('invalid_config', message);
+}
