@@ -92,6 +92,7 @@ export class RunDriver {
       await this.recordEnd(state).catch((cause: unknown) => this.toFailure(cause, run.id));
     }
     run.status = statusOfOutcome(state.progress.error);
+    run.endedAt = new Date();
     await state.save(undefined, [{ type: 'run.finished', run: runs.present(run) }]);
   }
 

@@ -22,14 +22,14 @@ export class RunState {
     private readonly platform: Platform,
     private readonly lease: runs.Lease,
     tenant: string,
-    readonly run: runs.RunRow,
+    readonly run: runs.HeldRun,
   ) {
     this.caller = {
       tenant,
       subject: run.subject,
       keyId: run.keyId,
       roles: run.roles,
-      attributes: {},
+      attributes: run.attributes,
     };
     this.progress = run.progress;
   }

@@ -9,7 +9,7 @@ import {
 import {
   hasEnded,
   type List,
-  type ListQuery,
+  type RunQuery,
   type NewRun,
   type Run,
   type RunEvent,
@@ -36,6 +36,7 @@ export class RunService {
   /** Stores the run, sets it going, and resolves to its id. */
   async start(caller: Caller, wanted: NewRun, request?: IdempotentRequest): Promise<string> {
     const { agent, goal, dryRun = false } = wanted;
+    const terms = { answerSchema: wanted.answerSchema };
     const session = wanted.sessionId
       ? await this.sessions.enter(caller, wanted.sessionId)
       : undefined;
@@ -49,7 +50,8 @@ export class RunService {
       const sessionId = session?.id ?? randomUUID();
       if (session) this.sessions.assertActive(session);
       else await this.sessions.insert(sql, caller, sessionId, agent);
-      if (await runs.insert(sql, { ...caller, id, sessionId, agent, goal, dryRun })) return true;
+      if (await runs.insert(sql, { ...caller, id, sessionId, agent, goal, dryRun, terms }))
+        return true;
       throw new BxError(
         'session_busy',
         'This session has a run under way. Wait for it, or cancel it.',
@@ -63,7 +65,7 @@ export class RunService {
     return this.withCells(caller, await this.find(caller, id));
   }
 
-  async list(caller: Caller, page: ListQuery): Promise<List<RunSummary>> {
+  async list(caller: Caller, page: RunQuery): Promise<List<RunSummary>> {
     const rows = await runs.list(this.sql(caller), visibleSubject(caller), page);
     return toList(rows, page.limit, runs.present);
   }
@@ -128,7 +130,15 @@ export class RunService {
   }
 
   private async withCells(caller: Caller, run: runs.RunRow): Promise<Run> {
-    return { ...runs.present(run), cells: await this.cells.listOfRun(caller, run.id) };
+    const [all, children] = await Promise.all([
+      this.cells.listOfRun(caller, run.id),
+      runs.listChildren(this.sql(caller), run.id),
+    ]);
+    const cells = all.filter(({ id }) => !run.progress.asides?.includes(id));
+    const artifacts = cells.flatMap(({ id: cellId, artifacts }) =>
+      artifacts.map((artifact) => ({ ...artifact, cellId })),
+    );
+    return { ...runs.present(run), cells, artifacts, children };
   }
 
   private sql({ tenant }: Caller): Sql {

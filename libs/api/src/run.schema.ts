@@ -1,19 +1,59 @@
 import { z } from 'zod';
 import { type Cell, cellSchema, dryRunSchema, failureSchema, statusSchema } from './cell.schema.js';
+import { listQuerySchema } from './list.schema.js';
 import { agentNameSchema } from './session.schema.js';
 
 const MAX_GOAL_CHARS = 50_000;
 
+const goalSchema = z
+  .string()
+  .max(MAX_GOAL_CHARS, `is over the limit of ${MAX_GOAL_CHARS} characters`)
+  .regex(/\S/, 'is empty');
+
+const jsonSchemaSchema = z.record(z.string(), z.unknown());
+
 export const newRunSchema = z.strictObject({
   agent: agentNameSchema,
-  goal: z
-    .string()
-    .max(MAX_GOAL_CHARS, `is over the limit of ${MAX_GOAL_CHARS} characters`)
-    .regex(/\S/, 'is empty'),
+  goal: goalSchema,
   sessionId: z.uuid().optional().describe("Continue this session's variables and conversation"),
   dryRun: dryRunSchema,
+  answerSchema: jsonSchemaSchema.optional().describe('A JSON Schema that the answer must fit'),
 });
 export type NewRun = z.input<typeof newRunSchema>;
+
+/** The arguments of `task.run`, the call by which code starts a subagent. */
+export const newTaskSchema = z.strictObject({
+  description: goalSchema,
+  agent: agentNameSchema.nullish(),
+  schema: jsonSchemaSchema.nullish(),
+});
+
+/** A form sends its empty fields too, and they filter nothing. */
+function filter<T extends z.ZodType>(schema: T): z.ZodOptional<z.ZodType<z.output<T> | undefined>> {
+  return z.preprocess((value) => (value === '' ? undefined : value), schema.optional()).optional();
+}
+
+const filterName = z.string().regex(/^[^\0]{1,300}$/, 'is not a name');
+
+export const runQuerySchema = listQuerySchema.extend({
+  agent: filter(filterName),
+  subject: filter(filterName),
+  status: filter(statusSchema),
+  sessionId: filter(z.uuid()),
+  parentRunId: filter(z.uuid()).describe('Only the runs that this one started'),
+  subagents: filter(z.stringbool()).describe('With true, list runs that code started as well'),
+});
+export type RunQuery = z.infer<typeof runQuerySchema>;
+
+export const figureSchema = z.object({
+  text: z.string().describe('As the answer writes it: `answer.slice(start, end)`'),
+  start: z.int().describe('In UTF-16 code units'),
+  end: z.int(),
+  source: z.enum(['cell', 'goal', 'instructions', 'untraced']),
+  cellId: z.uuid().optional().describe('It may be a cell of an earlier run in the session'),
+  sourceText: z.string().optional().describe('The number as its source writes it'),
+});
+export type Figure = z.infer<typeof figureSchema>;
 
 const usageSchema = z.object({ inputTokens: z.int(), outputTokens: z.int() });
 export type Usage = z.infer<typeof usageSchema>;
@@ -27,15 +67,33 @@ export const runSummarySchema = z.object({
   status: statusSchema,
   plan: z.string().optional(),
   answer: z.string().optional(),
+  output: z.unknown().optional().describe("The JSON that fits answerSchema, or a script's value"),
+  figures: z.array(figureSchema).describe('Each number in the answer, and where it came from'),
   error: failureSchema.optional(),
   warnings: z.array(z.string()),
   steps: z.int().describe('Model turns so far'),
   usage: usageSchema,
+  dryRun: z.boolean(),
+  parent: z
+    .object({ runId: z.uuid().optional(), sessionId: z.uuid(), cellId: z.uuid() })
+    .optional()
+    .describe('The code that started this run'),
+  script: z.object({ name: z.string(), version: z.int() }).optional(),
   createdAt: z.iso.datetime(),
+  endedAt: z.iso.datetime().optional(),
 });
 export type RunSummary = z.infer<typeof runSummarySchema>;
 
-export const runSchema = runSummarySchema.extend({ cells: z.array(cellSchema) });
+const childRunSchema = runSummarySchema
+  .pick({ id: true, agent: true, status: true, usage: true })
+  .extend({ cellId: z.uuid(), goal: z.string().describe('Its first 200 characters') });
+export type ChildRun = z.infer<typeof childRunSchema>;
+
+export const runSchema = runSummarySchema.extend({
+  cells: z.array(cellSchema),
+  artifacts: z.array(cellSchema.shape.artifacts.element.extend({ cellId: z.uuid() })),
+  children: z.array(childRunSchema).describe('The subagents and scripts that its cells started'),
+});
 export type Run = z.infer<typeof runSchema>;
 
 export type RunEvent =
@@ -46,5 +104,8 @@ export type RunEvent =
   | { type: 'plan'; plan: string }
   | { type: 'cell.started'; step: number; cellId: string; language: string; code: string }
   | { type: 'cell.waiting' | 'cell.finished'; step: number; cell: Cell }
+  /** The step's words were not accepted as the answer, and the model was told why. */
+  | { type: 'answer.returned'; step: number; reason: string }
+  | { type: 'compacted'; step: number }
   | { type: 'warning'; message: string }
   | { type: 'run.finished'; run: RunSummary };

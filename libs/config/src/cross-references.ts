@@ -25,7 +25,10 @@ export function checkReferences(config: Config, modelNames: string[]): Issue[] {
       }
       secrets.add(key.secret);
     }
-    for (const [agent, { model }] of agents) {
+    for (const [agent, { model, subagents }] of agents) {
+      for (const name of subagents.agents ?? []) {
+        expect([tenant, 'agents', agent, 'subagents'], 'agent', name, [...agents.keys()]);
+      }
       // The default model may come from the environment, or be absent where only cells are run.
       if (model && model !== 'default') {
         expect([tenant, 'agents', agent, 'model'], 'model', model, modelNames);

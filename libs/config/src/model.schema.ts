@@ -9,6 +9,8 @@ export const modelSchema = z
     apiKey: z.union([z.literal(''), headerSecret]).nullish(),
     actions: z.enum(['tool', 'fence']).default('tool'),
     maxOutputTokens: whole(16, 1_000_000).default(4096),
+    /** What the server can hold of a prompt and its reply. Longer conversations are compacted. */
+    contextTokens: whole(1024, 100_000_000).default(128_000),
     temperature: decimal(0, 2).optional(),
     /** The longest silence before the reply starts, or within it. */
     timeoutMs: whole(100, DAY_MS).default(120_000),

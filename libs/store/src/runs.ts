@@ -1,7 +1,10 @@
 import {
+  type Attributes,
+  type ChildRun,
   type Failure,
+  type Figure,
   hasEnded,
-  type ListQuery,
+  type RunQuery,
   type RunSummary,
   type Status,
   type Usage,
@@ -14,6 +17,8 @@ export interface Progress {
   started: boolean;
   plan?: string;
   answer?: string;
+  output?: unknown;
+  figures?: Figure[];
   error?: Failure;
   warnings: string[];
   steps: number;
@@ -27,6 +32,8 @@ export interface Progress {
   /** Time spent waiting for people, which the time budget leaves out. */
   waitedMs: number;
   waitingSince?: number;
+  /** Cells that bx ran to brief the model. They are not shown as the run's own. */
+  asides?: string[];
 }
 
 const NO_PROGRESS: Progress = {
@@ -41,6 +48,20 @@ const NO_PROGRESS: Progress = {
   waitedMs: 0,
 };
 
+/** What a run was asked for, beyond its goal. */
+export interface Terms {
+  answerSchema?: Record<string, unknown>;
+  script?: { name: string; version: number; arguments: Record<string, unknown> };
+}
+
+/** Where a run that code started stands among the others. */
+export interface Branch {
+  /** The run at the root, or the cell if it belongs to no run. */
+  treeId: string;
+  parentCellId: string;
+  maxConcurrent: number;
+}
+
 export interface RunRow {
   id: string;
   seq: number;
@@ -53,7 +74,24 @@ export interface RunRow {
   dryRun: boolean;
   status: Status;
   progress: Progress;
+  terms: Terms;
+  treeId: string | null;
+  parent: { runId: string | null; sessionId: string; cellId: string } | null;
   createdAt: Date;
+  endedAt: Date | null;
+}
+
+export type NewRunRow = Pick<
+  RunRow,
+  'id' | 'sessionId' | 'subject' | 'agent' | 'keyId' | 'roles' | 'goal' | 'dryRun' | 'terms'
+> & { branch?: Branch };
+
+export interface HeldRun extends RunRow {
+  cancelRequested: boolean;
+  /** What its key has now. */
+  attributes: Attributes;
+  /** The agents whose task it serves, from its parent's to the root's. */
+  parentAgents: string[];
 }
 
 /** An orchestrator's right to drive a run. Writes under a lease that has passed on do nothing. */
@@ -62,33 +100,36 @@ export interface Lease {
   leaseId: string;
 }
 
+const CHILD_GOAL_CHARS = 200;
+
 const COLUMNS = `id, seq, session_id, subject, agent, key_id, roles, goal, status, progress,
-  dry_run, created_at`;
+  dry_run, terms, tree_id, created_at, ended_at,
+  (SELECT json_build_object('runId', p.run_id, 'sessionId', p.session_id, 'cellId', p.id)
+   FROM cells p WHERE p.id = runs.parent_cell_id) AS parent`;
 const LEASE = `interval '10 seconds'`;
 const WAITS = `status IN ('waiting_approval', 'in_doubt')`;
-const NEEDS_DRIVER = `ended_at IS NULL AND lease_until <= now()
-  AND (NOT ${WAITS} OR cancel_requested OR NOT ${sessionIsBlocked('runs.session_id')})`;
+/** A tree's runs are numbered under its lock, so one whose turn has come never loses it. */
+const HAS_ITS_TURN = `(tree_id IS NULL OR NOT EXISTS (
+  SELECT FROM runs ahead
+  WHERE ahead.tree_id = runs.tree_id AND ahead.depth = runs.depth AND ahead.seq < runs.seq
+    AND ahead.ended_at IS NULL
+  OFFSET runs.max_concurrent - 1))`;
+const NEEDS_DRIVER = `ended_at IS NULL AND lease_until <= now() AND (cancel_requested
+  OR ${HAS_ITS_TURN} AND (NOT ${WAITS} OR NOT ${sessionIsBlocked('runs.session_id')}))`;
 
 /** False if the session already has an open run. */
-export async function insert(
-  sql: Sql,
-  run: Omit<RunRow, 'seq' | 'status' | 'progress' | 'createdAt'>,
-): Promise<boolean> {
+export async function insert(sql: Sql, run: NewRunRow): Promise<boolean> {
+  const { branch } = run;
   const rows = await sql.query(
     `INSERT INTO runs (tenant, id, session_id, subject, agent, key_id, roles, goal, progress,
-       dry_run, status)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'queued') ON CONFLICT DO NOTHING RETURNING id`,
+       dry_run, terms, tree_id, parent_cell_id, max_concurrent, status, depth)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, 'queued',
+       (SELECT cardinality(parent_agents) FROM sessions WHERE id = $3))
+     ON CONFLICT DO NOTHING RETURNING id`,
     [
-      sql.tenant,
-      run.id,
-      run.sessionId,
-      run.subject,
-      run.agent,
-      run.keyId,
-      run.roles,
-      JSON.stringify(run.goal),
-      JSON.stringify(NO_PROGRESS),
-      run.dryRun,
+      ...[sql.tenant, run.id, run.sessionId, run.subject, run.agent, run.keyId, run.roles],
+      ...[JSON.stringify(run.goal), JSON.stringify(NO_PROGRESS), run.dryRun],
+      ...[JSON.stringify(run.terms), branch?.treeId, branch?.parentCellId, branch?.maxConcurrent],
     ],
   );
   return rows.length > 0;
@@ -103,13 +144,37 @@ export async function find(sql: Sql, id: string): Promise<RunRow | undefined> {
 }
 
 /** Newest first; one subject's, or everyone's. */
-export function list(sql: Sql, subject: string | null, page: ListQuery): Promise<RunRow[]> {
+export function list(sql: Sql, owner: string | null, query: RunQuery): Promise<RunRow[]> {
+  const { agent, subject, status, sessionId, parentRunId, subagents } = query;
   return sql.query(
     `SELECT ${COLUMNS} FROM runs
      WHERE tenant = $1 AND ($2::text IS NULL OR subject = $2) AND seq < $3
+       AND ($5::text IS NULL OR agent = $5) AND ($6::text IS NULL OR subject = $6)
+       AND ($7::text IS NULL OR status = $7) AND ($8::uuid IS NULL OR session_id = $8)
+       AND ($9::uuid IS NULL OR parent_cell_id IN (SELECT id FROM cells WHERE run_id = $9))
+       AND ($10 OR parent_cell_id IS NULL)
      ORDER BY seq DESC LIMIT $4`,
-    [sql.tenant, subject, page.cursor ?? Number.MAX_SAFE_INTEGER, page.limit + 1],
+    [
+      ...[sql.tenant, owner, query.cursor ?? Number.MAX_SAFE_INTEGER, query.limit + 1],
+      ...[agent, subject, status, sessionId, parentRunId],
+      subagents ?? Boolean(parentRunId ?? sessionId),
+    ],
   );
+}
+
+/** The runs that a run's cells started, oldest first. */
+export async function listChildren(sql: Sql, id: string): Promise<ChildRun[]> {
+  const rows = await sql.query<Omit<ChildRun, 'usage'> & Pick<RunRow, 'progress'>>(
+    `SELECT r.id, r.agent, r.status, r.goal, r.progress, c.id AS cell_id
+     FROM cells c JOIN runs r ON r.parent_cell_id = c.id
+     WHERE c.tenant = $1 AND c.run_id = $2 ORDER BY r.seq`,
+    [sql.tenant, id],
+  );
+  return rows.map(({ goal, progress, ...child }) => ({
+    ...child,
+    goal: [...goal].slice(0, CHILD_GOAL_CHARS).join(''),
+    usage: progress.usage,
+  }));
 }
 
 export function listUndriven(sql: Sql): Promise<{ id: string }[]> {
@@ -118,14 +183,13 @@ export function listUndriven(sql: Sql): Promise<{ id: string }[]> {
   ]);
 }
 
-export async function acquire(
-  sql: Sql,
-  { runId, leaseId }: Lease,
-): Promise<(RunRow & { cancelRequested: boolean }) | undefined> {
-  const [row] = await sql.query<RunRow & { cancelRequested: boolean }>(
+export async function acquire(sql: Sql, { runId, leaseId }: Lease): Promise<HeldRun | undefined> {
+  const [row] = await sql.query<HeldRun>(
     `UPDATE runs SET status = 'running', lease_id = $3, lease_until = now() + ${LEASE}
      WHERE tenant = $1 AND id = $2 AND ${NEEDS_DRIVER}
-     RETURNING ${COLUMNS}, cancel_requested`,
+     RETURNING ${COLUMNS}, cancel_requested,
+       coalesce((SELECT k.attributes FROM api_keys k WHERE k.id = runs.key_id), '{}') AS attributes,
+       (SELECT s.parent_agents FROM sessions s WHERE s.id = runs.session_id) AS parent_agents`,
     [sql.tenant, runId, leaseId],
   );
   return row;
@@ -155,17 +219,24 @@ export async function release(sql: Sql, { runId, leaseId }: Lease): Promise<void
 
 export async function update(sql: Sql, { id, status, progress }: RunRow): Promise<void> {
   await sql.query(
-    `UPDATE runs SET status = $3, progress = $4, ended_at = CASE WHEN $5 THEN now() END
+    `UPDATE runs SET status = $3, progress = $4, ended_at = CASE WHEN $5 THEN now() END,
+       tokens = $6
      WHERE tenant = $1 AND id = $2`,
-    [sql.tenant, id, status, JSON.stringify(progress), hasEnded(status)],
+    [sql.tenant, id, status, JSON.stringify(progress), hasEnded(status), progress.budgetedTokens],
   );
 }
 
-/** Shows a run as running again as soon as nothing in its session waits for a person. */
+/** Shows a run, and those that wait for it, as running again once they wait for no person. */
 export async function endWait(sql: Sql, id: string): Promise<void> {
   await sql.query(
-    `UPDATE runs SET status = 'running'
-     WHERE tenant = $1 AND id = $2 AND ${WAITS} AND NOT ${sessionIsBlocked('runs.session_id')}`,
+    `WITH RECURSIVE line AS (
+       SELECT $2::uuid AS id
+       UNION
+       SELECT c.run_id FROM line JOIN tasks t ON t.run_id = line.id JOIN cells c ON c.id = t.cell_id
+     )
+     UPDATE runs SET status = 'running'
+     WHERE tenant = $1 AND id = ANY (ARRAY(SELECT id FROM line)) AND ${WAITS}
+       AND NOT ${sessionIsBlocked('runs.session_id')}`,
     [sql.tenant, id],
   );
 }
@@ -177,18 +248,32 @@ export async function requestCancel(sql: Sql, id: string): Promise<void> {
   );
 }
 
+/** Removes everything in a run that could quote business data, and returns what is left. */
+export async function scrub(sql: Sql, run: RunRow, notice: string): Promise<RunRow> {
+  const { plan, answer, output, figures, error, ...counts } = run.progress;
+  const progress = {
+    ...counts,
+    error: error && { code: error.code, message: notice },
+    warnings: [notice],
+  };
+  const terms = { script: run.terms.script && { ...run.terms.script, arguments: {} } };
+  await sql.query(
+    `UPDATE runs SET goal = '""', progress = $3, terms = $4 WHERE tenant = $1 AND id = $2`,
+    [sql.tenant, run.id, JSON.stringify(progress), JSON.stringify(terms)],
+  );
+  return { ...run, goal: '', progress, terms };
+}
+
 export function present(row: RunRow): RunSummary {
-  const { id, sessionId, agent, subject, goal, status, createdAt } = row;
-  const { plan, answer, error, warnings, steps, usage } = row.progress;
-  const outcome = { plan, answer, error, warnings, steps, usage };
+  const { id, sessionId, agent, subject, goal, status, dryRun, parent } = row;
+  const { plan, answer, output, figures = [], error, warnings, steps, usage } = row.progress;
+  const { script } = row.terms;
   return {
-    id,
-    sessionId,
-    agent,
-    subject,
-    goal,
-    status,
-    ...outcome,
-    createdAt: createdAt.toISOString(),
+    ...{ id, sessionId, agent, subject, goal, status, dryRun },
+    ...{ plan, answer, output, figures, error, warnings, steps, usage },
+    parent: parent ? { ...parent, runId: parent.runId ?? undefined } : undefined,
+    script: script && { name: script.name, version: script.version },
+    createdAt: row.createdAt.toISOString(),
+    endedAt: row.endedAt?.toISOString(),
   };
 }

@@ -14,14 +14,22 @@ export interface SessionRow {
   createdAt: Date;
 }
 
-type NewSession = Pick<SessionRow, 'id' | 'subject' | 'agent' | 'readRights'>;
+type NewSession = Pick<SessionRow, 'id' | 'subject' | 'agent' | 'readRights'> & {
+  /** For a subagent: the session that asked, and the agents from that one's to the root's. */
+  parent?: { sessionId: string; agents: string[] };
+};
 
 const COLUMNS = 'id, seq, subject, agent, read_rights, end_reason, created_at';
 
 export async function insert(sql: Sql, session: NewSession): Promise<void> {
   await sql.query(
-    'INSERT INTO sessions (id, tenant, subject, agent, read_rights) VALUES ($1, $2, $3, $4, $5)',
-    [session.id, sql.tenant, session.subject, session.agent, JSON.stringify(session.readRights)],
+    `INSERT INTO sessions (id, tenant, subject, agent, read_rights, parent_session_id, parent_agents)
+     VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+    [
+      ...[session.id, sql.tenant, session.subject, session.agent],
+      ...[JSON.stringify(session.readRights), session.parent?.sessionId],
+      session.parent?.agents ?? [],
+    ],
   );
 }
 

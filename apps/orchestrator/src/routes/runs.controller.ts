@@ -28,11 +28,11 @@ export class RunsController {
   @Endpoint({
     route: 'GET /v1/runs',
     summary: 'List runs, newest first',
-    query: api.listQuerySchema,
+    query: api.runQuerySchema,
     returns: api.listOf(api.runSummarySchema),
   })
   listRuns(
-    @Input() { caller, query }: Request<never, api.ListQuery>,
+    @Input() { caller, query }: Request<never, api.RunQuery>,
   ): Promise<api.List<api.RunSummary>> {
     return this.runs.list(caller, query);
   }
