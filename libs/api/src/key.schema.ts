@@ -31,6 +31,3 @@ export const keySchema = z.object({
   secret: z.string().optional().describe('Shown once, when the key is created'),
 });
 export type Key = z.infer<typeof keySchema>;
-
-export const roleNameSchema = z.object({ name: z.string(), builtIn: z.boolean() });
-export type RoleName = z.infer<typeof roleNameSchema>;

@@ -14,11 +14,13 @@ export interface AuditEntry {
     | `session.${'created' | 'ended' | 'forked' | 'restored' | 'erased'}`
     | `run.${'started' | 'cancel_requested' | 'finished' | 'exported' | 'erase_requested'}`
     | `model.${'request' | 'reply'}`
-    | `cell.${'started' | 'finished'}`
+    | `cell.${'started' | 'output' | 'finished'}`
     | `call.${'intent' | 'chunk'}`
     | 'call'
     | `approval.${'requested' | 'decided'}`
-    | `key.${'created' | 'revoked'}`
+    | `key.${'created' | 'revoked' | 'reinstated'}`
+    | `sign_in.${'succeeded' | 'refused' | 'ended' | 'link_created' | 'rights_changed'}`
+    | `audit.${'read' | 'exported'}`
     | `config.${'changed' | 'refused'}`
     | `connector.${'disabled' | 'enabled'}`
     | `task.${'started' | 'finished'}`
