@@ -1,5 +1,5 @@
 export default {
-  roots: ['apps', 'libs', 'test'],
+  roots: ['apps', 'libs', 'sandbox-images', 'sdk-stubs', 'test'],
   testMatch: ['**/*.spec.ts'],
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: {

@@ -23,6 +23,7 @@ source "$root/setup/needs/python.sh"
 source "$root/setup/needs/font.sh"
 source "$root/setup/needs/postgres.sh"
 source "$root/setup/needs/redis.sh"
+source "$root/setup/needs/chromium.sh"
 
 # Bubblewrap is first, so that a host that cannot isolate code is told before the long downloads.
 sandbox_needs=(bubblewrap python font)
@@ -43,7 +44,8 @@ provide() {
   done
 }
 
-# For `bx doctor`, which is most useful on a host where set-up cannot finish.
+# For `bx doctor`, which is most useful on a host where set-up cannot finish, and for the programs
+# without which a few tests are skipped.
 provide_where_possible() {
   local need
   attempt install_missing_system_packages "$@"

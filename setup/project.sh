@@ -32,7 +32,7 @@ hash_of_sources() (
   shopt -s globstar nullglob
   LC_ALL=C # The order of the files must not depend on who asks.
   local file inputs=(tsconfig*.json nest-cli.json package-lock.json)
-  for file in {apps,libs,migrations,bench}/**/*.ts; do
+  for file in {apps,libs,migrations,bench,sandbox-images,sdk-stubs}/**/*.ts; do
     [[ $file == *.spec.ts ]] || inputs+=("$file")
   done
   sha256sum "${inputs[@]}" | hash_of_input

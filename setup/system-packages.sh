@@ -8,12 +8,14 @@ declare -A system_packages=(
   [apt-get:font]=fonts-noto-cjk
   [apt-get:postgres]=postgresql
   [apt-get:redis]=redis-server
+  [apt-get:chromium]='chromium fonts-noto-cjk'
 
   [dnf:node]=npm
   [dnf:bubblewrap]=bubblewrap
   [dnf:python]='python3.12 libseccomp'
   [dnf:postgres]=postgresql-server
   [dnf:redis]=valkey
+  [dnf:chromium]=chromium
 
   [pacman:node]=npm
   [pacman:bubblewrap]=bubblewrap
@@ -21,12 +23,14 @@ declare -A system_packages=(
   [pacman:font]=noto-fonts-cjk
   [pacman:postgres]=postgresql
   [pacman:redis]=valkey
+  [pacman:chromium]=chromium
 
   [zypper:node]=npm-default
   [zypper:bubblewrap]=bubblewrap
   [zypper:python]='python313 libseccomp2'
   [zypper:postgres]=postgresql-server
   [zypper:redis]=valkey
+  [zypper:chromium]=chromium
 )
 
 readonly conda_advice='With micromamba, mamba or conda on PATH, bx installs all this without root.'

@@ -1,8 +1,10 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BxClient } from '@bx/client';
 import pg from 'pg';
 import { stringify } from 'yaml';
 import { BxProcess } from './bx-process.js';
+import { eventually } from './eventually.js';
 import { atEnd, scratchDir, scratchFile } from './scratch.js';
 
 export function secretOf(subject: string) {
@@ -15,8 +17,12 @@ export function keysFor(rolesBySubject: Record<string, string[]>) {
   });
 }
 
+function yamlOf(config: object) {
+  return stringify(config, { aliasDuplicateObjects: false });
+}
+
 export function configFile(config: object) {
-  return scratchFile('bx.yaml', stringify(config, { aliasDuplicateObjects: false }));
+  return scratchFile('bx.yaml', yamlOf(config));
 }
 
 /** A running bx as its callers see it. */
@@ -24,7 +30,7 @@ export class Api {
   constructor(readonly url: string) {}
 
   as(subject: string) {
-    return new BxClient(this.url, secretOf(subject));
+    return new BxClient(this.url, secretOf(subject), { retries: 0 });
   }
 
   async session(subject: string, agent: string) {
@@ -58,15 +64,24 @@ export class Stack extends Api {
     url: string,
     readonly process: BxProcess,
     readonly dataDir: string,
+    readonly configPath: string,
   ) {
     super(url);
   }
 
   static async start(config: object, { env = {}, dataDir = scratchDir() } = {}) {
-    const args = ['up', '--config', configFile(config), '--port', '0', '--data-dir', dataDir];
+    const path = configFile(config);
+    const args = ['up', '--config', path, '--port', '0', '--data-dir', dataDir];
     const bx = new BxProcess(args, { env });
     atEnd(() => bx.stop());
-    return new Stack(await bx.url(), bx, dataDir);
+    return new Stack(await bx.url(), bx, dataDir, path);
+  }
+
+  /** Rewrites bx.yaml, and resolves to "reloaded" or "refused". */
+  async reconfigure(config: object | string) {
+    const seen = this.process.stderr.length;
+    writeFileSync(this.configPath, typeof config === 'string' ? config : yamlOf(config));
+    return eventually(() => /config was (\w+)/.exec(this.process.stderr.slice(seen))?.[1]);
   }
 
   /** As the database's superuser. */

@@ -3,7 +3,13 @@ import { RunDriver, RunService } from '@bx/agent';
 import { ApprovalService } from '@bx/approvals';
 import { Platform } from '@bx/platform';
 import { ErasureService } from '@bx/retention';
-import { AgentDirectory, CellDispatcher, CellService, SessionService } from '@bx/sessions';
+import {
+  AgentDirectory,
+  CellDispatcher,
+  CellService,
+  FileService,
+  SessionService,
+} from '@bx/sessions';
 import { type DynamicModule, Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD } from '@nestjs/core';
 import { BackgroundWork } from './background-work.js';
@@ -45,6 +51,7 @@ export class OrchestratorModule {
         { provide: CellDispatcher, useValue: dispatcher },
         { provide: SessionService, useValue: sessions },
         { provide: CellService, useValue: cells },
+        { provide: FileService, useValue: new FileService(platform, sessions) },
         { provide: RunDriver, useValue: driver },
         { provide: ApprovalService, useValue: approvals },
         { provide: RunService, useValue: runs },

@@ -41,6 +41,15 @@ export const newCellSchema = z.strictObject({
 });
 export type NewCell = z.infer<typeof newCellSchema>;
 
+export const artifactSchema = z.object({
+  id: z.uuid(),
+  name: z.string(),
+  mediaType: z.string(),
+  size: z.int().optional(),
+  summary: z.string().optional().describe('All that the model is told of it'),
+});
+export type Artifact = z.infer<typeof artifactSchema>;
+
 export const cellSchema = z.object({
   id: z.uuid(),
   sessionId: z.uuid(),
@@ -54,12 +63,26 @@ export const cellSchema = z.object({
   valueText: z.string().optional().describe('The last expression as the language prints it'),
   error: failureSchema.optional(),
   notices: z.array(z.string()).describe('What happened to the session before this cell ran'),
-  artifacts: z.array(z.object({ id: z.uuid(), name: z.string(), mediaType: z.string() })),
+  artifacts: z.array(artifactSchema),
   approvalId: z.uuid().optional().describe('The request that it waits for'),
   changes: z.array(changeSchema).describe('Its writes, and what became of each'),
   durationMs: z.number(),
 });
 export type Cell = z.infer<typeof cellSchema>;
+
+export type OutputStream = 'stdout' | 'stderr';
+export type Printed = Record<OutputStream, string>;
+
+/** Text that a running cell has printed. `offset` counts the UTF-16 units of its stream before it. */
+export interface CellOutput {
+  type: 'cell.output';
+  cellId: string;
+  stream: OutputStream;
+  offset: number;
+  text: string;
+}
+
+export type CellEvent = CellOutput | { type: 'cell.waiting' | 'cell.finished'; cell: Cell };
 
 /** What running a cell adds to it. */
 export type CellResult = Pick<

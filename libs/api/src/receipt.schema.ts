@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { approvalSchema } from './approval.schema.js';
 import { chainPositionSchema, signatureSchema } from './audit.schema.js';
 import { cellSchema } from './cell.schema.js';
+import { fileNameSchema } from './file.schema.js';
 import { runSummarySchema } from './run.schema.js';
 
 export const MAX_RECEIPT_BYTES = 64 * 1024 * 1024;
@@ -63,6 +64,7 @@ const receiptCellSchema = cellSchema
     completed: z.boolean().describe('It ran to its end, or raised; it was not refused or killed'),
     seed: z.string(),
     clock: z.object({ readings: z.int(), tape: z.string() }).optional(),
+    fileIds: z.array(z.uuid()).optional().describe('The uploads that it could read'),
     artifacts: z.array(z.object({ name: z.string(), mediaType: z.string(), sha256: z.string() })),
     calls: z.array(receiptCallSchema).describe('In the order in which they finished'),
     approvals: z.array(receiptApprovalSchema),
@@ -79,6 +81,7 @@ export const receiptSchema = z.object({
   run: runSummarySchema,
   limits: z.object({ timeoutMs: z.int().positive(), memoryMb: z.int().positive() }).optional(),
   cells: z.array(receiptCellSchema).describe("The run's cells and their ancestors, oldest first"),
+  files: z.array(z.object({ id: z.uuid(), name: fileNameSchema, base64: z.string() })).optional(),
   signature: signatureSchema,
 });
 export type Receipt = z.infer<typeof receiptSchema>;

@@ -17,13 +17,15 @@ export interface AuditEntry {
     | `cell.${'started' | 'output' | 'finished'}`
     | `call.${'intent' | 'chunk'}`
     | 'call'
-    | `approval.${'requested' | 'decided'}`
+    | `approval.${'requested' | 'revealed' | 'decided'}`
     | `key.${'created' | 'revoked' | 'reinstated'}`
     | `sign_in.${'succeeded' | 'refused' | 'ended' | 'link_created' | 'rights_changed'}`
     | `audit.${'read' | 'exported'}`
     | `config.${'changed' | 'refused'}`
     | `connector.${'disabled' | 'enabled'}`
     | `task.${'started' | 'finished'}`
+    | `audit.${'read' | 'exported'}`
+    | `sign_in.${'succeeded' | 'failed' | 'ended'}`
     | 'script.saved'
     | 'file.uploaded'
     | 'request.denied';

@@ -1,11 +1,12 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type CellResult, emptyResult, statusOfOutcome } from '@bx/api';
+import { type CellResult, emptyResult, type Printed, statusOfOutcome } from '@bx/api';
 import type { AuditScope } from '@bx/audit';
 import { messageOf } from '@bx/errors';
+import { type Artifact, SealedFiles } from '@bx/journal';
 import type { Platform } from '@bx/platform';
 import type { Execution } from '@bx/sandbox';
-import { artifacts, cellClaims, isOutage } from '@bx/store';
+import { cellClaims, isOutage } from '@bx/store';
 
 const RETRY_MS = 500;
 
@@ -17,7 +18,11 @@ export interface Outcome extends Pick<cellClaims.Ending, 'parentId' | 'kept'> {
 
 /** A cell's entries in the audit log and the database. No output is stored before its record. */
 export class CellLedger {
-  constructor(private readonly platform: Platform) {}
+  private readonly files: SealedFiles;
+
+  constructor(private readonly platform: Platform) {
+    this.files = new SealedFiles(platform);
+  }
 
   start(tenant: string, cell: Cell): Promise<void> {
     const { language, code, attempt } = cell;
@@ -34,6 +39,18 @@ export class CellLedger {
     return this.platform.audit.append(scopeOf(tenant, cell), entry);
   }
 
+  async progress(tenant: string, cell: Cell, added: Printed, all: Printed): Promise<void> {
+    const { audit, db, wakeups } = this.platform;
+    const entry = {
+      kind: 'cell.output',
+      detail: { attempt: cell.attempt },
+      payload: added,
+    } as const;
+    await audit.append(scopeOf(tenant, cell), entry);
+    await cellClaims.showProgress(db.tenant(tenant), cell, all);
+    wakeups.wake(cell.id);
+  }
+
   park(tenant: string, cell: Cell, shutdown: AbortSignal): Promise<void> {
     return outlastOutage(() => cellClaims.park(this.platform.db.tenant(tenant), cell), shutdown);
   }
@@ -48,14 +65,14 @@ export class CellLedger {
     const { clock, ...output } = execution;
     const sql = this.platform.db.tenant(tenant);
     const files = execution.artifacts.map((artifact) => ({ ...artifact, id: randomUUID() }));
-    const listed = files.map(({ id, name, mediaType }) => ({ id, name, mediaType }));
+    const listed = files.map(({ bytes, ...artifact }) => ({ ...artifact, size: bytes.length }));
     let result: CellResult = { ...output, notices, durationMs, artifacts: listed };
     let { kept } = outcome;
 
     try {
       await outlastOutage(() => this.record(tenant, cell, result, files), shutdown);
       for (const file of files)
-        await outlastOutage(() => artifacts.insert(sql, cell.id, file), shutdown);
+        await outlastOutage(() => this.files.saveArtifact(tenant, cell.id, file), shutdown);
     } catch (error) {
       if (isOutage(error)) throw error;
       const message = `The cell's output is withheld. ${messageOf(error)}`;
@@ -72,7 +89,7 @@ export class CellLedger {
     tenant: string,
     cell: Cell,
     { stdout, stderr, value, valueText, error, durationMs }: CellResult,
-    files: artifacts.Artifact[],
+    files: Artifact[],
   ): Promise<void> {
     const hashed = files.map(({ id, name, bytes }) => {
       return { id, name, sha256: createHash('sha256').update(bytes).digest('hex') };

@@ -2,13 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Failure } from '@bx/api';
 import type { AgentConfig } from '@bx/config';
 import { BxError } from '@bx/errors';
-import { outputDigest } from '@bx/journal';
+import { outputDigest, SealedFiles } from '@bx/journal';
 import { loggable, type Platform } from '@bx/platform';
 import type { ProxyControl } from '@bx/rpc';
 import { DEFAULT_IMPORTS, type SandboxDriver } from '@bx/sandbox';
 import { calls, type cellClaims, isOutage } from '@bx/store';
 import { CellLedger, type Outcome } from './cell-ledger.js';
 import type { HostedSession } from './hosted-session.js';
+import { OutputRelay } from './output-relay.js';
 import { Interrupted, runWithProxy } from './proxied-run.js';
 import { HistoryDiverged } from './restorer.js';
 import type { SessionState } from './session-state.js';
@@ -98,9 +99,14 @@ export class CellRunner {
       cell.attempt > 1
         ? await calls.latestClock(this.platform.db.tenant(tenant), cell.id)
         : undefined;
+    const inputs = await new SealedFiles(this.platform).uploads(tenant, cell.fileIds);
+    const relay = new OutputRelay((added, all) => this.ledger.progress(tenant, cell, added, all));
     const startedAt = performance.now();
     session.stateId = undefined;
-    const execution = await runWithProxy(this.proxy, sandbox, { ...run, cell: { ...cell, clock } });
+    const execution = await runWithProxy(this.proxy, sandbox, {
+      ...run,
+      cell: { ...cell, clock, inputs, onOutput: relay.write },
+    }).finally(() => relay.close());
     if (!sandbox.alive) return { execution, parentId };
 
     if (agent.state !== 'call') {

@@ -16,7 +16,7 @@ export class Interrupted extends Error {
 
 export interface ProxiedRun {
   binding: Omit<CellBinding, 'socketPath'>;
-  cell: Pick<ExecutionRequest, 'code' | 'number' | 'seed' | 'clock'>;
+  cell: Pick<ExecutionRequest, 'code' | 'number' | 'seed' | 'clock' | 'inputs' | 'onOutput'>;
   limits: Limits;
   signal: AbortSignal;
 }

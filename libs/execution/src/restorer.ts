@@ -1,6 +1,6 @@
 import type { Limits } from '@bx/config';
 import { BxError } from '@bx/errors';
-import { outputDigest, Snapshots } from '@bx/journal';
+import { outputDigest, SealedFiles, Snapshots } from '@bx/journal';
 import type { Platform } from '@bx/platform';
 import type { ProxyControl } from '@bx/rpc';
 import type { LostValue, Sandbox } from '@bx/sandbox';
@@ -117,10 +117,11 @@ export class Restorer {
     cell: history.PastCell,
     { binding, limits, signal }: Run,
   ): Promise<boolean> {
+    const inputs = await new SealedFiles(this.platform).uploads(binding.tenant, cell.fileIds);
     try {
       const execution = await runWithProxy(this.proxy, sandbox, {
         binding: { ...binding, replayOf: cell.id },
-        cell: { ...cell, clock: cell.clock ?? undefined },
+        cell: { ...cell, inputs, clock: cell.clock ?? undefined },
         limits: { ...limits, timeoutMs: limits.timeoutMs * REPLAY_TIME_FACTOR },
         signal,
       });

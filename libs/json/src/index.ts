@@ -8,3 +8,4 @@ export {
   withPlainNumbers,
 } from './exact-json.js';
 export { readLines } from './json-lines.js';
+export { tableHeaders } from './table-headers.js';

@@ -1,3 +1,4 @@
 export { createLogger, type Logger, loggable } from './logger.js';
 export { Platform, type PreparedChange, type Service } from './platform.js';
 export { repeat } from './repeat.js';
+export { ConfigFile } from './config-file.js';

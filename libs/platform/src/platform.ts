@@ -63,6 +63,20 @@ export class Platform implements Service {
     this.followers.push(follower);
   }
 
+  /** Changes nothing unless every follower accepts the config and `record` succeeds. */
+  async changeConfig(next: Config, record: () => Promise<void>): Promise<void> {
+    const prepared: PreparedChange[] = [];
+    try {
+      for (const follower of this.followers) prepared.push(await follower(next));
+      await record();
+    } catch (error) {
+      for (const change of prepared) await change.abandon?.();
+      throw error;
+    }
+    this.current = next;
+    await Promise.all(prepared.map(async (change) => change.commit()));
+  }
+
   async close(): Promise<void> {
     await Promise.all([this.redis.close(), this.db.close()]);
   }

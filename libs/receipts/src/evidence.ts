@@ -1,16 +1,18 @@
+import { createHash } from 'node:crypto';
 import {
   emptyResult,
   MAX_RECEIPT_BYTES,
+  type Receipt,
   type ReceiptApproval,
   type ReceiptCall,
   type ReceiptCell,
 } from '@bx/api';
 import { recordedArguments } from '@bx/audit';
 import { BxError } from '@bx/errors';
-import { Journal } from '@bx/journal';
+import { Journal, SealedFiles } from '@bx/journal';
 import type { Json } from '@bx/json';
 import type { Platform } from '@bx/platform';
-import { calls, type cells, type history, type Sql } from '@bx/store';
+import { artifacts, calls, type cells, type history, type Sql } from '@bx/store';
 
 type CellRow = Pick<
   cells.CellRow,
@@ -19,6 +21,7 @@ type CellRow = Pick<
   status: ReceiptCell['status'];
   parentId: string | null;
   seed: string;
+  fileIds: string[];
   clock: history.Clock | null;
   completed: boolean;
 };
@@ -27,15 +30,28 @@ type CellRow = Pick<
 export class Evidence {
   private readonly sql: Sql;
   private readonly journal: Journal;
+  private readonly files: SealedFiles;
   private bytes = 0;
 
   constructor(platform: Platform, tenant: string) {
     this.sql = platform.db.tenant(tenant);
     this.journal = new Journal(platform);
+    this.files = new SealedFiles(platform);
+  }
+
+  async of(runId: string): Promise<Pick<Receipt, 'cells' | 'files'>> {
+    const cells = await this.cellsOf(runId);
+    const ids = cells.flatMap(({ fileIds = [] }) => fileIds);
+    const files: Receipt['files'] = [];
+    for (const upload of await this.files.uploads(this.sql.tenant, ids)) {
+      const base64 = (await upload.read()).toString('base64');
+      files.push(this.counted({ id: upload.id, name: upload.name, base64 }));
+    }
+    return { cells, files };
   }
 
   /** The run's cells, and the earlier ones that their variables came from. Parents come first. */
-  async cellsOf(runId: string): Promise<ReceiptCell[]> {
+  private async cellsOf(runId: string): Promise<ReceiptCell[]> {
     const ids = await this.sql.query<{ id: string }>(
       `WITH RECURSIVE needed AS (
          SELECT id, parent_id FROM cells WHERE tenant = $1 AND run_id = $2
@@ -54,7 +70,7 @@ export class Evidence {
   private async cell(id: string): Promise<ReceiptCell> {
     const [{ result, runId, parentId, clock, ...columns }] = (await this.sql.query<CellRow>(
       `SELECT id, session_id, run_id, parent_id, number, status, language, code, result, seed,
-         clock, output_sha256 IS NOT NULL AS completed
+         file_ids, clock, output_sha256 IS NOT NULL AS completed
        FROM cells WHERE tenant = $1 AND id = $2`,
       [this.sql.tenant, id],
     )) as [CellRow];
@@ -100,12 +116,13 @@ export class Evidence {
     return { ...call, chunks };
   }
 
-  private artifacts(cellId: string): Promise<ReceiptCell['artifacts']> {
-    return this.sql.query(
-      `SELECT name, media_type, encode(sha256(bytes), 'hex') AS sha256 FROM artifacts
-       WHERE tenant = $1 AND cell_id = $2 ORDER BY name`,
-      [this.sql.tenant, cellId],
-    );
+  private async artifacts(cellId: string): Promise<ReceiptCell['artifacts']> {
+    const hashed: ReceiptCell['artifacts'] = [];
+    for (const row of await artifacts.ofCell(this.sql, cellId)) {
+      const { name, mediaType, bytes } = await this.files.openArtifact(this.sql.tenant, row);
+      hashed.push({ name, mediaType, sha256: createHash('sha256').update(bytes).digest('hex') });
+    }
+    return hashed;
   }
 
   private async approvals(cellId: string): Promise<ReceiptApproval[]> {
@@ -120,7 +137,7 @@ export class Evidence {
   private counted<T>(part: T): T {
     this.bytes += Buffer.byteLength(JSON.stringify(part));
     if (this.bytes <= MAX_RECEIPT_BYTES) return part;
-    const message = `This run's code, results and outputs are over the limit of ${MAX_RECEIPT_BYTES / 2 ** 20} MB for a receipt. The audit log still has them.`;
+    const message = `This run's code, files, results and outputs are over the limit of ${MAX_RECEIPT_BYTES / 2 ** 20} MB for a receipt. The audit log still has them.`;
     throw new BxError('too_large', message);
   }
 }

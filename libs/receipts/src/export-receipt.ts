@@ -24,8 +24,8 @@ export async function exportReceipt(
     throw new BxError('run_not_ended', 'A run has no receipt until it has ended.');
   }
 
-  const cells = await new Evidence(platform, tenant)
-    .cellsOf(runId)
+  const evidence = await new Evidence(platform, tenant)
+    .of(runId)
     // Checked last, since an erasure may begin during the reading, and may be why it failed.
     .finally(() => assertRetained(sql, run.sessionId));
 
@@ -41,7 +41,7 @@ export async function exportReceipt(
     audit: await chainPosition(sql),
     run: runs.present(run),
     limits: limits && { timeoutMs: limits.timeoutMs, memoryMb: limits.memoryMb },
-    cells,
+    ...evidence,
   } as const);
 }
 

@@ -2,7 +2,7 @@ import { totalmem } from 'node:os';
 import type { Receipt, ReceiptCell } from '@bx/api';
 import type { Json } from '@bx/json';
 import { createRpcServer, listenOnSocket, type Peer, serveConnection } from '@bx/rpc';
-import type { Execution, Sandbox, SandboxDriver } from '@bx/sandbox';
+import type { Execution, InputFile, Sandbox, SandboxDriver } from '@bx/sandbox';
 import { RecordedCalls } from './recorded-calls.js';
 
 /** For an agent that has left the config. */
@@ -20,17 +20,22 @@ export class ReplaySandbox {
   private constructor(
     private readonly sandbox: Sandbox,
     private readonly timeoutMs: number,
+    private readonly files: InputFile[],
   ) {}
 
   static async create(
     driver: SandboxDriver,
-    limits: Receipt['limits'] = FALLBACK_LIMITS,
+    { limits = FALLBACK_LIMITS, files = [] }: Receipt,
   ): Promise<ReplaySandbox> {
     // Anyone can sign a receipt, so it does not get to claim the whole machine.
     const memoryMb = Math.min(limits.memoryMb, Math.floor(totalmem() / 2 ** 21));
     return new ReplaySandbox(
       await driver.create('replay', { memoryMb }),
       limits.timeoutMs * TIME_FACTOR,
+      files.map(({ id, name, base64 }) => {
+        const bytes = Buffer.from(base64, 'base64');
+        return { id, name, size: bytes.length, read: () => Promise.resolve(bytes) };
+      }),
     );
   }
 
@@ -53,6 +58,7 @@ export class ReplaySandbox {
     const { code, number, seed, clock } = cell;
     const execution = await this.sandbox.run({
       ...{ code, number, seed, clock, signal },
+      inputs: this.files.filter(({ id }) => cell.fileIds?.includes(id)),
       timeoutMs: this.timeoutMs,
       wallTimeMs: this.timeoutMs,
       waitedMs: () => Promise.resolve(0),

@@ -1,3 +1,5 @@
+import { StringDecoder } from 'node:string_decoder';
+
 /** Leaves room under 1 MB for the notice that output was cut. */
 const KEPT_BYTES_EACH_END = 499_900;
 
@@ -9,11 +11,16 @@ export class OutputCapture {
   private readonly head: Buffer[] = [];
   private tail: Buffer[] = [];
   private tailBytes = 0;
-  /** The last few bytes, which may be the start of the marker. */
+  private readonly decoder = new StringDecoder();
+  /** The last few bytes, if they may be the start of the marker. */
   private undecided: Buffer = Buffer.alloc(0);
   private end: (() => void) | undefined;
 
-  constructor(private readonly marker: string) {
+  /** `onHead` hears the text that is sure to be kept, as it arrives. */
+  constructor(
+    private readonly marker: string,
+    private readonly onHead?: (text: string) => void,
+  ) {
     this.ended = new Promise((resolve) => (this.end = resolve));
   }
 
@@ -21,7 +28,7 @@ export class OutputCapture {
     if (!this.end) return;
     const data = Buffer.concat([this.undecided, chunk]);
     const found = data.indexOf(this.marker);
-    const decided = found === -1 ? Math.max(0, data.length - this.marker.length) : found;
+    const decided = found === -1 ? data.length - this.markerStartIn(data) : found;
     this.keep(data.subarray(0, decided));
     this.undecided = found === -1 ? data.subarray(decided) : Buffer.alloc(0);
     if (found !== -1) this.close();
@@ -49,10 +56,20 @@ export class OutputCapture {
     return `${head.toString()}\n[… ${missing} bytes cut …]\n${tail.toString()}`;
   }
 
+  /** How many bytes at the end are the first bytes of the marker. */
+  private markerStartIn(data: Buffer): number {
+    let end = data.toString('latin1', Math.max(0, data.length - this.marker.length));
+    while (!this.marker.startsWith(end)) end = end.slice(1);
+    return end.length;
+  }
+
   private keep(data: Buffer): void {
     const room = Math.max(0, KEPT_BYTES_EACH_END - this.totalBytes);
     this.totalBytes += data.length;
-    if (room > 0 && data.length > 0) this.head.push(data.subarray(0, room));
+    if (room > 0 && data.length > 0) {
+      this.head.push(data.subarray(0, room));
+      this.onHead?.(this.decoder.write(data.subarray(0, room)));
+    }
     if (data.length <= room) return;
 
     this.tail.push(data.subarray(room));

@@ -16,6 +16,7 @@ import { OutputCapture } from './output-capture.js';
 import type {
   Execution,
   ExecutionRequest,
+  InputFile,
   RestoreRequest,
   RestoreResult,
   Sandbox,
@@ -29,6 +30,7 @@ import { parseTransferReport, type Transfer, type TransferReport } from './snaps
 const STREAMS = ['stdout', 'stderr'] as const;
 const STACK_WAIT_MS = 200;
 const DRAIN_WAIT_MS = 1000;
+const INPUT_TIMEOUT_MS = 30_000;
 
 /** Whatever the kernel has been asked to do. */
 interface Task {
@@ -48,6 +50,7 @@ export class PythonSandbox implements Sandbox {
   private task: Task | undefined;
   private previous: Promise<unknown> = Promise.resolve();
   private fresh = true;
+  private readonly sentInputIds = new Set<string>();
   private destroyed: Promise<void> | undefined;
 
   constructor(
@@ -74,7 +77,11 @@ export class PythonSandbox implements Sandbox {
   }
 
   run(request: ExecutionRequest): Promise<Execution> {
-    return this.inTurn(() => this.runCell(request));
+    return this.inTurn(async () => {
+      const warnings = await this.sendInputs(request.inputs ?? []);
+      const execution = await this.runCell(request);
+      return { ...execution, stderr: execution.stderr + warnings };
+    });
   }
 
   snapshot(request: SnapshotRequest): Promise<SnapshotResult> {
@@ -118,6 +125,23 @@ export class PythonSandbox implements Sandbox {
     this.host.resume();
   }
 
+  /** Resolves to a line for each file that the kernel could not keep. The next cell tries again. */
+  private async sendInputs(inputs: InputFile[]): Promise<string> {
+    const files = inputs.filter(({ id }) => !this.sentInputIds.has(id));
+    if (files.length === 0) return '';
+    async function* contents(): AsyncGenerator<Buffer> {
+      for (const file of files) yield await file.read();
+    }
+    const sender = new SnapshotSender(this.host.state, contents());
+    const message = { inputs: files.map(({ id, name, size }) => ({ id, name, size })) };
+    const { lost, error } = await this.transfer(message, sender, INPUT_TIMEOUT_MS);
+    sender.rethrow();
+    if (error) return `The uploaded files could not be written. ${error.message}\n`;
+
+    if (lost.length === 0) for (const { id } of files) this.sentInputIds.add(id);
+    return lost.map(({ name, reason }) => `inputs/${name} is missing: ${reason}.\n`).join('');
+  }
+
   private async transfer(
     message: object,
     transfer: Transfer,
@@ -155,7 +179,8 @@ export class PythonSandbox implements Sandbox {
     this.fresh = false;
     const marker = randomUUID();
     const { promise: ending, resolve: end } = Promise.withResolvers<KernelReport | KillReason>();
-    const [stdout, stderr] = [new OutputCapture(marker), new OutputCapture(marker)];
+    const stdout = new OutputCapture(marker, (text) => request.onOutput?.('stdout', text));
+    const stderr = new OutputCapture(marker, (text) => request.onOutput?.('stderr', text));
     const onLine = (line: string): void => {
       const report = parseReport(line);
       if (report) void Promise.all([stdout.ended, stderr.ended]).then(() => end(report));

@@ -1,4 +1,4 @@
-import type { Failure } from '@bx/api';
+import type { Failure, OutputStream } from '@bx/api';
 import type { Json } from '@bx/json';
 
 export interface SandboxDriver {
@@ -26,7 +26,7 @@ export interface Sandbox {
   /** Where the proxy must listen to be reachable from this sandbox, and from no other. */
   readonly socketPath: string;
   readonly alive: boolean;
-  /** Never rejects: whatever the code does, the answer is an execution. */
+  /** Whatever the code does, the answer is an execution. Rejects only if reading an input does. */
   run(request: ExecutionRequest): Promise<Execution>;
   /** Rejects only if `write` does. The sandbox lives on unless it broke a limit or crashed. */
   snapshot(request: SnapshotRequest): Promise<SnapshotResult>;
@@ -81,6 +81,17 @@ export interface ExecutionRequest {
   seed?: string;
   /** Readings to play back before the clock goes live. */
   clock?: Clock;
+  /** Every upload that the cell may read. The sandbox fetches those that it lacks. */
+  inputs?: InputFile[];
+  /** Hears what the cell prints, as it does. */
+  onOutput?: (stream: OutputStream, text: string) => void;
+}
+
+export interface InputFile {
+  id: string;
+  name: string;
+  size: number;
+  read(): Promise<Buffer>;
 }
 
 export interface Execution {
@@ -89,7 +100,7 @@ export interface Execution {
   value: Json;
   valueText?: string;
   error?: Failure;
-  artifacts: { name: string; mediaType: string; bytes: Buffer }[];
+  artifacts: { name: string; mediaType: string; bytes: Buffer; summary?: string }[];
   /** Absent if the cell read no clock, or was killed. */
   clock?: Clock;
 }

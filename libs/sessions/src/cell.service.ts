@@ -1,13 +1,20 @@
 import { assertVisible, createOnce, type IdempotentRequest, notFound } from '@bx/access';
-import type { Cell, NewCell } from '@bx/api';
+import type { Cell, CellEvent, CellOutput, NewCell } from '@bx/api';
 import { BxError } from '@bx/errors';
-import { Journal } from '@bx/journal';
+import { type Artifact, Journal, SealedFiles } from '@bx/journal';
 import type { Platform } from '@bx/platform';
 import { type Caller, isAdmin } from '@bx/policy';
 import { artifacts, calls, cells, type Sql } from '@bx/store';
 import { LANGUAGES } from './agent-directory.js';
 import type { CellDispatcher } from './cell-dispatcher.js';
+import { OutputCursor } from './output-cursor.js';
 import type { SessionService } from './session.service.js';
+
+interface WaitOptions {
+  throughOutages?: boolean;
+  throughPeople?: boolean;
+  onOutput?: (event: CellOutput) => void;
+}
 
 type Placement = NewCell & { id: string; sessionId: string; runId?: string };
 
@@ -66,11 +73,13 @@ export class CellService {
     caller: Caller,
     id: string,
     signal: AbortSignal,
-    { throughOutages = false, throughPeople = false } = {},
+    { throughOutages, throughPeople, onOutput }: WaitOptions = {},
   ): Promise<Cell> {
     const startedAt = performance.now();
-    const isDone = ({ result, blocked }: cells.CellRow): boolean => {
-      if (result || (blocked && !throughPeople)) return true;
+    const cursor = new OutputCursor();
+    const isDone = (row: cells.CellRow): boolean => {
+      for (const event of cursor.advance(row)) onOutput?.(event);
+      if (row.result || (row.blocked && !throughPeople)) return true;
       if (!throughOutages) this.dispatcher.assertWorthWaiting(`Cell ${id}`, startedAt);
       return false;
     };
@@ -80,6 +89,32 @@ export class CellService {
     );
   }
 
+  /** The cell's output after `lastSeen`, its waits for a person, and at last its result. */
+  async *events(
+    caller: Caller,
+    id: string,
+    lastSeen: number,
+    signal: AbortSignal,
+  ): AsyncGenerator<{ seq: number; body: CellEvent }> {
+    const watch = this.platform.wakeups.watch(id);
+    const cursor = new OutputCursor(lastSeen);
+    let announcedId: string | undefined;
+    try {
+      for (; !signal.aborted; await watch.changed()) {
+        const row = await this.find(caller, id);
+        for (const body of cursor.advance(row)) yield { seq: cursor.position, body };
+        if (!row.result && (!row.waiting || row.waiting.id === announcedId)) continue;
+
+        announcedId = row.waiting?.id;
+        const type = row.result ? 'cell.finished' : 'cell.waiting';
+        yield { seq: cursor.position, body: { type, cell: await this.present(caller, row) } };
+        if (row.result) return;
+      }
+    } finally {
+      watch.close();
+    }
+  }
+
   async cancel(caller: Caller, id: string): Promise<void> {
     const cell = await this.find(caller, id);
     if (cell.subject !== caller.subject && !isAdmin(caller)) throw notFound('cell');
@@ -87,13 +122,10 @@ export class CellService {
     await this.dispatcher.attendTo(caller.tenant, cell.sessionId);
   }
 
-  async artifact(caller: Caller, id: string): Promise<artifacts.Artifact> {
-    return assertVisible(
-      this.sql(caller),
-      caller,
-      'artifact',
-      await artifacts.find(this.sql(caller), id),
-    );
+  async artifact(caller: Caller, id: string): Promise<Artifact> {
+    const sql = this.sql(caller);
+    const row = await assertVisible(sql, caller, 'artifact', await artifacts.find(sql, id));
+    return new SealedFiles(this.platform).openArtifact(caller.tenant, row);
   }
 
   private async insert(

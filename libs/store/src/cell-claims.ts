@@ -1,4 +1,5 @@
-import type { Attributes, CellResult, Status } from '@bx/api';
+import type { Attributes, CellResult, Printed, Status } from '@bx/api';
+import type { ReadRights } from '@bx/policy';
 import type { Attempt } from './calls.js';
 import { AWAITS_PERSON, CELL_COLUMNS, type CellRow, VOID_OPEN_WRITES } from './cells.js';
 import type { Sql } from './database.js';
@@ -13,6 +14,7 @@ export interface ClaimedCell extends CellRow {
   /** Earlier attempts that ended in a crash or an outage, not in a wait for a person. */
   interruptions: number;
   seed: string;
+  fileIds: string[];
   headCellId: string | null;
   headRunId: string | null;
   mustStop: boolean;
@@ -45,7 +47,7 @@ export async function claimNext(
      )
      UPDATE cells c SET status = 'running', fence = s.fence, attempts = attempts + 1
      FROM owned s, next WHERE c.id = next.id AND c.ended_at IS NULL
-     RETURNING ${CELL_COLUMNS}, s.fence, c.attempts AS attempt, c.seed, s.head_cell_id,
+     RETURNING ${CELL_COLUMNS}, s.fence, c.attempts AS attempt, c.seed, c.file_ids, s.head_cell_id,
        c.attempts - 1 - (SELECT count(*) FROM approvals WHERE cell_id = c.id) AS interruptions,
        (SELECT run_id FROM cells WHERE id = s.head_cell_id) AS head_run_id,
        c.cancel_requested OR s.end_reason IS NOT NULL AS must_stop, next.more_queued`,
@@ -74,7 +76,7 @@ export async function finish(
        SELECT id FROM sessions WHERE tenant = $1 AND id = $9 FOR NO KEY UPDATE
      ), ended AS (
        UPDATE cells SET status = $4, result = $5, ended_at = now(), parent_id = $6,
-         output_sha256 = $7, clock = $8
+         output_sha256 = $7, clock = $8, progress = NULL
        WHERE id = $2 AND attempts = $3 AND ended_at IS NULL AND session_id = (SELECT id FROM session)
        RETURNING id, session_id, CASE WHEN output_sha256 IS NULL THEN parent_id ELSE id END AS head
      ), ${VOID_OPEN_WRITES}
@@ -83,6 +85,18 @@ export async function finish(
       ...[sql.tenant, cell.id, cell.attempt, status, JSON.stringify(result), parentId],
       ...[kept?.outputSha256, kept?.clock && JSON.stringify(kept.clock), cell.sessionId],
     ],
+  );
+}
+
+export async function showProgress(
+  sql: Sql,
+  { id, attempt }: ClaimedCell,
+  printed: Printed,
+): Promise<void> {
+  await sql.query(
+    `UPDATE cells SET progress = $4
+     WHERE tenant = $1 AND id = $2 AND attempts = $3 AND ended_at IS NULL`,
+    [sql.tenant, id, attempt, JSON.stringify(printed)],
   );
 }
 
@@ -111,6 +125,7 @@ export interface RunningCell {
   /** What the cell's key has now, or null if it was revoked or removed. */
   roles: string[] | null;
   attributes: Attributes;
+  readRights: ReadRights;
 }
 
 /** Who a cell acts for; nothing unless this attempt is running on the session's live owner. */
@@ -119,7 +134,7 @@ export async function identify(
   { cellId, attempt }: Attempt,
 ): Promise<RunningCell | undefined> {
   const [row] = await sql.query<RunningCell>(
-    `SELECT c.session_id, c.run_id, s.subject, s.agent, c.dry_run, k.roles,
+    `SELECT c.session_id, c.run_id, s.subject, s.agent, s.read_rights, c.dry_run, k.roles,
        coalesce(k.attributes, '{}') AS attributes
      FROM cells c JOIN sessions s ON s.id = c.session_id
        LEFT JOIN api_keys k ON k.id = c.key_id AND k.revoked_at IS NULL

@@ -1,4 +1,4 @@
-import { type Cell, type CellResult, emptyResult, type Status } from '@bx/api';
+import { type Cell, type CellResult, emptyResult, type Printed, type Status } from '@bx/api';
 import type { Sql } from './database.js';
 import { LIVE_OWNER } from './workers.js';
 
@@ -14,6 +14,8 @@ export interface CellRow {
   /** A parked cell has begun, and holds no sandbox. Waits for a person show in `waiting`. */
   status: 'queued' | 'running' | 'parked' | 'succeeded' | 'failed' | 'cancelled';
   result: CellResult | null;
+  /** What it has printed so far, until it has a result. */
+  progress: Printed | null;
   waiting: { id: string; kind: 'write' | 'in_doubt' } | null;
   /** It, or a cell ahead of it in its session, waits for a person. */
   blocked: boolean;
@@ -49,7 +51,7 @@ export const VOID_OPEN_WRITES = `voided AS (
   )`;
 
 export const CELL_COLUMNS = `c.id, c.session_id, c.run_id, c.number, s.subject, s.agent,
-  c.language, c.code, c.status, c.result,
+  c.language, c.code, c.status, c.result, c.progress,
   (SELECT json_build_object('id', id, 'kind', kind) FROM approvals
    WHERE cell_id = c.id AND status = 'pending' ORDER BY seq LIMIT 1) AS waiting,
   c.ended_at IS NULL AND ${sessionIsBlocked('c.session_id')} AS blocked,
@@ -64,10 +66,12 @@ export async function insert(
   const [row] = await sql.query<{ ownerId: string | null }>(
     `WITH s AS (
        UPDATE sessions SET cell_count = cell_count + 1
-       WHERE tenant = $1 AND id = $2 AND end_reason IS NULL RETURNING cell_count, worker_id
+       WHERE tenant = $1 AND id = $2 AND end_reason IS NULL RETURNING cell_count, worker_id, file_ids
      ), inserted AS (
-       INSERT INTO cells (tenant, session_id, id, run_id, key_id, roles, language, code, dry_run, number)
-       SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, cell_count FROM s ON CONFLICT (id) DO NOTHING
+       INSERT INTO cells
+         (tenant, session_id, id, run_id, key_id, roles, language, code, dry_run, number, file_ids)
+       SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, cell_count, file_ids FROM s
+       ON CONFLICT (id) DO NOTHING
      )
      SELECT ${LIVE_OWNER} AS owner_id FROM s`,
     [
@@ -134,7 +138,7 @@ export async function end(
 ): Promise<boolean> {
   const rows = await sql.query(
     `WITH ended AS (
-       UPDATE cells c SET status = $4, result = $5, ended_at = now(),
+       UPDATE cells c SET status = $4, result = $5, progress = NULL, ended_at = now(),
          parent_id = (SELECT head_cell_id FROM sessions WHERE id = c.session_id)
        WHERE tenant = $1 AND id = $2 AND attempts = $3 AND ended_at IS NULL RETURNING id
      ), ${VOID_OPEN_WRITES}
@@ -150,7 +154,8 @@ export function statusOf({ status, waiting, result }: CellRow): Status {
 }
 
 export function present(row: CellRow, changes: Cell['changes']): Cell {
-  const { id, sessionId, runId, language, code, result, waiting } = row;
+  const { id, sessionId, runId, language, code, waiting } = row;
+  const result = row.result ?? { ...emptyResult(), ...row.progress };
   const cell = { id, sessionId, runId: runId ?? undefined, status: statusOf(row), language, code };
-  return { ...cell, ...(result ?? emptyResult()), approvalId: waiting?.id, changes };
+  return { ...cell, ...result, approvalId: waiting?.id, changes };
 }

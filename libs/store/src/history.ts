@@ -13,6 +13,7 @@ export interface PastCell {
   number: number;
   code: string;
   seed: string;
+  fileIds: string[];
   clock: Clock | null;
   outputSha256: Buffer;
 }
@@ -32,7 +33,7 @@ export async function leadingTo(sql: Sql, cellId: string, engine?: string): Prom
        SELECT c.parent_id, depth + 1 FROM chain JOIN cells c USING (id)
        WHERE NOT EXISTS (SELECT FROM snapshots WHERE cell_id = c.id AND engine = $3)
      )
-     SELECT c.id, c.number, c.code, c.seed, c.clock, c.output_sha256,
+     SELECT c.id, c.number, c.code, c.seed, c.file_ids, c.clock, c.output_sha256,
        (SELECT json_build_object('id', id, 'sessionId', session_id, 'cellId', cell_id,
           'engine', engine, 'chunks', chunks, 'bytes', bytes, 'pinned', pinned)
         FROM snapshots WHERE cell_id = c.id AND engine = $3) AS snapshot

@@ -15,3 +15,4 @@ export * as sessions from './sessions.js';
 export * as workers from './workers.js';
 export * as approvals from './approvals.js';
 export * as reservations from './reservations.js';
+export * as files from './files.js';

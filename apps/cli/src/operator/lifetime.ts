@@ -33,7 +33,7 @@ export class Lifetime {
     }
   }
 
-  async add<T extends Service>(starting: Promise<T>): Promise<T> {
+  async add<T extends Service>(starting: T | Promise<T>): Promise<T> {
     const service = await starting;
     this.services.push(service);
     if (this.wasInterrupted) throw new Error('Interrupted while starting');

@@ -1,5 +1,5 @@
-import { type Environment, loadConfig, readEnvironment, required, type Role } from '@bx/config';
-import { createLogger, Platform, type Service } from '@bx/platform';
+import { type Environment, readEnvironment, required, type Role } from '@bx/config';
+import { ConfigFile, createLogger, Platform, type Service } from '@bx/platform';
 import { driverOptions } from '@bx/sandbox';
 import { Lifetime } from './lifetime.js';
 
@@ -23,7 +23,7 @@ const STARTERS: Record<Role, Start> = {
 
 export async function serve(role: Role): Promise<void> {
   const env = readEnvironment(process.env);
-  const config = loadConfig(env.BX_CONFIG, process.env, [role]);
+  const config = new ConfigFile(env.BX_CONFIG, process.env, [role]);
   const log = createLogger(env.BX_LOG_LEVEL ?? 'info');
   const connections = {
     databaseUrl: required(env, 'DATABASE_URL'),
@@ -32,8 +32,9 @@ export async function serve(role: Role): Promise<void> {
   };
 
   await Lifetime.run(async (lifetime) => {
-    const platform = await lifetime.add(Platform.open(config, connections, log));
+    const platform = await lifetime.add(Platform.open(config.initial, connections, log));
     const { url } = await lifetime.add(STARTERS[role](platform, env));
+    await lifetime.add(config.watchFor(platform));
     log.info({ role, url }, `The ${role} is ready`);
     await lifetime.interrupted;
   });

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { type Config, type Environment, loadConfig, readEnvironment } from '@bx/config';
+import { type Environment, readEnvironment } from '@bx/config';
 import { BxError } from '@bx/errors';
 import { DataDir, startPostgres, startRedis } from '@bx/local';
-import { createLogger, Platform } from '@bx/platform';
+import { ConfigFile, createLogger, Platform } from '@bx/platform';
 import { driverOptions } from '@bx/sandbox';
 import { migrate } from '@bx/store';
 import { startOrchestrator } from '../../../orchestrator/src/index.js';
@@ -24,7 +24,7 @@ export async function up(options: UpOptions): Promise<void> {
     const message = `There is no ${file}. Write one with \`bx init\`, or try \`bx demo\`.`;
     throw new BxError('invalid_config', message);
   }
-  const config = loadConfig(file, process.env);
+  const config = new ConfigFile(file, process.env);
 
   await Lifetime.run(async (lifetime) => {
     const dataDir = await lifetime.add(DataDir.open(options.dataDir));
@@ -40,7 +40,7 @@ export async function up(options: UpOptions): Promise<void> {
 /** The three roles in one process, over the same queue and sockets as when they run apart. */
 export async function startAllRoles(
   lifetime: Lifetime,
-  config: Config,
+  config: ConfigFile | ConfigFile['initial'],
   dataDir: DataDir,
   env: Environment,
 ): Promise<string> {
@@ -53,10 +53,16 @@ export async function startAllRoles(
 
   const log = createLogger(env.BX_LOG_LEVEL ?? 'warn');
   const platform = await lifetime.add(
-    Platform.open(config, { databaseUrl, redisUrl, secretKey }, log),
+    Platform.open(
+      config instanceof ConfigFile ? config.initial : config,
+      { databaseUrl, redisUrl, secretKey },
+      log,
+    ),
   );
   await lifetime.add(startProxy(platform, socketDir));
   await lifetime.add(startWorker(platform, driverOptions(env, socketDir)));
   const address = { host: '127.0.0.1', port: env.BX_PORT };
-  return (await lifetime.add(startOrchestrator(platform, address))).url;
+  const { url } = await lifetime.add(startOrchestrator(platform, address));
+  if (config instanceof ConfigFile) await lifetime.add(config.watchFor(platform));
+  return url;
 }

@@ -1,7 +1,10 @@
 import * as api from '@bx/api';
+import { BxError } from '@bx/errors';
 import { CellService } from '@bx/sessions';
-import { Controller, Header, StreamableFile } from '@nestjs/common';
+import { Controller, Header, Headers, Res, StreamableFile } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
 import { Endpoint } from '../http/endpoint.js';
+import { sendEvents } from '../http/event-stream.js';
 import { Input, type Request } from '../http/input.decorator.js';
 
 @Controller()
@@ -28,6 +31,23 @@ export class CellsController {
   }
 
   @Endpoint({
+    route: 'GET /v1/cells/:id/events',
+    summary: "Follow a cell's output up to its result; resume with Last-Event-ID",
+    returns: 'text/event-stream',
+  })
+  async streamCellEvents(
+    @Input() { caller, id, signal }: Request,
+    @Res() reply: FastifyReply,
+    @Headers('last-event-id') lastEventId = '',
+  ): Promise<void> {
+    if (!/^\d{0,12}$/.test(lastEventId)) {
+      throw new BxError('invalid_request', 'Last-Event-ID must be the id of an earlier event.');
+    }
+    await this.cells.get(caller, id);
+    await sendEvents(reply, this.cells.events(caller, id, Number(lastEventId), signal), signal);
+  }
+
+  @Endpoint({
     route: 'POST /v1/cells/:id/cancel',
     summary: 'Stop a cell',
     query: api.waitQuerySchema,
@@ -47,7 +67,12 @@ export class CellsController {
   @Header('content-security-policy', "default-src 'none'; sandbox")
   async getArtifact(@Input() { caller, id }: Request): Promise<StreamableFile> {
     const { bytes, mediaType, name } = await this.cells.artifact(caller, id);
-    const disposition = `attachment; filename*=UTF-8''${encodeURIComponent(name)}`;
+    // RFC 8187 reserves these, which encodeURIComponent leaves alone.
+    const encoded = encodeURIComponent(name).replace(
+      /['()*]/g,
+      (sign) => `%${sign.charCodeAt(0).toString(16)}`,
+    );
+    const disposition = `attachment; filename*=UTF-8''${encoded}`;
     return new StreamableFile(bytes, { type: mediaType, disposition });
   }
 }

@@ -1,0 +1,86 @@
+import { createHash, randomUUID } from 'node:crypto';
+import {
+  type List,
+  type ListQuery,
+  MAX_SESSION_FILE_BYTES,
+  MAX_SESSION_FILES,
+  pageOf,
+  type SessionFile,
+} from '@bx/api';
+import { BxError } from '@bx/errors';
+import { SealedFiles } from '@bx/journal';
+import type { Platform } from '@bx/platform';
+import type { Caller } from '@bx/policy';
+import { files } from '@bx/store';
+import type { SessionService } from './session.service.js';
+
+/** Replaced files are kept for replays, so replacing has a bound too. */
+const MAX_UPLOADS = 200;
+
+/** The files that a person gives a session. Each later cell finds them under `inputs/`. */
+export class FileService {
+  private readonly sealed: SealedFiles;
+
+  constructor(
+    private readonly platform: Platform,
+    private readonly sessions: SessionService,
+  ) {
+    this.sealed = new SealedFiles(platform);
+  }
+
+  async put(caller: Caller, sessionId: string, name: string, bytes: Buffer): Promise<SessionFile> {
+    const { tenant } = caller;
+    const { db, audit } = this.platform;
+    const session = await this.sessions.enter(caller, sessionId);
+    this.sessions.assertActive(session);
+
+    const sha256 = createHash('sha256').update(bytes).digest('hex');
+    const file = { id: randomUUID(), name, size: bytes.length, sha256 };
+    const before = await files.ofSession(db.tenant(tenant), sessionId);
+    if (before.some((other) => other.name === name && other.sha256 === sha256))
+      return present(file);
+    keptBeside(file, before);
+
+    await audit.append(
+      { ...caller, agent: session.agent, sessionId },
+      {
+        kind: 'file.uploaded',
+        detail: { id: file.id, size: file.size },
+        payload: { name, sha256 },
+      },
+    );
+    const sealed = this.sealed.sealUpload(tenant, file, bytes);
+    await db.transaction(tenant, async (sql) => {
+      const uploads = await files.lockSession(sql, sessionId);
+      if (uploads === undefined) throw new BxError('session_ended', 'This session has ended.');
+      if (uploads >= MAX_UPLOADS) throw overLimit(`${MAX_UPLOADS} uploads`);
+      const kept = keptBeside(file, await files.ofSession(sql, sessionId));
+      await files.add(sql, sessionId, file, sealed, kept);
+    });
+    return present(file);
+  }
+
+  async list(caller: Caller, sessionId: string, page: ListQuery): Promise<List<SessionFile>> {
+    const { id } = await this.sessions.get(caller, sessionId);
+    const rows = await files.ofSession(this.platform.db.tenant(caller.tenant), id);
+    return pageOf(rows.map(present), page);
+  }
+}
+
+/** The ids of the files that the new one does not replace. Throws if they leave it no room. */
+function keptBeside(file: files.FileRow, before: files.FileRow[]): string[] {
+  const kept = before.filter(({ name }) => name !== file.name);
+  if (kept.length >= MAX_SESSION_FILES) throw overLimit(`${MAX_SESSION_FILES} files`);
+  if (kept.reduce((sum, { size }) => sum + size, file.size) > MAX_SESSION_FILE_BYTES) {
+    throw overLimit(`${MAX_SESSION_FILE_BYTES / 1e6} MB of files`);
+  }
+  return kept.map(({ id }) => id);
+}
+
+function overLimit(limit: string): BxError {
+  return new BxError('too_large', `This file would take the session over its limit of ${limit}.`);
+}
+
+function present({ name, size, sha256 }: files.FileRow): SessionFile {
+  return { name, path: `inputs/${name}`, size, sha256 };
+}
