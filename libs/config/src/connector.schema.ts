@@ -1,36 +1,43 @@
 import { z } from 'zod';
+import { authSettings } from './connector-auth.schema.js';
+import { protectionSettings } from './connector-protection.schema.js';
 import { openApiSettings } from './openapi.schema.js';
-import { duration, headerName, headerSecret, httpUrl, whole } from './scalars.schema.js';
+import { duration, headerName, httpUrl } from './scalars.schema.js';
 
-const authSchema = z.discriminatedUnion('type', [
-  z.strictObject({ type: z.literal('bearer'), token: headerSecret }),
-  z.strictObject({
-    type: z.literal('jwt'),
-    secret: z.string().min(32, 'must have at least 32 characters'),
-    audience: z.string().optional(),
-    issuer: z.string().default('bx'),
-    keyId: z.string().default('1'),
-    header: headerName.default('Authorization'),
-    ttlSeconds: whole(5, 3600).default(60),
-  }),
-]);
-export type AuthConfig = z.infer<typeof authSchema>;
+export type * from './connector-auth.schema.js';
+export type * from './connector-protection.schema.js';
+
+/** CEL over a successful answer's `body`. If it holds, the answer is an error all the same. */
+const errorWhen = z.string().min(1).optional();
 
 export const connectorSchema = z.strictObject({
   ...openApiSettings,
+  ...authSettings,
+  ...protectionSettings,
+  errorWhen,
   baseUrl: httpUrl.optional(),
-  auth: z.preprocess((value) => [value ?? []].flat(), z.array(authSchema)).default([]),
   idempotencyHeader: headerName.optional(),
   /** How long the system remembers a key. Within it, a write of unknown outcome is sent again. */
   idempotencyWindow: duration.default(3_600_000),
-  timeoutMs: whole(100, 300_000).default(30_000),
 });
-export type ConnectorConfig = z.infer<typeof connectorSchema>;
+export type OpenApiConnectorConfig = z.infer<typeof connectorSchema>;
+export type ConnectorConfig = OpenApiConnectorConfig;
 
 /** Attributes of the `bx` object, now or planned, which a connector's name would hide. */
-const SDK_NAMES = 'call catalog changes client describe read_table save search shared task'.split(
-  ' ',
-);
+const SDK_NAMES = [
+  'call',
+  'catalog',
+  'changes',
+  'client',
+  'describe',
+  'describe_files',
+  'read_table',
+  'save',
+  'scripts',
+  'search',
+  'shared',
+  'task',
+];
 
 export const connectorName = z
   .string()

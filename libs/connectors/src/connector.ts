@@ -44,6 +44,10 @@ export interface Invocation {
   ifMatch?: string;
   /** The code wants only this many rows. A hint for the page size; the caller stops reading. */
   first?: number;
+  /** Ends the wait for a turn. Unlike `signal`, it never cuts off a request that has left. */
+  stopWaiting?: AbortSignal;
+  /** The time, in epoch milliseconds, after which the request must not leave. */
+  notAfter?: number;
 }
 
 export type Reply =
@@ -70,13 +74,30 @@ interface UpstreamFacts {
   body?: Json;
   /** False only when the system certainly did not act. */
   mayHaveActed: boolean;
+  /** The same request may succeed in a moment. */
+  isTransient?: boolean;
+  /** How long the system asked to be left alone. */
+  retryAfterMs?: number;
 }
 
 export class UpstreamError extends BxError {
   constructor(
     message: string,
     readonly facts: UpstreamFacts,
+    code = 'upstream_error',
   ) {
-    super('upstream_error', message, { details: { status: facts.status } });
+    const { status, retryAfterMs } = facts;
+    super(code, message, { details: { status, ...(retryAfterMs && { retryAfterMs }) } });
+  }
+}
+
+/** The proxy kept the request back, so the system never saw it. */
+export class NotSentError extends UpstreamError {
+  constructor(
+    code: string,
+    message: string,
+    facts: Pick<UpstreamFacts, 'isTransient' | 'retryAfterMs'> = {},
+  ) {
+    super(message, { ...facts, mayHaveActed: false }, code);
   }
 }

@@ -1,109 +1,152 @@
-import type { ConnectorConfig } from '@bx/config';
-import { BxError, rootMessageOf } from '@bx/errors';
+import type { Operation } from '@bx/catalog';
+import type { AuthSettings, ProtectionSettings } from '@bx/config';
 import { type Json, parseJson } from '@bx/json';
-import { Agent, type Dispatcher, request } from 'undici';
+import { type Agent, type Dispatcher, request } from 'undici';
+import { Credentials, type Proof } from '../auth/credentials.js';
+import type { SecretFilter } from '../auth/secret-filter.js';
+import { agentFor } from '../auth/tls.js';
+import type { ConnectorHost } from '../connector-host.js';
 import { type Invocation, UpstreamError } from '../connector.js';
-import { credentialHeaders } from './credentials.js';
+import { compileErrorRule } from '../protection/error-rule.js';
+import { Guard } from '../protection/guard.js';
+import { readBody } from './read-body.js';
+import { describeStatus, statusFacts } from './status-facts.js';
 
-const MAX_RESPONSE_BYTES = 32 * 1024 * 1024;
-const CONNECT_TIMEOUT_MS = 5000;
-const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
-const MIN_SCRUBBED_CHARS = 8;
+const TEXT_TYPES = /^$|^text\/|json|[/+]xml|yaml|javascript|x-www-form-urlencoded/i;
+
+type Headers = Dispatcher.ResponseData['headers'];
 
 export interface HttpRequest {
   method: string;
   url: URL;
   headers: Record<string, string>;
-  body?: string;
+  body?: string | Buffer;
+  /** Only a read is ever retried. By default, GET is one. */
+  effect?: Operation['effect'];
+  wantsFile?: boolean;
 }
 
 export interface HttpResponse {
+  status: number;
   body: Json;
   isJson: boolean;
   /** Some systems name the next page, or count the rows, here. */
-  headers: Dispatcher.ResponseData['headers'];
+  headers: Headers;
+  /** A download, in place of the body. */
+  bytes?: Buffer;
 }
 
 /** Sends requests to one business system. Redirects are never followed. */
 export class Upstream {
-  private readonly agent = new Agent({ connect: { timeout: CONNECT_TIMEOUT_MS } });
+  private readonly agent: Agent;
+  private readonly guard: Guard;
+  private readonly credentials: Credentials;
+  private readonly isError: (body: Json) => boolean;
 
   constructor(
     private readonly name: string,
-    private readonly config: ConnectorConfig,
-  ) {}
+    config: AuthSettings & ProtectionSettings & { errorWhen?: string },
+    host?: ConnectorHost,
+  ) {
+    this.isError = compileErrorRule(config.errorWhen);
+    this.agent = agentFor(config.tls);
+    this.guard = new Guard(name, config, host);
+    this.credentials = new Credentials(name, config, host);
+  }
+
+  /** True for a parameter that is not the code's to give. */
+  hostSets(location: 'header' | 'query', name: string): boolean {
+    return this.credentials.sets(location, name);
+  }
 
   async send(outgoing: HttpRequest, invocation: Invocation): Promise<HttpResponse> {
-    const credentials = await credentialHeaders(this.config.auth, invocation);
-    const { response, text } = await this.exchange(outgoing, credentials, invocation.signal);
-    const { statusCode: status, headers } = response;
-    const scrubbed = withoutSecrets(text, credentials);
-    const json = tryParse(scrubbed);
+    const { method, body, effect = method === 'GET' ? 'read' : 'write' } = outgoing;
+    this.guard.checkRequestSize(Buffer.byteLength(body ?? ''));
 
-    if (status >= 300) {
-      const message = `The ${this.name} system answered HTTP ${status}`;
-      throw new UpstreamError(message, {
-        status,
-        body: json ?? scrubbed,
-        mayHaveActed: status >= 500 || status < 400,
-      });
-    }
-    if (json === undefined && String(headers['content-type']).includes('json')) {
-      const message = `The ${this.name} system answered with JSON that cannot be read`;
-      throw new UpstreamError(message, { status, mayHaveActed: true });
-    }
-    return { body: json === undefined ? scrubbed : json, isJson: json !== undefined, headers };
-  }
-
-  close(): Promise<void> {
-    return this.agent.destroy();
-  }
-
-  private async exchange(
-    { method, url, headers, body }: HttpRequest,
-    credentials: Record<string, string>,
-    cancelled?: AbortSignal,
-  ): Promise<{ response: Dispatcher.ResponseData; text: string }> {
-    const timeout = new AbortController();
-    const timer = setTimeout(() => timeout.abort(), this.config.timeoutMs);
-    try {
-      const response = await request(url, {
+    return this.guard.run(effect, invocation, async (start) => {
+      const proof = await this.credentials.proofFor(invocation);
+      const response = await request(proof.addTo(outgoing.url), {
         method,
         body,
-        headers: { accept: 'application/json', ...headers, ...credentials },
+        headers: { accept: 'application/json', ...outgoing.headers, ...proof.headers },
         dispatcher: this.agent,
-        signal: AbortSignal.any([timeout.signal, ...(cancelled ? [cancelled] : [])]),
+        signal: start(),
       });
-      return { response, text: await this.readText(response) };
-    } catch (error) {
-      if (error instanceof BxError) throw error;
-      if (cancelled?.aborted) throw new BxError('cancelled', 'The cell ended during the call.');
-      const problem = timeout.signal.aborted
-        ? `did not answer within ${this.config.timeoutMs / 1000} s`
-        : `is unavailable: ${rootMessageOf(error)}`;
-      const mayHaveActed = !NEVER_CONNECTED.test((error as NodeJS.ErrnoException).code ?? '');
-      throw new UpstreamError(`The ${this.name} system ${problem}`, { mayHaveActed });
-    } finally {
-      clearTimeout(timer);
-    }
+      const { statusCode: status, headers } = response;
+      const tooLarge = (): Error => this.guard.responseTooLarge();
+      const bytes = await readBody(response.body, this.guard.maxResponseBytes, tooLarge);
+
+      if (status >= 300) throw this.refusal(status, headers, bytes, proof);
+      const content = isDownload(outgoing, headers, bytes)
+        ? this.asFile(bytes, proof.secrets)
+        : this.asData(status, headers, bytes, proof.secrets);
+      return { status, headers, ...content };
+    });
   }
 
-  private async readText({ body, headers }: Dispatcher.ResponseData): Promise<string> {
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of body as AsyncIterable<Buffer>) {
-      if ((size += chunk.length) > MAX_RESPONSE_BYTES) {
-        throw new BxError('too_large', `The ${this.name} system sent over 32 MB in one response.`);
-      }
-      chunks.push(chunk);
+  async close(): Promise<void> {
+    await Promise.all([this.agent.destroy(), this.credentials.close()]);
+  }
+
+  private refusal(status: number, headers: Headers, bytes: Buffer, proof: Proof): UpstreamError {
+    const text = decode(bytes, headers) ?? bytes.toString();
+    const body = proof.secrets.hide(tryParse(text) ?? text, text);
+    const facts = { ...statusFacts(status, headers['retry-after']), body };
+    if (status === 401 && proof.discard()) facts.isTransient = true;
+    return new UpstreamError(describeStatus(this.name, status), facts);
+  }
+
+  private asFile(bytes: Buffer, secrets: SecretFilter): Omit<HttpResponse, 'status' | 'headers'> {
+    if (!secrets.isIn(bytes)) return { body: null, isJson: false, bytes };
+    const message = `The ${this.name} system answered with a file that holds one of the connector's secrets`;
+    throw new UpstreamError(message, { mayHaveActed: true });
+  }
+
+  private asData(
+    status: number,
+    headers: Headers,
+    bytes: Buffer,
+    secrets: SecretFilter,
+  ): Pick<HttpResponse, 'body' | 'isJson'> {
+    const failure = (what: string, facts: UpstreamError['facts']): UpstreamError =>
+      new UpstreamError(`The ${this.name} system answered with ${what}`, { status, ...facts });
+
+    const text = decode(bytes, headers);
+    if (text === undefined) {
+      throw failure(`data that is not ${charsetOf(headers)} text`, { mayHaveActed: true });
     }
-    const charset = /charset="?([\w-]+)/i.exec(String(headers['content-type']))?.[1] ?? 'utf-8';
-    try {
-      return new TextDecoder(charset, { fatal: true }).decode(Buffer.concat(chunks));
-    } catch {
-      const message = `The ${this.name} system answered with data that is not ${charset} text`;
-      throw new UpstreamError(message, { mayHaveActed: true });
+    const json = tryParse(text);
+    if (json === undefined && typeOf(headers).includes('json')) {
+      throw failure('JSON that cannot be read', { mayHaveActed: true });
     }
+    const body = secrets.hide(json === undefined ? text : json, text);
+    if (this.isError(body)) {
+      throw failure(`an error inside HTTP ${status}`, { body, mayHaveActed: false });
+    }
+    return { body, isJson: json !== undefined };
+  }
+}
+
+/** JSON stays data wherever it can, since only data can be masked and checked for errors. */
+function isDownload({ wantsFile }: HttpRequest, headers: Headers, bytes: Buffer): boolean {
+  const isAttachment = /^\s*attachment/i.test(String(headers['content-disposition']));
+  if (typeOf(headers).includes('json')) return !!wantsFile && isAttachment;
+  return !!wantsFile || isAttachment || (bytes.length > 0 && !TEXT_TYPES.test(typeOf(headers)));
+}
+
+function typeOf(headers: Headers): string {
+  return String(headers['content-type'] ?? '').toLowerCase();
+}
+
+function charsetOf(headers: Headers): string {
+  return /charset="?([\w-]+)/.exec(typeOf(headers))?.[1] ?? 'utf-8';
+}
+
+function decode(bytes: Buffer, headers: Headers): string | undefined {
+  try {
+    return new TextDecoder(charsetOf(headers), { fatal: true }).decode(bytes);
+  } catch {
+    return undefined;
   }
 }
 
@@ -114,12 +157,4 @@ function tryParse(text: string): Json | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** Some systems echo the request's headers, above all in errors. */
-function withoutSecrets(text: string, credentials: Record<string, string>): string {
-  return Object.values(credentials)
-    .map((value) => value.replace(/^Bearer /, ''))
-    .filter((secret) => secret.length >= MIN_SCRUBBED_CHARS)
-    .reduce((result, secret) => result.replaceAll(secret, '[credential]'), text);
 }

@@ -1,5 +1,5 @@
-import type { ConnectorConfig } from '@bx/config';
-import { headerNameOf } from '../http/credentials.js';
+import type { OpenApiConnectorConfig } from '@bx/config';
+import type { Upstream } from '../http/upstream.js';
 import type { PagingPlan } from '../paging/paging-plan.js';
 import {
   jsonSchemaOf,
@@ -26,10 +26,13 @@ interface Declaration {
 export function importArguments(
   document: OpenApiDocument,
   { path, spec, parameters, paging }: Declaration,
-  config: ConnectorConfig,
+  config: OpenApiConnectorConfig,
+  upstream: Upstream,
 ): Pick<Route, 'arguments' | 'body'> {
-  const ownHeaders = [...config.auth.map(headerNameOf), config.idempotencyHeader?.toLowerCase()];
+  const ownHeaders = [config.idempotencyHeader?.toLowerCase()];
   const isForCode = ({ name, in: location }: Parameter): boolean => {
+    if ((location === 'query' || location === 'header') && upstream.hostSets(location, name))
+      return false;
     if (location === 'query') return name !== paging?.position && name !== paging?.limit;
     if (location !== 'header') return location === 'path';
     return !HOST_HEADERS.test(name.toLowerCase()) && !ownHeaders.includes(name.toLowerCase());

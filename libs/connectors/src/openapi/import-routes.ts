@@ -1,4 +1,5 @@
-import type { ConnectorConfig } from '@bx/config';
+import type { OpenApiConnectorConfig } from '@bx/config';
+import type { Upstream } from '../http/upstream.js';
 import { messageOf } from '@bx/errors';
 import { isCursorField } from '../paging/envelope.js';
 import { type PagingPlan, planPaging } from '../paging/paging-plan.js';
@@ -19,7 +20,8 @@ interface Declared extends Endpoint {
 export function importRoutes(
   connector: string,
   document: OpenApiDocument,
-  config: ConnectorConfig,
+  config: OpenApiConnectorConfig,
+  upstream: Upstream,
 ): { routes: Route[]; skipped: string[] } {
   const routes: Route[] = [];
   const skipped: string[] = [];
@@ -29,7 +31,12 @@ export function importRoutes(
       const parameters = mergeParameters(document, shared, spec.parameters ?? []);
       const paging =
         method === 'GET' ? pagingOf(document, { path, spec, parameters }, config) : undefined;
-      const request = importArguments(document, { path, spec, parameters, paging }, config);
+      const request = importArguments(
+        document,
+        { path, spec, parameters, paging },
+        config,
+        upstream,
+      );
       const route = { method, path, paging, ...request };
       routes.push({
         ...route,
@@ -71,7 +78,7 @@ function mergeParameters(document: OpenApiDocument, ...lists: Parameter[][]): Pa
 function pagingOf(
   document: OpenApiDocument,
   { path, spec, parameters }: { path: string; spec: OperationObject; parameters: Parameter[] },
-  config: ConnectorConfig,
+  config: OpenApiConnectorConfig,
 ): PagingPlan | undefined {
   const query = parameters
     .filter((parameter) => parameter.in === 'query')

@@ -1,8 +1,8 @@
 import type { Operation } from '@bx/catalog';
-import type { ConnectorConfig } from '@bx/config';
+import type { OpenApiConnectorConfig } from '@bx/config';
 import type { JsonObject } from '@bx/json';
 import type { Connector, Invocation, Lookup, Reply, WriteFacts } from '../connector.js';
-import { type HttpRequest, type HttpResponse, Upstream } from '../http/upstream.js';
+import type { HttpRequest, HttpResponse, Upstream } from '../http/upstream.js';
 import { firstPageUrl, readList } from '../paging/read-list.js';
 import { planFromResponse } from '../paging/undeclared-paging.js';
 import { ArgumentValidator } from './argument-validator.js';
@@ -21,15 +21,15 @@ export class OpenApiConnector implements Connector {
   private readonly related: RelatedReads;
   private readonly routes: Map<Operation, Route>;
   private readonly validator: ArgumentValidator;
-  private readonly upstream: Upstream;
   private readonly baseUrl: string;
 
   private constructor(
     name: string,
-    private readonly config: ConnectorConfig,
+    private readonly config: OpenApiConnectorConfig,
     document: OpenApiDocument,
+    private readonly upstream: Upstream,
   ) {
-    const { routes, skipped } = importRoutes(name, document, config);
+    const { routes, skipped } = importRoutes(name, document, config, upstream);
     this.routes = new Map(routes.map((route) => [route.operation, route]));
     this.operations = [...this.routes.keys()];
     this.skipped = skipped;
@@ -40,11 +40,14 @@ export class OpenApiConnector implements Connector {
       : 0;
     this.baseUrl = baseUrlOf(config, document);
     this.validator = new ArgumentValidator(document);
-    this.upstream = new Upstream(name, config);
   }
 
-  static async load(name: string, config: ConnectorConfig): Promise<OpenApiConnector> {
-    return new OpenApiConnector(name, config, await OpenApiDocument.read(config.openapi));
+  static async load(
+    name: string,
+    config: OpenApiConnectorConfig,
+    upstream: Upstream,
+  ): Promise<OpenApiConnector> {
+    return new OpenApiConnector(name, config, await OpenApiDocument.read(config.openapi), upstream);
   }
 
   prepare(operation: Operation, args: JsonObject): (invocation: Invocation) => Promise<Reply> {
@@ -107,7 +110,10 @@ function toReply({ body, isJson, headers }: HttpResponse): Reply {
 }
 
 /** A downloaded document could change, so only a local one may say where credentials are sent. */
-function baseUrlOf({ baseUrl, openapi }: ConnectorConfig, document: OpenApiDocument): string {
+function baseUrlOf(
+  { baseUrl, openapi }: OpenApiConnectorConfig,
+  document: OpenApiDocument,
+): string {
   const declared = /^https?:/.test(openapi) ? undefined : document.root.servers?.[0]?.url;
   const url = baseUrl ?? declared;
   if (url && /^https?:\/\/[^{}]+$/.test(url)) return url;

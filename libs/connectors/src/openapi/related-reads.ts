@@ -1,4 +1,4 @@
-import type { ConnectorConfig, RelatedRead } from '@bx/config';
+import type { OpenApiConnectorConfig, RelatedRead } from '@bx/config';
 import { BxError, messageOf } from '@bx/errors';
 import { isJsonObject, type Json, type JsonObject } from '@bx/json';
 import { compileExpression } from '@bx/policy';
@@ -16,7 +16,7 @@ export class RelatedReads {
 
   constructor(
     private readonly routes: Route[],
-    settings: ConnectorConfig['operations'],
+    settings: OpenApiConnectorConfig['operations'],
   ) {
     for (const [name, { record, lookup }] of settings) {
       try {

@@ -1,0 +1,101 @@
+import { createHmac } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AuthConfig } from '@bx/config';
+import { connectorTokens, isOutage, type Sql } from '@bx/store';
+import type { ConnectorHost } from '../connector-host.js';
+import { NotSentError } from '../connector.js';
+import type { AccessToken, TokenEndpoint } from './token-endpoint.js';
+
+const FORMAT = 1;
+const POLL_MS = 100;
+/** How long a refresh keeps trying to store its result while Postgres is down. */
+const SAVE_FOR_MS = 15_000;
+
+interface Stored extends AccessToken {
+  format: number;
+  refreshToken: string;
+  /** What the access token was asked for. Connectors may share a refresh token and differ in this. */
+  request: string;
+}
+
+/**
+ * A refresh token that may work only once. The one in the config starts a chain whose latest link
+ * is sealed in Postgres, and only the proxy that holds the chain's lease may use it.
+ */
+export class RotatingToken {
+  private readonly id: string;
+  private readonly request: string;
+  private readonly sql: Sql;
+  /** A link that Postgres has not taken yet, and the only one that still works. */
+  private unsaved?: { lease: number; sealed: Buffer };
+
+  constructor(
+    private readonly config: Extract<AuthConfig, { type: 'refreshToken' }>,
+    private readonly endpoint: TokenEndpoint,
+    private readonly host: ConnectorHost,
+  ) {
+    const { tenant, platform } = host;
+    this.id = createHmac('sha256', platform.keyring.derive(tenant, 'refresh chain 1'))
+      .update(config.refreshToken)
+      .digest('hex');
+    this.request = JSON.stringify([config.scope, config.parameters]);
+    this.sql = platform.db.tenant(tenant);
+  }
+
+  /** An access token other than the spent one: another proxy's if it has one, else a new one. */
+  async next(spent?: string): Promise<AccessToken> {
+    await this.save();
+    const leaseMs = this.endpoint.timeoutMs + SAVE_FOR_MS;
+    for (const deadline = Date.now() + 2 * leaseMs; Date.now() < deadline; await sleep(POLL_MS)) {
+      const row = await connectorTokens.find(this.sql, this.id);
+      const stored = row.sealed ? this.open(row.sealed) : undefined;
+      const isFresh = stored?.request === this.request && Date.now() < stored.renewAt;
+      if (isFresh && stored.accessToken !== spent) return stored;
+
+      const lease = await connectorTokens.lease(this.sql, this.id, row.version, leaseMs);
+      if (lease) return this.refresh(stored?.refreshToken ?? this.config.refreshToken, lease);
+    }
+    throw new NotSentError('upstream_error', 'Another proxy is still renewing the access token.');
+  }
+
+  /** Stores the latest link, if that is still to do. */
+  async save(): Promise<void> {
+    for (const deadline = Date.now() + SAVE_FOR_MS; this.unsaved;) {
+      try {
+        await connectorTokens.save(this.sql, this.id, this.unsaved.lease, this.unsaved.sealed);
+        this.unsaved = undefined;
+      } catch (error) {
+        if (!isOutage(error) || Date.now() > deadline) throw error;
+        await sleep(POLL_MS);
+      }
+    }
+  }
+
+  private async refresh(refreshToken: string, lease: number): Promise<AccessToken> {
+    const granted = await this.endpoint
+      .grant({ grant_type: 'refresh_token', refresh_token: refreshToken })
+      .catch(async (error: unknown) => {
+        await connectorTokens.release(this.sql, this.id, lease);
+        throw error;
+      });
+
+    const stored: Stored = {
+      ...granted,
+      format: FORMAT,
+      refreshToken: granted.refreshToken ?? refreshToken,
+      request: this.request,
+    };
+    const { tenant, platform } = this.host;
+    this.unsaved = { lease, sealed: platform.keyring.sealJson(tenant, this.place, stored) };
+    await this.save();
+    return stored;
+  }
+
+  private open(sealed: Buffer): Stored {
+    return this.host.platform.keyring.openJson(this.host.tenant, this.place, sealed);
+  }
+
+  private get place(): string {
+    return `connector token ${this.id}`;
+  }
+}
