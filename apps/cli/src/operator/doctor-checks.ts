@@ -90,7 +90,8 @@ export async function connector(name: string, config: ConnectorConfig): Promise<
   const loaded = await loadConnector(name, config);
   await loaded.close();
   const { operations, skipped } = loaded;
-  const reached = config.baseUrl ? ` ${await reach(new URL(config.baseUrl))}` : '';
+  const reached =
+    'baseUrl' in config && config.baseUrl ? ` ${await reach(new URL(config.baseUrl))}` : '';
   const lines = [
     `${operations.length} operations.${reached}`,
     ...skipped.map((why) => `Not imported: ${why}`),
