@@ -43,11 +43,13 @@ export const agentSchema = z.strictObject({
     .string()
     .regex(/^[A-Za-z_][\w-]{0,63}$/, 'must be up to 64 ASCII letters, digits, _ and -')
     .default('execute_code'),
-  /** Code that names no language is in the first. */
+  /** Code that names no language is in the first. JavaScript brings TypeScript with it. */
   languages: z
     .array(z.enum(LANGUAGES))
     .min(1, 'must name at least one language')
-    .transform((listed) => [...new Set(listed)])
+    .transform((listed) => [
+      ...new Set<Language>(listed.includes('javascript') ? [...listed, 'typescript'] : listed),
+    ])
     .default([...LANGUAGES]),
   allow: patterns.optional(),
   scanner: section(z.preprocess(fromSwitch, scannerRules)),

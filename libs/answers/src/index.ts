@@ -1,0 +1,1 @@
+export { AnswerSchema } from './answer-schema.js';

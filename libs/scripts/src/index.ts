@@ -1,0 +1,3 @@
+export { cellsWith, runOfScript } from './arguments.js';
+export { ScriptLibrary } from './script-library.js';
+export { SCRIPT_PREFIX } from './script-operation.js';
