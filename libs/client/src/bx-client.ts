@@ -4,8 +4,11 @@ import { catalog } from './areas/catalog.js';
 import { cells } from './areas/cells.js';
 import { files } from './areas/files.js';
 import { keys } from './areas/keys.js';
+import { overview } from './areas/overview.js';
 import { runs } from './areas/runs.js';
+import { scripts } from './areas/scripts.js';
 import { sessions } from './areas/sessions.js';
+import { signIn } from './areas/sign-in.js';
 import { Transport } from './transport.js';
 
 const METHODS = {
@@ -15,8 +18,11 @@ const METHODS = {
   ...cells,
   ...files,
   ...keys,
+  ...overview,
   ...runs,
+  ...scripts,
   ...sessions,
+  ...signIn,
 };
 
 class Client extends Transport {}

@@ -2,10 +2,8 @@ import type * as api from '@bx/api';
 import { path } from '../path.js';
 import type { Transport } from '../transport.js';
 
-type AuditFilter = Partial<Omit<api.AuditQuery, keyof api.ListQuery>>;
-
 export const audit = {
-  audit(filter: AuditFilter = {}): Promise<api.AuditRecord[]> {
+  audit(filter: Omit<api.AuditQuery, keyof api.ListQuery> = {}): Promise<api.AuditRecord[]> {
     return this.all('/v1/audit', filter);
   },
 
@@ -15,6 +13,16 @@ export const audit = {
 
   getAuditRecord(seq: number): Promise<api.AuditRecord> {
     return this.request('GET', path`/v1/audit/${seq}`);
+  },
+
+  /** The body is a stream, of any length. */
+  exportAudit(query: api.AuditExportQuery): Promise<Response> {
+    return this.send('GET', '/v1/audit/export', { query });
+  },
+
+  /** For a browser, which streams a link's answer to disk. */
+  auditExportUrl(query: api.AuditExportQuery): string {
+    return this.urlOf('/v1/audit/export', query).href;
   },
 
   verifyAudit(): Promise<api.Verification> {

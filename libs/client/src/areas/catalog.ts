@@ -1,4 +1,5 @@
 import type * as api from '@bx/api';
+import { path } from '../path.js';
 import type { Transport } from '../transport.js';
 
 type CatalogFilter = Omit<api.CatalogQuery, keyof api.ListQuery>;
@@ -14,5 +15,13 @@ export const catalog = {
 
   catalogPage(query: Partial<api.CatalogQuery> = {}): Promise<api.List<api.CatalogItem>> {
     return this.request('GET', '/v1/catalog', { query });
+  },
+
+  catalogEntry(name: string, view: api.CatalogView = {}): Promise<api.CatalogEntry> {
+    return this.request('GET', path`/v1/catalog/${name}`, { query: view });
+  },
+
+  roles(): Promise<api.Role[]> {
+    return this.all('/v1/roles');
   },
 } satisfies ThisType<Transport>;

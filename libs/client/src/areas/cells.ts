@@ -1,4 +1,5 @@
 import type * as api from '@bx/api';
+import { follow, type FollowOptions } from '../follow.js';
 import { path } from '../path.js';
 import type { Transport } from '../transport.js';
 
@@ -19,5 +20,10 @@ export const cells = {
 
   cancelCell(id: string): Promise<api.Cell> {
     return this.request('POST', path`/v1/cells/${id}/cancel`);
+  },
+
+  /** A cell's output as it is printed, and then the cell. */
+  cellEvents(id: string, options?: FollowOptions): AsyncGenerator<api.CellEvent> {
+    return follow<api.CellEvent>(this, path`/v1/cells/${id}/events`, 'cell.finished', options);
   },
 } satisfies ThisType<Transport>;

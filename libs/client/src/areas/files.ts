@@ -1,7 +1,16 @@
+import type * as api from '@bx/api';
 import { path } from '../path.js';
 import type { Transport } from '../transport.js';
 
 export const files = {
+  uploadFile(sessionId: string, name: string, bytes: Uint8Array | Blob): Promise<api.SessionFile> {
+    return this.request('PUT', path`/v1/sessions/${sessionId}/files/${name}`, { bytes });
+  },
+
+  files(sessionId: string): Promise<api.SessionFile[]> {
+    return this.all(path`/v1/sessions/${sessionId}/files`);
+  },
+
   /** For Node. A browser has no Buffer, and uses `artifactUrl`. */
   async artifact(id: string): Promise<Buffer> {
     const response = await this.send('GET', path`/v1/artifacts/${id}`);

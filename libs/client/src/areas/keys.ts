@@ -15,4 +15,9 @@ export const keys = {
   async revokeKey(id: string): Promise<void> {
     await this.send('DELETE', path`/v1/keys/${id}`);
   },
+
+  /** Lets a person whose access was revoked sign in again. */
+  async reinstateKey(id: string): Promise<void> {
+    await this.send('POST', path`/v1/keys/${id}/reinstate`);
+  },
 } satisfies ThisType<Transport>;

@@ -8,7 +8,7 @@ export const runs = {
     return this.request('POST', '/v1/runs', { body: run, query: { wait } });
   },
 
-  runsPage(query: Partial<api.ListQuery> = {}): Promise<api.List<api.RunSummary>> {
+  runsPage(query: Partial<api.RunQuery> = {}): Promise<api.List<api.RunSummary>> {
     return this.request('GET', '/v1/runs', { query });
   },
 
