@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { addApprovalCommands } from './approval-commands.js';
+import { addArtifactCommands } from './artifact-commands.js';
 import { addAuditCommands } from './audit-commands.js';
 import { addCatalogCommands } from './catalog-commands.js';
 import { exec } from './client/exec.js';
@@ -15,6 +16,12 @@ export function addClientCommands(program: Command): void {
     "the agent (default: $BX_AGENT, or the tenant's only one)",
   ] as const;
   const session = ['--session <id>', "continue with this session's variables"] as const;
+  const file = [
+    '--file <path>',
+    'upload a file, which the code finds under inputs/; may be repeated',
+    (path: string, earlier: string[] = []): string[] => [...earlier, path],
+  ] as const;
+  const outputDir = ['--output-dir <folder>', 'save the artifacts here'] as const;
   program.commandsGroup('Clients, which read BX_URL and BX_API_KEY:');
 
   program
@@ -22,6 +29,8 @@ export function addClientCommands(program: Command): void {
     .description('give an agent a goal, and show its steps')
     .option(...agent)
     .option(...session)
+    .option(...file)
+    .option(...outputDir)
     .option('--dry-run', 'show the writes, and send none')
     .option(...json)
     .action(run);
@@ -31,11 +40,14 @@ export function addClientCommands(program: Command): void {
     .description('run a file of code, or - for standard input, as one cell')
     .option(...agent)
     .option(...session)
+    .option(...file)
+    .option(...outputDir)
     .option('--dry-run', 'show the writes, and send none')
     .option('--language <name>', "the code's language (default: by the file's extension)")
     .option(...json)
     .action(exec);
 
+  addArtifactCommands(program);
   addCatalogCommands(program);
   addScriptCommands(program);
   addAuditCommands(program);

@@ -24,8 +24,6 @@ export interface AuditEntry {
     | `config.${'changed' | 'refused'}`
     | `connector.${'disabled' | 'enabled'}`
     | `task.${'started' | 'finished'}`
-    | `audit.${'read' | 'exported'}`
-    | `sign_in.${'succeeded' | 'failed' | 'ended'}`
     | 'script.saved'
     | 'file.uploaded'
     | 'request.denied';

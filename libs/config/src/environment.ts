@@ -16,6 +16,7 @@ const environmentSchema = z.object({
     .optional(),
   BX_HOST: z.string().default('127.0.0.1'),
   BX_PORT: whole(0, 65_535).default(8080),
+  BX_TRUSTED_PROXIES: z.string().optional(),
   BX_SOCKET_DIR: z.string().optional(),
   BX_SECRET_KEY: z.string().min(32, 'must have at least 32 characters').optional(),
   BX_PYTHON: z.string().default('python3'),

@@ -75,18 +75,8 @@ async function scrubRuns(sql: Sql, scope: string[]): Promise<void> {
   for (const { id } of await sql.query<{ id: string }>(ERASED_RUNS, scope)) {
     const run = await runs.find(sql, id);
     if (!run) continue;
-    const { plan, answer, error, ...counts } = run.progress;
-    const progress = {
-      ...counts,
-      error: error && { code: error.code, message: NOTICE },
-      warnings: [NOTICE],
-    };
-    await sql.query(`UPDATE runs SET goal = '""', progress = $2 WHERE id = $1`, [
-      id,
-      JSON.stringify(progress),
-    ]);
+    const summary = runs.present(await runs.scrub(sql, run, NOTICE));
     // Whoever follows the run's events waits for this one.
-    const summary = runs.present({ ...run, goal: '', progress });
     await runLog.appendEvent(sql, id, { type: 'run.finished', run: summary });
   }
 }

@@ -1,28 +1,35 @@
 import { extname } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { type Cell, hasEnded, MAX_CODE_CHARS } from '@bx/api';
+import { type Cell, type CellOutput, MAX_CODE_CHARS } from '@bx/api';
 import type { BxClient } from '@bx/client';
 import { readTextFile } from '@bx/config';
 import { plain, printJson } from '../terminal.js';
 import { describeChange } from './approvals.js';
 import { describeFailure, describeWait } from './cell-view.js';
-import { chooseAgent, connect, type Target } from './connection.js';
+import { connect, type Target } from './connection.js';
+import { type FileOptions, saveArtifacts, sessionWithFiles } from './files.js';
 
 const LANGUAGE_BY_EXTENSION: Record<string, string> = { '.js': 'javascript', '.ts': 'typescript' };
-const POLL_MS = 500;
 const MAX_BYTES_PER_CHAR = 4;
 
-export async function exec(file: string, options: Target & { language?: string }): Promise<void> {
+interface ExecOptions extends Target, FileOptions {
+  language?: string;
+}
+
+export async function exec(file: string, options: ExecOptions): Promise<void> {
   const code = readTextFile(file === '-' ? 0 : file, MAX_CODE_CHARS * MAX_BYTES_PER_CHAR);
   const language = options.language ?? LANGUAGE_BY_EXTENSION[extname(file)];
   const client = connect();
-  const sessionId =
-    options.session ?? (await client.createSession(await chooseAgent(client, options))).id;
+  const sessionId = await sessionWithFiles(client, options);
 
-  const cell = await awaitEnd(
-    client,
-    await client.execute(sessionId, code, { language, dryRun: options.dryRun }),
-  );
+  const wanted = { language, dryRun: options.dryRun, wait: false };
+  const { id } = await client.execute(sessionId, code, wanted);
+  const shown = { stdout: 0, stderr: 0 };
+  const cell = await follow(client, id, ({ stream, text }) => {
+    if (options.json) return;
+    write(process[stream], text);
+    shown[stream] += text.length;
+  });
+  if (options.outputDir) await saveArtifacts(client, [cell], options.outputDir);
   if (!options.session) await client.endSession(sessionId).catch(() => undefined);
   if (cell.status !== 'succeeded') process.exitCode = 1;
   if (options.json) return printJson(cell);
@@ -30,10 +37,10 @@ export async function exec(file: string, options: Target & { language?: string }
   const lines = (texts: (string | undefined)[]): string =>
     texts.map((text) => (text ? `${text}\n` : '')).join('');
   const files = cell.artifacts.map(({ id, name }) => `${name}: ${client.url}/v1/artifacts/${id}`);
-  write(process.stdout, cell.stdout + lines([cell.valueText]));
+  write(process.stdout, cell.stdout.slice(shown.stdout) + lines([cell.valueText]));
   write(
     process.stderr,
-    cell.stderr +
+    cell.stderr.slice(shown.stderr) +
       lines([
         ...cell.notices,
         ...files,
@@ -49,12 +56,15 @@ function write(stream: NodeJS.WriteStream, text: string): void {
 }
 
 /** If this command is stopped meanwhile, the cell goes on waiting without it. */
-async function awaitEnd(client: BxClient, first: Cell): Promise<Cell> {
-  let cell = first;
-  for (let said = ''; !hasEnded(cell.status); cell = await client.getCell(cell.id)) {
-    const wait = describeWait(cell);
-    if (cell.status !== 'running' && wait !== said) console.error((said = wait));
-    await sleep(POLL_MS);
+async function follow(
+  client: BxClient,
+  id: string,
+  onOutput: (output: CellOutput) => void,
+): Promise<Cell> {
+  for await (const event of client.cellEvents(id)) {
+    if (event.type === 'cell.output') onOutput(event);
+    else if (event.type === 'cell.waiting') console.error(describeWait(event.cell));
+    else return event.cell;
   }
-  return cell;
+  return client.getCell(id);
 }

@@ -2,17 +2,19 @@ import type { NewRun, Run } from '@bx/api';
 import type { BxClient } from '@bx/client';
 import { printJson } from '../terminal.js';
 import { chooseAgent, connect, type Target } from './connection.js';
+import { type FileOptions, saveArtifacts, sessionWithFiles } from './files.js';
 import { RunView } from './run-view.js';
 
-export async function run(goal: string, options: Target): Promise<void> {
+export async function run(goal: string, options: Target & FileOptions): Promise<void> {
   const client = connect();
   const wanted = {
     agent: await chooseAgent(client, options),
     goal,
-    sessionId: options.session,
+    sessionId: options.file ? await sessionWithFiles(client, options) : options.session,
     dryRun: options.dryRun,
   };
   const ended = await followRun(client, wanted, options.json ? undefined : new RunView());
+  if (options.outputDir) await saveArtifacts(client, ended.cells, options.outputDir);
   if (options.json) printJson(ended);
   if (ended.status !== 'succeeded') process.exitCode = 1;
 }

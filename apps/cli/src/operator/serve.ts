@@ -9,7 +9,12 @@ type Start = (platform: Platform, env: Environment) => Promise<Service & { url?:
 const STARTERS: Record<Role, Start> = {
   async orchestrator(platform, env) {
     const { startOrchestrator } = await import('../../../orchestrator/src/index.js');
-    return startOrchestrator(platform, { host: env.BX_HOST, port: env.BX_PORT });
+    const address = {
+      host: env.BX_HOST,
+      port: env.BX_PORT,
+      trustedProxies: env.BX_TRUSTED_PROXIES,
+    };
+    return startOrchestrator(platform, address);
   },
   async worker(platform, env) {
     const { startWorker } = await import('../../../worker/src/index.js');

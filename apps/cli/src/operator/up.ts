@@ -61,7 +61,7 @@ export async function startAllRoles(
   );
   await lifetime.add(startProxy(platform, socketDir));
   await lifetime.add(startWorker(platform, driverOptions(env, socketDir)));
-  const address = { host: '127.0.0.1', port: env.BX_PORT };
+  const address = { host: '127.0.0.1', port: env.BX_PORT, trustedProxies: env.BX_TRUSTED_PROXIES };
   const { url } = await lifetime.add(startOrchestrator(platform, address));
   if (config instanceof ConfigFile) await lifetime.add(config.watchFor(platform));
   return url;
