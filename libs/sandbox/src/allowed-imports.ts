@@ -1,6 +1,7 @@
 /** What the scanner lets a cell import, with submodules, unless the agent adds more. */
 export const DEFAULT_IMPORTS: readonly string[] = `
   bx numpy pandas scipy polars matplotlib mpl_toolkits dateutil tabulate
+  rapidfuzz openpyxl xlsxwriter
   __future__ abc array base64 binascii bisect calendar cmath collections concurrent.futures
   contextlib copy csv dataclasses datetime decimal difflib enum fnmatch fractions functools glob
   graphlib gzip hashlib heapq hmac html io ipaddress itertools json locale logging math numbers

@@ -1,8 +1,9 @@
 import { parseJson } from '@bx/json';
 import { z } from 'zod';
+import { ARTIFACT_NAME, mediaTypeOf } from './artifact-names.js';
 import type { Execution } from './sandbox.js';
 
-export const MAX_REPORT_BYTES = 16 * 1024 * 1024;
+export const MAX_REPORT_BYTES = 64 * 1024 * 1024;
 const MAX_TAPE_BYTES = 256_000;
 
 export const reportedFailureSchema = z.object({
@@ -28,14 +29,15 @@ const reportSchema = z.strictObject({
   error: reportedFailureSchema.optional(),
   artifacts: z
     .array(
-      z.strictObject({
-        name: z.string().regex(/^[\w-]{1,100}\.png$/),
-        mediaType: z.literal('image/png'),
+      z.object({
+        name: z.string().regex(ARTIFACT_NAME),
+        summary: z.string().max(2000).optional(),
         base64: z.string(),
       }),
     )
     .max(20)
     .default([]),
+  shared: z.record(z.string().max(200), z.string().nullable()).optional(),
   clock: z
     .strictObject({
       readings: z.int().positive(),
@@ -52,14 +54,15 @@ export type KernelReport = Omit<Execution, 'stdout' | 'stderr'>;
 /** A kernel runs user code, so its report is untrusted. Returns nothing if it is not valid. */
 export function parseReport(line: string): KernelReport | undefined {
   try {
-    const { json = null, text, error, artifacts, clock } = reportSchema.parse(JSON.parse(line));
+    const { json = null, text, artifacts, ...rest } = reportSchema.parse(JSON.parse(line));
     return {
       value: json,
       valueText: text,
-      error,
-      ...(clock && { clock }),
-      artifacts: artifacts.map(({ base64, ...rest }) => ({
-        ...rest,
+      ...rest,
+      artifacts: artifacts.map(({ name, summary, base64 }) => ({
+        name,
+        summary,
+        mediaType: mediaTypeOf(name),
         bytes: Buffer.from(base64, 'base64'),
       })),
     };

@@ -1,13 +1,10 @@
 """Turns the figures that a cell drew into PNG artifacts."""
 
-import base64
-import io
 import sys
 
-MAX_FIGURES = 20
-MAX_TOTAL_BYTES = 8_000_000
-
-_rendered: list[bytes] = []
+import bx
+from bx import _artifacts
+from bx._saving import charts
 
 
 def render_open_figures() -> None:
@@ -16,32 +13,21 @@ def render_open_figures() -> None:
         return
     try:
         for number in pyplot.get_fignums():
-            image = io.BytesIO()
-            pyplot.figure(number).savefig(image, format="png", bbox_inches="tight")
-            keep(image.getvalue())
+            if (figure := pyplot.figure(number)) not in charts.saved_by_name:
+                keep(charts.render(figure, ".png"))
     finally:
         pyplot.close("all")
 
 
-def keep(image: bytes) -> None:
-    if len(_rendered) >= MAX_FIGURES or sum(map(len, _rendered)) + len(image) > MAX_TOTAL_BYTES:
-        print(f"A figure was left out: a cell keeps {MAX_FIGURES}, up to 8 MB.", file=sys.stderr)
-        return
-    _rendered.append(image)
+def keep(image: _artifacts.Artifact) -> None:
+    try:
+        _artifacts.keep(_artifacts.unused_name("figure", ".png"), image)
+    except bx.Error as error:
+        print(f"A figure was left out. {error}", file=sys.stderr)
 
 
-def collect() -> list[dict[str, str]]:
+def finish() -> None:
     try:
         render_open_figures()
     except Exception as error:
         print(f"A figure could not be drawn: {error}", file=sys.stderr)
-    artifacts = [
-        {
-            "name": f"figure-{number}.png",
-            "mediaType": "image/png",
-            "base64": base64.b64encode(image).decode(),
-        }
-        for number, image in enumerate(_rendered, start=1)
-    ]
-    _rendered.clear()
-    return artifacts

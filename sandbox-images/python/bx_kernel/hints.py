@@ -5,13 +5,15 @@ import errno
 import re
 import sys
 from collections.abc import Iterable
+from decimal import Decimal
 from itertools import islice
-from types import ModuleType
 from typing import Any
 
 import bx
 import numpy as np
 import pandas as pd
+from bx._files import uploaded_files
+from bx._frames import is_frame, is_polars
 
 MAX_NAMES = 60
 MAX_VARIABLES = 5
@@ -27,12 +29,17 @@ USUAL_IMPORTS = {
 WITHOUT_PYARROW = (
     "pyarrow is not installed. From pandas to polars, write "
     'pl.DataFrame(df.astype(object).where(df.notna(), None).to_dict("list")); '
-    "from polars to pandas, pd.DataFrame(df.to_dicts()). Use polars for Parquet files."
+    "from polars to pandas, pd.DataFrame(df.to_dicts()). Read Parquet with bx.read_table."
 )
 WITHOUT_LOCKS = (
     'The sandbox has no file locks. Use sqlite3.connect(":memory:"), '
     'or sqlite3.connect("file:name.db?nolock=1", uri=True).'
 )
+DECIMAL_AND_FLOAT = (
+    "Exact amounts arrive as Decimal, which does not mix with float. Write Decimal('1.13') for "
+    "a factor, or convert with float(x) or df[column].astype(float)."
+)
+OBJECT_TROUBLE = re.compile(r"ufunc|dtype '?object|no numeric data")
 SHAPE_TROUBLE = re.compile(
     r"shape|broadcast|length|dimension|align|mismatch|size|out.of.bounds|out of range|empty"
     r"|\bna\b|\bnan\b|NAType|NoneType|\binf|finite|null|division",
@@ -58,14 +65,29 @@ def find_hints(
         hints = [WITHOUT_PYARROW]
     elif getattr(error, "sqlite_errorname", "") == "SQLITE_PERM":
         hints = [WITHOUT_LOCKS]
+    elif isinstance(error, FileNotFoundError):
+        hints = [uploaded_files()]
+    elif isinstance(error, ImportError) and "xlrd" in str(error):
+        hints = ["Read the workbook with bx.read_table(path)."]
     elif isinstance(error, OSError):
         hints = sandbox_limit(error)
+    elif isinstance(error, TypeError) and mixes_decimals(error, involved):
+        hints = [DECIMAL_AND_FLOAT]
     elif isinstance(error, TypeError) and "indices must be integers" in str(error):
         hints = lists_of_rows(involved)
     elif SHAPE_TROUBLE.search(str(error)):
         shapes = (describe_shape(name, value) for name, value in involved.items())
         hints = [shape for shape in shapes if shape][:MAX_VARIABLES]
     return [hint[:MAX_HINT_CHARS] for hint in hints]
+
+
+def mixes_decimals(error: TypeError, involved: dict[str, Any]) -> bool:
+    """pandas and numpy speak only of objects, so the tables involved are looked into."""
+    if "decimal.Decimal" in str(error) and "float" in str(error):
+        return True
+    tables = (value for value in involved.values() if isinstance(value, pd.DataFrame | pd.Series))
+    samples = (cell for table in tables for cell in table.head(20).to_numpy().flat)
+    return bool(OBJECT_TROUBLE.search(str(error))) and any(type(c) is Decimal for c in samples)
 
 
 def undefined_name(name: str, namespace: dict[str, Any]) -> list[str]:
@@ -110,7 +132,7 @@ def wanted_names(error: BaseException) -> list[str]:
 
 
 def names_of(value: Any) -> tuple[str, list[Any]] | None:
-    if isinstance(value, pd.DataFrame) or is_polars_frame(value):
+    if is_frame(value):
         return "columns", list(value.columns)
     if isinstance(value, pd.Series):
         return "labels", list(value.index[:1000])
@@ -133,7 +155,7 @@ def lists_of_rows(involved: dict[str, Any]) -> list[str]:
 def describe_shape(label: str, value: Any) -> str | None:
     if isinstance(value, pd.DataFrame):
         nulls = dict(value.isna().sum().items())
-    elif is_polars_frame(value):
+    elif is_polars(value):
         nulls = value.null_count().row(0, named=True)
     elif isinstance(value, pd.Series | np.ndarray):
         kind, count = type(value).__name__, int(pd.isna(value).sum())
@@ -183,8 +205,3 @@ def listed(names: Iterable[Any]) -> str:
 
 def is_rows(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
-
-
-def is_polars_frame(value: Any) -> bool:
-    polars: ModuleType | None = sys.modules.get("polars")
-    return polars is not None and isinstance(value, polars.DataFrame)

@@ -7,9 +7,10 @@ import socket
 from pathlib import Path
 from typing import Any
 
+from bx._files import INPUTS
+
 from bx_kernel.snapshots.channel import Receiver
 
-FOLDER = Path("/tmp/inputs")
 # It is a file so that snapshots keep it: what code has since changed is not put back on a restore.
 RECEIVED_IDS = Path("/tmp/.received")
 
@@ -23,7 +24,7 @@ def receive(connection: socket.socket, files: list[dict[str, Any]]) -> dict[str,
         if file["id"] in received:
             continue
         try:
-            place(FOLDER / file["name"], content)
+            place(INPUTS / file["name"], content)
             with RECEIVED_IDS.open("a") as record:
                 print(file["id"], file=record)
         except OSError as error:
@@ -40,7 +41,7 @@ def read_received_ids() -> list[str]:
 
 
 def place(path: Path, content: bytes) -> None:
-    FOLDER.mkdir(exist_ok=True)
+    INPUTS.mkdir(exist_ok=True)
     path.unlink(missing_ok=True)
     try:
         path.write_bytes(content)

@@ -8,8 +8,10 @@ import types
 from typing import Any
 
 import bx
+from bx import _artifacts
 
 from bx_kernel import figures
+from bx_kernel.display import display, keep_table
 from bx_kernel.failures import describe_failure
 from bx_kernel.syntax import CellSyntaxError, parse_cell, source_lines
 from bx_kernel.values import report_value
@@ -21,7 +23,7 @@ class Interpreter:
         main = types.ModuleType("__main__")
         sys.modules["__main__"] = main
         self.namespace = vars(main)
-        self.namespace.update(bx=bx, display=print, exit=sys.exit, quit=sys.exit)
+        self.namespace.update(bx=bx, display=display, exit=sys.exit, quit=sys.exit)
         self.namespace["__builtins__"] = builtins
         self.lost: dict[str, str] = {}
         """Why each variable that a restore could not bring back is gone."""
@@ -36,12 +38,15 @@ class Interpreter:
         linecache.cache[filename] = (len(code), None, lines, filename)
         report: dict[str, Any] = {}
         try:
-            report.update(report_value(self._evaluate(tree, filename)))
+            value = self._evaluate(tree, filename)
+            report.update(report_value(value))
+            keep_table(value)
         except BaseException as error:
             if not (isinstance(error, SystemExit) and error.code in (None, 0)):
                 report["error"] = describe_failure(error, filename, self.namespace, self.lost)
         self.lost = {name: why for name, why in self.lost.items() if name not in self.namespace}
-        report["artifacts"] = figures.collect()
+        figures.finish()
+        report["artifacts"] = _artifacts.take()
         return report
 
     def _evaluate(self, tree: ast.Module, filename: str) -> object:

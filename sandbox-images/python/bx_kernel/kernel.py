@@ -8,9 +8,9 @@ import signal
 import socket
 from typing import Any
 
-from bx import _clock
+from bx import _clock, _shared
 
-from bx_kernel import entropy, rlimits
+from bx_kernel import entropy, inputs, rlimits
 from bx_kernel.interpreter import Interpreter
 from bx_kernel.snapshots import snapshot
 from bx_kernel.streams import OutputStreams
@@ -45,6 +45,8 @@ def serve() -> None:
         elif "snapshot" in request:
             with streams.silenced():
                 report = snapshot.save(interpreter, state, **request["snapshot"])
+        elif "inputs" in request:
+            report = inputs.receive(state, request["inputs"])
         else:
             with streams.silenced():
                 report = snapshot.restore(interpreter, state)
@@ -61,7 +63,11 @@ def run_cell(interpreter: Interpreter, request: dict[str, Any], fresh: bool) -> 
     if fresh:
         entropy.seed_generators()
     _clock.start(request["tape"])
+    if "shared" in request:
+        _shared.store.replace(request["shared"])
     report = interpreter.run(request["code"], request["filename"])
+    if changes := _shared.store.take_changes():
+        report["shared"] = changes
     if clock := _clock.stop():
         report["clock"] = clock
     entropy.stop()

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from bx._frames import flatten
 
 MAX_JSON_BYTES = 1_000_000
 MAX_ITEMS = 200_000
@@ -178,19 +179,7 @@ def is_default(index: Any) -> bool:
     return is_range and bool(index.equals(pd.RangeIndex(len(index))))
 
 
-def has_labels(index: Any) -> bool:
-    """Filtering a frame leaves unnamed integers behind, which cannot be told from years."""
-    return any(name is not None for name in index.names) or index.dtype.kind != "i"
-
-
 def frame_rows(frame: Any) -> list[dict[str, Any]]:
-    if has_labels(frame.index):
-        frame = frame.reset_index(allow_duplicates=True)
-    names: list[str] = []
-    for column in frame.columns:
-        parts = column if isinstance(column, tuple) else (column,)
-        name = ".".join(str(part) for part in parts if part != "")
-        while name in names:
-            name += "_"
-        names.append(name)
-    return [dict(zip(names, row, strict=True)) for row in frame.itertuples(index=False, name=None)]
+    flat = flatten(frame)
+    names = list(flat.columns)
+    return [dict(zip(names, row, strict=True)) for row in flat.itertuples(index=False, name=None)]

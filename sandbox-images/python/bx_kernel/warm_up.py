@@ -5,7 +5,7 @@ import os
 
 from bx import _clock
 
-from bx_kernel import entropy, polars_setup, pyplot_setup
+from bx_kernel import entropy, excel_setup, polars_setup, pyplot_setup
 from bx_kernel.after_import import after_import
 from bx_kernel.values import to_json
 
@@ -19,6 +19,7 @@ def load_libraries() -> None:
     exercise_pandas()
     after_import("matplotlib.pyplot", pyplot_setup.adapt)
     after_import("polars", polars_setup.adapt)
+    excel_setup.install()
     entropy.install()
     _clock.install()
     threads = len(os.listdir("/proc/self/task"))

@@ -6,10 +6,31 @@ from typing import Any
 
 from bx._changes import ChangeSet
 from bx._errors import Error
+from bx._files import File
 from bx._operations import Connector, Operation
+from bx._reading.description import describe_files
+from bx._reading.read_table import read_table
+from bx._saving import save
+from bx._shared import shared
+from bx._tasks import task
 from bx._transport import request
+from bx._variables import describe_variables
 
-__all__ = ["Error", "call", "changes", "client", "describe", "search"]
+__all__ = [
+    "Error",
+    "File",
+    "call",
+    "changes",
+    "client",
+    "describe",
+    "describe_files",
+    "describe_variables",
+    "read_table",
+    "save",
+    "search",
+    "shared",
+    "task",
+]
 
 client = sys.modules[__name__]
 

@@ -3,9 +3,9 @@
 from types import TracebackType
 from typing import Any, ClassVar
 
+from bx._encoding import Encoded, encode
 from bx._errors import Error
 from bx._transport import request
-from bx._wire import Encoded, encode
 
 
 class ChangeSet:

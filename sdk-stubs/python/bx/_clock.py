@@ -20,7 +20,7 @@ FINE_TAPE_CHARS = 64_000
 CHARS_PER_DOUBLING = 8000
 
 # These read the clock only on their caller's behalf, as in `pd.to_datetime("today")`.
-GO_BETWEENS = ("bx._clock", "pandas", "dateutil", "timeit")
+GO_BETWEENS = ("bx._clock", "pandas", "dateutil", "timeit", "xlsxwriter")
 
 _real_time_ns = time.time_ns
 

@@ -1,10 +1,9 @@
 """Builds DataFrames without losing digits."""
 
+import sys
 from typing import Any
 
 import pandas as pd
-
-from bx._wire import unify_fractions
 
 
 def to_frame(result: Any, columns: list[str] | None) -> Any:
@@ -12,12 +11,12 @@ def to_frame(result: Any, columns: list[str] | None) -> Any:
         return pd.DataFrame(columns=columns)
     rows = result if isinstance(result, list) else [result]
     if not all(isinstance(row, dict) for row in rows):
-        return pd.DataFrame({"value": unify_fractions(rows)})
+        return pd.DataFrame({"value": rows})
 
     frame = pd.DataFrame(rows)
-    # A long list is decoded in parts, and only some of them may have had a Decimal.
+    # pandas fills a field that a row lacks with NaN, which cannot be added to a Decimal.
     for name in frame.columns[frame.dtypes == "object"]:
-        frame[name] = pd.Series(unify_fractions([row.get(name) for row in rows]), dtype=object)
+        frame[name] = pd.Series([row.get(name) for row in rows], dtype=object)
     # pandas stores an integer column that has gaps as floats, which round long ids.
     for name in frame.select_dtypes("float").columns:
         if frame[name].hasnans:
@@ -30,3 +29,48 @@ def to_frame(result: Any, columns: list[str] | None) -> Any:
 def whole_numbers(values: list[int | None]) -> Any:
     fits = all(value is None or -(2**63) <= value < 2**63 for value in values)
     return pd.Series(values, dtype="Int64" if fits else object)
+
+
+def is_polars(value: Any, kind: str = "DataFrame") -> bool:
+    """Never imports polars, which would start its threads."""
+    polars = sys.modules.get("polars")
+    return polars is not None and isinstance(value, getattr(polars, kind))
+
+
+def is_frame(value: Any) -> bool:
+    return isinstance(value, pd.DataFrame) or is_polars(value)
+
+
+def from_polars(frame: Any) -> Any:
+    """Polars' own `to_pandas` needs pyarrow."""
+    return pd.DataFrame({column.name: from_polars_column(column) for column in frame})
+
+
+def from_polars_column(column: Any) -> Any:
+    kind = column.dtype
+    if kind.is_integer():
+        return whole_numbers(column.to_list()) if column.has_nulls() else column.to_numpy()
+    if zone := getattr(kind, "time_zone", None):
+        return pd.Series(column.to_numpy()).dt.tz_localize("UTC").dt.tz_convert(zone)
+    if kind.is_float() or kind.base_type().__name__ in ("Date", "Datetime", "Duration"):
+        return column.to_numpy()
+    return pd.Series(column.to_list())
+
+
+def flatten(frame: Any) -> Any:
+    """Moves a meaningful index into the columns, and gives each column one name of its own."""
+    if has_labels(frame.index):
+        frame = frame.reset_index(allow_duplicates=True)
+    names: list[str] = []
+    for column in frame.columns:
+        parts = column if isinstance(column, tuple) else (column,)
+        name = ".".join(str(part) for part in parts if part != "")
+        while name in names:
+            name += "_"
+        names.append(name)
+    return frame.set_axis(names, axis="columns")
+
+
+def has_labels(index: Any) -> bool:
+    """Filtering a frame leaves unnamed integers behind, which cannot be told from years."""
+    return any(name is not None for name in index.names) or index.dtype.kind != "i"

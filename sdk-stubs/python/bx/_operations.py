@@ -1,11 +1,15 @@
 """Connectors and operations. They hold only names: the proxy knows what exists and is allowed."""
 
+import difflib
 import keyword
+import sys
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NoReturn
+
+import pandas as pd
 
 from bx._changes import ChangeSet
+from bx._concurrency import map_concurrently
 from bx._errors import Error
 from bx._frames import to_frame
 from bx._transport import request
@@ -19,14 +23,14 @@ class Operation:
 
     def __call__(self, /, *positional: Any, **named: Any) -> Any:
         """Returns the result; for a list, the rows of every page."""
-        if len(positional) > 1 or (positional and not isinstance(positional[0], Mapping)):
-            signature = self._describe()["signature"]
-            raise Error("invalid_arguments", f"Pass arguments by name: bx.{signature}")
-        arguments = dict(*positional)
-        arguments.update((unescape(name), value) for name, value in named.items())
+        arguments = self._arguments(positional, named)
         if ChangeSet.current and ChangeSet.current.collects(self._name, arguments):
             return None
         return request(f"bx.{self._name}", arguments)
+
+    def first(self, count: int, /, *positional: Any, **named: Any) -> Any:
+        """Returns the first rows of a list, and fetches no more pages than they take."""
+        return self({**self._arguments(positional, named), "$first": count})
 
     def frame(self, /, *positional: Any, **named: Any) -> Any:
         """Returns the result as a pandas DataFrame."""
@@ -35,13 +39,18 @@ class Operation:
 
     def map(self, arguments: Iterable[Mapping[str, Any]]) -> list[Any]:
         """Makes one call for each set of arguments, concurrently; results keep their order."""
+        if isinstance(arguments, pd.DataFrame):
+            arguments = arguments.to_dict("records")
         if ChangeSet.current:
             return [self(one) for one in arguments]  # A change set keeps its writes in order.
-        pool = ThreadPoolExecutor(MAP_CONCURRENCY)
-        try:
-            return list(pool.map(self, arguments))
-        finally:
-            pool.shutdown(cancel_futures=True)
+        return map_concurrently(self, arguments, MAP_CONCURRENCY)
+
+    def _arguments(self, positional: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
+        # A Series is what iterating over a DataFrame's rows gives.
+        if len(positional) > 1 or not all(isinstance(p, Mapping | pd.Series) for p in positional):
+            signature = self._describe()["signature"]
+            raise Error("invalid_arguments", f"Pass arguments by name: bx.{signature}")
+        return dict(*positional) | {unescape(name): value for name, value in named.items()}
 
     def _describe(self) -> Any:
         return request("catalog.describe", {"name": self._name})
@@ -61,7 +70,24 @@ class Connector:
 
     def __call__(self, /, *_positional: Any, **_named: Any) -> Any:
         """`bx.get_orders()` lacks its connector; the proxy's refusal names the nearest match."""
-        return request(f"bx.{self._name}", {})
+        try:
+            return request(f"bx.{self._name}", {})
+        except Error as error:
+            if error.code == "unknown_operation":
+                error.message += self._nearest_in_sdk()
+            raise
+
+    def __getitem__(self, *_key_and_value: Any) -> NoReturn:
+        raise Error(
+            "unknown_operation", f"bx.{self._name} holds no values.{self._nearest_in_sdk()}"
+        )
+
+    __setitem__ = __getitem__
+    __iter__ = None  # Or `__getitem__` would make a connector look like a sequence.
+
+    def _nearest_in_sdk(self) -> str:
+        names = difflib.get_close_matches(self._name, sys.modules["bx"].__all__, n=1, cutoff=0.5)
+        return f" The SDK has bx.{names[0]}." if names else ""
 
     def __repr__(self) -> str:
         return f"<connector bx.{self._name}: list its operations with bx.search({self._name!r})>"

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from bx import _clock
+from bx._decoding import Decoder
+from bx._encoding import encode, to_bytes
 from bx._errors import Error
-from bx._wire import decode, encode, unify_fractions
 
 SOCKET_PATH = "/run/bx/rpc"
 MAX_REQUEST_BYTES = 1024 * 1024
@@ -17,7 +18,7 @@ def request(method: str, params: Mapping[str, Any]) -> Any:
     # The cell may never finish, and must still be replayable up to this call.
     if clock := _clock.current():
         members["clock"] = clock
-    message = encode(members).encode()
+    message = to_bytes(encode(members))
     if len(message) > MAX_REQUEST_BYTES:
         raise Error("too_large", f"The arguments take {len(message):,} bytes; the limit is 1 MB")
 
@@ -34,19 +35,20 @@ def request(method: str, params: Mapping[str, Any]) -> Any:
 def read_result(connection: socket.socket) -> Any:
     """A long list arrives as `rows` notifications; code sees none of it unless it ends well."""
     streamed: list[Any] = []
+    decoder = Decoder()
     with connection.makefile("rb") as lines:
         for line in lines:
             if not line.endswith(b"\n"):
                 break
-            message = decode(line)
+            message = decoder.decode(line)
             if message.get("method") == "rows":
                 streamed += message["params"]["rows"]
             elif "error" in message:
                 raise to_error(message["error"])
             elif streamed:
-                return unify_fractions(streamed + message["result"]["rows"])
+                return decoder.finish(streamed + message["result"]["rows"])
             else:
-                return message["result"]
+                return decoder.finish(message["result"])
     raise Error("proxy_unavailable", "The proxy closed the connection before it answered")
 
 

@@ -1,0 +1,74 @@
+"""Reads JSON without changing a number."""
+
+import json
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from bx._files import File
+
+DIGITS_A_FLOAT_HOLDS = 15
+DECLARED_DECIMAL = "E0"
+"""The proxy ends a number with this if the system's description calls it a decimal."""
+
+# The keys that lead to a value, without positions in lists.
+Field = tuple[str, ...]
+
+
+class Decoder:
+    """Decodes one result, which may come in several lines."""
+
+    def __init__(self) -> None:
+        self._has_undeclared_decimals = False
+
+    def decode(self, line: bytes) -> Any:
+        revive = revive_file if b'"$file"' in line else None
+        return json.loads(line, parse_float=self._parse_fraction, object_hook=revive)
+
+    def finish(self, result: Any) -> Any:
+        """Floats and Decimals cannot be added, so a field that has one Decimal has no floats."""
+        if not self._has_undeclared_decimals:
+            return result
+        return with_decimals(result, (), set(decimal_fields(result, ())))
+
+    def _parse_fraction(self, text: str) -> float | Decimal:
+        if len(text) <= DIGITS_A_FLOAT_HOLDS and "E" not in text and "e" not in text:
+            return float(text)
+        if text.endswith(DECLARED_DECIMAL):
+            return Decimal(text)
+        number = float_if_exact(text)
+        self._has_undeclared_decimals |= isinstance(number, Decimal)
+        return number
+
+
+def float_if_exact(text: str) -> float | Decimal:
+    """A float, unless that would change the number."""
+    number = float(text)
+    if repr(number) == text:
+        return number
+    exact = Decimal(text)
+    is_float = exact == Decimal(repr(number)) or exact == Decimal(f"{number:.17g}")
+    return number if is_float else exact
+
+
+def revive_file(members: dict[str, Any]) -> Any:
+    return File.from_wire(members) or members
+
+
+def decimal_fields(value: Any, field: Field) -> Iterator[Field]:
+    if isinstance(value, Decimal):
+        yield field
+    elif isinstance(value, list):
+        for item in value:
+            yield from decimal_fields(item, field)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from decimal_fields(item, (*field, key))
+
+
+def with_decimals(value: Any, field: Field, exact_fields: set[Field]) -> Any:
+    if isinstance(value, list):
+        return [with_decimals(item, field, exact_fields) for item in value]
+    if isinstance(value, dict):
+        return {k: with_decimals(v, (*field, k), exact_fields) for k, v in value.items()}
+    return Decimal(repr(value)) if isinstance(value, float) and field in exact_fields else value

@@ -1,0 +1,1 @@
+"""`bx.read_table`: files as people really save them."""

@@ -1,0 +1,73 @@
+"""Judges what each column holds, from all its cells, before any is converted."""
+
+import datetime
+import enum
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from bx._reading import dates, numbers
+from bx._reading.reading import Column
+
+# These are gaps only among numbers or dates: in a column of text, NA may be Namibia.
+GAPS = {
+    *("na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "\\n", "0000-00-00", "无"),
+    *("-", "--", "–", "—", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
+}
+BOOLEANS = {"true": True, "false": False}
+NUMBER_TYPES = {int, float, Decimal}
+
+
+class Kind(enum.Enum):
+    NUMBER = enum.auto()
+    DATE = enum.auto()
+    NUMBERED_DATE = enum.auto()
+    BOOLEAN = enum.auto()
+    TEXT = enum.auto()
+    OTHER = enum.auto()
+    """Times of day, durations and JSON's lists, which are kept as they came."""
+
+
+@dataclass
+class Verdict:
+    column: Column
+    kind: Kind
+    conventions: set[str] = field(default_factory=set)
+    """The decimal marks, or the orders of day and month, that fit every cell."""
+    telling: str | None = None
+    """A cell whose meaning depends on the convention, if there is one."""
+
+
+def judge(column: Column, digits_are_text: bool = False) -> Verdict:
+    types = set(map(type, column.cells)) - {str}
+    if not types <= {*NUMBER_TYPES, bool, datetime.datetime}:
+        return Verdict(column, Kind.OTHER)
+    texts = [c for c in dict.fromkeys(column.cells) if type(c) is str and not is_gap(c)]
+    if not (texts or types):
+        return Verdict(column, Kind.TEXT)
+
+    if types <= {bool} and all(text.lower() in BOOLEANS for text in texts):
+        return Verdict(column, Kind.BOOLEAN)
+    if types <= NUMBER_TYPES and is_numbered_date(column):
+        return Verdict(column, Kind.NUMBERED_DATE)
+    if digits_are_text and not types and all(map(str.isdigit, texts)):
+        return Verdict(column, Kind.TEXT)
+    if types <= NUMBER_TYPES and (marks := numbers.possible_marks(texts)):
+        return Verdict(
+            column, Kind.NUMBER, marks, next(filter(numbers.depends_on_mark, texts), None)
+        )
+    if types <= {datetime.datetime}:
+        orders, telling = dates.possible_orders(texts)
+        if orders:
+            return Verdict(column, Kind.DATE, orders, telling)
+    return Verdict(column, Kind.TEXT)
+
+
+def is_gap(cell: Any) -> bool:
+    return cell == "" or (type(cell) is str and cell.lower() in GAPS)
+
+
+def is_numbered_date(column: Column) -> bool:
+    if not dates.NAME_OF_A_DATE.search(column.name):
+        return False
+    return all(is_gap(cell) or dates.from_number(str(cell)) for cell in set(column.cells))

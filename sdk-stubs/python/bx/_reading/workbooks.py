@@ -1,0 +1,98 @@
+"""Reads the rows of Excel and OpenDocument sheets."""
+
+import datetime
+import io
+from collections.abc import Iterator
+from typing import Any
+
+from bx._reading.reading import Reading, Row
+
+ZIP = b"PK\x03\x04"
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+DIGITS_EXCEL_KEEPS = 15
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith((ZIP, COMPOUND_FILE))
+
+
+class Workbook:
+    def __init__(self, content: bytes, reading: Reading) -> None:
+        import python_calamine as calamine
+
+        try:
+            self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        except calamine.CalamineError as error:
+            problem = f"it is not a workbook, or is damaged or has a password ({error})."
+            raise reading.refuse(problem) from None
+        self.visible_sheets: list[str] = [
+            sheet.name
+            for sheet in self._book.sheets_metadata
+            if sheet.visible == calamine.SheetVisibleEnum.Visible
+            and sheet.typ == calamine.SheetTypeEnum.WorkSheet
+        ]
+
+    def rows(self, reading: Reading) -> Iterator[Row]:
+        if reading.sheet is not None:
+            return rows_of(self._load(self._find(reading.sheet, reading), reading))
+
+        for name in self.visible_sheets:
+            sheet = self._load(name, reading)
+            if not sheet.height:
+                continue
+            if others := [other for other in self.visible_sheets if other != name]:
+                reading.notes.append(f"Read the sheet {name!r}. Pass sheet= for one of {others}.")
+            return rows_of(sheet)
+        return iter(())
+
+    def _find(self, wanted: str | int, reading: Reading) -> str:
+        names: list[str] = self._book.sheet_names
+        for name in names:
+            if name.strip().lower() == str(wanted).strip().lower():
+                return name
+        if isinstance(wanted, int) and 0 <= wanted < len(names):
+            return names[wanted]
+        problem = f"there is no sheet {wanted!r}. The sheets are {names}."
+        raise reading.refuse(problem, code="invalid_arguments")
+
+    def _load(self, name: str, reading: Reading) -> Any:
+        import python_calamine as calamine
+
+        try:
+            return self._book.get_sheet_by_name(name)
+        except calamine.CalamineError as error:
+            raise reading.refuse(f"the sheet {name!r} is damaged ({error}).") from None
+
+
+def rows_of(sheet: Any) -> Iterator[Row]:
+    if not sheet.height:
+        return
+    first_column = sheet.start[1]
+    merged: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        merged.setdefault(top, []).append((left - first_column, bottom))
+
+    # A label merged over several rows belongs to each. An amount does not: it would count twice.
+    labels: dict[int, tuple[str, int]] = {}
+    for index, raw in enumerate(sheet.iter_rows()):
+        cells = list(map(plain, raw))
+        is_filled = any(cell != "" for cell in cells)
+        for column, bottom in merged.get(index, ()):
+            if 0 <= column < len(cells) and isinstance(cells[column], str):
+                labels[column] = cells[column], bottom
+        for column, (label, bottom) in labels.items():
+            if index <= bottom:
+                cells[column] = label
+        if is_filled:
+            yield Row(index + 1, tuple(cells))
+
+
+def plain(cell: Any) -> Any:
+    kind = type(cell)
+    if kind is str:
+        return cell.strip()
+    if kind is float and cell.is_integer() and abs(cell) < 10**DIGITS_EXCEL_KEEPS:
+        return int(cell)
+    if kind is datetime.date:
+        return datetime.datetime(cell.year, cell.month, cell.day)
+    return cell
