@@ -10,11 +10,11 @@ import { OrchestratorModule } from './orchestrator.module.js';
 
 export async function startOrchestrator(
   platform: Platform,
-  { host, port }: { host: string; port: number },
+  { host, port, trustedProxies }: { host: string; port: number; trustedProxies?: string },
 ): Promise<Service & { url: string }> {
   const app = await NestFactory.create<NestFastifyApplication>(
     OrchestratorModule.with(platform),
-    createAdapter(),
+    createAdapter(trustedProxies),
     { logger: false, abortOnError: false, bodyParser: false },
   );
   app.useGlobalInterceptors(new JsonBodyInterceptor());

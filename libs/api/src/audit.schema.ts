@@ -67,6 +67,19 @@ export const auditRecordSchema = z.object({
 });
 export type AuditRecord = z.infer<typeof auditRecordSchema>;
 
+/** What a cell's reader may know of a call without being an auditor: no arguments or results. */
+export const callSummarySchema = z.object({
+  id: z.uuid(),
+  operation: z.string(),
+  outcome: z.string().describe('`sending` while a write has no outcome'),
+  at: z.iso.datetime().describe('When it ended'),
+  durationMs: z.int().optional(),
+  rows: z.int().optional(),
+  masked: z.array(z.string()),
+  code: z.string().optional().describe('Why it failed'),
+});
+export type CallSummary = z.infer<typeof callSummarySchema>;
+
 export const verificationSchema = z.object({
   ok: z.boolean(),
   records: z.int().describe('Records found intact'),

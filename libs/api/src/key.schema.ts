@@ -6,9 +6,13 @@ export const subjectSchema = z
 
 const attribute = z.union([z.string().max(500), z.number(), z.boolean()]);
 
+export const attributeNameSchema = z
+  .string()
+  .regex(/^[A-Za-z]\w{0,63}$/, 'must be a name of letters, digits and _');
+
 /** Facts about a person that row scopes can name, as in `user.region`. */
 export const attributesSchema = z.record(
-  z.string().regex(/^[A-Za-z]\w{0,63}$/, 'must be a name of letters, digits and _'),
+  attributeNameSchema,
   z.union([attribute, z.array(attribute).max(1000)]),
 );
 export type Attributes = z.infer<typeof attributesSchema>;

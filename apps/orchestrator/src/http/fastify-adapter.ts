@@ -3,8 +3,9 @@ import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { sendProblem } from './problem.js';
 
-export function createAdapter(): FastifyAdapter {
+export function createAdapter(trustedProxies?: string): FastifyAdapter {
   const adapter = new FastifyAdapter({
+    trustProxy: trustedProxies ?? false,
     // Time to receive a request, which may be an upload over a slow line.
     requestTimeout: 300_000,
     // A file's name is a path parameter, and its own schema should be the one to refuse it.
