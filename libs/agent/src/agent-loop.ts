@@ -73,8 +73,8 @@ async function ask(
   events: RunEvent[],
 ): Promise<ModelReply> {
   const { progress } = state;
-  const tool = model.config.actions === 'tool' ? CODE_TOOL : undefined;
-  const request = { system, messages: toMessages(state.turns), tool };
+  const tools = model.config.actions === 'tool' ? [CODE_TOOL] : undefined;
+  const request = { system, messages: toMessages(state.turns), tools };
   const detail = { model: model.config.model, step: progress.steps + 1 };
 
   await state.audit({ kind: 'model.request', detail, payload: request });

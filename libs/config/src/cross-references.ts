@@ -12,7 +12,7 @@ export function checkReferences(config: Config, modelNames: string[]): Issue[] {
     issues.push({ path: ['tenants', ...path], message });
   };
 
-  for (const [tenant, { keys, roles, agents, approvals }] of config.tenants) {
+  for (const [tenant, { keys, roles, agents, approvals, signIn }] of config.tenants) {
     const known = [...roles.keys(), ...BUILT_IN_ROLES];
     for (const [index, { role }] of approvals.rules.entries()) {
       expect([tenant, 'approvals', 'rules', index, 'role'], 'role', role, known);
@@ -24,6 +24,10 @@ export function checkReferences(config: Config, modelNames: string[]): Issue[] {
         issues.push({ path, message: "is the same as another key's" });
       }
       secrets.add(key.secret);
+    }
+    for (const [group, granted] of signIn?.oidc?.groups ?? []) {
+      const path = [tenant, 'signIn', 'oidc', 'groups', group, 'roles'];
+      for (const role of granted.roles) expect(path, 'role', role, known);
     }
     for (const [agent, { model, subagents }] of agents) {
       for (const name of subagents.agents ?? []) {

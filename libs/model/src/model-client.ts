@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ModelConfig } from '@bx/config';
 import { BxError } from '@bx/errors';
 import { jsonSchema, type LanguageModel, streamText, type ToolSet } from 'ai';
-import type { ModelReply, ModelRequest, ReplyListener } from './model-exchange.js';
+import type { ModelReply, ModelRequest, ModelTool, ReplyListener } from './model-exchange.js';
 import { diagnose } from './model-failure.js';
 import { createLanguageModel, serverOf } from './providers.js';
 import { ReplyBuilder } from './reply-builder.js';
@@ -38,16 +38,13 @@ export class ModelClient {
   }
 
   private async stream(
-    { system, messages, tool }: ModelRequest,
+    { system, messages, tools = [] }: ModelRequest,
     listener: ReplyListener,
     signal: AbortSignal,
   ): Promise<ModelReply> {
     const { maxOutputTokens, temperature, timeoutMs } = this.config;
     const stop = new AbortController();
     const silence = setTimeout(() => stop.abort(this.silenceError()), timeoutMs);
-    const tools: ToolSet | undefined = tool && {
-      [tool.name]: { description: tool.description, inputSchema: jsonSchema(tool.inputSchema) },
-    };
     const reply = new ReplyBuilder(maxOutputTokens);
 
     try {
@@ -55,7 +52,7 @@ export class ModelClient {
         model: this.model,
         instructions: system,
         messages,
-        tools,
+        tools: tools.length > 0 ? toToolSet(tools) : undefined,
         maxOutputTokens,
         temperature,
         maxRetries: 0,
@@ -81,4 +78,13 @@ export class ModelClient {
     const message = `The model server at ${origin} sent nothing for ${this.config.timeoutMs / 1000} s.`;
     return new BxError('model_unavailable', message);
   }
+}
+
+function toToolSet(tools: ModelTool[]): ToolSet {
+  return Object.fromEntries(
+    tools.map(({ name, description, inputSchema }) => [
+      name,
+      { description, inputSchema: jsonSchema(inputSchema) },
+    ]),
+  );
 }

@@ -5,7 +5,13 @@ export type { ModelMessage };
 export interface ModelRequest {
   system: string;
   messages: ModelMessage[];
-  tool?: { name: string; description: string; inputSchema: object };
+  tools?: ModelTool[];
+}
+
+export interface ModelTool {
+  name: string;
+  description: string;
+  inputSchema: object;
 }
 
 export interface ModelReply {

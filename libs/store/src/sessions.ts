@@ -85,6 +85,7 @@ export async function fork(
   const rows = await sql.query(
     `WITH origin AS (
        SELECT s.subject, s.agent, s.read_rights, coalesce(c.number, s.cell_count) AS number,
+         coalesce(c.file_ids, s.file_ids) AS file_ids, s.parent_agents,
          CASE WHEN c.id IS NULL THEN s.head_cell_id
            WHEN c.output_sha256 IS NULL THEN c.parent_id ELSE c.id END AS head
        FROM sessions s LEFT JOIN cells c ON c.session_id = s.id AND c.id = $4 AND c.ended_at IS NOT NULL
@@ -93,8 +94,10 @@ export async function fork(
        UPDATE snapshots p SET pinned = true FROM origin
        WHERE p.session_id = $3 AND (SELECT number FROM cells WHERE id = p.cell_id) <= origin.number
      )
-     INSERT INTO sessions (tenant, id, forked_from, subject, agent, read_rights, cell_count, head_cell_id)
-     SELECT $1, $2, $3, subject, agent, read_rights, number, head FROM origin RETURNING id`,
+     INSERT INTO sessions (tenant, id, forked_from, subject, agent, read_rights, cell_count, head_cell_id,
+       file_ids, parent_agents)
+     SELECT $1, $2, $3, subject, agent, read_rights, number, head, file_ids, parent_agents
+     FROM origin RETURNING id`,
     [sql.tenant, id, sourceId, cellId],
   );
   return rows.length > 0;
