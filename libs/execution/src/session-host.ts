@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { loggable, type Platform } from '@bx/platform';
 import type { SessionJob } from '@bx/queue';
 import { cellClaims, sessions } from '@bx/store';
+import { awaitsTasksTopic } from '@bx/tasks';
 import type { CellRunner } from './cell-runner.js';
 import type { HostedSession } from './hosted-session.js';
 import type { SessionState } from './session-state.js';
@@ -46,7 +47,15 @@ export class SessionHost {
     slot.lookAgain = true;
     const wasBusy = slot.pendingWork > 0;
     const done = this.enqueue(slot, () => this.runOpenCells(slot));
-    if (!wasBusy) await done;
+    if (wasBusy) return;
+
+    // A cell that waits for subagents gives up its place in the queue, since they may need it.
+    const awaitsTasks = Promise.withResolvers<void>();
+    const stopListening = this.platform.wakeups.on(
+      awaitsTasksTopic(sessionId),
+      awaitsTasks.resolve,
+    );
+    await Promise.race([done, awaitsTasks.promise]).finally(stopListening);
   }
 
   /** Gives running cells a few seconds, leaves the rest to other workers, and saves each session. */

@@ -1,7 +1,7 @@
 import type { Attributes, CellResult, Printed, Status } from '@bx/api';
 import type { ReadRights } from '@bx/policy';
 import type { Attempt } from './calls.js';
-import { AWAITS_PERSON, CELL_COLUMNS, type CellRow, VOID_OPEN_WRITES } from './cells.js';
+import { CELL_COLUMNS, type CellRow, STAYS_PARKED, VOID_OPEN_WRITES } from './cells.js';
 import type { Sql } from './database.js';
 import type { Clock } from './history.js';
 import { LIVE_OWNER } from './workers.js';
@@ -11,7 +11,7 @@ export interface ClaimedCell extends CellRow {
   fence: number;
   /** Rises whenever the cell is claimed; only the latest attempt may act. */
   attempt: number;
-  /** Earlier attempts that ended in a crash or an outage, not in a wait for a person. */
+  /** Earlier attempts that ended in a crash or an outage, not in a wait for a person or a task. */
   interruptions: number;
   seed: string;
   fileIds: string[];
@@ -36,7 +36,7 @@ export async function claimNext(
        SELECT id, status, count(*) OVER () > 1 AS more_queued FROM cells
        WHERE tenant = $1 AND session_id = $2 AND ended_at IS NULL ORDER BY number LIMIT 1
      ), next AS (
-       SELECT * FROM oldest c WHERE NOT (status = 'parked' AND ${AWAITS_PERSON})
+       SELECT * FROM oldest c WHERE NOT ${STAYS_PARKED}
      ), owned AS (
        UPDATE sessions s
        SET worker_id = $3, fence = fence + (worker_id IS DISTINCT FROM $3)::integer
@@ -48,7 +48,8 @@ export async function claimNext(
      UPDATE cells c SET status = 'running', fence = s.fence, attempts = attempts + 1
      FROM owned s, next WHERE c.id = next.id AND c.ended_at IS NULL
      RETURNING ${CELL_COLUMNS}, s.fence, c.attempts AS attempt, c.seed, c.file_ids, s.head_cell_id,
-       c.attempts - 1 - (SELECT count(*) FROM approvals WHERE cell_id = c.id) AS interruptions,
+       c.attempts - 1 - (SELECT count(*) FROM approvals WHERE cell_id = c.id)
+         - (SELECT count(*) FROM tasks WHERE cell_id = c.id) AS interruptions,
        (SELECT run_id FROM cells WHERE id = s.head_cell_id) AS head_run_id,
        c.cancel_requested OR s.end_reason IS NOT NULL AS must_stop, next.more_queued`,
     [sql.tenant, sessionId, workerId],
@@ -121,6 +122,8 @@ export interface RunningCell {
   runId: string | null;
   subject: string;
   agent: string;
+  /** For a subagent: the agents whose task it serves, from its parent's to the root's. */
+  parentAgents: string[];
   dryRun: boolean;
   /** What the cell's key has now, or null if it was revoked or removed. */
   roles: string[] | null;
@@ -135,7 +138,7 @@ export async function identify(
 ): Promise<RunningCell | undefined> {
   const [row] = await sql.query<RunningCell>(
     `SELECT c.session_id, c.run_id, s.subject, s.agent, s.read_rights, c.dry_run, k.roles,
-       coalesce(k.attributes, '{}') AS attributes
+       s.parent_agents, coalesce(k.attributes, '{}') AS attributes
      FROM cells c JOIN sessions s ON s.id = c.session_id
        LEFT JOIN api_keys k ON k.id = c.key_id AND k.revoked_at IS NULL
      WHERE c.tenant = $1 AND c.id = $2 AND c.attempts = $3 AND c.status = 'running'

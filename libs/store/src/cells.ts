@@ -33,13 +33,21 @@ export interface NewCellRow {
   dryRun: boolean;
 }
 
-/** SQL about the cell aliased `c`. */
-export const AWAITS_PERSON = `EXISTS (SELECT FROM approvals WHERE cell_id = c.id AND status = 'pending')`;
+const AWAITS_PERSON = `EXISTS (SELECT FROM approvals WHERE cell_id = c.id AND status = 'pending')`;
+const AWAITS_ONLY_TASKS = `(
+  SELECT coalesce(bool_and(r.id IS NOT NULL AND r.ended_at IS NULL), false)
+  FROM calls k LEFT JOIN tasks t ON t.call_id = k.id LEFT JOIN runs r ON r.id = t.run_id
+  WHERE k.cell_id = c.id AND k.state IN ('pending', 'sending'))`;
 
+/** SQL about the cell aliased `c`: resuming it now would only bring it back to the same wait. */
+export const STAYS_PARKED = `(c.status = 'parked' AND (${AWAITS_PERSON} OR ${AWAITS_ONLY_TASKS}))`;
+
+/** One of its cells waits for a person, itself or through a subagent. */
 export function sessionIsBlocked(sessionId: string): string {
   return `EXISTS (
-    SELECT FROM cells ahead JOIN approvals a ON a.cell_id = ahead.id AND a.status = 'pending'
-    WHERE ahead.tenant = $1 AND ahead.session_id = ${sessionId} AND ahead.ended_at IS NULL)`;
+    SELECT FROM cells ahead
+    WHERE ahead.tenant = $1 AND ahead.session_id = ${sessionId} AND ahead.ended_at IS NULL
+      AND awaited_approval(ahead.id) IS NOT NULL)`;
 }
 
 /** Follows a query named `ended`. Questions about writes that were already sent stay open. */
@@ -53,7 +61,7 @@ export const VOID_OPEN_WRITES = `voided AS (
 export const CELL_COLUMNS = `c.id, c.session_id, c.run_id, c.number, s.subject, s.agent,
   c.language, c.code, c.status, c.result, c.progress,
   (SELECT json_build_object('id', id, 'kind', kind) FROM approvals
-   WHERE cell_id = c.id AND status = 'pending' ORDER BY seq LIMIT 1) AS waiting,
+   WHERE id = (SELECT awaited_approval(c.id))) AS waiting,
   c.ended_at IS NULL AND ${sessionIsBlocked('c.session_id')} AS blocked,
   EXISTS (SELECT FROM calls WHERE cell_id = c.id AND kind = 'write') AS has_writes`;
 const CELLS = 'cells c JOIN sessions s ON s.id = c.session_id';
@@ -116,7 +124,10 @@ export function listOpen(sql: Sql, sessionId?: string): Promise<OpenCell[]> {
      FROM ${CELLS}
      WHERE c.tenant = $1 AND c.ended_at IS NULL AND ($2::uuid IS NULL OR c.session_id = $2)
        AND (c.status = 'running' OR c.cancel_requested OR s.end_reason IS NOT NULL
-         OR NOT ${sessionIsBlocked('c.session_id')})
+         OR NOT EXISTS (
+           SELECT FROM cells c
+           WHERE c.tenant = $1 AND c.session_id = s.id AND c.ended_at IS NULL AND ${STAYS_PARKED}
+         ))
      ORDER BY c.created_at LIMIT 1000`,
     [sql.tenant, sessionId],
   );

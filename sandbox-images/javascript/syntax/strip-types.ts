@@ -1,0 +1,71 @@
+import { createRequire, SourceMap, type SourceMapPayload } from 'node:module';
+import { parse, type Token } from 'acorn';
+import { CellSyntaxError } from './cell-syntax-error.js';
+
+type Amaro = typeof import('amaro');
+
+/** Amaro throws plain objects. */
+interface Refusal {
+  code?: string;
+  message: string;
+  startLine?: number;
+}
+
+const WRAPPER = 'async function cell(){';
+
+/** TypeScript as JavaScript, with every statement on the line where it was. */
+export function stripTypes(code: string): string {
+  try {
+    return toJavaScript(code);
+  } catch (error) {
+    if (!(error as Refusal).message.startsWith('Return statement')) throw syntaxError(error);
+  }
+  try {
+    const wrapped = toJavaScript(`${WRAPPER}${code}\n}`);
+    return wrapped.slice(wrapped.indexOf('{') + 1, wrapped.lastIndexOf('}'));
+  } catch (error) {
+    throw syntaxError(error);
+  }
+}
+
+function toJavaScript(code: string): string {
+  // It takes a while to load, and most cells have no types.
+  const { transformSync } = createRequire(import.meta.url)('amaro') as Amaro;
+  try {
+    return transformSync(code, { mode: 'strip-only' }).code;
+  } catch (error) {
+    if ((error as Refusal).code !== 'UnsupportedSyntax') throw error;
+  }
+  // Enums, namespaces and parameter properties need code written for them.
+  const { code: written, map = '' } = transformSync(code, { mode: 'transform', sourceMap: true });
+  return onOriginalLines(written, new SourceMap(JSON.parse(map) as SourceMapPayload));
+}
+
+/** Written code ends its statements, so its line breaks can be dropped or multiplied freely. */
+function onOriginalLines(written: string, map: SourceMap): string {
+  const tokens: Token[] = [];
+  parse(written, { ecmaVersion: 'latest', sourceType: 'module', locations: true, onToken: tokens });
+
+  let text = '';
+  let line = 0;
+  let previous: Token | undefined;
+  for (const token of tokens) {
+    const { start = { line: 1, column: 0 }, end = start } = token.loc ?? {};
+    if (start.line !== previous?.loc?.end.line) {
+      const entry = map.findEntry(start.line - 1, start.column);
+      const breaks = 'originalLine' in entry ? Math.max(0, entry.originalLine - line) : 0;
+      text += '\n'.repeat(breaks);
+      line += breaks;
+    }
+    if (previous && previous.end < token.start) text += ' ';
+    text += written.slice(token.start, token.end);
+    line += end.line - start.line;
+    previous = token;
+  }
+  return text;
+}
+
+function syntaxError(error: unknown): CellSyntaxError {
+  const { message, startLine } = error as Refusal;
+  return new CellSyntaxError(message, startLine);
+}

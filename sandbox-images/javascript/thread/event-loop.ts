@@ -1,0 +1,120 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Machine } from './machine.js';
+import { hasLongNumbers, ProxyLink } from './proxy-link.js';
+import type { Delivery, Tape } from './tape.js';
+import type { Timer, TimerQueue } from './timer-queue.js';
+
+/** A timer that the cell did not wait for still fires in it, if it is due this soon. */
+const LINGER_MS = 1000;
+const MAX_SLEEP_MS = 50;
+
+export type Ending = 'settled' | 'stalled' | 'timeout';
+
+/** Hands replies and timers to a cell's code one at a time, in an order that a replay repeats. */
+export class EventLoop {
+  readonly link: ProxyLink;
+  private wake: (() => void) | undefined;
+  private lastEventAt = performance.now();
+  private settledAtMs: number | undefined;
+
+  constructor(
+    socketPath: string,
+    private readonly tape: Tape,
+    private readonly timers: TimerQueue,
+    private readonly mustStop: () => boolean,
+  ) {
+    this.link = new ProxyLink(socketPath, () => this.wake?.());
+  }
+
+  /** Every call is seen through, awaited or not, so that no write is left half done. */
+  async run(machine: Machine, beforeWaiting: () => void): Promise<Ending> {
+    const { link, timers } = this;
+    while (!this.mustStop()) {
+      for (const { id, line } of link.chunks.splice(0)) {
+        machine.call('receiveRows', id, line, hasLongNumbers(line));
+      }
+      if (this.settledAtMs === undefined && machine.call('hasSettled')) {
+        this.settledAtMs = timers.nowMs;
+      }
+      if (link.pending.size === 0) {
+        const { settledAtMs } = this;
+        if (settledAtMs === undefined && !timers.next) return 'stalled';
+        if (settledAtMs !== undefined && !timers.hasTimeoutBefore(settledAtMs + LINGER_MS)) {
+          return 'settled';
+        }
+      }
+
+      if (!this.advance(machine)) {
+        beforeWaiting();
+        await this.sleep();
+      } else if (link.pending.size > 0 && link.replies.size === 0) {
+        // Timers that are always due must not keep the socket from being read.
+        await nextTurn();
+      }
+    }
+    return 'timeout';
+  }
+
+  /** False if nothing is ready. */
+  private advance(machine: Machine): boolean {
+    const { link, timers } = this;
+    const timer = timers.next;
+
+    const recorded = this.recordedDelivery();
+    if (recorded) {
+      const [callId, timersFired] = recorded;
+      if (timer && timers.fired < timersFired) return this.fire(machine, timer);
+      return link.replies.has(callId) && this.deliver(machine, recorded);
+    }
+
+    const [callId] = link.replies.keys();
+    if (callId !== undefined) {
+      const reachedMs = timers.nowMs + Math.floor(performance.now() - this.lastEventAt);
+      const atMs = Math.min(reachedMs, timer?.dueMs ?? Infinity);
+      return this.deliver(machine, [callId, timers.fired, atMs]);
+    }
+    return !!timer && timer.notBefore <= performance.now() && this.fire(machine, timer);
+  }
+
+  /** With one call pending and no timer, there is nothing to record. */
+  private get hasChoice(): boolean {
+    return this.link.pending.size > 1 || !!this.timers.next;
+  }
+
+  private recordedDelivery(): Delivery | undefined {
+    const next = this.hasChoice ? this.tape.nextDelivery : undefined;
+    if (!next) return undefined;
+    const [callId, timersFired] = next;
+    const isAhead = this.timers.next && this.timers.fired < timersFired;
+    // Code that has left its recorded path goes on live, and is judged by its calls and output.
+    return isAhead || this.link.pending.has(callId) ? next : undefined;
+  }
+
+  private deliver(machine: Machine, delivery: Delivery): true {
+    const [callId, , atMs] = delivery;
+    if (this.hasChoice) {
+      this.tape.delivered(delivery);
+      this.timers.nowMs = atMs;
+    }
+    const line = this.link.take(callId);
+    this.lastEventAt = performance.now();
+    machine.call('receiveReply', callId, line, hasLongNumbers(line));
+    return true;
+  }
+
+  private fire(machine: Machine, timer: Timer): true {
+    this.timers.fire(timer);
+    this.lastEventAt = performance.now();
+    machine.call('fireTimer', timer.id);
+    return true;
+  }
+
+  private async sleep(): Promise<void> {
+    const untilTimer = (this.timers.next?.notBefore ?? Infinity) - performance.now();
+    const { promise, resolve } = Promise.withResolvers<void>();
+    const alarm = setTimeout(resolve, Math.max(1, Math.min(untilTimer, MAX_SLEEP_MS)));
+    this.wake = resolve;
+    await promise;
+    clearTimeout(alarm);
+  }
+}

@@ -1,0 +1,25 @@
+import type { Stream } from '../messages.js';
+
+/** So many writes go out at once, and survive even if the thread has to be killed. */
+const UNBUFFERED_WRITES = 500;
+const BUFFER_CHARS = 16_384;
+
+/** A cell's printing, on its way to the main thread. */
+export class Output {
+  private readonly held = { stdout: '', stderr: '' };
+  private writes = 0;
+
+  constructor(private readonly send: (stream: Stream, text: string) => void) {}
+
+  write(stream: Stream, text: string): void {
+    this.held[stream] += text;
+    if (++this.writes <= UNBUFFERED_WRITES || this.held[stream].length > BUFFER_CHARS) this.flush();
+  }
+
+  flush(): void {
+    for (const stream of ['stdout', 'stderr'] as const) {
+      if (this.held[stream]) this.send(stream, this.held[stream]);
+      this.held[stream] = '';
+    }
+  }
+}
