@@ -12,6 +12,7 @@ import {
 } from '@bx/sessions';
 import { type DynamicModule, Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD } from '@nestjs/core';
+import { ACCESS_PROVIDERS } from './access.providers.js';
 import { BackgroundWork } from './background-work.js';
 import { AuthGuard } from './http/auth.guard.js';
 import { ProblemFilter } from './http/problem.filter.js';
@@ -22,6 +23,7 @@ import { WebhookWork } from './webhook-work.js';
 @Module({
   controllers: [...CONTROLLERS, OpenApiController],
   providers: [
+    ...ACCESS_PROVIDERS,
     BackgroundWork,
     WebhookWork,
     { provide: APP_GUARD, useClass: AuthGuard },
