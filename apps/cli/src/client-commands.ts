@@ -6,6 +6,7 @@ import { addCatalogCommands } from './catalog-commands.js';
 import { exec } from './client/exec.js';
 import { run } from './client/run.js';
 import { addConnectorCommands } from './connector-commands.js';
+import { addEvalCommand } from './eval-command.js';
 import { addKeyCommands } from './key-commands.js';
 import { addScriptCommands } from './script-commands.js';
 
@@ -47,6 +48,7 @@ export function addClientCommands(program: Command): void {
     .option(...json)
     .action(exec);
 
+  addEvalCommand(program);
   addArtifactCommands(program);
   addCatalogCommands(program);
   addScriptCommands(program);

@@ -1,5 +1,5 @@
 import { ROLES } from '@bx/config';
-import { Argument, type Command, InvalidArgumentError } from 'commander';
+import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import type { DemoOptions } from './demo/demo.js';
 import type { UpOptions } from './operator/up.js';
 
@@ -7,6 +7,10 @@ import type { UpOptions } from './operator/up.js';
 export function addOperatorCommands(program: Command): void {
   const config = ['--config <file>', 'the config file (default: $BX_CONFIG or bx.yaml)'] as const;
   const port = ['--port <n>', 'the port to listen on', parsePort] as const;
+  const model = new Option(
+    '--model <where>',
+    'serve a small open model as the default one (a download of 6.2 GB)',
+  ).choices(['local']);
 
   program
     .command('up')
@@ -14,6 +18,7 @@ export function addOperatorCommands(program: Command): void {
     .option(...config)
     .option(...port)
     .option('--data-dir <dir>', 'where to keep data', '.bx/data')
+    .addOption(model)
     .action(async (options: UpOptions) => (await import('./operator/up.js')).up(options));
 
   program
@@ -30,6 +35,7 @@ export function addOperatorCommands(program: Command): void {
     .option('--exit', 'stop after the example')
     .option(...port)
     .option('--data-dir <dir>', 'where to keep data', '.bx/demo')
+    .addOption(model)
     .action(async (options: DemoOptions) => (await import('./demo/demo.js')).demo(options));
 
   program

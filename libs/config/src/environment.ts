@@ -21,6 +21,7 @@ const environmentSchema = z.object({
   BX_SECRET_KEY: z.string().min(32, 'must have at least 32 characters').optional(),
   BX_PYTHON: z.string().default('python3'),
   BX_FONT: z.string().optional(),
+  BX_LOCAL_MODEL: z.string().optional(),
   BX_CGROUP: z.string().default('auto'),
   BX_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional(),
 });

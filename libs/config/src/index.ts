@@ -1,16 +1,22 @@
 export type * from './agent.schema.js';
 export type * from './key.schema.js';
 export type * from './limits.schema.js';
-export type * from './model.schema.js';
+export * from './model.schema.js';
 export type * from './openapi.schema.js';
 export type * from './role.schema.js';
 export type * from './sign-in.schema.js';
 export type * from './approvals.schema.js';
 export * from './config.schema.js';
 export type * from './connector.schema.js';
-export { type Environment, readEnvironment, required } from './environment.js';
+export {
+  type Environment,
+  modelFromEnvironment,
+  readEnvironment,
+  required,
+} from './environment.js';
 export { loadConfig, type Role, ROLES } from './load-config.js';
 export { PACKAGE_ROOT, VERSION } from './package-root.js';
 export { describeIssue } from './schema-issues.js';
 export { readTextFile } from './text-file.js';
 export type * from './webhooks.schema.js';
+export { YamlSource } from './yaml-source.js';

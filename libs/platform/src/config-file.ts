@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { type Config, loadConfig, ROLES, type Role } from '@bx/config';
+import { type Config, loadConfig, type ModelConfig, ROLES, type Role } from '@bx/config';
 import { isOutage } from '@bx/store';
 import { changesBetween } from './config-changes.js';
 import { loggable } from './logger.js';
@@ -13,6 +13,7 @@ export class ConfigFile {
   readonly initial: Config;
   private loadedVersion: string;
   private lastSeenVersion: string;
+  private defaultModel: ModelConfig | undefined;
 
   constructor(
     private readonly path: string,
@@ -21,6 +22,12 @@ export class ConfigFile {
   ) {
     this.loadedVersion = this.lastSeenVersion = this.version();
     this.initial = loadConfig(path, env, roles);
+  }
+
+  /** Takes the place of the file's default model, now and after each reload. */
+  useDefaultModel(model: ModelConfig): void {
+    this.defaultModel = model;
+    this.initial.models.set('default', model);
   }
 
   /** Polls, because a watch is lost when an editor or Kubernetes replaces the file. */
@@ -47,6 +54,7 @@ export class ConfigFile {
   private async reload(platform: Platform): Promise<void> {
     const { config, audit, log } = platform;
     const next = loadConfig(this.path, this.env, this.roles);
+    if (this.defaultModel) next.models.set('default', this.defaultModel);
     await platform.changeConfig(next, async () => {
       for (const [tenant, { changed, texts }] of changesBetween(config, next)) {
         await audit.append(

@@ -10,11 +10,13 @@ import { startProxy } from '../../../proxy/src/index.js';
 import { startWorker } from '../../../worker/src/index.js';
 import { print } from '../terminal.js';
 import { Lifetime } from './lifetime.js';
+import { startLocalModel } from './local-model.js';
 
 export interface UpOptions {
   config?: string;
   port?: number;
   dataDir: string;
+  model?: 'local';
 }
 
 export async function up(options: UpOptions): Promise<void> {
@@ -28,6 +30,7 @@ export async function up(options: UpOptions): Promise<void> {
 
   await Lifetime.run(async (lifetime) => {
     const dataDir = await lifetime.add(DataDir.open(options.dataDir));
+    if (options.model) config.useDefaultModel(await startLocalModel(lifetime, dataDir, env));
     const url = await startAllRoles(lifetime, config, dataDir, {
       ...env,
       BX_PORT: options.port ?? env.BX_PORT,
