@@ -11,9 +11,10 @@ export function applyOverrides<T extends { operation: Operation }>(
   connector: string,
   entries: T[],
   settings: CatalogSettings,
+  /** Also those that could not be imported, which config may still name. */
+  declared = entries.map(ownName),
 ): T[] {
-  const ownName = ({ operation }: T): string => splitName(operation)[1];
-  checkNames(entries.map(ownName), settings);
+  checkNames(declared, settings);
   const glossary = settings.glossary.size > 0 ? Object.fromEntries(settings.glossary) : undefined;
 
   const shown = entries
@@ -30,6 +31,10 @@ export function applyOverrides<T extends { operation: Operation }>(
 
 export function isHidden(name: string, { operations, hide }: CatalogSettings): boolean {
   return operations.get(name)?.hide ?? hide.some((pattern) => matchesGlob(name, pattern));
+}
+
+function ownName({ operation }: { operation: Operation }): string {
+  return splitName(operation)[1];
 }
 
 function checkNames(names: string[], { operations, hide }: CatalogSettings): void {

@@ -8,6 +8,8 @@ const pagedList = {
   /** Dotted path of the rows in a page; left out, it is read from the response's schema. */
   rows: z.string().optional(),
   total: z.string().optional(),
+  /** The field that tells rows apart, so that one which comes twice is noticed. */
+  id: z.string().optional(),
   limit: z.string().optional(),
   size: whole(1, 100_000).optional(),
 };
@@ -27,9 +29,11 @@ const pagingSchema = z.discriminatedUnion('style', [
   z.strictObject({
     style: z.literal('cursor'),
     cursor: z.string().default('cursor'),
-    next: z.string(),
+    next: z.string().optional(),
     ...pagedList,
   }),
+  z.strictObject({ style: z.literal('after'), after: z.string().default('after'), ...pagedList }),
+  z.strictObject({ style: z.literal('odata'), ...pagedList }),
   z.strictObject({ style: z.literal('link'), next: z.string().optional(), ...pagedList }),
 ]);
 export type PagingConfig = z.infer<typeof pagingSchema>;
@@ -41,7 +45,18 @@ const relatedRead = z.strictObject({
 });
 export type RelatedRead = z.infer<typeof relatedRead>;
 
+/** Parameters that the operator sets, and that code then cannot pass. */
+const fixed = named(
+  z.string(),
+  z.union(
+    [z.string(), z.number().min(Number.MIN_SAFE_INTEGER).max(Number.MAX_SAFE_INTEGER), z.boolean()],
+    { error: 'must be text, true, false or a number; write a very long number in quotes' },
+  ),
+);
+
 const operationSchema = operationOverride.extend({
+  fixed,
+  paging: z.union([z.literal('none'), pagingSchema]).optional(),
   /** The read that shows the record which this write changes. By default, GET on the same path. */
   record: relatedRead.optional(),
   /** A read that proves that this write happened, if it returns a row for which `match` holds. */
@@ -53,5 +68,6 @@ export const openApiSettings = {
   ...catalogSettings,
   openapi: z.string().min(1),
   operations: named(z.string(), operationSchema),
+  fixed,
   paging: pagingSchema.optional(),
 };

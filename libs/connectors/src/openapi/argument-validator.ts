@@ -1,20 +1,25 @@
-import { BxError, messageOf } from '@bx/errors';
+import { BxError, didYouMean, messageOf } from '@bx/errors';
 import { type Json, withPlainNumbers } from '@bx/json';
 import { Ajv2020, type ErrorObject, type ValidateFunction } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
 import { type BoundArguments, invalidArguments } from './bind-arguments.js';
 import type { OpenApiDocument } from './document.js';
-import type { Route } from './route.js';
+import { RequestSchemas } from './request-schema.js';
+import { planOf, type Route } from './route.js';
+
+const MAX_REPORTED = 5;
 
 /** Checks arguments against the API's own schemas, each compiled when first needed. */
 export class ArgumentValidator {
-  // Vendors' schemas carry keywords and patterns that a strict validator would refuse.
   private readonly ajv = new Ajv2020({
     strict: false,
     logger: false,
     validateSchema: false,
     unicodeRegExp: false,
     addUsedSchema: false,
+    verbose: true,
+    inlineRefs: false,
+    code: { optimize: false },
   });
   private readonly compiled = new Map<Route, ValidateFunction>();
 
@@ -27,20 +32,24 @@ export class ArgumentValidator {
     const named = [...parameters].map(([{ name }, value]): [string, Json] => [name, value]);
     const data = { parameters: Object.fromEntries(named), ...(body !== undefined && { body }) };
     if (validate(withPlainNumbers(data))) return;
-    throw invalidArguments(route, validate.errors?.map(describe).slice(0, 5).join(' ') ?? '');
+    const problems = new Set(validate.errors?.map(describe));
+    throw invalidArguments(route, [...problems].slice(0, MAX_REPORTED).join(' '));
   }
 
   private compile(route: Route): ValidateFunction {
+    const schemas = new RequestSchemas(this.document);
     const parameters = route.arguments.filter(({ location }) => location !== 'body');
+    const types = parameters.map(({ name, schema }) => [name, schemas.convert(schema)] as const);
     const schema = {
-      components: this.document.root.components,
       properties: {
         parameters: {
-          properties: Object.fromEntries(parameters.map(({ name, schema }) => [name, schema])),
+          properties: Object.fromEntries(types),
           required: parameters.filter(({ required }) => required).map(({ name }) => name),
         },
-        body: route.body?.schema ?? {},
+        body: schemas.convert(route.body?.schema, planOf(route)?.inBody),
       },
+      required: route.body?.required ? ['body'] : [],
+      $defs: schemas.definitions,
     };
     try {
       const validate = this.ajv.compile(schema);
@@ -53,9 +62,15 @@ export class ArgumentValidator {
   }
 }
 
-function describe({ instancePath, keyword, params, message }: ErrorObject): string {
+function describe({ instancePath, keyword, params, message, parentSchema }: ErrorObject): string {
   const path = instancePath.split('/').slice(2);
   if (keyword === 'required') return `${[...path, params.missingProperty].join('.')} is required.`;
-  const choices = keyword === 'enum' ? `: ${JSON.stringify(params.allowedValues)}` : '';
+  if (keyword === 'additionalProperties') {
+    const name = String(params.additionalProperty).slice(0, 100);
+    const known = Object.keys((parentSchema?.properties ?? {}) as object);
+    return `There is no field "${[...path, name].join('.')}".${didYouMean(name, known)}`;
+  }
+  const choices =
+    keyword === 'enum' ? `: ${JSON.stringify(params.allowedValues).slice(0, 600)}` : '';
   return `${path.join('.') || 'body'} ${message}${choices}.`;
 }

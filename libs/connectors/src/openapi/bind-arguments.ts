@@ -1,7 +1,11 @@
 import { signatureOf } from '@bx/catalog';
 import { BxError, didYouMean } from '@bx/errors';
-import { isJsonObject, isRawNumber, type Json, type JsonObject, parseJson } from '@bx/json';
-import type { Argument, Route } from './route.js';
+import { isJsonObject, type Json, type JsonObject } from '@bx/json';
+import { plainName } from '../paging/envelope.js';
+import { pagingParameters } from '../paging/paging-plan.js';
+import { conform } from './conform-value.js';
+import type { OpenApiDocument } from './document.js';
+import { type Argument, planOf, type Route } from './route.js';
 
 export interface BoundArguments {
   parameters: Map<Argument, Json>;
@@ -14,7 +18,11 @@ export function invalidArguments({ operation }: Route, problem: string): BxError
 }
 
 /** Sorts keyword arguments into parameters and a body. */
-export function bindArguments(route: Route, args: JsonObject): BoundArguments {
+export function bindArguments(
+  document: OpenApiDocument,
+  route: Route,
+  args: JsonObject,
+): BoundArguments {
   const parameters = new Map<Argument, Json>();
   const fields = new Map<string, Json>();
   let whole: Json | undefined;
@@ -26,23 +34,32 @@ export function bindArguments(route: Route, args: JsonObject): BoundArguments {
     if (value === null && meansAbsent(route, name, argument)) continue;
     // A field may itself be called `body`, as in a note or a message.
     if (name === 'body' && route.body && (!argument || isJsonObject(value))) whole = value;
-    else if (argument?.location === 'body') fields.set(argument.wireName, tidy(argument, value));
-    else if (argument && value !== null) parameters.set(argument, tidy(argument, value));
-    else if (!argument && route.body?.isFreeForm) fields.set(name, value);
+    else if (argument?.location === 'body') fields.set(argument.wireName, value);
+    else if (argument && value !== null)
+      parameters.set(argument, conform(document, argument.schema, value));
+    else if (!argument && route.body?.takes === 'any') fields.set(name, value);
     else if (!argument) throw invalidArguments(route, describeUnknown(route, name));
   }
 
   if (whole !== undefined && fields.size > 0) {
     throw invalidArguments(route, 'Pass either body= or single fields, not both.');
   }
-  if (whole !== undefined || !route.body) return { parameters, body: whole };
+  const body = whole === undefined ? bodyFrom(route, parameters, fields) : whole;
+  return { parameters, body: body && conform(document, route.body?.schema, body) };
+}
 
+function bodyFrom(
+  { body }: Route,
+  parameters: Map<Argument, Json>,
+  fields: Map<string, Json>,
+): JsonObject | undefined {
+  if (!body || body.takes === 'whole') return undefined;
   // `PUT /sites/{code}` may want the code in its body too; `body=` can give a different one.
   for (const [{ wireName }, value] of parameters) {
-    if (route.body.schema.required?.includes(wireName)) fields.set(wireName, value);
+    if (body.requiredFields.includes(wireName)) fields.set(wireName, value);
   }
-  const needsBody = fields.size > 0 || route.body.required || route.body.schema.required?.length;
-  return { parameters, body: needsBody ? Object.fromEntries(fields) : undefined };
+  const isNeeded = fields.size > 0 || body.required || body.requiredFields.length > 0;
+  return isNeeded ? Object.fromEntries(fields) : undefined;
 }
 
 /** The signature shows `= None` for all that is optional, also where the API takes no null. */
@@ -51,16 +68,15 @@ function meansAbsent(route: Route, name: string, argument: Argument | undefined)
   return !argument.required && !argument.isNullable;
 }
 
-/** pandas turns integers into floats at the slightest cause, and 7.0 is not a valid id. */
-function tidy(argument: Argument, value: Json): Json {
-  if (!argument.isInteger || !isRawNumber(value)) return value;
-  return parseJson(value.rawJSON.replace(/^(-?\d{1,15})\.0+$/, '$1'));
-}
-
-function describeUnknown({ paging, arguments: known }: Route, name: string): string {
-  if (name === paging?.position || name === paging?.limit) {
-    return `Leave out "${name}": every page is fetched for you.`;
+function describeUnknown(route: Route, name: string): string {
+  const isAmong = (names: string[]): boolean =>
+    names.some((one) => plainName(one) === (plainName(name) || name));
+  if (isAmong(pagingParameters(planOf(route)))) {
+    return `Leave out "${name}": every page is fetched for you. For the first rows only, call .first(n).`;
   }
-  const names = known.map((argument) => argument.name);
+  if (isAmong([...route.fixed.keys()].map((argument) => argument.name))) {
+    return `Leave out "${name}": it is filled in for you.`;
+  }
+  const names = route.arguments.map((argument) => argument.name);
   return `There is no argument "${name.slice(0, 100)}".${didYouMean(name, names)}`;
 }

@@ -1,48 +1,63 @@
-import { isJsonObject, type Json, scalarText } from '@bx/json';
+import { isJsonObject, type Json } from '@bx/json';
 import type { HttpRequest } from '../http/upstream.js';
+import { pagingParameters } from '../paging/paging-plan.js';
+import { withQuery } from '../paging/page-url.js';
 import { type BoundArguments, invalidArguments } from './bind-arguments.js';
-import type { Argument, Route } from './route.js';
+import { encodeBody } from './encode-body.js';
+import { checkStaysOnRoute, fillPath } from './fill-path.js';
+import { formPairs, joined, type Pair } from './form-pairs.js';
+import type { Endpoint } from './operation-names.js';
+import { type Argument, planOf, type Route } from './route.js';
 
-export function buildRequest(baseUrl: string, route: Route, bound: BoundArguments): HttpRequest {
+/** Where a connector's requests go, and what else is there. */
+export interface Site {
+  baseUrl: string;
+  endpoints: Endpoint[];
+}
+
+export function buildRequest(site: Site, route: Route, bound: BoundArguments): HttpRequest {
   const at = (location: Argument['location']): [Argument, Json][] =>
-    [...bound.parameters].filter(([argument]) => argument.location === location);
+    [...bound.parameters, ...route.fixed].filter(([argument]) => argument.location === location);
 
-  const segments = new Map(at('path').map(([{ wireName }, value]) => [wireName, joined(value)]));
-  const path = route.path.replace(/\{([^}]+)\}/g, (_match, name: string) =>
-    pathSegment(route, name, segments.get(name) ?? ''),
-  );
-  const url = new URL(baseUrl);
-  url.pathname = url.pathname.replace(/\/$/, '') + path;
-  for (const [argument, value] of at('query')) {
-    if (Array.isArray(value) && value.length === 0) {
-      throw invalidArguments(route, `${argument.name} is empty, which would drop the filter.`);
-    }
-    for (const [name, text] of queryPairs(argument, value)) url.searchParams.append(name, text);
-  }
+  // Some descriptions tell operations on one path apart by a query, or by a fragment.
+  const [template = '', ownQuery] = route.path.replace(/#.*/, '').split('?');
+  const values = new Map(at('path').map(([{ wireName }, value]) => [wireName, joined(value)]));
+  const path = fillPath(route, template, values);
+  if (values.size > 0) checkStaysOnRoute(route, path, site.endpoints);
 
-  const headers: Record<string, string> = {};
+  const base = new URL(site.baseUrl);
+  base.pathname = base.pathname.replace(/\/$/, '') + path;
+  const url = withQuery(base, [
+    ...base.searchParams,
+    ...new URLSearchParams(ownQuery && fillPath(route, ownQuery, values)),
+    ...at('query').flatMap(([argument, value]) => queryPairs(route, argument, value)),
+  ]);
+
+  const headers: Record<string, string> = { accept: route.accept };
   for (const [{ name, wireName }, value] of at('header')) {
     if (/[^ -~]/.test(joined(value))) throw invalidArguments(route, `${name} must be plain ASCII.`);
     headers[wireName.toLowerCase()] = joined(value);
   }
-  if (bound.body === undefined) return { method: route.method, url, headers };
-  headers['content-type'] = 'application/json';
-  return { method: route.method, url, headers, body: JSON.stringify(bound.body) };
+
+  const { method, operation, returnsFile } = route;
+  const request = { method, url, headers, effect: operation.effect, wantsFile: returnsFile };
+  if (bound.body === undefined || !route.body) return request;
+  const { mediaType, content } = encodeBody(route, route.body, bound.body);
+  return { ...request, headers: { ...headers, 'content-type': mediaType }, body: content };
 }
 
-/** Some servers decode %2F before routing, so dot segments are refused even between slashes. */
-function pathSegment(route: Route, name: string, value: string): string {
-  const climbs = value.split(/[/\\]/).some((part) => /^\.{1,2}(;|$)/.test(part));
-  if (value && !climbs && value.isWellFormed()) return encodeURIComponent(value);
-  throw invalidArguments(route, `${name} cannot be empty or hold a "." or ".." path segment.`);
-}
+function queryPairs(route: Route, argument: Argument, value: Json): Pair[] {
+  if (Array.isArray(value) && value.length === 0) {
+    throw invalidArguments(route, `${argument.name} is empty, which would drop the filter.`);
+  }
+  const pairs = formPairs(argument.wireName, value, argument);
+  if (!isJsonObject(value)) return pairs;
 
-function queryPairs({ wireName, explode }: Argument, value: Json): [string, string][] {
-  if (Array.isArray(value) && explode) return value.map((item) => [wireName, scalarText(item)]);
-  if (!isJsonObject(value)) return [[wireName, joined(value)]];
-  return Object.entries(value).map(([key, item]) => [`${wireName}[${key}]`, joined(item)]);
-}
-
-function joined(value: Json): string {
-  return [value].flat().map(scalarText).join(',');
+  // An object's keys become parameters, and must not pass for those that code may not set.
+  const reserved = [...route.queryNames, ...pagingParameters(planOf(route)), '_method']
+    .filter((name) => name !== argument.wireName)
+    .map((name) => name.toLowerCase());
+  const [taken] = pairs.find(([name]) => reserved.includes(name.toLowerCase())) ?? [];
+  if (taken) throw invalidArguments(route, `${argument.name} cannot have the key "${taken}".`);
+  return pairs;
 }

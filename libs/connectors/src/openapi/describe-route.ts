@@ -1,80 +1,78 @@
-import type { Operation } from '@bx/catalog';
-import { chooseRowsKey, isEnvelope } from '../paging/envelope.js';
-import {
-  jsonSchemaOf,
-  type OpenApiDocument,
-  type OperationObject,
-  type Schema,
-} from './document.js';
-import type { Route } from './route.js';
-import { flatten, hasType, typeName } from './schema-shapes.js';
+import type { Operation, Parameter } from '@bx/catalog';
+import type { OpenApiDocument, OperationObject, Schema } from './document.js';
+import type { DeclaredResponse, DeclaredRows } from './import-response.js';
+import { planOf, type Route } from './route.js';
+import { describeResult, fieldsOf } from './schema-fields.js';
+import { flattenOrAny, typeName } from './schema-shapes.js';
 
 const MAX_TEXT_CHARS = 300;
+const MAX_DESCRIPTION_CHARS = 600;
+const RESULT_TYPES = { file: 'File', text: 'str', empty: 'None' };
+
+interface Declaration extends Pick<Operation, 'name' | 'effect'> {
+  spec: OperationObject;
+  response: DeclaredResponse;
+  rows: DeclaredRows | undefined;
+}
 
 /** The catalog's view of a route: what code passes, and what it gets back. */
 export function describeRoute(
   document: OpenApiDocument,
-  name: string,
-  spec: OperationObject,
   route: Omit<Route, 'operation'>,
+  declaration: Declaration,
 ): Operation {
-  const parameters: Operation['parameters'] = route.arguments
-    .filter((argument) => route.arguments.find((one) => one.name === argument.name) === argument)
-    .map((argument) => ({
-      name: argument.name,
-      type: typeName(document, argument.schema),
-      required: argument.required,
-      description: argument.description && brief(argument.description),
-    }));
-  const { body } = route;
-  if (body && (body.isArray || body.isFreeForm)) {
-    parameters.push({
-      name: 'body',
-      type: typeName(document, body.schema),
-      required: body.required,
-    });
-  }
-
-  const response = responseSchemaOf(document, spec);
-  const rows = rowsSchemaOf(document, response, route);
-  const record = rows ? flatten(document, rows.items) : response;
-  const fields = Object.entries(record.properties ?? {}).map(([field, schema]) => ({
-    name: field,
-    type: typeName(document, schema),
-  }));
-
+  const { name, effect, spec } = declaration;
+  const summary = brief(spec.summary || spec.description || `${route.method} ${route.path}`);
+  const description = brief(spec.description ?? '', MAX_DESCRIPTION_CHARS);
   return {
     name,
-    summary: brief(spec.summary || spec.description || `${route.method} ${route.path}`),
-    effect: route.method === 'GET' ? 'read' : 'write',
-    parameters: parameters.sort((a, b) => Number(b.required) - Number(a.required)),
-    returns: { list: !!rows || !!route.paging, fields },
+    summary: spec.deprecated ? `Deprecated. ${summary}` : summary,
+    ...(description && description !== summary && { description }),
+    effect,
+    parameters: parametersOf(document, route),
+    returns: returnsOf(document, route, declaration),
+    ...(Array.isArray(spec.tags) && { tags: spec.tags.map(String) }),
   };
 }
 
-export function responseSchemaOf(document: OpenApiDocument, spec: OperationObject): Schema {
-  const [, success] = Object.entries(spec.responses ?? {}).find(([code]) => /^2/.test(code)) ?? [];
-  return flatten(document, jsonSchemaOf(success && document.resolve(success)));
+function parametersOf(document: OpenApiDocument, route: Omit<Route, 'operation'>): Parameter[] {
+  const { body } = route;
+  const typed = (schema: Schema): Pick<Parameter, 'type' | 'fields'> => {
+    const shape = flattenOrAny(document, schema);
+    const fields = fieldsOf(document, shape, 'request');
+    const type = typeName(document, shape, body?.kind === 'multipart' ? 'File' : 'str');
+    return { type, ...(fields.length > 0 && { fields }) };
+  };
+
+  const parameters = route.arguments
+    .filter((argument) => route.arguments.find((one) => one.name === argument.name) === argument)
+    .map(({ name, required, description, location, schema }): Parameter => ({
+      name,
+      required,
+      ...typed(schema),
+      ...(description && { description: brief(description) }),
+      ...(location === 'body' && { inBody: true }),
+    }));
+  if (body && body.takes !== 'fields') {
+    const whole = body.kind === 'raw' ? { type: 'File|str' } : typed(body.schema);
+    parameters.push({ name: 'body', required: body.required, ...whole });
+  }
+  return parameters.sort((a, b) => Number(b.required) - Number(a.required));
 }
 
-function rowsSchemaOf(
+function returnsOf(
   document: OpenApiDocument,
-  response: Schema,
-  { method, path, paging }: Pick<Route, 'method' | 'path' | 'paging'>,
-): Schema | undefined {
-  if (hasType(response, 'array')) return response;
-  const field = (schema: Schema, key: string): Schema =>
-    flatten(document, schema.properties?.[key]);
-  const configured = paging?.rows?.split('.').reduce(field, response);
-  if (configured && hasType(configured, 'array')) return configured;
-
-  const keys = Object.keys(response.properties ?? {});
-  const rowsKey = chooseRowsKey(keys.filter((key) => hasType(field(response, key), 'array')));
-  const isList = rowsKey && method === 'GET' && (paging || isEnvelope(path, keys, rowsKey));
-  return isList ? field(response, rowsKey) : undefined;
+  route: Pick<Route, 'paging'>,
+  { response, rows }: Declaration,
+): Operation['returns'] {
+  if (response.kind !== 'json')
+    return { list: false, fields: [], type: RESULT_TYPES[response.kind] };
+  const list = !!planOf(route) || rows?.path.length === 0;
+  if (!list) return { list, ...describeResult(document, response.shape) };
+  return { list, ...(rows ? describeResult(document, rows.row) : { fields: [] }) };
 }
 
-function brief(text: string): string {
+export function brief(text: string, maxChars = MAX_TEXT_CHARS): string {
   const line = String(text).replace(/\s+/g, ' ').trim();
-  return line.length > MAX_TEXT_CHARS ? `${line.slice(0, MAX_TEXT_CHARS).toWellFormed()}…` : line;
+  return line.length > maxChars ? `${line.slice(0, maxChars).toWellFormed()}…` : line;
 }

@@ -1,46 +1,59 @@
-import { readTextFile } from '@bx/config';
-import { upgrade } from '@scalar/openapi-parser';
-import { parse as parseYaml } from 'yaml';
-
-const MAX_DOCUMENT_BYTES = 64 * 1024 * 1024;
-const FETCH_TIMEOUT_MS = 10_000;
 const MAX_REFERENCE_HOPS = 32;
 
 export interface Schema {
+  $ref?: string;
   type?: string | string[];
   format?: string;
   description?: string;
   enum?: unknown[];
+  const?: unknown;
   default?: unknown;
   minimum?: number;
   maximum?: number;
+  nullable?: boolean;
   readOnly?: boolean;
+  writeOnly?: boolean;
+  contentEncoding?: string;
+  contentMediaType?: string;
   items?: Schema;
   properties?: Record<string, Schema>;
+  additionalProperties?: Schema | boolean;
   required?: string[];
   allOf?: Schema[];
   anyOf?: Schema[];
   oneOf?: Schema[];
+  'x-is-money'?: boolean;
 }
 
-export interface Parameter {
-  name: string;
-  in: string;
-  required?: boolean;
-  description?: string;
+/** How a list or an object is written in a query or a form. */
+export interface Serialization {
+  style?: string;
   explode?: boolean;
+}
+
+export interface Media {
   schema?: Schema;
+  encoding?: Record<string, Serialization | undefined>;
 }
 
 export interface Content {
   required?: boolean;
-  content?: Record<string, { schema?: Schema } | undefined>;
+  content?: Record<string, Media | undefined>;
+}
+
+export interface Parameter extends Content, Serialization {
+  name: string;
+  in: string;
+  description?: string;
+  schema?: Schema;
 }
 
 export interface OperationObject {
   operationId?: string;
   summary?: string;
   description?: string;
+  tags?: string[];
+  deprecated?: boolean;
   parameters?: Parameter[];
   requestBody?: Content;
   responses?: Record<string, Content>;
@@ -48,40 +61,34 @@ export interface OperationObject {
 
 export type PathItem = Record<string, OperationObject | undefined> & { parameters?: Parameter[] };
 
-interface Root {
-  servers?: { url: string }[];
-  paths: Record<string, PathItem>;
-  components?: object;
+export interface Root {
+  servers?: { url?: string; variables?: Record<string, { default?: string } | undefined> }[];
+  paths?: Record<string, PathItem | undefined>;
 }
 
-/** An API description, upgraded to OpenAPI 3.1. References are followed only when needed. */
+/** An API description in OpenAPI 3.1, or a lone JSON Schema. References are followed on demand. */
 export class OpenApiDocument {
   constructor(readonly root: Root) {}
 
-  static async read(location: string): Promise<OpenApiDocument> {
-    const text = /^https?:/.test(location)
-      ? await download(location)
-      : readTextFile(location, MAX_DOCUMENT_BYTES);
-    const parsed = (/^\s*\{\s*"/.test(text) ? JSON.parse(text) : parseYaml(text)) as
-      Record<string, unknown> | undefined;
-    if (
-      !(parsed?.openapi ?? parsed?.swagger) ||
-      typeof parsed?.paths !== 'object' ||
-      !parsed.paths
-    ) {
-      throw new Error('it is not an OpenAPI document: it needs `openapi` and `paths`');
-    }
-    return new OpenApiDocument(upgrade(parsed).specification as Root);
-  }
-
+  /** A bare reference gives the very object that it names, so results can be kept by identity. */
   resolve<T extends object>(node: T): T {
     let current = node;
     for (let hops = 0; '$ref' in current; hops++) {
       const { $ref, ...siblings } = current;
       if (hops > MAX_REFERENCE_HOPS) throw new Error(`${String($ref)} refers to itself`);
-      current = { ...this.lookUp(String($ref)), ...siblings } as T;
+      const target = this.lookUp(String($ref));
+      current = (Object.keys(siblings).length > 0 ? { ...target, ...siblings } : target) as T;
     }
     return current;
+  }
+
+  /** The first server, with its variables at their defaults. */
+  get serverUrl(): string | undefined {
+    const { url, variables } = this.root.servers?.[0] ?? {};
+    return url?.replace(
+      /\{([^}]+)\}/g,
+      (whole, name: string) => variables?.[name]?.default ?? whole,
+    );
   }
 
   private lookUp(reference: string): object {
@@ -97,14 +104,11 @@ export class OpenApiDocument {
   }
 }
 
-export function jsonSchemaOf(holder: Content | undefined): Schema | undefined {
-  const [, media] =
-    Object.entries(holder?.content ?? {}).find(([type]) => /json|\*\/\*/.test(type)) ?? [];
-  return media && (media.schema ?? {});
-}
-
-async function download(url: string): Promise<string> {
-  const response = await fetch(url, { signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
-  if (!response.ok) throw new Error(`the server answered HTTP ${response.status}`);
-  return response.text();
+/** Plain JSON if it is offered, else another kind of it, such as `application/hal+json`. */
+export function jsonTypeOf({ content = {} }: Content): string | undefined {
+  const types = Object.keys(content);
+  return (
+    types.find((type) => /^application\/json\b/i.test(type)) ??
+    types.find((type) => /[/+]json\b|^\*\/\*$/i.test(type))
+  );
 }

@@ -1,101 +1,155 @@
+import { applyOverrides, isHidden } from '@bx/catalog';
 import type { OpenApiConnectorConfig } from '@bx/config';
+import { BxError, didYouMean, messageOf } from '@bx/errors';
 import type { Upstream } from '../http/upstream.js';
-import { messageOf } from '@bx/errors';
-import { isCursorField } from '../paging/envelope.js';
-import { type PagingPlan, planPaging } from '../paging/paging-plan.js';
-import { describeRoute, responseSchemaOf } from './describe-route.js';
-import type { OpenApiDocument, OperationObject, Parameter, Schema } from './document.js';
+import { pagingParameters } from '../paging/paging-plan.js';
+import { describeRoute } from './describe-route.js';
+import type { OpenApiDocument, OperationObject, Parameter } from './document.js';
 import { importArguments } from './import-arguments.js';
+import { importBody } from './import-body.js';
+import { importPaging } from './import-paging.js';
+import { findDeclaredRows, importResponse } from './import-response.js';
 import { type Endpoint, nameEndpoints } from './operation-names.js';
 import type { Route } from './route.js';
-import { flatten, hasType } from './schema-shapes.js';
+import { withoutReplaced } from './swagger.js';
 
 const METHODS = ['get', 'put', 'post', 'delete', 'patch'];
+const UNSENT_METHODS = ['head', 'options', 'trace'];
+const LOCATIONS = ['path', 'query', 'header', 'cookie'];
 
 interface Declared extends Endpoint {
   spec: OperationObject;
   shared: Parameter[];
 }
 
-export function importRoutes(
-  connector: string,
-  document: OpenApiDocument,
-  config: OpenApiConnectorConfig,
-  upstream: Upstream,
-): { routes: Route[]; skipped: string[] } {
+export interface Source {
+  connector: string;
+  document: OpenApiDocument;
+  config: OpenApiConnectorConfig;
+  upstream: Pick<Upstream, 'hostSets'>;
+}
+
+export interface Imported {
+  routes: Route[];
+  skipped: string[];
+  /** All that the document declares, hidden and skipped ones too. */
+  endpoints: Endpoint[];
+}
+
+export function importRoutes(source: Source): Imported {
+  const { connector, document, config } = source;
   const routes: Route[] = [];
   const skipped: string[] = [];
+  const endpoints = declaredEndpoints(document, (what, reason) =>
+    skipped.push(`${connector} (${what}): ${reason}`),
+  );
 
-  for (const { name, method, path, spec, shared } of nameEndpoints(declaredEndpoints(document))) {
+  const named = nameEndpoints(endpoints);
+  const byName = Map.groupBy(named, ({ name }) => name);
+  for (const endpoint of named) {
+    const { name, method, path } = endpoint;
     try {
-      const parameters = mergeParameters(document, shared, spec.parameters ?? []);
-      const paging =
-        method === 'GET' ? pagingOf(document, { path, spec, parameters }, config) : undefined;
-      const request = importArguments(
-        document,
-        { path, spec, parameters, paging },
-        config,
-        upstream,
-      );
-      const route = { method, path, paging, ...request };
-      routes.push({
-        ...route,
-        operation: describeRoute(document, `${connector}.${name}`, spec, route),
-      });
+      const rival = byName.get(name)?.find((other) => other !== endpoint);
+      if (rival) throw new Error(`${rival.method} ${rival.path} would have the same name`);
+      routes.push(importRoute(source, endpoint));
     } catch (error) {
+      if (isHidden(name, config)) continue;
       skipped.push(`${connector}.${name} (${method} ${path}): ${messageOf(error)}`);
     }
   }
-  return { routes, skipped };
+
+  checkFixed('fixed', config.fixed.keys(), routes);
+  for (const route of routes) {
+    const own = config.operations.get(route.importedName)?.fixed.keys() ?? [];
+    checkFixed(`operations.${route.importedName}.fixed`, own, [route]);
+  }
+  const shown = applyOverrides(connector, routes, config, [...byName.keys()]);
+  return { routes: shown, skipped, endpoints };
 }
 
-function declaredEndpoints(document: OpenApiDocument): Declared[] {
-  return Object.entries(document.root.paths)
-    .filter(([path, item]) => path.startsWith('/') && item)
-    .flatMap(([path, reference]) => {
-      const item = document.resolve(reference);
-      return METHODS.flatMap((method) => {
-        const spec = item[method];
-        if (!spec) return [];
-        const { operationId } = spec;
-        return {
-          method: method.toUpperCase(),
-          path,
-          operationId,
-          spec,
-          shared: item.parameters ?? [],
-        };
-      });
-    });
-}
-
-/** An operation's own parameter replaces its path's parameter of the same name. */
-function mergeParameters(document: OpenApiDocument, ...lists: Parameter[][]): Parameter[] {
-  const resolved = lists.flat().map((parameter) => document.resolve(parameter));
-  return [...new Map(resolved.map((one) => [`${one.in} ${one.name}`, one])).values()];
-}
-
-function pagingOf(
+function declaredEndpoints(
   document: OpenApiDocument,
-  { path, spec, parameters }: { path: string; spec: OperationObject; parameters: Parameter[] },
-  config: OpenApiConnectorConfig,
-): PagingPlan | undefined {
-  const query = parameters
-    .filter((parameter) => parameter.in === 'query')
-    .map(({ name, schema }) => ({
-      name,
-      schema: flatten(document, schema),
-      takesNumbers: takesNumbers(document, schema),
-    }));
-  const responseKeys = Object.keys(responseSchemaOf(document, spec).properties ?? {});
-  const plan = planPaging(path, query, responseKeys, config.paging);
-  return plan && { ...plan, declaresNext: responseKeys.some(isCursorField) };
+  skip: (what: string, reason: string) => void,
+): Declared[] {
+  return Object.entries(document.root.paths ?? {}).flatMap(([path, reference]) => {
+    if (path.startsWith('x-') || !reference) return [];
+    try {
+      if (!path.startsWith('/')) throw new Error('a path must start with /');
+      const item = document.resolve(reference);
+      for (const method of UNSENT_METHODS.filter((one) => item[one])) {
+        skip(`${method.toUpperCase()} ${path}`, 'this method returns no data');
+      }
+      return METHODS.flatMap((key) => {
+        const [spec, method, shared = []] = [item[key], key.toUpperCase(), item.parameters];
+        return spec ? { method, path, operationId: spec.operationId, spec, shared } : [];
+      });
+    } catch (error) {
+      skip(path, messageOf(error));
+      return [];
+    }
+  });
 }
 
-function takesNumbers(document: OpenApiDocument, schema: Schema | undefined): boolean {
-  const flat = flatten(document, schema);
-  const choices = (flat.anyOf ?? flat.oneOf)?.map((one) => flatten(document, one)) ?? [flat];
-  return choices.some(
-    (one) => !one.enum && (!one.type || hasType(one, 'integer') || hasType(one, 'number')),
-  );
+function importRoute(source: Source, endpoint: Declared & { name: string }): Route {
+  const { connector, document, config, upstream } = source;
+  const { name, method, path, spec } = endpoint;
+  const settings = config.operations.get(name);
+  const effect = settings?.effect ?? (method === 'GET' ? 'read' : 'write');
+
+  const parameters = parametersOf(document, endpoint);
+  const { body, fields } = importBody(document, spec);
+  const response = importResponse(document, spec);
+  const own = settings?.paging === 'none' ? undefined : settings?.paging;
+  const rows = findDeclaredRows(document, { path, ...response }, (own ?? config.paging)?.rows);
+  const isPageable = effect === 'read' && settings?.paging !== 'none';
+  const read = { path, parameters, fields: body?.kind === 'json' ? fields : [], response, rows };
+  const plan = isPageable
+    ? importPaging(document, read, { own, shared: config.paging })
+    : undefined;
+
+  const isSetByHost = ({ name, in: location }: Parameter): boolean => {
+    if (location === 'body') return !!plan?.inBody?.includes(name);
+    if (location === 'query') {
+      return upstream.hostSets(location, name) || pagingParameters(plan).includes(name);
+    }
+    const isKey = name.toLowerCase() === config.idempotencyHeader?.toLowerCase();
+    return isKey || upstream.hostSets('header', name);
+  };
+  const fixed = new Map([...config.fixed, ...(settings?.fixed ?? [])]);
+
+  const route: Omit<Route, 'operation'> = {
+    importedName: name,
+    method,
+    path,
+    ...importArguments(document, { path, parameters, fields }, { isSetByHost, fixed }),
+    queryNames: parameters.filter((one) => one.in === 'query').map((one) => one.name),
+    body,
+    accept: response.accept,
+    returnsFile: response.kind === 'file',
+    paging: isPageable ? plan : 'none',
+  };
+  const declaration = { name: `${connector}.${name}`, effect, spec, response, rows };
+  return { ...route, operation: describeRoute(document, route, declaration) };
+}
+
+function parametersOf(document: OpenApiDocument, { shared, spec }: Declared): Parameter[] {
+  const parameters = [...shared, ...(spec.parameters ?? [])].map((one) => document.resolve(one));
+  for (const { name, in: location } of parameters) {
+    if (typeof name !== 'string') throw new Error('a parameter has no name');
+    if (!LOCATIONS.includes(location)) throw new Error(`the parameter ${name} is in "${location}"`);
+  }
+  return withoutReplaced(parameters);
+}
+
+/** A mistyped name would leave to the code what the operator meant to decide. */
+function checkFixed(key: string, names: Iterable<string>, routes: Route[]): void {
+  for (const name of names) {
+    const used = routes.flatMap(({ fixed }) => [...fixed.keys()]);
+    if (used.some((argument) => argument.name === name || argument.wireName === name)) continue;
+    const open = routes
+      .flatMap((route) => route.arguments)
+      .filter((one) => one.location !== 'body');
+    const advice = didYouMean(name, new Set(open.map((argument) => argument.name)));
+    throw new BxError('invalid_config', `${key}: there is no parameter ${name}.${advice}`);
+  }
 }

@@ -21,11 +21,14 @@ describe('names', () => {
     }
   });
 
-  it('that cannot be told apart stop the load', async () => {
+  it('that cannot be told apart are both skipped', async () => {
     const paths = { '/a-b': { get: { operationId: 'x' } }, '/a_b': { get: { operationId: 'x' } } };
-    await expect(connectorFor({ paths })).rejects.toThrow(
-      'GET /a-b (x) and GET /a_b (x) would both be named',
-    );
+    const { connector } = await connectorFor({ paths });
+    expect(connector.operations).toEqual([]);
+    expect(connector.skipped).toEqual([
+      'erp.x__get_a_b (GET /a-b): GET /a_b would have the same name',
+      'erp.x__get_a_b (GET /a_b): GET /a-b would have the same name',
+    ]);
   });
 
   it('come from the route where there is no id; a bad operation does not stop the rest', async () => {

@@ -2,18 +2,19 @@ import type { Operation } from '@bx/catalog';
 import type { OpenApiConnectorConfig } from '@bx/config';
 import type { JsonObject } from '@bx/json';
 import type { Connector, Invocation, Lookup, Reply, WriteFacts } from '../connector.js';
-import type { HttpRequest, HttpResponse, Upstream } from '../http/upstream.js';
-import { firstPageUrl, readList } from '../paging/read-list.js';
-import { planFromResponse } from '../paging/undeclared-paging.js';
+import type { HttpRequest, Upstream } from '../http/upstream.js';
 import { ArgumentValidator } from './argument-validator.js';
 import { bindArguments } from './bind-arguments.js';
-import { buildRequest } from './build-request.js';
-import { OpenApiDocument } from './document.js';
+import { buildRequest, type Site } from './build-request.js';
+import type { OpenApiDocument } from './document.js';
 import { importRoutes } from './import-routes.js';
+import { readDocument } from './read-document.js';
+import { readRoute } from './read-route.js';
 import { RelatedReads } from './related-reads.js';
 import type { Route } from './route.js';
+import { toReply } from './to-reply.js';
 
-/** A business system described by an OpenAPI document. GET is a read; all else is a write. */
+/** A business system described by an OpenAPI document. Unless config differs, only GET is a read. */
 export class OpenApiConnector implements Connector {
   readonly operations: Operation[];
   readonly skipped: string[];
@@ -21,24 +22,24 @@ export class OpenApiConnector implements Connector {
   private readonly related: RelatedReads;
   private readonly routes: Map<Operation, Route>;
   private readonly validator: ArgumentValidator;
-  private readonly baseUrl: string;
+  private readonly site: Site;
 
   private constructor(
-    name: string,
+    connector: string,
     private readonly config: OpenApiConnectorConfig,
-    document: OpenApiDocument,
+    private readonly document: OpenApiDocument,
     private readonly upstream: Upstream,
   ) {
-    const { routes, skipped } = importRoutes(name, document, config, upstream);
+    const { routes, skipped, endpoints } = importRoutes({ connector, document, config, upstream });
     this.routes = new Map(routes.map((route) => [route.operation, route]));
     this.operations = [...this.routes.keys()];
     this.skipped = skipped;
-    this.related = new RelatedReads(routes, config.operations);
+    this.related = new RelatedReads(document, routes, config.operations);
     // A resend must also have arrived before the system forgets its key.
     this.resendWindowMs = config.idempotencyHeader
       ? config.idempotencyWindow - config.timeoutMs
       : 0;
-    this.baseUrl = baseUrlOf(config, document);
+    this.site = { baseUrl: baseUrlOf(config, document), endpoints };
     this.validator = new ArgumentValidator(document);
   }
 
@@ -47,14 +48,14 @@ export class OpenApiConnector implements Connector {
     config: OpenApiConnectorConfig,
     upstream: Upstream,
   ): Promise<OpenApiConnector> {
-    return new OpenApiConnector(name, config, await OpenApiDocument.read(config.openapi), upstream);
+    return new OpenApiConnector(name, config, await readDocument(config.openapi), upstream);
   }
 
   prepare(operation: Operation, args: JsonObject): (invocation: Invocation) => Promise<Reply> {
     const route = this.routeOf(operation);
-    const bound = bindArguments(route, args);
+    const bound = bindArguments(this.document, route, args);
     this.validator.check(route, bound);
-    const request = buildRequest(this.baseUrl, route, bound);
+    const request = buildRequest(this.site, route, bound);
     return (invocation) =>
       operation.effect === 'read'
         ? this.read(route, request, invocation)
@@ -79,34 +80,20 @@ export class OpenApiConnector implements Connector {
     return route;
   }
 
-  private async read(route: Route, request: HttpRequest, invocation: Invocation): Promise<Reply> {
-    const fetchPage = (url: URL): Promise<HttpResponse> =>
-      this.upstream.send({ ...request, url }, invocation);
-    const declared = route.paging?.isPresumed ? undefined : route.paging;
-    const url = declared ? firstPageUrl(request.url, declared) : request.url;
-    const first = { path: route.path, url, response: await fetchPage(url) };
-    const plan = declared ?? (await planFromResponse(first, this.config.paging, fetchPage));
-    if (!plan) return toReply(first.response);
-
-    // A plan that the response revealed starts again, with its own page size.
-    const start = firstPageUrl(request.url, plan);
-    const response = start.href === url.href ? first.response : await fetchPage(start);
-    return { kind: 'list', pages: readList(plan, { url: start, response }, fetchPage) };
+  private read(route: Route, request: HttpRequest, invocation: Invocation): Promise<Reply> {
+    return readRoute(route, request, {
+      send: (page) => this.upstream.send(page, invocation),
+      configured: this.config.paging,
+      first: invocation.first,
+    });
   }
 
   private async write(request: HttpRequest, invocation: Invocation): Promise<Reply> {
     const { idempotencyHeader } = this.config;
     if (idempotencyHeader) request.headers[idempotencyHeader.toLowerCase()] = invocation.callId;
     if (invocation.ifMatch) request.headers['if-match'] ??= invocation.ifMatch;
-    return toReply(await this.upstream.send(request, invocation));
+    return toReply(await this.upstream.send(request, invocation), request.url);
   }
-}
-
-function toReply({ body, isJson, headers }: HttpResponse): Reply {
-  const etag = headers.etag?.toString();
-  return !isJson && typeof body === 'string'
-    ? { kind: 'text', value: body, etag }
-    : { kind: 'value', value: body, etag };
 }
 
 /** A downloaded document could change, so only a local one may say where credentials are sent. */
@@ -114,8 +101,7 @@ function baseUrlOf(
   { baseUrl, openapi }: OpenApiConnectorConfig,
   document: OpenApiDocument,
 ): string {
-  const declared = /^https?:/.test(openapi) ? undefined : document.root.servers?.[0]?.url;
-  const url = baseUrl ?? declared;
+  const url = baseUrl ?? (/^https?:/.test(openapi) ? undefined : document.serverUrl);
   if (url && /^https?:\/\/[^{}]+$/.test(url)) return url;
   throw new Error('the connector needs a `baseUrl`');
 }

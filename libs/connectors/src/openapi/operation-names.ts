@@ -13,22 +13,13 @@ export interface Endpoint {
 export function nameEndpoints<T extends Endpoint>(endpoints: T[]): (T & { name: string })[] {
   const wanted = (endpoint: T): string =>
     identifier(endpoint.operationId ?? '') || routeName(endpoint);
-  const named = [...Map.groupBy(endpoints, wanted)].flatMap(([name, rivals]) => {
+  return [...Map.groupBy(endpoints, wanted)].flatMap(([name, rivals]) => {
     const exact = rivals.length === 1 ? rivals : rivals.filter((one) => one.operationId === name);
     return rivals.map((endpoint) => ({
       ...endpoint,
       name: exact.length === 1 && exact[0] === endpoint ? name : `${name}__${routeName(endpoint)}`,
     }));
   });
-
-  for (const [name, rivals] of Map.groupBy(named, (endpoint) => endpoint.name)) {
-    if (rivals.length === 1) continue;
-    const routes = rivals.map(
-      ({ method, path, operationId }) => `${method} ${path} (${operationId})`,
-    );
-    throw new Error(`${routes.join(' and ')} would both be named ${name}`);
-  }
-  return named;
 }
 
 /** A parameter keeps its own name if code can write it. */
@@ -40,6 +31,6 @@ function routeName({ method, path }: Endpoint): string {
   return identifier(`${method} ${path.replaceAll('{', 'by ')}`);
 }
 
-function identifier(text: string): string {
+export function identifier(text: string): string {
   return snakeCase(String(text), { locale: false }).replace(/^\d/, 'n$&');
 }

@@ -1,9 +1,11 @@
 import type { OpenApiConnectorConfig, RelatedRead } from '@bx/config';
+import { splitName } from '@bx/catalog';
 import { BxError, messageOf } from '@bx/errors';
 import { isJsonObject, type Json, type JsonObject } from '@bx/json';
 import { compileExpression } from '@bx/policy';
 import type { Lookup, RelatedCall, WriteFacts } from '../connector.js';
-import { bindArguments } from './bind-arguments.js';
+import { bindArguments, type BoundArguments } from './bind-arguments.js';
+import type { OpenApiDocument } from './document.js';
 import { argumentName } from './operation-names.js';
 import type { Route } from './route.js';
 
@@ -15,12 +17,16 @@ export class RelatedReads {
   private readonly lookups = new Map<Route, (values: Values) => Lookup>();
 
   constructor(
+    private readonly document: OpenApiDocument,
     private readonly routes: Route[],
     settings: OpenApiConnectorConfig['operations'],
   ) {
-    for (const [name, { record, lookup }] of settings) {
+    for (const route of routes) {
+      const name = route.importedName;
+      const { record, lookup } = settings.get(name) ?? {};
+      if (!record && !lookup) continue;
       try {
-        const route = this.named(name, 'write');
+        if (route.operation.effect !== 'write') throw new Error(`there is no write named ${name}`);
         if (record) this.records.set(route, this.compile(record));
         if (lookup) this.lookups.set(route, this.compileLookup(lookup));
       } catch (cause) {
@@ -30,19 +36,23 @@ export class RelatedReads {
   }
 
   inspect(route: Route, args: JsonObject): WriteFacts {
-    const { parameters, body = null } = bindArguments(route, args);
+    const bound = bindArguments(this.document, route, args);
+    const { parameters, body = null } = bound;
     const inPath = [...parameters].filter(([{ location }]) => location === 'path');
     const pathArgs = Object.fromEntries(inPath.map(([{ name }, value]) => [name, value]));
     const sibling = this.routes.find(
       ({ path, method, operation }) =>
-        path === route.path && method === 'GET' && !operation.returns.list,
+        path === route.path &&
+        method === 'GET' &&
+        operation.effect === 'read' &&
+        !operation.returns.list,
     );
     const inferred =
-      sibling && route.method !== 'POST'
+      sibling && !sibling.returnsFile && route.method !== 'POST'
         ? { operation: sibling.operation, args: pathArgs }
         : undefined;
 
-    const fields = fieldsOf(route, args);
+    const fields = fieldsOf(route, bound);
     return {
       fields,
       path: route.path.replace(/\{([^}]+)\}/g, (_match, name: string) =>
@@ -58,11 +68,12 @@ export class RelatedReads {
   }
 
   lookupFor(route: Route, { args, callId }: Values): Lookup | undefined {
-    return this.lookups.get(route)?.({ args: fieldsOf(route, args), callId });
+    const fields = fieldsOf(route, bindArguments(this.document, route, args));
+    return this.lookups.get(route)?.({ args: fields, callId });
   }
 
   private compile(read: RelatedRead): (values: Values) => RelatedCall {
-    const { operation } = this.named(read.operation, 'read');
+    const { operation } = this.readNamed(read.operation);
     const expressions = Object.entries(read.arguments).map(
       ([name, source]) => [name, compileExpression(source, ['args', 'callId'])] as const,
     );
@@ -84,18 +95,18 @@ export class RelatedReads {
     });
   }
 
-  private named(name: string, effect: 'read' | 'write'): Route {
-    const route = this.routes.find(
-      ({ operation }) => operation.name.endsWith(`.${name}`) && operation.effect === effect,
-    );
-    if (!route) throw new Error(`there is no ${effect} named ${name}`);
+  private readNamed(name: string): Route {
+    const reads = this.routes.filter(({ operation }) => operation.effect === 'read');
+    const route =
+      reads.find(({ operation }) => splitName(operation)[1] === name) ??
+      reads.find(({ importedName }) => importedName === name);
+    if (!route) throw new Error(`there is no read named ${name}`);
     return route;
   }
 }
 
 /** A body field wins over a parameter of its name, since it is what will be stored. */
-function fieldsOf(route: Route, args: JsonObject): JsonObject {
-  const { parameters, body = null } = bindArguments(route, args);
+function fieldsOf(route: Route, { parameters, body = null }: BoundArguments): JsonObject {
   const inBody = Object.entries(isJsonObject(body) ? body : {});
   return Object.fromEntries<Json>([
     ['body', body],

@@ -1,29 +1,53 @@
 import type { Operation } from '@bx/catalog';
+import type { Json } from '@bx/json';
 import type { PagingPlan } from '../paging/paging-plan.js';
-import type { Schema } from './document.js';
+import type { Media, Schema, Serialization } from './document.js';
 
 /** A keyword argument, and where in the request it goes. */
-export interface Argument {
+export interface Argument extends Serialization {
   name: string;
   /** The name that the system uses, which may not be valid in code. */
   wireName: string;
   location: 'path' | 'query' | 'header' | 'body';
   required: boolean;
   description?: string;
-  explode: boolean;
   /** As written, so possibly a reference. */
   schema: Schema;
-  isInteger: boolean;
   isNullable: boolean;
+}
+
+export interface Body {
+  /** `raw` is a file or a text, sent as it is. */
+  kind: 'json' | 'form' | 'multipart' | 'raw';
+  mediaTypes: string[];
+  schema: Schema;
+  encoding?: Media['encoding'];
+  required: boolean;
+  requiredFields: string[];
+  /** `fields` are declared; `any` takes whatever keywords it is given; `whole` only `body=`. */
+  takes: 'fields' | 'any' | 'whole';
 }
 
 /** An operation with all that is needed to send it. */
 export interface Route {
   operation: Operation;
+  /** Without the connector's, and before any renaming. Config knows it by this. */
+  importedName: string;
   method: string;
   path: string;
   /** Parameters come first, and win over a body field of the same name. */
   arguments: Argument[];
-  body?: { schema: Schema; required: boolean; isArray: boolean; isFreeForm: boolean };
-  paging?: PagingPlan;
+  /** Parameters whose values come from config. */
+  fixed: Map<Argument, Json>;
+  /** Every query parameter that it declares, also those that are not for code. */
+  queryNames: string[];
+  body?: Body;
+  accept: string;
+  returnsFile: boolean;
+  /** `none`: config says that the response is not a list, whatever it looks like. */
+  paging?: PagingPlan | 'none';
+}
+
+export function planOf({ paging }: Pick<Route, 'paging'>): PagingPlan | undefined {
+  return paging === 'none' ? undefined : paging;
 }

@@ -1,7 +1,7 @@
 import type { OpenApiDocument, Schema } from './document.js';
 
 const MAX_DEPTH = 8;
-const MAX_SHOWN_CHOICES = 12;
+const MAX_SHOWN_CHOICES = 24;
 
 const PYTHON_TYPES: Record<string, string> = {
   string: 'str',
@@ -12,41 +12,122 @@ const PYTHON_TYPES: Record<string, string> = {
   null: 'None',
 };
 
-/** A schema with its reference followed, and the properties of its parts gathered. */
-export function flatten(document: OpenApiDocument, schema: Schema | undefined, depth = 0): Schema {
-  if (typeof schema !== 'object' || depth > MAX_DEPTH) return {};
-  const { allOf = [], ...own } = document.resolve(schema);
-  const parts = [...allOf.map((part) => flatten(document, part, depth + 1)), own];
+/** A schema with its reference followed and its parts merged. */
+export interface Shape extends Schema {
+  /** Its own, and those of all its parts and choices. */
+  properties: Record<string, Schema>;
+  required: string[];
+  /** From `oneOf` or `anyOf`. */
+  choices: Shape[];
+}
+
+const ANYTHING: Shape = { properties: {}, required: [], choices: [] };
+const shapes = new WeakMap<Schema, Shape>();
+
+export function flatten(document: OpenApiDocument, schema: Schema | undefined, depth = 0): Shape {
+  if (typeof schema !== 'object' || !schema || depth > MAX_DEPTH) return ANYTHING;
+  const known = shapes.get(schema);
+  if (known) return known;
+
+  const resolved = document.resolve(schema);
+  const shape = shapes.get(resolved) ?? merge(document, resolved, depth);
+  // Amazon's documents declare a decimal by the name of its type.
+  if (/\/(Big)?Decimal$/.test(schema.$ref ?? '')) shape.format ??= 'decimal';
+  shapes.set(schema, shape).set(resolved, shape);
+  return shape;
+}
+
+/** For a field deep in a schema, where a broken reference should not cost the whole operation. */
+export function flattenOrAny(document: OpenApiDocument, schema: Schema | undefined): Shape {
+  try {
+    return flatten(document, schema);
+  } catch {
+    return ANYTHING;
+  }
+}
+
+function merge(document: OpenApiDocument, schema: Schema, depth: number): Shape {
+  const { allOf, anyOf, oneOf, ...own } = schema;
+  const flattenAll = (list: unknown): Shape[] =>
+    (Array.isArray(list) ? (list as Schema[]) : []).map((one) => flatten(document, one, depth + 1));
+  const parts = flattenAll(allOf);
+  const choices = flattenAll(anyOf ?? oneOf);
+  // "This or null" is how an optional value is written, and has all of that value's traits.
+  const real = choices.filter(({ type }) => type !== 'null');
+  const sources = [...(real.length === 1 ? real : []), ...parts, own];
+
   return {
-    ...(Object.assign({}, ...parts) as Schema),
-    properties: Object.assign({}, ...parts.map((part) => part.properties)) as Schema['properties'],
-    required: parts.flatMap(({ required }) => (Array.isArray(required) ? required : [])),
+    ...(Object.assign({}, ...sources) as Schema),
+    properties: Object.assign(
+      {},
+      ...[...choices, ...sources].map(({ properties }) => properties),
+    ) as Shape['properties'],
+    required: sources.flatMap(({ required }) => (Array.isArray(required) ? required : [])),
+    choices: choices.length > 0 ? choices : parts.flatMap((part) => part.choices),
   };
 }
 
-export function hasType({ type }: Schema, wanted: string): boolean {
-  return [type].flat().includes(wanted);
+export function hasType({ type, items }: Schema, wanted: string): boolean {
+  return [type ?? (items && 'array')].flat().includes(wanted);
 }
 
-/** The type as a model writing Python should think of it. */
-export function typeName(document: OpenApiDocument, raw: Schema | undefined, depth = 0): string {
-  const schema = flatten(document, raw);
-  if (depth > 2) return 'Any';
-  if (schema.enum && schema.enum.length <= MAX_SHOWN_CHOICES) {
-    return schema.enum
-      .map((choice) => (choice === null ? 'None' : JSON.stringify(choice)))
-      .join('|');
+/** What a list holds, however many lists deep; for anything else, the shape itself. */
+export function elementOf(document: OpenApiDocument, shape: Shape): Shape {
+  let element = shape;
+  for (let depth = 0; depth < MAX_DEPTH && hasType(element, 'array'); depth++) {
+    element = flattenOrAny(document, element.items);
   }
-  const alternatives = (schema.anyOf ?? schema.oneOf)?.map((one) =>
-    typeName(document, one, depth + 1),
+  return element;
+}
+
+export function isDecimal(shape: Shape): boolean {
+  return (
+    /^(decimal(128)?|money|currency-amount)$/.test(shape.format ?? '') || !!shape['x-is-money']
   );
-  const names =
-    alternatives ??
-    [schema.type ?? []].flat().map((type) => {
-      if (type === 'array') return `list[${typeName(document, schema.items, depth + 1)}]`;
-      if (type === 'string' && schema.format?.startsWith('date')) return `${schema.format} str`;
-      return PYTHON_TYPES[type] ?? 'Any';
-    });
-  const isObject = Object.keys(schema.properties ?? {}).length > 0;
-  return [...new Set(names)].join('|') || (isObject ? 'dict' : 'Any');
+}
+
+export function isBinary({ format, contentMediaType, contentEncoding, type }: Shape): boolean {
+  return format === 'binary' || (!!contentMediaType && !contentEncoding && !type);
+}
+
+export function isNullable(shape: Shape): boolean {
+  // Dropping a None that was meant to clear a field would be silent, so the API's word counts.
+  if (shape.nullable) return true;
+  if (shape.choices.length > 0) return shape.choices.some(isNullable);
+  return shape.type ? hasType(shape, 'null') : (shape.enum?.includes(null) ?? true);
+}
+
+/** The type as a model writing Python should think of it. Only a form can carry a `File`. */
+export function typeName(
+  document: OpenApiDocument,
+  shape: Shape,
+  binary = 'str',
+  depth = 0,
+): string {
+  if (depth > 3) return 'Any';
+  if (isBinary(shape)) return binary;
+  const values = shape.const === undefined ? shape.enum : [shape.const];
+  if (Array.isArray(values) && values.length > 0 && values.length <= MAX_SHOWN_CHOICES) {
+    const shown = hasType(shape, 'null') ? [...values, null] : values;
+    return [...new Set(shown.map(literal))].join('|');
+  }
+
+  const inner = (one: Shape): string => typeName(document, one, binary, depth + 1);
+  const own = (type: string): string => {
+    if (type === 'array') return `list[${inner(flattenOrAny(document, shape.items))}]`;
+    if (type !== 'null' && type !== 'integer' && isDecimal(shape)) return 'Decimal';
+    if (type === 'string' && /^date(-time)?$/.test(shape.format ?? ''))
+      return `${shape.format} str`;
+    return PYTHON_TYPES[type] ?? 'Any';
+  };
+  const types = [shape.type ?? (shape.items ? 'array' : [])].flat();
+  const names = shape.choices.length > 0 ? shape.choices.map(inner) : types.map(own);
+  if (Object.keys(shape.properties).length === 0) return [...new Set(names)].join('|') || 'Any';
+  return [...new Set(names.map((name) => (name === 'Any' ? 'dict' : name)))].join('|') || 'dict';
+}
+
+function literal(value: unknown): string {
+  if (value === null) return 'None';
+  if (typeof value === 'boolean') return 'bool';
+  return typeof value === 'object' ? 'Any' : JSON.stringify(value);
 }

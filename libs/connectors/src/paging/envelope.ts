@@ -1,16 +1,20 @@
-import { isJsonObject, type Json, scalarText } from '@bx/json';
+import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/json';
 
-const ROW_KEYS = ['results', 'items', 'data', 'value', 'rows', 'records', 'content'];
+const ROW_KEYS = ['results', 'items', 'data', 'value', 'rows', 'records', 'content', 'list'];
+/** Objects that hold a whole page, as in `payload.orders`. */
+export const WRAPPERS = ['payload', 'data', 'result', 'response', 'd', '_embedded'];
+
 const TOTAL = /^(total|totalcount|totalitems|totalresults|totalrecords|totalelements|odatacount)$/;
 const HAS_MORE = /^(hasmore|hasnext|hasnextpage)$/;
-const COUNT = /^count$/;
+const COUNT = /^(count|itemcount)$/;
 const PAGE_COUNT = /^(totalpages|pagecount|numpages|pages|lastpage)$/;
 const NEXT_PAGE = /^(nextpage|nextpagenumber|nextoffset|nextstart)$/;
 const NEXT_LINK = /^(next|nextpage|nextlink|nexturl|nextpageurl|odatanextlink)$/;
-const NEXT_CURSOR = /^(next|nextcursor|nexttoken|nextpagetoken|endcursor|cursor)$/;
-const GROUP = /^(meta|metadata|links|paging|pagination|pageinfo|page)$/;
+const NEXT_CURSOR =
+  /^(next|nextcursor|nexttoken|nextpagetoken|continuationtoken|endcursor|cursor)$/;
+const GROUP = /^(meta|metadata|responsemetadata|links|paging|pagination|pageinfo|page)$/;
 const OTHER =
-  /^(offset|start|limit|size|pagesize|perpage|currentpage|(prev|previous)(page)?|odatacontext)$/;
+  /^(offset|start|limit|size|pagesize|perpage|pagenum|pageno|currentpage|(prev|previous)(page)?|odatacontext)$/;
 const PAGING_FIELDS = [
   TOTAL,
   COUNT,
@@ -30,7 +34,28 @@ export function plainName(name: string): string {
 /** Among an object's arrays, the one that holds its rows, if that is clear. */
 export function chooseRowsKey(arrayKeys: string[]): string | undefined {
   const usual = ROW_KEYS.find((key) => arrayKeys.includes(key));
-  return usual ?? (arrayKeys.length === 1 ? arrayKeys[0] : undefined);
+  const candidates = arrayKeys.filter((key) => !isAside(key));
+  return usual ?? (candidates.length === 1 ? candidates[0] : undefined);
+}
+
+/** A remark on the response, not data. Beside a wrapper, so is a code that says how it went. */
+export function isAside(key: string, beside = ''): boolean {
+  const name = plainName(key);
+  if (/^(warnings|errors)$/.test(name)) return true;
+  return WRAPPERS.includes(beside) && /^(code|msg|message|success|ok|requestid)$/.test(name);
+}
+
+export function isPagingField(key: string): boolean {
+  return PAGING_FIELDS.some((known) => known.test(plainName(key)));
+}
+
+/** The fields beside the rows, and beside each object around them, as one object. */
+export function fieldsAround(body: Json, rowsPath: string[]): JsonObject {
+  const levels = rowsPath.map((key, depth) => {
+    const level = valueAt(body, rowsPath.slice(0, depth));
+    return Object.entries(isJsonObject(level) ? level : {}).filter(([name]) => name !== key);
+  });
+  return Object.fromEntries(levels.flat());
 }
 
 /** Tells a page of rows from a record that has an array, such as an order with items and a total. */
@@ -38,7 +63,7 @@ export function isEnvelope(path: string, keys: string[], rowsKey: string): boole
   const others = keys.filter((key) => key !== rowsKey).map(plainName);
   // The total of `/carts/{id}` is a sum of money.
   if (namesOneRecord(path) && others.every((key) => /^(total|count)$/.test(key))) return false;
-  return others.length > 0 && others.every((key) => PAGING_FIELDS.some((known) => known.test(key)));
+  return others.length > 0 && others.every(isPagingField);
 }
 
 /** `/orders/{id}` may have `items` too, and they are not a page. */
@@ -56,9 +81,16 @@ export function isCursorField(name: string): boolean {
 
 export function findRowsPath(body: Json): string[] | undefined {
   if (Array.isArray(body)) return [];
-  if (!isJsonObject(body)) return undefined;
-  const key = chooseRowsKey(Object.keys(body).filter((name) => Array.isArray(body[name])));
-  return key === undefined ? undefined : [key];
+  const rowsKeyOf = (object: Json | undefined): string | undefined =>
+    isJsonObject(object)
+      ? chooseRowsKey(Object.keys(object).filter((name) => Array.isArray(object[name])))
+      : undefined;
+
+  for (const outer of [[], ...WRAPPERS.map((key) => [key])]) {
+    const key = rowsKeyOf(valueAt(body, outer));
+    if (key !== undefined) return [...outer, key];
+  }
+  return undefined;
 }
 
 /** A key may itself hold a dot, as in `@odata.nextLink`. */
@@ -73,8 +105,8 @@ export function valueAt(body: Json, path: string[]): Json | undefined {
   );
 }
 
-export function totalOf(body: Json, configured?: string): number | undefined {
-  return wholeNumber(find(body, TOTAL, configured) ?? find(body, TOTAL));
+export function totalOf(fields: Json): number | undefined {
+  return wholeNumber(find(fields, TOTAL));
 }
 
 /** In some systems this is the whole list's, and in others one page's. */
@@ -102,26 +134,15 @@ export function hasMore(body: Json): boolean | undefined {
   return typeof flag === 'boolean' ? flag : undefined;
 }
 
-/** Undefined if the page has no such field, and null if it has one that is empty. */
-export function nextCursorOf(body: Json, configured?: string): string | null | undefined {
-  const cursor = find(body, NEXT_CURSOR, configured);
-  if (cursor === undefined) return undefined;
-  return cursor === null || cursor === '' ? null : scalarText(cursor);
+export function nextCursorOf(fields: Json): Json | undefined {
+  return find(fields, NEXT_CURSOR);
 }
 
-export function nextLinkOf(
-  body: Json,
-  linkHeader: string,
-  configured?: string,
-): string | undefined {
-  const field = find(body, NEXT_LINK, configured);
-  const link = isJsonObject(field) ? field.href : field;
-  if (typeof link === 'string' && (configured ? link : /[/?]/.test(link))) return link;
-  return /<([^>]*)>[^,<]*;\s*rel="?next\b/i.exec(linkHeader)?.[1];
+export function nextLinkOf(fields: Json): Json | undefined {
+  return find(fields, NEXT_LINK);
 }
 
-function find(body: Json, name: RegExp, configured?: string): Json | undefined {
-  if (configured) return valueAt(body, splitPath(body, configured));
+function find(body: Json, name: RegExp): Json | undefined {
   if (!isJsonObject(body)) return undefined;
   const entries = Object.entries(body);
   const grouped = entries.flatMap(([key, value]) =>

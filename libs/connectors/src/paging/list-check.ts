@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
 import { isJsonObject, type Json } from '@bx/json';
-import { UpstreamError } from '../connector.js';
+import { type Page, UpstreamError } from '../connector.js';
+import { plainName } from './envelope.js';
 
 export const SET_PAGING = "Set the connector's `paging`";
 
-export function incompleteList(reason: string): UpstreamError {
+export function incompleteList(reason: string, body?: Json): UpstreamError {
   const message = `The list would be wrong, so none of it is returned: ${reason}`;
-  return new UpstreamError(message, { mayHaveActed: false });
+  return new UpstreamError(message, { body, mayHaveActed: false });
 }
 
 /** Catches a list that would come out short or doubled, from what its pages reveal. */
@@ -15,8 +16,12 @@ export class ListCheck {
   total: number | undefined;
   private readonly pageDigests = new Set<string>();
   private ids: Set<string> | undefined = new Set();
+  private key: string | undefined;
 
-  add(rows: Json[], total: number | undefined): void {
+  /** `idField` is what config says tells rows apart. */
+  constructor(private readonly idField?: string) {}
+
+  add({ rows, path }: Page, total: number | undefined): void {
     // Some systems count only on the first page, or report 0 past the last.
     if (total !== undefined && (rows.length > 0 || this.total === undefined)) {
       if (this.total !== undefined && total !== this.total) {
@@ -25,7 +30,8 @@ export class ListCheck {
       this.total = total;
     }
     if (rows.length === 0) return;
-    this.checkNotRepeated(rows);
+    this.key ??= this.idField ?? guessKey(rows[0], path.at(-1));
+    this.checkNotRepeated(rows, this.key);
     this.rowCount += rows.length;
   }
 
@@ -34,17 +40,28 @@ export class ListCheck {
     throw incompleteList(`the system reports ${this.total} rows but sent ${this.rowCount}`);
   }
 
-  private checkNotRepeated(rows: Json[]): void {
+  private checkNotRepeated(rows: Json[], key: string): void {
     const digest = createHash('sha256').update(JSON.stringify(rows)).digest('base64');
     if (this.pageDigests.has(digest)) throw incompleteList('the system sent one page twice');
     this.pageDigests.add(digest);
 
-    const ids = rows.map((row) => (isJsonObject(row) ? JSON.stringify(row.id ?? null) : 'null'));
-    // An `id` that is missing or repeats within one page is not a key.
-    if (ids.includes('null') || new Set(ids).size < ids.length) this.ids = undefined;
+    const ids = rows.map((row) => (isJsonObject(row) ? JSON.stringify(row[key] ?? null) : 'null'));
+    // A field that is missing, or that was only guessed and repeats within a page, is not a key.
+    const repeats = new Set(ids).size < ids.length;
+    if (ids.includes('null') || (repeats && !this.idField)) this.ids = undefined;
+    else if (repeats) throw incompleteList(`two rows have the same ${key}`);
     for (const id of ids) {
       if (this.ids?.has(id)) throw incompleteList('a row appeared on two pages');
       this.ids?.add(id);
     }
   }
+}
+
+/** `id`, or the `InvoiceID` of a list called `Invoices`. */
+function guessKey(row: Json | undefined, listName = ''): string {
+  const keys = isJsonObject(row) ? Object.keys(row) : [];
+  const own = `${plainName(listName).replace(/ies$/, 'y').replace(/s$/, '')}id`;
+  const named = (wanted: string): string | undefined =>
+    keys.find((key) => plainName(key) === wanted);
+  return named('id') ?? named('uuid') ?? named(own) ?? 'id';
 }

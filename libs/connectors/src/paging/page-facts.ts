@@ -1,3 +1,4 @@
+import { isJsonObject, type Json, scalarText } from '@bx/json';
 import type { HttpResponse } from '../http/upstream.js';
 import * as envelope from './envelope.js';
 import type { PagingPlan } from './paging-plan.js';
@@ -12,37 +13,68 @@ export interface PageFacts {
   hasMore?: boolean;
   namesNext?: boolean;
   link?: string;
+  /** Undefined if the page has no such field, and null if it has one that is empty. */
+  cursor?: string | null;
+  /** In some systems this is the whole list's, and in others one page's. */
+  count?: number;
+  errors?: Json;
 }
 
-export function factsOf(plan: PagingPlan, { body, headers }: HttpResponse): PageFacts {
+export function factsOf(plan: PagingPlan, response: HttpResponse, rowsPath: string[]): PageFacts {
+  const { body, headers } = response;
+  const fields = envelope.fieldsAround(body, rowsPath);
+  const at = (path: string): Json | undefined =>
+    envelope.valueAt(body, envelope.splitPath(body, path));
   const header = (name: RegExp): string =>
     Object.entries(headers)
       .flatMap(([key, value]) => (name.test(envelope.plainName(key)) ? (value ?? []) : []))
       .join(',');
   const rangeTotal = /^(?!bytes).*\/(\d+)$/.exec(header(/^contentrange$/))?.[1];
 
+  const isLinkSet = plan.style === 'link' && !!plan.next;
+  const link = hrefOf(isLinkSet ? at(plan.next ?? '') : envelope.nextLinkOf(fields));
+  const { errors } = fields;
   return {
     total:
-      envelope.totalOf(body, plan.total) ??
+      envelope.wholeNumber(plan.total && at(plan.total)) ??
+      envelope.totalOf(fields) ??
       envelope.wholeNumber(header(TOTAL_HEADER) || rangeTotal),
-    pageCount: envelope.pageCountOf(body) ?? envelope.wholeNumber(header(PAGE_COUNT_HEADER)),
-    hasMore: envelope.hasMore(body),
-    namesNext: header(/^xnextpage$/) ? true : envelope.namesNextPage(body),
-    link: envelope.nextLinkOf(
-      body,
-      header(/^link$/),
-      plan.style === 'link' ? plan.next : undefined,
-    ),
+    count: envelope.countOf(fields),
+    pageCount: envelope.pageCountOf(fields) ?? envelope.wholeNumber(header(PAGE_COUNT_HEADER)),
+    hasMore: envelope.hasMore(fields),
+    namesNext: header(/^xnextpage$/) ? true : envelope.namesNextPage(fields),
+    link: link && (isLinkSet || isAddress(link)) ? link : nextInHeader(header(/^link$/)),
+    cursor: cursorText(plan.next ? at(plan.next) : envelope.nextCursorOf(fields)),
+    errors: Array.isArray(errors) && errors.length > 0 ? { errors } : undefined,
   };
 }
 
 /** A `count` is the total unless it could be the first page's length, or the size asked for. */
 export function totalFromCount(
-  plan: PagingPlan,
-  { body }: HttpResponse,
+  { limit, size, firstSize = size }: PagingPlan,
+  { count = 0 }: PageFacts,
   firstPageRows: number,
 ): number | undefined {
-  const count = envelope.countOf(body) ?? 0;
-  const isEcho = !!plan.limit && count === plan.size;
+  const isEcho = !!limit && count === firstSize;
   return count > firstPageRows && !isEcho ? count : undefined;
+}
+
+function hrefOf(field: Json | undefined): string | undefined {
+  const link = isJsonObject(field) ? field.href : field;
+  return typeof link === 'string' ? link : undefined;
+}
+
+/** A cursor in base64 may have a slash too, but has no query and seldom starts with one. */
+function isAddress(text: string): boolean {
+  return /\?|^https?:|^\.*\/(?![\w+/]{20,}={0,2}$)/.test(text);
+}
+
+function nextInHeader(header: string): string | undefined {
+  return /<([^>]*)>[^<]*?;\s*rel\s*=\s*(?:"(?:[^"]*\s)?next[\s"]|next\b)/i.exec(header)?.[1];
+}
+
+function cursorText(field: Json | undefined): string | null | undefined {
+  if (field === undefined) return undefined;
+  const isEmpty = isJsonObject(field) ? Object.values(field).every((one) => !one) : !field;
+  return isEmpty ? null : scalarText(field);
 }

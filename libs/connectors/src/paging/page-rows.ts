@@ -1,21 +1,24 @@
-import { isJsonObject, type Json } from '@bx/json';
+import { isJsonObject, type Json, tableHeaders } from '@bx/json';
 import type { Page } from '../connector.js';
 import * as envelope from './envelope.js';
 import { incompleteList, SET_PAGING } from './list-check.js';
+import type { PagingPlan } from './paging-plan.js';
 
 /** Takes the rows out of one list's pages. The first page settles where they are. */
 export class PageRows {
   private path: string[] | undefined;
   private columns: string[] | undefined;
 
-  constructor(private readonly configured: string | undefined) {}
+  constructor(private readonly plan: Pick<PagingPlan, 'rows' | 'declaresRows'>) {}
 
   of(body: Json): Page {
     const path = Array.isArray(body) ? [] : (this.path ??= this.locate(body));
     const rows = path && envelope.valueAt(body, path);
     if (!path || !Array.isArray(rows)) {
+      const expected = path ?? this.plan.rows?.split('.');
+      if (expected && this.omitsRows(body, expected)) return { rows: [], path: expected };
       throw incompleteList(
-        `a page has no ${this.configured ?? 'clear'} array of rows. ${SET_PAGING}`,
+        `a page has no ${this.plan.rows ?? 'clear'} array of rows. ${SET_PAGING}`,
       );
     }
     if (!rows.some((row) => Array.isArray(row))) return { rows, path };
@@ -25,11 +28,19 @@ export class PageRows {
     return { rows: columns ? rows.map((row) => toRecord(row, columns)) : rows, path };
   }
 
+  /** Some systems leave an empty array out. Anything but paging in its place may be an error. */
+  private omitsRows(body: Json, path: string[]): boolean {
+    const others = Object.keys(envelope.fieldsAround(body, path));
+    const isQuiet = others.every((key) => envelope.isPagingField(key) || envelope.isAside(key));
+    const isAbsent = (envelope.valueAt(body, path) ?? null) === null;
+    return !!this.plan.declaresRows && isJsonObject(body) && isAbsent && isQuiet;
+  }
+
   /** One setting covers a whole connector, whose operations may not all keep to it. */
   private locate(body: Json): string[] | undefined {
     const found = envelope.findRowsPath(body);
-    if (!this.configured) return found;
-    const configured = envelope.splitPath(body, this.configured);
+    if (!this.plan.rows) return found;
+    const configured = envelope.splitPath(body, this.plan.rows);
     if (Array.isArray(envelope.valueAt(body, configured))) return configured;
     const [key = ''] = found ?? [];
     const isPage = isJsonObject(body) && envelope.isEnvelope('', Object.keys(body), key);
@@ -40,21 +51,9 @@ export class PageRows {
 /** A table's header is left behind with its envelope, and masks need the names that it holds. */
 function columnsOf(body: Json, rowsPath: string[]): string[] | undefined {
   const table = envelope.valueAt(body, rowsPath.slice(0, -1));
-  if (!isJsonObject(table)) return undefined;
-  const headers = Object.values(table)
-    .flatMap((value) => (isJsonObject(value) ? Object.values(value) : [value]))
-    .filter((value) => Array.isArray(value))
-    .map((columns) => columns.map(nameOf))
-    .filter((names) => names.every((name) => typeof name === 'string'))
-    .filter((names) => names.length > 0);
-  if (headers.length > 1) throw incompleteList('it is a table whose header is not clear');
-  return headers[0];
-}
-
-function nameOf(column: Json): Json | undefined {
-  return isJsonObject(column)
-    ? (column.name ?? column.field ?? column.key ?? column.label)
-    : column;
+  const [header, other] = isJsonObject(table) ? tableHeaders(table) : [];
+  if (other) throw incompleteList('it is a table whose header is not clear');
+  return header;
 }
 
 function toRecord(row: Json, columns: string[]): Json {

@@ -2,10 +2,16 @@ import type { PagingConfig } from '@bx/config';
 import { isJsonObject, type Json } from '@bx/json';
 import { UpstreamError } from '../connector.js';
 import type { HttpResponse } from '../http/upstream.js';
-import { nextCursorOf, splitPath, valueAt } from './envelope.js';
+import { fieldsAround, findRowsPath, isAside, isEnvelope, splitPath, valueAt } from './envelope.js';
 import { factsOf } from './page-facts.js';
-import { holdsOnlyRows, isRecord, type PagingPlan, presumePaging } from './paging-plan.js';
-import { FOLLOW_LINKS, isList, withParameter } from './read-list.js';
+import { withParameter } from './page-url.js';
+import {
+  FOLLOW_LINKS,
+  holdsOnlyRows,
+  isRecord,
+  type PagingPlan,
+  presumePaging,
+} from './paging-plan.js';
 
 /** How a system says that it has no such parameter, or no such page. */
 const NO_SECOND_PAGE = [400, 404, 422];
@@ -29,14 +35,16 @@ export async function planFromResponse(
   const rows = valueAt(body, rowsPath);
   const keys = isJsonObject(body) ? Object.keys(body) : [];
   if (!configured?.rows || !Array.isArray(rows) || isRecord(path, keys)) {
-    return isList(path, response) ? FOLLOW_LINKS : undefined;
+    return isList(path, body) ? FOLLOW_LINKS : undefined;
   }
 
   const plan = presumePaging(configured);
-  const facts = factsOf(plan, response);
+  const facts = factsOf(plan, response, rowsPath);
   if (plan.style === 'cursor' || plan.style === 'link') {
-    if (facts.link || nextCursorOf(body, plan.next) !== undefined) return plan;
-  } else if (rows.length > 0 && facts.total !== rows.length) {
+    if (facts.link || facts.cursor !== undefined) return plan;
+  } else if (plan.style === 'odata' && facts.link) {
+    return plan;
+  } else if (plan.style !== 'after' && rows.length > 0 && facts.total !== rows.length) {
     const passed = plan.style === 'page' ? 1 : rows.length;
     const second = withParameter(url, plan.position ?? '', plan.first + passed);
     if (await hasOtherRows(fetchPage(second), rowsPath, rows)) return plan;
@@ -46,6 +54,17 @@ export async function planFromResponse(
   const isEmptyList = rows.length === 0 && !path.includes('{');
   const isRows = isEmptyList || holdsOnlyRows(path, keys, rowsPath[0] ?? '');
   return isRows ? { ...FOLLOW_LINKS, rows: plan.rows, total: plan.total } : undefined;
+}
+
+function isList(path: string, body: Json): boolean {
+  const rowsPath = findRowsPath(body);
+  if (!rowsPath || rowsPath.length === 0) return !!rowsPath;
+  const others = Object.keys(fieldsAround(body, rowsPath));
+  return isEnvelope(
+    path,
+    others.filter((key) => !isAside(key, rowsPath[0])),
+    '',
+  );
 }
 
 /** An operation that is not paged ignores the parameter, or refuses it. */

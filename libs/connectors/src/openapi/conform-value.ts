@@ -1,0 +1,34 @@
+import { isJsonObject, isRawNumber, type Json, parseJson, scalarText } from '@bx/json';
+import type { OpenApiDocument, Schema } from './document.js';
+import { flattenOrAny, hasType, isDecimal, type Shape } from './schema-shapes.js';
+
+const MIDNIGHT = /^(\d{4}-\d\d-\d\d)[T ]00:00(:00(\.0+)?)?(Z|[+-]\d\d:?\d\d)?$/;
+
+/** Writes a value as its schema wants it, at any depth, wherever that loses nothing. */
+export function conform(document: OpenApiDocument, schema: Schema | undefined, value: Json): Json {
+  if (!schema || value === null) return value;
+  const shape = flattenOrAny(document, schema);
+  if (Array.isArray(value)) return value.map((item) => conform(document, shape.items, item));
+  if (!isJsonObject(value)) return conformScalar(shape, value);
+
+  const { $file: file } = value;
+  if (isJsonObject(file) && shape.contentEncoding === 'base64') return file.base64 ?? value;
+  const field = (name: string): Schema | undefined =>
+    Object.hasOwn(shape.properties, name) ? shape.properties[name] : undefined;
+  return Object.fromEntries(
+    Object.entries(value).map(([name, item]) => [name, conform(document, field(name), item)]),
+  );
+}
+
+function conformScalar(shape: Shape, value: Json): Json {
+  // pandas and JavaScript have no date without a time. The day is taken as written, in its own zone.
+  if (typeof value === 'string')
+    return shape.format === 'date' ? value.replace(MIDNIGHT, '$1') : value;
+  if (typeof value !== 'number' && !isRawNumber(value)) return value;
+
+  const digits = scalarText(value).replace(/E0$/, '');
+  // pandas turns integers into floats at the slightest cause, and 7.0 is not a valid id.
+  if (hasType(shape, 'integer')) return parseJson(digits.replace(/^(-?\d{1,15})\.0+$/, '$1'));
+  const isNumberAsText = isDecimal(shape) || /^u?int64$/.test(shape.format ?? '');
+  return isNumberAsText && hasType(shape, 'string') && !hasType(shape, 'number') ? digits : value;
+}
