@@ -20,3 +20,4 @@ export { describeIssue } from './schema-issues.js';
 export { readTextFile } from './text-file.js';
 export type * from './webhooks.schema.js';
 export { YamlSource } from './yaml-source.js';
+export { limitsFor } from './limits.schema.js';
