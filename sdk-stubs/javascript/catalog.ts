@@ -29,11 +29,12 @@ export function forgetCatalog(): void {
 }
 
 export function search(query: string): Promise<CatalogItem[]> {
-  return request('catalog.search', { query });
+  return request('catalog.search', { query, language: 'javascript' });
 }
 
 export function descriptionOf(name: string): Promise<Description> {
-  const description = descriptions.get(name) ?? request('catalog.describe', { name });
+  const description =
+    descriptions.get(name) ?? request('catalog.describe', { name, language: 'javascript' });
   descriptions.set(name, description);
   return description;
 }

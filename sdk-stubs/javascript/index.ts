@@ -8,6 +8,7 @@ import { type Arguments, connector, INSPECT, namespace, operation } from './oper
 import { save } from './save.js';
 import { shared } from './shared.js';
 import { task } from './task.js';
+import { describeVariables } from './variables.js';
 
 const members = {
   /** Calls an operation by its full name, such as "erp.getOrders". */
@@ -27,6 +28,7 @@ const members = {
   changes: (reason: string, collect: () => unknown): Promise<unknown[]> =>
     fromCaller(() => ChangeSet.run(reason, collect)),
 
+  describeVariables,
   save,
   task,
   Error: BxError,

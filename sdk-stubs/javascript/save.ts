@@ -7,8 +7,8 @@ import { columnsOf } from './shared.js';
 import { encode, isRecord } from './wire.js';
 
 const MAX_FILES = 20;
-const MAX_BYTES = 8_000_000;
-const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_ .()-]{0,99}\.(csv|json|md|txt)$/u;
+const MAX_BYTES = 20_000_000;
+const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_ .()-]{0,94}\.(csv|json|md|txt)$/u;
 /** A spreadsheet would run text that starts so. */
 const FORMULA = /^[=+\-@\t\r]/;
 /** Without it, Excel does not read the file as UTF-8. */
@@ -39,7 +39,7 @@ export function save(value: unknown, name: string): string {
   const others = [...saved.values()].filter((other) => other.file.name !== name);
   const bytes = others.reduce((sum, other) => sum + other.file.bytes.length, file.bytes.length);
   if (others.length >= MAX_FILES || bytes > MAX_BYTES) {
-    throw new BxError('too_large', `A cell may save ${MAX_FILES} files, of 8 MB together.`);
+    throw new BxError('too_large', `A cell may save ${MAX_FILES} files, of 20 MB together.`);
   }
   const rows = Array.isArray(value) ? `${value.length} rows, ` : '';
   saved.set(name, { file, summary: `${rows}${file.bytes.length} bytes` });

@@ -36,7 +36,11 @@ export const dryRunSchema = z.boolean().default(false).describe('Show the writes
 
 export const newCellSchema = z.strictObject({
   dryRun: dryRunSchema,
-  language: z.string().max(40).default('python').describe('The language of the code: python'),
+  language: z
+    .string()
+    .max(40)
+    .optional()
+    .describe("python, javascript or typescript. By default, the first of the agent's languages"),
   code: z.string().max(MAX_CODE_CHARS, `is over the limit of ${MAX_CODE_CHARS} characters`),
 });
 export type NewCell = z.infer<typeof newCellSchema>;

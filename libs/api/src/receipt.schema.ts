@@ -71,6 +71,12 @@ const receiptCellSchema = cellSchema
   });
 export type ReceiptCell = z.infer<typeof receiptCellSchema>;
 
+const allowanceSchema = z.object({ timeoutMs: z.int().positive(), memoryMb: z.int().positive() });
+const javascriptLimitsSchema = allowanceSchema.extend({
+  stackKb: z.int().min(64).max(512),
+  captureConsole: z.boolean(),
+});
+
 export const receiptSchema = z.object({
   type: z.literal('bx.receipt'),
   format: z.literal(1),
@@ -79,7 +85,7 @@ export const receiptSchema = z.object({
   version: z.string().describe('Of the bx that exported it'),
   audit: chainPositionSchema.describe('Where the audit chain stood'),
   run: runSummarySchema,
-  limits: z.object({ timeoutMs: z.int().positive(), memoryMb: z.int().positive() }).optional(),
+  limits: allowanceSchema.extend({ javascript: javascriptLimitsSchema.optional() }).optional(),
   cells: z.array(receiptCellSchema).describe("The run's cells and their ancestors, oldest first"),
   files: z.array(z.object({ id: z.uuid(), name: fileNameSchema, base64: z.string() })).optional(),
   signature: signatureSchema,

@@ -1,5 +1,15 @@
 import { z } from 'zod';
-import { DAY_MS, whole } from './scalars.schema.js';
+import { DAY_MS, flag, section, whole } from './scalars.schema.js';
+
+const javascriptSchema = z.strictObject({
+  timeoutMs: whole(50, DAY_MS).default(5000),
+  /** WebAssembly addresses no more than 2 GB comfortably. */
+  memoryMb: whole(2, 1536).default(64),
+  stackKb: whole(64, 512).default(512),
+  /** The agent's own `maxCalls`, if left out. */
+  maxCalls: whole(0, 1_000_000).optional(),
+  captureConsole: flag.default(true),
+});
 
 export const limitsSchema = z.strictObject({
   timeoutMs: whole(50, DAY_MS).default(15_000),
@@ -14,5 +24,13 @@ export const limitsSchema = z.strictObject({
   maxSteps: whole(1, 1000).default(20),
   maxTokens: whole(1, 1_000_000_000).default(500_000),
   runTimeMs: whole(50, DAY_MS).default(900_000),
+  javascript: section(javascriptSchema),
 });
 export type Limits = z.infer<typeof limitsSchema>;
+
+/** The time, memory and calls that a cell in this language has. */
+export function limitsFor(limits: Limits, language: string): Limits {
+  if (language === 'python') return limits;
+  const { timeoutMs, memoryMb, maxCalls = limits.maxCalls } = limits.javascript;
+  return { ...limits, timeoutMs, memoryMb, maxCalls };
+}

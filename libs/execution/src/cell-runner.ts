@@ -146,14 +146,14 @@ export class CellRunner {
 
   private async scan(
     { tenant }: HostedSession,
-    { code }: Cell,
+    { code, language }: Cell,
     { scanner }: AgentConfig,
   ): Promise<Failure | undefined> {
     if (!scanner.enabled) return undefined;
     const imports = [...DEFAULT_IMPORTS, ...scanner.imports].filter(
       (name) => !scanner.denyImports.includes(name),
     );
-    return this.driver.scan(tenant, code, { imports, allow: scanner.allow });
+    return this.driver.scan(tenant, code, { language, imports, allow: scanner.allow });
   }
 
   private agentOf({ tenant }: HostedSession, { agent }: Cell): AgentConfig {

@@ -1,4 +1,4 @@
-import type { Sandbox } from '@bx/sandbox';
+import type { SessionSandbox } from '@bx/sandbox';
 
 /** A session that this worker owns. */
 export interface HostedSession {
@@ -6,7 +6,7 @@ export interface HostedSession {
   id: string;
   /** Absent until the worker has claimed a cell of it, and again once it has let it go. */
   fence?: number;
-  sandbox?: Sandbox;
+  sandbox?: SessionSandbox;
   /** The cell after which the sandbox's state stands. Absent while that is not known. */
   stateId?: string;
   /** What a replay would have to do, were the sandbox lost now. */

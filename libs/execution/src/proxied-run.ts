@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Limits } from '@bx/config';
+import { type Limits, limitsFor } from '@bx/config';
 import type { CellBinding, Interruption, ProxyControl } from '@bx/rpc';
-import type { Execution, ExecutionRequest, Sandbox } from '@bx/sandbox';
+import type { Execution, ExecutionRequest, SessionSandbox } from '@bx/sandbox';
 
 /** Long enough for a proxy to restart. */
 const PROXY_PATIENCE_MS = 10_000;
@@ -16,18 +16,23 @@ export class Interrupted extends Error {
 
 export interface ProxiedRun {
   binding: Omit<CellBinding, 'socketPath'>;
-  cell: Pick<ExecutionRequest, 'code' | 'number' | 'seed' | 'clock' | 'inputs' | 'onOutput'>;
+  cell: Pick<ExecutionRequest, 'code' | 'number' | 'seed' | 'clock' | 'inputs' | 'onOutput'> & {
+    language: string;
+  };
   limits: Limits;
+  /** Multiplies the cell's own time. */
+  timeFactor?: number;
   signal: AbortSignal;
 }
 
 /** Runs code with the proxy serving its socket. Throws Interrupted if the proxy says so, or dies. */
 export async function runWithProxy(
   proxy: ProxyControl,
-  sandbox: Sandbox,
+  sandbox: SessionSandbox,
   run: ProxiedRun,
 ): Promise<Execution> {
-  const { socketPath } = sandbox;
+  const { language } = run.cell;
+  const socketPath = await sandbox.socketPathFor(language);
   await begin(proxy, { ...run.binding, socketPath }, run.signal);
   const interrupt = new AbortController();
   const interruption = proxy.interruptionOf(socketPath).catch((): Interruption => 'retry');
@@ -35,7 +40,7 @@ export async function runWithProxy(
 
   const execution = await sandbox.run({
     ...run.cell,
-    timeoutMs: run.limits.timeoutMs,
+    timeoutMs: limitsFor(run.limits, language).timeoutMs * (run.timeFactor ?? 1),
     wallTimeMs: run.limits.wallTimeMs,
     waitedMs: () => proxy.waitedMs(socketPath),
     signal: AbortSignal.any([run.signal, interrupt.signal]),

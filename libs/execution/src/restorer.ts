@@ -3,7 +3,7 @@ import { BxError } from '@bx/errors';
 import { outputDigest, SealedFiles, Snapshots } from '@bx/journal';
 import type { Platform } from '@bx/platform';
 import type { ProxyControl } from '@bx/rpc';
-import type { LostValue, Sandbox } from '@bx/sandbox';
+import type { LostValue, SessionSandbox } from '@bx/sandbox';
 import { history, snapshots } from '@bx/store';
 import type { HostedSession } from './hosted-session.js';
 import { Interrupted, type ProxiedRun, runWithProxy } from './proxied-run.js';
@@ -37,18 +37,21 @@ export class Restorer {
 
   constructor(
     private readonly platform: Platform,
-    private readonly engine: string,
+    private readonly engines: string[],
     private readonly proxy: ProxyControl,
-    private readonly replaceSandbox: (session: HostedSession, limits: Limits) => Promise<Sandbox>,
+    private readonly replaceSandbox: (
+      session: HostedSession,
+      limits: Limits,
+    ) => Promise<SessionSandbox>,
   ) {
     this.snapshots = new Snapshots(platform);
   }
 
-  async restore(session: HostedSession, stateId: string, run: Run): Promise<Sandbox> {
+  async restore(session: HostedSession, stateId: string, run: Run): Promise<SessionSandbox> {
     const sql = this.platform.db.tenant(session.tenant);
-    const past = await history.leadingTo(sql, stateId, this.engine);
+    const past = await history.leadingTo(sql, stateId, this.engines);
     const { snapshot } = past;
-    const fromScratch = async (): Promise<Sandbox> =>
+    const fromScratch = async (): Promise<SessionSandbox> =>
       this.replay(
         await this.replaceSandbox(session, run.limits),
         await history.leadingTo(sql, stateId),
@@ -88,11 +91,11 @@ export class Restorer {
     session: HostedSession,
     snapshot: snapshots.SnapshotRow,
     limits: Limits,
-  ): Promise<{ sandbox: Sandbox; lost: LostValue[] } | undefined> {
+  ): Promise<{ sandbox: SessionSandbox; lost: LostValue[] } | undefined> {
     const sandbox = await this.replaceSandbox(session, limits);
     const chunks = this.snapshots.read(session.tenant, snapshot);
     const restored = await sandbox
-      .restore({ chunks, timeoutMs: SNAPSHOT_TIMEOUT_MS })
+      .restore(snapshot.engine, { chunks, timeoutMs: SNAPSHOT_TIMEOUT_MS })
       .catch((error: unknown) => {
         if (!(error instanceof BxError) || error.code !== 'data_damaged') throw error;
         return { ok: false, message: error.message } as const;
@@ -104,7 +107,11 @@ export class Restorer {
     return undefined;
   }
 
-  private async replay(sandbox: Sandbox, past: history.History, run: Run): Promise<Sandbox> {
+  private async replay(
+    sandbox: SessionSandbox,
+    past: history.History,
+    run: Run,
+  ): Promise<SessionSandbox> {
     for (const cell of past.cells) {
       if (!(await this.replays(sandbox, cell, run)))
         throw new HistoryDiverged(past.snapshot?.cellId ?? null, past, cell);
@@ -113,7 +120,7 @@ export class Restorer {
   }
 
   private async replays(
-    sandbox: Sandbox,
+    sandbox: SessionSandbox,
     cell: history.PastCell,
     { binding, limits, signal }: Run,
   ): Promise<boolean> {
@@ -122,7 +129,8 @@ export class Restorer {
       const execution = await runWithProxy(this.proxy, sandbox, {
         binding: { ...binding, replayOf: cell.id },
         cell: { ...cell, inputs, clock: cell.clock ?? undefined },
-        limits: { ...limits, timeoutMs: limits.timeoutMs * REPLAY_TIME_FACTOR },
+        limits,
+        timeFactor: REPLAY_TIME_FACTOR,
         signal,
       });
       if (signal.aborted) throw new Interrupted('retry');

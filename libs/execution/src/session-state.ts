@@ -2,7 +2,7 @@ import type { Limits } from '@bx/config';
 import { Snapshots } from '@bx/journal';
 import type { Platform } from '@bx/platform';
 import type { ProxyControl } from '@bx/rpc';
-import type { Sandbox, SandboxDriver } from '@bx/sandbox';
+import { enginesOf, type SandboxDriver, SessionSandbox } from '@bx/sandbox';
 import type { HostedSession } from './hosted-session.js';
 import { Restorer, type Run, SNAPSHOT_TIMEOUT_MS } from './restorer.js';
 
@@ -17,13 +17,17 @@ export class SessionState {
     private readonly proxy: ProxyControl,
   ) {
     this.snapshots = new Snapshots(platform);
-    this.restorer = new Restorer(platform, driver.engine, proxy, (session, limits) =>
+    this.restorer = new Restorer(platform, enginesOf(driver), proxy, (session, limits) =>
       this.replaceSandbox(session, limits),
     );
   }
 
   /** A sandbox that stands after the cell `stateId`, or a fresh one. */
-  async sandboxAt(session: HostedSession, stateId: string | null, run: Run): Promise<Sandbox> {
+  async sandboxAt(
+    session: HostedSession,
+    stateId: string | null,
+    run: Run,
+  ): Promise<SessionSandbox> {
     if (session.sandbox?.alive && session.stateId === stateId) return session.sandbox;
     if (!stateId) return this.replaceSandbox(session, run.limits);
 
@@ -39,7 +43,7 @@ export class SessionState {
     if (!always && unsaved.ms < (session.lastSnapshotMs ?? 0) / 2) return;
 
     const startedAt = performance.now();
-    const owner = { sessionId: session.id, cellId: stateId, engine: this.driver.engine };
+    const owner = { sessionId: session.id, cellId: stateId, engine: sandbox.engine };
     const writer = this.snapshots.writer(tenant, owner, fence);
     const maxBytes = unsaved.maxSnapshotMb * 2 ** 20;
     const taken = await sandbox.snapshot({
@@ -66,12 +70,14 @@ export class SessionState {
     session.sandbox = session.stateId = session.unsaved = undefined;
     if (!sandbox) return;
     // A proxy that is down has no socket to close.
-    const closed = this.proxy.closeSocket(sandbox.socketPath).catch(() => undefined);
+    const closed = Promise.allSettled(
+      sandbox.socketPaths.map((path) => this.proxy.closeSocket(path)),
+    );
     await Promise.all([closed, sandbox.destroy()]);
   }
 
-  private async replaceSandbox(session: HostedSession, limits: Limits): Promise<Sandbox> {
+  private async replaceSandbox(session: HostedSession, limits: Limits): Promise<SessionSandbox> {
     await this.dropSandbox(session);
-    return (session.sandbox = await this.driver.create(session.tenant, limits));
+    return (session.sandbox = new SessionSandbox(this.driver, session.tenant, limits));
   }
 }

@@ -1,7 +1,7 @@
 import { notFound, requireAuditor } from '@bx/access';
 import { hasEnded, type Receipt } from '@bx/api';
 import { chainPosition, signDocument } from '@bx/audit';
-import { VERSION } from '@bx/config';
+import { type Limits, VERSION } from '@bx/config';
 import { BxError } from '@bx/errors';
 import type { Platform } from '@bx/platform';
 import type { Caller } from '@bx/policy';
@@ -40,9 +40,14 @@ export async function exportReceipt(
     version: VERSION,
     audit: await chainPosition(sql),
     run: runs.present(run),
-    limits: limits && { timeoutMs: limits.timeoutMs, memoryMb: limits.memoryMb },
+    limits: limits && neededForReplay(limits),
     ...evidence,
   } as const);
+}
+
+function neededForReplay({ timeoutMs, memoryMb, javascript }: Limits): Receipt['limits'] {
+  const { maxCalls, ...rest } = javascript;
+  return { timeoutMs, memoryMb, javascript: rest };
 }
 
 /** The session's ancestors need no check: none is erased without its forks. */

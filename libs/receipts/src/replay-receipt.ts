@@ -42,7 +42,7 @@ export async function replayReceipt(
 
       if (!sandbox?.alive || headId !== cell.parentId) {
         await sandbox?.destroy();
-        sandbox = await ReplaySandbox.create(driver, receipt);
+        sandbox = ReplaySandbox.create(driver, receipt);
         for (const ancestor of lineage) await sandbox.run(ancestor, signal);
       }
       verdicts.push({ ...which, ...compare(cell, await sandbox.run(cell, signal)) });

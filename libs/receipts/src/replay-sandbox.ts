@@ -2,11 +2,13 @@ import { totalmem } from 'node:os';
 import type { Receipt, ReceiptCell } from '@bx/api';
 import type { Json } from '@bx/json';
 import { createRpcServer, listenOnSocket, type Peer, serveConnection } from '@bx/rpc';
-import type { Execution, InputFile, Sandbox, SandboxDriver } from '@bx/sandbox';
+import { type Execution, type InputFile, type SandboxDriver, SessionSandbox } from '@bx/sandbox';
 import { RecordedCalls } from './recorded-calls.js';
 
 /** For an agent that has left the config. */
 const FALLBACK_LIMITS = { timeoutMs: 15_000, memoryMb: 512 };
+const FALLBACK_JAVASCRIPT = { timeoutMs: 5000, memoryMb: 64, stackKb: 512, captureConsole: true };
+const OPEN_REQUESTS = 256;
 /** This machine may be slower than the worker was. */
 const TIME_FACTOR = 4;
 
@@ -18,20 +20,24 @@ export interface Replayed {
 /** A sandbox whose socket leads to a receipt instead of a proxy. */
 export class ReplaySandbox {
   private constructor(
-    private readonly sandbox: Sandbox,
-    private readonly timeoutMs: number,
+    private readonly sandbox: SessionSandbox,
+    private readonly timeoutsMs: { python: number; javascript: number },
     private readonly files: InputFile[],
   ) {}
 
-  static async create(
+  static create(
     driver: SandboxDriver,
     { limits = FALLBACK_LIMITS, files = [] }: Receipt,
-  ): Promise<ReplaySandbox> {
+  ): ReplaySandbox {
     // Anyone can sign a receipt, so it does not get to claim the whole machine.
-    const memoryMb = Math.min(limits.memoryMb, Math.floor(totalmem() / 2 ** 21));
+    const bounded = (mb: number): number => Math.min(mb, Math.floor(totalmem() / 2 ** 21));
+    const { memoryMb, timeoutMs, javascript = FALLBACK_JAVASCRIPT } = limits;
     return new ReplaySandbox(
-      await driver.create('replay', { memoryMb }),
-      limits.timeoutMs * TIME_FACTOR,
+      new SessionSandbox(driver, 'replay', {
+        memoryMb: bounded(memoryMb),
+        javascript: { ...javascript, memoryMb: bounded(javascript.memoryMb) },
+      }),
+      { python: timeoutMs * TIME_FACTOR, javascript: javascript.timeoutMs * TIME_FACTOR },
       files.map(({ id, name, base64 }) => {
         const bytes = Buffer.from(base64, 'base64');
         return { id, name, size: bytes.length, read: () => Promise.resolve(bytes) };
@@ -51,16 +57,21 @@ export class ReplaySandbox {
       id,
       result: await recorded.answer(method, params as Json, peer),
     }));
-    const listener = await listenOnSocket(this.sandbox.socketPath, (connection) =>
-      serveConnection(connection, 1, (request, peer) => server.receive(request, peer)),
+    const { code, language, number, seed, clock } = cell;
+    const listener = await listenOnSocket(
+      await this.sandbox.socketPathFor(language),
+      (connection) =>
+        serveConnection(connection, OPEN_REQUESTS, (request, peer) =>
+          server.receive(request, peer),
+        ),
     );
 
-    const { code, number, seed, clock } = cell;
+    const timeoutMs = this.timeoutsMs[language === 'python' ? 'python' : 'javascript'];
     const execution = await this.sandbox.run({
-      ...{ code, number, seed, clock, signal },
+      ...{ code, language, number, seed, clock, signal },
       inputs: this.files.filter(({ id }) => cell.fileIds?.includes(id)),
-      timeoutMs: this.timeoutMs,
-      wallTimeMs: this.timeoutMs,
+      timeoutMs,
+      wallTimeMs: timeoutMs,
       waitedMs: () => Promise.resolve(0),
     });
     listener.close();

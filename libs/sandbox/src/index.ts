@@ -2,3 +2,4 @@ export { driverOptions, startDriver } from './drivers.js';
 export { cutText } from './output-capture.js';
 export type * from './sandbox.js';
 export { DEFAULT_IMPORTS } from './allowed-imports.js';
+export { enginesOf, type SessionLimits, SessionSandbox } from './session-sandbox.js';

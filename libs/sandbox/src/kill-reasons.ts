@@ -1,4 +1,5 @@
 import type { Failure } from '@bx/api';
+import type { Runtime } from './sandbox.js';
 
 export const MAX_TASKS = 64;
 export const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
@@ -7,12 +8,15 @@ export type KillReason =
   | 'timeout'
   | 'wall_time'
   | 'out_of_memory'
+  | 'stack_overflow'
+  | 'stalled'
   | 'process_limit'
   | 'output_limit'
   | 'cancelled'
   | 'sandbox_crashed';
 
 interface Limits {
+  runtime: Runtime;
   timeoutMs: number;
   wallTimeMs: number;
   memoryMb: number;
@@ -20,6 +24,13 @@ interface Limits {
 
 const USE_LESS_MEMORY =
   'Fetch fewer rows with filters, keep only the columns you need, and avoid large cross joins.';
+
+const USE_LESS_TIME: Record<Runtime, string> = {
+  python:
+    'Vectorise: replace loops over rows with pandas, numpy or polars operations on whole columns, and check that every loop ends.',
+  javascript:
+    'Check that every loop ends, that timers are short, and that no regular expression backtracks without end. Heavy computation is faster in Python.',
+};
 
 export function describeKill(reason: KillReason, limits: Limits): Failure {
   const { cause, ...rest } = explain(reason, limits);
@@ -41,7 +52,7 @@ export function describeRefusedAllocation(error: Failure, { memoryMb }: Limits):
 /** Why a snapshot or a restore was stopped. */
 export function describeStoppedTransfer(
   reason: KillReason,
-  { timeoutMs, memoryMb }: Omit<Limits, 'wallTimeMs'>,
+  { timeoutMs, memoryMb }: Pick<Limits, 'timeoutMs' | 'memoryMb'>,
 ): string {
   switch (reason) {
     case 'timeout':
@@ -59,16 +70,14 @@ export function describeStoppedTransfer(
 
 function explain(
   reason: KillReason,
-  { timeoutMs, wallTimeMs, memoryMb }: Limits,
+  { runtime, timeoutMs, wallTimeMs, memoryMb }: Limits,
 ): { code: string; cause: string; hints?: string[] } {
   switch (reason) {
     case 'timeout':
       return {
         code: reason,
         cause: `The cell used its ${timeoutMs / 1000} s of time.`,
-        hints: [
-          'Vectorise: replace loops over rows with pandas, numpy or polars operations on whole columns, and check that every loop ends.',
-        ],
+        hints: [USE_LESS_TIME[runtime]],
       };
     case 'wall_time':
       return {
@@ -81,6 +90,18 @@ function explain(
         code: reason,
         cause: `The cell went over the memory limit of ${memoryMb} MB.`,
         hints: [USE_LESS_MEMORY],
+      };
+    case 'stack_overflow':
+      return {
+        code: 'runtime_error',
+        cause: 'RangeError: Maximum call stack size exceeded.',
+        hints: ['Check that the recursion ends, or use a loop instead.'],
+      };
+    case 'stalled':
+      return {
+        code: 'timeout',
+        cause: 'The cell awaits a promise that can never settle: no call or timer is pending.',
+        hints: ['Check that every path through a `new Promise` calls resolve or reject.'],
       };
     case 'process_limit':
       return {

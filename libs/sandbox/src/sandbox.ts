@@ -7,15 +7,30 @@ export interface SandboxDriver {
   readonly limits: string;
   /** The versions of the snapshot format, Python and its libraries. A snapshot fits one engine. */
   readonly engine: string;
-  /** Makes a tenant's next sandbox quick to start. */
+  /** The same for JavaScript: QuickJS's binary, and the SDK that a heap holds. */
+  readonly javascriptEngine: string;
+  /** Makes a tenant's next Python sandbox quick to start. */
   warm(tenant: string): Promise<void>;
+  /** A Python sandbox. */
   create(tenant: string, limits: { memoryMb: number }): Promise<Sandbox>;
+  createJavaScript(tenant: string, settings: JavaScriptSettings): Promise<Sandbox>;
   /** Judges code without running it. Resolves to the reason for refusing it, if there is one. */
   scan(tenant: string, code: string, rules: ScanRules): Promise<Failure | undefined>;
   close(): Promise<void>;
 }
 
+/** TypeScript runs in JavaScript's. */
+export type Runtime = 'python' | 'javascript';
+
+export interface JavaScriptSettings {
+  memoryMb: number;
+  stackKb: number;
+  captureConsole: boolean;
+}
+
 export interface ScanRules {
+  /** Python, if absent. */
+  language?: string;
   imports: string[];
   /** Built-ins and attributes to let through, such as `eval` or `__mro__`. */
   allow: string[];
@@ -35,7 +50,7 @@ export interface Sandbox {
   destroy(): Promise<void>;
 }
 
-/** A cell's clock readings, which only the kernel interprets. */
+/** A cell's clock readings, and whatever else a replay must be told, which only the kernel interprets. */
 export interface Clock {
   readings: number;
   /** At most 256 KB. */
@@ -70,6 +85,8 @@ export type RestoreResult = { ok: true; lost: LostValue[] } | { ok: false; messa
 
 export interface ExecutionRequest {
   code: string;
+  /** Python, if absent. */
+  language?: string;
   /** The cell's position in its session, which tracebacks show. */
   number: number;
   /** The cell's own time: CPU time, or elapsed time less that spent waiting on the proxy. */
@@ -83,6 +100,8 @@ export interface ExecutionRequest {
   clock?: Clock;
   /** Every upload that the cell may read. The sandbox fetches those that it lacks. */
   inputs?: InputFile[];
+  /** All of `bx.shared` as JSON texts, unless the kernel's copy is current. */
+  shared?: Record<string, string>;
   /** Hears what the cell prints, as it does. */
   onOutput?: (stream: OutputStream, text: string) => void;
 }
@@ -101,6 +120,8 @@ export interface Execution {
   valueText?: string;
   error?: Failure;
   artifacts: { name: string; mediaType: string; bytes: Buffer; summary?: string }[];
+  /** What the cell set in `bx.shared`, or deleted from it. */
+  shared?: Record<string, string | null>;
   /** Absent if the cell read no clock, or was killed. */
   clock?: Clock;
 }

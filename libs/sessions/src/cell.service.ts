@@ -5,7 +5,6 @@ import { type Artifact, Journal, SealedFiles } from '@bx/journal';
 import type { Platform } from '@bx/platform';
 import { type Caller, isAdmin } from '@bx/policy';
 import { artifacts, calls, cells, type Sql } from '@bx/store';
-import { LANGUAGES } from './agent-directory.js';
 import type { CellDispatcher } from './cell-dispatcher.js';
 import { OutputCursor } from './output-cursor.js';
 import type { SessionService } from './session.service.js';
@@ -16,7 +15,7 @@ interface WaitOptions {
   onOutput?: (event: CellOutput) => void;
 }
 
-type Placement = NewCell & { id: string; sessionId: string; runId?: string };
+type Placement = NewCell & { id: string; language: string; sessionId: string; runId?: string };
 
 export class CellService {
   private readonly journal: Journal;
@@ -37,15 +36,12 @@ export class CellService {
     request?: IdempotentRequest,
   ): Promise<string> {
     const session = await this.sessions.enter(caller, sessionId);
-    if (!LANGUAGES.includes(cell.language)) {
-      const message = `The language "${cell.language}" is not available. Use: ${LANGUAGES.join(', ')}.`;
-      throw new BxError('unsupported_language', message);
-    }
+    const language = this.languageOf(caller, session.agent, cell.language);
     await this.dispatcher.assertReady();
 
     const { id, created } = await createOnce(this.platform.db, caller, request, (sql, id) => {
       this.sessions.assertActive(session);
-      return this.insert(sql, caller, { ...cell, id, sessionId: session.id });
+      return this.insert(sql, caller, { ...cell, id, language, sessionId: session.id });
     });
     if (created) await this.dispatcher.send(caller.tenant, session.id, created.ownerId);
     return id;
@@ -126,6 +122,16 @@ export class CellService {
     const sql = this.sql(caller);
     const row = await assertVisible(sql, caller, 'artifact', await artifacts.find(sql, id));
     return new SealedFiles(this.platform).openArtifact(caller.tenant, row);
+  }
+
+  private languageOf({ tenant }: Caller, agent: string, asked: string | undefined): string {
+    // If the agent has left the config, the worker says so.
+    const { languages = ['python'] }: { languages?: string[] } =
+      this.platform.config.tenants.get(tenant)?.agents.get(agent) ?? {};
+    const language = asked ?? languages[0] ?? '';
+    if (languages.includes(language)) return language;
+    const message = `The language "${language}" is not available. Use: ${languages.join(', ')}.`;
+    throw new BxError('unsupported_language', message);
   }
 
   private async insert(

@@ -122,6 +122,7 @@ export interface RunningCell {
   runId: string | null;
   subject: string;
   agent: string;
+  language: string;
   /** For a subagent: the agents whose task it serves, from its parent's to the root's. */
   parentAgents: string[];
   dryRun: boolean;
@@ -137,7 +138,7 @@ export async function identify(
   { cellId, attempt }: Attempt,
 ): Promise<RunningCell | undefined> {
   const [row] = await sql.query<RunningCell>(
-    `SELECT c.session_id, c.run_id, s.subject, s.agent, s.read_rights, c.dry_run, k.roles,
+    `SELECT c.session_id, c.run_id, c.language, s.subject, s.agent, s.read_rights, c.dry_run, k.roles,
        s.parent_agents, coalesce(k.attributes, '{}') AS attributes
      FROM cells c JOIN sessions s ON s.id = c.session_id
        LEFT JOIN api_keys k ON k.id = c.key_id AND k.revoked_at IS NULL

@@ -11,6 +11,7 @@ export interface Clock {
 export interface PastCell {
   id: string;
   number: number;
+  language: string;
   code: string;
   seed: string;
   fileIds: string[];
@@ -24,21 +25,25 @@ export interface History {
   cells: PastCell[];
 }
 
-/** How to rebuild the state after a cell: the nearest snapshot by this engine, and the cells since. */
-export async function leadingTo(sql: Sql, cellId: string, engine?: string): Promise<History> {
+/** How to rebuild the state after a cell: the nearest snapshot by one of these engines, and the cells since. */
+export async function leadingTo(
+  sql: Sql,
+  cellId: string,
+  engines: string[] = [],
+): Promise<History> {
   const rows = await sql.query<PastCell & { snapshot: SnapshotRow | null }>(
     `WITH RECURSIVE chain AS (
        SELECT $2::uuid AS id, 0 AS depth
        UNION ALL
        SELECT c.parent_id, depth + 1 FROM chain JOIN cells c USING (id)
-       WHERE NOT EXISTS (SELECT FROM snapshots WHERE cell_id = c.id AND engine = $3)
+       WHERE NOT EXISTS (SELECT FROM snapshots WHERE cell_id = c.id AND engine = ANY($3))
      )
-     SELECT c.id, c.number, c.code, c.seed, c.file_ids, c.clock, c.output_sha256,
+     SELECT c.id, c.number, c.language, c.code, c.seed, c.file_ids, c.clock, c.output_sha256,
        (SELECT json_build_object('id', id, 'sessionId', session_id, 'cellId', cell_id,
           'engine', engine, 'chunks', chunks, 'bytes', bytes, 'pinned', pinned)
-        FROM snapshots WHERE cell_id = c.id AND engine = $3) AS snapshot
+        FROM snapshots WHERE cell_id = c.id AND engine = ANY($3) LIMIT 1) AS snapshot
      FROM chain JOIN cells c USING (id) WHERE c.tenant = $1 ORDER BY depth DESC`,
-    [sql.tenant, cellId, engine],
+    [sql.tenant, cellId, engines],
   );
   const snapshot = rows[0]?.snapshot ?? undefined;
   return { snapshot, cells: snapshot ? rows.slice(1) : rows };

@@ -10,6 +10,7 @@ import { takeSaved } from '../../../sdk-stubs/javascript/save.js';
 import { storeSharedChanges } from '../../../sdk-stubs/javascript/shared.js';
 import { letToolResultsBeParsed } from '../../../sdk-stubs/javascript/tools.js';
 import { receiveReply, receiveRows } from '../../../sdk-stubs/javascript/transport.js';
+import { noteBuiltIns } from '../../../sdk-stubs/javascript/variables.js';
 import { encode } from '../../../sdk-stubs/javascript/wire.js';
 import type { GuestReport, Host, Thrown } from './bridge.js';
 import { createConsole } from './console.js';
@@ -43,6 +44,7 @@ export function install(given: Host): void {
   for (const [name, value] of Object.entries(globals)) {
     Object.defineProperty(globalThis, name, { value, writable: true, configurable: true });
   }
+  noteBuiltIns();
 }
 
 /** What the host may call. */

@@ -29,4 +29,3 @@ setInterval(() => globalThis.gc?.(), COLLECT_EVERY_MS);
 
 onLines(process.stdin, (name) => new Session(join(SOCKETS, name), threads));
 process.stdin.on('end', () => process.exit());
-console.log('ready');

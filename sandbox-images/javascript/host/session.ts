@@ -18,6 +18,8 @@ export class Session {
   /** Packed once the session is idle. Absent before its first cell, and during each. */
   private image: Image | Buffer | undefined;
   private shared = new Map<string, string>();
+  /** Without its heap, it must not go on as if it were new. */
+  private wasStopped = false;
   private thread: CellThread | undefined;
   private work: Promise<void> = Promise.resolve();
   private packing: NodeJS.Timeout | undefined;
@@ -59,7 +61,7 @@ export class Session {
 
   private async run(cell: CellRequest): Promise<void> {
     const { settings, channels } = this;
-    if (!settings) throw new Error('A cell came before the settings.');
+    if (!settings || this.wasStopped) throw new Error('The session cannot run a cell.');
     if (cell.shared) this.shared = new Map(Object.entries(cell.shared));
     const image = Buffer.isBuffer(this.image) ? await unpack(this.image) : this.image;
     const job = {
@@ -78,9 +80,9 @@ export class Session {
       this.thread = undefined;
       return next;
     });
-    // Without its heap, the session must not go on as if it were new.
-    if (!this.image) return this.close();
-    this.packing = setTimeout(() => this.inTurn(() => this.packed()), PACK_AFTER_MS);
+    this.wasStopped = !this.image;
+    if (this.image)
+      this.packing = setTimeout(() => this.inTurn(() => this.packed()), PACK_AFTER_MS);
   }
 
   private conclude({ marker }: CellRequest, report: Report): void {
@@ -94,6 +96,7 @@ export class Session {
   }
 
   private async packed(): Promise<Buffer> {
+    if (this.wasStopped) throw new Error('The session has no heap.');
     if (!this.image) return Buffer.alloc(0);
     return Buffer.isBuffer(this.image) ? this.image : (this.image = await pack(this.image));
   }

@@ -1,9 +1,7 @@
-import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
-import { mkdirSync, rmSync } from 'node:fs';
-import { createServer, type Server, type Socket } from 'node:net';
+import { rmSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import { join } from 'node:path';
-import { assertSocketPathFits } from '@bx/rpc';
+import { type Channels, openChannels } from '../kernel-channels.js';
 import type { Breach, KernelHost } from '../kernel-host.js';
 import { MAX_TASKS } from '../kill-reasons.js';
 import type { Confinement, Limiter } from '../limits/limiter.js';
@@ -11,8 +9,6 @@ import type { ProcessTree } from '../process-tree.js';
 import type { Template } from './template.js';
 
 const MB = 2 ** 20;
-
-type Channels = [control: Socket, stdout: Socket, stderr: Socket, state: Socket];
 
 /** One fork of a template, with its folder of sockets and its limits. */
 export class ForkedKernel implements KernelHost {
@@ -32,26 +28,11 @@ export class ForkedKernel implements KernelHost {
     [this.control, this.stdout, this.stderr, this.state] = channels;
   }
 
-  static async start(template: Template, parent: string, limiter: Limiter): Promise<ForkedKernel> {
-    const name = randomBytes(8).toString('hex');
-    const folder = join(parent, name);
-    assertSocketPathFits(join(folder, 'control'));
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const servers = ['control', 'stdout', 'stderr', 'state'].map((channel) =>
-      createServer().listen(join(folder, channel)),
-    );
-    try {
-      const connected = Promise.all(servers.map(acceptOne)) as Promise<Channels>;
-      connected.catch(() => undefined);
+  static start(template: Template, parent: string, limiter: Limiter): Promise<ForkedKernel> {
+    return openChannels(parent, async ({ name, folder, connected }) => {
       const tree = await template.fork(name, connected);
       return new ForkedKernel(folder, await connected, tree, await limiter.confine(tree, name));
-    } catch (error) {
-      rmSync(folder, { recursive: true, force: true });
-      throw error;
-    } finally {
-      // Closing also removes the paths, so user code finds only the proxy's socket.
-      for (const server of servers) server.close();
-    }
+    });
   }
 
   get usable(): boolean {
@@ -96,10 +77,4 @@ export class ForkedKernel implements KernelHost {
     rmSync(this.folder, { recursive: true, force: true });
     await this.confinement.release();
   }
-}
-
-async function acceptOne(server: Server): Promise<Socket> {
-  const [socket] = (await once(server, 'connection')) as [Socket];
-  // Every error is followed by a close event, which the sandbox acts on.
-  return socket.on('error', () => undefined);
 }

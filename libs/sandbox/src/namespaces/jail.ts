@@ -6,17 +6,10 @@ import { PACKAGE_ROOT } from '@bx/config';
 import { BxError, messageOf } from '@bx/errors';
 import { z } from 'zod';
 import type { DriverOptions } from '../sandbox.js';
+import { isolated } from './isolation.js';
 
 const KERNEL_SOURCE = join(PACKAGE_ROOT, 'sandbox-images/python/bx_kernel');
 const SDK_SOURCE = join(PACKAGE_ROOT, 'sdk-stubs/python/bx');
-
-/** The dynamic loader, and the libraries' other name where /lib is a link into /usr. */
-const LOADER_PATHS = [
-  '/lib64',
-  '/lib/ld-linux-aarch64.so.1',
-  '/lib/x86_64-linux-gnu',
-  '/lib/aarch64-linux-gnu',
-];
 
 const ENVIRONMENT = {
   HOME: '/tmp',
@@ -38,7 +31,7 @@ const runtimeSchema = z.object({
   environment: z.record(z.string(), z.string()),
 });
 
-/** Builds bubblewrap's arguments. Everything a sandbox can see of the host is listed here. */
+/** Builds bubblewrap's arguments for Python. Everything it can see of the host is listed here. */
 export class Jail {
   private constructor(
     private readonly runtime: z.infer<typeof runtimeSchema>,
@@ -81,20 +74,15 @@ export class Jail {
 
   private command(mounts: string[][], module: string[]): string[] {
     const { runtime } = this;
-    const environment = Object.entries({ ...ENVIRONMENT, ...runtime.environment });
-    return [
-      ['--unshare-all', '--unshare-user', '--uid', '1000', '--gid', '1000', '--cap-drop', 'ALL'],
-      ['--hostname', 'sandbox', '--new-session', '--die-with-parent', '--as-pid-1', '--clearenv'],
-      ...environment.map(([name, value]) => ['--setenv', name, value]),
-      ['--dir', '/tmp'],
-      ...LOADER_PATHS.map((path) => ['--ro-bind-try', path, path]),
-      ...runtime.mounts.map((mount) => ['--ro-bind', ...mount]),
-      ['--ro-bind', KERNEL_SOURCE, '/opt/bx/bx_kernel'],
-      ['--ro-bind', SDK_SOURCE, '/opt/bx/bx'],
-      ...['/dev/null', '/dev/zero', '/dev/urandom'].map((path) => ['--dev-bind', path, path]),
-      ...mounts,
-      ['--remount-ro', '/', '--chdir', '/'],
+    return isolated(
+      { ...ENVIRONMENT, ...runtime.environment },
+      [
+        ...runtime.mounts.map((mount) => ['--ro-bind', ...mount]),
+        ['--ro-bind', KERNEL_SOURCE, '/opt/bx/bx_kernel'],
+        ['--ro-bind', SDK_SOURCE, '/opt/bx/bx'],
+        ...mounts,
+      ],
       [runtime.executable, '-B', '-P', '-s', '-m', ...module],
-    ].flat();
+    );
   }
 }

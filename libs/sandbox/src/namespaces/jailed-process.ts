@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import type { Writable } from 'node:stream';
 import { BxError } from '@bx/errors';
 import { readLines } from '@bx/json';
 
@@ -20,9 +21,16 @@ export class JailedProcess {
     private readonly role: string,
     jailArguments: string[],
     onLine: (line: string) => void,
+    /** For a program that does not install one itself. */
+    syscallFilter?: Buffer,
   ) {
     // Its own process group keeps Ctrl-C from reaching it before the worker has drained.
-    this.child = spawn('bwrap', jailArguments, { env: { PATH: process.env.PATH }, detached: true });
+    this.child = spawn('bwrap', [...(syscallFilter ? ['--seccomp', '3'] : []), ...jailArguments], {
+      env: { PATH: process.env.PATH },
+      detached: true,
+      stdio: ['pipe', 'pipe', 'pipe', syscallFilter ? 'pipe' : 'ignore'],
+    }) as ChildProcessWithoutNullStreams;
+    (this.child.stdio[3] as Writable | null)?.on('error', () => this.kill()).end(syscallFilter);
     this.child.stdin.on('error', () => this.kill());
     this.child.stderr.on('data', (chunk: Buffer) => {
       this.stderr = (this.stderr + chunk.toString()).slice(-KEPT_STDERR_CHARS);

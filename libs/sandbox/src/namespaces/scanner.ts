@@ -9,13 +9,16 @@ const SCAN_DEADLINE_MS = 10_000;
 
 const verdictSchema = z.strictObject({ error: reportedFailureSchema.optional() });
 
-/** The worker's handle on a tenant's scanner (bx_kernel/scanner.py). It restarts if it dies. */
+/** The worker's handle on a tenant's scanner for one language. It restarts if it dies. */
 export class Scanner {
   private process: JailedProcess | undefined;
   private awaited: PromiseWithResolvers<string> | undefined;
   private previous: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly jailArguments: string[]) {}
+  constructor(
+    private readonly jailArguments: string[],
+    private readonly syscallFilter?: Buffer,
+  ) {}
 
   /** Scans go one at a time, so that code which crashes the parser fails no other cell. */
   scan(code: string, rules: ScanRules): Promise<Failure | undefined> {
@@ -41,9 +44,8 @@ export class Scanner {
   }
 
   private start(): JailedProcess {
-    const process = new JailedProcess('scanner', this.jailArguments, (line) =>
-      this.awaited?.resolve(line),
-    );
+    const onLine = (line: string): void => this.awaited?.resolve(line);
+    const process = new JailedProcess('scanner', this.jailArguments, onLine, this.syscallFilter);
     void process.exited.then((error) => {
       if (this.process === process) this.awaited?.reject(error);
     });

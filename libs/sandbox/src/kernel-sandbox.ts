@@ -5,6 +5,7 @@ import { readLines } from '@bx/json';
 import { watchCell } from './cell-watchdog.js';
 import type { KernelHost } from './kernel-host.js';
 import { type KernelReport, MAX_REPORT_BYTES, parseReport } from './kernel-report.js';
+import { parseStop } from './kernel-stop.js';
 import {
   describeKill,
   describeRefusedAllocation,
@@ -19,6 +20,7 @@ import type {
   InputFile,
   RestoreRequest,
   RestoreResult,
+  Runtime,
   Sandbox,
   SnapshotRequest,
   SnapshotResult,
@@ -41,10 +43,12 @@ interface Task {
 interface RunningCell extends Task {
   stdout: OutputCapture;
   stderr: OutputCapture;
+  /** Where the kernel says that it stopped the cell. */
+  line?: number;
 }
 
-/** The worker's end of the Python kernel's protocol. */
-export class PythonSandbox implements Sandbox {
+/** The worker's end of the protocol that both kernels speak. */
+export class KernelSandbox implements Sandbox {
   alive = true;
   private cell: RunningCell | undefined;
   private task: Task | undefined;
@@ -55,6 +59,7 @@ export class PythonSandbox implements Sandbox {
 
   constructor(
     private readonly host: KernelHost,
+    private readonly runtime: Runtime,
     private readonly memoryMb: number,
   ) {
     readLines(host.control, {
@@ -182,9 +187,11 @@ export class PythonSandbox implements Sandbox {
     const stdout = new OutputCapture(marker, (text) => request.onOutput?.('stdout', text));
     const stderr = new OutputCapture(marker, (text) => request.onOutput?.('stderr', text));
     const onLine = (line: string): void => {
-      const report = parseReport(line);
+      const stop = parseStop(line);
+      const report = stop ? undefined : parseReport(line);
       if (report) void Promise.all([stdout.ended, stderr.ended]).then(() => end(report));
-      else end('sandbox_crashed');
+      else end(stop?.reason ?? 'sandbox_crashed');
+      if (stop) cell.line = stop.line ?? 0;
       cell.onLine = () => end('sandbox_crashed');
     };
     const cell: RunningCell = (this.cell = { stdout, stderr, onLine, stop: end });
@@ -192,8 +199,9 @@ export class PythonSandbox implements Sandbox {
     if (!this.alive) end('sandbox_crashed');
 
     const stopWatching = watchCell(this.host, request, end);
-    const { code, seed = randomUUID(), clock } = request;
-    this.send({ code, filename: filenameOf(request), marker, seed, tape: clock?.tape ?? '' });
+    const { code, language, timeoutMs, seed = randomUUID(), clock, shared } = request;
+    const [filename, tape] = [filenameOf(request), clock?.tape ?? ''];
+    this.send({ code, language, timeoutMs, filename, marker, seed, tape, shared });
     const outcome = await ending;
     stopWatching();
 
@@ -207,7 +215,7 @@ export class PythonSandbox implements Sandbox {
     cell: RunningCell,
     request: ExecutionRequest,
   ): Promise<KernelReport> {
-    const limits = { ...request, memoryMb: this.memoryMb };
+    const limits = { ...request, runtime: this.runtime, memoryMb: this.memoryMb };
     let reason: KillReason | undefined = this.host.breach();
     if (typeof outcome !== 'string' && !reason && (await this.host.pause())) {
       if (outcome.error?.code !== 'out_of_memory') return outcome;
@@ -216,32 +224,27 @@ export class PythonSandbox implements Sandbox {
 
     reason ??= typeof outcome === 'string' ? outcome : 'sandbox_crashed';
     const error = describeKill(reason, limits);
-    const place = error.code === 'timeout' ? await this.runningLine(cell, request) : {};
+    const line =
+      cell.line ?? (error.code === 'timeout' ? await this.runningLine(cell, request) : 0);
     this.host.kill();
     const drained = Promise.all([cell.stdout.ended, cell.stderr.ended]);
     await Promise.race([drained, sleep(DRAIN_WAIT_MS, null, { ref: false })]);
     await this.destroy();
     for (const name of STREAMS) cell[name].close();
-    return { value: null, error: { ...error, ...place }, artifacts: [] };
+    return { value: null, error: { ...error, ...placeOf(line, request) }, artifacts: [] };
   }
 
-  /** The stack comes from a C signal handler, so it arrives even while numpy holds the thread. */
-  private async runningLine(
-    cell: RunningCell,
-    request: ExecutionRequest,
-  ): Promise<Pick<Failure, 'line' | 'traceback'>> {
+  /** Python's stack comes from a C signal handler, so it arrives even while numpy holds the thread. */
+  private runningLine(cell: RunningCell, request: ExecutionRequest): Promise<number> {
     const frame = new RegExp(`^ {2}File "${filenameOf(request)}", line (\\d{1,7}) in `);
     const found = new Promise<number>((resolve) => {
       cell.onLine = (text) => {
-        const match = frame.exec(text);
-        if (match) resolve(Number(match[1]));
+        const [match, stop] = [frame.exec(text), parseStop(text)];
+        if (match || stop) resolve(Number(match?.[1] ?? stop?.line ?? 0));
       };
     });
     this.host.requestStack();
-    const line = await Promise.race([found, sleep(STACK_WAIT_MS, 0, { ref: false })]);
-    if (!line) return {};
-    const source = request.code.split(/\r\n|\r|\n/)[line - 1] ?? '';
-    return { line, traceback: `Line ${line} was running:\n    ${source.trim().slice(0, 200)}` };
+    return Promise.race([found, sleep(STACK_WAIT_MS, 0, { ref: false })]);
   }
 
   private onOutput(name: (typeof STREAMS)[number], chunk: Buffer): void {
@@ -256,6 +259,12 @@ export class PythonSandbox implements Sandbox {
     if (this.task) this.task.stop('sandbox_crashed');
     else void this.destroy();
   }
+}
+
+function placeOf(line: number, { code }: ExecutionRequest): Pick<Failure, 'line' | 'traceback'> {
+  if (!line) return {};
+  const source = code.split(/\r\n|\r|\n/)[line - 1] ?? '';
+  return { line, traceback: `Line ${line} was running:\n    ${source.trim().slice(0, 200)}` };
 }
 
 function filenameOf({ number }: ExecutionRequest): string {

@@ -1,0 +1,165 @@
+import { z } from 'zod';
+import { describeKill } from './kill-reasons.js';
+import type {
+  Execution,
+  ExecutionRequest,
+  JavaScriptSettings,
+  LostValue,
+  RestoreRequest,
+  RestoreResult,
+  Runtime,
+  Sandbox,
+  SandboxDriver,
+  SnapshotRequest,
+  SnapshotResult,
+} from './sandbox.js';
+import { type SharedValues, withChanges } from './shared-values.js';
+
+/** The first chunk of a snapshot. Each kernel's chunks follow, and an empty one ends them. */
+const manifestSchema = z.strictObject({
+  runtimes: z.array(z.enum(['python', 'javascript'])),
+  shared: z.array(z.tuple([z.string(), z.string()])),
+});
+
+export interface SessionLimits {
+  memoryMb: number;
+  javascript: JavaScriptSettings;
+}
+
+interface Kernel {
+  sandbox: Sandbox;
+  /** Its copy of `bx.shared`. */
+  shared?: SharedValues;
+}
+
+export function runtimeOf(language: string | undefined): Runtime {
+  return language === 'javascript' || language === 'typescript' ? 'javascript' : 'python';
+}
+
+/** What a driver's snapshots may be called: those of Python alone, and those with a manifest. */
+export function enginesOf(driver: SandboxDriver): [pythonAlone: string, withManifest: string] {
+  return [driver.engine, `session-1 ${driver.javascriptEngine} ${driver.engine}`];
+}
+
+/**
+ * All of a session's state: a sandbox for each language that it has used, and `bx.shared`. They
+ * stand after the same cell, so they are saved, restored and lost together.
+ */
+export class SessionSandbox {
+  private readonly kernels = new Map<Runtime, Kernel>();
+  private shared: SharedValues = new Map();
+  private destroyed = false;
+
+  constructor(
+    private readonly driver: SandboxDriver,
+    private readonly tenant: string,
+    private readonly limits: SessionLimits,
+  ) {}
+
+  get alive(): boolean {
+    return !this.destroyed && this.sandboxes.every(({ alive }) => alive);
+  }
+
+  get socketPaths(): string[] {
+    return this.sandboxes.map(({ socketPath }) => socketPath);
+  }
+
+  /** The name of a snapshot that is taken now. */
+  get engine(): string {
+    return enginesOf(this.driver)[this.isPythonAlone ? 0 : 1];
+  }
+
+  /** Where the proxy must listen for this language's calls. */
+  async socketPathFor(language: string | undefined): Promise<string> {
+    return (await this.kernel(runtimeOf(language))).sandbox.socketPath;
+  }
+
+  async run(request: ExecutionRequest): Promise<Execution> {
+    const runtime = runtimeOf(request.language);
+    const kernel = await this.kernel(runtime);
+    const { shared: changes, ...execution } = await kernel.sandbox.run({
+      ...request,
+      inputs: runtime === 'python' ? request.inputs : undefined,
+      shared: kernel.shared === this.shared ? undefined : Object.fromEntries(this.shared),
+    });
+
+    const shared = changes ? withChanges(this.shared, changes) : this.shared;
+    if (shared) {
+      kernel.shared = this.shared = shared;
+      return execution;
+    }
+    await kernel.sandbox.destroy();
+    const error = describeKill('sandbox_crashed', { ...request, ...this.limits, runtime });
+    return { ...execution, value: null, valueText: undefined, artifacts: [], error };
+  }
+
+  async snapshot(request: SnapshotRequest): Promise<SnapshotResult> {
+    if (this.isPythonAlone) return (await this.kernel('python')).sandbox.snapshot(request);
+
+    const manifest = { runtimes: [...this.kernels.keys()], shared: [...this.shared] };
+    const head = Buffer.from(JSON.stringify(manifest));
+    const total = { ok: true as const, bytes: head.length, lost: [] as LostValue[] };
+    if (total.bytes > request.maxBytes) {
+      return { ok: false, reason: 'too_large', message: 'bx.shared is too large.' };
+    }
+    await request.write(head);
+
+    for (const sandbox of this.sandboxes) {
+      const part = await sandbox.snapshot({ ...request, maxBytes: request.maxBytes - total.bytes });
+      if (!part.ok) return part;
+      await request.write(Buffer.alloc(0));
+      total.bytes += part.bytes;
+      total.lost.push(...part.lost);
+    }
+    return total;
+  }
+
+  async restore(engine: string, request: RestoreRequest): Promise<RestoreResult> {
+    const [pythonAlone] = enginesOf(this.driver);
+    if (engine === pythonAlone) return (await this.kernel('python')).sandbox.restore(request);
+
+    const chunks = request.chunks[Symbol.asyncIterator]();
+    const manifest = manifestSchema.parse(JSON.parse(String((await chunks.next()).value)));
+    this.shared = new Map(manifest.shared);
+
+    const lost: LostValue[] = [];
+    for (const runtime of manifest.runtimes) {
+      const { sandbox } = await this.kernel(runtime);
+      const part = await sandbox.restore({ ...request, chunks: untilEmpty(chunks) });
+      if (!part.ok) return part;
+      lost.push(...part.lost);
+    }
+    return { ok: true, lost };
+  }
+
+  async destroy(): Promise<void> {
+    this.destroyed = true;
+    await Promise.all(this.sandboxes.map((sandbox) => sandbox.destroy()));
+  }
+
+  private get sandboxes(): Sandbox[] {
+    return [...this.kernels.values()].map(({ sandbox }) => sandbox);
+  }
+
+  private get isPythonAlone(): boolean {
+    return !this.kernels.has('javascript') && this.shared.size === 0;
+  }
+
+  private async kernel(runtime: Runtime): Promise<Kernel> {
+    const { driver, tenant, limits } = this;
+    const kernel = this.kernels.get(runtime) ?? {
+      sandbox: await (runtime === 'python'
+        ? driver.create(tenant, limits)
+        : driver.createJavaScript(tenant, limits.javascript)),
+    };
+    this.kernels.set(runtime, kernel);
+    return kernel;
+  }
+}
+
+async function* untilEmpty(chunks: AsyncIterator<Buffer>): AsyncGenerator<Buffer> {
+  for (let next = await chunks.next(); !next.done && next.value.length > 0;) {
+    yield next.value;
+    next = await chunks.next();
+  }
+}
