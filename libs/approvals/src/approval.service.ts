@@ -6,11 +6,12 @@ import {
   type RecordedDecision,
   toList,
 } from '@bx/api';
-import type { AuditScope } from '@bx/audit';
+import { BxError } from '@bx/errors';
 import { Journal } from '@bx/journal';
 import type { Platform } from '@bx/platform';
 import { type Caller, canAudit, effectiveRoles } from '@bx/policy';
 import { approvals, calls, cells, idempotencyKeys, runs, type Sql } from '@bx/store';
+import { ApprovalPresenter, scopeOf } from './approval-presenter.js';
 import { askIfItHappened } from './ask.js';
 import { statusAfter } from './verdicts.js';
 
@@ -21,12 +22,14 @@ export type Resume = (tenant: string, waiter: Pick<Row, 'sessionId' | 'runId'>) 
 
 export class ApprovalService {
   private readonly journal: Journal;
+  private readonly presenter: ApprovalPresenter;
 
   constructor(
     private readonly platform: Platform,
     private readonly resume: Resume,
   ) {
     this.journal = new Journal(platform);
+    this.presenter = new ApprovalPresenter(platform, this.journal);
   }
 
   async list(caller: Caller, query: ApprovalQuery): Promise<List<Approval>> {
@@ -34,13 +37,15 @@ export class ApprovalService {
     const viewer = canAudit(caller) ? undefined : { ...caller, roles: effectiveRoles(caller) };
     const page = toList(await approvals.list(sql, viewer, query), query.limit, (row) => row);
     const items: Approval[] = [];
-    for (const row of page.items) items.push(await this.present(sql, row));
+    for (const row of page.items) {
+      items.push(await this.presenter.present(caller, row, query.brief === 'true'));
+    }
     return { ...page, items };
   }
 
   async get(caller: Caller, id: string): Promise<Approval> {
     const sql = this.platform.db.tenant(caller.tenant);
-    return this.present(sql, visibleTo(caller, await approvals.find(sql, id)));
+    return this.presenter.present(caller, visibleTo(caller, await approvals.find(sql, id)));
   }
 
   /** The decision and its audit record are one commit, and of two at once the first stands. */
@@ -51,6 +56,7 @@ export class ApprovalService {
     request?: IdempotentRequest,
   ): Promise<Approval> {
     const { tenant, subject } = caller;
+    if (verdict === 'approved') await this.assertMaySee(caller, id);
     const decided = await this.platform.db.transaction(tenant, async (sql) => {
       if (request && (await idempotencyKeys.claim(sql, { ...request, subject }, id))) return;
       const approval = visibleTo(caller, await approvals.lock(sql, id));
@@ -125,24 +131,17 @@ export class ApprovalService {
     return this.resume(tenant, approval);
   }
 
-  private async present(sql: Sql, row: Row): Promise<Approval> {
-    const [call, ...parts] = await calls.listWithParts(sql, row.callId);
-    if (!call) throw notFound('approval');
-    const { arguments: args, reason } = this.journal.requestOf(sql.tenant, call);
-    const writes = call.kind === 'changes' ? parts : [call];
-    const { seq, callId, sends, cellEnded, runId, goal, createdAt, expiresAt, ...shown } = row;
-    return {
-      ...shown,
-      runId: runId ?? undefined,
-      goal: goal ?? undefined,
-      operation: call.operation,
-      arguments: args,
-      reason,
-      changes: writes.map((write) => this.journal.toChange(sql.tenant, write)),
-      changeCount: writes.length,
-      createdAt: createdAt.toISOString(),
-      expiresAt: expiresAt?.toISOString(),
-    };
+  /** Nobody approves what they cannot see. */
+  private async assertMaySee(caller: Caller, id: string): Promise<void> {
+    const row = visibleTo(caller, await approvals.find(this.platform.db.tenant(caller.tenant), id));
+    const { obstacle, hiddenFields } = await this.presenter.viewerOf(caller, row);
+    if (obstacle !== 'hidden_fields' && obstacle !== 'hidden_rows') return;
+    const unseen =
+      obstacle === 'hidden_rows'
+        ? 'records outside your row scope'
+        : `fields that are masked for you (${hiddenFields.join(', ')})`;
+    const message = `This changes ${unseen}. You may reject it, but someone else must approve it.`;
+    throw new BxError('forbidden', message);
   }
 }
 
@@ -150,11 +149,4 @@ function visibleTo(caller: Caller, row: Row | undefined): Row {
   const isAsked = row?.requirements.some(({ role }) => effectiveRoles(caller).includes(role));
   if (row && (isAsked || row.subject === caller.subject || canAudit(caller))) return row;
   throw notFound('approval');
-}
-
-function scopeOf(
-  tenant: string,
-  { subject, agent, sessionId, runId, cellId, callId }: Row,
-): AuditScope {
-  return { tenant, subject, agent, sessionId, runId, cellId, callId };
 }

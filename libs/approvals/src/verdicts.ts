@@ -1,9 +1,20 @@
-import type { ApprovalStatus, RecordedDecision } from '@bx/api';
+import type { ApprovalStatus, ApprovalViewer, RecordedDecision } from '@bx/api';
 import { BxError } from '@bx/errors';
 import { type Caller, effectiveRoles } from '@bx/policy';
 import type { approvals } from '@bx/store';
 
 type Verdict = RecordedDecision['verdict'];
+
+/** Why the caller has no say in a request, whatever it would change. */
+export function obstacleFor(
+  { subject, requirements, decisions, status }: approvals.ApprovalRow,
+  caller: Caller,
+): ApprovalViewer['obstacle'] {
+  if (caller.subject === subject) return 'own_request';
+  if (!requirements.some(({ role }) => effectiveRoles(caller).includes(role))) return 'role';
+  const hasDecided = decisions.some((decision) => decision.subject === caller.subject);
+  return status !== 'pending' || hasDecided ? 'already_decided' : undefined;
+}
 
 /** The request's status once this decision is added. Throws if the caller may not make it. */
 export function statusAfter(
@@ -13,10 +24,11 @@ export function statusAfter(
 ): ApprovalStatus {
   const { requirements, decisions, kind, status } = approval;
   const roles = effectiveRoles(caller);
-  if (caller.subject === approval.subject) {
+  const obstacle = obstacleFor(approval, caller);
+  if (obstacle === 'own_request') {
     throw new BxError('forbidden', 'Nobody decides on their own request.');
   }
-  if (!requirements.some(({ role }) => roles.includes(role))) {
+  if (obstacle === 'role') {
     const wanted = [...new Set(requirements.map(({ role }) => role))].join(' or ');
     throw new BxError('forbidden', `This needs the ${wanted} role.`);
   }
@@ -32,7 +44,7 @@ export function statusAfter(
     throw new BxError('already_decided', `This request is already ${status}.`);
   if (verdict !== 'approved') return verdict;
 
-  if (decisions.some(({ subject }) => subject === caller.subject)) {
+  if (obstacle) {
     throw new BxError('already_decided', 'You have approved this; it needs another person.');
   }
   const holders = (role: string): number =>

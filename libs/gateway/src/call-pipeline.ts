@@ -1,10 +1,10 @@
 import { BxError } from '@bx/errors';
 import type { CallOutcome } from '@bx/journal';
-import { assertOwnFailure, type Call, journalFinished, maskerFor, recordFor } from './call.js';
-import { markDecimals } from './decimals.js';
+import { assertOwnFailure, type Call, journalFinished, recordFor } from './call.js';
 import { failureOf } from './failure.js';
-import { authorize } from './permitted-call.js';
-import { releaseList } from './release-list.js';
+import { performRead } from './perform-read.js';
+import { authorize, lookUpTokens } from './permitted-call.js';
+import { assertStanding } from './standing.js';
 import { CHANGE_SET, performChangeSet } from './writes/change-set.js';
 import { performWrite } from './writes/single-write.js';
 import { abandonWrite } from './writes/write-outcome.js';
@@ -14,39 +14,20 @@ const REFUSALS_PAST_BUDGET = 100;
 
 /** One call, from the socket to the business system and back. `number` counts the cell's calls. */
 export async function performCall(call: Call, number: number): Promise<CallOutcome> {
-  const { identity, rights, limits } = call;
-  if (number > limits.maxCalls + REFUSALS_PAST_BUDGET) throw callLimit(call);
+  if (number > call.limits.maxCalls + REFUSALS_PAST_BUDGET) throw callLimit(call);
   const record = recordFor(call, call);
-  const masker = maskerFor(call);
 
   try {
-    // Budget, policy and arguments
-    if (number > limits.maxCalls && !call.unfinished) throw callLimit(call);
-    if (call.name === CHANGE_SET) return await performChangeSet(call);
-    const permitted = authorize(call, call.name, call.args);
+    if (number > call.limits.maxCalls && !call.unfinished) throw callLimit(call);
+    await assertStanding(call);
 
-    // A write has its own steps: approval, intent, and settling what became of it.
-    if (permitted.operation.effect === 'write') return await performWrite(call, permitted);
-    const { first, operation } = permitted;
-    const reply = await permitted.send({
-      ...identity,
-      callId: call.id,
-      signal: call.peer.signal,
-      first,
-    });
+    const known = await lookUpTokens(call);
+    if (call.name === CHANGE_SET) return await performChangeSet(call, known);
+    const permitted = authorize(call, known);
 
-    // Mask, audit, journal, and only then release.
-    if (reply.kind === 'list')
-      return await releaseList(call, permitted, reply.pages, masker, record);
-    if (reply.kind !== 'value' && !rights.masks.isEmpty) {
-      throw new BxError(
-        'denied',
-        `${call.name} answered with ${reply.kind === 'file' ? 'a file' : 'text'}, which cannot be masked.`,
-      );
-    }
-    const result = masker.mask(reply.value);
-    await record.succeeded(result, masker.maskedFields);
-    return await journalFinished(call, { result: markDecimals(result, operation) });
+    return permitted.operation.effect === 'write'
+      ? await performWrite(call, permitted)
+      : await performRead(call, permitted, record);
   } catch (error) {
     assertOwnFailure(error);
     const failure = failureOf(call, error);

@@ -3,7 +3,7 @@ import { BxError } from '@bx/errors';
 import type { CallOutcome, Journal } from '@bx/journal';
 import type { Json } from '@bx/json';
 import type { Platform } from '@bx/platform';
-import { Masker, type Rights, Tokenizer } from '@bx/policy';
+import { CallTokens, Masker, type Rights, Tokenizer } from '@bx/policy';
 import type { Peer } from '@bx/rpc';
 import { calls, type history, isOutage } from '@bx/store';
 import { CallRecord } from './call-record.js';
@@ -29,12 +29,24 @@ export interface Call {
   matchKey: string;
   occurrence: number;
   clock?: history.Clock;
+  tokens: CallTokens;
   /** The write as an earlier attempt left it. */
   unfinished?: calls.CallRow;
 }
 
-export function maskerFor({ platform, identity, rights }: Call): Masker {
-  return new Masker(rights.masks, new Tokenizer(platform.keyring, identity.tenant));
+export function tokensFor({ keyring }: Platform, tenant: string): CallTokens {
+  return new CallTokens(new Tokenizer(keyring, tenant));
+}
+
+export function maskerFor({ rights, tokens }: Call): Masker {
+  return new Masker(rights.masks, tokens);
+}
+
+/** Stores the values behind new tokens, which must happen before the tokens are released. */
+export function saveTokens(call: Call, ...parts: Call[]): Promise<void> {
+  const { tenant, sessionId } = call.identity;
+  const entries = [call, ...parts].flatMap(({ tokens }) => tokens.takeUnsaved());
+  return call.journal.vault.save(tenant, sessionId, entries);
 }
 
 export function recordFor(
@@ -64,6 +76,7 @@ export function entryFor({
 /** Journals a call that changed nothing, before its outcome is released. */
 export async function journalFinished(call: Call, outcome: CallOutcome): Promise<CallOutcome> {
   const { cell, journal, identity } = call;
+  await saveTokens(call);
   const sealedOutcome = journal.sealOutcome(identity.tenant, call.id, outcome);
   const entry = { ...entryFor(call), kind: 'read', state: 'done', sealedOutcome } as const;
   if (!(await calls.insert(cell.sql, cell.binding, entry))) throw cell.interrupt('retry');

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { BxError } from '@bx/errors';
 import type { CellBinding, Interruption } from '@bx/rpc';
 import { calls, cellClaims, type Database, type Sql } from '@bx/store';
@@ -16,8 +17,11 @@ export class CellScope {
   readonly counts = { calls: 0, lookups: 0 };
   /** Why this attempt must be abandoned. Whatever its code does after that is discarded. */
   interruption: Interruption | undefined;
+  /** Rises whenever a call begins or ends. */
+  activity = 0;
 
   private readonly ending = new AbortController();
+  private readonly finishing = new AbortController();
   private readonly pending = new Set<Promise<unknown>>();
   private replay: Promise<Replay> | undefined;
   private lastInLine: Promise<unknown> = Promise.resolve();
@@ -29,11 +33,21 @@ export class CellScope {
     readonly binding: CellBinding,
   ) {
     this.sql = db.tenant(binding.tenant);
+    setMaxListeners(0, this.ended, this.finished);
   }
 
   /** Aborts when the cell has ended or was interrupted. */
   get ended(): AbortSignal {
     return this.ending.signal;
+  }
+
+  /** Aborts when the cell has ended for good, with no further attempt to come. */
+  get finished(): AbortSignal {
+    return this.finishing.signal;
+  }
+
+  get openCalls(): number {
+    return this.pending.size;
   }
 
   /** Time with at least one call pending, which does not count against the cell. */
@@ -76,17 +90,20 @@ export class CellScope {
   async track<T>(call: Promise<T>): Promise<T> {
     if (this.pending.size === 0) this.waitingSince = performance.now();
     this.pending.add(call);
+    this.activity++;
     try {
       return await call;
     } finally {
       if (this.pending.size === 1) this.waitedBefore = this.waitedMs;
       this.pending.delete(call);
+      this.activity++;
     }
   }
 
   /** Resolves when every write that was sent has been seen through. */
   async end(): Promise<void> {
     this.ending.abort();
+    if (!this.interruption) this.finishing.abort();
     await Promise.allSettled(this.pending);
   }
 }

@@ -6,7 +6,7 @@ import type { Platform } from '@bx/platform';
 import type { Peer } from '@bx/rpc';
 import { isOutage } from '@bx/store';
 import { performCall } from './call-pipeline.js';
-import type { Call } from './call.js';
+import { type Call, tokensFor } from './call.js';
 import { lookUpCatalog } from './catalog-lookup.js';
 import { cellEnded, type CellScope } from './cell-scope.js';
 import type { Directory } from './directory.js';
@@ -74,6 +74,7 @@ export class Gateway {
         matchKey: key,
         occurrence,
         clock: peer.clock,
+        tokens: tokensFor(platform, identity.tenant),
         unfinished: entry,
       };
       return unwrap(await perform({ ...context, ...request, id: entry?.id ?? randomUUID() }));

@@ -2,32 +2,40 @@ import type { Operation } from '@bx/catalog';
 import type { Connector, Invocation, Reply } from '@bx/connectors';
 import { BxError } from '@bx/errors';
 import { isJsonObject, type Json, type JsonObject } from '@bx/json';
-import { checkMaskedArguments } from '@bx/policy';
+import { checkMaskedArguments, TokenRestorer, tokensIn, type VaultEntry } from '@bx/policy';
 import type { Call } from './call.js';
 
 export interface PermittedCall {
   operation: Operation;
   connector: Connector;
+  /** As the code wrote them. These are what is recorded and shown. */
   args: JsonObject;
+  /** With tokens restored. These go to the business system, and nowhere else. */
+  clearArgs: JsonObject;
   /** The code wants only this many rows of a list. */
   first?: number;
   send: (invocation: Invocation) => Promise<Reply>;
 }
 
-/** Every check that needs no person: the key, the role, the agent, the arguments and the masks. */
-export function authorize(
-  { directory, identity, rights }: Pick<Call, 'directory' | 'identity' | 'rights'>,
-  name: string,
-  args: Json,
-): PermittedCall {
-  if (!identity.roles) throw new BxError('denied', "This cell's API key was revoked.");
-  const { operation, connector } = directory.find(identity.tenant, name, rights);
+/** What the vault has for the tokens in a call's arguments. */
+export function lookUpTokens({ journal, identity, args }: Call): Promise<VaultEntry[]> {
+  return journal.vault.find(identity.tenant, tokensIn(args));
+}
+
+/** Every check that needs no person and no record: the role, the agent, the masks, the arguments. */
+export function authorize(call: Call, known: VaultEntry[]): PermittedCall {
+  const { directory, identity, rights, tokens } = call;
+  const { operation, connector } = directory.find(identity.tenant, call.name, rights);
   rights.authorize(operation);
-  if (!isJsonObject(args)) throw new BxError('invalid_arguments', 'Pass arguments by name.');
-  const { $first, ...named } = args;
-  const send = connector.prepare(operation, named);
-  checkMaskedArguments(rights.masks, operation.effect, named);
-  return { operation, connector, args: named, first: rowCountOf($first, operation), send };
+  if (!isJsonObject(call.args)) throw new BxError('invalid_arguments', 'Pass arguments by name.');
+
+  const { $first, ...args } = call.args;
+  const first = rowCountOf($first, operation);
+  checkMaskedArguments(rights.masks, operation.effect, args);
+  rights.rowScope(operation).checkArguments(args);
+  const clearArgs = new TokenRestorer(rights.masks, tokens, known).restore(operation.effect, args);
+  const send = connector.prepare(operation, clearArgs);
+  return { operation, connector, args, clearArgs, first, send };
 }
 
 function rowCountOf(first: Json | undefined, { name, effect }: Operation): number | undefined {

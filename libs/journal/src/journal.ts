@@ -2,6 +2,7 @@ import type { Change } from '@bx/api';
 import type { Json, JsonObject } from '@bx/json';
 import type { Platform } from '@bx/platform';
 import { calls } from '@bx/store';
+import { Vault } from './vault.js';
 
 /** What the code was given, after masking. A long list's earlier rows are in its chunks. */
 export type CallOutcome =
@@ -14,6 +15,10 @@ export interface WriteRequest {
   reason?: string;
   before?: Json;
   after?: Json;
+  /** The read that shows the record. */
+  record?: string;
+  /** Names the vault's copy of the arguments, `before` and `after`, if any of them is masked. */
+  review?: string;
   /** A keyed hash of the unmasked record, which shows whether it has changed since. */
   version?: string;
   /** The system's own version of the record, for If-Match. */
@@ -22,7 +27,11 @@ export interface WriteRequest {
 
 /** The content of the journal: each call's request and masked result, sealed for its tenant. */
 export class Journal {
-  constructor(private readonly platform: Pick<Platform, 'db' | 'keyring'>) {}
+  readonly vault: Vault;
+
+  constructor(private readonly platform: Pick<Platform, 'db' | 'keyring'>) {
+    this.vault = new Vault(platform);
+  }
 
   sealRequest(tenant: string, callId: string, request: WriteRequest): Buffer {
     return this.platform.keyring.sealJson(tenant, `request ${callId}`, request);

@@ -2,3 +2,7 @@
 export function matchesPattern(pattern: string, name: string): boolean {
   return new RegExp(`^${pattern.replaceAll('.', '\\.').replaceAll('*', '.*')}$`).test(name);
 }
+
+export function matchesAny(patterns: string[], name: string): boolean {
+  return patterns.some((pattern) => matchesPattern(pattern, name));
+}

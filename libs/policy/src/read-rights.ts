@@ -1,21 +1,65 @@
 import type { MaskKind } from '@bx/config';
-import { STRICTNESS } from './mask-rules.js';
-import { matchesPattern } from './patterns.js';
+import { plainName } from './field-names.js';
+import { STRICTNESS } from './masks/mask-rules.js';
+import { matchesAny } from './patterns.js';
 
+/** Stored with a session. What is optional is absent from those that an earlier version made. */
 export interface ReadRights {
   read: string[];
   agentAllows: string[];
+  /** The `allow` of each agent whose task this one serves. */
+  parentsAllow?: string[][];
   masks: Record<string, MaskKind>;
+  textMasks?: Record<string, MaskKind>;
+  unmaskable?: string[];
+  /** Each role's reads, with a hash of each of its row rules and the attributes that it reads. */
+  grants?: ReadGrant[];
+}
+
+interface ReadGrant {
+  read: string[];
+  rows: string[];
 }
 
 /** True if data fetched under `before` might not be visible under `now`. */
 export function hasNarrowed(before: ReadRights, now: ReadRights): boolean {
-  const lostRead = (['read', 'agentAllows'] as const).some((list) =>
-    before[list].some((old) => !now[list].some((kept) => matchesPattern(kept, old))),
+  return (
+    lostRows(grantsOf(before), grantsOf(now)) ||
+    allowsOf(now).some((list) => !allowsOf(before).some((old) => covers(list, old))) ||
+    gainedMask(before.masks, now.masks) ||
+    gainedMask(before.textMasks, now.textMasks) ||
+    !covers(now.unmaskable ?? [], before.unmaskable ?? [])
   );
-  const gainedMask = Object.entries(now.masks).some(([field, kind]) => {
-    const old = Object.hasOwn(before.masks, field) ? before.masks[field] : undefined;
-    return !old || STRICTNESS[kind] > STRICTNESS[old];
+}
+
+function lostRows(before: ReadGrant[], now: ReadGrant[]): boolean {
+  return before.some((old) => {
+    const noStricter = now.filter(({ rows }) => rows.every((rule) => old.rows.includes(rule)));
+    return !covers(
+      noStricter.flatMap(({ read }) => read),
+      old.read,
+    );
   });
-  return lostRead || gainedMask;
+}
+
+function gainedMask(before: ReadRights['masks'] = {}, now: ReadRights['masks'] = {}): boolean {
+  return Object.entries(now).some(
+    ([field, kind]) =>
+      !Object.entries(before).some(
+        ([name, old]) =>
+          plainName(name) === plainName(field) && STRICTNESS[old] >= STRICTNESS[kind],
+      ),
+  );
+}
+
+function covers(patterns: string[], others: string[]): boolean {
+  return others.every((other) => matchesAny(patterns, other));
+}
+
+function grantsOf({ grants, read }: ReadRights): ReadGrant[] {
+  return grants ?? [{ read, rows: [] }];
+}
+
+function allowsOf({ agentAllows, parentsAllow = [] }: ReadRights): string[][] {
+  return [agentAllows, ...parentsAllow];
 }

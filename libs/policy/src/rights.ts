@@ -1,44 +1,74 @@
-import type { AgentConfig, RoleConfig, TenantConfig } from '@bx/config';
+import { createHash } from 'node:crypto';
+import type {
+  AgentConfig,
+  MaskKind,
+  RoleConfig,
+  RowRule,
+  TenantConfig,
+  TextPattern,
+} from '@bx/config';
 import { BxError } from '@bx/errors';
 import type { Caller } from './caller.js';
-import { MaskRules } from './mask-rules.js';
-import { matchesPattern } from './patterns.js';
+import { MaskRules } from './masks/mask-rules.js';
+import { matchesAny, matchesPattern } from './patterns.js';
 import type { ReadRights } from './read-rights.js';
+import { RowScope } from './rows/row-scope.js';
+import { RowTest } from './rows/row-test.js';
 
-interface Operation {
+export interface Operation {
   name: string;
   effect: 'read' | 'write';
+  returns?: { paths?: string[]; fields?: { name: string }[] };
 }
 
-/** What a caller with some roles may do through one agent. Anything not allowed is denied. */
+export type Role = RoleConfig & { name: string };
+
+export const LISTS = { read: ['read'], write: ['write', 'writeUnattended'] } as const;
+
+/** What a caller with some roles may do through an agent. Anything not allowed is denied. */
 export class Rights {
   /** The masks of all the caller's roles: holding another role never reveals a field. */
   readonly masks: MaskRules;
-  private readonly roles: RoleConfig[];
+  readonly roles: Role[];
 
   constructor(
     tenant: TenantConfig,
-    private readonly user: Pick<Caller, 'subject' | 'roles' | 'attributes'>,
+    readonly user: Pick<Caller, 'subject' | 'roles' | 'attributes'>,
     /** The agent, then any whose task it serves. Each of them must allow a call. */
-    private readonly agents: AgentConfig[] = [],
+    readonly agents: AgentConfig[] = [],
   ) {
-    this.roles = user.roles.flatMap((name) => tenant.roles.get(name) ?? []);
-    this.masks = new MaskRules(this.roles.flatMap((role) => Object.entries(role.mask)));
+    this.roles = user.roles.flatMap((name) => {
+      const role = tenant.roles.get(name);
+      return role ? { ...role, name } : [];
+    });
+    this.masks = new MaskRules(
+      this.roles.flatMap((role) => Object.entries(role.mask)),
+      this.roles.flatMap((role) => Object.entries(role.maskText) as [TextPattern, MaskKind][]),
+    );
   }
 
   get readRights(): ReadRights {
-    const read = [...new Set(this.roles.flatMap((role) => role.read))];
-    return { read, agentAllows: this.agents[0]?.allow ?? ['*'], masks: this.masks.fields };
+    const [agentAllows = ['*'], ...parentsAllow] = this.agents.map(({ allow }) => allow ?? ['*']);
+    const hashOf = (rule: RowRule): string =>
+      createHash('sha256').update(this.testOf(rule).fingerprint).digest('base64url');
+    return {
+      read: [...new Set(this.roles.flatMap((role) => role.read))],
+      agentAllows,
+      parentsAllow,
+      masks: this.masks.fields,
+      textMasks: this.masks.text,
+      unmaskable: this.roles.flatMap((role) => role.unmaskable),
+      grants: this.roles.map(({ read, rows }) => ({ read, rows: rows.map(hashOf) })),
+    };
   }
 
   /** True also for a write that needs approval. */
-  mayUse({ name, effect }: Operation): boolean {
-    const lists = effect === 'read' ? (['read'] as const) : (['write', 'writeUnattended'] as const);
-    return this.agentAllows(name) && lists.some((list) => this.grants(list, name));
+  mayUse(operation: Operation): boolean {
+    return this.agentAllows(operation.name) && this.rolesFor(operation).length > 0;
   }
 
   needsApproval({ name, effect }: Operation): boolean {
-    return effect === 'write' && !this.grants('writeUnattended', name);
+    return effect === 'write' && this.unattendedRoles(name).length === 0;
   }
 
   authorize(operation: Operation): void {
@@ -50,13 +80,70 @@ export class Rights {
     }
   }
 
-  private agentAllows(name: string): boolean {
-    return this.agents.every(
-      ({ allow }) => allow?.some((pattern) => matchesPattern(pattern, name)) ?? true,
-    );
+  /** A file has no fields or text to check, and plain text has no fields. */
+  mayReceive(operation: Operation, kind: 'file' | 'text'): boolean {
+    const isMasked = kind === 'file' ? !this.masks.isEmpty : this.masks.hasFields;
+    if (!isMasked && !this.rowScope(operation).isChecked) return true;
+    return this.roles.some(({ unmaskable }) => matchesAny(unmaskable, operation.name));
   }
 
-  private grants(list: 'read' | 'write' | 'writeUnattended', name: string): boolean {
-    return this.roles.some((role) => role[list].some((pattern) => matchesPattern(pattern, name)));
+  rolesFor({ name, effect }: Operation): Role[] {
+    return this.roles.filter((role) => LISTS[effect].some((list) => matchesAny(role[list], name)));
   }
+
+  /** A write also comes under the rules for `record`, the read that shows what it changes. */
+  rowScope(operation: Operation, record?: string): RowScope {
+    return this.scopeOf(this.rolesFor(operation), operation.name, record);
+  }
+
+  /** The records that may be written without approval. */
+  unattendedScope({ name }: Operation, record?: string): RowScope {
+    return this.scopeOf(this.unattendedRoles(name), name, record);
+  }
+
+  /** The records whose change an approver may see. Approving takes no right to call anything. */
+  reviewScope(name: string, record?: string): RowScope {
+    const concerned = this.roles.filter(
+      (role) => rulesOver(role, name, record).length > 0 || matchesAny(role.read, record ?? name),
+    );
+    return concerned.length > 0
+      ? this.scopeOf(concerned, name, record)
+      : new RowScope(name, [{ own: [], nested: [] }]);
+  }
+
+  private scopeOf(roles: Role[], name: string, record?: string): RowScope {
+    const grants = roles.map((role) => {
+      const own = rulesOver(role, name, record);
+      const nested = role.rows
+        .filter((rule) => own.includes(rule) || sharesConnector(rule, name))
+        .map((rule) => this.testOf(rule));
+      return { own: nested.filter(({ rule }) => own.includes(rule)), nested };
+    });
+    return new RowScope(name, grants);
+  }
+
+  private testOf(rule: RowRule): RowTest {
+    const { subject, roles, attributes } = this.user;
+    return new RowTest(rule, { ...attributes, subject, roles });
+  }
+
+  private unattendedRoles(name: string): Role[] {
+    return this.roles.filter(({ writeUnattended }) => matchesAny(writeUnattended, name));
+  }
+
+  private agentAllows(name: string): boolean {
+    return this.agents.every(({ allow }) => !allow || matchesAny(allow, name));
+  }
+}
+
+export function rulesOver({ rows }: RoleConfig, name: string, record?: string): RowRule[] {
+  return rows.filter(
+    ({ operations, creates }) =>
+      matchesAny([...operations, ...creates], name) || (!!record && matchesAny(operations, record)),
+  );
+}
+
+function sharesConnector({ operations }: RowRule, name: string): boolean {
+  const connectorOf = (dotted: string): string => dotted.split('.')[0] ?? '';
+  return operations.some((pattern) => matchesPattern(connectorOf(pattern), connectorOf(name)));
 }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { Socket } from 'node:net';
 import { messageOf } from '@bx/errors';
 import { type Json, parseJson, readLines } from '@bx/json';
@@ -48,6 +49,7 @@ type Handler = (request: JSONRPCRequest, peer: Peer) => PromiseLike<JSONRPCRespo
  */
 export function serveConnection(socket: Socket, concurrency: number, handle: Handler): void {
   const closed = new AbortController();
+  setMaxListeners(0, closed.signal);
   const waiting: string[] = [];
   let active = 0;
 

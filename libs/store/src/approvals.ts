@@ -66,17 +66,21 @@ export async function findForCall(
   return (await sql.query<ApprovalRow>(query, [sql.tenant, callId, kind, sends]))[0];
 }
 
-/** Oldest first: a viewer's own requests and those that ask for their roles, or with none, all. */
+/** A viewer's own requests and those that ask for their roles, or with no viewer, all. */
 export function list(
   sql: Sql,
   viewer: { subject: string; roles: string[] } | undefined,
-  { status, cursor, limit }: ApprovalQuery,
+  { status, order, cursor, limit }: ApprovalQuery,
 ): Promise<ApprovalRow[]> {
+  const [page, start] =
+    order === 'newest'
+      ? ['a.seq < $5 ORDER BY a.seq DESC', Number.MAX_SAFE_INTEGER]
+      : ['a.seq > $5 ORDER BY a.seq', 0];
   return sql.query(
     `${SELECT} AND ($2::text IS NULL OR s.subject = $2 OR a.roles && $3)
        AND ($4::text IS NULL OR a.status IN ($4, 'pending') AND ${STATUS} = $4)
-       AND a.seq > $5 ORDER BY a.seq LIMIT $6`,
-    [sql.tenant, viewer?.subject, viewer?.roles, status, cursor ?? 0, limit + 1],
+       AND ${page} LIMIT $6`,
+    [sql.tenant, viewer?.subject, viewer?.roles, status, cursor ?? start, limit + 1],
   );
 }
 

@@ -10,10 +10,12 @@ export interface CallRow {
   id: string;
   cellId: string;
   parentId: string | null;
+  /** The call whose approval decides this one: itself, or the first that waited with it. */
+  askedWith: string | null;
   operation: string;
   matchKey: string;
   occurrence: number;
-  kind: 'read' | 'write' | 'changes';
+  kind: 'read' | 'write' | 'changes' | 'task';
   state: CallState;
   /** A hash of the write's operation and path, without its body. */
   target: string | null;
@@ -41,7 +43,7 @@ export interface Attempt {
   attempt: number;
 }
 
-const COLUMNS = `k.id, k.cell_id, k.parent_id, k.operation, k.match_key, k.occurrence, k.kind,
+const COLUMNS = `k.id, k.cell_id, k.parent_id, k.asked_with, k.operation, k.match_key, k.occurrence, k.kind,
   k.state, k.target, k.sends, k.first_sent_at, k.repeats_id, k.sealed_request,
   (extract(epoch FROM k.finished_at) * 1e6)::bigint AS finished_at_micros`;
 
@@ -121,6 +123,30 @@ export async function get(sql: Sql, id: string): Promise<CallRow> {
 export function listWithParts(sql: Sql, id: string): Promise<CallRow[]> {
   return sql.query(
     `SELECT ${COLUMNS} FROM calls k WHERE tenant = $1 AND (id = $2 OR parent_id = $2) ORDER BY seq`,
+    [sql.tenant, id],
+  );
+}
+
+export function listByIds(sql: Sql, ids: string[]): Promise<CallRow[]> {
+  return sql.query(`SELECT ${COLUMNS} FROM calls k WHERE tenant = $1 AND id = ANY ($2)`, [
+    sql.tenant,
+    ids,
+  ]);
+}
+
+export async function askTogether(sql: Sql, ids: string[]): Promise<void> {
+  await sql.query('UPDATE calls SET asked_with = $3 WHERE tenant = $1 AND id = ANY ($2)', [
+    sql.tenant,
+    ids,
+    ids[0],
+  ]);
+}
+
+/** The call that an approval names, then its parts or the writes that waited with it. */
+export function listAsked(sql: Sql, id: string): Promise<CallRow[]> {
+  return sql.query(
+    `SELECT ${COLUMNS} FROM calls k
+     WHERE tenant = $1 AND (id = $2 OR parent_id = $2 OR asked_with = $2) ORDER BY seq`,
     [sql.tenant, id],
   );
 }

@@ -10,7 +10,7 @@ export class ApprovalsController {
 
   @Endpoint({
     route: 'GET /v1/approvals',
-    summary: "List the caller's own requests and those put to their roles, oldest first",
+    summary: "List the caller's own requests and those put to their roles",
     query: api.approvalQuerySchema,
     returns: api.listOf(api.approvalSchema),
   })

@@ -1,84 +1,95 @@
 import type { Requirement } from '@bx/api';
 import { ask } from '@bx/approvals';
-import { matchKey, type WriteRequest } from '@bx/journal';
+import { matchKey } from '@bx/journal';
 import { calls, reservations, type Sql } from '@bx/store';
 import { type Call, entryFor } from '../call.js';
-import type { PermittedCall } from '../permitted-call.js';
-
-export interface PlannedWrite {
-  id: string;
-  permitted: PermittedCall;
-  request: WriteRequest;
-}
+import type { PlannedWrite } from './plan-write.js';
 
 type Entry = calls.NewCall & { write: PlannedWrite };
 
+interface Need {
+  callId: string;
+  requirement: Requirement;
+}
+
+interface ChangeSet {
+  call: Call;
+  reason: string;
+}
+
 /**
- * Journals a write, or a change set and its writes, and asks for any approval, all in one
- * transaction. Returns the call's own row.
+ * Journals writes, or a change set and its writes, and asks for any approval, all in one
+ * transaction. Returns the rows of the calls that the code made.
  */
 export function enterWrites(
-  call: Call,
   writes: PlannedWrite[],
-  changeSet?: { reason: string },
-): Promise<calls.CallRow> {
-  const { platform, cell, identity, journal } = call;
+  changeSet?: ChangeSet,
+): Promise<calls.CallRow[]> {
+  const { call } = changeSet ?? (writes[0] as PlannedWrite);
+  const { platform, cell, identity } = call;
   const { tenant, runId, cellId } = identity;
 
-  const enter = async (sql: Sql): Promise<calls.CallRow> => {
-    const entries = writes.map((write) => toEntry(call, write, !!changeSet));
+  const enter = async (sql: Sql): Promise<calls.CallRow[]> => {
+    const entries = writes.map((write) => toEntry(write, changeSet?.call.id));
     const unrepeated = matchRepairs(
       entries,
       runId ? await calls.listUnrepaired(sql, runId, cellId) : [],
     );
-    const heads = changeSet
-      ? [
-          {
-            ...entryFor(call),
-            kind: 'changes',
-            state: 'pending',
-            sealedRequest: journal.sealRequest(tenant, call.id, changeSet),
-          } as const,
-        ]
-      : [];
-    for (const entry of [...heads, ...entries]) {
+    for (const entry of changeSet ? [headOf(changeSet), ...entries] : entries) {
       if (!(await calls.insert(sql, cell.binding, entry))) throw cell.interrupt('retry');
     }
 
-    const row = await calls.get(sql, call.id);
     const toSend = identity.dryRun ? [] : entries.filter(({ repeatsId }) => !repeatsId);
-    const requirements = await requirementsOf(call, sql, toSend, unrepeated);
-    if (requirements.length > 0) {
-      const { expireMs } = call.directory.approvalsOf(tenant);
-      await ask(platform, sql, identity, row, {
-        kind: 'write',
-        requirements,
-        expireMs,
-        payload: { arguments: call.args },
-      });
-    }
-    return row;
+    const needs = await requirementsOf(call, sql, toSend, unrepeated);
+    const made = changeSet ? [call] : writes.map((write) => write.call);
+    const asked = made.filter(({ id }) => needs.some(({ callId }) => changeSet || callId === id));
+    await askAbout(sql, asked, needs);
+    return calls.listByIds(
+      sql,
+      made.map(({ id }) => id),
+    );
   };
   // One at a time, so that two identical writes cannot both be answered by the same earlier one.
   return cell.exclusively(() => platform.db.transaction(tenant, enter));
 }
 
-function toEntry(call: Call, write: PlannedWrite, isPart: boolean): Entry {
-  const { id, permitted, request } = write;
+async function askAbout(sql: Sql, asked: Call[], needs: Need[]): Promise<void> {
+  const [first] = asked;
+  if (!first) return;
+  const { platform, directory, identity } = first;
+  await calls.askTogether(
+    sql,
+    asked.map(({ id }) => id),
+  );
+  const requirements = new Map(needs.map(({ requirement }) => [requirement.reason, requirement]));
+  const writes = asked.map(({ id, name, args }) => ({
+    callId: id,
+    operation: name,
+    arguments: args,
+  }));
+  await ask(platform, sql, identity, await calls.get(sql, first.id), {
+    kind: 'write',
+    requirements: [...requirements.values()],
+    expireMs: directory.approvalsOf(identity.tenant).expireMs,
+    payload: writes.length > 1 ? { writes } : { arguments: first.args },
+  });
+}
+
+function headOf({ call, reason }: ChangeSet): calls.NewCall {
+  const sealedRequest = call.journal.sealRequest(call.identity.tenant, call.id, { reason });
+  return { ...entryFor(call), kind: 'changes', state: 'pending', sealedRequest };
+}
+
+function toEntry(write: PlannedWrite, parentId?: string): Entry {
+  const { call, permitted, request } = write;
   const { operation, connector, args } = permitted;
-  const part = {
-    id,
-    parentId: call.id,
-    operation: operation.name,
-    matchKey: matchKey(operation.name, args),
-    occurrence: 0,
-  };
   return {
-    ...(isPart ? part : entryFor(call)),
+    ...entryFor(call),
+    parentId,
     kind: 'write',
     state: 'pending',
     target: matchKey(operation.name, connector.inspectWrite(operation, args).path),
-    sealedRequest: call.journal.sealRequest(call.identity.tenant, id, request),
+    sealedRequest: call.journal.sealRequest(call.identity.tenant, call.id, request),
     write,
   };
 }
@@ -97,14 +108,12 @@ function matchRepairs(entries: Entry[], earlier: calls.UnrepairedWrite[]): calls
 }
 
 async function requirementsOf(
-  { identity, rights, directory }: Call,
+  { identity, directory }: Call,
   sql: Sql,
   entries: Entry[],
   unrepeated: calls.CallRow[],
-): Promise<Requirement[]> {
-  const found = new Map<string, Requirement>();
-  const need = (requirement: Requirement | undefined): unknown =>
-    requirement && found.set(requirement.reason, requirement);
+): Promise<Need[]> {
+  const needs: Need[] = [];
   const rules = directory
     .approvalsOf(identity.tenant)
     .rules.filter((rule) => entries.some(({ operation }) => rule.covers(operation)));
@@ -115,9 +124,11 @@ async function requirementsOf(
   const user = { subject: identity.subject, roles: identity.roles ?? [] };
 
   for (const { id, operation, target, write } of entries) {
+    const need = (requirement: Requirement | undefined): unknown =>
+      requirement && needs.push({ callId: id, requirement });
     const { permitted } = write;
-    const { fields } = permitted.connector.inspectWrite(permitted.operation, permitted.args);
-    if (rights.needsApproval(permitted.operation)) {
+    const { fields } = permitted.connector.inspectWrite(permitted.operation, permitted.clearArgs);
+    if (!write.isUnattended) {
       need({ role: 'approver', people: 1, reason: `${operation} needs approval` });
     }
     // It may be the earlier write again, with nothing changed but a timestamp.
@@ -134,5 +145,5 @@ async function requirementsOf(
       need(await rule.requirementFor({ operation, args: fields, user }, reserve));
     }
   }
-  return [...found.values()];
+  return needs;
 }

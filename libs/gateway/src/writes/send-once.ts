@@ -6,10 +6,12 @@ import type { CallOutcome } from '@bx/journal';
 import type { Json } from '@bx/json';
 import { approvals, calls } from '@bx/store';
 import type { CallRecord } from '../call-record.js';
-import { assertOwnFailure, type Call, maskerFor, recordFor } from '../call.js';
+import { assertOwnFailure, type Call, recordFor } from '../call.js';
 import { cellEnded } from '../cell-scope.js';
+import { Disclosure } from '../disclosure.js';
 import { failureOf } from '../failure.js';
-import { authorize, type PermittedCall } from '../permitted-call.js';
+import type { PermittedCall } from '../permitted-call.js';
+import { refreshed } from '../standing.js';
 import { lookUpWrite } from './record-reads.js';
 import { awaitAnswer } from './waiting.js';
 import { concludeWrite } from './write-outcome.js';
@@ -19,7 +21,7 @@ const MAX_RESENDS = { running: 30, ended: 5 };
 const FIRST_BACKOFF_MS = 100;
 const MAX_BACKOFF_MS = 5000;
 /** Answers to a resend that say nothing about the first send, which may be their very cause. */
-const INCONCLUSIVE = [undefined, 401, 403, 404, 408, 409, 412, 425, 429];
+const INCONCLUSIVE = [401, 403, 404, 408, 409, 412, 425, 429];
 
 interface Write {
   call: Call;
@@ -86,24 +88,31 @@ async function send(write: Write, before: calls.CallRow, turn: 'first' | 'again'
   const { cell, directory, journal } = call;
   let row = before;
   let result: Json;
-  const masker = maskerFor(call);
+  const disclosure = new Disclosure(call, permitted.operation);
   try {
-    // Days may have passed since the write was first checked.
-    const identity = await cell.identify();
-    authorize(
-      { directory, identity, ...directory.rulesFor(identity) },
+    // Days may have passed since the write was first checked, and the config may have changed.
+    const { identity, rights } = await refreshed(call);
+    const { operation, connector } = directory.find(
+      identity.tenant,
       permitted.operation.name,
-      permitted.args,
+      rights,
     );
+    rights.authorize(operation);
+    const request = connector.prepare(operation, permitted.clearArgs);
     await record.intent();
     const started = await calls.startSend(cell.sql, cell.binding, row);
     if (!started) return;
     row = started;
     const ifMatch = journal.requestOf(identity.tenant, row).etag;
-    const reply = await permitted.send({ ...identity, callId: row.id, ifMatch });
-    const isShowable =
-      reply.kind === 'value' || (reply.kind === 'text' && call.rights.masks.isEmpty);
-    result = isShowable ? masker.mask(reply.value) : null;
+    const keyExpiry = (row.firstSentAt?.getTime() ?? 0) + connector.resendWindowMs;
+    const reply = await request({
+      ...identity,
+      callId: row.id,
+      ifMatch,
+      notAfter: turn === 'again' ? keyExpiry : undefined,
+      stopWaiting: cell.finished,
+    });
+    result = disclosure.ofWrite(reply);
   } catch (error) {
     assertOwnFailure(error);
     const wasSent = row !== before;
@@ -111,10 +120,11 @@ async function send(write: Write, before: calls.CallRow, turn: 'first' | 'again'
     const failure = failureOf(call, error);
     if (failure.details?.status === 412) failure.code = 'stale';
     await record.failed(failure);
-    await concludeWrite(call, row, wasSent ? 'failed' : 'not_sent', { error: failure });
+    const hasLeft = wasSent;
+    await concludeWrite(call, row, hasLeft ? 'failed' : 'not_sent', { error: failure });
     return;
   }
-  await record.succeeded(result, masker.maskedFields).catch((cause: unknown) => {
+  await record.succeeded(result, disclosure.maskedFields).catch((cause: unknown) => {
     // An error that sounded like a refusal would invite the code to send it again.
     throw new BxError(
       'in_doubt',
@@ -142,7 +152,9 @@ async function lookUpOrAsk({ call, permitted, record }: Write, row: calls.CallRo
 
 function isDefinite(error: BxError, turn: 'first' | 'again'): boolean {
   if (!(error instanceof UpstreamError) || error.facts.mayHaveActed) return false;
-  return turn === 'first' || !INCONCLUSIVE.includes(error.facts.status);
+  // An error inside HTTP 200 may well say "duplicate".
+  const { status = 0 } = error.facts;
+  return turn === 'first' || (status >= 300 && !INCONCLUSIVE.includes(status));
 }
 
 function isKeyRemembered({ connector }: PermittedCall, { firstSentAt }: calls.CallRow): boolean {

@@ -7,7 +7,8 @@ export async function awaitApproval(
   call: Call,
   row: calls.CallRow,
 ): Promise<CallFailure | undefined> {
-  const approval = await awaitAnswer(call, { callId: row.id, kind: 'write', sends: 0 });
+  const callId = row.askedWith ?? row.id;
+  const approval = await awaitAnswer(call, { callId, kind: 'write', sends: 0 });
   if (!approval || approval.status === 'approved') return undefined;
   if (approval.status !== 'rejected') {
     return { code: 'expired', message: 'Nobody approved this in time. Nothing was sent.' };

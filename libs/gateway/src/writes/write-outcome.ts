@@ -1,16 +1,18 @@
 import { askIfItHappened } from '@bx/approvals';
 import type { CallOutcome } from '@bx/journal';
 import { calls } from '@bx/store';
-import type { Call } from '../call.js';
+import { type Call, saveTokens } from '../call.js';
 import type { CallFailure } from '../failure.js';
 
 /** Journals a write's outcome, and returns the one that stands: another attempt may have been first. */
 export async function concludeWrite(
-  { cell, journal, identity, platform }: Call,
+  call: Call,
   row: calls.CallRow,
   state: calls.CallState,
   outcome: CallOutcome,
 ): Promise<CallOutcome> {
+  const { cell, journal, identity, platform } = call;
+  await saveTokens(call);
   const isFirst = await calls.finish(
     cell.sql,
     row,

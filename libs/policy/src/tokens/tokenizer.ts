@@ -1,8 +1,10 @@
 import { createHash, createHmac } from 'node:crypto';
+import type { Json } from '@bx/json';
 import type { Keyring } from '@bx/keyring';
 
 /** `tok1`, for the format, then four characters that name the key, then the hash. */
-const TOKEN = /^tok1[0-9a-f]{4}_[0-9a-f]{16}$/;
+export const TOKEN_SHAPE = 'tok1[0-9a-f]{4}_[0-9a-f]{16}';
+const TOKEN = new RegExp(`^${TOKEN_SHAPE}$`);
 
 /** Replaces a value with a keyed hash that is stable within one tenant and useless outside it. */
 export class Tokenizer {
@@ -19,6 +21,11 @@ export class Tokenizer {
   }
 }
 
-export function isToken(text: string): boolean {
-  return TOKEN.test(text);
+export function isToken(value: unknown): value is `tok1${string}` {
+  return typeof value === 'string' && TOKEN.test(value);
+}
+
+/** Every token in the value, also those within a text. */
+export function tokensIn(value: Json): string[] {
+  return [...new Set(JSON.stringify(value).match(new RegExp(TOKEN_SHAPE, 'g')))];
 }

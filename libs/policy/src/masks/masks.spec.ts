@@ -6,12 +6,13 @@ import * as fc from 'fast-check';
 import { MaskRules } from './mask-rules.js';
 import { checkMaskedArguments } from './masked-arguments.js';
 import { Masker } from './masker.js';
-import { Tokenizer } from './tokenizer.js';
+import { CallTokens } from '../tokens/call-tokens.js';
+import { Tokenizer } from '../tokens/tokenizer.js';
 
 const tokenizer = new Tokenizer(new Keyring('secret'), 'acme');
 const rulesOf = (rules: Record<string, MaskKind>) => new MaskRules(Object.entries(rules));
 const mask = (rules: Record<string, MaskKind>, value: Json, within?: string[]) =>
-  new Masker(rulesOf(rules), tokenizer).mask(value, within);
+  new Masker(rulesOf(rules), new CallTokens(tokenizer)).mask(value, within);
 
 describe('masking', () => {
   it('leaves no value at any depth, however its field is spelt', () => {
@@ -82,7 +83,7 @@ describe('masking', () => {
       ['iban', 'redact'],
       ['iban', 'token'],
     ]);
-    expect([rules.kindAt(['iban']), rules.fields]).toEqual(['redact', { iban: 'redact' }]);
+    expect([rules.ruleAt(['iban'])?.kind, rules.fields]).toEqual(['redact', { iban: 'redact' }]);
   });
 
   it('gives tokens that are stable within a tenant and differ between tenants', () => {
@@ -126,7 +127,7 @@ describe('arguments', () => {
   it.each<JsonObject>([
     { body: { lines: [{ note: '***' }] } },
     { phone: '***0142' },
-    { rate: tokenizer.tokenFor('5') },
+    { note: 'call [***0142] today' },
   ])('may not write a mask back: %j', (args) =>
     expect(check('write', args)).toThrow('holds a masked value'),
   );

@@ -1,0 +1,103 @@
+import { notFound } from '@bx/access';
+import type { Approval, ApprovalViewer, ReviewedChange } from '@bx/api';
+import type { AuditScope } from '@bx/audit';
+import type { Journal } from '@bx/journal';
+import type { Platform } from '@bx/platform';
+import type { Caller } from '@bx/policy';
+import { type approvals, calls } from '@bx/store';
+import { Review } from './review.js';
+import { obstacleFor } from './verdicts.js';
+
+type Row = approvals.ApprovalRow;
+
+const MAX_REMEMBERED_VIEWS = 10_000;
+
+/** Shows a request to one viewer, and says what that viewer may do with it. */
+export class ApprovalPresenter {
+  /** Inboxes poll, so one person's sight of one request is audited once by each process. */
+  private readonly audited = new Set<string>();
+
+  constructor(
+    private readonly platform: Platform,
+    private readonly journal: Journal,
+  ) {}
+
+  async present(caller: Caller, row: Row, isBrief = false): Promise<Approval> {
+    const { call, writes } = await this.callsOf(caller, row);
+    const review = this.reviewOf(caller, row);
+    const changes = isBrief && !review.hasMaskedFields ? [] : await review.changesOf(writes);
+    if (review.hasRevealed && !isBrief) await this.auditSight(caller, row);
+
+    const { reason } = this.journal.requestOf(caller.tenant, call);
+    const { seq, callId, sends, cellEnded, runId, goal, createdAt, expiresAt, ...shown } = row;
+    const summary = {
+      ...shown,
+      runId: runId ?? undefined,
+      operation: call.operation,
+      code: review.text(row.code),
+      goal: goal === null ? undefined : review.text(goal),
+      reason: reason && review.text(reason),
+      changeCount: writes.length,
+      createdAt: createdAt.toISOString(),
+      expiresAt: expiresAt?.toISOString(),
+    };
+    if (isBrief) return { ...summary, changes: [] };
+    const isSingle = call.kind === 'write' && changes.length === 1;
+    const args = isSingle ? changes[0]?.arguments : undefined;
+    return { ...summary, arguments: args, changes, viewer: viewerOf(caller, row, changes) };
+  }
+
+  async viewerOf(caller: Caller, row: Row): Promise<ApprovalViewer> {
+    const { writes } = await this.callsOf(caller, row);
+    return viewerOf(caller, row, await this.reviewOf(caller, row).changesOf(writes));
+  }
+
+  private async callsOf(
+    { tenant }: Caller,
+    { callId, kind }: Row,
+  ): Promise<{ call: calls.CallRow; writes: calls.CallRow[] }> {
+    const list = kind === 'write' ? calls.listAsked : calls.listWithParts;
+    const rows = await list(this.platform.db.tenant(tenant), callId);
+    const call = rows.find(({ id }) => id === callId);
+    if (!call) throw notFound('approval');
+    return { call, writes: rows.filter((one) => one.kind === 'write') };
+  }
+
+  private reviewOf(caller: Caller, row: Row): Review {
+    const obstacle = obstacleFor(row, caller);
+    const other = obstacle === 'role' ? 'onlooker' : 'asked';
+    const standing = obstacle === 'own_request' ? 'requester' : other;
+    return new Review(this.platform, this.journal, caller, standing);
+  }
+
+  private async auditSight({ tenant, subject }: Caller, row: Row): Promise<void> {
+    const view = `${row.id} ${subject}`;
+    if (this.audited.has(view)) return;
+    const scope = { ...scopeOf(tenant, row), subject };
+    await this.platform.audit.append(scope, { kind: 'approval.revealed', detail: { id: row.id } });
+    if (this.audited.size >= MAX_REMEMBERED_VIEWS) this.audited.clear();
+    this.audited.add(view);
+  }
+}
+
+function viewerOf(caller: Caller, row: Row, changes: ReviewedChange[]): ApprovalViewer {
+  const hiddenFields = [...new Set(changes.flatMap((change) => change.hiddenFields ?? []))];
+  const standing = obstacleFor(row, caller);
+  // A write in doubt was allowed already. The question is only whether it happened.
+  const obstacle = standing ?? (row.kind === 'write' ? blindSpot(changes) : undefined);
+  const isAsked = standing !== 'own_request' && standing !== 'role';
+  const mayReject = isAsked && row.kind === 'write' && row.status === 'pending';
+  return { mayApprove: !obstacle, mayReject, obstacle, hiddenFields };
+}
+
+function blindSpot(changes: ReviewedChange[]): ApprovalViewer['obstacle'] {
+  if (changes.some(({ outOfScope }) => outOfScope)) return 'hidden_rows';
+  return changes.some(({ hiddenFields }) => hiddenFields) ? 'hidden_fields' : undefined;
+}
+
+export function scopeOf(
+  tenant: string,
+  { subject, agent, sessionId, runId, cellId, callId }: Row,
+): AuditScope {
+  return { tenant, subject, agent, sessionId, runId, cellId, callId };
+}

@@ -1,0 +1,137 @@
+import type { ReviewedChange } from '@bx/api';
+import type { Journal, WriteRequest } from '@bx/journal';
+import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/json';
+import type { Platform } from '@bx/platform';
+import { type Caller, CallTokens, Masker, Rights, Tokenizer } from '@bx/policy';
+import type { calls } from '@bx/store';
+import { notFound } from '@bx/access';
+import { argumentsUnlike, isSame, partUnlike } from './changed-parts.js';
+
+/** How a viewer stands to a request. Only someone who is asked sees past the requester's masks. */
+export type Standing = 'requester' | 'asked' | 'onlooker';
+
+/** One request's writes, as one viewer may see them. */
+export class Review {
+  /** True once a change holds values that were masked for the requester. */
+  hasRevealed = false;
+  private readonly rights: Rights;
+  private readonly tokens: CallTokens;
+  /** The arguments and records, for finding their hidden values in the code. */
+  private readonly sources: Json[] = [];
+
+  constructor(
+    { config, keyring }: Platform,
+    private readonly journal: Journal,
+    private readonly viewer: Caller,
+    private readonly standing: Standing,
+  ) {
+    const tenant = config.tenants.get(viewer.tenant);
+    if (!tenant) throw notFound('approval');
+    this.rights = new Rights(tenant, viewer);
+    this.tokens = new CallTokens(new Tokenizer(keyring, viewer.tenant));
+  }
+
+  get hasMaskedFields(): boolean {
+    return this.rights.masks.hasFields;
+  }
+
+  async changesOf(writes: calls.CallRow[]): Promise<ReviewedChange[]> {
+    const { tenant } = this.viewer;
+    const requests = writes.map((write) => this.journal.requestOf(tenant, write));
+    const entries = await this.journal.vault.find(
+      tenant,
+      requests.flatMap(({ review }) => review ?? []),
+    );
+    const reals = new Map(entries.map(({ token, value }) => [token, value as WriteRequest]));
+    return writes.map((write, index) => {
+      const stored = requests[index] ?? {};
+      return this.changeOf(write, stored, reals.get(stored.review ?? '') ?? stored);
+    });
+  }
+
+  /** Code, a goal or a reason, which may spell out a value that the changes hide. */
+  text(text: string): string {
+    const masker = this.masker();
+    return scalarText(masker.mask(masker.maskRepeats(text, this.sources)));
+  }
+
+  private changeOf(write: calls.CallRow, stored: WriteRequest, real: WriteRequest): ReviewedChange {
+    const { id: callId, operation } = write;
+    const change = { callId, operation, status: write.state as ReviewedChange['status'] };
+    this.sources.push(stored.arguments ?? null);
+
+    const scope = this.rights.reviewScope(operation, stored.record);
+    const after = real.after === undefined ? (real.arguments ?? {}) : real.after;
+    if (this.standing !== 'requester' && !scope.admitsWrite(real.before, after)) {
+      return { ...change, arguments: {}, outOfScope: true };
+    }
+
+    const masker = this.masker();
+    const show = (view: WriteRequest): Pick<ReviewedChange, 'arguments' | 'before' | 'after'> => {
+      const [before, after] = [view.before, view.after].map((record) =>
+        record === undefined ? undefined : masker.mask(scope.withoutForeign(record)),
+      );
+      return { arguments: masker.mask(view.arguments ?? {}) as JsonObject, before, after };
+    };
+    const plain = show(stored);
+    const shown =
+      this.standing === 'asked' && real !== stored ? show(withRealChanges(stored, real)) : plain;
+    this.hasRevealed ||= !isSame(shown as Json, plain as Json);
+
+    const hiddenFields = this.hiddenIn(real);
+    return {
+      ...change,
+      ...shown,
+      hiddenFields: hiddenFields.length > 0 ? hiddenFields : undefined,
+    };
+  }
+
+  /** The fields that a write changes, and that the viewer's masks would touch. */
+  private hiddenIn({ arguments: args = {}, before, after }: WriteRequest): string[] {
+    const masker = this.masker();
+    masker.mask(partUnlike(before, after));
+    masker.mask(partUnlike(after, before));
+    masker.mask(argumentsUnlike(args, before ?? null));
+    return [...masker.maskedFields];
+  }
+
+  private masker(): Masker {
+    return new Masker(this.rights.masks, this.tokens);
+  }
+}
+
+/** What the write leaves alone stays as the requester saw it: approving is no right to read it. */
+function withRealChanges(stored: WriteRequest, real: WriteRequest): WriteRequest {
+  return {
+    arguments: real.arguments,
+    before: realWhereChanged(stored.before, real.before, real.after),
+    after: realWhereChanged(stored.after, real.after, real.before),
+  };
+}
+
+function realWhereChanged(
+  shown: Json | undefined,
+  real: Json | undefined,
+  otherSide: Json | undefined,
+): Json | undefined {
+  if (isSame(real, otherSide)) return shown;
+  if (
+    Array.isArray(real) &&
+    Array.isArray(otherSide) &&
+    Array.isArray(shown) &&
+    shown.length === real.length
+  ) {
+    return real.map(
+      (item, index) => realWhereChanged(shown[index], item, otherSide[index]) ?? null,
+    );
+  }
+  if (!isJsonObject(real) || !isJsonObject(otherSide)) return real;
+
+  const [seen, other] = [isJsonObject(shown) ? shown : {}, otherSide].map(
+    (one) => new Map(Object.entries(one)),
+  );
+  const fields = Object.entries(real).map(
+    ([key, item]) => [key, realWhereChanged(seen?.get(key), item, other?.get(key))] as const,
+  );
+  return Object.fromEntries(fields.filter(([, item]) => item !== undefined)) as JsonObject;
+}

@@ -1,0 +1,88 @@
+import type { Page } from '@bx/connectors';
+import { BxError } from '@bx/errors';
+import type { CallOutcome } from '@bx/journal';
+import type { Json } from '@bx/json';
+import type { CallRecord } from './call-record.js';
+import { type Call, journalFinished, saveTokens } from './call.js';
+import { Disclosure } from './disclosure.js';
+import type { PermittedCall } from './permitted-call.js';
+import { watchStanding } from './standing.js';
+
+const CHUNK_ROWS = 1000;
+
+interface Read {
+  call: Call;
+  record: CallRecord;
+  disclosure: Disclosure;
+  assertStillAllowed: () => Promise<void>;
+}
+
+/** Send, scope, mask, audit, journal, and only then release. */
+export async function performRead(
+  call: Call,
+  { operation, first, send }: PermittedCall,
+  record: CallRecord,
+): Promise<CallOutcome> {
+  const disclosure = new Disclosure(call, operation);
+  const read = { call, record, disclosure, assertStillAllowed: watchStanding(call) };
+  const reply = await send({
+    ...call.identity,
+    callId: call.id,
+    signal: call.peer.signal,
+    // Few of a page's rows may be in scope, so small pages would only mean more of them.
+    first: disclosure.scope.isChecked ? undefined : first,
+  });
+  if (reply.kind === 'list') return releaseList(read, reply.pages, first);
+
+  await read.assertStillAllowed();
+  const result = disclosure.ofRead(reply, first);
+  await record.succeeded(result, disclosure.maskedFields);
+  return journalFinished(call, { result });
+}
+
+/**
+ * Sends a list in chunks, each audited before it leaves. The last rows are the call's result, and
+ * are held until the list is known to be whole. After chunks the result is `{ streamed, rows }`,
+ * so that a client which ignores them cannot mistake it for the list.
+ */
+async function releaseList(
+  read: Read,
+  pages: AsyncIterable<Page>,
+  first = Infinity,
+): Promise<CallOutcome> {
+  const { call, record, disclosure } = read;
+  const { maxRows } = call.limits;
+  let held: Json[] = [];
+  let [fetched, kept, chunks] = [0, 0, 0];
+
+  for await (const page of pages) {
+    const rows = disclosure.rowsOf(page, first - kept);
+    kept += rows.length;
+    fetched += page.rows.length;
+    if ((kept < first ? fetched : kept) > maxRows) {
+      throw new BxError('too_large', `The list has over ${maxRows} rows. Narrow it with filters.`);
+    }
+    held = held.concat(rows);
+    while (held.length > CHUNK_ROWS) await releaseChunk(read, held.splice(0, CHUNK_ROWS), chunks++);
+    if (kept >= first) break;
+  }
+  disclosure.scope.assertJudged();
+  await read.assertStillAllowed();
+  await record.succeeded(held, disclosure.maskedFields);
+  const result = chunks > 0 ? { streamed: chunks * CHUNK_ROWS, rows: held } : held;
+  return journalFinished(call, { result, chunks });
+}
+
+async function releaseChunk(read: Read, rows: Json[], place: number): Promise<void> {
+  const { call, record } = read;
+  const { peer, journal, identity } = call;
+  if (peer.signal.aborted) throw new BxError('cancelled', 'The cell ended during the call.');
+  await read.assertStillAllowed();
+  const chunk = { cellId: identity.cellId, callId: call.id, place };
+  await Promise.all([
+    record.chunk(rows),
+    journal.appendChunk(identity.tenant, chunk, rows),
+    saveTokens(call),
+  ]);
+  await peer.notify('rows', { rows });
+}

@@ -1,0 +1,42 @@
+import { BxError } from '@bx/errors';
+import { hasNarrowed } from '@bx/policy';
+import { sessions } from '@bx/store';
+import type { Call } from './call.js';
+
+/** How long a call goes on under the rights that it began with. */
+const RECHECK_MS = 250;
+
+/**
+ * A cell may act while its key stands and its rights are no narrower than those under which its
+ * session's variables were fetched. Otherwise it could pass on what it may no longer see.
+ */
+export async function assertStanding({ cell, identity, rights }: Call): Promise<void> {
+  if (!identity.roles) throw new BxError('denied', "This cell's API key was revoked.");
+  const { readRights } = rights;
+  if (hasNarrowed(identity.readRights, readRights)) {
+    const message = 'Your rights have narrowed since this session began. Start a new one.';
+    throw new BxError('denied', message);
+  }
+  if (hasNarrowed(readRights, identity.readRights)) {
+    await sessions.setReadRights(cell.sql, identity.sessionId, readRights);
+  }
+}
+
+/** The call under the key, roles and config of this moment. */
+export async function refreshed(call: Call): Promise<Call> {
+  const identity = await call.cell.identify();
+  const current = { ...call, identity, ...call.directory.rulesFor(identity) };
+  await assertStanding(current);
+  return current;
+}
+
+/** Returns a check to make before each release of a slow call's data. */
+export function watchStanding(call: Call): () => Promise<void> {
+  let checkedAt = performance.now();
+  return async () => {
+    if (performance.now() - checkedAt < RECHECK_MS) return;
+    if (call.peer.signal.aborted) throw new BxError('cancelled', 'The cell ended during the call.');
+    await refreshed(call);
+    checkedAt = performance.now();
+  };
+}

@@ -1,0 +1,86 @@
+import type { RoleConfig, TenantConfig } from '@bx/config';
+import { didYouMean } from '@bx/errors';
+import { declaredPaths } from './explain-access.js';
+import { plainName, segmentsOf } from './field-names.js';
+import { MaskRules } from './masks/mask-rules.js';
+import { matchesAny, matchesPattern } from './patterns.js';
+import type { Operation } from './rights.js';
+import { RowCondition } from './rows/row-condition.js';
+
+/** Settings that match nothing in a tenant's catalog, and so are probably misspelt, as sentences. */
+export function findIdleRules(tenant: TenantConfig, operations: Operation[]): string[] {
+  const writes = operations.filter(({ effect }) => effect === 'write');
+  return [
+    ...[...tenant.roles].flatMap(([name, role]) =>
+      [
+        ...idleInRole(role, operations),
+        ...idleMasks(role, operations),
+        ...missingRowFields(role, operations),
+      ].map((problem) => `Role ${name}: ${problem}`),
+    ),
+    ...[...tenant.agents].flatMap(([name, { allow = [] }]) =>
+      idle('allow', allow, operations, 'operation').map((problem) => `Agent ${name}: ${problem}`),
+    ),
+    ...tenant.approvals.rules.flatMap(({ name, operations: patterns }) =>
+      idle('operations', patterns, writes, 'write').map(
+        (problem) => `Approval rule "${name}": ${problem}`,
+      ),
+    ),
+  ];
+}
+
+function idleInRole(role: RoleConfig, operations: Operation[]): string[] {
+  const { read = [], write = [] } = Object.groupBy(operations, ({ effect }) => effect);
+  return [
+    ...idle('read', role.read, read, 'read'),
+    ...idle('write', role.write, write, 'write'),
+    ...idle('writeUnattended', role.writeUnattended, write, 'write'),
+    ...idle('unmaskable', role.unmaskable, operations, 'operation'),
+    ...role.rows.flatMap((rule) => [
+      ...idle('rows', rule.operations, operations, 'operation'),
+      ...idle('creates', rule.creates, write, 'write'),
+    ]),
+  ];
+}
+
+function idle(list: string, patterns: string[], among: Operation[], noun: string): string[] {
+  const names = among.map(({ name }) => name);
+  return patterns
+    .filter((pattern) => !names.some((name) => matchesPattern(pattern, name)))
+    .map((pattern) => `${pattern} under ${list} matches no ${noun}.${didYouMean(pattern, names)}`);
+}
+
+/** A role's masks also apply to what its holder reads through other roles. */
+function idleMasks({ mask }: RoleConfig, operations: Operation[]): string[] {
+  const paths = [...new Set(operations.flatMap(declaredPaths))].map(segmentsOf);
+  const leaves = new Set(
+    operations.flatMap(declaredPaths).map((path) => path.split('.').at(-1) ?? ''),
+  );
+  return Object.entries(mask)
+    .filter((setting) => {
+      const rules = new MaskRules([setting]);
+      return !paths.some((path) => rules.ruleOver(path));
+    })
+    .map(
+      ([field]) => `the mask on ${field} matches no declared field.${didYouMean(field, leaves)}`,
+    );
+}
+
+function missingRowFields(role: RoleConfig, operations: Operation[]): string[] {
+  const reads = operations.filter(
+    ({ name, effect }) => effect === 'read' && matchesAny(role.read, name),
+  );
+  return role.rows.flatMap((rule) =>
+    reads
+      .filter((read) => matchesAny(rule.operations, read.name) && declaredPaths(read).length > 0)
+      .flatMap((read) => {
+        const declared = new Set(declaredPaths(read).flatMap(segmentsOf));
+        return [...RowCondition.of(rule).fields]
+          .filter((field) => !declared.has(plainName(field)))
+          .map(
+            (field) =>
+              `the row rule "${rule.where}" reads ${field}, which ${read.name} does not declare, so it would be refused.`,
+          );
+      }),
+  );
+}

@@ -1,0 +1,74 @@
+import type { RowRule } from '@bx/config';
+import type { Json, JsonObject } from '@bx/json';
+import { plainName } from '../field-names.js';
+import { RowCondition } from './row-condition.js';
+
+const MAX_REMEMBERED = 10_000;
+
+/** One row rule, for one person. Its field names match whatever their case and separators. */
+export class RowTest {
+  private readonly condition: RowCondition;
+  /** The rule's own spellings of each key that rows have had. */
+  private readonly fieldsByKey = new Map<string, string[]>();
+  private readonly verdicts = new Map<string, boolean | undefined>();
+
+  constructor(
+    readonly rule: RowRule,
+    private readonly user: JsonObject,
+  ) {
+    this.condition = RowCondition.of(rule);
+  }
+
+  /** Changes whenever the rule might admit other rows. */
+  get fingerprint(): string {
+    const values = [...this.condition.attributes].map((name) => this.user[name] ?? null);
+    return JSON.stringify([this.rule, values]);
+  }
+
+  /** Why `admits` may have no answer. */
+  get obstacle(): string {
+    const { attributes, fields } = this.condition;
+    const missing = [...attributes].find((name) => !Object.hasOwn(this.user, name));
+    if (missing) return `you have no attribute "${missing}"`;
+    return `it needs ${[...fields].join(' and ')} in each record`;
+  }
+
+  /** True for an object that has all the fields that the rule reads. */
+  recognises(object: JsonObject): boolean {
+    const found = new Set(Object.keys(object).flatMap((key) => this.fieldsOf(key)));
+    return found.size > 0 && found.size === this.condition.fields.size;
+  }
+
+  names(list: 'nested' | 'ignore' | 'envelope', key: string): boolean {
+    return this.rule[list].some((name) => plainName(name) === plainName(key));
+  }
+
+  admits(record: JsonObject): boolean | undefined {
+    const values = new Map<string, Json>();
+    for (const key of Object.keys(record)) {
+      for (const field of this.fieldsOf(key)) {
+        const value = record[key] ?? null;
+        // With both `region` and `Region`, there is no telling which the system goes by.
+        const isAmbiguous =
+          values.has(field) && JSON.stringify(values.get(field)) !== JSON.stringify(value);
+        if (isAmbiguous) return false;
+        values.set(field, value);
+      }
+    }
+    const row = Object.fromEntries(values);
+    const text = JSON.stringify(row);
+    if (this.verdicts.has(text)) return this.verdicts.get(text);
+    const verdict = this.condition.holds(row, this.user);
+    if (this.verdicts.size < MAX_REMEMBERED) this.verdicts.set(text, verdict);
+    return verdict;
+  }
+
+  private fieldsOf(key: string): string[] {
+    let fields = this.fieldsByKey.get(key);
+    if (!fields) {
+      fields = [...this.condition.fields].filter((field) => plainName(field) === plainName(key));
+      this.fieldsByKey.set(key, fields);
+    }
+    return fields;
+  }
+}
