@@ -61,10 +61,15 @@ export type OAuthConfig = Extract<AuthConfig, { tokenUrl: string }>;
 const TRANSPORT_HEADERS =
   /^(host|connection|content-length|transfer-encoding|upgrade|expect|keep-alive)$/i;
 
-const hostHeader = z.preprocess(
-  (value) => (typeof value === 'object' ? value : { value }),
-  z.strictObject({ value: headerSecret, secret: flag.optional() }),
-);
+/** A header's or a variable's value. It is hidden in answers, unless `secret` is false. */
+export function hostValue(
+  value: z.ZodType<string>,
+): z.ZodType<{ value: string; secret?: boolean }> {
+  return z.preprocess(
+    (given) => (typeof given === 'object' ? given : { value: given }),
+    z.strictObject({ value, secret: flag.optional() }),
+  );
+}
 
 export const tlsSchema = z
   .strictObject({
@@ -82,7 +87,7 @@ export const authSettings = {
   headers: z
     .record(
       headerName.refine((name) => !TRANSPORT_HEADERS.test(name), 'is set by HTTP itself'),
-      hostHeader,
+      hostValue(headerSecret),
     )
     .default({}),
   tls: tlsSchema.optional(),

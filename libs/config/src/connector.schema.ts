@@ -1,16 +1,24 @@
 import { z } from 'zod';
 import { authSettings } from './connector-auth.schema.js';
+import { mcpSchema } from './connector-mcp.schema.js';
 import { protectionSettings } from './connector-protection.schema.js';
+import { sqlSchema } from './connector-sql.schema.js';
 import { openApiSettings } from './openapi.schema.js';
-import { duration, headerName, httpUrl } from './scalars.schema.js';
+import { catalogSettings } from './overrides.schema.js';
+import { duration, headerName, httpUrl, whole } from './scalars.schema.js';
 
 export type * from './connector-auth.schema.js';
+export type * from './connector-mcp.schema.js';
 export type * from './connector-protection.schema.js';
+export type * from './connector-sql.schema.js';
+
+const KINDS = ['openapi', 'mcp', 'sql'];
 
 /** CEL over a successful answer's `body`. If it holds, the answer is an error all the same. */
 const errorWhen = z.string().min(1).optional();
 
-export const connectorSchema = z.strictObject({
+const openApiConnector = z.strictObject({
+  kind: z.literal('openapi'),
   ...openApiSettings,
   ...authSettings,
   ...protectionSettings,
@@ -20,8 +28,46 @@ export const connectorSchema = z.strictObject({
   /** How long the system remembers a key. Within it, a write of unknown outcome is sent again. */
   idempotencyWindow: duration.default(3_600_000),
 });
-export type OpenApiConnectorConfig = z.infer<typeof connectorSchema>;
-export type ConnectorConfig = OpenApiConnectorConfig;
+export type OpenApiConnectorConfig = z.infer<typeof openApiConnector>;
+
+const mcpConnector = z
+  .strictObject({
+    kind: z.literal('mcp'),
+    mcp: mcpSchema,
+    ...catalogSettings,
+    ...authSettings,
+    ...protectionSettings,
+    errorWhen,
+  })
+  .refine(
+    ({ mcp, auth, headers, tls }) =>
+      mcp.url || !(auth.length || Object.keys(headers).length || tls),
+    'takes auth, headers and tls only with mcp.url. Give a command its secrets in mcp.env',
+  );
+export type McpConnectorConfig = z.infer<typeof mcpConnector>;
+
+const sqlConnector = z.strictObject({
+  kind: z.literal('sql'),
+  sql: sqlSchema,
+  ...catalogSettings,
+  ...protectionSettings,
+  tls: authSettings.tls,
+  /** Each query takes a connection, so there is always a cap. */
+  maxConcurrent: whole(1, 1000).default(10),
+});
+export type SqlConnectorConfig = z.infer<typeof sqlConnector>;
+
+/** The key that a connector has says which kind it is, and so which other keys it takes. */
+export const connectorSchema = z.preprocess(
+  (value, context) => {
+    const kinds = KINDS.filter((kind) => kind in Object(value));
+    if (kinds.length === 1) return { kind: kinds[0], ...(value as object) };
+    context.addIssue({ code: 'custom', message: 'needs exactly one of openapi, mcp and sql' });
+    return value;
+  },
+  z.discriminatedUnion('kind', [openApiConnector, mcpConnector, sqlConnector]),
+);
+export type ConnectorConfig = z.infer<typeof connectorSchema>;
 
 /** Attributes of the `bx` object, now or planned, which a connector's name would hide. */
 const SDK_NAMES = [

@@ -48,14 +48,16 @@ export interface Invocation {
   stopWaiting?: AbortSignal;
   /** The time, in epoch milliseconds, after which the request must not leave. */
   notAfter?: number;
+  /** Needs no turn, so that a connector's config can be put right while it is turned off. */
+  isLoading?: boolean;
 }
 
 export type Reply =
   | { kind: 'value'; value: Json; etag?: string }
   /** Not JSON, so it has no fields that a mask could find. */
   | { kind: 'text'; value: string; etag?: string }
-  /** A download, which cannot be masked either. */
-  | { kind: 'file'; value: FileValue; etag?: string }
+  /** A download, which cannot be masked either. An MCP tool may send several, with text between. */
+  | { kind: 'file'; value: FileValue | (FileValue | string)[]; etag?: string }
   /** Ends after the last row, or throws. */
   | { kind: 'list'; pages: AsyncIterable<Page> };
 

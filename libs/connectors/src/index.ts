@@ -2,9 +2,13 @@ export {
   type Connector,
   type FileValue,
   type Invocation,
+  NotSentError,
   type Page,
   type RelatedCall,
   type Reply,
   UpstreamError,
 } from './connector.js';
+export type { ConnectorHost } from './connector-host.js';
+export { ConnectorSlot } from './connector-slot.js';
+export { ConnectorService } from './connector.service.js';
 export { loadConnector } from './load-connector.js';

@@ -1,9 +1,12 @@
 import type { ConnectorConfig } from '@bx/config';
 import { BxError, rootMessageOf } from '@bx/errors';
+import { scalarText } from '@bx/json';
 import type { ConnectorHost } from './connector-host.js';
-import type { Connector } from './connector.js';
+import { type Connector, UpstreamError } from './connector.js';
 import { Upstream } from './http/upstream.js';
 import { OpenApiConnector } from './openapi/openapi.connector.js';
+
+const MAX_QUOTED_CHARS = 500;
 
 export async function loadConnector(
   name: string,
@@ -11,10 +14,33 @@ export async function loadConnector(
   host?: ConnectorHost,
 ): Promise<Connector> {
   try {
-    return await OpenApiConnector.load(name, config, new Upstream(name, config, host));
+    return await load(name, config, host);
   } catch (cause) {
-    const reason = cause instanceof BxError ? cause.message : rootMessageOf(cause);
-    const message = `The connector "${name}" cannot load ${config.openapi}: ${reason}`;
+    const source = config.kind === 'openapi' ? ` ${config.openapi}` : '';
+    const message = `The connector "${name}" cannot load${source}: ${reasonOf(cause)}`;
     throw new BxError('invalid_config', message, { cause });
   }
+}
+
+/** The MCP SDK is slow to import, so each further kind is loaded only where it is used. */
+async function load(
+  name: string,
+  config: ConnectorConfig,
+  host?: ConnectorHost,
+): Promise<Connector> {
+  switch (config.kind) {
+    case 'openapi':
+      return OpenApiConnector.load(name, config, new Upstream(name, config, host));
+    case 'mcp':
+      return (await import('./mcp/mcp.connector.js')).McpConnector.load(name, config, host);
+    case 'sql':
+      return (await import('./sql/sql.connector.js')).SqlConnector.load(name, config, host);
+  }
+}
+
+/** Loading reads no business data, so the system's own words can be shown. */
+function reasonOf(error: unknown): string {
+  if (!(error instanceof BxError)) return rootMessageOf(error);
+  const body = error instanceof UpstreamError && error.facts.body;
+  return body ? `${error.message}: ${scalarText(body).slice(0, MAX_QUOTED_CHARS)}` : error.message;
 }

@@ -1,58 +1,40 @@
 import type { Operation } from '@bx/catalog';
-import type { ApprovalsConfig, Config, Limits, TenantConfig } from '@bx/config';
-import { type Connector, loadConnector } from '@bx/connectors';
+import type { AgentConfig, ApprovalsConfig, Config, Limits, TenantConfig } from '@bx/config';
 import { BxError, didYouMean } from '@bx/errors';
+import type { Platform, PreparedChange } from '@bx/platform';
 import { CompiledRule, Rights } from '@bx/policy';
 import type { CellIdentity } from './cell-scope.js';
-
-interface Entry {
-  operation: Operation;
-  connector: Connector;
-}
+import { type Entry, LiveConnectors } from './live-connectors.js';
 
 interface Tenant {
   config: TenantConfig;
-  connectors: Connector[];
-  entries: Map<string, Entry>;
   rules: CompiledRule[];
 }
 
-/** Every tenant's operations, and the rules that apply to a cell. */
+/** Every tenant's operations, and the rules that apply to a cell. It follows the config. */
 export class Directory {
-  private constructor(private readonly tenants: Map<string, Tenant>) {}
+  private constructor(
+    private tenants: Map<string, Tenant>,
+    private readonly connectors: LiveConnectors,
+  ) {}
 
-  static async load({ tenants }: Config): Promise<Directory> {
-    const loaded = new Map<string, Tenant>();
-    for (const [name, config] of tenants) {
-      const rules = config.approvals.rules.map((rule) => new CompiledRule(rule));
-      const connectors = await Promise.all(
-        [...config.connectors].map((one) => loadConnector(...one)),
-      );
-      const entries = connectors.flatMap((connector) =>
-        connector.operations.map(
-          (operation) => [operation.name, { operation, connector }] as const,
-        ),
-      );
-      loaded.set(name, { config, connectors, rules, entries: new Map(entries) });
-    }
-    return new Directory(loaded);
-  }
-
-  get skipped(): string[] {
-    return [...new Set(this.connectors().flatMap((connector) => connector.skipped))];
+  static async open(platform: Platform): Promise<Directory> {
+    const directory = new Directory(compile(platform.config), await LiveConnectors.open(platform));
+    platform.followConfig((next) => directory.prepare(next));
+    return directory;
   }
 
   operationsOf(tenant: string): Operation[] {
-    return [...this.tenant(tenant).entries.values()].map(({ operation }) => operation);
+    return this.connectors.operationsOf(tenant);
   }
 
   rulesFor(identity: CellIdentity): { rights: Rights; limits: Limits } {
-    const { tenant, agent, roles } = identity;
+    const { tenant, agent, parentAgents, roles } = identity;
     const { config } = this.tenant(tenant);
-    const agentConfig = config.agents.get(agent);
-    if (!agentConfig) throw new BxError('denied', `The proxy's config has no agent "${agent}".`);
-    const rights = new Rights(config, { ...identity, roles: roles ?? [] }, [agentConfig]);
-    return { rights, limits: agentConfig.limits };
+    const own = agentOf(config, agent);
+    const agents = [own, ...parentAgents.map((parent) => agentOf(config, parent))];
+    const rights = new Rights(config, { ...identity, roles: roles ?? [] }, agents);
+    return { rights, limits: own.limits };
   }
 
   approvalsOf(tenant: string): Omit<ApprovalsConfig, 'rules'> & { rules: CompiledRule[] } {
@@ -66,19 +48,32 @@ export class Directory {
 
   /** Suggests only operations that the caller may use. */
   find(tenant: string, name: string, rights: Rights): Entry {
-    const entry = this.tenant(tenant).entries.get(name);
+    const entry = this.connectors.find(tenant, name);
     if (entry) return entry;
     const names = this.usable(tenant, rights).map((operation) => operation.name);
     const advice = didYouMean(name, names) || ' Find one with bx.search("…").';
     throw new BxError('unknown_operation', `There is no operation "${name}".${advice}`);
   }
 
-  async close(): Promise<void> {
-    await Promise.all(this.connectors().map((connector) => connector.close()));
+  /** A connector that a reload replaces stays open until the calls under way have ended. */
+  during<T>(call: () => Promise<T>): Promise<T> {
+    return this.connectors.during(call);
   }
 
-  private connectors(): Connector[] {
-    return [...this.tenants.values()].flatMap(({ connectors }) => connectors);
+  close(): Promise<void> {
+    return this.connectors.close();
+  }
+
+  private async prepare(config: Config): Promise<PreparedChange> {
+    const tenants = compile(config);
+    const connectors = await this.connectors.prepare(config);
+    return {
+      ...connectors,
+      commit: () => {
+        this.tenants = tenants;
+        return connectors.commit();
+      },
+    };
   }
 
   private tenant(name: string): Tenant {
@@ -86,4 +81,20 @@ export class Directory {
     if (!tenant) throw new BxError('denied', "The proxy's config does not have this tenant.");
     return tenant;
   }
+}
+
+/** Throws for a rule that is not valid. */
+function compile({ tenants }: Config): Map<string, Tenant> {
+  return new Map(
+    [...tenants].map(([name, config]) => {
+      const rules = config.approvals.rules.map((rule) => new CompiledRule(rule));
+      return [name, { config, rules }];
+    }),
+  );
+}
+
+function agentOf({ agents }: TenantConfig, name: string): AgentConfig {
+  const agent = agents.get(name);
+  if (!agent) throw new BxError('denied', `The proxy's config has no agent "${name}".`);
+  return agent;
 }

@@ -24,6 +24,8 @@ export interface HttpRequest {
   /** Only a read is ever retried. By default, GET is one. */
   effect?: Operation['effect'];
   wantsFile?: boolean;
+  /** Makes a test for each answer's chunks, for a stream that may stay open after its last one. */
+  findEnd?: () => (chunk: Uint8Array) => boolean;
 }
 
 export interface HttpResponse {
@@ -74,7 +76,8 @@ export class Upstream {
       });
       const { statusCode: status, headers } = response;
       const tooLarge = (): Error => this.guard.responseTooLarge();
-      const bytes = await readBody(response.body, this.guard.maxResponseBytes, tooLarge);
+      const isEnd = outgoing.findEnd?.();
+      const bytes = await readBody(response.body, this.guard.maxResponseBytes, tooLarge, isEnd);
 
       if (status >= 300) throw this.refusal(status, headers, bytes, proof);
       const content = isDownload(outgoing, headers, bytes)

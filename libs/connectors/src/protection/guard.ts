@@ -38,10 +38,11 @@ export class Guard {
     invocation: Invocation,
     attempt: Attempt<T>,
   ): Promise<{ value: T; leave: Leave }> {
-    const { signal, stopWaiting = signal } = invocation;
+    const { signal, stopWaiting = signal, isLoading } = invocation;
+    const turnstile = isLoading ? undefined : this.turnstile;
     for (let retries = 0; ; retries++) {
       if (signal?.aborted) throw cancelled();
-      const leave = (await this.turnstile?.enter(stopWaiting)) ?? (() => undefined);
+      const leave = (await turnstile?.enter(stopWaiting)) ?? (() => undefined);
       try {
         return { value: await this.timed(invocation, attempt), leave };
       } catch (error) {

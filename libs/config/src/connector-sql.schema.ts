@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { flag, named, section } from './scalars.schema.js';
+
+const scalar = z.union([z.string(), z.number(), z.boolean()]);
+
+const parameterSchema = z.strictObject({
+  description: z.string().optional(),
+  /** Left out by the code, it is NULL. */
+  optional: flag.default(false),
+  default: z.union([scalar, z.array(scalar)]).optional(),
+});
+
+const querySchema = z.preprocess(
+  (value) => (typeof value === 'string' ? { text: value } : value),
+  z.strictObject({
+    /** One statement, with `:name` for each parameter. */
+    text: z.string().trim().min(1, 'is empty'),
+    summary: z.string().optional(),
+    parameters: named(z.string(), section(parameterSchema)),
+  }),
+);
+export type QueryConfig = z.infer<typeof querySchema>;
+
+export const sqlSchema = z.strictObject({
+  url: z
+    .string()
+    .trim()
+    .regex(/^postgres(ql)?:\/\//, 'must start with postgres://'),
+  queries: named(
+    z.string().regex(/^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_]{0,99}$/u, 'must be a name in snake_case'),
+    querySchema,
+  ).refine((queries) => queries.size > 0, 'must name at least one query'),
+});

@@ -1,0 +1,79 @@
+import { statSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import type { ConnectorConfig } from '@bx/config';
+import { type BxError, messageOf } from '@bx/errors';
+import type { connectorStates } from '@bx/store';
+import type { ConnectorHost } from './connector-host.js';
+import { type Connector, NotSentError, UpstreamError } from './connector.js';
+import { loadConnector } from './load-connector.js';
+import { turnedOff } from './protection/turnstile.js';
+
+/** One entry of the config. It has no connector while it is turned off or its system is away. */
+export class ConnectorSlot {
+  connector?: Connector;
+  /** Why it could not be loaded. */
+  problem?: string;
+  private readonly files: string;
+  private loading: Promise<unknown> = Promise.resolve();
+  private closing?: Promise<void>;
+
+  constructor(
+    readonly name: string,
+    private readonly config: ConnectorConfig,
+    private readonly host: ConnectorHost,
+  ) {
+    this.files = versionOfFiles(config);
+  }
+
+  /** A slot that a reload leaves as it was keeps its connections, tokens and server process. */
+  matches(config: ConnectorConfig): boolean {
+    return isDeepStrictEqual(this.config, config) && this.files === versionOfFiles(config);
+  }
+
+  async load(): Promise<void> {
+    if (!this.config.enabled || this.closing) return;
+    const loading = loadConnector(this.name, this.config, this.host);
+    this.loading = loading.then((connector) => (this.connector = connector));
+    await this.loading;
+    this.problem = undefined;
+  }
+
+  /** Throws for a fault in the config, but not for a system that is down or refuses. */
+  async loadIfReachable(): Promise<void> {
+    try {
+      await this.load();
+    } catch (error) {
+      if (!((error as Error).cause instanceof UpstreamError)) throw error;
+      this.problem = messageOf(error);
+    }
+  }
+
+  /** What a call gets while there is no connector. The problem's details are for operators. */
+  get refusal(): BxError {
+    if (!this.config.enabled) return turnedOff(this.name);
+    return new NotSentError('upstream_error', `The ${this.name} connector is unavailable.`);
+  }
+
+  get listing(): connectorStates.Listing {
+    const { name, config, connector, problem } = this;
+    const status = connector ? 'enabled' : config.enabled ? 'unavailable' : 'disabled';
+    const operations = connector?.operations.length ?? 0;
+    const shown = problem?.replace(/[\p{Cc}\p{Cs}]/gu, ' ');
+    return { name, kind: config.kind, status, operations, problem: shown };
+  }
+
+  close(): Promise<void> {
+    return (this.closing ??= this.loading
+      .catch(() => undefined)
+      .then(() => this.connector?.close()));
+  }
+}
+
+function versionOfFiles(config: ConnectorConfig): string {
+  const { ca, cert, key } = config.tls ?? {};
+  const files = [ca, cert, key, config.kind === 'openapi' && config.openapi];
+  return files
+    .map((file) => (file ? statSync(file, { throwIfNoEntry: false }) : undefined))
+    .map((stats) => `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`)
+    .join();
+}

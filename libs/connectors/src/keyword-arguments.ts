@@ -1,0 +1,17 @@
+import { type Operation, signatureOf } from '@bx/catalog';
+import { BxError, didYouMean } from '@bx/errors';
+import type { JsonObject } from '@bx/json';
+
+export function refuseArguments(operation: Operation, problem: string): BxError {
+  const message = `${problem} The signature is bx.${signatureOf(operation).slice(0, 1000)}`;
+  return new BxError('invalid_arguments', message);
+}
+
+/** A misspelt filter that was ignored would widen the result without a sign. */
+export function checkArgumentNames(operation: Operation, args: JsonObject): void {
+  const known = operation.parameters.map(({ name }) => name);
+  const unknown = Object.keys(args).find((name) => !known.includes(name));
+  if (unknown === undefined) return;
+  const problem = `There is no argument "${unknown.slice(0, 100)}".${didYouMean(unknown, known)}`;
+  throw refuseArguments(operation, problem);
+}

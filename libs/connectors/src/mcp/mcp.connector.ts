@@ -1,0 +1,105 @@
+import { applyOverrides, type Operation } from '@bx/catalog';
+import type { McpConnectorConfig } from '@bx/config';
+import type { Json, JsonObject } from '@bx/json';
+import type { Tool } from '@modelcontextprotocol/client';
+import { type ConnectorHost, ownInvocation } from '../connector-host.js';
+import {
+  type Connector,
+  type Invocation,
+  type Reply,
+  UpstreamError,
+  type WriteFacts,
+} from '../connector.js';
+import { Upstream } from '../http/upstream.js';
+import { compileErrorRule } from '../protection/error-rule.js';
+import { Guard } from '../protection/guard.js';
+import { HttpServer } from './http-server.js';
+import { type ImportedTool, importTools } from './import-tools.js';
+import type { McpServer } from './mcp-server.js';
+import { StdioServer } from './stdio-server.js';
+import { toReply } from './tool-reply.js';
+
+/** An MCP server's tools, as they were when it was loaded. Each is a write unless config says not. */
+export class McpConnector implements Connector {
+  readonly operations: Operation[];
+  readonly skipped: string[];
+  /** MCP has no idempotency keys. */
+  readonly resendWindowMs = 0;
+  private readonly tools: Map<Operation, ImportedTool>;
+  private readonly isError: (body: Json) => boolean;
+
+  private constructor(
+    private readonly config: McpConnectorConfig,
+    private readonly guard: Guard,
+    private readonly server: McpServer,
+    tools: Tool[],
+  ) {
+    const { imported, skipped } = importTools(guard.name, tools, config.mcp);
+    const shown = applyOverrides(guard.name, imported, config);
+    this.tools = new Map(shown.map((tool) => [tool.operation, tool]));
+    this.operations = [...this.tools.keys()];
+    this.skipped = skipped;
+    this.isError = compileErrorRule(config.errorWhen);
+  }
+
+  static async load(
+    name: string,
+    config: McpConnectorConfig,
+    host?: ConnectorHost,
+  ): Promise<McpConnector> {
+    const guard = new Guard(name, config, host);
+    // `errorWhen` judges a tool's result, not the message that carries it.
+    const server = config.mcp.url
+      ? new HttpServer(name, config.mcp.url, new Upstream(name, { ...config, errorWhen: '' }, host))
+      : new StdioServer(config, guard);
+    try {
+      const { tools } = await server.request('read', ownInvocation(host), (client, options) =>
+        client.listTools(undefined, options),
+      );
+      return new McpConnector(config, guard, server, tools);
+    } catch (error) {
+      await server.close();
+      throw error;
+    }
+  }
+
+  prepare(operation: Operation, args: JsonObject): (invocation: Invocation) => Promise<Reply> {
+    const imported = this.tools.get(operation);
+    if (!imported) throw new Error(`${operation.name} belongs to another connector`);
+    const bound = imported.arguments.bind(operation, args);
+    this.guard.checkRequestSize(Buffer.byteLength(JSON.stringify(bound)));
+    return (invocation) => this.call(imported, bound, invocation);
+  }
+
+  /** A tool does not say which record it changes, so all of its calls count as one place. */
+  inspectWrite(_operation: Operation, args: JsonObject): WriteFacts {
+    return { fields: args, path: '', applyTo: () => args };
+  }
+
+  lookupFor(): undefined {
+    return undefined;
+  }
+
+  close(): Promise<void> {
+    return this.server.close();
+  }
+
+  private async call(
+    { operation, tool }: ImportedTool,
+    args: JsonObject,
+    invocation: Invocation,
+  ): Promise<Reply> {
+    // Given the tool's definition, the SDK does not list the tools again and repeat the call.
+    const toolDefinition = { ...tool, outputSchema: undefined };
+    const result = await this.server.request(operation.effect, invocation, (client, options) =>
+      client.callTool({ name: tool.name, arguments: args }, { ...options, toolDefinition }),
+    );
+
+    const reply = toReply(result);
+    if (!result.isError && !this.isError(reply.value)) return reply;
+    throw new UpstreamError(`The ${this.guard.name} server reported that ${tool.name} failed`, {
+      body: reply.kind === 'file' ? undefined : reply.value,
+      mayHaveActed: this.config.mcp.errorsMayHaveActed,
+    });
+  }
+}

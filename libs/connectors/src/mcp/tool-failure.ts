@@ -1,0 +1,17 @@
+import { BxError, messageOf } from '@bx/errors';
+import { ProtocolError } from '@modelcontextprotocol/client';
+import { UpstreamError } from '../connector.js';
+
+/** JSON-RPC's codes for a request that was not understood, and so not run. */
+const NOT_RUN = [-32700, -32600, -32601, -32602];
+
+/** The server's words may quote data, so they travel as the body, where masks apply. */
+export function protocolFailure(connector: string, error: unknown): BxError {
+  if (error instanceof BxError) return error;
+  const code = error instanceof ProtocolError ? Number(error.code) : undefined;
+  const what = code === undefined ? 'something that bx cannot use' : `the error ${code}`;
+  return new UpstreamError(`The ${connector} server answered with ${what}`, {
+    body: messageOf(error),
+    mayHaveActed: !NOT_RUN.includes(code ?? 0),
+  });
+}

@@ -1,0 +1,34 @@
+import type { Config } from '@bx/config';
+import { DataDir, startPostgres, startRedis } from '@bx/local';
+import { createLogger, Platform } from '@bx/platform';
+import { migrate } from '@bx/store';
+import pg from 'pg';
+import { atEnd, scratchDir } from './scratch.js';
+
+/** A Postgres and a Redis, for tests that stand in the place of several proxies. */
+export async function startSharedState() {
+  const dataDir = await DataDir.open(scratchDir());
+  const postgres = await startPostgres(dataDir.path, dataDir.runtime);
+  const redis = await startRedis(dataDir.runtime);
+  const admin = new pg.Client(postgres.url);
+  await admin.connect();
+  await migrate(postgres.url);
+  atEnd(async () => {
+    for (const part of [{ close: () => admin.end() }, redis, postgres, dataDir]) await part.close();
+  });
+
+  /** What one more proxy would lend to its connectors. */
+  async function newProxy(tenant = 'acme') {
+    const connections = {
+      databaseUrl: postgres.url,
+      redisUrl: redis.url,
+      secretKey: 'k'.repeat(32),
+    };
+    const platform = await Platform.open({} as Config, connections, createLogger('silent'));
+    atEnd(() => platform.close().catch(() => undefined));
+    return { tenant, platform };
+  }
+  const sql = async (text: string) =>
+    ([await admin.query(text)].flat().at(-1) as pg.QueryResult).rows;
+  return { databaseUrl: postgres.url, newProxy, sql };
+}
