@@ -2,7 +2,7 @@ import type { Operation } from '@bx/catalog';
 import type { AgentConfig, ApprovalsConfig, Config, Limits, TenantConfig } from '@bx/config';
 import { BxError, didYouMean } from '@bx/errors';
 import type { Platform, PreparedChange } from '@bx/platform';
-import { CompiledRule, Rights } from '@bx/policy';
+import { CompiledRule, compileRowRules, Rights } from '@bx/policy';
 import type { CellIdentity } from './cell-scope.js';
 import { type Entry, LiveConnectors } from './live-connectors.js';
 
@@ -87,6 +87,7 @@ export class Directory {
 function compile({ tenants }: Config): Map<string, Tenant> {
   return new Map(
     [...tenants].map(([name, config]) => {
+      compileRowRules(config);
       const rules = config.approvals.rules.map((rule) => new CompiledRule(rule));
       return [name, { config, rules }];
     }),
