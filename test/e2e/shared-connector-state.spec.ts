@@ -3,7 +3,7 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connectorStates } from '@bx/store';
-import { beforeAll, describe, expect, it } from '@jest/globals';
+import { beforeAll, describe, expect, it, jest } from '@jest/globals';
 // @ts-expect-error oidc-provider ships no types.
 import Provider from 'oidc-provider';
 import { connect, thingsAt } from '../support/connector.js';
@@ -16,6 +16,8 @@ let state: Awaited<ReturnType<typeof startSharedState>>;
 let tenants = 0;
 
 beforeAll(async () => {
+  // oidc-provider warns that it is set up for development.
+  jest.spyOn(console, 'warn').mockReturnValue();
   state = await startSharedState();
 });
 

@@ -1,5 +1,12 @@
 import type { Operation } from '@bx/catalog';
-import type { AgentConfig, ApprovalsConfig, Config, Limits, TenantConfig } from '@bx/config';
+import {
+  type AgentConfig,
+  type ApprovalsConfig,
+  type Config,
+  type Limits,
+  limitsFor,
+  type TenantConfig,
+} from '@bx/config';
 import { BxError, didYouMean } from '@bx/errors';
 import type { Platform, PreparedChange } from '@bx/platform';
 import { CompiledRule, compileRowRules, Rights } from '@bx/policy';
@@ -34,7 +41,7 @@ export class Directory {
     const own = agentOf(config, agent);
     const agents = [own, ...parentAgents.map((parent) => agentOf(config, parent))];
     const rights = new Rights(config, { ...identity, roles: roles ?? [] }, agents);
-    return { rights, limits: own.limits };
+    return { rights, limits: limitsFor(own.limits, identity.language) };
   }
 
   approvalsOf(tenant: string): Omit<ApprovalsConfig, 'rules'> & { rules: CompiledRule[] } {
