@@ -56,8 +56,8 @@ export type Reply =
   | { kind: 'value'; value: Json; etag?: string }
   /** Not JSON, so it has no fields that a mask could find. */
   | { kind: 'text'; value: string; etag?: string }
-  /** A download, which cannot be masked either. An MCP tool may send several, with text between. */
-  | { kind: 'file'; value: FileValue | (FileValue | string)[]; etag?: string }
+  /** A download, which cannot be masked either. `parts` is a whole MCP answer that has more than it. */
+  | { kind: 'file'; value: FileValue; parts?: (FileValue | string)[]; etag?: string }
   /** Ends after the last row, or throws. */
   | { kind: 'list'; pages: AsyncIterable<Page> };
 

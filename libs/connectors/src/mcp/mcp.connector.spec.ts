@@ -45,7 +45,7 @@ describe('the reference server', () => {
     });
     expect(await server.send('get_tiny_image')).toMatchObject({
       kind: 'file',
-      value: [expect.any(String), { $file: { name: 'image-2.png' } }, expect.any(String)],
+      parts: [expect.any(String), { $file: { name: 'image-2.png' } }, expect.any(String)],
     });
   });
 

@@ -16,12 +16,12 @@ export function toReply({
   }
 
   const parts = content.map(toPart);
-  if (!parts.every((part) => typeof part === 'string')) {
-    const [only] = parts;
-    return { kind: 'file', value: parts.length === 1 && typeof only === 'object' ? only : parts };
-  }
-  const data = parts.map(asData);
-  if (!data.every((one) => one !== undefined)) return { kind: 'text', value: parts.join('\n') };
+  const file = parts.find((part) => typeof part !== 'string');
+  if (file) return { kind: 'file', value: file, ...(parts.length > 1 && { parts }) };
+
+  const texts = parts.filter((part) => typeof part === 'string');
+  const data = texts.map(asData);
+  if (!data.every((one) => one !== undefined)) return { kind: 'text', value: texts.join('\n') };
   return { kind: 'value', value: data.length > 1 ? data : (data[0] ?? null) };
 }
 
