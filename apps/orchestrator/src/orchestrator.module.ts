@@ -3,6 +3,7 @@ import { RunDriver, RunService } from '@bx/agent';
 import { ApprovalService } from '@bx/approvals';
 import { Platform } from '@bx/platform';
 import { ErasureService } from '@bx/retention';
+import { ScriptService } from '@bx/scripts';
 import {
   AgentDirectory,
   CellDispatcher,
@@ -36,7 +37,7 @@ export class OrchestratorModule {
     const dispatcher = new CellDispatcher(platform);
     const sessions = new SessionService(platform, agents, dispatcher);
     const cells = new CellService(platform, sessions, dispatcher);
-    const driver = new RunDriver(platform, agents, cells);
+    const driver = new RunDriver(platform, agents, cells, sessions);
     const runs = new RunService(platform, sessions, cells, dispatcher, driver);
     const approvals = new ApprovalService(platform, async (tenant, { sessionId, runId }) => {
       if (runId) driver.start(tenant, runId);
@@ -57,6 +58,7 @@ export class OrchestratorModule {
         { provide: RunDriver, useValue: driver },
         { provide: ApprovalService, useValue: approvals },
         { provide: RunService, useValue: runs },
+        { provide: ScriptService, useValue: new ScriptService(platform, agents) },
       ],
     };
   }

@@ -1,52 +1,79 @@
 import type { RunEvent } from '@bx/api';
-import type { Limits } from '@bx/config';
 import { BxError } from '@bx/errors';
-import type { ModelClient, ModelReply } from '@bx/model';
+import type { ModelClient, ModelReply, ModelRequest } from '@bx/model';
 import type { Logger } from '@bx/platform';
-import type { CellService } from '@bx/sessions';
-import { type ReplyTurn, toMessages } from './conversation.js';
-import { CODE_TOOL } from './prompt.js';
+import { type Answer, returnedAnswer, reviewAnswer, untracedWarning } from './answer-review.js';
+import { type Acting, codeTool } from './code-tool.js';
+import { compact } from './compaction/compact.js';
+import { tokensOf } from './compaction/plan-summary.js';
+import { type ReplyTurn, sinceGoal, toMessages } from './conversation.js';
 import { interpretReply } from './reply/interpret-reply.js';
-import { runActions } from './run-actions.js';
+import { type ActionContext, runActions } from './run-actions.js';
 import type { RunState } from './run-state.js';
 import { TextRelay } from './text-relay.js';
-import { tokensToBudget, truncationWarning } from './token-use.js';
+import { estimateTokens, tokensToBudget, truncationWarning } from './token-use.js';
 
 const MAX_REPROMPTS = 2;
+const ROOM_AFTER_OVERFLOW = 0.75;
+/** The model gave out, or a budget did. An answer that it gave before still stands. */
+const NO_SECOND_ANSWER = /^(model_\w+|(step|token|repair|time)_limit|answer_invalid)$/;
 
-export interface LoopContext {
-  state: RunState;
+export interface LoopContext extends ActionContext {
   model: ModelClient;
   system: string;
-  limits: Limits;
-  cells: CellService;
   log: Logger;
-  signal: AbortSignal;
+  /** Throws if the tree of subagents that this run is in has spent its tokens. */
+  checkTree: () => Promise<void>;
+}
+
+export async function pursueGoal(context: LoopContext): Promise<Answer> {
+  const { warnings } = context.state.progress;
+  const warn = async (message: string | undefined): Promise<void> => {
+    if (!message || warnings.includes(message)) return;
+    warnings.push(message);
+    await context.state.emit({ type: 'warning', message });
+  };
+
+  const answer = await loop(context).catch(async (error: unknown) => {
+    if (!(error instanceof BxError && NO_SECOND_ANSWER.test(error.code))) throw error;
+    const first = returnedAnswer(context);
+    if (!first) throw error;
+    await warn(`This answer was sent back for its figures, and no other came (${error.code}).`);
+    return first;
+  });
+  await warn(untracedWarning(answer));
+  return answer;
 }
 
 /** Plan, code, execute, observe, repair, answer. The last stored turn says what comes next. */
-export async function pursueGoal(context: LoopContext): Promise<string> {
+async function loop(context: LoopContext): Promise<Answer> {
   const { state } = context;
   for (;;) {
     const last = state.turns.at(-1);
     if (last?.kind !== 'reply') await think(context);
     else if (last.actions.length > 0) await act(context, last);
-    else return last.text;
+    else {
+      const verdict = reviewAnswer(context, last.text);
+      if ('answer' in verdict) return verdict;
+      const step = state.progress.steps;
+      await state.save(verdict, [{ type: 'answer.returned', step, reason: verdict.text }]);
+    }
   }
 }
 
 async function think(context: LoopContext): Promise<void> {
-  const { state, model } = context;
+  const { state } = context;
   const { progress } = state;
   context.signal.throwIfAborted();
   checkBudgets(context);
+  await context.checkTree();
   const events: RunEvent[] = [];
-  const reply = await ask(context, events);
+  const reply = await askWithinContext(context, events);
   if (reply.ending === 'refused') {
     throw new BxError('model_refused', 'The model declined to work on this goal.');
   }
 
-  const meaning = interpretReply(reply, model.config.actions, state.turns);
+  const meaning = interpretReply(reply, actingOf(context), state.turns);
   if (meaning.kind === 'unusable') {
     if (++progress.unusableRepliesInARow > MAX_REPROMPTS) {
       const message = `${MAX_REPROMPTS + 1} replies in a row could not be used. The last ${meaning.problem}.`;
@@ -68,13 +95,33 @@ async function think(context: LoopContext): Promise<void> {
   await state.save(meaning.turn, events);
 }
 
+/** Compacts beforehand by an estimate, and again whenever the server says that it was too low. */
+async function askWithinContext(context: LoopContext, events: RunEvent[]): Promise<ModelReply> {
+  const { state, model, system } = context;
+  const { contextTokens, maxOutputTokens, actions } = model.config;
+  const tools = actions === 'tool' ? [codeTool(actingOf(context))] : undefined;
+  const forReply = Math.min(maxOutputTokens, contextTokens / 2);
+  const room = contextTokens - forReply - estimateTokens(JSON.stringify([system, tools]));
+  if (room > 0 && tokensOf(state.turns) > room) await compact(context, room);
+
+  for (;;) {
+    try {
+      return await ask(context, { system, messages: toMessages(state.turns), tools }, events);
+    } catch (error) {
+      const isTooLong = error instanceof BxError && error.code === 'model_context_exceeded';
+      if (!isTooLong || !(await compact(context, tokensOf(state.turns) * ROOM_AFTER_OVERFLOW))) {
+        throw error;
+      }
+    }
+  }
+}
+
 async function ask(
-  { state, model, system, log, signal }: LoopContext,
+  { state, model, log, signal }: LoopContext,
+  request: ModelRequest,
   events: RunEvent[],
 ): Promise<ModelReply> {
   const { progress } = state;
-  const tools = model.config.actions === 'tool' ? [CODE_TOOL] : undefined;
-  const request = { system, messages: toMessages(state.turns), tools };
   const detail = { model: model.config.model, step: progress.steps + 1 };
 
   await state.audit({ kind: 'model.request', detail, payload: request });
@@ -132,9 +179,12 @@ function checkBudgets({ state: { progress }, limits }: LoopContext): void {
   }
 }
 
+function actingOf({ agent: { toolName, languages }, model }: LoopContext): Acting {
+  return { toolName, languages, mode: model.config.actions };
+}
+
 function isFirstAction({ turns }: RunState): boolean {
-  const sinceGoal = turns.slice(turns.findLastIndex(({ kind }) => kind === 'goal'));
-  return !sinceGoal.some(({ kind }) => kind === 'reply');
+  return !sinceGoal(turns).some((turn) => turn.kind === 'reply' && turn.actions.length > 0);
 }
 
 /** Small models keep running code that has already given them the result. */

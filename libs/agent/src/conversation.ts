@@ -1,3 +1,4 @@
+import type { Language } from '@bx/config';
 import type { ModelMessage, ModelReply } from '@bx/model';
 
 /** One piece of code that the model asked for, or the reason why it cannot run. */
@@ -5,6 +6,8 @@ export interface Action {
   /** Chosen with the reply, so that a resumed run finds the cell instead of running it again. */
   cellId: string;
   code: string;
+  /** Python, in turns stored before there was a choice. */
+  language?: Language;
   problem?: string;
   toolCall?: ModelReply['toolCalls'][number];
 }
@@ -16,16 +19,38 @@ export interface ReplyTurn {
   actions: Action[];
 }
 
+export interface CorrectionTurn {
+  kind: 'correction';
+  text: string;
+  /** Set when the turn before was an answer that is being sent back. */
+  about?: 'schema' | 'figures';
+}
+
+/** From here on, the model sees this text in place of the turns before `keptFrom`. */
+export interface SummaryTurn {
+  kind: 'summary';
+  text: string;
+  keptFrom: number;
+}
+
 /** A session's conversation, as stored. It is the same whichever provider is in use. */
 export type Turn =
   | { kind: 'goal'; text: string }
+  | { kind: 'files'; text: string; fileIds: string[]; cellId: string }
   | ReplyTurn
   | { kind: 'observations'; texts: string[] }
-  | { kind: 'correction'; text: string };
+  | CorrectionTurn
+  | SummaryTurn;
 
 const INTERRUPTED = 'The run stopped before this code reported back.';
 
-export function toMessages(turns: Turn[]): ModelMessage[] {
+export function sinceGoal(turns: Turn[]): Turn[] {
+  return turns.slice(turns.findLastIndex(({ kind }) => kind === 'goal'));
+}
+
+export function toMessages(all: Turn[]): ModelMessage[] {
+  const summary = all.findLast((turn) => turn.kind === 'summary');
+  const turns = all.slice(summary?.keptFrom).filter(({ kind }) => kind !== 'summary');
   const messages: ModelMessage[] = [];
   // Many chat templates refuse two user messages in a row.
   const addUserText = (text: string): void => {
@@ -34,9 +59,13 @@ export function toMessages(turns: Turn[]): ModelMessage[] {
     else messages.push({ role: 'user', content: text });
   };
 
+  if (summary) addUserText(summary.text);
   for (const [index, turn] of turns.entries()) {
-    if (turn.kind === 'goal' || turn.kind === 'correction') addUserText(turn.text);
-    if (turn.kind !== 'reply') continue;
+    if (turn.kind === 'observations') continue;
+    if (turn.kind !== 'reply') {
+      addUserText(turn.text);
+      continue;
+    }
 
     messages.push(assistantMessage(turn));
     const next = turns[index + 1];

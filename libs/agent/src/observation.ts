@@ -5,8 +5,11 @@ import { cutText } from '@bx/sandbox';
 export function observe(cell: Cell, maxChars: number): string {
   const { error, artifacts } = cell;
   const failure = error && cutText(describeError(error), Math.floor(maxChars * 0.6));
-  const files = artifacts.map(({ name }) => `Saved for the user: ${name}`);
-  const closing = [...files, describeWrites(cell, Math.floor(maxChars / 5)), failure]
+  const files = artifacts.map(
+    ({ name, summary }) => `Saved for the user: ${name}${summary ? ` (${summary})` : ''}`,
+  );
+  const saved = cutText(files.join('\n'), Math.floor(maxChars / 5));
+  const closing = [saved, describeWrites(cell, Math.floor(maxChars / 5)), failure]
     .filter(Boolean)
     .join('\n');
   const opening = cell.notices.map((notice) => `Note: ${notice}`).join('\n');
@@ -20,6 +23,18 @@ export function observe(cell: Cell, maxChars: number): string {
   const nothing =
     output || closing ? '' : 'The code ran and printed nothing. Print what you need to see.';
   return [opening, output, nothing, closing].filter(Boolean).join('\n');
+}
+
+/** The part of an observation that a figure may come from. A traceback only quotes the code. */
+export function evidenceIn(observation: string): string {
+  return observation
+    .replace(/^Error \(\w+\)(?: at line \d+)?: (.*)[^]*/m, '$1')
+    .replace(/^(Note: .*|\[… \d+ bytes cut …\])$/gm, '');
+}
+
+/** The part of an observation that lists the writes that were sent. */
+export function writesIn(observation: string): string | undefined {
+  return /^These \d+ writes already happened\.[^]*?(?=\nError \(|(?![^]))/m.exec(observation)?.[0];
 }
 
 function describeError({

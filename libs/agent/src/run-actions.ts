@@ -1,5 +1,6 @@
-import { type Cell, hasEnded, type RunEvent, type Status } from '@bx/api';
-import type { Limits } from '@bx/config';
+import { randomUUID } from 'node:crypto';
+import { type Cell, type CellOutput, hasEnded, type RunEvent, type Status } from '@bx/api';
+import type { AgentConfig, Limits } from '@bx/config';
 import { BxError } from '@bx/errors';
 import type { CellService } from '@bx/sessions';
 import type { Action } from './conversation.js';
@@ -18,8 +19,9 @@ export class Paused extends Error {
   }
 }
 
-interface Context {
+export interface ActionContext {
   state: RunState;
+  agent: AgentConfig;
   limits: Limits;
   cells: CellService;
   signal: AbortSignal;
@@ -27,7 +29,7 @@ interface Context {
 
 /** Runs a reply's code in order. After one piece fails the rest is skipped: it may depend on it. */
 export async function runActions(
-  context: Context,
+  context: ActionContext,
   actions: Action[],
 ): Promise<{ texts: string[]; failure?: string }> {
   const texts: string[] = [];
@@ -48,13 +50,27 @@ export async function runActions(
   return { texts, failure };
 }
 
-async function runCell({ state, cells, signal }: Context, { cellId, code }: Action): Promise<Cell> {
+/** Runs a cell of bx's own, to brief the model. It is audited, but not shown among the run's. */
+export async function runAside(
+  context: ActionContext,
+  action: Pick<Action, 'language' | 'code'>,
+): Promise<Cell> {
+  const cellId = randomUUID();
+  (context.state.progress.asides ??= []).push(cellId);
+  await context.state.save(undefined, []);
+  return runCell(context, { ...action, cellId });
+}
+
+export async function runCell(
+  { state, cells, signal }: ActionContext,
+  { cellId, code, language = 'python' }: Action,
+): Promise<Cell> {
   const { caller, run, progress } = state;
   const step = progress.steps;
-  const language = 'python';
+  const isAside = progress.asides?.includes(cellId);
   /** A resumed run comes through here again, and its listeners have had these events. */
   const announce = async (key: string, event: RunEvent): Promise<void> => {
-    if (progress.announced.includes(key)) return;
+    if (isAside || progress.announced.includes(key)) return;
     progress.announced.push(key);
     await state.save(undefined, [event]);
   };
@@ -64,7 +80,11 @@ async function runCell({ state, cells, signal }: Context, { cellId, code }: Acti
   const { sessionId, id: runId, dryRun } = run;
   await cells.submitForRun(caller, { id: cellId, sessionId, runId, language, code, dryRun });
 
-  let cell = await cells.wait(caller, cellId, signal, { throughOutages: true });
+  // If output cannot be stored, neither can the cell's end, and that reports the cause.
+  const onOutput = (output: CellOutput): void => {
+    if (!isAside) state.emit({ ...output, step }).catch(() => undefined);
+  };
+  let cell = await cells.wait(caller, cellId, signal, { throughOutages: true, onOutput });
   if (signal.aborted) {
     if ((signal.reason as BxError).code === 'handed_over') throw signal.reason;
     await cells.cancel(caller, cellId);

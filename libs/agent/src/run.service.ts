@@ -6,12 +6,15 @@ import {
   notFound,
   visibleSubject,
 } from '@bx/access';
+import { AnswerSchema } from '@bx/answers';
 import {
   hasEnded,
   type List,
   type RunQuery,
   type NewRun,
+  type NewScriptRun,
   type Run,
+  type Script,
   type RunEvent,
   type RunSummary,
   toList,
@@ -19,6 +22,7 @@ import {
 import { BxError } from '@bx/errors';
 import type { Platform } from '@bx/platform';
 import { type Caller, isAdmin } from '@bx/policy';
+import { runOfScript } from '@bx/scripts';
 import type { CellDispatcher, CellService, SessionService } from '@bx/sessions';
 import { runLog, runs, type Sql } from '@bx/store';
 import type { RunDriver } from './run-driver.js';
@@ -34,31 +38,20 @@ export class RunService {
   ) {}
 
   /** Stores the run, sets it going, and resolves to its id. */
-  async start(caller: Caller, wanted: NewRun, request?: IdempotentRequest): Promise<string> {
-    const { agent, goal, dryRun = false } = wanted;
-    const terms = { answerSchema: wanted.answerSchema };
-    const session = wanted.sessionId
-      ? await this.sessions.enter(caller, wanted.sessionId)
-      : undefined;
-    if (session && session.agent !== agent) {
-      throw new BxError('invalid_request', `This session belongs to the agent "${session.agent}".`);
-    }
-    this.driver.modelFor(caller, agent);
-    await this.dispatcher.assertReady();
+  start(caller: Caller, wanted: NewRun, request?: IdempotentRequest): Promise<string> {
+    const { answerSchema } = wanted;
+    if (answerSchema) AnswerSchema.check(answerSchema, 'invalid_request');
+    return this.begin(caller, { ...wanted, terms: { answerSchema } }, request);
+  }
 
-    const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
-      const sessionId = session?.id ?? randomUUID();
-      if (session) this.sessions.assertActive(session);
-      else await this.sessions.insert(sql, caller, sessionId, agent);
-      if (await runs.insert(sql, { ...caller, id, sessionId, agent, goal, dryRun, terms }))
-        return true;
-      throw new BxError(
-        'session_busy',
-        'This session has a run under way. Wait for it, or cancel it.',
-      );
-    });
-    if (created) this.driver.start(caller.tenant, id);
-    return id;
+  startScript(
+    caller: Caller,
+    script: Script,
+    { arguments: args, sessionId, dryRun }: NewScriptRun,
+    request?: IdempotentRequest,
+  ): Promise<string> {
+    const wanted = { ...runOfScript(script, args, 'invalid_request'), sessionId, dryRun };
+    return this.begin(caller, wanted, request);
   }
 
   async get(caller: Caller, id: string): Promise<Run> {
@@ -127,6 +120,36 @@ export class RunService {
   async find(caller: Caller, id: string): Promise<runs.RunRow> {
     const run = await runs.find(this.sql(caller), id);
     return assertVisible(this.sql(caller), caller, 'run', run);
+  }
+
+  private async begin(
+    caller: Caller,
+    wanted: NewRun & { terms: runs.Terms },
+    request?: IdempotentRequest,
+  ): Promise<string> {
+    const { agent, goal, terms, dryRun = false } = wanted;
+    const session = wanted.sessionId
+      ? await this.sessions.enter(caller, wanted.sessionId)
+      : undefined;
+    if (session && session.agent !== agent) {
+      throw new BxError('invalid_request', `This session belongs to the agent "${session.agent}".`);
+    }
+    if (!terms.script) this.driver.modelFor(caller, agent);
+    await this.dispatcher.assertReady();
+
+    const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
+      const sessionId = session?.id ?? randomUUID();
+      if (session) this.sessions.assertActive(session);
+      else await this.sessions.insert(sql, caller, sessionId, agent);
+      const run = { ...caller, id, sessionId, agent, goal, dryRun, terms };
+      if (await runs.insert(sql, run)) return true;
+      throw new BxError(
+        'session_busy',
+        'This session has a run under way. Wait for it, or cancel it.',
+      );
+    });
+    if (created) this.driver.start(caller.tenant, id);
+    return id;
   }
 
   private async withCells(caller: Caller, run: runs.RunRow): Promise<Run> {

@@ -10,6 +10,13 @@ export function tokensToBudget(request: ModelRequest, reply: ModelReply): number
   return (reply.inputTokens || estimate(request)) + (reply.outputTokens || estimate(reply));
 }
 
+/** Errs on the high side: digits and letters outside ASCII take more tokens than English does. */
+export function estimateTokens(text: string): number {
+  const digits = text.length - text.replace(/\d/g, '').length;
+  const foreign = text.length - text.replace(/\P{ASCII}/gu, '').length;
+  return Math.ceil(foreign + digits / 1.5 + (text.length - foreign - digits) / 3.5);
+}
+
 /** Ollama drops part of a prompt that is over its context size, and still answers 200. */
 export function truncationWarning(request: ModelRequest, reply: ModelReply): string | undefined {
   const chars = charsOf([request.system, request.messages]);

@@ -1,5 +1,13 @@
 import { z } from 'zod';
-import { type Cell, cellSchema, dryRunSchema, failureSchema, statusSchema } from './cell.schema.js';
+import {
+  artifactSchema,
+  type Cell,
+  type CellOutput,
+  cellSchema,
+  dryRunSchema,
+  failureSchema,
+  statusSchema,
+} from './cell.schema.js';
 import { listQuerySchema } from './list.schema.js';
 import { agentNameSchema } from './session.schema.js';
 
@@ -91,7 +99,7 @@ export type ChildRun = z.infer<typeof childRunSchema>;
 
 export const runSchema = runSummarySchema.extend({
   cells: z.array(cellSchema),
-  artifacts: z.array(cellSchema.shape.artifacts.element.extend({ cellId: z.uuid() })),
+  artifacts: z.array(artifactSchema.extend({ cellId: z.uuid() })),
   children: z.array(childRunSchema).describe('The subagents and scripts that its cells started'),
 });
 export type Run = z.infer<typeof runSchema>;
@@ -103,6 +111,7 @@ export type RunEvent =
   | { type: 'text.reset'; step: number }
   | { type: 'plan'; plan: string }
   | { type: 'cell.started'; step: number; cellId: string; language: string; code: string }
+  | (CellOutput & { step: number })
   | { type: 'cell.waiting' | 'cell.finished'; step: number; cell: Cell }
   /** The step's words were not accepted as the answer, and the model was told why. */
   | { type: 'answer.returned'; step: number; reason: string }

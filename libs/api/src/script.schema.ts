@@ -41,6 +41,7 @@ export const newScriptSchema = z.strictObject({
   parameters: z.array(newParameterSchema).max(MAX_PARAMETERS).default([]),
 });
 export type NewScript = z.input<typeof newScriptSchema>;
+export type CheckedNewScript = z.output<typeof newScriptSchema>;
 
 export const scriptSummarySchema = z.object({
   name: z.string(),
@@ -50,7 +51,7 @@ export const scriptSummarySchema = z.object({
   subject: z.string().describe('Who saved this version'),
   runId: z.uuid().optional(),
   parameters: z.array(parameterSchema),
-  operations: z.array(z.string()).describe('Those that the saved run called'),
+  operations: z.array(z.string()).describe('Those that its code names'),
   createdAt: z.iso.datetime(),
 });
 export type ScriptSummary = z.infer<typeof scriptSummarySchema>;

@@ -99,6 +99,6 @@ function toLiteral(value: Json, language: ScriptCell['language']): string {
 }
 
 /** JavaScript writes `min_total` as `minTotal`. */
-function withoutCase(name: string): string {
+export function withoutCase(name: string): string {
   return name.toLowerCase().replaceAll('_', '');
 }

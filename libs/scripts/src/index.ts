@@ -1,3 +1,4 @@
 export { cellsWith, runOfScript } from './arguments.js';
 export { ScriptLibrary } from './script-library.js';
 export { SCRIPT_PREFIX } from './script-operation.js';
+export { ScriptService } from './script.service.js';

@@ -1,8 +1,10 @@
-import type { ScriptParameter, ScriptSummary } from '@bx/api';
-import type { Operation } from '@bx/catalog';
+import type { ScriptCell, ScriptParameter, ScriptSummary } from '@bx/api';
+import { type Operation, splitName } from '@bx/catalog';
+import { withoutCase } from './arguments.js';
 
 export const SCRIPT_PREFIX = 'scripts.';
 
+const DOTTED_PAIR = /(?<![\p{L}\p{N}_])([\p{L}\p{N}_]+)(?=\.([\p{L}\p{N}_]+))/gu;
 const MAX_SUMMARY_CHARS = 200;
 const PYTHON_TYPES: Record<ScriptParameter['type'], string> = {
   string: 'str',
@@ -30,4 +32,17 @@ export function toOperation(script: ScriptSummary, effect: Operation['effect']):
     })),
     returns: { list: false, fields: [] },
   };
+}
+
+/** The operations that code names as `erp.get_orders`, `erp.getOrders` or `tools.getOrders`. */
+export function operationsNamedIn(cells: ScriptCell[], known: Operation[]): string[] {
+  const pairs = cells.flatMap(({ code }) => [...code.matchAll(DOTTED_PAIR)]);
+  const named = new Set(pairs.map(([, owner, member]) => withoutCase(`${owner}.${member}`)));
+  return known
+    .filter((operation) =>
+      [operation.name, `tools.${splitName(operation)[1]}`].some((name) =>
+        named.has(withoutCase(name)),
+      ),
+    )
+    .map(({ name }) => name);
 }

@@ -10,6 +10,7 @@ import { BxError } from '@bx/errors';
 import type { Platform } from '@bx/platform';
 import { type Caller, hasNarrowed, isAdmin } from '@bx/policy';
 import { sessions, type Sql } from '@bx/store';
+import { answersTopic } from '@bx/tasks';
 import type { AgentDirectory } from './agent-directory.js';
 import type { CellDispatcher } from './cell-dispatcher.js';
 
@@ -77,6 +78,17 @@ export class SessionService {
     if (!session.endReason) await this.close(caller, session, 'deleted');
   }
 
+  /** Frees a finished subagent's sandbox, and lets the cell that waits for its answer go on. */
+  async endTask(
+    caller: Caller,
+    { sessionId: id, agent }: { sessionId: string; agent: string },
+    parentSessionId: string,
+  ): Promise<void> {
+    this.platform.wakeups.wake(answersTopic(parentSessionId));
+    await this.dispatcher.attendTo(caller.tenant, parentSessionId);
+    await this.close(caller, { id, agent }, 'task_finished');
+  }
+
   /**
    * The caller's own session. Its variables were fetched under the rights that the caller had, so
    * it ends if those have narrowed. It may come back ended: creating work in it is what fails.
@@ -85,6 +97,9 @@ export class SessionService {
     const session = await sessions.find(this.sql(caller), id);
     if (session?.subject !== caller.subject) throw notFound('session');
     if (session.endReason) return session;
+    if (session.parentSessionId) {
+      throw new BxError('session_busy', 'This session belongs to a subagent, and ends with it.');
+    }
 
     const { readRights } = this.agents.rightsOf(caller, session.agent);
     if (hasNarrowed(session.readRights, readRights)) {
@@ -105,7 +120,11 @@ export class SessionService {
     if (endReason) throw new BxError('session_ended', 'This session has ended.');
   }
 
-  private async close(caller: Caller, session: sessions.SessionRow, reason: string): Promise<void> {
+  private async close(
+    caller: Caller,
+    session: Pick<sessions.SessionRow, 'id' | 'agent'>,
+    reason: string,
+  ): Promise<void> {
     const scope = { ...caller, agent: session.agent, sessionId: session.id };
     await this.platform.audit.append(scope, { kind: 'session.ended', detail: { reason } });
     await sessions.end(this.sql(caller), session.id, reason);

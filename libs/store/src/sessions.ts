@@ -10,6 +10,8 @@ export interface SessionRow {
   agent: string;
   /** The widest rights under which this session's variables may have been fetched. */
   readRights: ReadRights;
+  /** The session whose code started this one's run. */
+  parentSessionId: string | null;
   endReason: string | null;
   createdAt: Date;
 }
@@ -19,7 +21,7 @@ type NewSession = Pick<SessionRow, 'id' | 'subject' | 'agent' | 'readRights'> & 
   parent?: { sessionId: string; agents: string[] };
 };
 
-const COLUMNS = 'id, seq, subject, agent, read_rights, end_reason, created_at';
+const COLUMNS = 'id, seq, subject, agent, read_rights, parent_session_id, end_reason, created_at';
 
 export async function insert(sql: Sql, session: NewSession): Promise<void> {
   await sql.query(
@@ -85,7 +87,7 @@ export async function fork(
   const rows = await sql.query(
     `WITH origin AS (
        SELECT s.subject, s.agent, s.read_rights, coalesce(c.number, s.cell_count) AS number,
-         coalesce(c.file_ids, s.file_ids) AS file_ids, s.parent_agents,
+         coalesce(c.file_ids, s.file_ids) AS file_ids,
          CASE WHEN c.id IS NULL THEN s.head_cell_id
            WHEN c.output_sha256 IS NULL THEN c.parent_id ELSE c.id END AS head
        FROM sessions s LEFT JOIN cells c ON c.session_id = s.id AND c.id = $4 AND c.ended_at IS NOT NULL
@@ -95,8 +97,8 @@ export async function fork(
        WHERE p.session_id = $3 AND (SELECT number FROM cells WHERE id = p.cell_id) <= origin.number
      )
      INSERT INTO sessions (tenant, id, forked_from, subject, agent, read_rights, cell_count, head_cell_id,
-       file_ids, parent_agents)
-     SELECT $1, $2, $3, subject, agent, read_rights, number, head, file_ids, parent_agents
+       file_ids)
+     SELECT $1, $2, $3, subject, agent, read_rights, number, head, file_ids
      FROM origin RETURNING id`,
     [sql.tenant, id, sourceId, cellId],
   );

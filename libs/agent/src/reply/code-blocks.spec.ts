@@ -23,12 +23,25 @@ it.each([
   ['other languages', '~~~json\n{}\n~~~\n~~~\nplain\n~~~', []],
   ['inline code', 'Use <code>bx.erp</code> or ~x~.', []],
 ])('reads %s', (_what, reply, code) => {
-  expect(findCodeBlocks(ticks(reply)).code).toEqual(code.map(ticks));
+  const { cells } = findCodeBlocks(ticks(reply), ['python']);
+  expect(cells.map((cell) => cell.code)).toEqual(code.map(ticks));
+});
+
+it("takes each block's language from its tag, among those that the agent has", () => {
+  const reply = ticks('~~~js\n// """\n~~~\n~~~py\nb\n~~~\n<code>\nc\n</code>');
+  expect(findCodeBlocks(reply, ['javascript', 'python']).cells).toEqual([
+    { language: 'javascript', code: '// """' },
+    { language: 'python', code: 'b' },
+    { language: 'javascript', code: 'c' },
+  ]);
+  expect(findCodeBlocks(reply, ['python']).cells.map(({ code }) => code)).toEqual(['b', 'c']);
 });
 
 it('separates the plan, and drops an output that the model made up', () => {
-  expect(findCodeBlocks(ticks('My plan.\n~~~python\na\n~~~\nOutput: 7'))).toMatchObject({
-    lead: 'My plan.',
-    throughCode: ticks('My plan.\n~~~python\na\n~~~'),
-  });
+  expect(findCodeBlocks(ticks('My plan.\n~~~python\na\n~~~\nOutput: 7'), ['python'])).toMatchObject(
+    {
+      lead: 'My plan.',
+      throughCode: ticks('My plan.\n~~~python\na\n~~~'),
+    },
+  );
 });

@@ -1,11 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { MAX_CODE_CHARS } from '@bx/api';
-import type { ModelConfig } from '@bx/config';
 import { isJsonObject } from '@bx/json';
 import type { ModelReply } from '@bx/model';
-import { LANGUAGES } from '@bx/sessions';
-import type { Action, ReplyTurn, Turn } from '../conversation.js';
-import { CODE_TOOL, HOW_TO_ACT } from '../prompt.js';
+import { type Acting, defaultLanguage, howToAct, languageTagged } from '../code-tool.js';
+import { type Action, type ReplyTurn, sinceGoal, type Turn } from '../conversation.js';
 import { findCodeBlocks } from './code-blocks.js';
 import { withoutReasoning } from './reasoning.js';
 import { holdsStrayCode } from './stray-code.js';
@@ -18,11 +16,8 @@ export type Meaning =
   | { kind: 'unusable'; problem: string; correction: string };
 
 /** Decides what a reply asks for. Nothing in its reasoning, or in a reply cut short, is run. */
-export function interpretReply(
-  reply: ModelReply,
-  mode: ModelConfig['actions'],
-  turns: Turn[],
-): Meaning {
+export function interpretReply(reply: ModelReply, acting: Acting, turns: Turn[]): Meaning {
+  const { mode, languages, toolName } = acting;
   if (reply.ending === 'cut_off') {
     return unusable(
       'was cut off at the output limit (maxOutputTokens)',
@@ -32,7 +27,7 @@ export function interpretReply(
   const text = withoutReasoning(reply.text).trim();
 
   if (reply.toolCalls.length > 0) {
-    const actions = limited(withUniqueIds(reply.toolCalls).map(toAction));
+    const actions = limited(withUniqueIds(reply.toolCalls).map((call) => toAction(call, acting)));
     return {
       kind: 'act',
       lead: text,
@@ -41,9 +36,9 @@ export function interpretReply(
   }
   if (reply.ending === 'paused') return unusable('paused without acting', 'Continue.');
 
-  const blocks = mode === 'fence' ? findCodeBlocks(text) : undefined;
-  if (blocks?.code.length) {
-    const actions = limited(blocks.code.map((code) => ({ cellId: randomUUID(), code })));
+  const blocks = mode === 'fence' ? findCodeBlocks(text, languages) : undefined;
+  if (blocks?.cells.length) {
+    const actions = limited(blocks.cells.map((cell) => ({ ...cell, cellId: randomUUID() })));
     return {
       kind: 'act',
       lead: blocks.lead,
@@ -56,10 +51,10 @@ export function interpretReply(
       'Your tool call was malformed, so nothing ran. Send it again in the required form.',
     );
   }
-  if (!hasRunCell(turns) && holdsStrayCode(text)) {
+  if (!hasRunCell(turns) && holdsStrayCode(text, toolName)) {
     return unusable(
       `held code in a form that does not run with \`actions: ${mode}\``,
-      `Your code did not run. ${HOW_TO_ACT[mode]}`,
+      `Your code did not run. ${howToAct(acting)}`,
     );
   }
   if (text) return { kind: 'answer', turn: { kind: 'reply', text, actions: [] } };
@@ -71,35 +66,38 @@ export function interpretReply(
 
 /** Until a cell has run for this goal, code in a reply was meant to run, not to illustrate. */
 function hasRunCell(turns: Turn[]): boolean {
-  return turns
-    .slice(turns.findLastIndex(({ kind }) => kind === 'goal'))
-    .some((turn) => turn.kind === 'reply' && turn.actions[0] && !turn.actions[0].problem);
+  return sinceGoal(turns).some(
+    (turn) => turn.kind === 'reply' && turn.actions[0] && !turn.actions[0].problem,
+  );
 }
 
 function unusable(problem: string, correction: string): Meaning {
   return { kind: 'unusable', problem, correction };
 }
 
-function toAction(call: ModelReply['toolCalls'][number]): Action {
+function toAction(call: ModelReply['toolCalls'][number], acting: Acting): Action {
+  const { toolName, languages } = acting;
   const input = isJsonObject(call.input) ? call.input : {};
-  const { code, language = 'python' } = input;
+  const { code, language: tag } = input;
+  const language = typeof tag === 'string' && tag ? languageTagged(tag) : defaultLanguage(acting);
   const action = {
     cellId: randomUUID(),
     code: typeof code === 'string' ? code : '',
+    language,
     toolCall: { ...call, input },
   };
 
-  if (call.name !== CODE_TOOL.name) {
+  if (call.name !== toolName) {
     return {
       ...action,
-      problem: `There is no tool "${call.name}". Call ${CODE_TOOL.name} with Python code.`,
+      problem: `There is no tool "${call.name}". Call ${toolName} with code.`,
     };
   }
   if (!action.code.trim()) {
     return { ...action, problem: 'The arguments must be valid JSON of the form {"code": "…"}.' };
   }
-  if (typeof language === 'string' && !LANGUAGES.includes(language.toLowerCase())) {
-    return { ...action, problem: `The language must be one of: ${LANGUAGES.join(', ')}.` };
+  if (!language || !languages.includes(language)) {
+    return { ...action, problem: `The language must be one of: ${languages.join(', ')}.` };
   }
   return action;
 }

@@ -32,16 +32,16 @@ function endsReasoning(text: string, tag: RegExpExecArray): boolean {
   const { lines, blocks, block, isQuoted } = placeOf(text, tag.index);
   if (!block || !isQuoted) return true;
   const around = text.charAt(tag.index - 1) + text.charAt(tag.index + tag[0].length);
-  if (block.isPython && (around === '""' || around === "''")) return false;
+  if (block.language && (around === '""' || around === "''")) return false;
   return blocks.some(({ end }) => end === lines.length) || runsIntoAnother(block);
 }
 
 /** A block that was left open seems to be closed by the next one's mark. */
-function runsIntoAnother({ body, isPython }: Block): boolean {
+function runsIntoAnother({ body, language }: Block): boolean {
   let quote: string | undefined;
   for (const line of body.split('\n')) {
     if (!quote && OPENS_A_BLOCK.test(line)) return true;
-    if (isPython) quote = quoteOpenAfter(line, quote);
+    if (language === 'python') quote = quoteOpenAfter(line, quote);
   }
   return !!quote;
 }
@@ -56,11 +56,11 @@ interface Place {
 
 function placeOf(text: string, index: number): Place {
   const lines = text.split('\n');
-  const blocks = blocksIn(lines);
+  const blocks = blocksIn(lines, 'python');
   const before = text.slice(0, index).split('\n');
   const line = before.length - 1;
   const block = blocks.find(({ start, end }) => start < line && line <= end);
-  if (!block?.isPython) return { lines, blocks, block, isQuoted: !!block };
+  if (block?.language !== 'python') return { lines, blocks, block, isQuoted: !!block };
 
   const quote = before
     .slice(block.start + 1, line)

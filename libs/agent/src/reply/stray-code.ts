@@ -1,17 +1,14 @@
-import { CODE_TOOL } from '../prompt.js';
 import { blocksIn } from './code-blocks.js';
 
-const CALLS_SOMETHING = /print\(|bx\.\w/;
-const NAMES_THE_TOOL = new RegExp(
-  `["']\\s*:\\s*["']${CODE_TOOL.name}["']|"${CODE_TOOL.name}"\\s*:`,
-);
+const CALLS_SOMETHING = /print\(|console\.log\(|bx\.\w/;
 const TOOL_ARGUMENTS = /\{\s*"code"\s*:\s*"/;
 
-/** Whether a reply that runs nothing holds Python, or a call of the tool written out as text. */
-export function holdsStrayCode(reply: string): boolean {
-  if (NAMES_THE_TOOL.test(reply)) return true;
+/** Whether a reply that runs nothing holds code, or a call of the tool written out as text. */
+export function holdsStrayCode(reply: string, toolName: string): boolean {
+  const namesTheTool = new RegExp(`["']\\s*:\\s*["']${toolName}["']|"${toolName}"\\s*:`);
+  if (namesTheTool.test(reply)) return true;
   if (TOOL_ARGUMENTS.test(reply) && CALLS_SOMETHING.test(reply)) return true;
-  return blocksIn(reply.split(/\r?\n/)).some(({ isPython, body }) =>
-    isPython ? body.trim() : CALLS_SOMETHING.test(body),
+  return blocksIn(reply.split(/\r?\n/), 'python').some(({ language, body }) =>
+    language ? body.trim() : CALLS_SOMETHING.test(body),
   );
 }

@@ -1,0 +1,27 @@
+import { cutText } from '@bx/sandbox';
+import type { files } from '@bx/store';
+import type { Turn } from './conversation.js';
+import { type ActionContext, runAside } from './run-actions.js';
+
+/** Tells the model the columns and types of the uploads that it has not yet been told about. */
+export async function describeNewFiles(
+  context: ActionContext,
+  uploads: files.FileRow[],
+): Promise<Turn | undefined> {
+  const { state, limits } = context;
+  const told = state.turns.flatMap((turn) => (turn.kind === 'files' ? turn.fileIds : []));
+  const fresh = uploads.filter(({ id }) => !told.includes(id));
+  if (fresh.length === 0) return undefined;
+
+  const names = fresh.map(({ name }) => name);
+  const code = `print(bx.describe_files(${JSON.stringify(names)}))`;
+  const cell = await runAside(context, { language: 'python', code });
+  // A file too large to describe in time may still be read in part.
+  const description = cell.error ? names.map((name) => `inputs/${name}`).join('\n') : cell.stdout;
+  return {
+    kind: 'files',
+    text: `Uploaded files:\n${cutText(description.trim(), 2 * limits.maxResultChars)}`,
+    fileIds: fresh.map(({ id }) => id),
+    cellId: cell.id,
+  };
+}

@@ -1,0 +1,69 @@
+import { loggable, type Platform } from '@bx/platform';
+import { runs } from '@bx/store';
+import { newTasksTopic, tasks } from '@bx/tasks';
+import { cancelTopic } from './run-supervision.js';
+
+interface Watch {
+  stopListening: () => void;
+  looking?: Promise<void>;
+  isStale: boolean;
+}
+
+/** Finds the runs that need a driver: those that lost theirs, and subagents whose turn has come. */
+export class RunFinder {
+  private readonly watches = new Map<string, Watch>();
+  private closed = false;
+
+  constructor(
+    private readonly platform: Platform,
+    private readonly start: (tenant: string, runId: string) => void,
+  ) {}
+
+  async sweep(): Promise<void> {
+    for (const tenant of this.platform.config.tenants.keys()) {
+      this.watchOf(tenant);
+      await this.look(tenant);
+    }
+  }
+
+  /** Hundreds of subagents can start or end at once, and one look serves for them all. */
+  lookSoon(tenant: string): void {
+    const watch = this.watchOf(tenant);
+    watch.isStale = true;
+    watch.looking ??= this.lookWhileStale(tenant, watch).finally(() => {
+      watch.looking = undefined;
+    });
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    for (const { stopListening, looking } of this.watches.values()) {
+      stopListening();
+      await looking;
+    }
+  }
+
+  private watchOf(tenant: string): Watch {
+    const watch = this.watches.get(tenant) ?? {
+      isStale: false,
+      stopListening: this.platform.wakeups.on(newTasksTopic(tenant), () => this.lookSoon(tenant)),
+    };
+    this.watches.set(tenant, watch);
+    return watch;
+  }
+
+  private async lookWhileStale(tenant: string, watch: Watch): Promise<void> {
+    while (watch.isStale && !this.closed) {
+      watch.isStale = false;
+      await this.look(tenant).catch((error: unknown) => {
+        this.platform.log.warn(loggable(error), 'Subagents were left for the next sweep');
+      });
+    }
+  }
+
+  private async look(tenant: string): Promise<void> {
+    const sql = this.platform.db.tenant(tenant);
+    for (const id of await tasks.cancelOrphans(sql)) this.platform.wakeups.wake(cancelTopic(id));
+    for (const { id } of await runs.listUndriven(sql)) this.start(tenant, id);
+  }
+}

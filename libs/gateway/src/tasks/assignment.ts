@@ -1,0 +1,49 @@
+import { AnswerSchema } from '@bx/answers';
+import { newTaskSchema } from '@bx/api';
+import { describeIssue, type TenantConfig } from '@bx/config';
+import { BxError } from '@bx/errors';
+import { isJsonObject } from '@bx/json';
+import { runOfScript, SCRIPT_PREFIX, ScriptLibrary } from '@bx/scripts';
+import { runs } from '@bx/store';
+import { chooseSubagent } from '@bx/tasks';
+import type { Call } from '../call.js';
+
+/** What a call asks another run to do. */
+export type Assignment = Pick<runs.NewRunRow, 'agent' | 'goal' | 'terms'>;
+
+export async function readAssignment(call: Call): Promise<Assignment> {
+  if (call.name.startsWith(SCRIPT_PREFIX)) return forScript(call);
+
+  const { runId, agent: parent } = call.identity;
+  const run = runId ? await runs.find(call.cell.sql, runId) : undefined;
+  if (run?.terms.script) {
+    throw new BxError('denied', 'A saved script runs with no model, so it cannot start subagents.');
+  }
+  const task = newTaskSchema.safeParse(call.args, { reportInput: true });
+  if (!task.success) {
+    const [issue] = task.error.issues.flatMap(describeIssue);
+    const subject = issue?.path.length ? `A task's ${issue.path.join('.')}` : 'A task';
+    throw new BxError('invalid_arguments', `${subject} ${issue?.message}.`);
+  }
+  const { description: goal, schema } = task.data;
+  const agent = chooseSubagent(tenantOf(call), parent, task.data.agent);
+  if (schema) AnswerSchema.check(schema, 'invalid_arguments');
+  return { agent, goal, terms: { answerSchema: schema ?? undefined } };
+}
+
+export function tenantOf({ platform, identity }: Call): TenantConfig {
+  const tenant = platform.config.tenants.get(identity.tenant);
+  if (!tenant) throw new BxError('denied', "The proxy's config does not have this tenant.");
+  return tenant;
+}
+
+async function forScript({ platform, identity, name, args }: Call): Promise<Assignment> {
+  if (!isJsonObject(args)) throw new BxError('invalid_arguments', 'Pass arguments by name.');
+  const script = await new ScriptLibrary(platform)
+    .get(identity.tenant, name.slice(SCRIPT_PREFIX.length))
+    .catch((error: unknown) => {
+      const isUnknown = error instanceof BxError && error.code === 'not_found';
+      throw isUnknown ? new BxError('unknown_operation', error.message) : error;
+    });
+  return runOfScript(script, args, 'invalid_arguments');
+}

@@ -1,0 +1,49 @@
+import { BxError } from '@bx/errors';
+import type { CallOutcome } from '@bx/journal';
+import type { Json } from '@bx/json';
+import { SCRIPT_PREFIX } from '@bx/scripts';
+import { calls, runs } from '@bx/store';
+import { tasks } from '@bx/tasks';
+import { type Call, recordFor } from '../call.js';
+import { concludeWrite } from '../writes/write-outcome.js';
+import { readAssignment } from './assignment.js';
+import { enterTask } from './enter-task.js';
+import { TaskWatch } from './task-watch.js';
+
+/** Calls that another run answers: a subagent, or a saved script. */
+export function isTask(name: string): boolean {
+  return name === 'task.run' || name.startsWith(SCRIPT_PREFIX);
+}
+
+/** Journal it with its run, wait, record the answer. An earlier attempt may have begun this. */
+export async function performTask(call: Call): Promise<CallOutcome> {
+  const { cell } = call;
+  if (!call.unfinished) {
+    await enterTask(call, await readAssignment(call));
+    call.unfinished = await calls.get(cell.sql, call.id);
+  }
+  const runId = await tasks.runOf(cell.sql, call.id);
+  await TaskWatch.of(call).untilEnded(runId);
+
+  const run = await runs.find(cell.sql, runId);
+  if (!run) throw new BxError('task_failed', 'The run of this task is gone.');
+  const outcome = outcomeOf(run);
+  const record = recordFor(call, call);
+  await Promise.all([
+    call.platform.audit.append(
+      { ...call.identity, callId: call.id },
+      { kind: 'task.finished', outcome: run.status, detail: { childRunId: runId } },
+    ),
+    'result' in outcome ? record.succeeded(outcome.result, []) : record.failed(outcome.error),
+  ]);
+  return concludeWrite(call, call.unfinished, 'done', outcome);
+}
+
+/** The run had the parent's roles, so its answer holds nothing that the parent's masks would hide. */
+function outcomeOf({ id, agent, terms, progress }: runs.RunRow): CallOutcome {
+  const { error, output, answer = '' } = progress;
+  if (!error) return { result: output === undefined ? answer : (output as Json) };
+  const who = terms.script ? `The script "${terms.script.name}"` : `The subagent "${agent}"`;
+  const message = `${who} did not succeed (${error.code}): ${error.message}`;
+  return { error: { code: 'task_failed', message, details: { runId: id, reason: error.code } } };
+}

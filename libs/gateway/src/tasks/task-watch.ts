@@ -1,0 +1,82 @@
+import { answersTopic, awaitsTasksTopic, newTasksTopic, tasks } from '@bx/tasks';
+import type { Call } from '../call.js';
+import { cellEnded, type CellScope } from '../cell-scope.js';
+import { rulesOfTree } from './enter-task.js';
+
+const watches = new WeakMap<CellScope, TaskWatch>();
+
+/**
+ * Waits for all of a cell's tasks with one query. Meanwhile the worker lends the cell's slot to
+ * others. If no answer comes for a while the cell is parked, and the next answer brings it back.
+ */
+export class TaskWatch {
+  private readonly waiting = new Map<string, PromiseWithResolvers<void>>();
+  private isWatching = false;
+  /** When a task was last asked for or answered. */
+  private movedAt = 0;
+
+  private constructor(private readonly call: Call) {}
+
+  static of(call: Call): TaskWatch {
+    const watch = watches.get(call.cell) ?? new TaskWatch(call);
+    watches.set(call.cell, watch);
+    return watch;
+  }
+
+  untilEnded(runId: string): Promise<void> {
+    const ended = Promise.withResolvers<void>();
+    this.waiting.set(runId, ended);
+    this.movedAt = performance.now();
+    // A run that a repair has taken over may have ended long ago.
+    if (this.isWatching)
+      this.call.platform.wakeups.wake(answersTopic(this.call.identity.sessionId));
+    else void this.watch();
+    return ended.promise;
+  }
+
+  private async watch(): Promise<void> {
+    const { platform, cell, identity } = this.call;
+    const answers = platform.wakeups.watch(answersTopic(identity.sessionId));
+    cell.ended.addEventListener('abort', answers.close);
+    this.isWatching = true;
+    try {
+      while (this.waiting.size > 0) {
+        if (cell.ended.aborted) throw cellEnded();
+        if (await this.deliverAnswers()) this.movedAt = performance.now();
+        else if (await this.isTimeToPark()) throw cell.interrupt('parked');
+        if (this.waiting.size === 0) break;
+
+        // Said on every round, because a wake-up can be lost.
+        platform.wakeups.wake(awaitsTasksTopic(identity.sessionId));
+        await answers.changed();
+      }
+    } catch (error) {
+      for (const { reject } of this.waiting.values()) reject(error);
+      this.waiting.clear();
+      // If the cell was cancelled, its runs can be now.
+      platform.wakeups.wake(newTasksTopic(identity.tenant));
+    } finally {
+      this.isWatching = false;
+      cell.ended.removeEventListener('abort', answers.close);
+      answers.close();
+    }
+  }
+
+  private async deliverAnswers(): Promise<boolean> {
+    const ended = await tasks.listEnded(this.call.cell.sql, [...this.waiting.keys()]);
+    for (const runId of ended) {
+      this.waiting.get(runId)?.resolve();
+      this.waiting.delete(runId);
+    }
+    return ended.length > 0;
+  }
+
+  private async isTimeToPark(): Promise<boolean> {
+    const { cell, limits } = this.call;
+    // Holds must not add up to the cell's wall-clock ceiling.
+    if (performance.now() - cell.startedAt >= limits.wallTimeMs / 2) return true;
+    // A resumed cell has yet to ask for the answer that brought it back.
+    if ((await cell.journal()).hasUnmatchedWrites) return false;
+    return performance.now() - this.movedAt >= rulesOfTree(this.call).holdMs;
+  }
+}

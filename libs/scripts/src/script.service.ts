@@ -1,0 +1,129 @@
+import { createOnce, type IdempotentRequest, notFound } from '@bx/access';
+import type { CheckedNewScript, List, ListQuery, Script, ScriptCell, ScriptSummary } from '@bx/api';
+import { BxError } from '@bx/errors';
+import type { Platform } from '@bx/platform';
+import { type Caller, isAdmin } from '@bx/policy';
+import type { AgentDirectory } from '@bx/sessions';
+import { runs, type Sql } from '@bx/store';
+import { cellsOfRun } from './cells-of-run.js';
+import { parameterize } from './parameters.js';
+import { MAX_SCRIPTS, type ScriptDraft, ScriptLibrary } from './script-library.js';
+import { operationsNamedIn } from './script-operation.js';
+import * as scripts from './scripts.js';
+
+const MAX_DESCRIPTION_CHARS = 1000;
+
+/** Everyone in a tenant may read and run its scripts, each with their own rights. */
+export class ScriptService {
+  private readonly library: ScriptLibrary;
+
+  constructor(
+    private readonly platform: Platform,
+    private readonly agents: AgentDirectory,
+  ) {
+    this.library = new ScriptLibrary(platform);
+  }
+
+  async save(
+    caller: Caller,
+    wanted: CheckedNewScript,
+    request?: IdempotentRequest,
+  ): Promise<Script> {
+    const draft = await this.draft(caller, wanted);
+    const { name, agent, runId, cells, parameters } = draft;
+    const { id } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
+      await this.claimName(sql, caller, name);
+      const version = await this.library.add(sql, id, draft);
+      await this.platform.audit.appendWithin(
+        sql,
+        { ...caller, agent },
+        {
+          kind: 'script.saved',
+          detail: { script: name, version, fromRunId: runId },
+          payload: { cells, parameters },
+        },
+      );
+      return true;
+    });
+    const row = await scripts.findById(this.platform.db.tenant(caller.tenant), id);
+    if (!row) throw notFound('script');
+    return this.library.open(caller.tenant, row);
+  }
+
+  get({ tenant }: Caller, name: string, version?: number): Promise<Script> {
+    return this.library.get(tenant, name, version);
+  }
+
+  /** The latest version of each script, or every version of one. */
+  async list(caller: Caller, page: ListQuery, name?: string): Promise<List<ScriptSummary>> {
+    if (name) await this.get(caller, name);
+    const { items, nextCursor } = await this.library.list(caller.tenant, page, name);
+    return { items: items.map(({ cells, ...summary }) => summary), nextCursor };
+  }
+
+  async remove(caller: Caller, wanted: string): Promise<void> {
+    const { name } = await this.get(caller, wanted);
+    await this.platform.db.transaction(caller.tenant, async (sql) => {
+      await this.claimName(sql, caller, name);
+      await scripts.remove(sql, name);
+      await this.platform.audit.appendWithin(sql, caller, {
+        kind: 'script.saved',
+        outcome: 'deleted',
+        detail: { script: name },
+      });
+    });
+  }
+
+  /** Others run a script with their own rights, so not just anyone may change what it does. */
+  private async claimName(sql: Sql, caller: Caller, name: string): Promise<void> {
+    await scripts.lockNames(sql);
+    const owner = await scripts.ownerOf(sql, name);
+    if (owner && owner !== caller.subject && !isAdmin(caller)) {
+      throw new BxError('forbidden', `Only ${owner} or an admin may change the script "${name}".`);
+    }
+    if (!owner && (await scripts.listNames(sql)).length >= MAX_SCRIPTS) {
+      throw new BxError('too_large', `A tenant may have ${MAX_SCRIPTS} scripts. Delete one first.`);
+    }
+  }
+
+  private async draft(caller: Caller, wanted: CheckedNewScript): Promise<ScriptDraft> {
+    const sql = this.platform.db.tenant(caller.tenant);
+    const run = wanted.runId ? await findSavable(sql, caller, wanted.runId) : undefined;
+    const agent = wanted.agent ?? run?.agent;
+    const source = wanted.cells ?? (run && (await cellsOfRun(sql, run)));
+    if (!agent || !source) {
+      throw new BxError('invalid_request', 'Give the runId of a run, or an agent and cells.');
+    }
+    this.assertLanguages(caller, agent, source);
+
+    const usable = await this.agents.usableOperations(caller, agent);
+    const goal = [...(run?.goal ?? '')].slice(0, MAX_DESCRIPTION_CHARS).join('');
+    return {
+      ...{ name: wanted.name, description: wanted.description ?? goal },
+      ...{ agent, subject: caller.subject, runId: run?.id },
+      ...parameterize(source, wanted.parameters),
+      operations: operationsNamedIn(source, usable),
+    };
+  }
+
+  private assertLanguages(caller: Caller, agent: string, cells: ScriptCell[]): void {
+    const { languages } = this.agents.get(caller, agent);
+    const foreign = cells.find(({ language }) => !languages.includes(language));
+    if (!foreign) return;
+    const message = `The language "${foreign.language}" is not available. Use: ${languages.join(', ')}.`;
+    throw new BxError('unsupported_language', message);
+  }
+}
+
+/** Saving shows a run's code to the whole tenant, which is for its own subject to decide. */
+async function findSavable(sql: Sql, caller: Caller, id: string): Promise<runs.RunRow> {
+  const run = await runs.find(sql, id);
+  if (!run || (run.subject !== caller.subject && !isAdmin(caller))) throw notFound('run');
+  const refuse = (reason: string): BxError => new BxError('invalid_request', reason);
+  if (run.status !== 'succeeded') {
+    throw refuse(`Only a run that succeeded can be saved, and this one is ${run.status}.`);
+  }
+  if (!run.goal) throw refuse('This run was erased.');
+  if (run.terms.script) throw refuse(`This run is already the script "${run.terms.script.name}".`);
+  return run;
+}
