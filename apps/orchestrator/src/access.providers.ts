@@ -1,3 +1,14 @@
-import type { Provider } from '@nestjs/common';
+import { Authenticator, KeyService, OidcService, SignInService } from '@bx/access';
+import { Platform } from '@bx/platform';
+import type { Provider, Type } from '@nestjs/common';
 
-export const ACCESS_PROVIDERS: Provider[] = [];
+/** Libs know nothing of Nest, so what their constructors take is named here. */
+function provide(service: Type, ...inject: unknown[]): Provider {
+  return { provide: service, useFactory: (...args) => new service(...args) as unknown, inject: inject as Type[] };
+}
+
+export const ACCESS_PROVIDERS: Provider[] = [
+  provide(OidcService, Platform),
+  provide(SignInService, Platform),
+  provide(Authenticator, Platform, KeyService, OidcService),
+];

@@ -1,5 +1,5 @@
 import 'reflect-metadata';
-import { KeyService } from '@bx/access';
+import { KeyService, OidcService } from '@bx/access';
 import { BxError } from '@bx/errors';
 import type { Platform, Service } from '@bx/platform';
 import { NestFactory } from '@nestjs/core';
@@ -20,6 +20,7 @@ export async function startOrchestrator(
   app.useGlobalInterceptors(new JsonBodyInterceptor());
   try {
     await app.get(KeyService).followConfig();
+    await app.get(OidcService).followConfig();
     await app.listen(port, host);
   } catch (cause) {
     await app.close();

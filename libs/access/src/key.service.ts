@@ -1,4 +1,3 @@
-import { createHash, randomBytes } from 'node:crypto';
 import { type Key, type List, type ListQuery, type NewKey, toList } from '@bx/api';
 import { BUILT_IN_ROLES, type Config } from '@bx/config';
 import { BxError, didYouMean } from '@bx/errors';
@@ -7,9 +6,9 @@ import type { Caller } from '@bx/policy';
 import { keys } from '@bx/store';
 import { notFound, requireAdmin } from './access-checks.js';
 import { createOnce, type IdempotentRequest } from './create-once.js';
-
-/** A generated secret names its tenant, so finding it never searches across tenants. */
-const GENERATED_SECRET = /^bx1_([\w-]+)\.[\w-]{43}$/;
+import { type Identity, identityOf } from './identity.js';
+import { newSecret, sha256, tenantNamedIn } from './secrets.js';
+import * as signIns from './sign-in/sign-ins.js';
 
 /** API keys. Only the SHA-256 of a secret is stored. */
 export class KeyService {
@@ -23,31 +22,32 @@ export class KeyService {
     this.platform.followConfig((next) => ({ commit: () => this.sync(next) }));
   }
 
-  async authenticate(secret: string): Promise<Caller> {
+  isConfigured(secret: string): boolean {
+    return this.configuredTenants.has(sha256(secret).toString('hex'));
+  }
+
+  async authenticate(secret: string): Promise<Identity> {
     const { config, db } = this.platform;
     const hash = sha256(secret);
     const tenant =
       this.configuredTenants.get(hash.toString('hex')) ??
-      Buffer.from(GENERATED_SECRET.exec(secret)?.[1] ?? '', 'base64url').toString();
+      tenantNamedIn('key', secret);
     const key = config.tenants.has(tenant) && (await keys.findBySecret(db.tenant(tenant), hash));
     if (!key) throw new BxError('unauthorized', 'This API key is not known.');
-    if (key.revokedAt) throw new BxError('unauthorized', 'This API key was revoked.');
-    const { id: keyId, subject, roles, attributes } = key;
-    return { tenant, subject, keyId, roles, attributes };
+    return identityOf(tenant, key);
   }
 
   async create(caller: Caller, wanted: NewKey, request?: IdempotentRequest): Promise<Key> {
     requireAdmin(caller);
     this.checkRoles(caller, wanted.roles);
-    const tenantPart = Buffer.from(caller.tenant).toString('base64url');
-    const secret = `bx1_${tenantPart}.${randomBytes(32).toString('base64url')}`;
+    const secret = newSecret('key', caller.tenant);
 
     const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
       await keys.insert(sql, id, { ...wanted, secretSha256: sha256(secret) });
+      await this.platform.audit.appendWithin(sql, caller, { kind: 'key.created', detail: { id, ...wanted } });
       return true;
     });
     if (!created) return this.get(caller, id);
-    await this.platform.audit.append(caller, { kind: 'key.created', detail: { id, ...wanted } });
     return { ...(await this.get(caller, id)), secret };
   }
 
@@ -66,6 +66,23 @@ export class KeyService {
     if (revokedAt) return;
     await this.platform.audit.append(caller, { kind: 'key.revoked', detail: { id, subject } });
     await keys.revoke(this.platform.db.tenant(caller.tenant), id);
+  }
+
+  /** Lets a person sign in again. A key's secret may have leaked, so a key stays revoked. */
+  async reinstate(caller: Caller, id: string): Promise<Key> {
+    requireAdmin(caller);
+    const { subject, source, revokedAt } = await this.get(caller, id);
+    if (source !== 'oidc') {
+      throw new BxError('conflict', 'Only a person can be reinstated. Create a new key instead.');
+    }
+    if (revokedAt) {
+      await this.platform.db.transaction(caller.tenant, async (sql) => {
+        await signIns.removeAllOf(sql, id);
+        await keys.reinstate(sql, id);
+        await this.platform.audit.appendWithin(sql, caller, { kind: 'key.reinstated', detail: { id, subject } });
+      });
+    }
+    return this.get(caller, id);
   }
 
   private async sync({ tenants }: Config): Promise<void> {
@@ -97,10 +114,6 @@ export class KeyService {
     const message = `There is no role "${unknown}".${didYouMean(unknown, known)}`;
     throw new BxError('invalid_request', message);
   }
-}
-
-function sha256(secret: string): Buffer {
-  return createHash('sha256').update(secret).digest();
 }
 
 function present(row: keys.KeyRow): Key {

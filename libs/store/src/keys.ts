@@ -1,4 +1,4 @@
-import type { Attributes, ListQuery } from '@bx/api';
+import type { Attributes, Key, ListQuery } from '@bx/api';
 import type { Sql } from './database.js';
 
 export interface KeyRow {
@@ -7,7 +7,7 @@ export interface KeyRow {
   subject: string;
   roles: string[];
   attributes: Attributes;
-  source: 'config' | 'api';
+  source: Key['source'];
   createdAt: Date;
   revokedAt: Date | null;
 }
@@ -19,7 +19,7 @@ export interface HashedKey {
   secretSha256: Buffer;
 }
 
-const COLUMNS = 'id, seq, subject, roles, attributes, source, created_at, revoked_at';
+export const COLUMNS = 'id, seq, subject, roles, attributes, source, created_at, revoked_at';
 
 /** Makes the table agree with the config file. A revoked key is kept, so that it stays revoked. */
 export async function syncConfigured(sql: Sql, keys: HashedKey[]): Promise<void> {
@@ -72,6 +72,13 @@ export function list(sql: Sql, { cursor, limit }: ListQuery): Promise<KeyRow[]> 
 export async function revoke(sql: Sql, id: string): Promise<void> {
   await sql.query(
     'UPDATE api_keys SET revoked_at = now() WHERE tenant = $1 AND id = $2 AND revoked_at IS NULL',
+    [sql.tenant, id],
+  );
+}
+
+export async function reinstate(sql: Sql, id: string): Promise<void> {
+  await sql.query(
+    `UPDATE api_keys SET revoked_at = NULL WHERE tenant = $1 AND id = $2 AND source = 'oidc'`,
     [sql.tenant, id],
   );
 }

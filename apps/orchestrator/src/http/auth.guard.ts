@@ -1,24 +1,39 @@
-import { KeyService } from '@bx/access';
+import { Authenticator, checkCsrfToken, type Identity, SignInService } from '@bx/access';
+import { CSRF_HEADER } from '@bx/api';
 import { BxError } from '@bx/errors';
-import type { Caller } from '@bx/policy';
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
+import { SIGN_IN_COOKIE } from './cookies.js';
 import { endpointOf } from './endpoint.js';
 
-export type AuthenticatedRequest = FastifyRequest & { caller?: Caller };
+export type AuthenticatedRequest = FastifyRequest & { identity?: Identity };
 
-/** Every route needs a key, unless its endpoint says that it is public. */
+/** Every route needs a key, a token or a cookie, unless its endpoint says that it is public. */
 @Injectable()
 export class AuthGuard implements CanActivate {
-  constructor(private readonly keys: KeyService) {}
+  constructor(
+    private readonly authenticator: Authenticator,
+    private readonly signIns: SignInService,
+  ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
     if (endpointOf(context.getHandler())?.isPublic) return true;
     const request = context.switchToHttp().getRequest<AuthenticatedRequest>();
-    const secret = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
-    if (!secret)
-      throw new BxError('unauthorized', 'Send an API key as "Authorization: Bearer KEY".');
-    request.caller = await this.keys.authenticate(secret);
+    request.identity = await this.identify(request);
     return true;
+  }
+
+  private async identify(request: FastifyRequest): Promise<Identity> {
+    const { headers, method, ip } = request;
+    const secret = /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
+    if (secret) return this.authenticator.bearer(secret, ip);
+
+    const cookie = SIGN_IN_COOKIE.read(request);
+    if (!cookie) {
+      throw new BxError('unauthorized', 'Send an API key as "Authorization: Bearer KEY".');
+    }
+    const identity = await this.signIns.resume(cookie);
+    if (method !== 'GET' && method !== 'HEAD') checkCsrfToken(identity, headers[CSRF_HEADER]);
+    return identity;
   }
 }

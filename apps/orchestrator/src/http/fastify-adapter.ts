@@ -1,7 +1,17 @@
 import { BxError } from '@bx/errors';
+import cookies from '@fastify/cookie';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { sendProblem } from './problem.js';
+
+/** A browser that is signed in may open any answer, so none may run, be framed or be kept. */
+const API_HEADERS = {
+  'content-security-policy': "default-src 'none'; frame-ancestors 'none'",
+  'x-content-type-options': 'nosniff',
+  'referrer-policy': 'no-referrer',
+  'cross-origin-resource-policy': 'same-origin',
+  'cache-control': 'no-store',
+};
 
 export function createAdapter(trustedProxies?: string): FastifyAdapter {
   const adapter = new FastifyAdapter({
@@ -17,6 +27,11 @@ export function createAdapter(trustedProxies?: string): FastifyAdapter {
   });
 
   const fastify = adapter.getInstance();
+  void fastify.register(cookies);
+  fastify.addHook('onRequest', (request, reply, done) => {
+    if (!request.routeOptions.url?.startsWith('/console')) void reply.headers(API_HEADERS);
+    done();
+  });
   // Fastify would read a body before the caller is known. request-body.ts reads it afterwards.
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (_request, _payload, done) => done(null));

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { IdempotentRequest } from '@bx/access';
+import type { IdempotentRequest, Identity } from '@bx/access';
 import { describeIssue } from '@bx/config';
 import { BxError } from '@bx/errors';
 import type { Caller } from '@bx/policy';
@@ -29,6 +29,7 @@ export interface Request<Body = unknown, Query = unknown, Params = unknown> exte
   Params
 > {
   caller: Caller;
+  identity: Identity;
   once?: IdempotentRequest;
 }
 
@@ -38,13 +39,14 @@ export const PublicInput = createParamDecorator((_data: unknown, context: Execut
 
 export const Input = createParamDecorator((_data: unknown, context: ExecutionContext): Request => {
   const request = context.switchToHttp().getRequest<AuthenticatedRequest>();
-  if (!request.caller) throw new Error('@Input() needs an endpoint that takes a key');
+  const { identity } = request;
+  if (!identity) throw new Error('@Input() needs an endpoint that takes a key');
 
   const input = checked(context);
   const { id, ...otherParams } = request.params as Record<string, string>;
   const route = endpointOf(context.getHandler())?.route;
   const meaning = [route, id?.toLowerCase(), input.body, ...Object.values(otherParams)];
-  return { ...input, caller: request.caller, once: idempotencyOf(request, meaning) };
+  return { ...input, identity, caller: identity.caller, once: idempotencyOf(request, meaning) };
 });
 
 function checked(context: ExecutionContext): PublicRequest {

@@ -1,7 +1,8 @@
-import { problemSchema } from '@bx/api';
+import { CSRF_HEADER, problemSchema } from '@bx/api';
 import { VERSION } from '@bx/config';
 import type { Type } from '@nestjs/common';
 import { z } from 'zod';
+import { SIGN_IN_COOKIE } from './cookies.js';
 import { type EndpointSpec, endpointsOf, statusOf } from './endpoint.js';
 
 export function openApiDocument(controllers: Type[]): object {
@@ -14,10 +15,13 @@ export function openApiDocument(controllers: Type[]): object {
   return {
     openapi: '3.1.0',
     info: { title: 'bx', version: VERSION },
-    security: [{ apiKey: [] }],
+    security: [{ apiKey: [] }, { cookie: [] }],
     paths,
     components: {
-      securitySchemes: { apiKey: { type: 'http', scheme: 'bearer' } },
+      securitySchemes: {
+        apiKey: { type: 'http', scheme: 'bearer', description: 'An API key, or an OIDC access token' },
+        cookie: { type: 'apiKey', in: 'cookie', name: SIGN_IN_COOKIE.name, description: `All but GET also need the header ${CSRF_HEADER}` },
+      },
       schemas: { Problem: jsonSchema(problemSchema, 'output') },
     },
   };

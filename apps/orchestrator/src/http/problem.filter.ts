@@ -31,14 +31,14 @@ export class ProblemFilter implements ExceptionFilter {
   }
 
   private async recordDenial({
-    caller,
+    identity,
     method,
     routeOptions,
   }: AuthenticatedRequest): Promise<void> {
-    if (!caller) return;
+    if (!identity) return;
     const detail = { route: `${method} ${routeOptions.url}` };
     await this.platform.audit
-      .append(caller, { kind: 'request.denied', outcome: 'denied', detail })
+      .append(identity.caller, { kind: 'request.denied', outcome: 'denied', detail })
       .catch((error: unknown) =>
         this.platform.log.error(loggable(error), 'A denial was not recorded'),
       );

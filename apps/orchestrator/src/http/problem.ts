@@ -8,6 +8,7 @@ const STATUS_BY_CODE: Record<string, number> = {
   unsupported_language: 400,
   unauthorized: 401,
   forbidden: 403,
+  csrf_failed: 403,
   not_found: 404,
   unknown_agent: 404,
   already_decided: 409,
@@ -23,10 +24,11 @@ const STATUS_BY_CODE: Record<string, number> = {
   too_many_requests: 429,
 };
 
-export function sendProblem(reply: FastifyReply, { code, message }: BxError): void {
+export function sendProblem(reply: FastifyReply, { code, message, details }: BxError): void {
   const status = STATUS_BY_CODE[code] ?? (code.endsWith('_unavailable') ? 503 : 500);
   const problem: Problem = { title: STATUS_CODES[status] ?? '', status, code, detail: message };
   if (status === 401) reply.header('www-authenticate', 'Bearer');
   if (status === 503) reply.header('retry-after', '2');
+  if (typeof details.retryAfter === 'number') reply.header('retry-after', details.retryAfter);
   void reply.status(status).type('application/problem+json').send(JSON.stringify(problem));
 }

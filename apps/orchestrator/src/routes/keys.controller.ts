@@ -29,8 +29,17 @@ export class KeysController {
     return this.keys.list(caller, query);
   }
 
-  @Endpoint({ route: 'DELETE /v1/keys/:id', summary: 'Revoke a key for good' })
+  @Endpoint({ route: 'DELETE /v1/keys/:id', summary: 'Revoke a key for good, or shut a person out' })
   revokeKey(@Input() { caller, id }: Request): Promise<void> {
     return this.keys.revoke(caller, id);
+  }
+
+  @Endpoint({
+    route: 'POST /v1/keys/:id/reinstate',
+    summary: 'Let a person who was shut out sign in again',
+    returns: api.keySchema,
+  })
+  reinstatePerson(@Input() { caller, id }: Request): Promise<api.Key> {
+    return this.keys.reinstate(caller, id);
   }
 }
