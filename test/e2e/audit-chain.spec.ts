@@ -1,9 +1,9 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { auditQuerySchema } from '@bx/api';
-import { AuditLog, listRecords, verifyChain } from '@bx/audit';
+import { AuditLog, AuditSearch, deleteErasedPayloads, findRecord, updateIndex, verifyChain } from '@bx/audit';
 import { startPostgres } from '@bx/local';
 import { checkSchema, Database, migrate } from '@bx/store';
-import { beforeAll, describe, expect, it } from '@jest/globals';
+import { beforeAll, describe, expect, it, jest } from '@jest/globals';
 import pg from 'pg';
 import { atEnd, scratchDir } from '../support/scratch.js';
 
@@ -116,11 +116,100 @@ describe('the audit chain', () => {
   });
 });
 
+const pageOf = (tenant: string, query: object) => new AuditSearch(db, tenant).page(auditQuerySchema.parse(query));
+const seqsOf = async (tenant: string, query: object) => (await pageOf(tenant, query)).items.map(({ seq }) => seq);
+
+describe('a search by business id', () => {
+  const [sessionId, tenant] = [randomUUID(), 'ids'];
+  const call = (scope = {}) => ({ tenant, subject: 'ana', sessionId, callId: randomUUID(), ...scope });
+
+  beforeAll(async () => {
+    const log = new AuditLog(db);
+    const [write, list, unended] = [call(), call({ sessionId: randomUUID(), subject: 'bo' }), call()];
+    const named = { operation: 'erp.update_order', payload: { arguments: { id: 4711 } } };
+    const rows = { kind: 'call.chunk', payload: { rows: [{ order_id: 4711, ref: 'PO-9' }] } } as const;
+    await log.append(write, { kind: 'call.intent', ...named });
+    await log.append(write, { kind: 'call', ...named });
+    await log.append(list, rows);
+    await log.append(list, rows);
+    await log.append(list, { kind: 'call', operation: 'erp.get_orders', payload: { arguments: {} } });
+    await log.append(unended, rows);
+    await log.append(call(), { kind: 'call', payload: { result: { id: 47110, qty: 4711 } } });
+    await log.append(call({ tenant: 'other' }), { kind: 'call', payload: { result: 'PO-10' } });
+  });
+
+  it('gives each call that named or returned it, once', async () => {
+    const searches = [1, 2, 3].map(() => seqsOf(tenant, { businessId: '4711' }));
+    expect(await Promise.all(searches)).toEqual(Array(3).fill([2, 5, 6]));
+    expect(await seqsOf(tenant, { businessId: ' po-9 ', subject: 'bo' })).toEqual([5]);
+    expect(await seqsOf(tenant, { businessId: '4711', operation: 'erp.get_orders' })).toEqual([5]);
+  });
+
+  it("finds nothing of another tenant's", async () => {
+    expect(await seqsOf('other', { businessId: 'PO-10' })).toEqual([1]);
+    expect(await seqsOf(tenant, { businessId: 'PO-10' })).toEqual([]);
+  });
+
+  it('forgets what was erased', async () => {
+    await new AuditLog(db).append(call(), { kind: 'session.erased', detail: { from: 1 } });
+    await deleteErasedPayloads(db.tenant(tenant), sessionId);
+    expect(await seqsOf(tenant, { businessId: '4711' })).toEqual([5]);
+    const { rows } = await superuser.query(`SELECT seq::int FROM audit_mentions WHERE tenant = 'ids' ORDER BY seq`);
+    expect(rows).toEqual([{ seq: 3 }, { seq: 4 }]);
+  });
+});
+
+describe('a search by time', () => {
+  const tenant = 'timed';
+
+  beforeAll(async () => {
+    const log = new AuditLog(db);
+    const clock = jest.spyOn(Date.prototype, 'toISOString');
+    const appends = Array.from({ length: 5000 }, (_unused, index) => {
+      // Record 4500 comes from a host whose clock is days behind.
+      const day = index === 4499 ? 1 : 1 + Math.floor(index / 1000);
+      clock.mockReturnValue(`2026-03-0${day}T12:00:00.000Z`);
+      return log.append({ tenant, subject: 'ana', agent: `a${index % 500}` }, { kind: 'call' });
+    });
+    clock.mockRestore();
+    await Promise.all(appends);
+  });
+
+  it.each([0, 3000, 5000])('misses nothing when %d records are indexed', async (through) => {
+    expect(await updateIndex(db, tenant, through, 60_000)).toBe(true);
+    const during = (period: object) => seqsOf(tenant, { agent: 'a499', ...period });
+    expect(await during({ to: '2026-03-01' })).toEqual([500, 1000, 4500]);
+    expect(await during({ from: '2026-03-04', order: 'newest' })).toEqual([5000, 4000, 3500]);
+    expect(await during({ from: '2026-03-02T20:00:00+08:00', to: '2026-03-03T12:00:00Z' })).toEqual([1500, 2000]);
+    expect(await during({ from: '2027-01-01' })).toEqual([]);
+  });
+});
+
+describe('paging', () => {
+  it.each([
+    ['oldest', [1, 2, 3, 4]],
+    ['newest', [4, 3, 2, 1]],
+  ])('from the %s record ends, though the chain grows with each page', async (order, expected) => {
+    const tenant = await chainOf(4);
+    const seen = [];
+    for (let cursor: string | null = ''; cursor !== null; ) {
+      const page = await pageOf(tenant, { order, limit: 1, cursor });
+      seen.push(...page.items.map(({ seq }) => seq));
+      await new AuditLog(db).append({ tenant, subject: 'aud' }, { kind: 'audit.read' });
+      cursor = page.nextCursor;
+    }
+    expect(seen).toEqual(expected);
+  });
+
+  it('shows a record that was made unreadable', async () => {
+    const tenant = await chainOf(1);
+    await superuser.query(`UPDATE audit_records SET detail = '{' WHERE tenant = $1`, [tenant]);
+    expect(await findRecord(db.tenant(tenant), 1)).toMatchObject({ detail: { unreadable: '{' } });
+  });
+});
+
 describe('a search of the log', () => {
-  const search = async (query: object) =>
-    (await listRecords(db.tenant('searched'), auditQuerySchema.parse(query))).items.map(
-      ({ seq }) => seq,
-    );
+  const search = (query: object) => seqsOf('searched', query);
 
   beforeAll(async () => {
     const log = new AuditLog(db);

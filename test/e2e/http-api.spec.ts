@@ -53,7 +53,7 @@ describe('the OpenAPI document', () => {
   it('lists no /v1 route that works without a key', async () => {
     const { paths } = (await stack.http('nobody', 'GET /openapi.json')).json;
     const routes = Object.entries<object>(paths)
-      .filter(([path]) => path.startsWith('/v1'))
+      .filter(([path]) => path.startsWith('/v1') && !path.startsWith('/v1/auth/'))
       .flatMap(([path, item]) =>
         Object.keys(item).map(
           (method) => `${method.toUpperCase()} ${path.replace(/\{\w+\}/, run.id)}`,

@@ -1,6 +1,7 @@
-import { Authenticator, KeyService, OidcService, SignInService } from '@bx/access';
+import { AuditTrail, Authenticator, KeyService, OidcService, SignInService } from '@bx/access';
 import { Platform } from '@bx/platform';
 import type { Provider, Type } from '@nestjs/common';
+import { AuditIndexWork } from './audit-index-work.js';
 
 /** Libs know nothing of Nest, so what their constructors take is named here. */
 function provide(service: Type, ...inject: unknown[]): Provider {
@@ -11,4 +12,6 @@ export const ACCESS_PROVIDERS: Provider[] = [
   provide(OidcService, Platform),
   provide(SignInService, Platform),
   provide(Authenticator, Platform, KeyService, OidcService),
+  provide(AuditTrail, Platform),
+  AuditIndexWork,
 ];

@@ -11,3 +11,4 @@ export { Authenticator } from './authenticator.js';
 export { checkCsrfToken, type Identity, presentIdentity } from './identity.js';
 export { OidcService, PENDING_SIGN_IN_MS } from './oidc/oidc.service.js';
 export { type SignedIn, SignInService } from './sign-in/sign-in.service.js';
+export { AuditTrail } from './audit-trail.js';

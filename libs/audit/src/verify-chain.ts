@@ -2,6 +2,7 @@ import type { Verification, VerifyQuery } from '@bx/api';
 import type { Sql } from '@bx/store';
 import { chainHash, FORMAT, type Header, headerDigest, payloadHash } from './chain-format.js';
 import { LATER_ERASURES, wasErased } from './erased-payloads.js';
+import { WITH_PAYLOAD } from './stored-records.js';
 
 const BATCH_RECORDS = 1000;
 const BATCH_BYTES = 16 * 1024 * 1024;
@@ -77,9 +78,9 @@ function readAfter(sql: Sql, seq: number): Promise<Row[]> {
        ) AS header
      FROM (
        SELECT r.*, p.salt, p.body, ${LATER_ERASURES} AS erasures,
-         sum(octet_length(p.body)) OVER (ORDER BY seq) - coalesce(octet_length(p.body), 0) AS bytes_before
-       FROM audit_records r LEFT JOIN audit_payloads p USING (tenant, seq)
-       WHERE tenant = $1 AND seq > $2 ORDER BY seq LIMIT ${BATCH_RECORDS}
+         sum(octet_length(p.body)) OVER (ORDER BY r.seq) - coalesce(octet_length(p.body), 0) AS bytes_before
+       FROM audit_records r ${WITH_PAYLOAD}
+       WHERE tenant = $1 AND r.seq > $2 ORDER BY r.seq LIMIT ${BATCH_RECORDS}
      ) batch
      WHERE coalesce(bytes_before, 0) < ${BATCH_BYTES} ORDER BY seq`,
     [sql.tenant, seq],

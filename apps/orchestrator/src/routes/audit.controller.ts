@@ -1,27 +1,49 @@
-import { notFound, requireAuditor } from '@bx/access';
+import { Readable } from 'node:stream';
+import { AuditTrail, notFound, requireAuditor } from '@bx/access';
 import * as api from '@bx/api';
-import { findRecord, listRecords, signingKeyOf, takeCheckpoint, verifyChain } from '@bx/audit';
-import { Platform } from '@bx/platform';
+import { listCalls, signingKeyOf, takeCheckpoint, verifyChain } from '@bx/audit';
+import { loggable, Platform } from '@bx/platform';
 import type { Caller } from '@bx/policy';
+import { CellService } from '@bx/sessions';
 import type { Sql } from '@bx/store';
-import { Controller, Param } from '@nestjs/common';
+import { Controller, Param, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
 import { Endpoint } from '../http/endpoint.js';
 import { Input, type Request } from '../http/input.decorator.js';
 
 @Controller()
 export class AuditController {
-  constructor(private readonly platform: Platform) {}
+  constructor(private readonly platform: Platform, private readonly trail: AuditTrail, private readonly cells: CellService) {}
 
   @Endpoint({
     route: 'GET /v1/audit',
-    summary: 'List audit records, oldest first',
+    summary: 'Search the audit log; the search is itself recorded',
     query: api.auditQuerySchema,
     returns: api.listOf(api.auditRecordSchema),
   })
   listAudit(
     @Input() { caller, query }: Request<never, api.AuditQuery>,
   ): Promise<api.List<api.AuditRecord>> {
-    return listRecords(this.logOf(caller), query);
+    return this.trail.list(caller, query);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/audit/export',
+    summary: 'Download every matching record, oldest first; the export is itself recorded',
+    query: api.auditExportQuerySchema,
+    returns: ['application/x-ndjson', 'text/csv'],
+  })
+  async exportAudit(
+    @Input() { caller, query }: Request<never, api.AuditExportQuery>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const { mediaType, text } = await this.trail.export(caller, query);
+    // If it fails midway, Fastify breaks the connection, so a part cannot pass for the whole.
+    const stream = Readable.from(text, { objectMode: false }).on('error', (error) =>
+      this.platform.log.warn(loggable(error), 'An export of the audit log was cut off'),
+    );
+    const name = `audit-${new Date().toISOString().slice(0, 10)}.${query.format}`;
+    void reply.type(mediaType).header('content-disposition', `attachment; filename="${name}"`).send(stream);
   }
 
   @Endpoint({
@@ -62,14 +84,25 @@ export class AuditController {
     summary: 'Read one audit record with its whole payload',
     returns: api.auditRecordSchema,
   })
-  async getAuditRecord(
+  getAuditRecord(
     @Input() { caller }: Request,
     @Param('seq') seq: string,
   ): Promise<api.AuditRecord> {
-    const log = this.logOf(caller);
-    const record = /^\d{1,15}$/.test(seq) && (await findRecord(log, Number(seq)));
-    if (!record) throw notFound('audit record');
-    return record;
+    if (!/^\d{1,15}$/.test(seq)) throw notFound('audit record');
+    return this.trail.get(caller, Number(seq));
+  }
+
+  @Endpoint({
+    route: 'GET /v1/cells/:id/calls',
+    summary: "List a cell's calls with their timing and masked fields, but none of their data",
+    query: api.listQuerySchema,
+    returns: api.listOf(api.callSummarySchema),
+  })
+  async listCellCalls(
+    @Input() { caller, id, query }: Request<never, api.ListQuery>,
+  ): Promise<api.List<api.CallSummary>> {
+    await this.cells.get(caller, id);
+    return listCalls(this.platform.db.tenant(caller.tenant), id, query);
   }
 
   private logOf(caller: Caller): Sql {

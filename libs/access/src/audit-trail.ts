@@ -1,0 +1,71 @@
+import type { AuditExportQuery, AuditFilter, AuditQuery, AuditRecord, List } from '@bx/api';
+import { AuditSearch, chainPosition, EXPORT_FORMATS, findRecord, updateIndex } from '@bx/audit';
+import type { Platform } from '@bx/platform';
+import type { Caller } from '@bx/policy';
+import { notFound, requireAuditor } from './access-checks.js';
+
+const INDEXING_MS_PER_TENANT = 1000;
+
+/** The audit log as auditors read it. Nothing is shown before the reading is itself recorded. */
+export class AuditTrail {
+  constructor(private readonly platform: Platform) {}
+
+  async list(caller: Caller, query: AuditQuery): Promise<List<AuditRecord>> {
+    const page = await this.searchFor(caller).page(query);
+    const { limit, cursor, order, ...filter } = query;
+    await this.recordReading(caller, page.items, filter);
+    return page;
+  }
+
+  async get(caller: Caller, seq: number): Promise<AuditRecord> {
+    requireAuditor(caller);
+    const record = await findRecord(this.platform.db.tenant(caller.tenant), seq);
+    if (!record) throw notFound('audit record');
+    await this.recordReading(caller, [record]);
+    return record;
+  }
+
+  async export(caller: Caller, { format, ...filter }: AuditExportQuery): Promise<{ mediaType: string; text: AsyncIterable<string> }> {
+    const search = this.searchFor(caller);
+    const stretch = await search.stretchFor(filter);
+    const detail = { format, filter: recordable(filter), ...stretch };
+    await this.platform.audit.append(caller, { kind: 'audit.exported', detail });
+
+    const layout = EXPORT_FORMATS[format];
+    async function* text(): AsyncGenerator<string> {
+      yield layout.heading;
+      for await (const batch of search.batches(filter, stretch, layout.maxPayloadBytes)) {
+        yield layout.write(batch);
+      }
+    }
+    return { mediaType: layout.mediaType, text: text() };
+  }
+
+  /** Keeps the search index close behind each chain, so that a search has little to catch up. */
+  async sweep(): Promise<void> {
+    const { config, db } = this.platform;
+    for (const tenant of config.tenants.keys()) {
+      const { records } = await chainPosition(db.tenant(tenant));
+      await updateIndex(db, tenant, records, INDEXING_MS_PER_TENANT);
+    }
+  }
+
+  private searchFor(caller: Caller): AuditSearch {
+    requireAuditor(caller);
+    return new AuditSearch(this.platform.db, caller.tenant);
+  }
+
+  private recordReading(caller: Caller, shown: AuditRecord[], filter?: AuditFilter): Promise<void> {
+    return this.platform.audit.append(caller, {
+      kind: 'audit.read',
+      detail: { filter: filter && recordable(filter), records: shown.length },
+      payload: { seqs: shown.map(({ seq }) => seq) },
+    });
+  }
+}
+
+/** A business id is business data, and no erasure would ever reach it here. */
+function recordable({ businessId, ...filter }: AuditFilter): object {
+  const given = Object.entries({ ...filter, byBusinessId: Boolean(businessId) });
+  return Object.fromEntries(given.filter(([, value]) => value));
+}

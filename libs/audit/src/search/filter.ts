@@ -1,0 +1,64 @@
+import type { AuditFilter } from '@bx/api';
+import type { Condition } from '../stored-records.js';
+import { normalizeId } from './business-ids.js';
+
+const DAY_MS = 86_400_000;
+
+const COLUMNS = {
+  sessionId: 'session_id',
+  runId: 'run_id',
+  cellId: 'cell_id',
+  callId: 'call_id',
+  operation: 'operation',
+  kind: 'kind',
+  subject: 'subject',
+  agent: 'agent',
+  outcome: 'outcome',
+} as const;
+
+/** A call stands for itself by its `call` record, or until it has one, by its last intent. */
+export const ONE_PER_CALL = `(r.kind = 'call' OR r.kind = 'call.intent' AND NOT EXISTS (
+  SELECT FROM audit_records other
+  WHERE other.call_id = r.call_id
+    AND (other.kind = 'call' OR other.kind = 'call.intent' AND other.seq > r.seq)
+  OFFSET 0
+))`;
+
+/** The records from `first` to `last`, both included. */
+export interface Stretch {
+  first: number;
+  last: number;
+}
+
+/** The filter's period with both ends, as Postgres reads them. `to` is not part of it. */
+export function periodOf({ from, to }: AuditFilter): { from: string; to: string } | undefined {
+  if (!from && !to) return undefined;
+  const wholeDay = to && !to.includes('T') ? DAY_MS : 0;
+  return {
+    from: from ? new Date(from).toISOString() : '-infinity',
+    to: to ? new Date(Date.parse(to) + wholeDay).toISOString() : 'infinity',
+  };
+}
+
+export function soughtId({ businessId = '' }: AuditFilter): string {
+  return normalizeId(businessId);
+}
+
+export function conditionOf(filter: AuditFilter, { first, last }: Stretch): Condition {
+  const values: unknown[] = [];
+  const bind = (value: unknown): string => `$${values.push(value) + 1}`;
+  const parts = [`r.seq BETWEEN ${bind(first)} AND ${bind(last)}`];
+
+  for (const [name, column] of Object.entries(COLUMNS)) {
+    const value = filter[name as keyof typeof COLUMNS];
+    if (value) parts.push(`r.${column} = ${bind(value)}`);
+  }
+  const period = periodOf(filter);
+  if (period) parts.push(`r.at >= ${bind(period.from)} AND r.at < ${bind(period.to)}`);
+
+  const id = soughtId(filter);
+  if (id) parts.push(`r.seq IN (SELECT audit_records_mentioning(${bind(id)}))`);
+  // Rows can be released by a call that never ends, and then their chunk is all there is.
+  if ((id || filter.operation) && !filter.kind) parts.push(`(r.kind = 'call.chunk' OR ${ONE_PER_CALL})`);
+  return { text: parts.join(' AND '), values };
+}

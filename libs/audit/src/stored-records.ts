@@ -1,0 +1,96 @@
+import type { AuditRecord } from '@bx/api';
+import { isJsonObject, type Json, parseJson } from '@bx/json';
+import type { Sql } from '@bx/store';
+import { LATER_ERASURES, wasErased } from './erased-payloads.js';
+
+export const ANY_SIZE = 2 ** 30;
+const MAX_DEPTH = 200;
+
+/** The payload `p` of each record `r`. LIMIT keeps it a look-up; a join could scan them all. */
+export const WITH_PAYLOAD = `LEFT JOIN LATERAL (
+  SELECT seq, salt, body FROM audit_payloads WHERE tenant = r.tenant AND seq = r.seq LIMIT 1
+) p ON true`;
+
+/** A condition on the record `r`. Its values are numbered from $2; the tenant is $1. */
+export interface Condition {
+  text: string;
+  values: unknown[];
+}
+
+export interface Reading {
+  limit: number;
+  newestFirst?: boolean;
+  /** A larger payload is left out. */
+  maxPayloadBytes: number;
+  /** No further record is taken once the payloads so far are this large. */
+  maxTotalBytes?: number;
+}
+
+type Row = Omit<AuditRecord, 'at' | 'detail' | 'payload'> & {
+  at: Date;
+  detail: string;
+  body: Buffer | null;
+  erasures: string[] | null;
+};
+
+export async function readRecords(
+  sql: Sql,
+  { text, values }: Condition,
+  { limit, newestFirst, maxPayloadBytes, maxTotalBytes = ANY_SIZE }: Reading,
+): Promise<AuditRecord[]> {
+  const direction = newestFirst ? 'DESC' : 'ASC';
+  const rows = await sql.query<Row>(
+    `SELECT seq, at, kind, subject, agent, session_id, run_id, cell_id, call_id, operation, outcome,
+       detail, encode(hash, 'hex') AS hash, payload_bytes, erasures,
+       CASE WHEN payload_bytes <= ${maxPayloadBytes} THEN body END AS body
+     FROM (
+       SELECT r.*, p.body, coalesce(octet_length(p.body), 0) AS payload_bytes,
+         ${LATER_ERASURES} AS erasures,
+         sum(octet_length(p.body)) FILTER (WHERE octet_length(p.body) <= ${maxPayloadBytes}) OVER (
+           ORDER BY r.seq ${direction} ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+         ) AS bytes_before
+       FROM (
+         SELECT * FROM audit_records r WHERE r.tenant = $1 AND ${text}
+         ORDER BY r.seq ${direction} LIMIT $${values.length + 2}
+       ) r ${WITH_PAYLOAD}
+     ) page
+     WHERE coalesce(bytes_before, 0) < ${maxTotalBytes} ORDER BY seq ${direction}`,
+    [sql.tenant, ...values, limit],
+  );
+  return rows.map(present);
+}
+
+export function findRecord(sql: Sql, seq: number): Promise<AuditRecord | undefined> {
+  return findOne(sql, { text: 'r.seq = $2', values: [seq] });
+}
+
+export async function recordedArguments(sql: Sql, callId: string): Promise<unknown> {
+  const record = await findOne(sql, { text: `r.call_id = $2 AND r.kind = 'call'`, values: [callId] });
+  return isJsonObject(record?.payload) ? record.payload.arguments : undefined;
+}
+
+/** A record that was tampered with may not be JSON, and is the one an auditor most wants to see. */
+export function parseStored(text: string): Json {
+  try {
+    return parseJson(text, MAX_DEPTH);
+  } catch {
+    return { unreadable: text };
+  }
+}
+
+async function findOne(sql: Sql, condition: Condition): Promise<AuditRecord | undefined> {
+  const [record] = await readRecords(sql, condition, { limit: 1, maxPayloadBytes: ANY_SIZE });
+  return record;
+}
+
+function present({ at, detail, body, erasures, ...columns }: Row): AuditRecord {
+  const known = Object.entries(columns).filter(([, value]) => value !== null);
+  const facts = parseStored(detail);
+  return {
+    ...(Object.fromEntries(known) as typeof columns),
+    at: at.toISOString(),
+    detail: isJsonObject(facts) ? facts : { unreadable: detail },
+    payload: body ? parseStored(body.toString()) : undefined,
+    erased: wasErased(columns.seq, erasures) || undefined,
+  };
+}

@@ -1,0 +1,2 @@
+export { readOverview } from './overview.js';
+export { listWorkers } from './workers.js';
