@@ -20,6 +20,7 @@ const accounts: Accounts = {
   impostor: buyer('lin'),
 };
 const GROUPS = { buyers: { roles: ['analyst'], attributes: { limit: 500 } } };
+const SHARED_SETTINGS = { BX_TRUSTED_PROXIES: '127.0.0.1', BX_SECRET_KEY: secretOf('platform') };
 const KEYS = { ana: ['analyst'], bo: ['admin'], cy: ['analyst'], dee: ['admin'], eli: [] };
 
 let provider: Awaited<ReturnType<typeof startIdentityProvider>>;
@@ -45,7 +46,7 @@ beforeAll(async () => {
       globex: { signIn: unreachable },
     },
   });
-  stack = await Stack.start(configWith(), { env: { BX_TRUSTED_PROXIES: '127.0.0.1' } });
+  stack = await Stack.start(configWith(), { env: SHARED_SETTINGS });
 });
 
 async function signedIn(account: string) {
@@ -258,7 +259,13 @@ describe('failed attempts', () => {
   const from = (address: string) => ({ 'x-forwarded-for': address });
 
   it('are limited across orchestrators, without stopping those who cannot be guessing', async () => {
-    const second = new BxProcess(['serve', 'orchestrator'], { env: { ...stack.serverEnv(), BX_PORT: '0', BX_TRUSTED_PROXIES: '127.0.0.1' } });
+    const second = new BxProcess(['serve', 'orchestrator'], { env: {
+      ...SHARED_SETTINGS,
+      BX_CONFIG: stack.configPath,
+      BX_PORT: '0',
+      DATABASE_URL: `postgres://bx@localhost:5432/postgres?host=${stack.dataDir}/run`,
+      REDIS_URL: `${stack.dataDir}/run/redis.sock`,
+    } });
     atEnd(() => second.stop());
     const [urls, guesser] = [[stack.url, await second.url()], from('192.0.2.1')];
     const tryKey = (key: string, url: string) => new CookieClient(url).api('POST /v1/auth/key', { key }, guesser);

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { createKey, listKeys, revokeKey } from './client/keys.js';
+import { createKey, listKeys, printSignInLink, reinstatePerson, revokeKey } from './client/keys.js';
 
 export function addKeyCommands(program: Command): void {
   const json = ['--json', 'print JSON'] as const;
@@ -13,11 +13,22 @@ export function addKeyCommands(program: Command): void {
     .command('create <subject>')
     .description('create a key, and show its secret once')
     .requiredOption('--roles <names>', 'its roles, separated by commas')
+    .option('--attributes <json>', 'facts that row scopes can name, such as {"region":"EU"}')
     .option(...json)
     .action(createKey);
   keys
     .command('revoke <id>')
-    .description('revoke a key for good')
+    .description('revoke a key for good, or shut a person out')
     .option(...json)
     .action(revokeKey);
+  keys
+    .command('reinstate <id>')
+    .description('let a person who was shut out sign in again')
+    .option(...json)
+    .action(reinstatePerson);
+  keys
+    .command('link')
+    .description('print a link that signs one browser in to the console with your key (any role)')
+    .option(...json)
+    .action(printSignInLink);
 }

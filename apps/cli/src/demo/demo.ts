@@ -5,9 +5,10 @@ import { BxClient } from '@bx/client';
 import { loadConfig, PACKAGE_ROOT, readEnvironment } from '@bx/config';
 import { DataDir } from '@bx/local';
 import { startDemoErp } from '../../../demo-erp/src/index.js';
+import { signInLink } from '../client/keys.js';
 import { Lifetime } from '../operator/lifetime.js';
 import { startAllRoles } from '../operator/up.js';
-import { heading, indented, print } from '../terminal.js';
+import { heading, indented, print, table } from '../terminal.js';
 import { EXAMPLE_DIR, showExample } from './worked-example.js';
 
 export interface DemoOptions {
@@ -50,9 +51,19 @@ export async function demo(options: DemoOptions): Promise<void> {
       if (!succeeded) process.exitCode = 1;
       return;
     }
+    if (succeeded !== undefined) await offerConsole(analyst, admin);
     suggestNextSteps(url, secrets, !!model);
     await lifetime.interrupted;
   });
+}
+
+async function offerConsole(analyst: BxClient, admin: BxClient): Promise<void> {
+  const links = [
+    ['As bo, the admin:', await signInLink(admin)],
+    ['As ana, an analyst:', await signInLink(analyst)],
+  ];
+  heading('Open the console');
+  print(indented(`${table(links)}\nEach link works once. \`bx keys link\` makes another.`));
 }
 
 function explainModels(): void {
