@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { jest } from '@jest/globals';
 // @ts-expect-error oidc-provider ships no types.
 import Provider from 'oidc-provider';
 import { atEnd } from './scratch.js';
@@ -31,6 +32,8 @@ export async function startIdentityProvider(accounts: Accounts) {
   const issuer = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
 
+  // It warns that it keeps its state in memory, which is what a test wants.
+  const warnings = jest.spyOn(console, 'warn').mockImplementation(() => undefined);
   const provider = new Provider(issuer, {
     jwks: { keys: [{ ...privateKey.export({ format: 'jwk' }), kid: 'test' }] },
     cookies: { keys: [randomUUID()] },
@@ -50,17 +53,22 @@ export async function startIdentityProvider(accounts: Accounts) {
       devInteractions: { enabled: false },
       resourceIndicators: { getResourceServerInfo: () => ({ scope: 'api' }) },
     },
-    extraTokenClaims: (_context: unknown, token: { accountId: string }) => accounts[token.accountId],
+    extraTokenClaims: (_context: unknown, token: { accountId: string }) =>
+      accounts[token.accountId],
     findAccount: (_context: unknown, sub: string) =>
       accounts[sub] && { accountId: sub, claims: () => ({ sub, ...accounts[sub] }) },
   });
 
+  warnings.mockRestore();
+
   async function interact(request: IncomingMessage, response: ServerResponse) {
     const { params } = await provider.interactionDetails(request, response);
-    if (request.method === 'GET') return response.setHeader('content-type', 'text/html').end(LOGIN_PAGE);
+    if (request.method === 'GET')
+      return response.setHeader('content-type', 'text/html').end(LOGIN_PAGE);
 
     const accountId = new URLSearchParams(await text(request)).get('login') ?? '';
-    if (!accounts[accountId]) return provider.interactionFinished(request, response, { error: 'access_denied' });
+    if (!accounts[accountId])
+      return provider.interactionFinished(request, response, { error: 'access_denied' });
     const grant = new provider.Grant({ accountId, clientId: params.client_id });
     grant.addOIDCScope(params.scope);
     const result = { login: { accountId }, consent: { grantId: await grant.save() } };
@@ -69,7 +77,9 @@ export async function startIdentityProvider(accounts: Accounts) {
 
   const answer = provider.callback();
   server.on('request', (request, response) =>
-    request.url?.startsWith('/interaction/') ? interact(request, response) : answer(request, response),
+    request.url?.startsWith('/interaction/')
+      ? interact(request, response)
+      : answer(request, response),
   );
 
   return {
@@ -83,7 +93,11 @@ export async function startIdentityProvider(accounts: Accounts) {
     },
 
     async accessToken(accountId: string, audience = AUDIENCE): Promise<string> {
-      const resourceServer = new provider.ResourceServer(audience, { audience, accessTokenFormat: 'jwt', scope: 'api' });
+      const resourceServer = new provider.ResourceServer(audience, {
+        audience,
+        accessTokenFormat: 'jwt',
+        scope: 'api',
+      });
       const client = await provider.Client.find(CLIENT.clientId);
       return new provider.AccessToken({ accountId, client, resourceServer, scope: 'api' }).save();
     },
