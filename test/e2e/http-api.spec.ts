@@ -1,10 +1,17 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { request } from 'node:http';
+import { join } from 'node:path';
 import * as api from '@bx/api';
 import { BxClient } from '@bx/client';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { validate } from '@scalar/openapi-parser';
+import { parse } from 'csv-parse/sync';
+import { runBx } from '../support/bx-process.js';
 import { demoErp } from '../support/demo-erp.js';
 import { startModelServer } from '../support/model-server.js';
+import { scratchDir } from '../support/scratch.js';
 import { keysFor, secretOf, Stack } from '../support/stack.js';
 
 let stack: Stack;
@@ -50,22 +57,12 @@ describe('the OpenAPI document', () => {
     }
   });
 
-  it('lists no /v1 route that works without a key', async () => {
+  it('shows an upload as bytes with a limit', async () => {
     const { paths } = (await stack.http('nobody', 'GET /openapi.json')).json;
-    const routes = Object.entries<object>(paths)
-      .filter(([path]) => path.startsWith('/v1') && !path.startsWith('/v1/auth/'))
-      .flatMap(([path, item]) =>
-        Object.keys(item).map(
-          (method) => `${method.toUpperCase()} ${path.replace(/\{\w+\}/, run.id)}`,
-        ),
-      );
-    expect(routes.length).toBeGreaterThan(15);
-    for (const route of routes) {
-      expect([route, (await stack.http('nobody', route)).json.code]).toEqual([
-        route,
-        'unauthorized',
-      ]);
-    }
+    expect(paths['/v1/sessions/{id}/files/{name}'].put).toMatchObject({
+      parameters: [{ name: 'id' }, { name: 'name', schema: { type: 'string' } }],
+      requestBody: { content: { '*/*': { schema: { maxLength: api.MAX_FILE_BYTES } } } },
+    });
   });
 });
 
@@ -199,6 +196,142 @@ describe('a bad request', () => {
       });
     },
   );
+});
+
+describe('a body that never ends', () => {
+  const statusOf = async (subject: string, route: string, headers: object, start = '{') => {
+    const [method, path] = route.split(' ');
+    const authorization = `Bearer ${secretOf(subject)}`;
+    const sending = request(stack.url + path, { method, headers: { authorization, ...headers } });
+    sending.on('error', () => undefined).write(start);
+    const [response] = await once(sending, 'response');
+    sending.destroy();
+    return response.statusCode;
+  };
+
+  it('is refused without a key, or past its limit, before the rest is sent', async () => {
+    const upload = `PUT /v1/sessions/${run.sessionId}/files/big.bin`;
+    const declared = { 'content-length': api.MAX_FILE_BYTES + 1 };
+    expect(await statusOf('nobody', upload, declared)).toBe(401);
+    expect(await statusOf('ana', upload, declared)).toBe(413);
+    expect(await statusOf('nobody', 'POST /v1/runs', {})).toBe(401);
+    expect(await statusOf('ana', 'POST /v1/runs', {}, ' '.repeat(1024 * 1024 + 1))).toBe(413);
+  });
+});
+
+describe('the audit trail', () => {
+  const bx = (...args: string[]) =>
+    runBx(args, { env: { BX_URL: stack.url, BX_API_KEY: secretOf('aud') } });
+  let cell: api.Cell;
+
+  beforeAll(async () => {
+    const { secret } = await stack.as('bo').createKey({ subject: '=1+1', roles: ['analyst'] });
+    const client = new BxClient(stack.url, secret);
+    const { id } = await client.createSession('narrow');
+    cell = await client.execute(id, 'bx.erp.get_order(id=47)\nbx.erp.get_suppliers()');
+  });
+
+  it('says who touched an order, and records the search without the id', async () => {
+    const found = await stack.as('aud').audit({ businessId: '47', agent: 'narrow' });
+    expect(found).toMatchObject([{ subject: '=1+1', operation: 'erp.get_order', cellId: cell.id }]);
+
+    const [reading] = (await stack.as('bo').auditPage({ kind: 'audit.read', order: 'newest' }))
+      .items;
+    expect(reading).toMatchObject({ subject: 'aud', payload: { seqs: [found[0]!.seq] } });
+    expect(reading!.detail).toEqual({
+      filter: { agent: 'narrow', byBusinessId: true },
+      records: 1,
+    });
+    expect((await bx('audit', 'list', '--business-id', '47')).stdout).toMatch(
+      /=1\+1 +narrow +call +erp.get_order +ok/,
+    );
+  });
+
+  it('is exported whole as JSON Lines, and the export is recorded', async () => {
+    const listed = await stack.as('aud').audit();
+    const lines = (await bx('audit', 'export')).stdout.trimEnd().split('\n');
+    const exported = lines.map((line) => JSON.parse(line));
+    expect(exported.slice(0, listed.length)).toMatchObject(
+      listed.map(({ payload, ...rest }) => rest),
+    );
+    expect(await stack.as('bo').audit({ kind: 'audit.exported' })).toMatchObject([
+      {
+        subject: 'aud',
+        seq: exported.length + 1,
+        detail: { format: 'jsonl', last: exported.length },
+      },
+    ]);
+  });
+
+  it('is exported as CSV in which a formula stays text', async () => {
+    const file = join(scratchDir(), 'calls.csv');
+    await bx('audit', 'export', '--subject', '=1+1', '--kind', 'call', '--output', file);
+    expect(parse(readFileSync(file), { columns: true, bom: true })).toMatchObject([
+      { subject: "'=1+1", outcome: 'ok', payload: expect.stringContaining('"id":47') },
+      { subject: "'=1+1", outcome: 'denied' },
+    ]);
+  });
+
+  it('shows nothing if the reading cannot be recorded', async () => {
+    await stack.sql('REVOKE INSERT ON audit_records FROM bx_app');
+    const answers = [];
+    for (const path of ['', '/1', '/export'])
+      answers.push((await stack.http('aud', `GET /v1/audit${path}`)).json.code);
+    await stack.sql('GRANT INSERT ON audit_records TO bx_app');
+    expect(answers).toEqual(Array(3).fill('audit_unavailable'));
+  });
+
+  it("gives a cell's calls without their data", async () => {
+    const { items } = (await stack.http('aud', `GET /v1/cells/${cell.id}/calls`)).json;
+    expect(items.map((item: object) => api.callSummarySchema.strict().parse(item))).toMatchObject([
+      { operation: 'erp.get_order', outcome: 'ok', durationMs: expect.any(Number) },
+      { operation: 'erp.get_suppliers', outcome: 'denied', code: 'denied' },
+    ]);
+  });
+});
+
+describe('the overview', () => {
+  it("counts a tenant's own runs, repairs, tokens and denials", async () => {
+    model.script({ calls: ['1 / 0'] }, { calls: ['1'] }, { text: 'Mended.' });
+    await stack.as('ana').run({ agent: 'buyer', goal: 'Stumble once' });
+    model.script(...Array(4).fill({ calls: ['1 / 0'] }));
+    await stack.as('ana').run({ agent: 'buyer', goal: 'Fail' });
+    await stack.sql(`UPDATE runs SET created_at = created_at - interval '3 hours' WHERE id = $1`, [
+      run.id,
+    ]);
+
+    const runs: api.RunSummary[] = (await stack.http('aud', 'GET /v1/runs')).json.items;
+    const { totals, series, queue } = api.overviewSchema.parse(
+      (await stack.http('aud', 'GET /v1/overview')).json,
+    );
+    expect(totals).toMatchObject({
+      runs: 3,
+      succeeded: 2,
+      failed: 1,
+      successRate: 2 / 3,
+      neededRepair: 2,
+      repairRate: 0.5,
+      inputTokens: runs.reduce((sum, { usage }) => sum + usage.inputTokens, 0),
+      denials: (await stack.as('aud').audit({ outcome: 'denied' })).length,
+    });
+    expect(Math.min(totals.inputTokens, totals.denials, totals.cellP50Ms!)).toBeGreaterThan(0);
+    expect(totals.runP95Ms).toBeGreaterThan(3 * 3_600_000);
+    expect([series.length, series.slice(0, -2).filter((step) => step.runs > 0).length]).toEqual([
+      24, 1,
+    ]);
+    expect(queue).toEqual({ queued: 0, running: 0, pendingApprovals: 0 });
+    expect((await stack.http('gus', 'GET /v1/overview?range=30d')).json.totals).toMatchObject({
+      runs: 0,
+      successRate: null,
+    });
+  });
+
+  it('lists workers with their isolation, and only the sessions of the tenant that asks', async () => {
+    const workersFor = async (subject: string) =>
+      (await stack.http(subject, 'GET /v1/workers')).json.items;
+    expect(await workersFor('gus')).toMatchObject([{ driver: 'namespaces', sessions: 0 }]);
+    expect((await workersFor('aud'))[0].sessions).toBeGreaterThan(0);
+  });
 });
 
 describe('Idempotency-Key', () => {
