@@ -155,7 +155,7 @@ describe('a bad request', () => {
       { language: 'cobol', code: '1' },
       400,
       'unsupported_language',
-      '"cobol" is not available. Use: python.',
+      '"cobol" is not available. Use: python, javascript, typescript.',
     ],
     [
       'POST /v1/sessions/SESSION/cells',
@@ -295,9 +295,9 @@ describe('the overview', () => {
     model.script({ calls: ['1 / 0'] }, { calls: ['1'] }, { text: 'Mended.' });
     await stack.as('ana').run({ agent: 'buyer', goal: 'Stumble once' });
     model.script(...Array(4).fill({ calls: ['1 / 0'] }));
-    await stack.as('ana').run({ agent: 'buyer', goal: 'Fail' });
+    const failed = await stack.as('ana').run({ agent: 'buyer', goal: 'Fail' });
     await stack.sql(`UPDATE runs SET created_at = created_at - interval '3 hours' WHERE id = $1`, [
-      run.id,
+      failed.id,
     ]);
 
     const runs: api.RunSummary[] = (await stack.http('aud', 'GET /v1/runs')).json.items;
