@@ -1,5 +1,6 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import reactHooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
@@ -8,7 +9,7 @@ export default defineConfig(
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error' } },
   {
-    files: ['**/*.ts'],
+    files: ['**/*.{ts,tsx}'],
     extends: [typescript.configs.recommended],
     rules: {
       '@typescript-eslint/no-unused-vars': [
@@ -18,7 +19,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['{apps,libs,migrations,bench}/**/*.ts'],
+    files: ['{apps,libs,migrations,bench}/**/*.{ts,tsx}'],
     ignores: ['**/*.spec.ts', 'apps/*/test/**'],
     extends: [typescript.configs.recommendedTypeCheckedOnly],
     languageOptions: { parserOptions: { projectService: true } },
@@ -27,6 +28,19 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': [
         'error',
         { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  {
+    files: ['apps/console/src/**/*.{ts,tsx}'],
+    extends: [reactHooks.configs.flat.recommended],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: ':matches(Identifier, JSXIdentifier)[name=/innerHTML/i]',
+          message: 'Text from users, models and business systems is shown as text.',
+        },
       ],
     },
   },

@@ -2,6 +2,7 @@ import { approvals } from './areas/approvals.js';
 import { audit } from './areas/audit.js';
 import { catalog } from './areas/catalog.js';
 import { cells } from './areas/cells.js';
+import { connectors } from './areas/connectors.js';
 import { files } from './areas/files.js';
 import { keys } from './areas/keys.js';
 import { overview } from './areas/overview.js';
@@ -16,6 +17,7 @@ const METHODS = {
   ...audit,
   ...catalog,
   ...cells,
+  ...connectors,
   ...files,
   ...keys,
   ...overview,

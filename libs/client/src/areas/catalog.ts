@@ -21,6 +21,10 @@ export const catalog = {
     return this.request('GET', path`/v1/catalog/${name}`, { query: view });
   },
 
+  stubs(view: api.CatalogView = {}): Promise<api.Stubs> {
+    return this.request('GET', '/v1/catalog/stubs', { query: view });
+  },
+
   roles(): Promise<api.Role[]> {
     return this.all('/v1/roles');
   },

@@ -18,6 +18,13 @@ export const cells = {
     return this.request('GET', path`/v1/cells/${id}`);
   },
 
+  callsPage(
+    cellId: string,
+    query: Partial<api.ListQuery> = {},
+  ): Promise<api.List<api.CallSummary>> {
+    return this.request('GET', path`/v1/cells/${cellId}/calls`, { query });
+  },
+
   cancelCell(id: string): Promise<api.Cell> {
     return this.request('POST', path`/v1/cells/${id}/cancel`);
   },

@@ -11,10 +11,14 @@ export const files = {
     return this.all(path`/v1/sessions/${sessionId}/files`);
   },
 
-  /** For Node. A browser has no Buffer, and uses `artifactUrl`. */
+  /** For Node. A browser has no Buffer, and uses `openArtifact` or `artifactUrl`. */
   async artifact(id: string): Promise<Buffer> {
     const response = await this.send('GET', path`/v1/artifacts/${id}`);
     return Buffer.from(await response.arrayBuffer());
+  },
+
+  openArtifact(id: string): Promise<Response> {
+    return this.send('GET', path`/v1/artifacts/${id}`);
   },
 
   artifactUrl(id: string): string {

@@ -8,6 +8,10 @@ export const runs = {
     return this.request('POST', '/v1/runs', { body: run, query: { wait } });
   },
 
+  runs(filter: Omit<api.RunQuery, keyof api.ListQuery> = {}): Promise<api.RunSummary[]> {
+    return this.all('/v1/runs', filter);
+  },
+
   runsPage(query: Partial<api.RunQuery> = {}): Promise<api.List<api.RunSummary>> {
     return this.request('GET', '/v1/runs', { query });
   },

@@ -1,0 +1,24 @@
+import { BxError } from '@bx/errors';
+import { MutationCache, QueryCache, QueryClient } from '@tanstack/react-query';
+
+export const ME = ['me'];
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof BxError && codes.includes(error.code);
+}
+
+/** The sign-in has ended, or another tab has replaced it. Asking who we are settles which. */
+function noticeSignOut(error: unknown): void {
+  if (hasCode(error, 'unauthorized', 'csrf_failed')) {
+    void queries.invalidateQueries({ queryKey: ME }, { cancelRefetch: false });
+  }
+}
+
+// The client does the retrying. An intranet works when the browser believes that it is offline.
+const asking = { retry: false, networkMode: 'always' } as const;
+
+export const queries = new QueryClient({
+  queryCache: new QueryCache({ onError: noticeSignOut }),
+  mutationCache: new MutationCache({ onError: noticeSignOut }),
+  defaultOptions: { queries: asking, mutations: asking },
+});

@@ -1,0 +1,144 @@
+import type { Approval } from '@bx/api';
+import { Alert, Group, Stack, Text } from '@mantine/core';
+import { IconHelpCircle, IconLock } from '@tabler/icons-react';
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { useTranslation } from 'react-i18next';
+import { useParams } from 'react-router';
+import { client } from '../api/client.js';
+import { CodeBlock } from '../ui/code-block.js';
+import { Facts } from '../ui/facts.js';
+import { Page } from '../ui/page.js';
+import { Columns, Panel } from '../ui/panel.js';
+import { Loaded } from '../ui/states.js';
+import { Status } from '../ui/status.js';
+import { IdLink, Prose } from '../ui/text.js';
+import { FromNow, Time } from '../ui/time.js';
+import { ChangeList } from './change-list.js';
+import { DecisionBar } from './decision-bar.js';
+import { requestTitle } from './request-title.js';
+
+export default function ApprovalPage(): ReactNode {
+  const { t } = useTranslation();
+  const { id = '' } = useParams();
+  const query = useQuery({
+    queryKey: ['approval', id],
+    queryFn: () => client.getApproval(id),
+    refetchInterval: ({ state }) => refreshInterval(state.data),
+  });
+  const known = query.data;
+
+  return (
+    <Page
+      title={t(known?.kind === 'in_doubt' ? 'approval.doubtTitle' : 'approval.title')}
+      back={{ to: '/approvals', label: t('approvals.title') }}
+      badge={
+        known && (
+          <Group role="status">
+            <Status of={known.status} />
+          </Group>
+        )
+      }
+    >
+      <Loaded query={query}>{(request) => <Review key={id} request={request} />}</Loaded>
+    </Page>
+  );
+}
+
+/** Someone else may decide meanwhile; and once approved, the writes go out one by one. */
+function refreshInterval(request?: Approval): number | false {
+  if (request?.status === 'pending') return 10_000;
+  const isSending = request?.changes.some(({ status }) => ['pending', 'sending'].includes(status));
+  return isSending ? 2000 : false;
+}
+
+function Review({ request }: { request: Approval }): ReactNode {
+  const { t } = useTranslation();
+  const { kind, status, viewer, changes } = request;
+  const isPending = status === 'pending';
+
+  return (
+    <>
+      {isPending && kind === 'in_doubt' && (
+        <Alert color="yellow" role="note" icon={<IconHelpCircle />}>
+          {t('approval.doubt')}
+        </Alert>
+      )}
+      {isPending && viewer?.obstacle && (
+        <Alert role="note" icon={<IconLock />}>
+          {t(`approval.obstacle.${viewer.obstacle}`, { fields: viewer.hiddenFields.join(', ') })}
+        </Alert>
+      )}
+      <Columns side={<Signatures request={request} />}>
+        <Panel title={requestTitle(request)}>
+          <Facts
+            of={[
+              [t('approval.requester'), request.subject],
+              [t('common.agent'), request.agent],
+              [t('common.goal'), request.goal && <Prose>{request.goal}</Prose>],
+            ]}
+          />
+        </Panel>
+        <Panel flush title={t('cell.writes', { count: request.changeCount })}>
+          <ChangeList changes={changes} />
+        </Panel>
+        <Panel flush title={t('approval.code')}>
+          <CodeBlock code={request.code} language={languageOf(request.code)} />
+        </Panel>
+      </Columns>
+      {isPending && <DecisionBar request={request} />}
+    </>
+  );
+}
+
+/** A request does not name its cell's language, and only the colours depend on the guess. */
+function languageOf(code: string): string {
+  return /\b(?:const|let|await) /.test(code) ? 'typescript' : 'python';
+}
+
+function Signatures({ request }: { request: Approval }): ReactNode {
+  const { t } = useTranslation();
+  const { requirements, decisions, runId, cellId, createdAt, expiresAt, status } = request;
+
+  return (
+    <>
+      <Panel title={t('approval.decisions')}>
+        <Stack gap="sm">
+          {requirements.map(({ role, people, reason }, place) => (
+            <div key={place}>
+              <Text fw={500}>{t('approval.needs', { count: people, role })}</Text>
+              <Text size="xs" c="dimmed">
+                {reason}
+              </Text>
+            </div>
+          ))}
+          {decisions.map(({ subject, verdict, comment, at }, place) => (
+            <Stack key={place} gap={4} pt="sm" style={{ borderTop: '1px solid var(--line)' }}>
+              <Group justify="space-between" gap="xs">
+                <Text fw={500}>{subject}</Text>
+                <Status of={verdict} />
+              </Group>
+              {comment && <Prose>{comment}</Prose>}
+              <Text size="xs" c="dimmed">
+                <Time at={at} />
+              </Text>
+            </Stack>
+          ))}
+        </Stack>
+      </Panel>
+      <Panel title={t('common.details')}>
+        <Facts
+          of={[
+            [t('approval.asked'), <Time at={createdAt} />],
+            [
+              t('approval.expires'),
+              status === 'pending' && expiresAt && <FromNow at={expiresAt} />,
+            ],
+            [t('common.run'), runId && <IdLink id={runId} to={`/runs/${runId}?cell=${cellId}`} />],
+            [t('common.cell'), <IdLink id={cellId} to={`/cells/${cellId}`} />],
+          ]}
+        />
+      </Panel>
+    </>
+  );
+}

@@ -1,0 +1,93 @@
+import type { Approval, RecordedDecision } from '@bx/api';
+import { Button, Text, Textarea } from '@mantine/core';
+import { useMutation } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { useTranslation } from 'react-i18next';
+import { client } from '../api/client.js';
+import { queries } from '../api/queries.js';
+import { FormDialog } from '../ui/dialog.js';
+import classes from './approvals.module.css';
+
+type Verdict = RecordedDecision['verdict'];
+
+/** Two buttons, each confirmed in a dialog that says what follows and takes a comment. */
+export function DecisionBar({ request }: { request: Approval }): ReactNode {
+  const { t } = useTranslation();
+  const [verdict, setVerdict] = useState<Verdict>();
+  const { kind, viewer, changeCount } = request;
+  if (!viewer?.mayApprove && !viewer?.mayReject) return null;
+
+  const isDoubt = kind === 'in_doubt';
+  const [no, yes] = isDoubt
+    ? (['resend', 'happened'] as const)
+    : (['rejected', 'approved'] as const);
+  return (
+    <div className={classes.decide}>
+      <Text c="dimmed" mr="auto" visibleFrom="xs">
+        {isDoubt ? t('decision.settle') : t('decision.covers', { count: changeCount })}
+      </Text>
+      <Button
+        variant="default"
+        disabled={isDoubt && !viewer.mayApprove}
+        onClick={() => setVerdict(no)}
+      >
+        {t(`decision.${no}.action`)}
+      </Button>
+      <Button disabled={!viewer.mayApprove} onClick={() => setVerdict(yes)}>
+        {t(`decision.${yes}.action`)}
+      </Button>
+      {verdict && (
+        <Confirm request={request} verdict={verdict} onClose={() => setVerdict(undefined)} />
+      )}
+    </div>
+  );
+}
+
+interface ConfirmProps {
+  request: Approval;
+  verdict: Verdict;
+  onClose: () => void;
+}
+
+function Confirm({ request: { id, changeCount }, verdict, onClose }: ConfirmProps): ReactNode {
+  const { t } = useTranslation();
+  const [words, setWords] = useState('');
+  const decide = useMutation({
+    mutationFn() {
+      const comment = words.trim() || undefined;
+      return verdict === 'happened' || verdict === 'resend'
+        ? client.settle(id, { outcome: verdict, comment })
+        : client.decide(id, { approve: verdict === 'approved', comment });
+    },
+    onSuccess(decided) {
+      onClose();
+      queries.setQueryData(['approval', id], decided);
+      void queries.invalidateQueries({ queryKey: ['approvals'] });
+    },
+  });
+  const isGrave = verdict === 'rejected' || verdict === 'resend';
+
+  return (
+    <FormDialog
+      title={t(`decision.${verdict}.question`, { count: changeCount })}
+      submit={{
+        label: t(`decision.${verdict}.action`),
+        color: isGrave ? 'red' : undefined,
+        run: decide.mutate,
+      }}
+      state={decide}
+      onClose={onClose}
+    >
+      <Text>{t(`decision.${verdict}.effect`)}</Text>
+      <Textarea
+        data-autofocus
+        label={t('decision.comment')}
+        description={t('decision.commentHint')}
+        rows={3}
+        maxLength={2000}
+        value={words}
+        onChange={({ target }) => setWords(target.value)}
+      />
+    </FormDialog>
+  );
+}

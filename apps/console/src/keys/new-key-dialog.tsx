@@ -1,0 +1,111 @@
+import type { Attributes, Key } from '@bx/api';
+import {
+  Alert,
+  Button,
+  Checkbox,
+  CopyButton,
+  Group,
+  JsonInput,
+  Stack,
+  TextInput,
+} from '@mantine/core';
+import { useMutation } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { useTranslation } from 'react-i18next';
+import { client } from '../api/client.js';
+import { queries } from '../api/queries.js';
+import { useRoleNames } from '../catalog/directory.js';
+import { Dialog, FormDialog } from '../ui/dialog.js';
+
+export function NewKeyDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const { t } = useTranslation();
+  const roleNames = useRoleNames();
+  const [subject, setSubject] = useState('');
+  const [roles, setRoles] = useState<string[]>([]);
+  const [attributes, setAttributes] = useState('');
+  const create = useMutation({
+    mutationFn: () =>
+      client.createKey({
+        subject: subject.trim(),
+        roles,
+        attributes: JSON.parse(attributes.trim() || '{}') as Attributes,
+      }),
+    onSuccess: () => void queries.invalidateQueries({ queryKey: ['keys'] }),
+    // The secret leaves the page's memory with this dialog.
+    gcTime: 0,
+  });
+
+  if (create.data) return <SecretDialog created={create.data} onClose={onClose} />;
+  return (
+    <FormDialog
+      title={t('keys.create')}
+      submit={{ label: t('keys.create'), run: create.mutate }}
+      state={create}
+      onClose={onClose}
+    >
+      <TextInput
+        data-autofocus
+        required
+        label={t('keys.subject')}
+        description={t('keys.subjectHint')}
+        maxLength={200}
+        value={subject}
+        onChange={({ target }) => setSubject(target.value)}
+      />
+      <Checkbox.Group label={t('keys.roles')} value={roles} onChange={setRoles}>
+        <Group mt={6}>
+          {roleNames.map((role) => (
+            <Checkbox key={role} value={role} label={role} />
+          ))}
+        </Group>
+      </Checkbox.Group>
+      <JsonInput
+        label={t('keys.attributes')}
+        description={t('keys.attributesHint')}
+        placeholder='{ "region": "EU" }'
+        validationError={t('keys.notJson')}
+        value={attributes}
+        onChange={setAttributes}
+      />
+    </FormDialog>
+  );
+}
+
+function SecretDialog({
+  created: { subject, secret },
+  onClose,
+}: {
+  created: Key;
+  onClose: () => void;
+}): ReactNode {
+  const { t } = useTranslation();
+  return (
+    <Dialog title={t('keys.keyOf', { subject })} onClose={onClose}>
+      <Stack>
+        <Alert color="yellow">{t(secret ? 'keys.shownOnce' : 'keys.secretLost')}</Alert>
+        {secret && (
+          <TextInput
+            data-autofocus
+            readOnly
+            label={t('signIn.key')}
+            value={secret}
+            styles={{ input: { fontFamily: 'var(--mantine-font-family-monospace)', fontSize: 13 } }}
+            onFocus={({ target }) => target.select()}
+          />
+        )}
+        <Group justify="flex-end" gap="xs">
+          {secret && isSecureContext && (
+            <CopyButton value={secret}>
+              {({ copied, copy }) => (
+                <Button variant="default" onClick={copy}>
+                  {t(copied ? 'keys.copied' : 'keys.copy')}
+                </Button>
+              )}
+            </CopyButton>
+          )}
+          <Button onClick={onClose}>{t('keys.done')}</Button>
+        </Group>
+      </Stack>
+    </Dialog>
+  );
+}

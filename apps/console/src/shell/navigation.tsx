@@ -1,0 +1,82 @@
+import type { Me } from '@bx/api';
+import { Badge } from '@mantine/core';
+import {
+  type Icon,
+  IconActivity,
+  IconBook2,
+  IconChecklist,
+  IconKey,
+  IconLayoutDashboard,
+  IconShieldCheck,
+  IconTerminal2,
+} from '@tabler/icons-react';
+import { useQuery } from '@tanstack/react-query';
+import { Fragment, type ReactNode } from 'react';
+import { useTranslation } from 'react-i18next';
+import { NavLink } from 'react-router';
+import { client } from '../api/client.js';
+import { useMe } from '../sign-in/me.js';
+import classes from './shell.module.css';
+
+const MAX_COUNTED = 99;
+
+interface Destination {
+  page: 'overview' | 'playground' | 'runs' | 'approvals' | 'audit' | 'catalog' | 'keys';
+  icon: Icon;
+  needs?: keyof Me['can'];
+}
+
+const GROUPS: { name: 'work' | 'govern'; pages: Destination[] }[] = [
+  {
+    name: 'work',
+    pages: [
+      { page: 'overview', icon: IconLayoutDashboard, needs: 'audit' },
+      { page: 'playground', icon: IconTerminal2 },
+      { page: 'runs', icon: IconActivity },
+    ],
+  },
+  {
+    name: 'govern',
+    pages: [
+      { page: 'approvals', icon: IconChecklist },
+      { page: 'audit', icon: IconShieldCheck, needs: 'audit' },
+      { page: 'catalog', icon: IconBook2 },
+      { page: 'keys', icon: IconKey, needs: 'administer' },
+    ],
+  },
+];
+
+export function Navigation({ onChoose }: { onChoose: () => void }): ReactNode {
+  const { t } = useTranslation();
+  const { can } = useMe();
+
+  return GROUPS.map(({ name, pages }) => (
+    <Fragment key={name}>
+      <div className={classes.group}>{t(`shell.${name}`)}</div>
+      {pages
+        .filter(({ needs }) => !needs || can[needs])
+        .map(({ page, icon: Picture }) => (
+          <NavLink key={page} to={`/${page}`} className={classes.link} onClick={onChoose}>
+            <Picture size={18} stroke={1.7} />
+            {t(`${page}.title`)}
+            {page === 'approvals' && <PendingCount />}
+          </NavLink>
+        ))}
+    </Fragment>
+  ));
+}
+
+function PendingCount(): ReactNode {
+  const { data } = useQuery({
+    queryKey: ['approvals', 'count'],
+    queryFn: () => client.approvalsPage({ status: 'pending', brief: 'true', limit: MAX_COUNTED }),
+    refetchInterval: 15_000,
+  });
+  if (!data?.items.length) return null;
+  return (
+    <Badge component="span" size="sm" ml="auto" px={7}>
+      {data.items.length}
+      {data.nextCursor && '+'}
+    </Badge>
+  );
+}
