@@ -12,7 +12,7 @@ install_dependencies() {
 
 build() {
   is_checkout || return 0
-  checkout_step 'Building bx' dist "$(hash_of_sources)" run_nest_build
+  checkout_step 'Building bx' dist "$(hash_of_sources)" run_compilers
 }
 
 # checkout_step TITLE FOLDER_NAME KEY COMMAND
@@ -32,7 +32,8 @@ hash_of_sources() (
   shopt -s globstar nullglob
   LC_ALL=C # The order of the files must not depend on who asks.
   local file inputs=(tsconfig*.json nest-cli.json package-lock.json)
-  for file in {apps,libs,migrations,bench,sandbox-images,sdk-stubs}/**/*.ts; do
+  for file in {apps,libs,migrations,bench,sandbox-images,sdk-stubs}/**/*.ts \
+    apps/console/**/*.{tsx,css,html,json,svg}; do
     [[ $file == *.spec.ts ]] || inputs+=("$file")
   done
   sha256sum "${inputs[@]}" | hash_of_input
@@ -45,7 +46,8 @@ run_npm_ci() {
   npm ci --include=dev --no-audit --no-fund
 }
 
-run_nest_build() {
+run_compilers() {
   cd "$root" || exit
   node_modules/.bin/nest build
+  node_modules/.bin/vite build apps/console
 }

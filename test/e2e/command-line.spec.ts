@@ -101,6 +101,21 @@ describe('bx init, doctor and up', () => {
     expect(existsSync(dataDir)).toBe(false);
   });
 
+  it('doctor warns of a mask and a rule that match nothing', async () => {
+    const analyst = { read: ['erp.*', 'crm.*'], mask: { phone: 'redact', bank_acount: 'token' } };
+    const connectors = { erp: (await demoErp()).connector };
+    const config = configFile({ tenants: { acme: { connectors, roles: { analyst } } } });
+
+    const { findings } = JSON.parse((await runBx(['doctor', '--config', config, '--json'])).stdout);
+
+    const { check, status, detail } = findings.at(-1);
+    expect([check, status]).toEqual(['Policy of acme', 'warning']);
+    expect(detail.split('\n')).toEqual([
+      expect.stringContaining('crm.*'),
+      expect.stringContaining('bank_acount'),
+    ]);
+  });
+
   it('doctor names each thing that is wrong', async () => {
     const dead = await deadUrl();
     const config = configFile({

@@ -32,6 +32,7 @@ export function addClientCommands(program: Command): void {
     .option(...session)
     .option(...file)
     .option(...outputDir)
+    .option('--schema <file>', 'a JSON Schema that the answer must fit')
     .option('--dry-run', 'show the writes, and send none')
     .option(...json)
     .action(run);

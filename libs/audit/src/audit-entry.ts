@@ -24,7 +24,7 @@ export interface AuditEntry {
     | `config.${'changed' | 'refused'}`
     | `connector.${'disabled' | 'enabled'}`
     | `task.${'started' | 'finished'}`
-    | 'script.saved'
+    | `script.${'saved' | 'deleted'}`
     | 'file.uploaded'
     | 'request.denied';
   operation?: string;

@@ -31,6 +31,12 @@ export async function scrubSession(sql: Sql, { sessionId, since }: ErasureRow): 
 async function removeState(sql: Sql, session: string[]): Promise<void> {
   await sql.query(`DELETE FROM snapshots WHERE ${OF_SESSION}`, session);
   await sql.query(`DELETE FROM snapshot_chunks WHERE ${OF_SESSION}`, session);
+  const batches = `vault_batches WHERE ${OF_SESSION}`;
+  await sql.query(
+    `DELETE FROM vault_tokens WHERE batch_id IN (SELECT id FROM ${batches})`,
+    session,
+  );
+  await sql.query(`DELETE FROM ${batches}`, session);
   await sql.query(`DELETE FROM files WHERE ${OF_SESSION}`, session);
   await sql.query(`DELETE FROM call_chunks WHERE cell_id IN (${ALL_CELLS})`, session);
   await sql.query(

@@ -1,13 +1,15 @@
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { connect } from 'node:net';
-import type { Config, ConnectorConfig, Environment, ModelConfig } from '@bx/config';
+import type { Operation } from '@bx/catalog';
+import type { Config, ConnectorConfig, Environment, ModelConfig, TenantConfig } from '@bx/config';
 import { loadConnector } from '@bx/connectors';
 import { messageOf } from '@bx/errors';
 import { findProgram, REDIS_PROGRAMS } from '@bx/local';
 import { serverOf } from '@bx/model';
+import { compileRowRules, findIdleRules } from '@bx/policy';
 import { RedisLink } from '@bx/queue';
-import { driverOptions, startDriver } from '@bx/sandbox';
+import { driverOptions, type Sandbox, startDriver } from '@bx/sandbox';
 import { checkSchema, Database } from '@bx/store';
 
 const MIN_SECRET_CHARS = 24;
@@ -37,26 +39,42 @@ export async function sandbox(name: string, env: Environment): Promise<Verdict> 
   try {
     const driver = await startDriver(name, driverOptions(env, socketDir));
     cleanUp.unshift(() => driver.close());
-    const box = await driver.create('doctor', { memoryMb: 512 });
-    cleanUp.unshift(() => box.destroy());
-    const { error, valueText } = await box.run({
-      code: LIBRARY_CHECK,
-      number: 1,
-      timeoutMs: 60_000,
-      wallTimeMs: 60_000,
-      waitedMs: () => Promise.resolve(0),
-      signal: new AbortController().signal,
-    });
-    if (error) throw new Error(error.message);
+    const python = await driver.create('doctor', { memoryMb: 512 });
+    const pandas = await runOnce(python, 'python', LIBRARY_CHECK);
+    const settings = { memoryMb: 64, stackKb: 512, captureConsole: true };
+    await runOnce(await driver.createJavaScript('doctor', settings), 'javascript', '6 * 7');
 
     const warning = driver.limits === 'rlimits';
     const limits = warning
       ? 'rlimits and a watchdog, because no cgroup is delegated'
       : driver.limits;
-    return { warning, detail: `The ${name} driver runs pandas ${valueText}. Limits: ${limits}.` };
+    const detail = `The ${name} driver runs pandas ${pandas} and JavaScript. Limits: ${limits}.`;
+    return { warning, detail };
   } finally {
     for (const step of cleanUp) await step();
   }
+}
+
+async function runOnce(box: Sandbox, language: string, code: string): Promise<string | undefined> {
+  const { error, valueText } = await box.run({
+    language,
+    code,
+    number: 1,
+    timeoutMs: 60_000,
+    wallTimeMs: 60_000,
+    waitedMs: () => Promise.resolve(0),
+    signal: new AbortController().signal,
+  });
+  await box.destroy();
+  if (error) throw new Error(error.message);
+  return valueText;
+}
+
+export function policy(tenant: TenantConfig, operations: Operation[]): Verdict {
+  compileRowRules(tenant);
+  const idle = findIdleRules(tenant, operations);
+  if (idle.length > 0) return { detail: idle.join('\n'), warning: true };
+  return { detail: 'Every rule and mask matches something.' };
 }
 
 export async function postgres(url: string | undefined): Promise<Verdict> {
@@ -86,10 +104,15 @@ export async function model(config: ModelConfig): Promise<Verdict> {
   return { detail: `${await reach(serverOf(config))} ${config.model} itself was not tried.` };
 }
 
-export async function connector(name: string, config: ConnectorConfig): Promise<Verdict> {
+export async function connector(
+  name: string,
+  config: ConnectorConfig,
+  onLoaded: (operations: Operation[]) => void,
+): Promise<Verdict> {
   const loaded = await loadConnector(name, config);
   await loaded.close();
   const { operations, skipped } = loaded;
+  onLoaded(operations);
   const reached =
     'baseUrl' in config && config.baseUrl ? ` ${await reach(new URL(config.baseUrl))}` : '';
   const lines = [

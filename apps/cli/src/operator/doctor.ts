@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import type { Operation } from '@bx/catalog';
 import { type Config, loadConfig, readEnvironment } from '@bx/config';
 import { messageOf } from '@bx/errors';
 import { indented, print, printJson, styled } from '../terminal.js';
@@ -48,10 +49,16 @@ export async function doctor(options: { config?: string; json?: boolean }): Prom
   for (const [name, model] of config?.models ?? []) {
     await examine(`Model ${name}`, () => checks.model(model));
   }
-  for (const [tenant, { connectors }] of config?.tenants ?? []) {
-    for (const [name, connector] of connectors) {
-      await examine(`Connector ${name} of ${tenant}`, () => checks.connector(name, connector));
+  for (const [tenant, settings] of config?.tenants ?? []) {
+    const catalogs: Operation[][] = [];
+    for (const [name, connector] of settings.connectors) {
+      await examine(`Connector ${name} of ${tenant}`, () =>
+        checks.connector(name, connector, (operations) => catalogs.push(operations)),
+      );
     }
+    // Without one of the catalogs, every rule about it would seem to match nothing.
+    if (catalogs.length < settings.connectors.size) continue;
+    await examine(`Policy of ${tenant}`, () => checks.policy(settings, catalogs.flat()));
   }
 
   const ok = findings.every(({ status }) => status !== 'failed');
