@@ -23,6 +23,10 @@ export class LineProcess {
     this.closed = once(child, 'close');
   }
 
+  get pid(): number {
+    return this.child.pid ?? 0;
+  }
+
   send(line: string): void {
     this.child.stdin?.write(`${line}\n`);
   }

@@ -1,5 +1,6 @@
 import { cpus } from 'node:os';
 import { firstResult } from './first-result.js';
+import { javascript } from './javascript.js';
 import { restore } from './restore.js';
 import { Rig } from './rig.js';
 
@@ -7,6 +8,7 @@ import { Rig } from './rig.js';
 const BENCHMARKS = new Map([
   ['first-result', firstResult],
   ['restore', restore],
+  ['javascript', javascript],
 ]);
 
 const names = process.argv.slice(2);

@@ -34,8 +34,10 @@ export class ChangeSet {
   /** False for a read, which goes ahead as usual. */
   async collects(invocation: Invocation | Promise<Invocation>): Promise<boolean> {
     const write = ifWrite(invocation);
-    // The caller gets the failure, and may handle it.
-    this.calls.push(write.catch(() => undefined));
+    // Code that is still collecting may handle a failure. A later one must stop the whole set.
+    const noted = write.catch(() => (ChangeSet.current === this ? undefined : write));
+    noted.catch(() => undefined);
+    this.calls.push(noted);
     return !!(await write);
   }
 }

@@ -26,6 +26,7 @@ export class CellThread {
       resourceLimits: { stackSizeMb: STACK_MB, maxOldGenerationSizeMb: V8_HEAP_MB },
     });
     this.ready = once(this.worker, 'message');
+    this.ready.catch(() => undefined);
     this.worker.on('message', (message: ThreadMessage) => this.onMessage?.(message));
     this.worker.on('error', (error: NodeJS.ErrnoException) => {
       console.error(error);
