@@ -9,3 +9,4 @@ export {
 } from './exact-json.js';
 export { readLines } from './json-lines.js';
 export { tableHeaders } from './table-headers.js';
+export { stringify, writeOnce } from './written-once.js';
