@@ -2,11 +2,13 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { join, relative } from 'node:path';
 import { BxClient } from '@bx/client';
-import { loadConfig, PACKAGE_ROOT, readEnvironment } from '@bx/config';
+import { PACKAGE_ROOT, readEnvironment } from '@bx/config';
 import { DataDir } from '@bx/local';
+import { ConfigFile } from '@bx/platform';
 import { startDemoErp } from '../../../demo-erp/src/index.js';
 import { signInLink } from '../client/keys.js';
 import { Lifetime } from '../operator/lifetime.js';
+import { startLocalModel } from '../operator/local-model.js';
 import { startAllRoles } from '../operator/up.js';
 import { heading, indented, print, table } from '../terminal.js';
 import { EXAMPLE_DIR, showExample } from './worked-example.js';
@@ -15,6 +17,7 @@ export interface DemoOptions {
   exit?: boolean;
   port?: number;
   dataDir: string;
+  model?: 'local';
 }
 
 export async function demo(options: DemoOptions): Promise<void> {
@@ -29,15 +32,16 @@ export async function demo(options: DemoOptions): Promise<void> {
       GUS_KEY: dataDir.secret('gus'),
     };
     const erp = await lifetime.add(startDemoErp({ jwtSecret: secrets.ERP_JWT_SECRET }));
-    const config = loadConfig(join(EXAMPLE_DIR, 'bx.yaml'), {
+    const config = new ConfigFile(join(EXAMPLE_DIR, 'bx.yaml'), {
       ...process.env,
       ...secrets,
       ERP_URL: erp.url,
     });
+    if (options.model) config.useDefaultModel(await startLocalModel(lifetime, dataDir, env));
     const port = options.port ?? ((await isFree(env.BX_PORT)) ? env.BX_PORT : 0);
     const url = await startAllRoles(lifetime, config, dataDir, { ...env, BX_PORT: port });
 
-    const model = config.models.get('default')?.model;
+    const model = config.initial.models.get('default')?.model;
     const [analyst, admin] = [
       new BxClient(url, secrets.ANA_KEY),
       new BxClient(url, secrets.BO_KEY),

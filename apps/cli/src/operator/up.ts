@@ -43,7 +43,7 @@ export async function up(options: UpOptions): Promise<void> {
 /** The three roles in one process, over the same queue and sockets as when they run apart. */
 export async function startAllRoles(
   lifetime: Lifetime,
-  config: ConfigFile | ConfigFile['initial'],
+  config: ConfigFile,
   dataDir: DataDir,
   env: Environment,
 ): Promise<string> {
@@ -56,16 +56,12 @@ export async function startAllRoles(
 
   const log = createLogger(env.BX_LOG_LEVEL ?? 'warn');
   const platform = await lifetime.add(
-    Platform.open(
-      config instanceof ConfigFile ? config.initial : config,
-      { databaseUrl, redisUrl, secretKey },
-      log,
-    ),
+    Platform.open(config.initial, { databaseUrl, redisUrl, secretKey }, log),
   );
   await lifetime.add(startProxy(platform, socketDir));
   await lifetime.add(startWorker(platform, driverOptions(env, socketDir)));
   const address = { host: '127.0.0.1', port: env.BX_PORT, trustedProxies: env.BX_TRUSTED_PROXIES };
   const { url } = await lifetime.add(startOrchestrator(platform, address));
-  if (config instanceof ConfigFile) await lifetime.add(config.watchFor(platform));
+  await lifetime.add(config.watchFor(platform));
   return url;
 }
