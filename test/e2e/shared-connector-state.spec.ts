@@ -103,6 +103,11 @@ describe('a concurrency cap', () => {
     expect([await waiting, await orphan]).toEqual([{}, 'ok']);
   });
 
+  it('refuses no call that follows another, even without waiting', async () => {
+    const { a } = await system({ maxConcurrent: 1, maxWaitMs: 0 });
+    for (let count = 0; count < 10; count++) expect(await a.call('get_thing')).toEqual({});
+  });
+
   it('renews the lease of a request that is still running', async () => {
     const { a, held } = await heldSystem({ maxConcurrent: 1 });
     const call = a.call('get_thing');

@@ -25,7 +25,11 @@ export const sqlSchema = z.strictObject({
   url: z
     .string()
     .trim()
-    .regex(/^postgres(ql)?:\/\//, 'must start with postgres://'),
+    .regex(/^postgres(ql)?:\/\//, 'must start with postgres://')
+    .refine(
+      (url) => URL.canParse(url.replace('@/', '@localhost/')) && !url.includes('#'),
+      "is not a valid address. Write a password's # as %23, / as %2F and ? as %3F",
+    ),
   queries: named(
     z.string().regex(/^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_]{0,99}$/u, 'must be a name in snake_case'),
     querySchema,

@@ -8,6 +8,9 @@ import { type Connector, NotSentError, UpstreamError } from './connector.js';
 import { loadConnector } from './load-connector.js';
 import { turnedOff } from './protection/turnstile.js';
 
+const FIRST_RETRY_MS = 2000;
+const MAX_RETRY_MS = 60_000;
+
 /** One entry of the config. It has no connector while it is turned off or its system is away. */
 export class ConnectorSlot {
   connector?: Connector;
@@ -15,6 +18,8 @@ export class ConnectorSlot {
   problem?: string;
   private readonly files: string;
   private loading: Promise<unknown> = Promise.resolve();
+  private failures = 0;
+  private retryAt = Infinity;
   private closing?: Promise<void>;
 
   constructor(
@@ -43,9 +48,16 @@ export class ConnectorSlot {
     try {
       await this.load();
     } catch (error) {
-      if (!((error as Error).cause instanceof UpstreamError)) throw error;
       this.problem = messageOf(error);
+      this.retryAt =
+        performance.now() + Math.min(FIRST_RETRY_MS * 2 ** this.failures++, MAX_RETRY_MS);
+      if (!((error as Error).cause instanceof UpstreamError)) throw error;
     }
+  }
+
+  /** True if it is time to try an unavailable system again. */
+  get isDue(): boolean {
+    return !this.connector && performance.now() >= this.retryAt;
   }
 
   /** What a call gets while there is no connector. The problem's details are for operators. */

@@ -4,7 +4,7 @@ import { type Connector, ConnectorSlot } from '@bx/connectors';
 import { loggable, type Platform, type PreparedChange, repeat } from '@bx/platform';
 import { catalogs, connectorStates } from '@bx/store';
 
-const RETRY_MS = 5000;
+const POLL_MS = 1000;
 
 export interface Entry {
   operation: Operation;
@@ -34,7 +34,7 @@ export class LiveConnectors {
       await live.close();
       throw error;
     });
-    live.stopRetrying = repeat('Loading connectors', RETRY_MS, platform.log, () => live.retry());
+    live.stopRetrying = repeat('Loading connectors', POLL_MS, platform.log, () => live.retry());
     return live;
   }
 
@@ -139,7 +139,7 @@ export class LiveConnectors {
   }
 
   private async retry(): Promise<void> {
-    const away = flat(this.slots).filter((slot) => slot.problem);
+    const away = flat(this.slots).filter((slot) => slot.isDue);
     await Promise.allSettled(away.map((slot) => slot.loadIfReachable()));
     const back = away.filter((slot) => slot.connector);
     for (const slot of back) {

@@ -3,7 +3,7 @@ import { print, printJson, table } from '../terminal.js';
 import { connect, type Output } from './connection.js';
 
 export async function listConnectors({ json }: Output): Promise<void> {
-  const items = await connect().all<Connector>('/v1/connectors');
+  const items = await connect().connectors();
   if (json) return printJson({ items, nextCursor: null });
   const rows = items.map((one) => [
     one.name,
@@ -20,8 +20,7 @@ export async function turnConnector(
   name: string,
   { json, reason }: Output & { reason?: string },
 ): Promise<void> {
-  const path = `/v1/connectors/${encodeURIComponent(name)}/${action}`;
-  const connector = await connect().request<Connector>('POST', path, { body: { reason } });
+  const connector = await connect()[`${action}Connector`](name, reason);
   if (json) printJson(connector);
   else print(`The ${connector.name} connector is ${connector.status}.`);
 }

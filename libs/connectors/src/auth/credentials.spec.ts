@@ -1,14 +1,12 @@
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
 import type { TLSSocket } from 'node:tls';
 import { beforeAll, describe, expect, it } from '@jest/globals';
+import { makeCertificates } from '../../../../test/support/certificates.js';
 import { configWithConnector, connect, thingsAt } from '../../../../test/support/connector.js';
 import { type Handler, serve } from '../../../../test/support/http-server.js';
-import { atEnd, scratchDir } from '../../../../test/support/scratch.js';
+import { atEnd } from '../../../../test/support/scratch.js';
 
 const echo: Handler = ({ headers, url }) => ({ headers, query: url.search });
 
@@ -84,6 +82,7 @@ describe('fixed credentials', () => {
     [{ openapi: 'a', headers: { Host: 'x' } }, 'headers.Host is set by HTTP itself'],
     [{ openapi: 'a', tls: { cert: 'c' } }, 'tls needs both cert and key'],
     [{ openapi: 'a', rateLimit: { requests: 5 } }, 'per is required'],
+    [{ sql: { url: 'postgres://bx:a#b@db/erp', queries: { q: 'SELECT 1' } } }, '# as %23'],
     [{ mcp: {} }, 'mcp needs either a url or a command'],
     [{ mcp: { command: 'a' }, headers: { a: 'b' } }, 'only with mcp.url'],
     [{ mcp: { command: 'a' }, baseUrl: 'b' }, 'baseUrl is not a known key'],
@@ -160,22 +159,11 @@ describe('client credentials', () => {
 });
 
 describe('certificates', () => {
-  const folder = scratchDir();
-  const file = (name: string) => join(folder, name);
-  const identity = { cert: file('client.pem'), key: file('client.key') };
+  const { file, identity, serverOptions } = makeCertificates();
   let baseUrl: string;
 
   beforeAll(async () => {
-    for (const name of ['ca', 'server', 'client']) {
-      const signed =
-        name === 'ca' ? '' : ' -CA ca.pem -CAkey ca.key -addext subjectAltName=IP:127.0.0.1';
-      const command = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -subj /CN=${name} -keyout ${name}.key -out ${name}.pem${signed}`;
-      execFileSync('openssl', command.split(' '), { cwd: folder, stdio: 'pipe' });
-    }
-    const [ca, cert, key] = ['ca.pem', 'server.pem', 'server.key'].map((name) =>
-      readFileSync(file(name)),
-    );
-    const server = createServer({ ca, cert, key, requestCert: true }, ({ socket }, response) => {
+    const server = createServer(serverOptions, ({ socket }, response) => {
       response.end(JSON.stringify((socket as TLSSocket).getPeerCertificate().subject));
     });
     await once(server.listen(0, '127.0.0.1'), 'listening');

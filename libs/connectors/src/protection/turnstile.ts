@@ -31,6 +31,7 @@ export function turnedOff(connector: string): NotSentError {
 export class Turnstile {
   private readonly sql: Sql;
   private readonly wakeupId: string;
+  private leaving: Promise<unknown> = Promise.resolve();
   private lastInLine: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -77,6 +78,8 @@ export class Turnstile {
       const stopListening = this.host.platform.wakeups.on(this.wakeupId, woken.resolve);
       let timer: NodeJS.Timeout | undefined;
       try {
+        // The last chance must not be lost to a place that this proxy is already giving back.
+        if (performance.now() >= deadline) await this.leaving;
         const turn = await connectorStates.takeTurn(this.sql, this.name, this.settings, LEASE_MS);
         if (turn.verdict === 'go') return this.hold(turn.number);
         if (turn.verdict === 'off') throw turnedOff(this.name);
@@ -102,7 +105,7 @@ export class Turnstile {
       connectorStates.renew(this.sql, this.name, number, LEASE_MS),
     );
     return () => {
-      stopRenewing()
+      this.leaving = stopRenewing()
         .then(() => connectorStates.release(this.sql, this.name, number))
         .then(() => wakeups.wake(this.wakeupId))
         .catch((error: unknown) => this.warn(error, 'A place was not given back, and will expire'));

@@ -1,8 +1,14 @@
+import { once } from 'node:events';
+import { type AddressInfo, createConnection, createServer } from 'node:net';
+import { pipeline } from 'node:stream';
+import { createServer as createTlsServer } from 'node:tls';
 import { type JsonObject, parseJson } from '@bx/json';
 import { connectorStates } from '@bx/store';
 import { beforeAll, describe, expect, it } from '@jest/globals';
+import { makeCertificates } from '../../../../test/support/certificates.js';
 import { connect } from '../../../../test/support/connector.js';
 import { eventually } from '../../../../test/support/eventually.js';
+import { atEnd } from '../../../../test/support/scratch.js';
 import { startSharedState } from '../../../../test/support/shared-state.js';
 import type { ConnectorHost } from '../connector-host.js';
 import { numberParameters } from './named-parameters.js';
@@ -181,6 +187,27 @@ describe('a long result', () => {
 
 describe('the database', () => {
   const sleeping = () => state.sql(`SELECT pid FROM pg_stat_activity WHERE wait_event = 'PgSleep'`);
+
+  it('is reached through a private CA and a client certificate, whatever the address says', async () => {
+    const { file, identity, serverOptions } = makeCertificates();
+    const postgres = `${new URL(state.databaseUrl).searchParams.get('host')}/.s.PGSQL.5432`;
+    const secure = createTlsServer(serverOptions, (socket) => {
+      pipeline(socket, createConnection(postgres), socket, () => undefined);
+    });
+    // Postgres's clients ask for TLS in one message, and start it when told "S".
+    const front = createServer((socket) =>
+      socket.once('data', () => socket.write('S', () => secure.emit('connection', socket))),
+    );
+    await once(front.listen(0, '127.0.0.1'), 'listening');
+    atEnd(() => front.close());
+
+    const { port } = front.address() as AddressInfo;
+    const url = `postgres://bx@127.0.0.1:${port}/postgres?sslmode=disable`;
+    const sql = { url, queries: { q: 'SELECT 1 AS n' } };
+    const { call } = await connect({ sql, tls: { ca: file('ca.pem'), ...identity } });
+    expect(await call('q')).toEqual([{ n: 1 }]);
+    await expect(connect({ sql, tls: identity })).rejects.toThrow('certificate');
+  });
 
   it('is not kept busy past the timeout', async () => {
     const { call } = await database('SELECT pg_sleep(600)', { timeoutMs: 1500 });
