@@ -5,6 +5,7 @@ import { failureOf } from './failure.js';
 import { performRead } from './perform-read.js';
 import { authorize, lookUpTokens } from './permitted-call.js';
 import { assertStanding } from './standing.js';
+import { isTask, performTask } from './tasks/task-call.js';
 import { CHANGE_SET, performChangeSet } from './writes/change-set.js';
 import { performWrite } from './writes/single-write.js';
 import { abandonWrite } from './writes/write-outcome.js';
@@ -20,6 +21,7 @@ export async function performCall(call: Call, number: number): Promise<CallOutco
   try {
     if (number > call.limits.maxCalls && !call.unfinished) throw callLimit(call);
     await assertStanding(call);
+    if (isTask(call.name)) return await performTask(call);
 
     const known = await lookUpTokens(call);
     if (call.name === CHANGE_SET) return await performChangeSet(call, known);

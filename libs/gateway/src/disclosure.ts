@@ -1,5 +1,5 @@
 import type { Operation } from '@bx/catalog';
-import type { Page, Reply } from '@bx/connectors';
+import type { FileValue, Page, Reply } from '@bx/connectors';
 import { BxError } from '@bx/errors';
 import type { Json } from '@bx/json';
 import type { Masker, RowScope } from '@bx/policy';
@@ -58,9 +58,11 @@ export class Disclosure {
   }
 
   private unstructured(reply: Exclude<WholeReply, { kind: 'value' }>): Json {
-    if (reply.kind === 'text') return this.masker.mask(reply.value);
-    const { $file } = reply.value;
-    return { $file: { ...$file, name: this.masker.mask($file.name) } };
+    const show = (part: string | FileValue): Json =>
+      typeof part === 'string'
+        ? this.masker.mask(part)
+        : { $file: { ...part.$file, name: this.masker.mask(part.$file.name) } };
+    return reply.kind === 'file' && reply.parts ? reply.parts.map(show) : show(reply.value);
   }
 
   private shown(value: Json, path?: string[]): Json {

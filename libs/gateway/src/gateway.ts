@@ -77,7 +77,8 @@ export class Gateway {
         tokens: tokensFor(platform, identity.tenant),
         unfinished: entry,
       };
-      return unwrap(await perform({ ...context, ...request, id: entry?.id ?? randomUUID() }));
+      const call = { ...context, ...request, id: entry?.id ?? randomUUID() };
+      return unwrap(await directory.during(() => perform(call)));
     } catch (error) {
       // Code that saw an outage could not be replayed, so the attempt is made again instead.
       throw isOutage(error) ? cell.interrupt('retry') : error;

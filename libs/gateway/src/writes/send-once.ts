@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { askIfItHappened } from '@bx/approvals';
-import { UpstreamError } from '@bx/connectors';
+import { NotSentError, UpstreamError } from '@bx/connectors';
 import { BxError, messageOf } from '@bx/errors';
 import type { CallOutcome } from '@bx/journal';
 import type { Json } from '@bx/json';
@@ -120,7 +120,7 @@ async function send(write: Write, before: calls.CallRow, turn: 'first' | 'again'
     const failure = failureOf(call, error);
     if (failure.details?.status === 412) failure.code = 'stale';
     await record.failed(failure);
-    const hasLeft = wasSent;
+    const hasLeft = wasSent && !(error instanceof NotSentError);
     await concludeWrite(call, row, hasLeft ? 'failed' : 'not_sent', { error: failure });
     return;
   }
