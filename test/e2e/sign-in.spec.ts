@@ -135,7 +135,7 @@ describe('sign-in by OIDC', () => {
 });
 
 describe('a person who is revoked', () => {
-  it('loses their sign-in, their tokens and their waiting write, until reinstated', async () => {
+  it('loses their sign-in, tokens, open stream and their waiting write, until reinstated', async () => {
     const browser = await signedIn('max');
     const { keyId } = (await me(browser)).json;
     const session = (await browser.api('POST /v1/sessions', { agent: 'buyer' })).json;
@@ -143,7 +143,11 @@ describe('a person who is revoked', () => {
     const cell = (await browser.api(`POST /v1/sessions/${session.id}/cells`, { code })).json;
     expect(cell.status).toBe('waiting_approval');
 
+    const cookie = `bx_sign_in=${browser.cookies.get('bx_sign_in')}`;
+    const stream = await fetch(`${stack.url}/v1/cells/${cell.id}/events`, { headers: { cookie } });
+
     await stack.as('bo').revokeKey(keyId);
+    await expect(stream.text()).rejects.toThrow('terminated');
     expect((await me(browser)).status).toBe(401);
     expect((await withBearer(await provider.accessToken('max'))).status).toBe(401);
     expect(await new CookieClient(stack.url).signIn('max')).toContain('error=access_revoked');

@@ -1,4 +1,5 @@
 import type { Verification, VerifyQuery } from '@bx/api';
+import { BxError } from '@bx/errors';
 import type { Sql } from '@bx/store';
 import { chainHash, FORMAT, type Header, headerDigest, payloadHash } from './chain-format.js';
 import { LATER_ERASURES, wasErased } from './erased-payloads.js';
@@ -20,7 +21,7 @@ interface Row {
  * Recomputes a tenant's chain from its stored columns and payloads, in bounded memory. A chain that
  * was cut short or hashed anew is consistent in itself, and only a checkpoint gives it away.
  */
-export async function verifyChain(sql: Sql, checkpoint: VerifyQuery = {}): Promise<Verification> {
+export async function verifyChain(sql: Sql, checkpoint: VerifyQuery = {}, signal?: AbortSignal): Promise<Verification> {
   let records = 0;
   let head: Buffer = Buffer.alloc(0);
   const intact = (): Omit<Verification, 'ok'> => ({
@@ -45,6 +46,7 @@ export async function verifyChain(sql: Sql, checkpoint: VerifyQuery = {}): Promi
       records++;
       head = row.hash;
     }
+    if (signal?.aborted) throw new BxError('cancelled', 'The verification was abandoned.');
     rows = await readAfter(sql, records);
   }
   if (records < (checkpoint.records ?? 0)) {

@@ -1,4 +1,4 @@
-import { Authenticator, checkCsrfToken, type Identity, SignInService } from '@bx/access';
+import { Authenticator, checkCsrfToken, type Identity, isRefusal, SignInService } from '@bx/access';
 import { CSRF_HEADER } from '@bx/api';
 import { BxError } from '@bx/errors';
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
@@ -6,7 +6,11 @@ import type { FastifyRequest } from 'fastify';
 import { SIGN_IN_COOKIE } from './cookies.js';
 import { endpointOf } from './endpoint.js';
 
-export type AuthenticatedRequest = FastifyRequest & { identity?: Identity };
+export type AuthenticatedRequest = FastifyRequest & {
+  identity?: Identity;
+  /** Whether the credential has since stopped working or lost a role. An outage is neither. */
+  hasLostAccess?: () => Promise<boolean>;
+};
 
 /** Every route needs a key, a token or a cookie, unless its endpoint says that it is public. */
 @Injectable()
@@ -19,7 +23,13 @@ export class AuthGuard implements CanActivate {
   async canActivate(context: ExecutionContext): Promise<boolean> {
     if (endpointOf(context.getHandler())?.isPublic) return true;
     const request = context.switchToHttp().getRequest<AuthenticatedRequest>();
-    request.identity = await this.identify(request);
+    const identity = await this.identify(request);
+    request.identity = identity;
+    request.hasLostAccess = () =>
+      this.identify(request).then(
+        ({ caller }) => identity.caller.roles.some((role) => !caller.roles.includes(role)),
+        isRefusal,
+      );
     return true;
   }
 

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import type { FastifyReply } from 'fastify';
+import type { AuthenticatedRequest } from './auth.guard.js';
 
 /** Proxies drop a connection that stays silent, as one does while a model thinks. */
-const KEEP_ALIVE_MS = 15_000;
+const KEEP_ALIVE_MS = 5000;
 
 export async function sendEvents(
   reply: FastifyReply,
@@ -14,9 +15,14 @@ export async function sendEvents(
     'content-type': 'text/event-stream; charset=utf-8',
     'cache-control': 'no-store',
     'x-accel-buffering': 'no',
+    'x-content-type-options': 'nosniff',
   });
   raw.flushHeaders();
-  const keepAlive = setInterval(() => raw.write(': alive\n\n'), KEEP_ALIVE_MS);
+  const keepAlive = setInterval(() => {
+    raw.write(': alive\n\n');
+    // A stream can stay open for days, and must not outlast its reader's access.
+    void (reply.request as AuthenticatedRequest).hasLostAccess?.().then((isLost) => isLost && raw.destroy());
+  }, KEEP_ALIVE_MS);
 
   try {
     for await (const { seq, body } of events) {

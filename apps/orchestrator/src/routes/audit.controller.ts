@@ -53,9 +53,9 @@ export class AuditController {
     returns: api.verificationSchema,
   })
   verifyAudit(
-    @Input() { caller, query }: Request<never, api.VerifyQuery>,
+    @Input() { caller, query, signal }: Request<never, api.VerifyQuery>,
   ): Promise<api.Verification> {
-    return verifyChain(this.logOf(caller), query);
+    return verifyChain(this.logOf(caller), query, signal);
   }
 
   @Endpoint({

@@ -57,8 +57,6 @@ export class AuditSearch {
       throw new BxError('index_unavailable', message);
     }
     const period = periodOf(filter);
-    if (!period) return { first: 1, last: records };
-    const { first, last } = await stretchOf(db.tenant(tenant), period.from, period.to);
-    return { first, last: Math.min(last, records) };
+    return period ? stretchOf(db.tenant(tenant), period, records) : { first: 1, last: records };
   }
 }

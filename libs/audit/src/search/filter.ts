@@ -30,8 +30,13 @@ export interface Stretch {
   last: number;
 }
 
-/** The filter's period with both ends, as Postgres reads them. `to` is not part of it. */
-export function periodOf({ from, to }: AuditFilter): { from: string; to: string } | undefined {
+/** Two times as Postgres reads them. `to` is not part of it. */
+export interface Period {
+  from: string;
+  to: string;
+}
+
+export function periodOf({ from, to }: AuditFilter): Period | undefined {
   if (!from && !to) return undefined;
   const wholeDay = to && !to.includes('T') ? DAY_MS : 0;
   return {

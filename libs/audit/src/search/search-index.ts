@@ -1,16 +1,13 @@
 import type { Database, Sql } from '@bx/store';
 import { parseStored, WITH_PAYLOAD } from '../stored-records.js';
 import { businessIdsIn } from './business-ids.js';
-import type { Stretch } from './filter.js';
+import type { Period, Stretch } from './filter.js';
 
 const SPAN_RECORDS = 2048;
 const BATCH_RECORDS = 1024;
 /** Parsing holds up the event loop, so a batch is small. */
 const BATCH_BYTES = 1024 * 1024;
 const FOREIGN_KEY_VIOLATION = '23503';
-
-const INDEXED_THROUGH = `coalesce(
-  (SELECT last_seq FROM audit_spans WHERE tenant = $1 ORDER BY first_seq DESC LIMIT 1), 0)`;
 
 interface Row {
   seq: number;
@@ -34,23 +31,27 @@ export async function updateIndex(db: Database, tenant: string, through: number,
   return true;
 }
 
-/** A stretch of the chain that holds every record of a period, indexed yet or not. */
-export async function stretchOf(sql: Sql, from: string, to: string): Promise<Stretch> {
+/** A stretch of the first `records` that holds all those of a period, indexed yet or not. */
+export async function stretchOf(sql: Sql, { from, to }: Period, records: number): Promise<Stretch> {
+  // Postgres is given both ends of what is not indexed. With a subquery, it scans the whole log.
+  const through = await indexedThrough(sql);
   const [stretch] = await sql.query<Stretch>(
-    `SELECT coalesce(min(first_seq), 1) AS first, coalesce(max(last_seq), 0) AS last FROM (
+    `SELECT coalesce(min(first_seq), 1) AS first, least(coalesce(max(last_seq), 0), $5) AS last FROM (
        SELECT first_seq, last_seq, earliest, latest FROM audit_spans WHERE tenant = $1
        UNION ALL
-       (SELECT seq, seq, at, at FROM audit_records
-        WHERE tenant = $1 AND seq > ${INDEXED_THROUGH} ORDER BY seq OFFSET 0)
+       SELECT seq, seq, at, at FROM audit_records WHERE tenant = $1 AND seq > $4 AND seq <= $5
      ) spans WHERE latest >= $2 AND earliest < $3`,
-    [sql.tenant, from, to],
+    [sql.tenant, from, to, through, records],
   );
   return stretch ?? { first: 1, last: 0 };
 }
 
 async function indexedThrough(sql: Sql): Promise<number> {
-  const [row] = await sql.query<{ seq: number }>(`SELECT ${INDEXED_THROUGH} AS seq`, [sql.tenant]);
-  return row?.seq ?? 0;
+  const [span] = await sql.query<{ lastSeq: number }>(
+    'SELECT last_seq FROM audit_spans WHERE tenant = $1 ORDER BY first_seq DESC LIMIT 1',
+    [sql.tenant],
+  );
+  return span?.lastSeq ?? 0;
 }
 
 async function indexNextBatch(sql: Sql): Promise<void> {
