@@ -35,7 +35,7 @@ export function ArtifactPart({ artifact, isShownAbove }: Props): ReactNode {
       {isTable && <CsvPreview id={id} />}
       <Group gap={6} px="md" pb="sm" pt={isTable ? 'sm' : 0}>
         <IconDownload size={15} />
-        <Anchor href={client.artifactUrl(id)} download={name}>
+        <Anchor href={client.artifactUrl(id)} download={name} py={2}>
           {t('cell.download', { name })}
         </Anchor>
         <Text span c="dimmed">

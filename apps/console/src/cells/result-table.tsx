@@ -27,7 +27,7 @@ export function ResultTable<Row>({ names, rows, cellsOf, mark }: Props<Row>): Re
 
   return (
     <>
-      <DataTable label={t('cell.table')} rows={shown} columns={columns} maxHeight={360} />
+      <DataTable label={t('cell.table')} rows={shown} columns={columns} maxHeight={360} isDense />
       {(size.rows > shown.length || size.columns > columns.length) && (
         <Text size="xs" c="dimmed" px="md" py="xs">
           {t('cell.tableCut', { ...size, shownRows: shown.length, shownColumns: columns.length })}

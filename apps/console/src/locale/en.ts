@@ -109,7 +109,7 @@ export const en = {
     lead: 'Work here reaches your real systems, with your own rights, and is audited.',
     ask: 'Ask an agent',
     code: 'Write code',
-    askEmpty: 'What should {{agent}} do?',
+    askEmpty: 'Give the agent “{{agent}}” a goal',
     askEmptyHint:
       'It will plan, write code and run it in a sandbox. Follow-up goals keep its variables.',
     goalHint: 'Describe the result that you want',
@@ -472,6 +472,7 @@ export const en = {
     config_refused: 'Config refused',
     connector_disabled: 'Connector disabled',
     connector_enabled: 'Connector enabled',
+    script_deleted: 'Script deleted',
     script_saved: 'Script saved',
     file_uploaded: 'File uploaded',
     request_denied: 'Request denied',

@@ -463,6 +463,7 @@ export const zh: Translation<typeof en> = {
     config_refused: '配置被拒',
     connector_disabled: '停用连接器',
     connector_enabled: '启用连接器',
+    script_deleted: '删除脚本',
     script_saved: '保存脚本',
     file_uploaded: '上传文件',
     request_denied: '请求被拒',

@@ -121,10 +121,13 @@ function ChartPanel({
     xAxisProps: { minTickGap: 28 },
     yAxisProps: {
       width: 'auto',
+      interval: 0,
       allowDecimals: Boolean(isRate),
       domain: isRate ? [0, 1] : undefined,
     },
   } as const;
+
+  const frame = { title, margin: { top: 8, left: 8, right: 4 } };
 
   const legend = (
     <Group gap="sm">
@@ -149,11 +152,9 @@ function ChartPanel({
           {t('overview.nothing')}
         </Center>
       )}
-      {!isEmpty && kind === 'bars' && (
-        <BarChart {...shared} type="stacked" barChartProps={{ title }} />
-      )}
+      {!isEmpty && kind === 'bars' && <BarChart {...shared} type="stacked" barChartProps={frame} />}
       {!isEmpty && kind === 'lines' && (
-        <LineChart {...shared} curveType="linear" dotProps={{ r: 2 }} lineChartProps={{ title }} />
+        <LineChart {...shared} curveType="linear" dotProps={{ r: 2 }} lineChartProps={frame} />
       )}
     </Panel>
   );

@@ -1,4 +1,4 @@
-import type { CellOutput, Printed, RunEvent } from '@bx/api';
+import type { Printed, RunEvent } from '@bx/api';
 import { NOTHING_PRINTED, withOutput } from '../cells/progress.js';
 
 /** What a run's events tell beyond the run itself: the model's words, and output as it comes. */
@@ -17,7 +17,7 @@ export const SILENCE: Narration = {
   printedByCell: {},
 };
 
-export function narrate(told: Narration, event: RunEvent | CellOutput): Narration {
+export function narrate(told: Narration, event: RunEvent): Narration {
   const withWords = (step: number, words: string): Narration => ({
     ...told,
     wordsByStep: { ...told.wordsByStep, [step]: words },

@@ -1,5 +1,5 @@
 import { Avatar, Menu, Text, UnstyledButton } from '@mantine/core';
-import { IconLogout } from '@tabler/icons-react';
+import { IconLogout, IconUser } from '@tabler/icons-react';
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
@@ -28,7 +28,7 @@ export function AccountMenu(): ReactNode {
         <Menu.Target>
           <UnstyledButton className={classes.control} aria-label={t('shell.account', { subject })}>
             <Avatar size={26} variant="filled" color="blue" aria-hidden>
-              {[...subject][0]?.toUpperCase()}
+              <IconUser size={15} />
             </Avatar>
             <Text span visibleFrom="sm" maw={220} truncate>
               {subject}

@@ -14,9 +14,17 @@ interface Props<Row> {
   rows: Row[];
   columns: Column<Row>[];
   maxHeight?: number;
+  /** Only as wide and as tall as its content needs. */
+  isDense?: boolean;
 }
 
-export function DataTable<Row>({ label, rows, columns, maxHeight }: Props<Row>): ReactNode {
+export function DataTable<Row>({
+  label,
+  rows,
+  columns,
+  maxHeight,
+  isDense,
+}: Props<Row>): ReactNode {
   const align = ({ isNumber }: Column<Row>): 'right' | undefined =>
     isNumber ? 'right' : undefined;
   return (
@@ -27,7 +35,7 @@ export function DataTable<Row>({ label, rows, columns, maxHeight }: Props<Row>):
       tabIndex={0}
       style={{ overflow: 'auto', maxHeight, position: 'relative', outlineOffset: -2 }}
     >
-      <Table highlightOnHover stickyHeader={Boolean(maxHeight)}>
+      <Table {...(isDense && DENSE)} highlightOnHover stickyHeader={Boolean(maxHeight)}>
         <Table.Thead>
           <Table.Tr>
             {columns.map((column, place) => (
@@ -57,4 +65,5 @@ export function DataTable<Row>({ label, rows, columns, maxHeight }: Props<Row>):
   );
 }
 
+const DENSE = { w: 'auto', miw: '40%', verticalSpacing: 5 };
 const GROWING = { width: '100%', minWidth: '12rem', overflowWrap: 'anywhere' } as const;
