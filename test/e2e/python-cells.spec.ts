@@ -110,6 +110,23 @@ describe('ordinary code', () => {
     expect(first!.equals(second!)).toBe(false);
   });
 
+  it('draws Chinese whatever the style or font, and keeps each figure once', async () => {
+    const { artifacts, stderr } = await exec(`import matplotlib.pyplot as plt
+plt.style.use("default")
+plt.bar(["北京"], [1]); plt.title("销量"); plt.tight_layout()
+for name in ("a.png", "a.svg", "a.html"): bx.save(plt, name)
+plt.rcParams["font.sans-serif"] = ["SimHei"]
+plt.figure(); plt.bar(["上海"], [-1])`);
+    expect(stderr).toBe('');
+    expect(artifacts).toMatchObject([
+      { name: 'a.png', mediaType: 'image/png', summary: 'a chart: 销量' },
+      { name: 'a.svg', mediaType: 'image/svg+xml' },
+      { name: 'a.html', mediaType: 'text/html' },
+      { name: 'figure-1.png', summary: 'a chart: untitled' },
+    ]);
+    expect((await stack.as('ana').artifact(artifacts[1]!.id)).toString()).toContain('NotoSansCJK');
+  });
+
   it('gives each session its own random numbers', async () => {
     const code = 'import random, numpy as np; [random.random(), float(np.random.rand())]';
     const draw = async () =>

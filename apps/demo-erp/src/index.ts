@@ -1,6 +1,8 @@
 import { createServer } from './http/server.js';
+import { mesApi } from './mes/mes.api.js';
 import { purchasingApi } from './purchasing/purchasing.api.js';
-import { tablesApi } from './tables/tables.api.js';
+import { loadTables, tablesApi } from './tables/tables.api.js';
+import { treasuryApi } from './treasury/treasury.api.js';
 
 export interface DemoErpOptions {
   /** Defaults to 0, which takes any free port. */
@@ -25,8 +27,13 @@ export interface DemoErp {
 export async function startDemoErp(options: DemoErpOptions = {}): Promise<DemoErp> {
   const { port = 0, host = '127.0.0.1', dataDir, tokens, jwtSecret, today = new Date() } = options;
 
-  const api = dataDir === undefined ? purchasingApi(today) : await tablesApi(dataDir);
-  const server = createServer(api, { tokens, jwtSecret });
+  const tables = dataDir === undefined ? undefined : await loadTables(dataDir);
+  const apis = {
+    '': tables ? tablesApi(tables) : purchasingApi(today),
+    '/mes': mesApi(tables),
+    '/treasury': treasuryApi(),
+  };
+  const server = createServer(apis, { tokens, jwtSecret });
   const url = await server.listen({ port, host });
 
   return { url, close: () => server.close() };

@@ -7,10 +7,10 @@ import { type Api, type Operation, successStatus } from './operation.js';
 import { Problem, sendProblem } from './problem.js';
 import { validate } from './validation.js';
 
-export function createServer(api: Api, credentials: Credentials): FastifyInstance {
+/** Serves each API under its prefix, with a description of its own. */
+export function createServer(apis: Record<string, Api>, credentials: Credentials): FastifyInstance {
   const authenticator = new Authenticator(credentials);
   const ledger = new Ledger();
-  const document = openApiDocument(api);
 
   const server = Fastify({
     forceCloseConnections: true,
@@ -22,19 +22,25 @@ export function createServer(api: Api, credentials: Credentials): FastifyInstanc
   });
 
   server.get('/healthz', () => ({ status: 'ok' }));
-  server.get('/openapi.json', () => document);
 
   server.decorateRequest('caller', null);
-  for (const operation of [...api.operations, ledgerOperation(ledger)]) {
+  const route = (prefix: string, operation: Operation): void => {
     server.route({
       method: operation.method,
-      url: operation.path.replace(/\{(\w+)\}/g, ':$1'),
+      url: prefix + operation.path.replace(/\{(\w+)\}/g, ':$1'),
       onRequest: async (request) => {
         request.setDecorator('caller', await authenticator.identify(request.headers.authorization));
       },
       handler: (request, reply) =>
         reply.code(successStatus(operation)).send(answer(operation, request, ledger)),
     });
+  };
+
+  route('', ledgerOperation(ledger));
+  for (const [prefix, api] of Object.entries(apis)) {
+    const document = openApiDocument(api);
+    server.get(`${prefix}/openapi.json`, () => document);
+    for (const operation of api.operations) route(prefix, operation);
   }
 
   return server;

@@ -1,7 +1,7 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { snakeCase } from 'change-case';
-import type { Api, Operation } from '../http/operation.js';
+import type { Api } from '../http/operation.js';
 import { CsvRefusal } from './csv-refusal.js';
 import { readTable, type Table } from './table.js';
 import { tableOperation } from './table.operation.js';
@@ -9,12 +9,15 @@ import { tableOperation } from './table.operation.js';
 // macOS and Excel leave files starting with "." and "~$" beside the real ones.
 const CSV_FILE = /^(?!\.|~\$).+\.csv$/i;
 
-export async function tablesApi(folder: string): Promise<Api> {
-  const operations: Operation[] = [];
-  for (const [name, path] of await findTables(folder)) {
-    operations.push(tableOperation(name, await loadTable(path)));
-  }
+export function tablesApi(tables: Map<string, Table>): Api {
+  const operations = [...tables].map(([name, table]) => tableOperation(name, table));
   return { title: 'Demo ERP', description: 'Read-only tables from CSV files.', operations };
+}
+
+export async function loadTables(folder: string): Promise<Map<string, Table>> {
+  const tables = new Map<string, Table>();
+  for (const [name, path] of await findTables(folder)) tables.set(name, await loadTable(path));
+  return tables;
 }
 
 /** Maps each table's name to the path of its file. */

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Any
 
@@ -10,7 +10,7 @@ import pandas as pd
 
 from bx._frames import whole_numbers
 from bx._reading import conventions, dates, numbers
-from bx._reading.kinds import BOOLEANS, Kind, Verdict, is_gap, judge
+from bx._reading.kinds import BOOLEANS, GAPS, NUMBER_TYPES, Kind, Verdict, is_gap, judge
 from bx._reading.reading import Column, Reading
 from bx._reading.workbooks import DIGITS_EXCEL_KEEPS
 
@@ -22,12 +22,12 @@ CELLS_SAMPLED = 200
 def to_frame(columns: list[Column], reading: Reading, digits_are_text: bool = False) -> Any:
     names = [column.name for column in columns]
     as_text = names if reading.text is True else list(reading.text or ())
-    check_names([*as_text, *reading.exact], names, reading)
+    check_names([*as_text, *reading.exact, *reading.dates], names, reading)
 
     verdicts = [
         Verdict(column, Kind.TEXT)
         if column.name in as_text
-        else judge(column, digits_are_text and column.name not in reading.exact)
+        else judge(column, reading, digits_are_text)
         for column in columns
     ]
     for verdict in verdicts:
@@ -45,39 +45,43 @@ def check_names(wanted: list[str], names: list[str], reading: Reading) -> None:
 
 def convert(verdict: Verdict, everyone: list[Verdict], reading: Reading) -> Any:
     column = verdict.column
-    if column.name in reading.exact and verdict.kind is not Kind.NUMBER and any(column.cells):
-        raise reading.refuse(
-            f"the column {column.name!r} is not all numbers, so it cannot be exact."
-        )
+    if column.name in reading.exact and verdict.kind is not Kind.NUMBER:
+        refuse_if_filled(column, "numbers", reading)
+    if column.name in reading.dates and verdict.kind not in (Kind.DATE, Kind.NUMBERED_DATE):
+        refuse_if_filled(column, "dates", reading)
 
     match verdict.kind:
         case Kind.NUMBER:
             return to_numbers(column, conventions.settle(verdict, everyone, reading), reading)
         case Kind.DATE:
             order = conventions.settle(verdict, everyone, reading)
-            return to_dates(column, each(column, lambda text: dates.parse(text, order)), reading)
+            moments = each(column, lambda texts: (dates.parse(text, order) for text in texts))
+            return to_dates(column, moments, reading)
         case Kind.NUMBERED_DATE:
-            advice = f"Pass text=[{column.name!r}] if they are not."
-            reading.notes.append(f"Took the numbers in {column.name!r} for dates. {advice}")
+            if column.name not in reading.dates:
+                advice = f"Pass text=[{column.name!r}] if they are not."
+                reading.notes.append(f"Took the numbers in {column.name!r} for dates. {advice}")
             return to_dates(column, [dates.from_number(str(c)) for c in column.cells], reading)
         case Kind.BOOLEAN:
-            flags = each(column, lambda text: BOOLEANS[text.lower()])
+            flags = each(column, lambda texts: (BOOLEANS[text.lower()] for text in texts))
             return pd.Series(flags, dtype="boolean" if None in flags else bool)
         case Kind.OTHER:
             return pd.Series([None if cell == "" else cell for cell in column.cells])
     return to_texts(column)
 
 
-def each(column: Column, parse: Callable[[str], Any]) -> list[Any]:
-    """Parses each distinct text once, and leaves cells that already have a type."""
-    texts = (cell for cell in set(column.cells) if type(cell) is str)
-    parsed = {text: None if is_gap(text) else parse(text) for text in texts}
-    return [parsed.get(cell, cell) for cell in column.cells]
+def each(column: Column, parse_all: Callable[[list[str]], Iterable[Any]]) -> list[Any]:
+    """Parses the texts, and leaves cells that already have a type."""
+    texts = [cell for cell in column.cells if type(cell) is str and cell not in GAPS]
+    values = iter(parse_all(texts))
+    if len(texts) == len(column.cells):
+        return list(values)
+    return [None if c in GAPS else next(values) if type(c) is str else c for c in column.cells]
 
 
 def to_numbers(column: Column, mark: str, reading: Reading) -> Any:
     exact = column.name in reading.exact
-    values = each(column, lambda text: numbers.parse(text, mark, exact))
+    values = each(column, lambda texts: numbers.parse_all(texts, mark, exact))
     types = set(map(type, values))
     if exact or Decimal in types:
         return pd.Series([None if v is None else Decimal(str(v)) for v in values], dtype=object)
@@ -101,14 +105,15 @@ def to_dates(column: Column, moments: list[Any], reading: Reading) -> Any:
 
 
 def to_texts(column: Column) -> Any:
-    return pd.Series([None if cell == "" else to_text(cell) for cell in column.cells], dtype="str")
+    texts = [None if cell == "" else to_text(cell) for cell in column.cells]
+    return pd.Series(texts, dtype="str")
 
 
 def to_text(cell: Any) -> str:
     if type(cell) is not str:
         return dates.to_text(cell) if isinstance(cell, datetime.datetime) else str(cell)
     guarded = cell[0] in "'=" and GUARDED.fullmatch(cell)
-    return guarded[1] or guarded[2] if guarded else cell
+    return (guarded[1] or guarded[2]) if guarded else cell
 
 
 def explain_text(column: Column, reading: Reading) -> None:
@@ -116,23 +121,28 @@ def explain_text(column: Column, reading: Reading) -> None:
     sample = [cell for cell in column.cells[:CELLS_SAMPLED] if not is_gap(cell)]
     if any(type(cell) is str and numbers.is_identifier(cell) for cell in sample):
         return
-    for noun, fits in (("numbers", fits_number), ("dates", fits_date)):
-        if sum(map(fits, sample)) <= len(sample) / 2:
+    for noun in ("numbers", "dates"):
+        if sum(fits(cell, noun) for cell in sample) <= len(sample) / 2:
             continue
-        strays = {cell for cell in set(column.cells) if not (is_gap(cell) or fits(cell))}
-        lines = [n for n, cell in zip(column.lines, column.cells, strict=True) if cell in strays]
-        reading.note_lines(
-            f"Kept {column.name!r} as text, since not all its cells are {noun}", lines
-        )
-        if not strays and not all(str(cell).isdigit() for cell in sample):
-            reading.notes.append(
-                f"Kept {column.name!r} as text: its {noun} mix notations or units."
-            )
+        fact = f"Kept {column.name!r} as text"
+        if lines := stray_lines(column, noun):
+            reading.note_lines(f"{fact}, since not all its cells are {noun}", lines)
+        elif not all(str(cell).isdigit() for cell in sample):
+            reading.notes.append(f"{fact}: its {noun} mix notations or units.")
 
 
-def fits_number(cell: Any) -> bool:
-    return numbers.is_number(cell) if type(cell) is str else isinstance(cell, int | float | Decimal)
+def refuse_if_filled(column: Column, noun: str, reading: Reading) -> None:
+    if any(cell != "" for cell in column.cells):
+        problem = f"the column {column.name!r} is not all {noun} in one notation."
+        raise reading.refuse(problem, next(iter(stray_lines(column, noun)), None))
 
 
-def fits_date(cell: Any) -> bool:
-    return dates.is_date(cell) if type(cell) is str else isinstance(cell, datetime.datetime)
+def stray_lines(column: Column, noun: str) -> list[int]:
+    cells = zip(column.lines, column.cells, strict=True)
+    return [line for line, cell in cells if not (is_gap(str(cell)) or fits(cell, noun))]
+
+
+def fits(cell: Any, noun: str) -> bool:
+    if type(cell) is str:
+        return numbers.is_number(cell) if noun == "numbers" else dates.is_date(cell)
+    return type(cell) in (NUMBER_TYPES if noun == "numbers" else {datetime.datetime})

@@ -6,7 +6,6 @@ dateutil and pandas guess at each value by itself. Here a whole column must fit 
 import datetime
 import functools
 import re
-from collections.abc import Iterable
 
 from dateutil.parser import parserinfo
 
@@ -18,10 +17,11 @@ LAST_TWO_DIGIT_YEAR = 68  # As POSIX has it: 68 is 2068, and 69 is 1969.
 MAX_CHARS = 60
 
 ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:\d\d)?)?")
+START_OF_TIME = re.compile(r"(?:T|,? +(?:at )?|(?<=[日号]))(?=[上下]午|\d\d?[:时点])")
 TIME = re.compile(
-    r"(?:T|,? +(?:at )?|(?<=[日号]))(?P<half>[上下]午)? ?(?P<hour>\d\d?)[:时点](?P<minute>\d\d?)分?"
+    r"(?P<half>[上下]午)? ?(?P<hour>\d\d?)[:时点](?P<minute>\d\d?)分?"
     r"(?::?(?P<second>\d\d?)(?:[.,](?P<fraction>\d+))?秒?)? ?(?P<meridiem>[ap]\.?m\.?)?"
-    r" ?(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?\Z",
+    r" ?(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?",
     re.IGNORECASE,
 )
 WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
@@ -55,16 +55,20 @@ def parse(text: str, order: str) -> datetime.datetime | None:
     try:
         if ISO.fullmatch(text):
             return datetime.datetime.fromisoformat(text)
-        text = " ".join(text.translate(LOOK_ALIKES).split())
-        clock = TIME.search(text)
-        day = parse_day(text[: clock.start()] if clock else text, order)
-        return day and datetime.datetime.combine(day, time_of(clock) if clock else datetime.time())
+        if not text.isascii():
+            text = text.translate(LOOK_ALIKES)
+        # Days and times of day repeat far more often than their pairs, so each has a cache.
+        start = START_OF_TIME.search(text)
+        day = parse_day(text[: start.start()] if start else text, order)
+        time = parse_time(text[start.end() :]) if start else datetime.time()
+        return datetime.datetime.combine(day, time) if day and time else None
     except ValueError:
         return None
 
 
 @functools.lru_cache(maxsize=10_000)
 def parse_day(text: str, order: str) -> datetime.date | None:
+    text = " ".join(text.split())
     match = next(filter(None, (pattern.fullmatch(text) for pattern in DATES)), None)
     if not match:
         return None
@@ -84,7 +88,10 @@ def parse_day(text: str, order: str) -> datetime.date | None:
     )
 
 
-def time_of(clock: re.Match[str]) -> datetime.time:
+@functools.lru_cache(maxsize=86_400)
+def parse_time(text: str) -> datetime.time | None:
+    if not (clock := TIME.fullmatch(text)):
+        return None
     hour = int(clock["hour"])
     if half := (clock["meridiem"] or clock["half"] or "")[:1].lower():
         hour = hour % 12 + (12 if half in "p下" or hour > 12 else 0)
@@ -97,19 +104,15 @@ def is_date(text: str) -> bool:
     return any(parse(text, order) for order in ORDERS)
 
 
-def possible_orders(texts: Iterable[str]) -> tuple[set[str], str | None]:
+def possible_orders(texts: list[str]) -> tuple[set[str], str | None]:
     """The orders under which every text is a date, and a text that they would read differently."""
-    orders, example = set(ORDERS), None
-    for text in texts:
-        # Only a text that starts with a short number can depend on the order.
-        tried = orders if not text[:3].isdigit() else (next(iter(orders)),)
-        readings = {order: parse(text, order) for order in tried}
-        if not any(readings.values()):
-            return set(), None
-        orders -= {order for order, moment in readings.items() if not moment}
-        if not example and len(set(readings.values())) > 1:
-            example = text
-    return orders, example
+    year_first = (text for text in texts if text[:4].isdigit())
+    if not all(parse(text, DAY_FIRST) for text in year_first):
+        return set(), None
+    others = [text for text in texts if not text[:4].isdigit()]
+    orders = {order for order in ORDERS if all(parse(text, order) for text in others)}
+    telling = (text for text in others if parse(text, DAY_FIRST) != parse(text, MONTH_FIRST))
+    return orders, next(telling, None) if len(orders) > 1 else None
 
 
 def from_number(text: str) -> datetime.datetime | None:

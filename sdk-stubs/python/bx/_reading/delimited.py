@@ -15,7 +15,7 @@ SEPARATORS = "\t;|,"
 ONE_COLUMN = "\x1f"
 DECLARATION = re.compile(r'\s*"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 SAMPLE_CHARS = 65_000
-MAX_POOLED_TEXTS = 100_000
+MAX_POOLED_TEXTS = 20_000
 
 
 def split(text: str, reading: Reading) -> Iterator[Row]:

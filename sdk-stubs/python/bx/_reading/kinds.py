@@ -7,13 +7,14 @@ from decimal import Decimal
 from typing import Any
 
 from bx._reading import dates, numbers
-from bx._reading.reading import Column
+from bx._reading.reading import Column, Reading
 
 # These are gaps only among numbers or dates: in a column of text, NA may be Namibia.
-GAPS = {
-    *("na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "\\n", "0000-00-00", "无"),
-    *("-", "--", "–", "—", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
-}
+GAP_WORDS = (
+    *("", "na", "n/a", "n.a.", "NaN", "NaT", "null", "none", "nil", "\\N", "0000-00-00", "无"),
+    *("-", "--", "–", "—", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
+)
+GAPS = {form for word in GAP_WORDS for form in (word, word.lower(), word.upper(), word.title())}
 BOOLEANS = {"true": True, "false": False}
 NUMBER_TYPES = {int, float, Decimal}
 
@@ -38,19 +39,20 @@ class Verdict:
     """A cell whose meaning depends on the convention, if there is one."""
 
 
-def judge(column: Column, digits_are_text: bool = False) -> Verdict:
+def judge(column: Column, reading: Reading, digits_are_text: bool) -> Verdict:
     types = set(map(type, column.cells)) - {str}
     if not types <= {*NUMBER_TYPES, bool, datetime.datetime}:
         return Verdict(column, Kind.OTHER)
-    texts = [c for c in dict.fromkeys(column.cells) if type(c) is str and not is_gap(c)]
+    texts = [c for c in dict.fromkeys(column.cells) if type(c) is str and c not in GAPS]
     if not (texts or types):
         return Verdict(column, Kind.TEXT)
 
     if types <= {bool} and all(text.lower() in BOOLEANS for text in texts):
         return Verdict(column, Kind.BOOLEAN)
-    if types <= NUMBER_TYPES and is_numbered_date(column):
+    if types <= NUMBER_TYPES and is_numbered_date(column, reading):
         return Verdict(column, Kind.NUMBERED_DATE)
-    if digits_are_text and not types and all(map(str.isdigit, texts)):
+    is_only_digits = not types and all(map(str.isdigit, texts))
+    if digits_are_text and is_only_digits and column.name not in reading.exact:
         return Verdict(column, Kind.TEXT)
     if types <= NUMBER_TYPES and (marks := numbers.possible_marks(texts)):
         return Verdict(
@@ -64,10 +66,10 @@ def judge(column: Column, digits_are_text: bool = False) -> Verdict:
 
 
 def is_gap(cell: Any) -> bool:
-    return cell == "" or (type(cell) is str and cell.lower() in GAPS)
+    return cell in GAPS
 
 
-def is_numbered_date(column: Column) -> bool:
-    if not dates.NAME_OF_A_DATE.search(column.name):
+def is_numbered_date(column: Column, reading: Reading) -> bool:
+    if not (column.name in reading.dates or dates.NAME_OF_A_DATE.search(column.name)):
         return False
-    return all(is_gap(cell) or dates.from_number(str(cell)) for cell in set(column.cells))
+    return all(is_gap(cell) or dates.from_number(str(cell)) for cell in column.cells)

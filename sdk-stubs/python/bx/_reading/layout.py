@@ -9,10 +9,12 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from bx._reading import dates, numbers
+from bx._reading.kinds import is_gap
 from bx._reading.reading import Column, Reading, Row
 
 MAX_TITLE_ROWS = 50
 ROWS_SAMPLED = 200
+MAX_UNIT_CHARS = 12
 TOTAL = re.compile(
     r"((grand |sub[- ]?)?totals?|sum|summe|gesamt(summe)?|totale|totaal|total g[eé]n[eé]ral"
     r"|[合总總小共]\s*[计計])\s*[:：]?",
@@ -34,6 +36,7 @@ def columns_of(source: Iterator[Row], reading: Reading) -> list[Column]:
 
     header = take_header(rows, reading)
     if header:
+        drop_units(rows, reading)
         drop_repeated_headers(rows, header, reading)
     if not reading.keep_footer:
         drop_footer(rows, reading)
@@ -73,18 +76,30 @@ def take_header(rows: list[Row], reading: Reading) -> Row | None:
 def find_header(sample: list[Row]) -> int:
     """Usually the first row that spans the table; titles and settings above it are narrower."""
     margin = min(filled(row)[0] for row in sample)
-    widths = [len(filled(row)) + (filled(row)[0] == margin + 1) for row in sample]
+    widths = [0 if is_setting(row) else span(row, margin) for row in sample]
     top = widths[:MAX_TITLE_ROWS]
     widest = top.index(max(top))
 
     # A row below the header is the widest if a column has no name, or a row has a cell too many.
     least = max(2, min(max(top) // 2 + 1, statistics.median_low(widths)))
-    rivals = [i for i in range(widest) if widths[i] >= least and could_be_header(sample[i])]
+    rivals = [i for i in range(widest) if widths[i] >= least and not has_values(sample[i])]
     if not rivals:
         return widest
     are_labels = not any(map(has_values, sample[rivals[0] : widest + 1]))
     is_above_values = any(map(has_values, sample[widest + 1 : widest + 2]))
     return widest if are_labels and is_above_values else rivals[0]
+
+
+def span(row: Row, margin: int) -> int:
+    """An empty corner cell counts, since an index or a pivot table leaves one."""
+    positions = filled(row)
+    return len(positions) + (positions[0] == margin + 1)
+
+
+def is_setting(row: Row) -> bool:
+    """Such as `Period:,March`."""
+    has_colon = [str(row.cells[position]).endswith((":", "：")) for position in filled(row)]
+    return has_colon[:2] == [True, False]
 
 
 def filled(row: Row) -> list[int]:
@@ -97,10 +112,6 @@ def is_value(cell: Any) -> bool:
 
 def has_values(row: Row) -> bool:
     return any(map(is_value, row.cells))
-
-
-def could_be_header(row: Row) -> bool:
-    return not has_values(row) and not any(cell.endswith((":", "：")) for cell in row.cells)
 
 
 def check_is_header(header: Row, below: list[Row], reading: Reading) -> None:
@@ -127,6 +138,17 @@ def check_is_header(header: Row, below: list[Row], reading: Reading) -> None:
 
 def is_moment(cell: Any) -> bool:
     return dates.is_date(cell) if isinstance(cell, str) else isinstance(cell, datetime.date)
+
+
+def drop_units(rows: list[Row], reading: Reading) -> None:
+    """A record would have more to say than a word above each of some numbers."""
+    if len(rows) < 2 or has_values(rows[0]):
+        return
+    pairs = list(zip_longest(rows[0].cells, rows[1].cells, fillvalue=""))
+    is_above_values = all(len(a) <= MAX_UNIT_CHARS and is_value(b) for a, b in pairs if a)
+    has_unit = not all(map(is_gap, rows[0].cells))
+    if is_above_values and (has_unit or any(b != "" and not a for a, b in pairs)):
+        reading.note_lines("Skipped as a row of units", [rows.pop(0).line])
 
 
 def drop_repeated_headers(rows: list[Row], header: Row, reading: Reading) -> None:

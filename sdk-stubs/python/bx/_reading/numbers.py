@@ -1,8 +1,9 @@
 """Numbers as people write them: 1,234.50, 1.234,50, (45.25), 12 %, $5."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
 from decimal import Decimal
+from itertools import filterfalse
 from typing import NamedTuple
 
 from bx._decoding import DIGITS_A_FLOAT_HOLDS, float_if_exact
@@ -25,15 +26,19 @@ LOOK_ALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.make
 IDENTIFIER = re.compile(r"0\d+|\d{16,}|\+[\d ]{8,}|\d+[eE]\d+")
 
 
-def digits_pattern(mark: str, grouping: str) -> re.Pattern[str]:
+def digits_pattern(mark: str, grouping: str) -> str:
     grouped = rf"[1-9]\d{{0,2}}(?P<by>[{grouping}' ])(?:\d{{3}}(?P=by))*\d{{3}}"
-    indian = r"[1-9]\d?(?:,\d\d)+,\d{3}|" if grouping == "," else ""
-    whole = rf"(?:{grouped}|{indian}0|[1-9]\d*)"
-    return re.compile(rf"(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?")
+    indian = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if grouping == "," else ""
+    whole = rf"(?:0|[1-9]\d{{0,14}}|{grouped}{indian})"
+    return rf"(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)"
 
 
-DIGITS = {".": digits_pattern(".", ","), ",": digits_pattern(",", ".")}
-PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?", re.ASCII)
+PATTERNS = {".": digits_pattern(".", ","), ",": digits_pattern(",", ".")}
+DIGITS = {mark: re.compile(rf"{form}(?:[eE][-+]?\d+)?") for mark, form in PATTERNS.items()}
+# Nearly all numbers are bare of units and brackets, and whole columns of them are done at once.
+BARE = {mark: re.compile(f"-?{form}", re.ASCII) for mark, form in PATTERNS.items()}
+DECORATION = re.compile(r"[^-0-9.\n]|-(?![0-9.])")
+INFINITY = re.compile(r"[-+]?(?:inf|Inf|Infinity)")
 TO_PLAIN = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
 
 
@@ -65,42 +70,47 @@ def is_identifier(text: str) -> bool:
     return bool(IDENTIFIER.fullmatch(text))
 
 
-def possible_marks(texts: Iterable[str]) -> set[str]:
-    """The decimal marks under which every text is a number, all in one unit."""
-    marks, units = set(MARKS), set()
-    for text in texts:
-        if PLAIN.fullmatch(text):
-            digits = text.lstrip("-")
-            unit = ""
-        elif written := dissect(text):
-            _, digits, unit = written
-        else:
-            return set()
-        marks = {mark for mark in marks if DIGITS[mark].fullmatch(digits)}
-        if digits != "0":
-            units.add(unit)
-        if not marks:
-            break
+def possible_marks(texts: list[str]) -> set[str]:
+    return {mark for mark in MARKS if are_numbers(texts, mark)}
+
+
+def are_numbers(texts: list[str], mark: str) -> bool:
+    """Under this decimal mark, and all in one unit."""
+    units: Counter[str] = Counter()
+    for text in filterfalse(BARE[mark].fullmatch, texts):
+        if written := dissect(text):
+            if not DIGITS[mark].fullmatch(written.digits):
+                return False
+            units[written.unit] += 1
+        elif not INFINITY.fullmatch(text):
+            return False
     # Amounts may drop their one currency's sign, but 5 among percentages could mean either.
-    is_mixed = len(units - {""}) > 1 or units == {"", "%"}
-    return set() if is_mixed else marks
+    if 0 < units["%"] < len(texts) - ("0" in texts):
+        return False
+    return len(units.keys() - {""}) <= 1
 
 
 def depends_on_mark(text: str) -> bool:
     return any(mark in text.translate(LOOK_ALIKES) for mark in MARKS)
 
 
+def parse_all(texts: list[str], mark: str, exact: bool) -> list[Number]:
+    lines = "\n".join(texts).translate(TO_PLAIN[mark])
+    if exact or DECORATION.search(lines):
+        return [parse(text, mark, exact) for text in texts]
+    if "." not in lines:
+        return list(map(int, lines.split()))
+    are_short = max(map(len, texts)) <= DIGITS_A_FLOAT_HOLDS
+    return list(map(float if are_short else float_if_exact, lines.split()))
+
+
 def parse(text: str, mark: str, exact: bool) -> Number:
-    if not (mark == "." and PLAIN.fullmatch(text)):
-        written = dissect(text)
-        assert written, "possible_marks has accepted it"
+    if written := dissect(text):
         text = written.sign + written.digits.translate(TO_PLAIN[mark])
         if written.unit == "%":
             text = f"{Decimal(text).scaleb(-2):e}"
     if exact:
         return Decimal(text)
-    if "e" in text or "E" in text:
+    if not written or "e" in text.lower():
         return float(text)
-    if "." not in text:
-        return int(text)
-    return float(text) if len(text) <= DIGITS_A_FLOAT_HOLDS else float_if_exact(text)
+    return float_if_exact(text) if "." in text else int(text)

@@ -19,6 +19,7 @@ NOT_TABLES = {
     b"\xff\xd8\xff": "an image",
     b"\x1f\x8b": "compressed with gzip",
 }
+FENCE = re.compile(r"```\w* *(?=[\r\n])")
 MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|table|meta|head)\b", re.IGNORECASE)
 
 
@@ -33,6 +34,7 @@ def read_table(
     dayfirst: bool | None = None,
     text: Collection[str] | bool = (),
     exact: Collection[str] = (),
+    dates: Collection[str] = (),
     keep_footer: bool = False,
     nrows: int | None = None,
     **unknown: Any,
@@ -40,7 +42,8 @@ def read_table(
     """Reads CSV, TSV, Excel, JSON or Parquet into a pandas DataFrame. Options are seldom needed.
 
     `source` is a path, a `bx.File`, bytes or an open file. `header_row` counts from 1, and is 0
-    if there is no header. `text` and `exact` name columns to keep as text or read as Decimal.
+    if there is no header. `text`, `exact` and `dates` name columns that must be text, Decimals
+    or dates.
     """
     if unknown:
         options = ", ".join(read_table.__kwdefaults__ or ())
@@ -62,6 +65,7 @@ def read_table(
         dayfirst=dayfirst,
         text=[text] if isinstance(text, str) else text,
         exact=[exact] if isinstance(exact, str) else exact,
+        dates=[dates] if isinstance(dates, str) else dates,
         keep_footer=keep_footer,
         nrows=nrows,
     )
@@ -80,7 +84,9 @@ def read(content: bytes, reading: Reading) -> Any:
         if content.startswith(signature):
             raise reading.refuse(f"it is {kind}. Tables are CSV, TSV, Excel, JSON or Parquet.")
 
-    text = encodings.decode(content, reading)
+    text = without_fence(encodings.decode(content, reading))
+    if not text or text.isspace():
+        raise reading.refuse("it is empty.")
     if MARKUP.match(text):
         raise reading.refuse("it is HTML or XML. Open it in Excel, and save it as .xlsx or .csv.")
     if records.is_json(text, reading):
@@ -90,6 +96,12 @@ def read(content: bytes, reading: Reading) -> Any:
     rows = delimited.split(text, reading)
     del text
     return conversion.to_frame(layout.columns_of(rows, reading), reading)
+
+
+def without_fence(text: str) -> str:
+    """A table that was copied from a chat comes inside Markdown's backticks."""
+    opening = FENCE.match(text)
+    return text[opening.end() :].rstrip().removesuffix("```") if opening else text
 
 
 def read_sheet(book: workbooks.Workbook, reading: Reading) -> Any:

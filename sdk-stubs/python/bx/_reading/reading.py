@@ -38,6 +38,7 @@ class Reading:
     dayfirst: bool | None = None
     text: Collection[str] | bool = ()
     exact: Collection[str] = ()
+    dates: Collection[str] = ()
     keep_footer: bool = False
     nrows: int | None = None
 

@@ -58,10 +58,11 @@ def records_in(value: Any, reading: Reading) -> list[Record]:
 
 
 def named_rows(names: list[Any], rows: list[Any], reading: Reading) -> list[Record]:
+    names = [str(name) for name in names]
     for number, row in enumerate(rows, start=1):
         if not isinstance(row, list) or len(row) != len(set(names)):
             raise reading.refuse(f"row {number} does not have one value for each column name.")
-    return [dict(zip(map(str, names), row, strict=True)) for row in rows]
+    return [dict(zip(names, row, strict=True)) for row in rows]
 
 
 def records_in_object(members: Record, reading: Reading) -> list[Record]:

@@ -10,6 +10,7 @@ from bx._reading.reading import Reading, Row
 ZIP = b"PK\x03\x04"
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 DIGITS_EXCEL_KEEPS = 15
+MAX_COVER_LINES = 10
 
 
 def is_workbook(content: bytes) -> bool:
@@ -36,14 +37,23 @@ class Workbook:
         if reading.sheet is not None:
             return rows_of(self._load(self._find(reading.sheet, reading), reading))
 
+        name, sheet = self._first_table(reading)
+        if others := [other for other in self.visible_sheets if other != name]:
+            reading.notes.append(f"Read the sheet {name!r}. Pass sheet= for one of {others}.")
+        return rows_of(sheet)
+
+    def _first_table(self, reading: Reading) -> tuple[str, Any]:
+        """Passes over a cover of a few lines, unless there is nothing else."""
+        covers = []
         for name in self.visible_sheets:
             sheet = self._load(name, reading)
-            if not sheet.height:
-                continue
-            if others := [other for other in self.visible_sheets if other != name]:
-                reading.notes.append(f"Read the sheet {name!r}. Pass sheet= for one of {others}.")
-            return rows_of(sheet)
-        return iter(())
+            if min(sheet.height, sheet.width) > 1 or sheet.height > MAX_COVER_LINES:
+                return name, sheet
+            if sheet.height:
+                covers.append((name, sheet))
+        if not covers:
+            raise reading.refuse("it is empty.")
+        return covers[0]
 
     def _find(self, wanted: str | int, reading: Reading) -> str:
         names: list[str] = self._book.sheet_names
