@@ -13,6 +13,8 @@ export const catalogViewSchema = z.strictObject({
 });
 export type CatalogView = z.infer<typeof catalogViewSchema>;
 
+export const operationParamsSchema = z.object({ name: z.string().max(300) });
+
 export const catalogQuerySchema = listQuerySchema.extend({
   ...catalogViewSchema.shape,
   q: z.string().max(500).optional().describe('Words to search for'),
@@ -53,6 +55,7 @@ export const catalogEntrySchema = catalogItemSchema.extend({
     .describe('What bx.describe prints'),
   reasons: z.array(z.string()).describe('Why the access is what it is'),
   masks: z.array(z.object({ path: z.string(), kind: z.string(), role: z.string() })),
+  textMasks: z.array(z.object({ pattern: z.string(), kind: z.string(), role: z.string() })),
   rows: z.array(z.object({ role: z.string(), rule: z.string() })).describe('The row scope'),
 });
 export type CatalogEntry = z.infer<typeof catalogEntrySchema>;

@@ -1,9 +1,14 @@
 import type { Field, Operation, Parameter } from './operation.js';
 import { type Language, operationName, parameterName } from './spelling.js';
-import { fittedTypeText, typeText } from './type-text.js';
+import { fitted, typeText } from './type-text.js';
 
 const MAX_SHOWN_FIELDS = 40;
-const MAX_SHAPE_CHARS = 2000;
+const MAX_BRIEF_CHARS = 160;
+/** For the records within records. In a write, what to send matters more than what comes back. */
+const NESTED_CHARS = {
+  read: { parameters: 600, result: 1700 },
+  write: { parameters: 2400, result: 300 },
+};
 const MAX_GLOSSARY_ENTRIES = 10;
 
 export function signatureOf(operation: Operation, language: Language = 'python'): string {
@@ -18,6 +23,16 @@ export function signatureOf(operation: Operation, language: Language = 'python')
   const list = shown.join(', ');
   const isBare = language === 'python' || !list;
   return `${operationName(operation, language)}(${isBare ? list : `{ ${list} }`})`;
+}
+
+/** For a list of many: a long signature keeps only what is required. */
+export function briefSignatureOf(operation: Operation, language: Language): string {
+  const whole = signatureOf(operation, language);
+  const parameters = operation.parameters.filter(({ required }) => required);
+  if (whole.length <= MAX_BRIEF_CHARS || parameters.length === operation.parameters.length)
+    return whole;
+  const required = signatureOf({ ...operation, parameters }, language);
+  return required.replace(/( \})?\)$/, `${parameters.length > 0 ? ', ' : ''}…$&`);
 }
 
 /** The whole result as one type. */
@@ -38,22 +53,24 @@ export function returnsOf(
   return typeText({ type, fields: [...fields.slice(0, maxFields), ...more] }, language, 1);
 }
 
-/** What `bx.describe` prints. */
+/** What `bx.describe` prints. It aims to fit in what a model is shown of a cell. */
 export function describeOperation(operation: Operation, language: Language = 'python'): string {
   const { effect, summary, description, parameters } = operation;
-  const result = fittedTypeText(resultOf(operation), language, MAX_SHAPE_CHARS);
+  const { type, fields = [] } = resultOf(operation);
+  const shape = { type, fields: fitted(fields, NESTED_CHARS[effect].result) };
   return [
-    `bx.${signatureOf(operation, language)} -> ${result}`,
+    `bx.${signatureOf(operation, language)} -> ${typeText(shape, language, Infinity)}`,
     `[${effect}] ${summary}`,
     ...(description ? [description] : []),
-    ...parameters.flatMap((parameter) => noteOn(operation, parameter, language)),
+    ...fitted(parameters, NESTED_CHARS[effect].parameters).flatMap((parameter) =>
+      noteOn(operation, parameter, language),
+    ),
     ...glossaryNotes(operation),
   ].join('\n  ');
 }
 
 function noteOn(operation: Operation, parameter: Parameter, language: Language): string[] {
-  const share = MAX_SHAPE_CHARS / operation.parameters.filter(({ fields }) => fields).length;
-  const shape = parameter.fields && fittedTypeText(parameter, language, share);
+  const shape = parameter.fields && typeText(parameter, language, Infinity);
   const note = [parameter.description, shape].filter(Boolean).join(' ');
   return note ? [`${parameterName(operation, parameter.name, language)}: ${note}`] : [];
 }

@@ -1,20 +1,45 @@
-import type { CatalogItem } from '@bx/api';
-import { signatureOf } from './describe.js';
-import type { Operation } from './operation.js';
-import type { Language } from './spelling.js';
+import type { CatalogEntry, CatalogField, CatalogItem } from '@bx/api';
+import { describeOperation, signatureOf } from './describe.js';
+import type { Field, Operation } from './operation.js';
+
+type Access = CatalogItem['access'];
+type Explanation = Pick<CatalogEntry, 'access' | 'reasons' | 'masks' | 'textMasks' | 'rows'>;
 
 interface Rights {
   mayUse(operation: Operation): boolean;
   needsApproval(operation: Operation): boolean;
 }
 
-export function toItem(operation: Operation, rights: Rights, language?: Language): CatalogItem {
+export function toItem(operation: Operation, rights: Rights): CatalogItem {
   const { name, summary, effect } = operation;
-  const signature = signatureOf(operation, language);
+  const signature = signatureOf(operation);
   return { name, summary, effect, signature, access: accessTo(operation, rights) };
 }
 
-function accessTo(operation: Operation, rights: Rights): CatalogItem['access'] {
+/** All that is known of an operation, with what a role may do with it and see of it. */
+export function toEntry(operation: Operation, explanation: Explanation): CatalogEntry {
+  const { name, summary, description, effect, parameters, returns } = operation;
+  const { access, reasons, masks, textMasks, rows } = explanation;
+  return {
+    ...{ name, summary, description, effect, access, reasons, masks, textMasks, rows },
+    signature: signatureOf(operation),
+    parameters: flattened(parameters),
+    returns: { list: returns.list, type: returns.type, fields: flattened(returns.fields) },
+    text: {
+      python: describeOperation(operation, 'python'),
+      javascript: describeOperation(operation, 'javascript'),
+    },
+  };
+}
+
+function flattened(fields: (Field & { description?: string })[], prefix = ''): CatalogField[] {
+  return fields.flatMap(({ name, type, required, description, fields: inner = [] }) => [
+    { name: prefix + name, type, required, description },
+    ...flattened(inner, `${prefix}${name}.`),
+  ]);
+}
+
+function accessTo(operation: Operation, rights: Rights): Access {
   if (!rights.mayUse(operation)) return 'denied';
   if (operation.effect === 'read') return 'read';
   return rights.needsApproval(operation) ? 'approval' : 'unattended';

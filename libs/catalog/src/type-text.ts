@@ -2,7 +2,6 @@ import type { Field } from './operation.js';
 import { isIdentifier, type Language } from './spelling.js';
 
 const TOKEN = /"(?:[^"\\]|\\.)*"|list\[|[|\]]|[^|\]]+/g;
-const MAX_DEPTH = 3;
 
 export const JAVASCRIPT_TYPES: Record<string, string> = {
   str: 'string',
@@ -63,14 +62,19 @@ export function typeText(
   });
 }
 
-/** As many levels of a type as fit. The first is always shown. */
-export function fittedTypeText(
-  field: Pick<Field, 'type' | 'fields'>,
-  language: Language,
-  maxChars: number,
-): string {
-  for (let depth = MAX_DEPTH; ; depth--) {
-    const text = typeText(field, language, depth);
-    if (text.length <= maxChars || depth === 1) return text;
+/** These fields, with as many of the records within them spelt out as `maxChars` allows. */
+export function fitted<T extends Field>(fields: T[], maxChars: number): T[] {
+  const top = fields.map((field) => ({ ...field }));
+  const queue: Field[] = [...top];
+  let room = maxChars;
+
+  for (const field of queue) {
+    if (!field.fields) continue;
+    const cost = typeText(field, 'python', 1).length;
+    const fits = cost <= room;
+    field.fields = fits ? field.fields.map((inner) => ({ ...inner })) : undefined;
+    if (fits) room -= cost;
+    queue.push(...(field.fields ?? []));
   }
+  return top;
 }

@@ -1,17 +1,19 @@
 import {
+  briefSignatureOf,
   describeOperation,
   type Language,
+  type Operation,
   searchOperations,
   signatureOf,
-  toItem,
 } from '@bx/catalog';
-import { BxError } from '@bx/errors';
+import { BxError, didYouMean } from '@bx/errors';
 import type { CallOutcome } from '@bx/journal';
 import { isJsonObject, type Json } from '@bx/json';
+import { ScriptLibrary } from '@bx/scripts';
 import { assertOwnFailure, type Call, journalFinished } from './call.js';
 import { failureOf } from './failure.js';
 
-const MAX_RESULTS = 20;
+const MAX_RESULTS = 10;
 const MAX_LOOKUPS = 2000;
 const MAX_TEXT_CHARS = 500;
 
@@ -25,7 +27,7 @@ export async function lookUpCatalog(call: Call, number: number): Promise<CallOut
   }
   let outcome: CallOutcome;
   try {
-    outcome = { result: call.name === 'catalog.search' ? search(call) : describe(call) };
+    outcome = { result: await (call.name === 'catalog.search' ? search(call) : describe(call)) };
   } catch (error) {
     assertOwnFailure(error);
     outcome = { error: failureOf(call, error) };
@@ -33,21 +35,20 @@ export async function lookUpCatalog(call: Call, number: number): Promise<CallOut
   return journalFinished(call, outcome);
 }
 
-function search({ directory, identity, rights, args }: Call): Json {
+async function search(call: Call): Promise<Json> {
+  const { directory, identity, rights, args } = call;
   const query = textOf(args, 'query');
-  const found = searchOperations(directory.usable(identity.tenant, rights), query);
-  return (query.trim() ? found.slice(0, MAX_RESULTS) : found).map((operation) =>
-    toItem(operation, rights, languageOf(args)),
-  );
+  const usable = directory.usable(identity.tenant, rights);
+  const found = searchOperations([...usable, ...(await scriptsOver(call, usable))], query);
+  return (query.trim() ? found.slice(0, MAX_RESULTS) : found).map((operation) => {
+    const { name, summary, effect } = operation;
+    return { name, summary, effect, signature: briefSignatureOf(operation, languageOf(args)) };
+  });
 }
 
-function describe({ directory, identity, rights, args }: Call): Json {
-  const { operation } = directory.find(
-    identity.tenant,
-    textOf(args, 'name').replace(/^bx\./, ''),
-    rights,
-  );
-  rights.authorize(operation);
+async function describe(call: Call): Promise<Json> {
+  const { args } = call;
+  const operation = await find(call, textOf(args, 'name').replace(/^bx\./, ''));
   return {
     name: operation.name,
     text: describeOperation(operation, languageOf(args)),
@@ -56,6 +57,28 @@ function describe({ directory, identity, rights, args }: Call): Json {
     effect: operation.effect,
     fields: operation.returns.fields.map((field) => field.name),
   };
+}
+
+async function find(call: Call, name: string): Promise<Operation> {
+  const { directory, identity, rights } = call;
+  if (!name.startsWith('scripts.')) {
+    const { operation } = directory.find(identity.tenant, name, rights);
+    rights.authorize(operation);
+    return operation;
+  }
+
+  const scripts = await scriptsOver(call, directory.usable(identity.tenant, rights));
+  const script = scripts.find((one) => one.name === name);
+  if (script) return script;
+  const advice = didYouMean(
+    name,
+    scripts.map((one) => one.name),
+  );
+  throw new BxError('unknown_operation', `There is no operation "${name}".${advice}`);
+}
+
+function scriptsOver({ platform, identity }: Call, usable: Operation[]): Promise<Operation[]> {
+  return new ScriptLibrary(platform).operationsOver(identity.tenant, usable);
 }
 
 function languageOf(args: Json): Language {

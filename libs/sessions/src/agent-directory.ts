@@ -1,21 +1,16 @@
-import {
-  type Agent,
-  type CatalogItem,
-  type CatalogQuery,
-  type List,
-  type ListQuery,
-  pageOf,
-} from '@bx/api';
-import { type Operation, PublishedCatalogs, searchOperations, toItem } from '@bx/catalog';
+import { type Agent, type List, type ListQuery, pageOf } from '@bx/api';
+import { type Operation, PublishedCatalogs } from '@bx/catalog';
 import type { AgentConfig, TenantConfig } from '@bx/config';
 import { BxError, didYouMean } from '@bx/errors';
 import type { Platform } from '@bx/platform';
 import { type Caller, Rights } from '@bx/policy';
+import { CatalogViews } from './catalog-views.js';
 
 export const LANGUAGES = ['python'];
 
 /** A tenant's agents, and what a caller may do through each. */
 export class AgentDirectory {
+  readonly catalog = new CatalogViews(this);
   private readonly catalogs: PublishedCatalogs;
 
   constructor(private readonly platform: Platform) {
@@ -42,20 +37,18 @@ export class AgentDirectory {
     return new Rights(this.tenantOf(caller), caller, agents);
   }
 
-  async usableOperations(caller: Caller, agent?: string): Promise<Operation[]> {
-    const rights = this.rightsOf(caller, agent);
-    const operations = await this.catalogs.operationsOf(caller.tenant);
-    return operations.filter((operation) => rights.mayUse(operation));
+  roleNames(caller: Caller): string[] {
+    return [...this.tenantOf(caller).roles.keys()];
   }
 
-  async catalog(caller: Caller, query: CatalogQuery): Promise<List<CatalogItem>> {
-    const usable = await this.usableOperations(caller, query.agent);
-    const rights = this.rightsOf(caller, query.agent);
-    const found = searchOperations(usable, query.q ?? '');
-    return pageOf(
-      found.map((operation) => toItem(operation, rights)),
-      query,
-    );
+  /** All of the tenant's, whoever may use them. */
+  operationsOf({ tenant }: Caller): Promise<Operation[]> {
+    return this.catalogs.operationsOf(tenant);
+  }
+
+  async usableOperations(caller: Caller, agent?: string): Promise<Operation[]> {
+    const rights = this.rightsOf(caller, agent);
+    return (await this.operationsOf(caller)).filter((operation) => rights.mayUse(operation));
   }
 
   private tenantOf({ tenant }: Caller): TenantConfig {

@@ -17,7 +17,40 @@ export class CatalogController {
   listCatalog(
     @Input() { caller, query }: Request<never, api.CatalogQuery>,
   ): Promise<api.List<api.CatalogItem>> {
-    return this.agents.catalog(caller, query);
+    return this.agents.catalog.list(caller, query);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/catalog/stubs',
+    summary: 'Get Python and TypeScript declarations of the operations that the caller may use',
+    query: api.catalogViewSchema,
+    returns: api.stubsSchema,
+  })
+  getStubs(@Input() { caller, query }: Request<never, api.CatalogView>): Promise<api.Stubs> {
+    return this.agents.catalog.stubs(caller, query);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/catalog/:name',
+    summary: 'Describe an operation, and explain what the caller may do with it and see of it',
+    params: api.operationParamsSchema,
+    query: api.catalogViewSchema,
+    returns: api.catalogEntrySchema,
+  })
+  getCatalogEntry(
+    @Input() { caller, params, query }: Request<never, api.CatalogView, { name: string }>,
+  ): Promise<api.CatalogEntry> {
+    return this.agents.catalog.entry(caller, params.name, query);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/roles',
+    summary: "List the tenant's own roles, for admins and auditors",
+    query: api.listQuerySchema,
+    returns: api.listOf(api.roleSchema),
+  })
+  listRoles(@Input() { caller, query }: Request<never, api.ListQuery>): api.List<api.Role> {
+    return this.agents.catalog.roles(caller, query);
   }
 
   @Endpoint({

@@ -2,6 +2,7 @@ import {
   chooseRowsKey,
   isAside,
   isEnvelope,
+  isUsualRowsKey,
   namesOneRecord,
   WRAPPERS,
 } from '../paging/envelope.js';
@@ -22,6 +23,8 @@ export interface DeclaredRows {
   others: string[];
   /** Nothing would be lost if only the rows were returned. */
   isAllThereIs: boolean;
+  /** `/Invoices/{id}` may answer `{ Invoices: [one] }`, in the same form as the list does. */
+  isWrappedRecord: boolean;
 }
 
 export function importResponse(document: OpenApiDocument, spec: OperationObject): DeclaredResponse {
@@ -80,13 +83,15 @@ export function findDeclaredRows(
   );
   const others = levels.flat();
   const telling = levels.flatMap((keys, depth) => keys.filter((key) => !isAside(key, path[depth])));
-  const isAllThereIs =
-    path.length === 0 ||
-    (telling.length > 0 ? isEnvelope(route, telling, '') : !namesOneRecord(route));
+  const isWrappedRecord =
+    namesOneRecord(route) && path.length > 0 && !isUsualRowsKey(path.at(-1) ?? '');
+  const isPage = telling.length > 0 ? isEnvelope(route, telling, '') : !namesOneRecord(route);
+  const isAllThereIs = path.length === 0 || (isPage && !isWrappedRecord);
   return {
     path,
     others,
     isAllThereIs,
+    isWrappedRecord,
     row: flattenOrAny(document, path.reduce(field, response).items),
   };
 }

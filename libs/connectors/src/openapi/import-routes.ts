@@ -126,7 +126,7 @@ function importRoute(source: Source, endpoint: Declared & { name: string }): Rou
     body,
     accept: response.accept,
     returnsFile: response.kind === 'file',
-    paging: isPageable ? plan : 'none',
+    paging: plan ?? (isPageable && !rows?.isWrappedRecord ? undefined : 'none'),
   };
   const declaration = { name: `${connector}.${name}`, effect, spec, response, rows };
   return { ...route, operation: describeRoute(document, route, declaration) };

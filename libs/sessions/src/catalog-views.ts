@@ -1,0 +1,72 @@
+import * as api from '@bx/api';
+import { type Operation, searchOperations, stubsFor, toEntry, toItem } from '@bx/catalog';
+import { BxError, didYouMean } from '@bx/errors';
+import { type Caller, canAudit, explainAccess, type Rights } from '@bx/policy';
+
+interface Source {
+  operationsOf(caller: Caller): Promise<Operation[]>;
+  rightsOf(caller: Caller, agent?: string): Rights;
+  roleNames(caller: Caller): string[];
+}
+
+/** The catalog as a caller sees it or, for those who review access, as any role would. */
+export class CatalogViews {
+  constructor(private readonly source: Source) {}
+
+  async list(caller: Caller, query: api.CatalogQuery): Promise<api.List<api.CatalogItem>> {
+    if (query.denied) assertReviewer(caller, 'list what may not be used');
+    const { rights, operations } = await this.viewOf(caller, query, query.denied);
+    const page = api.pageOf(searchOperations(operations, query.q ?? ''), query);
+    return { ...page, items: page.items.map((operation) => toItem(operation, rights)) };
+  }
+
+  async entry(caller: Caller, name: string, view: api.CatalogView): Promise<api.CatalogEntry> {
+    const { rights, operations } = await this.viewOf(caller, view, canAudit(caller));
+    const operation = operations.find((one) => one.name === name);
+    if (operation) return toEntry(operation, explainAccess(rights, operation));
+
+    const advice = didYouMean(
+      name,
+      operations.map((one) => one.name),
+    );
+    throw new BxError('not_found', `There is no operation "${name}" that you may see.${advice}`);
+  }
+
+  async stubs(caller: Caller, view: api.CatalogView): Promise<api.Stubs> {
+    return stubsFor((await this.viewOf(caller, view)).operations);
+  }
+
+  roles(caller: Caller, page: api.ListQuery): api.List<api.Role> {
+    assertReviewer(caller, 'list roles');
+    return api.pageOf(
+      this.source.roleNames(caller).map((name) => ({ name })),
+      page,
+    );
+  }
+
+  private async viewOf(
+    caller: Caller,
+    { agent, role }: api.CatalogView,
+    withDenied = false,
+  ): Promise<{ rights: Rights; operations: Operation[] }> {
+    const viewer = role === undefined ? caller : this.holding(caller, role);
+    const rights = this.source.rightsOf(viewer, agent);
+    const all = await this.source.operationsOf(caller);
+    return { rights, operations: all.filter((one) => withDenied || rights.mayUse(one)) };
+  }
+
+  private holding(caller: Caller, list: string): Caller {
+    assertReviewer(caller, 'see the catalog as another role');
+    const known = this.source.roleNames(caller);
+    const roles = list.split(',').map((name) => name.trim());
+    const unknown = roles.find((name) => !known.includes(name));
+    if (unknown === undefined) return { ...caller, roles };
+    const advice = didYouMean(unknown, known) || ` Roles: ${known.join(', ') || 'none'}.`;
+    throw new BxError('invalid_request', `There is no role "${unknown}".${advice}`);
+  }
+}
+
+function assertReviewer(caller: Caller, action: string): void {
+  if (!canAudit(caller))
+    throw new BxError('forbidden', `Only an admin or an auditor may ${action}.`);
+}
