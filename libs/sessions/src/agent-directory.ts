@@ -18,8 +18,7 @@ export class AgentDirectory {
   }
 
   list(caller: Caller, page: ListQuery): List<Agent> {
-    const names = [...this.tenantOf(caller).agents.keys()];
-    const agents = names.map((name) => ({ name, languages: LANGUAGES }));
+    const agents = [...this.tenantOf(caller).agents].map(([name, { languages }]) => ({ name, languages }));
     return pageOf(agents, page);
   }
 
