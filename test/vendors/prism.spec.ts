@@ -1,0 +1,85 @@
+import { spawn } from 'node:child_process';
+import { createRequire } from 'node:module';
+import type { Field } from '@bx/catalog';
+import type { UpstreamError } from '@bx/connectors';
+import type { Json, JsonObject } from '@bx/json';
+import { expect, it } from '@jest/globals';
+import { eventually } from '../support/eventually.js';
+import { atEnd } from '../support/scratch.js';
+import { connectExample, DOCUMENTS, GUID, type Vendor, withDocuments } from './vendors.js';
+
+const PRISM = createRequire(import.meta.url).resolve('@stoplight/prism-cli');
+
+const SAMPLES: Record<string, Json> = {
+  int: 1,
+  float: 1.5,
+  Decimal: 12.5,
+  bool: true,
+  'date str': '2026-03-09T00:00:00+09:00',
+  'date-time str': '2026-03-09T10:00:00Z',
+  File: { $file: { name: 'a.bin', mediaType: 'image/png', base64: 'iVBORw==' } },
+};
+/** Where a schema asks for more than the catalog's type shows. */
+const BY_NAME: Record<string, Json> = { currency: 'EUR', currencyCode: 'EUR' };
+
+/** Built from the catalog alone, as a model would: what is required, and one field of each body. */
+function sampleOf({ name, type, fields = [] }: Field): Json {
+  if (name in BY_NAME && type.startsWith('str')) return BY_NAME[name]!;
+  if (type.startsWith('list[')) return [sampleOf({ name, type: type.slice(5), fields })];
+  const first = type.split(/[|\]]/)[0]!;
+  if (first === 'dict') return requiredOf(fields);
+  return first.startsWith('"') ? JSON.parse(first) : (SAMPLES[first] ?? GUID);
+}
+
+function requiredOf(fields: Field[], also: (field: Field) => boolean = () => false): JsonObject {
+  const wanted = fields.filter((field) => field.required || also(field));
+  return Object.fromEntries(wanted.map((field) => [field.name, sampleOf(field)]));
+}
+
+async function startPrism(vendor: Vendor) {
+  const child = spawn(process.execPath, [PRISM, 'mock', '-h', '127.0.0.1', '-p', '0', DOCUMENTS[vendor]], { env: {} });
+  let output = '';
+  child.stdout.on('data', (text) => (output += text));
+  child.stderr.on('data', (text) => (output += text));
+  atEnd(() => child.kill());
+  const url = await eventually(() => /listening on (http:\/\/[\d.]+:\d+)/.exec(output)?.[1], 100_000);
+  return { url, stop: () => child.kill() };
+}
+
+withDocuments('Prism, which checks requests against the same document,', () => {
+  it.each<[Vendor, number, string, JsonObject]>([
+    ['xero', 235, 'PUT /Accounts', { Code: 7 }],
+    ['business-central', 324, `POST /companies(${GUID})/currencies`, { code: 7 }],
+    ['amazon-vendor', 4, 'POST /vendor/orders/v1/acknowledgements', { acknowledgements: 7 }],
+    ['adyen', 12, 'POST /transfers', { amount: 7 }],
+  ])('accepts a request for every operation of %s', async (vendor, count, route, badBody) => {
+    const prism = await startPrism(vendor);
+    const { connector, send } = await connectExample(vendor, prism.url, { hide: [], errorWhen: undefined });
+    expect([connector.operations.length, connector.skipped]).toEqual([count, []]);
+
+    const refused: string[] = [];
+    for (const { name, parameters, returns } of connector.operations) {
+      const extra = parameters.findLast(({ inBody, type }) => inBody && /^(list|Decimal|date|bool)/.test(type));
+      try {
+        const args = requiredOf(parameters, (one) => one === extra);
+        const reply = await send(name.slice('erp.'.length), args, { first: 1 });
+        expect([name, reply.kind === 'list']).toEqual([name, returns.list]);
+        // Prism has only one page to give.
+        if (reply.kind === 'list') await reply.pages[Symbol.asyncIterator]().next();
+      } catch (error) {
+        const { message, facts } = error as UpstreamError;
+        refused.push(`${name}: ${message.slice(0, 150)} ${JSON.stringify(facts?.body)?.slice(0, 300)}`);
+      }
+    }
+    expect(refused).toEqual([]);
+
+    const [method, path] = route.split(' ');
+    const control = await fetch(prism.url + path, {
+      method,
+      body: JSON.stringify(badBody),
+      headers: { 'content-type': 'application/json', authorization: 'Bearer a', 'x-api-key': 'a', 'xero-tenant-id': 'a' },
+    });
+    expect([400, 422]).toContain(control.status);
+    prism.stop();
+  }, 300_000);
+});
