@@ -13,7 +13,7 @@ export interface BxError extends Error {
   details: Record<string, unknown>;
 }
 
-type ArgumentList<Arguments> = object extends Arguments ? [args?: Arguments] : [args: Arguments];
+type ArgumentList<Arguments> = Record<string, never> extends Arguments ? [args?: Arguments] : [args: Arguments];
 
 export interface Operation<Arguments, Result> {
   (...args: ArgumentList<Arguments>): Promise<Result>;

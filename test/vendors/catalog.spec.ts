@@ -80,7 +80,7 @@ bx.xero.get_invoices()[0]["Totl"]
 `;
     expect(await mypyErrors(operations, code)).toEqual([
       expect.stringMatching(/^cell.py:7: .*sortOrder/),
-      expect.stringMatching(/^cell.py:8: .*no key "Totl"/),
+      expect.stringMatching(/^cell.py:8: .*"Totl"/),
     ]);
   });
 

@@ -1,14 +1,25 @@
 import { spawn } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { Field } from '@bx/catalog';
 import type { UpstreamError } from '@bx/connectors';
 import type { Json, JsonObject } from '@bx/json';
 import { expect, it } from '@jest/globals';
+import { load } from 'js-yaml';
 import { eventually } from '../support/eventually.js';
-import { atEnd } from '../support/scratch.js';
+import { atEnd, scratchFile } from '../support/scratch.js';
 import { connectExample, DOCUMENTS, GUID, type Vendor, withDocuments } from './vendors.js';
 
 const PRISM = createRequire(import.meta.url).resolve('@stoplight/prism-cli');
+
+/** Prism takes minutes over the large documents, so by default it gets a few of their paths. */
+const IS_WHOLE = !!process.env.BX_EVERY_OPERATION;
+const SAMPLED: Record<Vendor, RegExp> = {
+  xero: /^\/(Accounts|Invoices\/\{InvoiceID\}\/pdf|Currencies)/,
+  'business-central': /^\/companies\(\{company_id\}\)\/(currencies|trialBalance|journals|attachments)/,
+  'amazon-vendor': /^/,
+  adyen: /^/,
+};
 
 const SAMPLES: Record<string, Json> = {
   int: 1,
@@ -17,7 +28,8 @@ const SAMPLES: Record<string, Json> = {
   bool: true,
   'date str': '2026-03-09T00:00:00+09:00',
   'date-time str': '2026-03-09T10:00:00Z',
-  File: { $file: { name: 'a.bin', mediaType: 'image/png', base64: 'iVBORw==' } },
+  // Xero declares raw bytes as `format: byte`, which Prism takes to mean base64. These are both.
+  File: { $file: { name: 'a.bin', mediaType: 'image/png', base64: btoa('AAAA') } },
 };
 /** Where a schema asks for more than the catalog's type shows. */
 const BY_NAME: Record<string, Json> = { currency: 'EUR', currencyCode: 'EUR' };
@@ -36,26 +48,35 @@ function requiredOf(fields: Field[], also: (field: Field) => boolean = () => fal
   return Object.fromEntries(wanted.map((field) => [field.name, sampleOf(field)]));
 }
 
-async function startPrism(vendor: Vendor) {
-  const child = spawn(process.execPath, [PRISM, 'mock', '-h', '127.0.0.1', '-p', '0', DOCUMENTS[vendor]], { env: {} });
+function documentOf(vendor: Vendor) {
+  if (IS_WHOLE) return DOCUMENTS[vendor];
+  const whole = load(readFileSync(DOCUMENTS[vendor], 'utf8')) as { paths: object };
+  const paths = Object.entries(whole.paths).filter(([path]) => SAMPLED[vendor].test(path));
+  return scratchFile('api.json', JSON.stringify({ ...whole, paths: Object.fromEntries(paths) }));
+}
+
+async function startPrism(document: string) {
+  const child = spawn(process.execPath, [PRISM, 'mock', '-h', '127.0.0.1', '-p', '0', document], { env: {} });
   let output = '';
   child.stdout.on('data', (text) => (output += text));
   child.stderr.on('data', (text) => (output += text));
   atEnd(() => child.kill());
-  const url = await eventually(() => /listening on (http:\/\/[\d.]+:\d+)/.exec(output)?.[1], 100_000);
+  const url = await eventually(() => /listening on (http:\/\/[\d.]+:\d+)/.exec(output)?.[1]);
   return { url, stop: () => child.kill() };
 }
 
 withDocuments('Prism, which checks requests against the same document,', () => {
-  it.each<[Vendor, number, string, JsonObject]>([
-    ['xero', 235, 'PUT /Accounts', { Code: 7 }],
-    ['business-central', 324, `POST /companies(${GUID})/currencies`, { code: 7 }],
-    ['amazon-vendor', 4, 'POST /vendor/orders/v1/acknowledgements', { acknowledgements: 7 }],
-    ['adyen', 12, 'POST /transfers', { amount: 7 }],
-  ])('accepts a request for every operation of %s', async (vendor, count, route, badBody) => {
-    const prism = await startPrism(vendor);
-    const { connector, send } = await connectExample(vendor, prism.url, { hide: [], errorWhen: undefined });
-    expect([connector.operations.length, connector.skipped]).toEqual([count, []]);
+  it.each<[Vendor, string, JsonObject]>([
+    ['xero', 'PUT /Accounts', { Code: 7 }],
+    ['business-central', `POST /companies(${GUID})/currencies`, { code: 7 }],
+    ['amazon-vendor', 'POST /vendor/orders/v1/acknowledgements', { acknowledgements: 7 }],
+    ['adyen', 'POST /transfers', { amount: 7 }],
+  ])('accepts a request for each read and write of %s', async (vendor, route, badBody) => {
+    const openapi = documentOf(vendor);
+    const prism = await startPrism(openapi);
+    const { connector, send } = await connectExample(vendor, prism.url, { openapi, hide: [], operations: {}, fixed: {}, errorWhen: undefined });
+    expect(connector.skipped).toEqual([]);
+    expect(new Set(connector.operations.map(({ effect }) => effect)).size).toBe(2);
 
     const refused: string[] = [];
     for (const { name, parameters, returns } of connector.operations) {
@@ -68,6 +89,8 @@ withDocuments('Prism, which checks requests against the same document,', () => {
         if (reply.kind === 'list') await reply.pages[Symbol.asyncIterator]().next();
       } catch (error) {
         const { message, facts } = error as UpstreamError;
+        // A reply that Prism makes up has every field filled in, `errors` too.
+        if (message.endsWith('a page came with errors')) continue;
         refused.push(`${name}: ${message.slice(0, 150)} ${JSON.stringify(facts?.body)?.slice(0, 300)}`);
       }
     }

@@ -6,6 +6,7 @@ import { typeText } from './type-text.js';
 const DEFAULT_TOKENS = 2000;
 const OVERVIEW_TOKENS = 220;
 const GLOSSARY_TOKENS = { listed: 600, searched: 140 };
+const MAX_CONNECTORS = 20;
 const BRIEF_FIELDS = 10;
 
 export interface PromptOptions {
@@ -94,7 +95,7 @@ function briefEntry(operation: Operation, language: Language): string {
 /** Each connector with its commonest topics, which tell the model what words to search for. */
 function overview(operations: Operation[]): string[] {
   const connectors = [...Map.groupBy(operations, (operation) => splitName(operation)[0])];
-  const share = OVERVIEW_TOKENS / connectors.length - 10;
+  const share = OVERVIEW_TOKENS / Math.min(connectors.length, MAX_CONNECTORS) - 10;
   const line = ([connector, own]: [string, Operation[]]): string => {
     const topics = [...Map.groupBy(own.flatMap(topicsOf), (topic) => topic)]
       .sort(([, a], [, b]) => b.length - a.length)
@@ -102,7 +103,7 @@ function overview(operations: Operation[]): string[] {
     const shown = takeWithin(topics, (topic) => topic, share);
     return `- ${connector} (${own.length})${shown.length > 0 ? `: ${shown.join(', ')}` : ''}`;
   };
-  const lines = takeWithin(connectors, line, OVERVIEW_TOKENS);
+  const lines = takeWithin(connectors.slice(0, MAX_CONNECTORS), line, OVERVIEW_TOKENS);
   const left = connectors.length - lines.length;
   return left > 0 ? [...lines, `- and ${left} more connectors`] : lines;
 }

@@ -6,7 +6,7 @@ const FILLERS = new Set('a all an and by for from in is me my of on or the to wi
 const MEANINGS = BUSINESS_WORDS.flatMap(([meaning, ...words]) =>
   words.map((word) => ({ word, terms: meaning.split(' ').map(stem) })),
 );
-const SYNONYMS = new Map(MEANINGS.map(({ word, terms }) => [stem(word), terms]));
+export const SYNONYMS = new Map(MEANINGS.map(({ word, terms }) => [stem(word), terms]));
 const CHINESE = MEANINGS.filter(({ word }) => /\p{sc=Han}/u.test(word));
 
 /** What a text is found by: stems of its words, and pairs of its Chinese characters. */

@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { type Operation, splitName } from './operation.js';
-import { termsOf } from './search-terms.js';
+import { SYNONYMS, termsOf } from './search-terms.js';
 
 const WEIGHTS = { name: 4, summary: 2, connector: 2, detail: 1 };
 /** For a term that the query does not have as written: a glossary's, or a near spelling. */
@@ -96,7 +96,7 @@ function queryTerms(
 
 function nearSpellings(unknown: string[], entries: Indexed[]): string[] {
   if (unknown.length === 0) return [];
-  const known = new Set<string>();
+  const known = new Set(SYNONYMS.keys());
   for (const { weights } of entries) for (const term of weights.keys()) known.add(term);
 
   const isNear = (term: string, other: string): boolean => {
@@ -105,5 +105,7 @@ function nearSpellings(unknown: string[], entries: Indexed[]): string[] {
     const allowed = term.length >= 6 ? 2 : term.length >= 4 ? 1 : 0;
     return term[0] === other[0] && distance(term, other) <= allowed;
   };
-  return [...known].filter((other) => unknown.some((term) => isNear(term, other)));
+  return [...known]
+    .filter((other) => unknown.some((term) => isNear(term, other)))
+    .flatMap((term) => SYNONYMS.get(term) ?? term);
 }

@@ -56,7 +56,8 @@ const fixed = named(
 
 const operationSchema = operationOverride.extend({
   fixed,
-  paging: z.union([z.literal('none'), pagingSchema]).optional(),
+  /** `none`, read as null, says that the response is not a list. */
+  paging: z.preprocess((value) => (value === 'none' ? null : value), pagingSchema.nullish()),
   /** The read that shows the record which this write changes. By default, GET on the same path. */
   record: relatedRead.optional(),
   /** A read that proves that this write happened, if it returns a row for which `match` holds. */

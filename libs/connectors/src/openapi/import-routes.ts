@@ -99,9 +99,9 @@ function importRoute(source: Source, endpoint: Declared & { name: string }): Rou
   const parameters = parametersOf(document, endpoint);
   const { body, fields } = importBody(document, spec);
   const response = importResponse(document, spec);
-  const own = settings?.paging === 'none' ? undefined : settings?.paging;
+  const own = settings?.paging ?? undefined;
   const rows = findDeclaredRows(document, { path, ...response }, (own ?? config.paging)?.rows);
-  const isPageable = effect === 'read' && settings?.paging !== 'none';
+  const isPageable = effect === 'read' && settings?.paging !== null;
   const read = { path, parameters, fields: body?.kind === 'json' ? fields : [], response, rows };
   const plan = isPageable
     ? importPaging(document, read, { own, shared: config.paging })
