@@ -48,7 +48,8 @@ export class OpenApiConnector implements Connector {
     config: OpenApiConnectorConfig,
     upstream: Upstream,
   ): Promise<OpenApiConnector> {
-    return new OpenApiConnector(name, config, await readDocument(config.openapi), upstream);
+    const document = await readDocument(config.openapi, config.tls);
+    return new OpenApiConnector(name, config, document, upstream);
   }
 
   prepare(operation: Operation, args: JsonObject): (invocation: Invocation) => Promise<Reply> {

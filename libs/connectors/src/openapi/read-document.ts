@@ -1,7 +1,9 @@
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { readTextFile } from '@bx/config';
+import { readTextFile, type TlsConfig } from '@bx/config';
 import { upgrade } from '@scalar/openapi-parser';
 import { CORE_SCHEMA, load as loadYaml, mergeTag, YAMLException } from 'js-yaml';
+import { type Dispatcher, fetch } from 'undici';
+import { agentFor } from '../auth/tls.js';
 import { OpenApiDocument, type Root } from './document.js';
 import { prepareSwagger } from './swagger.js';
 
@@ -20,9 +22,10 @@ const YAML_OPTIONS = {
 type Tree = Record<string, unknown>;
 
 /** Reads OpenAPI 2.0, 3.0 or 3.1, with the files that it refers to, as one 3.1 document. */
-export async function readDocument(location: string): Promise<OpenApiDocument> {
+export async function readDocument(location: string, tls?: TlsConfig): Promise<OpenApiDocument> {
   const main = /^https?:/.test(location) ? new URL(location) : pathToFileURL(location);
-  const root = await new Bundle(main).read();
+  const dispatcher = agentFor(tls, { alsoPublicCas: true });
+  const root = await new Bundle(main, dispatcher).read().finally(() => dispatcher.destroy());
   const version = Number.parseFloat(String(root.openapi ?? root.swagger)).toFixed(1);
   if (version === 'NaN' || typeof root.paths !== 'object' || !root.paths) {
     throw new Error('it is not an OpenAPI document: it needs `openapi` and `paths`');
@@ -38,19 +41,24 @@ class Bundle {
   private readonly pointers: Map<string, string>;
   private nodes = 0;
 
-  constructor(private readonly main: URL) {
+  constructor(
+    private readonly main: URL,
+    private readonly dispatcher: Dispatcher,
+  ) {
     this.pointers = new Map([[main.href, '#']]);
   }
 
   async read(): Promise<Tree> {
-    const root = { ...(this.copy(parse(await readText(this.main)), this.main, 0) as Tree) };
+    const root = {
+      ...(this.copy(parse(await readText(this.main, this.dispatcher)), this.main, 0) as Tree),
+    };
     const files: Tree = {};
     // The map grows as its files are read.
     for (const [href, pointer] of this.pointers) {
       if (pointer === '#') continue;
       const url = new URL(href);
       // Only the operations that need a missing file are lost, each with this reason.
-      const tree = await readText(url)
+      const tree = await readText(url, this.dispatcher)
         .then(parse)
         .catch(() => undefined);
       files[fileKey(url, this.main)] = this.copy(tree, url, 0);
@@ -110,10 +118,10 @@ function parse(text: string): unknown {
   }
 }
 
-async function readText(url: URL): Promise<string> {
+async function readText(url: URL, dispatcher: Dispatcher): Promise<string> {
   if (url.protocol === 'file:') return readTextFile(fileURLToPath(url), MAX_DOCUMENT_BYTES);
 
-  const response = await fetch(url, { signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
+  const response = await fetch(url, { dispatcher, signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
   if (!response.ok) throw new Error(`the server answered HTTP ${response.status}`);
   const chunks: Uint8Array[] = [];
   let size = 0;
