@@ -21,14 +21,14 @@ const exact = JSON as unknown as {
 
 const MAX_DEPTH = 100;
 
-/** Matches every number that might not print back as written, and some text that is harmless. */
-const MIGHT_CHANGE = /[\d.]{16}|\.\d*0(?!\d)|\d[eE][-+]?\d|-0(?![.\d])|0\.0{6}/;
+/** Matches every member or item that is a number and might not print back as written, and some text that is harmless. */
+const MIGHT_CHANGE = /[:,[]\s*(?:-?(?:[\d.]{16}|\d+\.\d*0(?!\d)|[\d.]+[eE]|0\.0{6})|-0(?![.\d]))/;
 
 /** Parses JSON without rounding any number. Throws a SyntaxError for bad or very deep input. */
 export function parseJson(text: string, maxDepth = MAX_DEPTH): Json {
   const plain = JSON.parse(text) as Json;
   if (!isShallow(plain, maxDepth)) throw new SyntaxError(`JSON is nested over ${maxDepth} deep`);
-  if (!MIGHT_CHANGE.test(text)) return plain;
+  if (typeof plain !== 'number' && !MIGHT_CHANGE.test(text)) return plain;
 
   return exact.parse(text, (_key, value, { source }) =>
     typeof value === 'number' && source && String(value) !== source ? exact.rawJSON(source) : value,
@@ -37,7 +37,11 @@ export function parseJson(text: string, maxDepth = MAX_DEPTH): Json {
 
 function isShallow(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return true;
-  return levels > 0 && Object.values(value).every((child) => isShallow(child, levels - 1));
+  if (levels === 0) return false;
+  if (Array.isArray(value)) return value.every((item) => isShallow(item, levels - 1));
+  // Object.values would make an array for every row of a list.
+  for (const key in value) if (!isShallow(value[key as keyof object], levels - 1)) return false;
+  return true;
 }
 
 export function isRawNumber(value: unknown): value is RawNumber {
