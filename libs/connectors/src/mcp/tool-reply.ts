@@ -10,7 +10,7 @@ export function toReply({
   structuredContent,
   content = [],
 }: CallToolResult): Exclude<Reply, { kind: 'list' }> {
-  if (structuredContent != null) {
+  if (structuredContent) {
     const value = fromSdk(structuredContent);
     return typeof value === 'string' ? { kind: 'text', value } : { kind: 'value', value };
   }

@@ -152,7 +152,7 @@ describe('a long result', () => {
 
   it('is streamed, and gives its connection back when the reader stops', async () => {
     const { send } = await database(endless, { maxConcurrent: 1 }, await state.newProxy());
-    for (const _again of [1, 2]) {
+    for (let count = 0; count < 2; count++) {
       const reply = await send('q');
       for await (const { rows } of reply.kind === 'list' ? reply.pages : []) {
         expect(rows[0]).toEqual({ n: 1 });
@@ -166,7 +166,8 @@ describe('a long result', () => {
     const host = await state.newProxy('switched');
     const reply = await (await database(endless, {}, host)).send('q');
     const reading = async () => {
-      for await (const _page of reply.kind === 'list' ? reply.pages : []) {
+      for await (const { rows } of reply.kind === 'list' ? reply.pages : []) {
+        expect(rows[0]).toEqual({ n: 1 });
         await connectorStates.disable(host.platform.db.tenant(host.tenant), 'erp', 'al');
       }
     };
