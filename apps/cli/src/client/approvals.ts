@@ -1,4 +1,4 @@
-import type { Approval, Change, Settlement } from '@bx/api';
+import type { Approval, ReviewedChange, Settlement } from '@bx/api';
 import { isJsonObject } from '@bx/json';
 import { heading, indented, print, printJson } from '../terminal.js';
 import { connect, type Output } from './connection.js';
@@ -34,8 +34,12 @@ export function describeChange({
   before,
   after,
   status,
-}: Change): string {
+  hiddenFields,
+  outOfScope,
+}: ReviewedChange): string {
   const lines = [`${operation} ${JSON.stringify(args)} [${status}]`];
+  if (outOfScope) lines.push('  The record is outside your rows.');
+  if (hiddenFields) lines.push(`  Changes what is masked for you: ${hiddenFields.join(', ')}`);
   if (!isJsonObject(before) || !isJsonObject(after)) return lines.join('\n');
   for (const field of new Set([...Object.keys(before), ...Object.keys(after)])) {
     const [from, to] = [before, after].map((record) => JSON.stringify(record[field] ?? null));
@@ -53,6 +57,7 @@ function printApproval({
   requirements,
   changes,
   code,
+  viewer,
 }: Approval): void {
   heading(
     `${id}: ${kind === 'write' ? `${subject} asks to write` : `did ${subject}'s write happen?`}`,
@@ -64,6 +69,8 @@ function printApproval({
     goal && `Goal: ${goal}`,
     reason && `Reason: ${reason}`,
     ...needs,
+    viewer?.obstacle?.startsWith('hidden') &&
+      'You cannot see all that changes, so you may only reject it.',
     ...changes.map(describeChange),
   ];
   print(indented([...lines, `Code:\n${indented(code)}`].filter(Boolean).join('\n')));

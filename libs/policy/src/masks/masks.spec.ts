@@ -77,6 +77,35 @@ describe('masking', () => {
     });
   });
 
+  it('reads a dot or a nesting as one more separator', () => {
+    const row = { 'Bank.Account': 'a', bank: { account: 'b' }, ownerName: 'c', name: 'd' };
+    expect(mask({ bank_account: 'redact', 'owner.name': 'redact' }, row)).toEqual({
+      'Bank.Account': '***',
+      bank: { account: '***' },
+      ownerName: '***',
+      name: 'd',
+    });
+  });
+
+  it('finds a field that is named beside its value', () => {
+    const fields: Json = [
+      { name: 'Salary', value: 90001 },
+      { name: 'desk', value: 4 },
+    ];
+    expect(mask({ salary: 'redact' }, fields)).toEqual([
+      { name: 'Salary', value: '***' },
+      { name: 'desk', value: 4 },
+    ]);
+  });
+
+  it("removes a masked field's value from the rest of an error", () => {
+    const masker = new Masker(rulesOf({ iban: 'redact' }), new CallTokens(tokenizer));
+    const body = { loc: ['body', 'iban'], input: 'DE89370400', msg: 'de89 3704 00 is taken' };
+    expect(masker.maskErrorBody(body)).toBe(
+      '{"loc":["body","iban"],"input":"***","msg":"*** is taken"}',
+    );
+  });
+
   it('takes the strictest of several rules', () => {
     const rules = new MaskRules([
       ['iban', 'partial'],

@@ -16,7 +16,8 @@ interface Finder {
 const LETTER = String.raw`\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{M}\d`;
 const LOCAL_PART = String.raw`(?<![${LETTER}_.%+'-])[${LETTER}_.%+'-]+|\p{sc=Han}{1,4}`;
 const DOMAIN = String.raw`(?:[${LETTER}-]{1,63}\.){1,8}[${LETTER}]{2,24}`;
-const CN_MOBILE = /(?<!\d)(?:(?:\+|00)?86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}(?!\d)/g;
+const CN_MOBILE =
+  /(?<!\d)(?:(?:\+|00)?86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}(?!\d|\.\d{1,6}(?!\d))/g;
 
 const FINDERS: Record<TextPattern, Finder> = {
   email: {
@@ -34,7 +35,7 @@ const FINDERS: Record<TextPattern, Finder> = {
     ],
   },
   card: {
-    shapes: [/(?<!\d)[2-6]\d{3}(?:[ .-]?\d){9,15}(?!\d)/g],
+    shapes: [/(?<!\d\.?)[2-6]\d{3}(?:[ .-]?\d){9,15}(?!\d)/g],
     isValid: (digits) => digits.length >= 13 && passesLuhn(digits),
   },
   iban: {

@@ -92,13 +92,14 @@ export class RowScope {
    */
   admitsWrite(before: Json | undefined, after: Json): boolean {
     if (this.isOpen) return true;
+    const envelope = isJsonObject(before) ? this.envelopeKey(before) : undefined;
     return this.grants.some((grant) => {
       const creates = grant.own.every(({ rule }) => matchesAny(rule.creates, this.operation));
       if (before === undefined && grant.own.length > 0 && (!creates || after === null))
         return false;
       return (
         this.admitsWhole(before ?? null, grant) &&
-        this.admitsWhole(after, grant) &&
+        this.admitsWhole(after, grant, envelope) &&
         !this.addsForeignRecord(before ?? null, after, grant)
       );
     });
@@ -133,13 +134,15 @@ export class RowScope {
   }
 
   /** Every record of a value must pass: a write cannot be sent in part. */
-  private admitsWhole(value: Json, grant: Grant): boolean {
+  private admitsWhole(value: Json, grant: Grant, envelope?: string): boolean {
     if (value === null) return true;
     if (Array.isArray(value)) return value.every((item) => this.admitsWhole(item, grant));
-    const key = isJsonObject(value) ? this.envelopeKey(value) : undefined;
+    if (!isJsonObject(value)) return this.judge(value, grant);
+    const key = envelope && Object.hasOwn(value, envelope) ? envelope : this.envelopeKey(value);
     if (key === undefined) return this.judge(value, grant);
     // A change to a wrapped record lands beside its envelope.
-    const { [key]: content = null, ...beside } = value as JsonObject;
+    const { [key]: content = null, ...beside } = value;
+    if (this.nested(beside, '', [grant]) === undefined) return false;
     return [content]
       .flat()
       .every(

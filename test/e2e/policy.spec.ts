@@ -1,0 +1,277 @@
+import type { Cell } from '@bx/api';
+import { BxClient } from '@bx/client';
+import { beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { keysFor, Stack } from '../support/stack.js';
+import { personAt, staffSystem } from '../support/staff-system.js';
+import { moveOn } from '../support/waits.js';
+
+let stack: Stack;
+let system: Awaited<ReturnType<typeof staffSystem>>;
+
+const TOKEN = expect.stringMatching(/^tok1[\da-f]{4}_[\da-f]{16}$/);
+const OWN_REGION = {
+  operations: ['hr.get_people', 'hr.get_person', 'hr.promote'],
+  creates: ['hr.create_person'],
+  where: 'region == user.region',
+};
+const REGIONAL = {
+  read: ['hr.*'],
+  rows: [OWN_REGION],
+  mask: { iban: 'token', salary: 'redact' },
+  maskText: { email: 'redact' },
+};
+
+function configWith(temp: object = { read: ['hr.*'] }) {
+  const regions: Record<string, string> = { ana: 'EU', cy: 'EU', uma: 'US' };
+  const keys = keysFor({
+    ana: ['officer'],
+    cy: ['clerk'],
+    nobody: ['officer'],
+    fay: ['officer', 'files'],
+    tim: ['temp'],
+    bo: ['admin'],
+    val: ['approver', 'no_pay'],
+    uma: ['approver', 'manager'],
+  }).map((key) => ({
+    ...key,
+    attributes: key.subject in regions ? { region: regions[key.subject] } : {},
+  }));
+  const roles = {
+    officer: { ...REGIONAL, writeUnattended: ['hr.*'] },
+    clerk: { ...REGIONAL, write: ['hr.*'] },
+    files: { unmaskable: ['hr.get_payslip'] },
+    no_pay: { mask: { salary: 'redact' } },
+    manager: { rows: [OWN_REGION] },
+    temp,
+  };
+  const connectors = { hr: system.connector };
+  return {
+    tenants: {
+      acme: { keys, roles, connectors, agents: { helper: {} }, approvals: { holdMs: 0 } },
+    },
+  };
+}
+
+const exec = async (code: string, subject = 'ana') =>
+  (await stack.session(subject, 'helper')).exec(code);
+const valueOf = async (code: string, subject?: string) => {
+  const cell = await exec(code, subject);
+  expect(cell.error).toBeUndefined();
+  return cell.value;
+};
+const writes = () => system.requests.filter(({ method }) => method !== 'GET');
+
+async function decide(cell: Cell, subject: string, approve = true) {
+  await stack.as(subject).decide(cell.approvalId!, { approve });
+  return moveOn(stack.as('cy'), cell);
+}
+
+beforeAll(async () => {
+  system = await staffSystem();
+  stack = await Stack.start(configWith());
+});
+
+beforeEach(() => {
+  system.edits.clear();
+  system.requests.length = 0;
+  system.beforeReply = () => undefined;
+});
+
+describe('row scope', () => {
+  it('holds for lists, their first rows and nested records', async () => {
+    const value = await valueOf(`
+people, team = bx.hr.get_people(), bx.hr.get_team()
+[len(people), list({p["region"] for p in people}), [p["id"] for p in bx.hr.get_people.first(3)],
+ team["lead"], [p["id"] for p in team["members"]], repr(people[0]["bonus"])]`);
+    expect(value).toEqual([1200, ['EU'], [1, 3, 5], null, [1], "Decimal('0.1')"]);
+  });
+
+  it.each([
+    ['bx.hr.get_person(id=2)', 'ana', 'outside your row scope'],
+    ['bx.hr.get_people()', 'nobody', 'you have no attribute "region"'],
+    ['bx.hr.update_person(id=2, region="EU")', 'ana', 'outside your row scope'],
+    ['bx.hr.update_person(id=1, region="US")', 'ana', 'outside your row scope'],
+    ['bx.hr.create_person(region="US")', 'ana', 'outside your row scope'],
+    ['bx.hr.promote(id=2, region="EU")', 'ana', 'no read is known to show its record'],
+    [
+      'with bx.changes("x"): [bx.hr.update_person(id=n, grade=2) for n in (1, 2)]',
+      'ana',
+      'outside',
+    ],
+    ['bx.hr.get_people(orderby="Salary desc")', 'ana', 'sorts on a masked field'],
+    ['bx.hr.get_people(iban="DE1")', 'ana', 'sorts on a masked field'],
+    [
+      'bx.hr.update_person(id=1, note=bx.hr.get_person(id=1)["note"])',
+      'ana',
+      'holds a masked value',
+    ],
+    ['bx.hr.get_payslip(id=1)', 'ana', 'a file, which cannot be masked'],
+  ])('and masks deny %s to %s', async (code, subject, message) => {
+    const { error } = await exec(code, subject);
+    expect(error).toMatchObject({ code: 'denied', message: expect.stringContaining(message) });
+    expect(writes()).toEqual([]);
+  });
+
+  it('lets a write stay within it', async () => {
+    const code =
+      '[bx.hr.update_person(id=1, grade=2)["grade"], bx.hr.create_person(region="EU")["region"]]';
+    expect(await valueOf(code)).toEqual([2, 'EU']);
+  });
+
+  it('is checked again after an approval', async () => {
+    const waiting = await exec('bx.hr.update_person(id=1, grade=2)', 'cy');
+    system.edits.set(1, { region: 'US' });
+    expect((await decide(waiting, 'bo')).error?.code).toBe('denied');
+    expect(writes()).toEqual([]);
+  });
+});
+
+it('releases a file to a role that is allowed it, and to a caller with nothing to mask', async () => {
+  for (const subject of ['fay', 'tim']) {
+    expect(await valueOf('bx.hr.get_payslip(id=1).content.decode()', subject)).toBe('%PDF-1.7');
+  }
+});
+
+describe('a token', () => {
+  it('is restored for the system alone, also in another session', async () => {
+    const token = await valueOf('bx.hr.get_people()[3]["iban"]');
+    const value = await valueOf(`
+token = "${token as string}"
+found = [p["id"] for p in bx.hr.get_people(iban=token)]
+stored = bx.hr.update_person(id=1, iban=token)
+noted = bx.hr.update_person(id=3, note=token)
+try: bx.hr.update_person(id=1, iban=token, grade=-1)
+except bx.Error as e: failure = str(e)
+[found, stored["iban"], stored["receipt"], noted["note"], failure]`);
+
+    expect(token).toEqual(TOKEN);
+    const failure = expect.stringContaining(`Account ${token as string} is closed; ask [***]`);
+    expect(value).toEqual([[7], token, `Stored ${token as string}`, token, failure]);
+    expect(Object.fromEntries(system.edits)).toEqual({
+      1: { iban: personAt(7).iban },
+      3: { note: token },
+    });
+    expect(await stack.everythingStored()).not.toMatch(/DE7{10}|8120000\d\d\b|@example\.com/i);
+  });
+});
+
+describe('an approval', () => {
+  const RAISE =
+    'bx.hr.update_person(id=1, salary=95123, iban=bx.hr.get_person(id=3)["iban"])["id"]';
+
+  it("is shown under each viewer's masks, and approved only by one who sees all that changes", async () => {
+    const waiting = await exec(RAISE, 'cy');
+    const [bo, val, uma, cy] = await Promise.all(
+      ['bo', 'val', 'uma', 'cy'].map((subject) =>
+        stack.as(subject).getApproval(waiting.approvalId!),
+      ),
+    );
+    const [was, will] = [personAt(1), personAt(3)];
+
+    expect(bo).toMatchObject({
+      viewer: { mayApprove: true, hiddenFields: [] },
+      arguments: { salary: 95123, iban: will.iban },
+      changes: [
+        {
+          before: { salary: was.salary, iban: was.iban, note: 'Ask [***]' },
+          after: { salary: 95123, iban: will.iban, note: 'Ask [***]' },
+        },
+      ],
+    });
+    expect(val).toMatchObject({
+      viewer: {
+        mayApprove: false,
+        mayReject: true,
+        obstacle: 'hidden_fields',
+        hiddenFields: ['salary'],
+      },
+      changes: [{ after: { salary: '***', iban: will.iban }, hiddenFields: ['salary'] }],
+    });
+    expect(uma).toMatchObject({
+      viewer: { obstacle: 'hidden_rows' },
+      changes: [{ outOfScope: true }],
+    });
+    expect(cy).toMatchObject({ viewer: { obstacle: 'own_request' }, arguments: { iban: TOKEN } });
+    expect(JSON.stringify(val)).not.toMatch(/95123\b|812000001/);
+    expect(JSON.stringify([uma!.changes, cy])).not.toMatch(/DE7777|812000001/);
+
+    for (const subject of ['val', 'uma']) {
+      await expect(decide(waiting, subject)).rejects.toMatchObject({ code: 'forbidden' });
+    }
+    expect((await decide(waiting, 'bo')).value).toBe(1);
+    expect(system.edits.get(1)).toEqual({ salary: 95123, iban: will.iban });
+    const sights = await stack.as('bo').audit({ cellId: waiting.id, kind: 'approval.revealed' });
+    expect(sights.map(({ subject }) => subject).sort()).toEqual(['bo', 'val']);
+  });
+
+  it('finds the one hidden field in a change set of 500 rows', async () => {
+    const waiting = await exec(
+      `
+with bx.changes("Regrade"):
+    for n in range(1, 998, 2): bx.hr.update_person(id=n, grade=2)
+    bx.hr.update_person(id=999, salary=None)`,
+      'cy',
+    );
+    const val = stack.as('val');
+    const { changes, viewer } = await val.getApproval(waiting.approvalId!);
+    expect(changes.flatMap(({ hiddenFields }, index) => (hiddenFields ? index : []))).toEqual([
+      499,
+    ]);
+    expect(viewer).toMatchObject({ mayApprove: false, hiddenFields: ['salary'] });
+
+    const newest = await val.approvalsPage({ order: 'newest', brief: 'true', limit: 1 });
+    expect(newest.items).toMatchObject([{ id: waiting.approvalId, changes: [], changeCount: 500 }]);
+    expect((await decide(waiting, 'val', false)).error?.code).toBe('rejected');
+  });
+
+  it('covers the writes that wait at once, each of which then has its own outcome', async () => {
+    const waiting = await exec(
+      `
+from concurrent.futures import ThreadPoolExecutor
+def regrade(n):
+    try: return bx.hr.update_person(id=n, grade=n - 2)["grade"]
+    except bx.Error as e: return e.code
+with ThreadPoolExecutor(4) as pool: grades = list(pool.map(regrade, [1, 2, 3, 5]))
+grades`,
+      'cy',
+    );
+    expect((await stack.as('val').getApproval(waiting.approvalId!)).changeCount).toBe(3);
+    expect((await decide(waiting, 'val')).value).toEqual(['upstream_error', 'denied', 1, 3]);
+  });
+});
+
+describe('a running cell', () => {
+  const READ_TWICE = `
+def attempt(read):
+    try: return bool(read())
+    except bx.Error as e: return str(e)
+[attempt(bx.hr.get_people), attempt(bx.hr.get_team)]`;
+
+  /** Acts while the system holds back its first reply, and outlasts the proxy's recheck. */
+  function duringFirstRequest(act: () => Promise<unknown>) {
+    system.beforeReply = async () => {
+      system.beforeReply = () => undefined;
+      await Promise.all([act(), new Promise((resolve) => setTimeout(resolve, 300))]);
+    };
+  }
+
+  it('gets nothing more, even of a list under way, once its key is revoked', async () => {
+    const key = await stack.as('bo').createKey({ subject: 'kim', roles: ['temp'] });
+    const kim = new BxClient(stack.url, key.secret!);
+    const session = await kim.createSession('helper');
+    duringFirstRequest(() => stack.as('bo').revokeKey(key.id));
+    const revoked = expect.stringContaining('key was revoked');
+    expect((await kim.execute(session.id, READ_TWICE)).value).toEqual([revoked, revoked]);
+  });
+
+  it('is stopped by a role that narrows, which then ends its session', async () => {
+    const session = await stack.session('tim', 'helper');
+    duringFirstRequest(() =>
+      stack.reconfigure(configWith({ read: ['hr.*'], mask: { iban: 'redact' } })),
+    );
+    const narrowed = expect.stringContaining('rights have narrowed');
+    expect((await session.exec(READ_TWICE)).value).toEqual([narrowed, narrowed]);
+    await expect(session.exec('1')).rejects.toMatchObject({ code: 'permissions_changed' });
+    expect(await valueOf('bx.hr.get_person(id=2)["iban"]', 'tim')).toBe('***');
+  });
+});

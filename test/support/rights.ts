@@ -1,0 +1,22 @@
+import type { Attributes } from '@bx/api';
+import { loadConfig } from '@bx/config';
+import { Keyring } from '@bx/keyring';
+import { CallTokens, Rights, Tokenizer } from '@bx/policy';
+import { configFile } from './stack.js';
+
+export function tenantOf(tenant: object) {
+  return loadConfig(configFile({ tenants: { acme: tenant } }), {}).tenants.get('acme')!;
+}
+
+/** The rights of someone who holds all of these roles, through all of these agents. */
+export function rightsOf(roles: object, attributes: Attributes = {}, agents: object = {}) {
+  const tenant = tenantOf({ roles, agents });
+  const user = { subject: 'ana', roles: Object.keys(roles), attributes };
+  return new Rights(tenant, user, [...tenant.agents.values()]);
+}
+
+export const tokenizer = new Tokenizer(new Keyring('secret'), 'acme');
+
+export function newTokens() {
+  return new CallTokens(tokenizer);
+}
