@@ -1,6 +1,6 @@
 import { createCipheriv, createDecipheriv, createHash, hkdfSync, randomBytes } from 'node:crypto';
 import { BxError } from '@bx/errors';
-import { parseJson } from '@bx/json';
+import { parseJson, stringify } from '@bx/json';
 
 /** Format 1: this byte, four that name the key, the nonce, the tag, then AES-256-GCM ciphertext. */
 const FORMAT = 1;
@@ -53,7 +53,7 @@ export class Keyring {
   }
 
   sealJson(tenant: string, place: string, value: unknown): Buffer {
-    return this.seal(tenant, place, Buffer.from(JSON.stringify(value)));
+    return this.seal(tenant, place, Buffer.from(stringify(value)));
   }
 
   openJson<T>(tenant: string, place: string, sealed: Buffer): T {
