@@ -6,8 +6,6 @@ import type { Platform } from '@bx/platform';
 import { type Caller, Rights } from '@bx/policy';
 import { CatalogViews } from './catalog-views.js';
 
-export const LANGUAGES = ['python'];
-
 /** A tenant's agents, and what a caller may do through each. */
 export class AgentDirectory {
   readonly catalog = new CatalogViews(this);
@@ -18,7 +16,10 @@ export class AgentDirectory {
   }
 
   list(caller: Caller, page: ListQuery): List<Agent> {
-    const agents = [...this.tenantOf(caller).agents].map(([name, { languages }]) => ({ name, languages }));
+    const agents = [...this.tenantOf(caller).agents].map(([name, { languages }]) => ({
+      name,
+      languages,
+    }));
     return pageOf(agents, page);
   }
 

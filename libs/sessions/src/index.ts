@@ -1,4 +1,4 @@
-export { AgentDirectory, LANGUAGES } from './agent-directory.js';
+export { AgentDirectory } from './agent-directory.js';
 export { CellDispatcher } from './cell-dispatcher.js';
 export { CellService } from './cell.service.js';
 export { SessionService } from './session.service.js';

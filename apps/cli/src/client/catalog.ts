@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { CatalogEntry, CatalogItem, Stubs } from '@bx/api';
 import { BxError, messageOf } from '@bx/errors';
-import { heading, indented, print, printJson, styled, table } from '../terminal.js';
+import { heading, indented, plain, print, printJson, styled, table } from '../terminal.js';
 import { connect, type Output } from './connection.js';
 
 export interface CatalogOptions extends Output {
@@ -35,7 +35,7 @@ export async function explainOperation(name: string, options: CatalogOptions): P
   const entry = await connect().catalogEntry(name.replace(/^bx\./, ''), { agent, role });
   if (json) return printJson(entry);
 
-  print(indented(entry.text.python).trimStart());
+  print(plain(entry.text.python));
   for (const [title, rows] of sectionsOf(entry).filter(([, rows]) => rows.length > 0)) {
     heading(title);
     print(indented(table(rows)));

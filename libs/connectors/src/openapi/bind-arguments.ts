@@ -1,6 +1,6 @@
-import { signatureOf } from '@bx/catalog';
-import { BxError, didYouMean } from '@bx/errors';
+import { type BxError, didYouMean } from '@bx/errors';
 import { isJsonObject, type Json, type JsonObject } from '@bx/json';
+import { refuseArguments } from '../keyword-arguments.js';
 import { plainName } from '../paging/envelope.js';
 import { pagingParameters } from '../paging/paging-plan.js';
 import { conform } from './conform-value.js';
@@ -13,8 +13,7 @@ export interface BoundArguments {
 }
 
 export function invalidArguments({ operation }: Route, problem: string): BxError {
-  const message = `${problem} The signature is bx.${signatureOf(operation).slice(0, 1000)}`;
-  return new BxError('invalid_arguments', message);
+  return refuseArguments(operation, problem);
 }
 
 /** Sorts keyword arguments into parameters and a body. */

@@ -4,6 +4,7 @@ import { upgrade } from '@scalar/openapi-parser';
 import { CORE_SCHEMA, load as loadYaml, mergeTag, YAMLException } from 'js-yaml';
 import { type Dispatcher, fetch } from 'undici';
 import { agentFor } from '../auth/tls.js';
+import { readBody } from '../http/read-body.js';
 import { OpenApiDocument, type Root } from './document.js';
 import { prepareSwagger } from './swagger.js';
 
@@ -123,11 +124,7 @@ async function readText(url: URL, dispatcher: Dispatcher): Promise<string> {
 
   const response = await fetch(url, { dispatcher, signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
   if (!response.ok) throw new Error(`the server answered HTTP ${response.status}`);
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    if ((size += chunk.length) > MAX_DOCUMENT_BYTES) throw new Error('it is over 64 MB');
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  const tooLarge = (): Error => new Error('it is over 64 MB');
+  const bytes = response.body && (await readBody(response.body, MAX_DOCUMENT_BYTES, tooLarge));
+  return new TextDecoder().decode(bytes ?? undefined);
 }

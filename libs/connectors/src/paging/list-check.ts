@@ -41,15 +41,18 @@ export class ListCheck {
   }
 
   private checkNotRepeated(rows: Json[], key: string): void {
-    const digest = createHash('sha256').update(JSON.stringify(rows)).digest('base64');
-    if (this.pageDigests.has(digest)) throw incompleteList('the system sent one page twice');
-    this.pageDigests.add(digest);
-
     const ids = rows.map((row) => (isJsonObject(row) ? JSON.stringify(row[key] ?? null) : 'null'));
     // A field that is missing, or that was only guessed and repeats within a page, is not a key.
     const repeats = new Set(ids).size < ids.length;
     if (ids.includes('null') || (repeats && !this.idField)) this.ids = undefined;
     else if (repeats) throw incompleteList(`two rows have the same ${key}`);
+
+    // Where ids tell rows apart they tell pages apart too, at a fraction of the cost.
+    const content = this.ids ? ids.join() : JSON.stringify(rows);
+    const digest = createHash('sha256').update(content).digest('base64');
+    if (this.pageDigests.has(digest)) throw incompleteList('the system sent one page twice');
+    this.pageDigests.add(digest);
+
     for (const id of ids) {
       if (this.ids?.has(id)) throw incompleteList('a row appeared on two pages');
       this.ids?.add(id);
