@@ -1,11 +1,11 @@
 import { AuditTrail, Authenticator, KeyService, OidcService, SignInService } from '@bx/access';
 import { Platform } from '@bx/platform';
-import type { Provider, Type } from '@nestjs/common';
+import type { InjectionToken, Provider, Type } from '@nestjs/common';
 import { AuditIndexWork } from './audit-index-work.js';
 
 /** Libs know nothing of Nest, so what their constructors take is named here. */
-function provide(service: Type, ...inject: unknown[]): Provider {
-  return { provide: service, useFactory: (...args) => new service(...args) as unknown, inject: inject as Type[] };
+function provide(service: Type, ...inject: InjectionToken[]): Provider {
+  return { provide: service, useFactory: (...args: unknown[]) => new service(...args) as unknown, inject };
 }
 
 export const ACCESS_PROVIDERS: Provider[] = [
