@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { BxError, messageOf } from '@bx/errors';
+import { stringify } from '@bx/json';
 import type { Database, Sql } from '@bx/store';
 import type { AuditEntry, AuditScope } from './audit-entry.js';
 import { FORMAT, type Header, headerDigest, payloadHash } from './chain-format.js';
@@ -54,7 +55,7 @@ export class AuditLog {
 
 function prepare(scope: AuditScope, entry: AuditEntry): Pending {
   const salt = randomBytes(16);
-  const body = Buffer.from(JSON.stringify(entry.payload ?? null));
+  const body = Buffer.from(stringify(entry.payload ?? null));
   const header = toHeader(scope, entry, payloadHash(salt, body));
   return { header, salt, body, committed: Promise.withResolvers() };
 }
