@@ -1,6 +1,10 @@
 import { cpus } from 'node:os';
+import { audit } from './audit.js';
+import { examples } from './examples.js';
 import { firstResult } from './first-result.js';
 import { javascript } from './javascript.js';
+import { masks } from './masks.js';
+import { openApiImport } from './openapi-import.js';
 import { restore } from './restore.js';
 import { Rig } from './rig.js';
 
@@ -9,6 +13,10 @@ const BENCHMARKS = new Map([
   ['first-result', firstResult],
   ['restore', restore],
   ['javascript', javascript],
+  ['audit', audit],
+  ['examples', examples],
+  ['masks', masks],
+  ['openapi-import', openApiImport],
 ]);
 
 const names = process.argv.slice(2);

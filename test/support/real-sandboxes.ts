@@ -8,6 +8,7 @@ import { startDriver } from '@bx/sandbox';
 import type {
   Execution,
   ExecutionRequest,
+  JavaScriptSettings,
   LostValue,
   RestoreResult,
   Sandbox,
@@ -45,11 +46,20 @@ export class RealSandboxes {
     return session;
   }
 
+  async openJavaScript(settings: Partial<JavaScriptSettings> = {}): Promise<TestSession> {
+    const defaults = { memoryMb: 64, stackKb: 512, captureConsole: true };
+    const sandbox = await this.driver.createJavaScript('acme', { ...defaults, ...settings });
+    this.opened.push(sandbox);
+    return new TestSession(sandbox, 'javascript');
+  }
+
   /** Takes a snapshot, and restores it in a new sandbox. */
   async copy(original: TestSession, memoryMb?: number): Promise<TestSession> {
     const { result, chunks } = await original.snapshot();
     expect(result).toEqual({ ok: true, bytes: expect.any(Number), lost: expect.any(Array) });
-    const copy = await this.open(undefined, memoryMb);
+    const copy = await (original.language === 'python'
+      ? this.open(undefined, memoryMb)
+      : this.openJavaScript());
     copy.cells = original.cells;
     const restored = await copy.restore(chunks);
     if (!restored.ok) throw new Error(restored.message);
@@ -62,11 +72,15 @@ export class TestSession {
   cells = 0;
   lost: LostValue[] = [];
 
-  constructor(readonly sandbox: Sandbox) {}
+  constructor(
+    readonly sandbox: Sandbox,
+    readonly language = 'python',
+  ) {}
 
   run(code: string, options: Partial<ExecutionRequest> = {}): Promise<Execution> {
     return this.sandbox.run({
       code,
+      language: this.language,
       number: ++this.cells,
       timeoutMs: TIMEOUT_MS,
       wallTimeMs: TIMEOUT_MS,

@@ -29,17 +29,30 @@ export function stripTypes(code: string): string {
 }
 
 function toJavaScript(code: string): string {
-  // It takes a while to load, and most cells have no types.
-  const { transformSync } = createRequire(import.meta.url)('amaro') as Amaro;
   try {
-    return transformSync(code, { mode: 'strip-only' }).code;
+    return transform(code, { mode: 'strip-only' }).code;
   } catch (error) {
     if ((error as Refusal).code !== 'UnsupportedSyntax') throw error;
   }
   // Enums, namespaces and parameter properties need code written for them.
-  const { code: written, map = '' } = transformSync(code, { mode: 'transform', sourceMap: true });
+  const { code: written, map = '' } = transform(code, { mode: 'transform', sourceMap: true });
   return onOriginalLines(written, new SourceMap(JSON.parse(map) as SourceMapPayload));
 }
+
+/** Amaro takes a while to load, and most cells have no types. */
+const transform: Amaro['transformSync'] = (code, options) => {
+  const require = createRequire(import.meta.url);
+  try {
+    return (require('amaro') as Amaro).transformSync(code, options);
+  } catch (error) {
+    if (!(error instanceof Error)) throw error;
+    // Its WebAssembly has trapped, and would fail every later cell too.
+    for (const path of Object.keys(require.cache)) {
+      if (path.includes('/amaro/')) delete require.cache[path];
+    }
+    throw new CellSyntaxError('The code is nested too deeply.');
+  }
+};
 
 /** Written code ends its statements, so its line breaks can be dropped or multiplied freely. */
 function onOriginalLines(written: string, map: SourceMap): string {

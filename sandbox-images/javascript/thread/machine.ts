@@ -60,7 +60,6 @@ export class Machine {
     return { heap: vm.snapshot(), guest, timers: { lastId: 0, pending: [] } };
   }
 
-  /** With no module loader, so that code can import nothing. */
   static async restore(
     modules: Modules,
     image: Image,
@@ -73,6 +72,8 @@ export class Machine {
       memoryLimit: memoryMb * 2 ** 20,
       maxStackSize: stackKb * 1024,
       interruptHandler: mustStop,
+      // Without this, code could import the guest's modules, which are already loaded.
+      moduleLoader: { normalize: refuseImport, load: refuseImport },
       onUnhandledRejection(promise: JSValueHandle, reason: JSValueHandle, isHandled: boolean) {
         for (const handle of unhandled.get(promise.identity) ?? []) handle.dispose();
         unhandled.delete(promise.identity);
@@ -138,6 +139,10 @@ function engineOptions({ engine, extensions }: Modules, readClock: () => number)
       },
     }),
   };
+}
+
+function refuseImport(): never {
+  throw Object.assign(new ReferenceError('There are no modules to import.'), { stack: '' });
 }
 
 function lend(vm: QuickJS, name: string, serve: (...args: Primitive[]) => Primitive): void {
