@@ -4,7 +4,7 @@ import { connect } from 'node:net';
 import type { Operation } from '@bx/catalog';
 import type { Config, ConnectorConfig, Environment, ModelConfig, TenantConfig } from '@bx/config';
 import { loadConnector } from '@bx/connectors';
-import { messageOf } from '@bx/errors';
+import { BxError, messageOf } from '@bx/errors';
 import { findProgram, REDIS_PROGRAMS } from '@bx/local';
 import { serverOf } from '@bx/model';
 import { compileRowRules, findIdleRules } from '@bx/policy';
@@ -109,7 +109,12 @@ export async function connector(
   config: ConnectorConfig,
   onLoaded: (operations: Operation[]) => void,
 ): Promise<Verdict> {
-  const loaded = await loadConnector(name, config);
+  if (!config.enabled) return { detail: 'It is turned off, and was not tried.' };
+  const loaded = await loadConnector(name, config).catch((error: Error) => {
+    if (error.cause instanceof BxError && error.cause.code === 'needs_proxy') return error.cause;
+    throw error;
+  });
+  if (loaded instanceof BxError) return { detail: loaded.message, warning: true };
   await loaded.close();
   const { operations, skipped } = loaded;
   onLoaded(operations);
