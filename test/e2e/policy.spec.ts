@@ -240,6 +240,21 @@ grades`,
   });
 });
 
+it('asks once for the writes of a Promise.all, also where each follows its own read', async () => {
+  const cy = stack.as('cy');
+  const { id } = await cy.createSession('helper');
+  const code = `
+const regrade = async (id) => bx.hr.updatePerson({ id, grade: (await bx.hr.getPerson({ id })).grade + 1 });
+(await Promise.all(Array.from({ length: 20 }, (_, n) => regrade(2 * n + 1)))).map(({ grade }) => grade)`;
+  const { json: waiting } = await stack.http('cy', `POST /v1/sessions/${id}/cells`, {
+    language: 'javascript',
+    code,
+  });
+  expect([(await cy.getApproval(waiting.approvalId)).changeCount, writes()]).toEqual([20, []]);
+  expect((await decide(waiting, 'bo')).value).toEqual(Array(20).fill(2));
+  expect(writes()).toHaveLength(20);
+});
+
 describe('a running cell', () => {
   const READ_TWICE = `
 def attempt(read):

@@ -1,7 +1,7 @@
 import type { Page } from '@bx/connectors';
 import { BxError } from '@bx/errors';
 import type { CallOutcome } from '@bx/journal';
-import type { Json } from '@bx/json';
+import { type Json, writeOnce } from '@bx/json';
 import type { CallRecord } from './call-record.js';
 import { type Call, journalFinished, saveTokens } from './call.js';
 import { Disclosure } from './disclosure.js';
@@ -55,16 +55,29 @@ async function releaseList(
   let held: Json[] = [];
   let [fetched, kept, chunks] = [0, 0, 0];
 
-  for await (const page of pages) {
-    const rows = disclosure.rowsOf(page, first - kept);
-    kept += rows.length;
-    fetched += page.rows.length;
-    if ((kept < first ? fetched : kept) > maxRows) {
-      throw new BxError('too_large', `The list has over ${maxRows} rows. Narrow it with filters.`);
+  // One chunk is committed and sent while the next page is fetched.
+  let releasing = Promise.resolve();
+  try {
+    for await (const page of pages) {
+      const rows = disclosure.rowsOf(page, first - kept);
+      kept += rows.length;
+      fetched += page.rows.length;
+      if ((kept < first ? fetched : kept) > maxRows) {
+        throw new BxError(
+          'too_large',
+          `The list has over ${maxRows} rows. Narrow it with filters.`,
+        );
+      }
+      held = held.concat(rows);
+      while (held.length > CHUNK_ROWS) {
+        await releasing;
+        releasing = releaseChunk(read, held.splice(0, CHUNK_ROWS), chunks++);
+        releasing.catch(() => undefined);
+      }
+      if (kept >= first) break;
     }
-    held = held.concat(rows);
-    while (held.length > CHUNK_ROWS) await releaseChunk(read, held.splice(0, CHUNK_ROWS), chunks++);
-    if (kept >= first) break;
+  } finally {
+    await releasing;
   }
   disclosure.scope.assertJudged();
   await read.assertStillAllowed();
@@ -78,6 +91,7 @@ async function releaseChunk(read: Read, rows: Json[], place: number): Promise<vo
   const { peer, journal, identity } = call;
   if (peer.signal.aborted) throw new BxError('cancelled', 'The cell ended during the call.');
   await read.assertStillAllowed();
+  writeOnce(rows);
   const chunk = { cellId: identity.cellId, callId: call.id, place };
   await Promise.all([
     record.chunk(rows),

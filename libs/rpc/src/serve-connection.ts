@@ -1,10 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import type { Socket } from 'node:net';
 import { messageOf } from '@bx/errors';
-import { type Json, parseJson, readLines } from '@bx/json';
+import { type Json, parseJson, readLines, stringify } from '@bx/json';
 import {
   createJSONRPCErrorResponse,
-  createJSONRPCNotification,
   JSONRPCErrorCode,
   type JSONRPCRequest,
   type JSONRPCResponse,
@@ -53,8 +52,9 @@ export function serveConnection(socket: Socket, concurrency: number, handle: Han
   const waiting: string[] = [];
   let active = 0;
 
-  const send = (message: object): Promise<void> =>
-    new Promise((resolve) => socket.write(`${JSON.stringify(message)}\n`, () => resolve()));
+  const write = (line: string): Promise<void> =>
+    new Promise((resolve) => socket.write(`${line}\n`, () => resolve()));
+  const send = (message: object): Promise<void> => write(JSON.stringify(message));
   const hangUp = (number: number, code: string, message: string): void => {
     waiting.length = 0;
     socket.pause();
@@ -79,8 +79,7 @@ export function serveConnection(socket: Socket, concurrency: number, handle: Han
     const response = await handle(request, {
       signal: closed.signal,
       clock: request.clock,
-      notify: (method, params) =>
-        send(createJSONRPCNotification(method, { id: request.id, ...params })),
+      notify: (method, params) => write(notification(method, { id: request.id, ...params })),
     });
     if (response) await send(response);
     return true;
@@ -106,4 +105,8 @@ export function serveConnection(socket: Socket, concurrency: number, handle: Han
     onOverflow: () =>
       hangUp(JSONRPCErrorCode.InvalidRequest, 'too_large', 'A request is over 1 MB.'),
   });
+}
+
+function notification(method: string, params: object): string {
+  return `{"jsonrpc":"2.0","method":${JSON.stringify(method)},"params":${stringify(params)}}`;
 }

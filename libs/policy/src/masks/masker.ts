@@ -15,6 +15,8 @@ import type { MaskRule, MaskRules } from './mask-rules.js';
 import { isStars, partial, REDACTED } from './stars.js';
 import { TextMasker } from './text-masker.js';
 
+const FIELD_NAME = /^[\p{L}_][\p{L}\p{N}_.-]{0,63}$/u;
+const MAX_NOTED = 100;
 const MAY_BE_JSON = /^\s*[[{"]/;
 /** `{ field: "salary", oldValue: 5 }`, as in custom fields, change logs and validation errors. */
 const LABEL = /^(name|key|field|fieldname|attribute|property|param|path|loc|label)$/;
@@ -152,8 +154,10 @@ export class Masker {
     return isJsonObject(value) ? REDACTED : partial(scalarText(value));
   }
 
-  private note({ shownName }: Place): void {
-    this.maskedFields.add(shownName || '(text)');
+  /** The names stay in the audit chain for good, so a key that may be data is left out. */
+  private note({ shownName, rule }: Place): void {
+    const isName = rule || (FIELD_NAME.test(shownName) && this.maskedFields.size < MAX_NOTED);
+    this.maskedFields.add(isName ? shownName : '(text)');
     this.hiddenCount++;
   }
 
