@@ -44,7 +44,7 @@ async function withRetries<T>(attempt: () => Promise<T>, times: number): Promise
   }
 }
 const [text, tried] = await withRetries(() => tools.getRate({}), 5);
-return { rate: (JSON.parse(text) as Rate).rate, tried };`,
+({ rate: (JSON.parse(text) as Rate).rate, tried });`,
     ],
   },
   {
