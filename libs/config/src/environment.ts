@@ -23,6 +23,12 @@ const environmentSchema = z.object({
   BX_FONT: z.string().optional(),
   BX_LOCAL_MODEL: z.string().optional(),
   BX_CGROUP: z.string().default('auto'),
+  BX_RUNSC: z.string().default('runsc'),
+  BX_RUNSC_PLATFORM: z
+    .string()
+    .regex(/^[a-z]+$/)
+    .optional(),
+  BX_WARM_SANDBOXES: whole(1, 1000).default(2),
   BX_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional(),
 });
 export type Environment = z.infer<typeof environmentSchema>;
