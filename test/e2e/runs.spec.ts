@@ -2,10 +2,11 @@ import type { RunEvent } from '@bx/api';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { demoErp } from '../support/demo-erp.js';
 import { eventually } from '../support/eventually.js';
-import { fenced, type Reply, startModelServer } from '../support/model-server.js';
+import { callIn, fenced, type Reply, startModelServer } from '../support/model-server.js';
 import { keysFor, Stack } from '../support/stack.js';
 
 let stack: Stack;
+let config: { models: Record<string, object>; tenants: object };
 let model: Awaited<ReturnType<typeof startModelServer>>;
 
 const never = new Promise(() => undefined);
@@ -23,11 +24,12 @@ function start(agent: string, replies: Reply[]) {
 beforeAll(async () => {
   model = await startModelServer();
   const server = { baseUrl: model.url, model: 'stand-in' };
-  stack = await Stack.start({
+  config = {
     models: {
       default: server,
       anthropic: { ...server, provider: 'anthropic' },
       fence: { ...server, actions: 'fence' },
+      small: { ...server, contextTokens: 6000, maxOutputTokens: 500 },
     },
     tenants: {
       acme: {
@@ -38,6 +40,8 @@ beforeAll(async () => {
           openai: { instructions: 'Status 1 and 2 mean open.', limits: { timeoutMs: 60_000 } },
           anthropic: { model: 'anthropic' },
           fence: { model: 'fence' },
+          small: { model: 'small', state: 'turn' },
+          custom: { languages: ['javascript'], toolName: 'eval', systemPrompt: 'Be exact.' },
           perTurn: { state: 'turn' },
           twoSteps: { limits: { maxSteps: 2 } },
           fewTokens: { limits: { maxTokens: 100 } },
@@ -45,7 +49,8 @@ beforeAll(async () => {
         },
       },
     },
-  });
+  };
+  stack = await Stack.start(config);
 });
 
 describe.each(['openai', 'anthropic', 'fence'])('a run through %s', (agent) => {
@@ -171,7 +176,130 @@ describe('the loop', () => {
   });
 });
 
+describe('languages', () => {
+  const [python, javascript] = ['bx.shared["n"] = 6', 'bx.shared.n * 7'];
+
+  it.each([
+    ['openai', { calls: [python, callIn('javascript', javascript)] }],
+    ['fence', { text: `${fenced(python)}\n\`\`\`js\n${javascript}\n\`\`\`` }],
+  ])('are chosen for each cell through %s', async (agent, reply) => {
+    expect((await run(agent, [reply, { text: 'Done.' }])).cells).toMatchObject([
+      { language: 'python' },
+      { language: 'javascript', value: 42 },
+    ]);
+  });
+
+  it("are the agent's own, as are the tool's name and the prompt", async () => {
+    const replies = [
+      { calls: [callIn('python', '1')] },
+      { calls: ['[1].length'] },
+      { text: 'One.' },
+    ];
+    expect((await run('custom', replies)).cells).toMatchObject([{ language: 'javascript' }]);
+    expect(model.told(1)).toContain('The language must be one of: javascript, typescript.');
+    expect(model.requests[0]).toMatchObject({ tools: [{ function: { name: 'eval' } }] });
+    expect(model.requests[0].messages[0].content).toBe('Be exact.');
+  });
+});
+
+describe('an answer', () => {
+  const answerSchema = { type: 'object', properties: { n: { type: 'integer' } }, required: ['n'] };
+  const ask = (replies: Reply[], more = {}) => {
+    model.script(...replies);
+    return stack.as('ana').run({ agent: 'openai', goal: 'Sum 90 days', ...more });
+  };
+
+  it('has each figure traced, after one in no output is sent back to be computed', async () => {
+    const said = { text: 'In 90 days: $1,234.57, or 12.5%.' };
+    const result = await ask([{ calls: ['1234.5678'] }, said, { calls: ['1 / 8'] }, said]);
+    expect(model.told(2)).toContain('nor in the goal: 12.5%. Compute');
+    expect(result).toMatchObject({
+      warnings: [],
+      figures: [
+        { text: '90', start: 3, end: 5, source: 'goal' },
+        { text: '1,234.57', source: 'cell', cellId: result.cells[0]!.id, sourceText: '1234.5678' },
+        { text: '12.5%', source: 'cell', cellId: result.cells[1]!.id },
+      ],
+    });
+  });
+
+  it.each([
+    ['is said again', [{ text: 'It is 4,200.' }]],
+    ['the model then fails', []],
+  ])('is flagged when a figure that only code held %s', async (_what, second) => {
+    const result = await ask([{ calls: ['4200 / 0'] }, { text: 'It is 4,200.' }, ...second]);
+    expect(model.requests).toHaveLength(3);
+    expect(result).toMatchObject({ answer: 'It is 4,200.', figures: [{ source: 'untraced' }] });
+    expect(result.warnings.at(-1)).toContain('4,200');
+  });
+
+  it('is sent back until it fits its schema', async () => {
+    const replies = [{ text: '{"n": "90"}' }, { text: '```json\n{"n": 90}\n```' }];
+    expect(await ask(replies, { answerSchema })).toMatchObject({ output: { n: 90 } });
+    expect(model.told(0)).toContain(JSON.stringify(answerSchema));
+    expect(model.told(1)).toContain('/n must be integer');
+
+    const gaveUp = await ask(Array(9).fill({ text: 'Many.' }), { answerSchema });
+    expect(gaveUp).toMatchObject({ status: 'failed', steps: 4, error: { code: 'answer_invalid' } });
+    await expect(ask([], { answerSchema: { type: 'x' } })).rejects.toThrow(/schema is not usable/);
+  });
+});
+
+describe('the model', () => {
+  it("is told an upload's columns once, and only a summary of an artifact", async () => {
+    const { id } = await stack.as('ana').createSession('openai');
+    await stack.as('ana').uploadFile(id, '台账 "a".csv', Buffer.from('vendor,total\nAcme,1.5\n'));
+    const code = `bx.save(bx.read_table('inputs/台账 "a".csv'), "out.csv")`;
+    const result = await run('openai', [{ calls: [code] }, { text: 'Saved.' }], id);
+
+    expect(model.told(0)).toMatch(/Uploaded files:[^]*vendor[^]*total/);
+    expect(model.told(1)).toMatch(/Saved for the user: out.csv \(.+\)/);
+    expect(JSON.stringify(model.requests)).not.toContain('Acme');
+    expect(result).toMatchObject({ cells: [{ code }], artifacts: [{ name: 'out.csv' }] });
+    await run('openai', [{ text: 'Yes.' }], id);
+    expect(model.told(0)).not.toContain('Uploaded');
+  });
+
+  it.each([
+    ['small', []],
+    ['openai', [{ fail: { status: 400, body: { error: { message: 'prompt is too long' } } } }]],
+  ])('is shown a shortened conversation with the live variables (%s)', async (agent, refusal) => {
+    const long = { calls: ['print("word " * 790)'] };
+    const result = await run(agent, [
+      { calls: ['total = 41'] },
+      ...Array(5).fill(long),
+      ...refusal,
+      { calls: ['total + 1'] },
+      { text: 'It is 42.' },
+    ]);
+    expect(result).toMatchObject({ answer: 'It is 42.', warnings: [] });
+    expect(result.cells).toHaveLength(7);
+    const { messages } = model.requests.at(-1);
+    expect(messages[1].content).toMatch(
+      /shortened[^]*current goal:\nCount the pending[^]*Live python variables:\ntotal: int/,
+    );
+    expect(JSON.stringify(messages.slice(1)).length).toBeLessThan(4 * 3950);
+  });
+
+  it('follows the config when it changes', async () => {
+    const models = { ...config.models, default: { baseUrl: model.url, model: 'successor' } };
+    expect(await stack.reconfigure({ ...config, models })).toBe('reloaded');
+    await run('openai', [{ text: 'Hello.' }]);
+    expect(model.requests[0].model).toBe('successor');
+  });
+});
+
 describe('events', () => {
+  it("carry a cell's output while it runs", async () => {
+    const code = 'import time\nprint("early", flush=True)\ntime.sleep(600)';
+    const { id } = await start('openai', [{ calls: [code] }]);
+    const outputs: RunEvent[] = [];
+    for await (const event of stack.as('ana').events(id)) {
+      if (event.type === 'cell.output' && outputs.push(event)) await stack.as('ana').cancelRun(id);
+    }
+    expect(outputs[0]).toMatchObject({ step: 1, stream: 'stdout', offset: 0, text: 'early\n' });
+  });
+
   it('stream the plan while the model is still writing, without its reasoning', async () => {
     const gate = Promise.withResolvers<void>();
     const { id } = await start('openai', [

@@ -15,22 +15,31 @@ export interface Reply {
   fail?: { status: number; body?: object; headers?: Record<string, string> };
 }
 
-/** Speaks the streaming protocols of OpenAI's chat completions and Anthropic's messages. */
-export async function startModelServer() {
+export interface Message {
+  role: string;
+  content: string;
+}
+
+/**
+ * Speaks the streaming protocols of OpenAI's chat completions and Anthropic's messages. Where runs
+ * overlap no script can say what comes next, and `improvise` does.
+ */
+export async function startModelServer(improvise?: (messages: Message[]) => Reply) {
   let replies: Reply[] = [];
   let nextCallId = 0;
 
   const server = await serve(async ({ url, body }, response) => {
-    const reply = replies.shift() ?? {
-      fail: { status: 400, body: { error: { message: 'The script has ended' } } },
-    };
+    const request = JSON.parse(body);
+    const reply = replies.shift() ??
+      improvise?.(request.messages) ?? {
+        fail: { status: 400, body: { error: { message: 'The script has ended' } } },
+      };
     if (reply.fail) {
       response.statusCode = reply.fail.status;
       for (const [name, value] of Object.entries(reply.fail.headers ?? {}))
         response.setHeader(name, value);
       return reply.fail.body ?? { error: { message: 'Try later' } };
     }
-    const request = JSON.parse(body);
     const calls = (reply.calls ?? []).map((call) => ({
       id: `call_${++nextCallId}`,
       name: request.tools?.[0].name ?? request.tools?.[0].function.name,
@@ -145,4 +154,9 @@ async function speakAnthropic(response: ServerResponse, reply: Prepared) {
 
 export function fenced(code: string) {
   return `\`\`\`python\n${code}\n\`\`\``;
+}
+
+/** A call of the tool in a language other than the agent's first. */
+export function callIn(language: string, code: string) {
+  return { json: JSON.stringify({ language, code }) };
 }

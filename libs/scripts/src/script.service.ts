@@ -67,8 +67,7 @@ export class ScriptService {
       await this.claimName(sql, caller, name);
       await scripts.remove(sql, name);
       await this.platform.audit.appendWithin(sql, caller, {
-        kind: 'script.saved',
-        outcome: 'deleted',
+        kind: 'script.deleted',
         detail: { script: name },
       });
     });

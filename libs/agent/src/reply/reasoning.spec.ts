@@ -4,7 +4,8 @@ import { withoutReasoning } from './reasoning.js';
 
 const OPEN = '```python\n';
 const fenced = (code: string) => `${OPEN}${code}\n\`\`\``;
-const codeIn = (reply: string) => findCodeBlocks(withoutReasoning(reply)).code;
+const codeIn = (reply: string) =>
+  findCodeBlocks(withoutReasoning(reply), ['python']).cells.map(({ code }) => code);
 
 it.each([
   'a = 1\n# drop <think> tags\nb = 2',

@@ -18,6 +18,7 @@ export function isTask(name: string): boolean {
 /** Journal it with its run, wait, record the answer. An earlier attempt may have begun this. */
 export async function performTask(call: Call): Promise<CallOutcome> {
   const { cell } = call;
+  const record = recordFor(call, call);
   if (!call.unfinished) {
     await enterTask(call, await readAssignment(call));
     call.unfinished = await calls.get(cell.sql, call.id);
@@ -28,7 +29,6 @@ export async function performTask(call: Call): Promise<CallOutcome> {
   const run = await runs.find(cell.sql, runId);
   if (!run) throw new BxError('task_failed', 'The run of this task is gone.');
   const outcome = outcomeOf(run);
-  const record = recordFor(call, call);
   await Promise.all([
     call.platform.audit.append(
       { ...call.identity, callId: call.id },
