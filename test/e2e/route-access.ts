@@ -4,7 +4,15 @@
  * `owner` made everything that the walk names. `colleague` has the same role, and `guest` has none.
  * `stranger` is an admin of another tenant, with the same subject as `owner`.
  */
-export const CALLERS = ['owner', 'colleague', 'guest', 'approver', 'auditor', 'admin', 'stranger'] as const;
+export const CALLERS = [
+  'owner',
+  'colleague',
+  'guest',
+  'approver',
+  'auditor',
+  'admin',
+  'stranger',
+] as const;
 export type Who = (typeof CALLERS)[number];
 
 export interface Access {
@@ -49,12 +57,15 @@ export const ROUTE_ACCESS: Record<string, Access> = {
   'GET /v1/agents': ANY_KEY,
   'GET /v1/catalog': ANY_KEY,
   'GET /v1/catalog/stubs': ANY_KEY,
-  'GET /v1/catalog/:name': { allows: ['owner', 'colleague'] },
+  'GET /v1/catalog/:name': { allows: ['owner', 'colleague', ...AUDITORS] },
   'GET /v1/roles': ANY_AUDITOR,
   'GET /v1/connectors': ANY_AUDITOR,
 
   'GET /v1/runs': ANY_KEY,
-  'POST /v1/runs': { allows: ['owner'], body: { agent: 'buyer', goal: 'Go on', sessionId: '$sessions' } },
+  'POST /v1/runs': {
+    allows: ['owner'],
+    body: { agent: 'buyer', goal: 'Go on', sessionId: '$sessions' },
+  },
   'GET /v1/runs/:id': { allows: READERS },
   'GET /v1/runs/:id/events': { allows: READERS },
   'GET /v1/runs/:id/receipt': { allows: AUDITORS },
@@ -77,7 +88,11 @@ export const ROUTE_ACCESS: Record<string, Access> = {
   'GET /v1/approvals': ANY_KEY,
   'GET /v1/approvals/:id': { allows: READERS },
   // The walk's request is not of a write in doubt, which only those who may decide are told.
-  'POST /v1/approvals/:id/settlement': { allows: DECIDERS, body: { outcome: 'happened' }, status: 400 },
+  'POST /v1/approvals/:id/settlement': {
+    allows: DECIDERS,
+    body: { outcome: 'happened' },
+    status: 400,
+  },
 
   'GET /v1/scripts': ANY_KEY,
   'POST /v1/scripts': { allows: STOPPERS, body: { name: '$scripts', runId: '$runs' } },
