@@ -11,7 +11,7 @@ const fieldName = z
 
 /** Fields that share a `token` name are one kind, and take each other's tokens. */
 const maskSettingSchema = z.union([maskKindSchema, z.strictObject({ token: fieldName })], {
-  error: 'must be redact, partial, token or { token: KIND }',
+  error: 'must be one of: partial, token, redact, { token: KIND }',
 });
 export type MaskSetting = z.infer<typeof maskSettingSchema>;
 
