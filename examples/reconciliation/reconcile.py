@@ -1,4 +1,4 @@
-"""Pairs the entries of two lists by their wording, references and amounts, and marks up the rest."""
+"""Pairs the entries of two lists by wording, reference and amount, and marks up the rest."""
 
 import re
 from typing import Any

@@ -1,16 +1,50 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { eventually } from '../support/eventually.js';
+import { serve } from '../support/http-server.js';
 import { keysFor, Stack } from '../support/stack.js';
 
 let stack: Stack;
 let session: Awaited<ReturnType<Stack['session']>>;
 const exec = (code: string) => session.exec(code);
 
+const FILE = { type: 'string', format: 'binary' };
+const FORM = {
+  type: 'object',
+  properties: { file: FILE, day: { type: 'string', format: 'date' } },
+};
+const ARCHIVE_API = {
+  openapi: '3.0.3',
+  info: { title: 'Archive', version: '1' },
+  paths: {
+    '/files': {
+      get: {
+        operationId: 'download',
+        responses: { 200: { description: '', content: { 'application/zip': { schema: FILE } } } },
+      },
+      post: {
+        operationId: 'upload',
+        requestBody: { content: { 'multipart/form-data': { schema: FORM } } },
+        responses: { 200: { description: '' } },
+      },
+    },
+  },
+};
+let archive: Awaited<ReturnType<typeof serve>>;
+
 beforeAll(async () => {
+  archive = await serve(({ method, url }, response) => {
+    if (url.pathname === '/openapi.json') return ARCHIVE_API;
+    if (method === 'POST') return {};
+    response.setHeader('content-type', 'application/zip');
+    response.setHeader('content-disposition', 'attachment; filename="march.zip"');
+    return 'PK 北京';
+  });
   stack = await Stack.start({
     tenants: {
       acme: {
-        keys: keysFor({ ana: [] }),
+        keys: keysFor({ ana: ['clerk'] }),
+        connectors: { archive: { openapi: `${archive.url}/openapi.json`, baseUrl: archive.url } },
+        roles: { clerk: { read: ['archive.*'], writeUnattended: ['archive.*'] } },
         agents: {
           plain: { limits: { timeoutMs: 60_000 } },
           hurried: { limits: { timeoutMs: 1000 } },
@@ -125,6 +159,17 @@ plt.figure(); plt.bar(["上海"], [-1])`);
       { name: 'figure-1.png', summary: 'a chart: untitled' },
     ]);
     expect((await stack.as('ana').artifact(artifacts[1]!.id)).toString()).toContain('NotoSansCJK');
+  });
+
+  it("downloads a file, and uploads it with a date of pandas'", async () => {
+    const cell = await exec(`import pandas as pd
+file = bx.archive.download()
+bx.archive.upload(file=file, day=pd.Timestamp("2026-03-09"))
+[file.name, file.media_type, file.text()]`);
+    expect(cell.error ?? cell.value).toEqual(['march.zip', 'application/zip', 'PK 北京']);
+    const { body } = archive.requests.at(-1)!;
+    expect(body).toMatch(/filename="march.zip"\r\n.*application\/zip\r\n\r\nPK 北京\r\n/);
+    expect(body).toContain('name="day"\r\n\r\n2026-03-09\r\n');
   });
 
   it('gives each session its own random numbers', async () => {

@@ -1,4 +1,4 @@
-"""By default `df.to_excel` writes text that starts with = as a formula, and an address as a link."""
+"""By default `df.to_excel` writes text that starts with = as a formula, and a URL as a link."""
 
 import functools
 from typing import Any

@@ -169,7 +169,7 @@ def fits_number(cell: Any) -> bool:
     if isinstance(cell, float):
         return math.isfinite(cell)
     if isinstance(cell, int):
-        return abs(cell) < 10**MAX_DIGITS
+        return len(str(abs(cell))) <= MAX_DIGITS
     if isinstance(cell, Decimal) and cell.is_finite():
         return len(format(cell, "f").replace(".", "").strip("-0")) <= MAX_DIGITS
     return False
