@@ -6,7 +6,6 @@ import type { UpstreamError } from '@bx/connectors';
 import type { Json, JsonObject } from '@bx/json';
 import { expect, it } from '@jest/globals';
 import { load } from 'js-yaml';
-import { eventually } from '../support/eventually.js';
 import { atEnd, scratchFile } from '../support/scratch.js';
 import { connectExample, DOCUMENTS, GUID, type Vendor, withDocuments } from './vendors.js';
 
@@ -16,7 +15,8 @@ const PRISM = createRequire(import.meta.url).resolve('@stoplight/prism-cli');
 const IS_WHOLE = !!process.env.BX_EVERY_OPERATION;
 const SAMPLED: Record<Vendor, RegExp> = {
   xero: /^\/(Accounts|Invoices\/\{InvoiceID\}\/pdf|Currencies)/,
-  'business-central': /^\/companies\(\{company_id\}\)\/(currencies|trialBalance|journals|attachments)/,
+  'business-central':
+    /^\/companies\(\{company_id\}\)\/(currencies|trialBalance|journals|attachments)/,
   'amazon-vendor': /^/,
   adyen: /^/,
 };
@@ -49,60 +49,100 @@ function requiredOf(fields: Field[], also: (field: Field) => boolean = () => fal
 }
 
 function documentOf(vendor: Vendor) {
-  if (IS_WHOLE) return DOCUMENTS[vendor];
   const whole = load(readFileSync(DOCUMENTS[vendor], 'utf8')) as { paths: object };
-  const paths = Object.entries(whole.paths).filter(([path]) => SAMPLED[vendor].test(path));
-  return scratchFile('api.json', JSON.stringify({ ...whole, paths: Object.fromEntries(paths) }));
+  const paths = Object.entries(whole.paths).filter(
+    ([path]) => IS_WHOLE || SAMPLED[vendor].test(path),
+  );
+  return { ...whole, paths: Object.fromEntries(paths) };
+}
+
+/** Prism spends most of its time checking the vendor's own example replies against their schemas. */
+function withoutSchemasOfExamples(key: string, value: { example?: unknown }) {
+  const isReply = key === 'responses';
+  const bare = (_key: string, media: typeof value) =>
+    media?.example && 'schema' in media ? { example: media.example } : media;
+  return isReply ? JSON.parse(JSON.stringify(value, bare)) : value;
 }
 
 async function startPrism(document: string) {
-  const child = spawn(process.execPath, [PRISM, 'mock', '-h', '127.0.0.1', '-p', '0', document], { env: {} });
-  let output = '';
-  child.stdout.on('data', (text) => (output += text));
-  child.stderr.on('data', (text) => (output += text));
+  const child = spawn(process.execPath, [PRISM, 'mock', '-h', '127.0.0.1', '-p', '0', document], {
+    env: {},
+  });
   atEnd(() => child.kill());
-  const url = await eventually(() => /listening on (http:\/\/[\d.]+:\d+)/.exec(output)?.[1]);
+  const url = await new Promise<string>((resolve, reject) => {
+    let output = '';
+    const read = (text: Buffer) => {
+      output = output.slice(-1000) + text;
+      const address = /listening on (http:\/\/[\d.]+:\d+)/.exec(output)?.[1];
+      if (address) resolve(address);
+    };
+    child.stdout.on('data', read);
+    child.stderr.on('data', read);
+    child.on('close', () => reject(new Error(`Prism ended: ${output}`)));
+  });
   return { url, stop: () => child.kill() };
 }
 
 withDocuments('Prism, which checks requests against the same document,', () => {
-  it.each<[Vendor, string, JsonObject]>([
+  it.concurrent.each<[Vendor, string, JsonObject]>([
     ['xero', 'PUT /Accounts', { Code: 7 }],
     ['business-central', `POST /companies(${GUID})/currencies`, { code: 7 }],
     ['amazon-vendor', 'POST /vendor/orders/v1/acknowledgements', { acknowledgements: 7 }],
     ['adyen', 'POST /transfers', { amount: 7 }],
-  ])('accepts a request for each read and write of %s', async (vendor, route, badBody) => {
-    const openapi = documentOf(vendor);
-    const prism = await startPrism(openapi);
-    const { connector, send } = await connectExample(vendor, prism.url, { openapi, hide: [], operations: {}, fixed: {}, errorWhen: undefined });
-    expect(connector.skipped).toEqual([]);
-    expect(new Set(connector.operations.map(({ effect }) => effect)).size).toBe(2);
+  ])(
+    'accepts a request for each read and write of %s',
+    async (vendor, route, badBody) => {
+      const document = documentOf(vendor);
+      const openapi = scratchFile('api.json', JSON.stringify(document));
+      const prism = await startPrism(
+        scratchFile('mock.json', JSON.stringify(document, withoutSchemasOfExamples)),
+      );
+      const { connector, send } = await connectExample(vendor, prism.url, {
+        openapi,
+        hide: [],
+        operations: {},
+        fixed: {},
+        errorWhen: undefined,
+      });
+      expect(connector.skipped).toEqual([]);
+      expect(new Set(connector.operations.map(({ effect }) => effect)).size).toBe(2);
 
-    const refused: string[] = [];
-    for (const { name, parameters, returns } of connector.operations) {
-      const extra = parameters.findLast(({ inBody, type }) => inBody && /^(list|Decimal|date|bool)/.test(type));
-      try {
-        const args = requiredOf(parameters, (one) => one === extra);
-        const reply = await send(name.slice('erp.'.length), args, { first: 1 });
-        expect([name, reply.kind === 'list']).toEqual([name, returns.list]);
-        // Prism has only one page to give.
-        if (reply.kind === 'list') await reply.pages[Symbol.asyncIterator]().next();
-      } catch (error) {
-        const { message, facts } = error as UpstreamError;
-        // A reply that Prism makes up has every field filled in, `errors` too.
-        if (message.endsWith('a page came with errors')) continue;
-        refused.push(`${name}: ${message.slice(0, 150)} ${JSON.stringify(facts?.body)?.slice(0, 300)}`);
+      const refused: string[] = [];
+      for (const { name, parameters, returns } of connector.operations) {
+        const extra = parameters.findLast(
+          ({ inBody, type }) => inBody && /^(list|Decimal|date|bool)/.test(type),
+        );
+        try {
+          const args = requiredOf(parameters, (one) => one === extra);
+          const reply = await send(name.slice('erp.'.length), args, { first: 1 });
+          expect([name, reply.kind === 'list']).toEqual([name, returns.list]);
+          // Prism has only one page to give.
+          if (reply.kind === 'list') await reply.pages[Symbol.asyncIterator]().next();
+        } catch (error) {
+          const { message, facts } = error as UpstreamError;
+          // A reply that Prism makes up has every field filled in, `errors` too.
+          if (message.endsWith('a page came with errors')) continue;
+          refused.push(
+            `${name}: ${message.slice(0, 150)} ${JSON.stringify(facts?.body)?.slice(0, 300)}`,
+          );
+        }
       }
-    }
-    expect(refused).toEqual([]);
+      expect(refused).toEqual([]);
 
-    const [method, path] = route.split(' ');
-    const control = await fetch(prism.url + path, {
-      method,
-      body: JSON.stringify(badBody),
-      headers: { 'content-type': 'application/json', authorization: 'Bearer a', 'x-api-key': 'a', 'xero-tenant-id': 'a' },
-    });
-    expect([400, 422]).toContain(control.status);
-    prism.stop();
-  }, 300_000);
+      const [method, path] = route.split(' ');
+      const control = await fetch(prism.url + path, {
+        method,
+        body: JSON.stringify(badBody),
+        headers: {
+          'content-type': 'application/json',
+          authorization: 'Bearer a',
+          'x-api-key': 'a',
+          'xero-tenant-id': 'a',
+        },
+      });
+      expect([400, 422]).toContain(control.status);
+      prism.stop();
+    },
+    1_200_000,
+  );
 });

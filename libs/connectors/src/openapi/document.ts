@@ -54,6 +54,8 @@ export interface OperationObject {
   description?: string;
   tags?: string[];
   deprecated?: boolean;
+  /** Ours: why it could not be upgraded. */
+  fault?: string;
   parameters?: Parameter[];
   requestBody?: Content;
   responses?: Record<string, Content>;

@@ -51,10 +51,11 @@ export function importRoutes(source: Source): Imported {
     try {
       const rival = byName.get(name)?.find((other) => other !== endpoint);
       if (rival) throw new Error(`${rival.method} ${rival.path} would have the same name`);
+      if (endpoint.spec.fault) throw new Error(endpoint.spec.fault);
       routes.push(importRoute(source, endpoint));
     } catch (error) {
       if (isHidden(name, config)) continue;
-      skipped.push(`${connector}.${name} (${method} ${path}): ${messageOf(error)}`);
+      skipped.push(`${connector}.${name} (${method} ${path}): ${reasonOf(error)}`);
     }
   }
 
@@ -65,6 +66,10 @@ export function importRoutes(source: Source): Imported {
   }
   const shown = applyOverrides(connector, routes, config, [...byName.keys()]);
   return { routes: shown, skipped, endpoints };
+}
+
+function reasonOf(error: unknown): string {
+  return error instanceof TypeError ? `it is malformed: ${error.message}` : messageOf(error);
 }
 
 function declaredEndpoints(
@@ -84,7 +89,7 @@ function declaredEndpoints(
         return spec ? { method, path, operationId: spec.operationId, spec, shared } : [];
       });
     } catch (error) {
-      skip(path, messageOf(error));
+      skip(path, reasonOf(error));
       return [];
     }
   });

@@ -48,7 +48,7 @@ export class RequestSchemas {
 
     return {
       ...valueRules(schema),
-      items: schema.items && this.convert(schema.items),
+      items: schema.items ? this.convert(schema.items) : undefined,
       properties: Object.fromEntries(properties.map(([name, one]) => [name, this.convert(one)])),
       required: Array.isArray(schema.required)
         ? schema.required.filter((name) => !optional.includes(name))

@@ -1,4 +1,12 @@
-import { OpenApiDocument, type Parameter, type PathItem, type Root } from './document.js';
+import { messageOf } from '@bx/errors';
+import { upgrade } from '@scalar/openapi-parser';
+import {
+  type OperationObject,
+  OpenApiDocument,
+  type Parameter,
+  type PathItem,
+  type Root,
+} from './document.js';
 
 const METHOD = /^(get|put|post|delete|patch|head|options)$/;
 
@@ -16,15 +24,20 @@ export function prepareSwagger(root: Root & { schemes?: string[] }): Record<stri
     }
   };
 
+  const prepared = (operation: OperationObject, shared: Parameter[] = []): OperationObject => {
+    try {
+      const parameters = withoutReplaced([...shared, ...(operation.parameters ?? [])].map(inline));
+      return tried({ ...operation, parameters });
+    } catch (error) {
+      return { operationId: operation.operationId, fault: `it is malformed: ${messageOf(error)}` };
+    }
+  };
   const operationsOf = (item: PathItem): PathItem =>
     Object.fromEntries(
-      Object.entries(item)
-        .filter(([method, operation]) => METHOD.test(method) && operation)
-        .map(([method]) => {
-          const { parameters: own = [], ...operation } = item[method] ?? {};
-          const parameters = withoutReplaced([...(item.parameters ?? []), ...own].map(inline));
-          return [method, { ...operation, parameters }];
-        }),
+      Object.keys(item).flatMap((method) => {
+        const operation = METHOD.test(method) && item[method];
+        return operation ? [[method, prepared(operation, item.parameters)]] : [];
+      }),
     );
 
   const paths = Object.entries(root.paths ?? {}).map(([path, item]) => [
@@ -38,6 +51,12 @@ export function prepareSwagger(root: Root & { schemes?: string[] }): Record<stri
     schemes: [isPlain ? 'http' : 'https'],
     paths: Object.fromEntries(paths),
   };
+}
+
+/** One malformed operation would fail the upgrade of them all, so each is first tried alone. */
+function tried(operation: OperationObject): OperationObject {
+  upgrade({ swagger: '2.0', paths: { '/': { post: structuredClone(operation) } } });
+  return operation;
 }
 
 /** An operation's own parameter replaces its path's parameter of the same name. */
