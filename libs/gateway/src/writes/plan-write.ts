@@ -76,7 +76,7 @@ function withReview(call: Call, request: WriteRequest, real: WriteRequest): Writ
   if (call.identity.dryRun || textOf(real) === textOf(request)) return request;
   return {
     ...request,
-    review: call.tokens.issue({ ...real, callId: call.id } as Json, REVIEW_FAMILY),
+    review: call.tokens.issue({ ...real, callId: call.id }, REVIEW_FAMILY),
   };
 }
 

@@ -42,7 +42,8 @@ export class CallTokens {
     if (family === undefined) return this.tokenizer.tokenFor(text);
 
     let known = this.issued.get(family);
-    if (!known || known.size >= MAX_REMEMBERED) this.issued.set(family, (known = new Map()));
+    if (!known || known.size >= MAX_REMEMBERED)
+      this.issued.set(family, (known = new Map<string, string>()));
     let token = known.get(text);
     if (!token) {
       known.set(text, (token = this.tokenizer.tokenFor(text)));
