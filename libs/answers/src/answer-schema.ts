@@ -79,7 +79,7 @@ function compile(text: string): ValidateFunction {
     multipleOfPrecision: 6,
   });
   formats.default(ajv);
-  const validate = withinTime(() => ajv.compile(schema));
+  const validate = ajv.compile(schema);
 
   if (compiled.size >= MAX_KEPT) compiled.clear();
   compiled.set(text, validate);
@@ -91,7 +91,17 @@ const timer = { context: createContext(), script: new Script('work()') };
 /** A schema's `pattern` can backtrack for ever, and only a script's timeout can interrupt that. */
 function withinTime<T>(work: () => T): T {
   timer.context.work = work;
-  return timer.script.runInContext(timer.context, { timeout: MAX_CHECK_MS }) as T;
+  const before = process.threadCpuUsage();
+  for (;;) {
+    try {
+      return timer.script.runInContext(timer.context, { timeout: MAX_CHECK_MS }) as T;
+    } catch (error) {
+      // On a busy host the time may have gone to other processes.
+      const wasStarved = process.threadCpuUsage(before).user / 1000 < MAX_CHECK_MS / 4;
+      const isTimeout = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
+      if (!isTimeout || !wasStarved) throw error;
+    }
+  }
 }
 
 function describeError({ instancePath, message, params }: ErrorObject): string {

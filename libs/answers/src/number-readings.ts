@@ -44,7 +44,7 @@ export function readingsOf({ digits, exponent, scale = '', isHedged }: Written):
     ...(WITH_DECIMAL_COMMA.test(joined) ? [joined.replaceAll('.', '').replace(',', '.')] : []),
   ];
   const powers = [0, ...(POWERS.find(([words]) => words.test(scale))?.[1] ?? [])];
-  const mayBeRound = isHedged || (/^[1-9]\D?\d*[1-9]/.test(digits) && digits.length > 4);
+  const mayBeRound = isHedged || (/[1-9].*[1-9]/.test(digits) && digits.length > 4);
 
   return [...new Set(plain)].flatMap((number, place) =>
     powers.map((power) => {
