@@ -9,6 +9,7 @@ declare -A system_packages=(
   [apt-get:postgres]=postgresql
   [apt-get:redis]=redis-server
   [apt-get:chromium]='chromium fonts-noto-cjk'
+  [apt-get:runsc]=runsc
 
   [dnf:node]=npm
   [dnf:bubblewrap]=bubblewrap

@@ -7,6 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { descendantsOf } from '../../libs/sandbox/src/process-tree.js';
 import { eventually } from '../support/eventually.js';
+import { describeDriver } from '../support/gvisor.js';
 import { serve } from '../support/http-server.js';
 import { atEnd, scratchDir, scratchFile } from '../support/scratch.js';
 import { keysFor, Stack } from '../support/stack.js';
@@ -25,17 +26,27 @@ def connect(path):
     socket.socket(socket.AF_UNIX).connect(path)
 `;
 
-describe.each([
-  ['whatever cgroups this host delegates', 'auto'],
-  ['rlimits and the watchdog', 'off'],
-])('with the scanner off, under %s', (_name, cgroup) => {
+for (const [name, driver, cgroup] of [
+  ['whatever cgroups this host delegates', 'namespaces', 'auto'],
+  ['rlimits and the watchdog', 'namespaces', 'off'],
+  ['gVisor', 'gvisor', 'auto'],
+] as const) {
+  describeDriver(driver, `with the scanner off, under ${name}`, () => contains(driver, cgroup));
+}
+
+function contains(driver: string, cgroup: string) {
   let stack: Stack;
   let neighbour: Awaited<ReturnType<Stack['session']>>;
 
-  const run = async (code: string, agent = 'bare') =>
-    (await stack.session('ana', agent)).exec(PRELUDE + code);
+  // A gVisor sandbox takes seconds to start, so there each agent's session is used again.
+  const sessions = new Map<string, typeof neighbour>();
+  async function sessionOf(agent: string) {
+    const session = sessions.get(agent) ?? (await stack.session('ana', agent));
+    if (driver === 'gvisor') sessions.set(agent, session);
+    return session;
+  }
   const valueOf = async (code: string) => {
-    const cell = await run(code);
+    const cell = await (await sessionOf('bare')).exec(PRELUDE + code);
     expect(cell.error).toBeUndefined();
     return cell.value;
   };
@@ -46,7 +57,7 @@ describe.each([
       hurried: { scanner: false, limits: { timeoutMs: 1500 } },
     };
     stack = await Stack.start(
-      { tenants: { acme: { keys: keysFor({ ana: [], ned: [] }), agents } } },
+      { sandbox: { driver }, tenants: { acme: { keys: keysFor({ ana: [], ned: [] }), agents } } },
       { env: { BX_CGROUP: cgroup, CANARY: SECRET } },
     );
     neighbour = await stack.session('ned', 'bare');
@@ -55,13 +66,14 @@ describe.each([
 
   it('says which limits are in force', async () => {
     const [worker] = (await stack.http('ana', 'GET /readyz')).json.workers;
+    expect(worker.driver).toBe(driver);
     expect(worker.limits).toMatch(cgroup === 'off' ? /^rlimits$/ : /^(cgroup-v[12]|rlimits)$/);
   });
 
   describe('code cannot reach', () => {
     it('a listener on loopback, or on a Unix socket', async () => {
       const tcp = await serve(() => ({}));
-      const paths = [join(scratchDir(), 'canary.sock'), `\0${SECRET}-${cgroup}`];
+      const paths = [join(scratchDir(), 'canary.sock'), `\0${SECRET}-${driver}-${cgroup}`];
       let connections = 0;
       for (const path of paths) {
         const server = createServer(() => connections++).listen(path);
@@ -129,7 +141,10 @@ describe.each([
       const code = `folders = ["/", "/dev", "/run", "/run/bx", "/run/sandboxes", "/proc", "/opt/bx/bx", "/opt/site-packages"]
 [sorted({attempt(lambda: open(f"{folder}/x", "w")) for folder in folders}),
  attempt(lambda: os.chmod("/dev/null", os.stat("/dev/null").st_mode))]`;
-      expect(await valueOf(code)).toEqual([['EROFS'], 'EROFS']);
+      // gVisor has a /dev of its own, which belongs to another user, and no /run/sandboxes.
+      expect(await valueOf(code)).toEqual(
+        driver === 'gvisor' ? [['EACCES', 'ENOENT', 'EROFS'], 'EPERM'] : [['EROFS'], 'EROFS'],
+      );
     });
 
     it('a privilege, or a descriptor left over from the template', async () => {
@@ -181,7 +196,7 @@ def call(name, *arguments):
       ['a forged report', 'os.write(3, b"{]\\n"); time.sleep(60)', 'bare', /^sandbox_crashed/],
       ['an endless report', 'while True: os.write(3, b"x" * 65536)', 'bare', /^sandbox_crashed/],
     ])('%s, which ends in a clear error', async (_what, code, agent, expected) => {
-      const offender = await stack.session('ana', agent);
+      const offender = await sessionOf(agent);
       const [{ error }, during] = await Promise.all([
         offender.exec(PRELUDE + code),
         neighbour.exec('kept'),
@@ -224,4 +239,4 @@ child`);
     await stack.as('ana').endSession(session.id);
     await eventually(() => before.some((pid) => !processes().includes(pid)));
   });
-});
+}

@@ -1,14 +1,21 @@
 import type { Environment } from '@bx/config';
 import { BxError } from '@bx/errors';
-import { NamespacesDriver } from './namespaces/namespaces.driver.js';
+import { startGvisorDriver } from './gvisor/gvisor.driver.js';
+import { startNamespacesDriver } from './namespaces/namespaces.driver.js';
 import type { DriverOptions, SandboxDriver } from './sandbox.js';
 
 const DRIVERS: Record<string, (options: DriverOptions) => Promise<SandboxDriver>> = {
-  namespaces: (options) => NamespacesDriver.start(options),
+  namespaces: startNamespacesDriver,
+  gvisor: startGvisorDriver,
 };
 
 export function driverOptions(env: Environment, socketDir: string): DriverOptions {
-  return { socketDir, python: env.BX_PYTHON, font: env.BX_FONT, cgroup: env.BX_CGROUP };
+  const gvisor = {
+    runsc: env.BX_RUNSC,
+    platform: env.BX_RUNSC_PLATFORM,
+    warmSandboxes: env.BX_WARM_SANDBOXES,
+  };
+  return { socketDir, python: env.BX_PYTHON, font: env.BX_FONT, cgroup: env.BX_CGROUP, gvisor };
 }
 
 /** Rejects, naming the cause, if the isolation does not work: code never runs bare. */

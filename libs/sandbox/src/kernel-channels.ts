@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { assertSocketPathFits } from '@bx/rpc';
+import { makeSocketFolder } from './socket-folders.js';
 
 export type Channels = [control: Socket, stdout: Socket, stderr: Socket, state: Socket];
 
@@ -21,7 +22,7 @@ export async function openChannels<T>(
   const name = randomBytes(8).toString('hex');
   const folder = join(parent, name);
   assertSocketPathFits(join(folder, 'control'));
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  makeSocketFolder(folder);
   const servers = ['control', 'stdout', 'stderr', 'state'].map((channel) =>
     createServer().listen(join(folder, channel)),
   );

@@ -222,6 +222,8 @@ export class KernelSandbox implements Sandbox {
       return { ...outcome, error: describeRefusedAllocation(outcome.error, limits) };
     }
 
+    // A pause may be what finds the breach.
+    reason ??= this.host.breach();
     reason ??= typeof outcome === 'string' ? outcome : 'sandbox_crashed';
     const error = describeKill(reason, limits);
     const line =

@@ -133,4 +133,13 @@ export interface DriverOptions {
   font?: string;
   /** `auto`, `off`, or the path of a delegated cgroup v2 folder. */
   cgroup: string;
+  gvisor?: GvisorOptions;
+}
+
+export interface GvisorOptions {
+  /** The program's name or path. */
+  runsc: string;
+  /** How it intercepts system calls. By default, as runsc chooses. */
+  platform?: string;
+  warmSandboxes: number;
 }

@@ -1,6 +1,5 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { MAX_TASKS } from '../kill-reasons.js';
 import { type CgroupLayout, counter, lines, ownCgroup, writeIfPresent } from './cgroup-layout.js';
 
 export function cgroupV1(): CgroupLayout {
@@ -12,10 +11,10 @@ export function cgroupV1(): CgroupLayout {
   return {
     name: 'cgroup-v1',
     parents: [...new Set([memory, pids, cpu, cpuacct])],
-    limitCpuAndTasks(group) {
+    limitCpuAndTasks(group, maxTasks) {
       writeFileSync(join(cpu, group, 'cpu.cfs_period_us'), '100000');
       writeFileSync(join(cpu, group, 'cpu.cfs_quota_us'), '100000');
-      writeFileSync(join(pids, group, 'pids.max'), String(MAX_TASKS));
+      writeFileSync(join(pids, group, 'pids.max'), String(maxTasks));
     },
     limitMemory(group, bytes) {
       writeFileSync(join(memory, group, 'memory.limit_in_bytes'), String(bytes));

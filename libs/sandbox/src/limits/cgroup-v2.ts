@@ -1,6 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { MAX_TASKS } from '../kill-reasons.js';
 import { descendantsOf } from '../process-tree.js';
 import { type CgroupLayout, counter, lines, ownCgroup, writeIfPresent } from './cgroup-layout.js';
 
@@ -17,9 +16,9 @@ export function cgroupV2(parent = ownParent()): CgroupLayout {
   return {
     name: 'cgroup-v2',
     parents: [parent],
-    limitCpuAndTasks(group) {
+    limitCpuAndTasks(group, maxTasks) {
       writeFileSync(join(parent, group, 'cpu.max'), '100000 100000');
-      writeFileSync(join(parent, group, 'pids.max'), String(MAX_TASKS));
+      writeFileSync(join(parent, group, 'pids.max'), String(maxTasks));
     },
     limitMemory(group, bytes) {
       writeFileSync(join(parent, group, 'memory.max'), String(bytes));
@@ -44,8 +43,16 @@ function vacate(parent: string): void {
   const members = lines(join(parent, 'cgroup.procs')).map(Number);
   if (members.length === 0) return;
   const ours = new Set([process.pid, ...descendantsOf(process.pid)]);
-  if (members.some((pid) => !ours.has(pid))) throw new Error(`${parent} holds other processes`);
+  // With process 1 in it, the cgroup is our container's, and so is everything else there.
+  const isOurs = members.includes(1) || members.every((pid) => ours.has(pid));
+  if (!isOurs) throw new Error(`${parent} holds other processes`);
 
   mkdirSync(join(parent, PLATFORM_LEAF), { recursive: true });
-  for (const pid of members) writeFileSync(join(parent, PLATFORM_LEAF, 'cgroup.procs'), `${pid}`);
+  for (const pid of members) {
+    try {
+      writeFileSync(join(parent, PLATFORM_LEAF, 'cgroup.procs'), `${pid}`);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
+    }
+  }
 }

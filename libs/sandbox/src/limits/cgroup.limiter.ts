@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, rmdirSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { MAX_TASKS } from '../kill-reasons.js';
 import type { ProcessTree } from '../process-tree.js';
 import type { CgroupLayout } from './cgroup-layout.js';
 import type { Confinement, Limiter } from './limiter.js';
@@ -17,14 +18,14 @@ export class CgroupLimiter implements Limiter {
     this.removeAbandoned();
     const probe = groupName('probe');
     try {
-      this.create(probe);
+      this.create(probe, MAX_TASKS);
       layout.limitMemory(probe, 2 ** 30);
     } finally {
       this.remove(probe);
     }
   }
 
-  async confine(tree: ProcessTree, name: string): Promise<Confinement> {
+  async confine(tree: ProcessTree, name: string, maxTasks = MAX_TASKS): Promise<Confinement> {
     const { layout } = this;
     const group = groupName(name);
     let released = false;
@@ -37,7 +38,7 @@ export class CgroupLimiter implements Limiter {
     };
 
     try {
-      this.create(group);
+      this.create(group, maxTasks);
       // Moving a process can block for tens of milliseconds, so it stays off the event loop.
       for (const parent of layout.parents) {
         await writeFile(join(parent, group, 'cgroup.procs'), String(tree.pid));
@@ -55,9 +56,9 @@ export class CgroupLimiter implements Limiter {
     };
   }
 
-  private create(group: string): void {
+  private create(group: string, maxTasks: number): void {
     for (const parent of this.layout.parents) mkdirSync(join(parent, group));
-    this.layout.limitCpuAndTasks(group);
+    this.layout.limitCpuAndTasks(group, maxTasks);
   }
 
   private remove(group: string): boolean {

@@ -4,7 +4,7 @@ import type { ProcessTree } from '../process-tree.js';
 /** One way of limiting memory, CPU and processes. */
 export interface Limiter {
   readonly name: 'cgroup-v2' | 'cgroup-v1' | 'rlimits';
-  confine(tree: ProcessTree, name: string): Promise<Confinement>;
+  confine(tree: ProcessTree, name: string, maxTasks?: number): Promise<Confinement>;
 }
 
 export interface Confinement {

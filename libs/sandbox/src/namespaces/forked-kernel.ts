@@ -3,9 +3,9 @@ import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { type Channels, openChannels } from '../kernel-channels.js';
 import type { Breach, KernelHost } from '../kernel-host.js';
-import { MAX_TASKS } from '../kill-reasons.js';
 import type { Confinement, Limiter } from '../limits/limiter.js';
 import type { ProcessTree } from '../process-tree.js';
+import { rlimitsMessage } from '../python-runtime.js';
 import type { Template } from './template.js';
 
 const MB = 2 ** 20;
@@ -41,10 +41,7 @@ export class ForkedKernel implements KernelHost {
 
   limitMemory(memoryMb: number): void {
     this.confinement.limitMemory(memoryMb * MB);
-    // Address space is far larger than memory in use, so this stops only hopeless allocations.
-    // Those then raise MemoryError, which keeps the session, instead of being killed.
-    const rlimits = { data_bytes: (2 * memoryMb + 1536) * MB, tasks: 2 * MAX_TASKS };
-    this.control.write(`${JSON.stringify({ rlimits })}\n`);
+    this.control.write(rlimitsMessage(memoryMb));
   }
 
   cpuMs(): number {

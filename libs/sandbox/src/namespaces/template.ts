@@ -1,6 +1,7 @@
 import { withDeadline } from '@bx/errors';
+import { JailedProcess } from '../jailed-process.js';
 import { childrenOf, procField, ProcessTree } from '../process-tree.js';
-import { JailedProcess } from './jailed-process.js';
+import type { Launch } from '../program.js';
 
 const START_DEADLINE_MS = 60_000;
 const FORK_DEADLINE_MS = 15_000;
@@ -12,8 +13,8 @@ export class Template {
   private readonly forking = new Map<string, PromiseWithResolvers<never>>();
   private readonly awaitedPids = new Map<string, (pid: string) => void>();
 
-  constructor(jailArguments: string[]) {
-    this.process = new JailedProcess('template', jailArguments, (line) => this.onLine(line));
+  constructor(launch: Launch) {
+    this.process = new JailedProcess('template', launch, (line) => this.onLine(line));
     void this.process.exited.then((error) => {
       for (const failure of this.forking.values()) failure.reject(error);
       this.ready.resolve();

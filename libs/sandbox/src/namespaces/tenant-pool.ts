@@ -1,35 +1,37 @@
-import { mkdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BxError } from '@bx/errors';
 import type { Limiter } from '../limits/limiter.js';
+import type { PythonPool } from '../pooled-driver.js';
+import type { PythonRuntime } from '../python-runtime.js';
+import { makeSocketFolder } from '../socket-folders.js';
+import { inBubblewrap } from './bubblewrap.js';
 import { ForkedKernel } from './forked-kernel.js';
-import type { Jail } from './jail.js';
-import { Scanner } from './scanner.js';
 import { Template } from './template.js';
 
 /** Lets the cell that took the spare run before the next fork competes with it for CPU. */
 const REFILL_DELAY_MS = 25;
 
-/** One tenant's template and scanner, and a spare kernel that has run nothing. */
-export class TenantPool {
-  readonly scanner: Scanner;
+/** The template needs /proc and its tenant's sockets; each fork covers both before user code. */
+const TEMPLATE_MOUNTS = ['--proc', '/proc', '--dir', '/run/bx', '--dir', '/dev/shm'];
+
+/** One tenant's template, and a spare kernel that has run nothing. */
+export class TenantPool implements PythonPool {
   private template: Template | undefined;
   private spare: Promise<ForkedKernel | undefined> | undefined;
   private closed = false;
 
   constructor(
-    private readonly jail: Jail,
+    private readonly python: PythonRuntime,
     private readonly folder: string,
     private readonly limiter: Limiter,
   ) {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    this.scanner = new Scanner(jail.scanner());
+    makeSocketFolder(folder);
   }
 
   async warm(): Promise<void> {
     const kernel = this.spare ?? this.fork();
     this.spare = kernel.catch(() => undefined);
-    await Promise.all([kernel, this.scanner.scan('', { imports: [], allow: [] })]);
+    await kernel;
   }
 
   async take(): Promise<ForkedKernel> {
@@ -45,7 +47,7 @@ export class TenantPool {
 
   async close(): Promise<void> {
     this.closed = true;
-    await Promise.all([this.template?.stop(), this.scanner.stop()]);
+    await this.template?.stop();
     await (await this.spare)?.release();
   }
 
@@ -58,7 +60,9 @@ export class TenantPool {
   private async fork(): Promise<ForkedKernel> {
     if (this.closed) throw new BxError('sandbox_unavailable', 'The worker is shutting down.');
     if (!this.template?.alive) {
-      this.template = new Template(this.jail.template(this.folder, this.templateFlags()));
+      const module = ['bx_kernel.template', ...this.templateFlags()];
+      const program = this.python.program(module, [this.folder, '/run/sandboxes']);
+      this.template = new Template(inBubblewrap(program, { flags: TEMPLATE_MOUNTS }));
     }
     return ForkedKernel.start(this.template, this.folder, this.limiter);
   }

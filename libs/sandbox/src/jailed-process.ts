@@ -2,14 +2,13 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Writable } from 'node:stream';
 import { BxError } from '@bx/errors';
 import { readLines } from '@bx/json';
+import { descendantsOf, ProcessTree } from './process-tree.js';
+import type { Launch } from './program.js';
 
 const MAX_LINE_BYTES = 256 * 1024;
 const KEPT_STDERR_CHARS = 2000;
 
-const NAMESPACE_ADVICE =
-  'This host may forbid user namespaces; docs/install.md says how to allow them.';
-
-/** A long-lived process inside bubblewrap that is spoken to in lines. */
+/** A long-lived process inside a driver's isolation that is spoken to in lines. */
 export class JailedProcess {
   alive = true;
   /** Resolves, when the process has gone, to an error that says why. */
@@ -19,13 +18,12 @@ export class JailedProcess {
 
   constructor(
     private readonly role: string,
-    jailArguments: string[],
+    private readonly launch: Launch,
     onLine: (line: string) => void,
-    /** For a program that does not install one itself. */
-    syscallFilter?: Buffer,
   ) {
+    const { command, args, syscallFilter } = launch;
     // Its own process group keeps Ctrl-C from reaching it before the worker has drained.
-    this.child = spawn('bwrap', [...(syscallFilter ? ['--seccomp', '3'] : []), ...jailArguments], {
+    this.child = spawn(command, args, {
       env: { PATH: process.env.PATH },
       detached: true,
       stdio: ['pipe', 'pipe', 'pipe', syscallFilter ? 'pipe' : 'ignore'],
@@ -43,10 +41,11 @@ export class JailedProcess {
 
     this.exited = new Promise((resolve) => {
       this.child.on('error', (error) => {
-        this.stderr = `bubblewrap (bwrap) cannot be started: ${error.message}`;
+        this.stderr = `${command === 'bwrap' ? 'bubblewrap (bwrap)' : command} cannot be started: ${error.message}`;
       });
       this.child.on('close', () => {
         this.alive = false;
+        launch.cleanUp?.();
         resolve(this.failure('stopped'));
       });
     });
@@ -62,12 +61,17 @@ export class JailedProcess {
 
   kill(): void {
     this.alive = false;
+    const { pid, exitCode, signalCode } = this.child;
+    if (!pid || exitCode !== null || signalCode) return;
+    // A parent that dies early in its start-up may not take its children with it.
+    const children = descendantsOf(pid).map((child) => new ProcessTree(child));
     this.child.kill('SIGKILL');
+    for (const child of children) child.kill();
   }
 
   failure(what: string): BxError {
     const cause = this.stderr.trim();
-    const advice = /namespace|uid.map|unshare|RTM_NEWADDR/i.test(cause) ? NAMESPACE_ADVICE : '';
+    const advice = this.launch.adviceOn(cause);
     const message = [`The sandbox's ${this.role} ${what}.`, cause, advice].filter(Boolean);
     return new BxError('sandbox_unavailable', message.join('\n'));
   }

@@ -1,11 +1,13 @@
 import type { Failure } from '@bx/api';
 import { withDeadline } from '@bx/errors';
 import { z } from 'zod';
-import { reportedFailureSchema } from '../kernel-report.js';
-import type { ScanRules } from '../sandbox.js';
 import { JailedProcess } from './jailed-process.js';
+import { reportedFailureSchema } from './kernel-report.js';
+import type { Launch } from './program.js';
+import type { ScanRules } from './sandbox.js';
 
 const SCAN_DEADLINE_MS = 10_000;
+const START_DEADLINE_MS = 60_000;
 
 const verdictSchema = z.strictObject({ error: reportedFailureSchema.optional() });
 
@@ -15,10 +17,7 @@ export class Scanner {
   private awaited: PromiseWithResolvers<string> | undefined;
   private previous: Promise<unknown> = Promise.resolve();
 
-  constructor(
-    private readonly jailArguments: string[],
-    private readonly syscallFilter?: Buffer,
-  ) {}
+  constructor(private readonly launch: () => Launch) {}
 
   /** Scans go one at a time, so that code which crashes the parser fails no other cell. */
   scan(code: string, rules: ScanRules): Promise<Failure | undefined> {
@@ -33,10 +32,11 @@ export class Scanner {
   }
 
   private async ask(request: string): Promise<Failure | undefined> {
+    const deadlineMs = this.process?.alive ? SCAN_DEADLINE_MS : START_DEADLINE_MS;
     const process = this.process?.alive ? this.process : this.start();
     this.awaited = Promise.withResolvers();
     process.send(request);
-    const line = await withDeadline(this.awaited.promise, SCAN_DEADLINE_MS, () => {
+    const line = await withDeadline(this.awaited.promise, deadlineMs, () => {
       process.kill();
       return process.failure('took too long over this code');
     });
@@ -45,7 +45,7 @@ export class Scanner {
 
   private start(): JailedProcess {
     const onLine = (line: string): void => this.awaited?.resolve(line);
-    const process = new JailedProcess('scanner', this.jailArguments, onLine, this.syscallFilter);
+    const process = new JailedProcess('scanner', this.launch(), onLine);
     void process.exited.then((error) => {
       if (this.process === process) this.awaited?.reject(error);
     });

@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { PACKAGE_ROOT } from '@bx/config';
 import { BxError } from '@bx/errors';
+import type { Program } from '../program.js';
 
 const BUILT = ['sandbox-images/javascript', 'sdk-stubs/javascript'];
 const PACKAGES = ['quickjs-wasi', 'decimal.js', 'acorn', 'acorn-walk', 'amaro'];
@@ -14,29 +15,48 @@ const IN_THE_HEAP = {
   '/opt/bx/sdk-stubs/javascript': '*.js',
 };
 
-/** What the JavaScript host and scanner need of this machine, whichever sandbox holds them. */
-export interface RuntimeFiles {
+const NODE = '/opt/node/bin/node';
+const KERNEL = '/opt/bx/sandbox-images/javascript';
+const SCANNER_HEAP_MB = 256;
+
+/** The sandbox's Node, which is the worker's own. Everything it can see of the host is listed here. */
+export class JavaScriptRuntime {
+  private readonly libraries = new Map(
+    libraryFolders().map((path, at) => [`/opt/node/lib/${at}`, path]),
+  );
   /** From a path in the sandbox to one on the host. */
-  mounts: Map<string, string>;
-  libraryPath: string;
-  engine: string;
-}
-
-export const NODE = '/opt/node/bin/node';
-export const KERNEL = '/opt/bx/sandbox-images/javascript';
-
-/** The sandbox runs the same Node as the worker. */
-export function findRuntimeFiles(): RuntimeFiles {
-  const libraries = new Map(libraryFolders().map((path, at) => [`/opt/node/lib/${at}`, path]));
-  const mounts = new Map([
+  private readonly mounts = new Map([
     [NODE, process.execPath],
-    ...libraries,
+    ...this.libraries,
     // It says that the files are ES modules.
     ['/opt/bx/package.json', join(PACKAGE_ROOT, 'package.json')],
     ...BUILT.map((path) => [`/opt/bx/${path}`, join(PACKAGE_ROOT, 'dist', path)] as const),
     ...PACKAGES.map((name) => [`/opt/bx/node_modules/${name}`, folderOf(name)] as const),
   ]);
-  return { mounts, libraryPath: [...libraries.keys()].join(':'), engine: engineOf(mounts) };
+  readonly engine = engineOf(this.mounts);
+
+  host(socketDir: string): Program {
+    const program = this.node('--expose-gc', `${KERNEL}/host/main.js`);
+    return { ...program, sockets: [socketDir, '/run/sandboxes'] };
+  }
+
+  scanner(): Program {
+    return this.node(`--max-old-space-size=${SCANNER_HEAP_MB}`, `${KERNEL}/scanner.js`);
+  }
+
+  private node(...args: string[]): Program {
+    return {
+      command: [NODE, ...args],
+      environment: {
+        LANG: 'C.UTF-8',
+        TZ: 'UTC',
+        LD_LIBRARY_PATH: [...this.libraries.keys()].join(':'),
+        // Otherwise the C library keeps freed images, in a pool for each thread.
+        MALLOC_MMAP_THRESHOLD_: '131072',
+      },
+      mounts: [...this.mounts].map(([inside, outside]) => [outside, inside]),
+    };
+  }
 }
 
 function libraryFolders(): string[] {

@@ -1,26 +1,23 @@
-import { mkdirSync } from 'node:fs';
 import { BxError, withDeadline } from '@bx/errors';
-import { HostedKernel, type JavaScriptHost } from '../javascript/hosted-kernel.js';
+import { JailedProcess } from '../jailed-process.js';
+import type { Launch } from '../program.js';
 import type { JavaScriptSettings } from '../sandbox.js';
-import { JailedProcess } from './jailed-process.js';
-import type { JavaScriptJail } from './javascript-jail.js';
-import { Scanner } from './scanner.js';
+import { makeSocketFolder } from '../socket-folders.js';
+import { HostedKernel, type JavaScriptHost } from './hosted-kernel.js';
 
 const OPEN_DEADLINE_MS = 60_000;
 
-/** One tenant's JavaScript host and scanner. Each starts on first use, and again if it dies. */
+/** One tenant's JavaScript host. It starts on first use, and again if it dies. */
 export class JavaScriptPool implements JavaScriptHost {
-  readonly scanner: Scanner;
   private process: JailedProcess | undefined;
   private readonly opening = new Set<(error: Error) => void>();
   private closed = false;
 
   constructor(
-    private readonly jail: JavaScriptJail,
     private readonly folder: string,
+    private readonly launch: (folder: string) => Launch,
   ) {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    this.scanner = new Scanner(jail.scanner(), jail.syscallFilter);
+    makeSocketFolder(folder);
   }
 
   take(settings: JavaScriptSettings): Promise<HostedKernel> {
@@ -41,21 +38,14 @@ export class JavaScriptPool implements JavaScriptHost {
   async close(): Promise<void> {
     this.closed = true;
     this.process?.kill();
-    await Promise.all([this.process?.exited, this.scanner.stop()]);
+    await this.process?.exited;
   }
 
   private running(): JailedProcess {
     if (this.closed) throw new BxError('sandbox_unavailable', 'The worker is shutting down.');
     if (this.process?.alive) return this.process;
 
-    const { jail, folder } = this;
-    const ignore = (): void => undefined;
-    const process = new JailedProcess(
-      'JavaScript host',
-      jail.host(folder),
-      ignore,
-      jail.syscallFilter,
-    );
+    const process = new JailedProcess('JavaScript host', this.launch(this.folder), () => undefined);
     void process.exited.then((error) => {
       if (this.process === process) for (const fail of this.opening) fail(error);
     });

@@ -64,7 +64,21 @@ async function decide(cell: Cell, approve: boolean) {
   return moveOn(stack.as('ana'), cell);
 }
 
-beforeAll(async () => {
+/** What every driver must do, in both languages. */
+export function conformanceSuite(driver: string) {
+  beforeAll(() => start(driver));
+
+  beforeEach(() => {
+    stock.parts.clear();
+    stock.applied.length = books.requests.length = 0;
+  });
+
+  describe.each(['python', 'javascript'])('in %s', inOneLanguage);
+  describe('two languages in one session', inTwoLanguages);
+  describe("code written for LangChain's interpreter", besideLangChain);
+}
+
+async function start(driver: string) {
   [stock, books, model, erp] = await Promise.all([
     stockSystem(),
     startBooks(),
@@ -73,6 +87,7 @@ beforeAll(async () => {
   ]);
   const small = { timeoutMs: 1500, maxCalls: 2 };
   config = {
+    sandbox: { driver },
     models: {
       default: { baseUrl: model.url, model: 'stand-in' },
       reviewing: { baseUrl: (await standInReviewer()).url, model: 'stand-in' },
@@ -106,18 +121,15 @@ beforeAll(async () => {
     },
   };
   stack = await Stack.start(config);
-});
+}
 
-beforeEach(() => {
-  stock.parts.clear();
-  stock.applied.length = books.requests.length = 0;
-});
-
-describe.each(['python', 'javascript'])('in %s', (language) => {
+function inOneLanguage(language: string) {
+  // A gVisor sandbox takes seconds to start, so most tests share a session.
+  let usual: string | undefined;
   const pick = (python: string, javascript: string) =>
     language === 'python' ? python : javascript;
   const exec = async (python: string, javascript: string, id?: string) =>
-    run(id ?? (await open()), language, pick(python, javascript));
+    run(id ?? (usual ??= await open()), language, pick(python, javascript));
 
   it('a list is whole, or its first rows', async () => {
     const cell = await exec(
@@ -269,9 +281,9 @@ parts.map(({ price }) => price)`,
     );
     expect(cell.value).toBe('{"subject":"bolts"}');
   });
-});
+}
 
-describe('two languages in one session', () => {
+function inTwoLanguages() {
   const START = `import pandas as pd, decimal
 double = lambda n: 2 * n
 bx.shared["parts"] = pd.DataFrame({"id": [9007199254740993, 2], "name": ["bolt", None]})
@@ -358,9 +370,9 @@ order`;
     await expectWhole(replayed);
     expect(books.requests).toHaveLength(2 * MEETING);
   });
-});
+}
 
-describe("code written for LangChain's interpreter", () => {
+function besideLangChain() {
   let theirs: unknown[][];
   beforeAll(async () => {
     theirs = await runOnLangChain({ erpUrl: erp.url, booksUrl: books.url });
@@ -386,4 +398,4 @@ describe("code written for LangChain's interpreter", () => {
       /getPart could be (?=.*bx\.stock\.getPart)(?=.*bx\.books\.getPart)/,
     );
   });
-});
+}

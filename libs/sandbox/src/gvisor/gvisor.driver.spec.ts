@@ -1,0 +1,62 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chownSync, readdirSync } from 'node:fs';
+import { expect, it } from '@jest/globals';
+import { describeDriver } from '../../../../test/support/gvisor.js';
+import { TestSession } from '../../../../test/support/real-sandboxes.js';
+import { atEnd, scratchDir } from '../../../../test/support/scratch.js';
+import { startDriver } from '../drivers.js';
+import type { DriverOptions } from '../sandbox.js';
+
+const gvisor = { runsc: process.env.BX_RUNSC ?? 'runsc', warmSandboxes: 1 };
+
+function start(options: Partial<DriverOptions>) {
+  const python = process.env.BX_PYTHON ?? 'python3';
+  return startDriver('gvisor', {
+    socketDir: scratchDir(),
+    python,
+    cgroup: 'auto',
+    gvisor,
+    ...options,
+  });
+}
+
+it('refuses to start without runsc', async () => {
+  await expect(start({ gvisor: { ...gvisor, runsc: '/no/runsc' } })).rejects.toMatchObject({
+    code: 'sandbox_unavailable',
+    message: expect.stringContaining('gVisor (BX_RUNSC=/no/runsc) does not run'),
+  });
+});
+
+describeDriver('gvisor', 'with runsc', () => {
+  it('refuses to start without a cgroup', async () => {
+    await expect(start({ cgroup: 'off' })).rejects.toThrow('needs a cgroup for each sandbox');
+  });
+
+  it("gives runsc's own reason when no sandbox starts, and leaves nothing behind", async () => {
+    const socketDir = scratchDir();
+    const driver = await start({ socketDir, gvisor: { ...gvisor, platform: 'abacus' } });
+    await expect(driver.warm('acme')).rejects.toThrow(/abacus[^]*docs\/gvisor\.md/);
+    await driver.close();
+    expect(readdirSync(socketDir)).toEqual([]);
+  });
+
+  it('reaches a proxy that is another user, and another that takes its place', async () => {
+    const [socketDir, uid] = [scratchDir(), 1000];
+    chownSync(socketDir, uid, uid);
+    const driver = await start({ socketDir });
+    atEnd(() => driver.close());
+    const session = new TestSession(await driver.create('acme', { memoryMb: 512 }));
+    atEnd(() => session.sandbox.destroy());
+
+    for (const result of [1, 2]) {
+      const listen = `process.setuid(${uid}); const path = process.argv[1]; fs.rmSync(path, { force: true });
+        net.createServer((s) => s.once('data', () => s.end('{"result":${result}}\\n')))
+          .listen({ path, writableAll: true }, () => console.log('listening'))`;
+      const proxy = spawn(process.execPath, ['-e', listen, session.sandbox.socketPath]);
+      atEnd(() => proxy.kill());
+      await once(proxy.stdout, 'data');
+      expect(await session.valueOf('bx.erp.get_total()')).toBe(result);
+    }
+  });
+});

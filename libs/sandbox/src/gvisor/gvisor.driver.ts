@@ -1,0 +1,43 @@
+import { BxError } from '@bx/errors';
+import { chooseLimiter } from '../limits/choose-limiter.js';
+import { PooledDriver } from '../pooled-driver.js';
+import { PythonRuntime } from '../python-runtime.js';
+import type { DriverOptions, SandboxDriver } from '../sandbox.js';
+import { giveToParentsOwner } from '../socket-folders.js';
+import { GvisorKernel } from './gvisor-kernel.js';
+import { Runsc } from './runsc.js';
+import { WarmPool } from './warm-pool.js';
+
+const DEFAULTS = { runsc: 'runsc', warmSandboxes: 2 };
+
+/** One runsc sandbox for each Python session, from a warm pool. */
+export async function startGvisorDriver(options: DriverOptions): Promise<SandboxDriver> {
+  const { gvisor = DEFAULTS } = options;
+  await Runsc.assertInstalled(gvisor);
+  if (process.getuid?.() !== 0) {
+    throw new BxError('sandbox_unavailable', 'The gvisor driver needs its worker to run as root.');
+  }
+  const limiter = chooseLimiter(options.cgroup);
+  if (limiter.name === 'rlimits') {
+    throw new BxError(
+      'sandbox_unavailable',
+      `The gvisor driver needs a cgroup for each sandbox, and can make none (BX_CGROUP=${options.cgroup}). docs/gvisor.md says how to delegate one.`,
+    );
+  }
+  const python = await PythonRuntime.find(options);
+
+  return new PooledDriver(python, options.socketDir, (folder) => {
+    giveToParentsOwner(folder);
+    const runsc = new Runsc(gvisor);
+    const pool = new WarmPool(gvisor.warmSandboxes, (signal) =>
+      GvisorKernel.start({ runsc, python, limiter }, folder, signal),
+    );
+    return {
+      name: 'gvisor',
+      limits: limiter.name,
+      launch: (program) => runsc.launch(program),
+      pythonPool: () => pool,
+      close: () => runsc.close(),
+    };
+  });
+}

@@ -1,0 +1,98 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { PACKAGE_ROOT } from '@bx/config';
+import { BxError, messageOf } from '@bx/errors';
+import { z } from 'zod';
+import { MAX_TASKS } from './kill-reasons.js';
+import type { Mount, Program } from './program.js';
+import type { DriverOptions } from './sandbox.js';
+
+const MB = 2 ** 20;
+const IMAGE_SOURCE = join(PACKAGE_ROOT, 'sandbox-images/python');
+const KERNEL_SOURCE = join(IMAGE_SOURCE, 'bx_kernel');
+const SDK_SOURCE = join(PACKAGE_ROOT, 'sdk-stubs/python/bx');
+
+const ENVIRONMENT = {
+  HOME: '/tmp',
+  LANG: 'C.UTF-8',
+  TZ: 'UTC',
+  PYTHONHASHSEED: '0',
+  MPLBACKEND: 'agg',
+  MPLCONFIGDIR: '/tmp/.matplotlib',
+  // A sandbox has one CPU, and the template must have one thread to fork safely.
+  OPENBLAS_NUM_THREADS: '1',
+  OMP_NUM_THREADS: '1',
+  POLARS_MAX_THREADS: '1',
+};
+
+const runtimeSchema = z.object({
+  engine: z.string(),
+  executable: z.string(),
+  mounts: z.array(z.tuple([z.string(), z.string()])),
+  environment: z.record(z.string(), z.string()),
+});
+
+/** The sandbox's Python. Everything that it can see of the host is listed here. */
+export class PythonRuntime {
+  private constructor(
+    private readonly runtime: z.infer<typeof runtimeSchema>,
+    private readonly python: string,
+    private readonly font: string | undefined,
+  ) {}
+
+  static async find({ python, font }: DriverOptions): Promise<PythonRuntime> {
+    if (font && !existsSync(font)) {
+      throw new BxError('sandbox_unavailable', `BX_FONT names ${font}, which does not exist.`);
+    }
+    try {
+      const script = join(KERNEL_SOURCE, 'runtime_paths.py');
+      const { stdout } = await promisify(execFile)(python, ['-I', script], { timeout: 30_000 });
+      return new PythonRuntime(runtimeSchema.parse(JSON.parse(stdout)), python, font);
+    } catch (cause) {
+      const message = `The sandbox's Python (BX_PYTHON=${python}) does not run: ${messageOf(cause)}`;
+      throw new BxError('sandbox_unavailable', message, { cause });
+    }
+  }
+
+  get engine(): string {
+    return this.runtime.engine;
+  }
+
+  program(module: string[], sockets?: Mount): Program {
+    const { runtime, font } = this;
+    return {
+      command: [runtime.executable, '-B', '-P', '-s', '-m', ...module],
+      environment: { ...ENVIRONMENT, ...runtime.environment },
+      mounts: [
+        ...runtime.mounts,
+        [KERNEL_SOURCE, '/opt/bx/bx_kernel'],
+        [SDK_SOURCE, '/opt/bx/bx'],
+        ...(font ? [[font, '/opt/bx/fonts/cjk.ttf'] satisfies Mount] : []),
+      ],
+      sockets,
+    };
+  }
+
+  /** The kernel's seccomp filter, compiled for programs that cannot install it themselves. */
+  async syscallFilter(): Promise<Buffer> {
+    const args = ['-B', '-E', '-s', '-m', 'bx_kernel.export_filter'];
+    const options = { cwd: IMAGE_SOURCE, encoding: 'buffer', timeout: 30_000 } as const;
+    try {
+      return (await promisify(execFile)(this.python, args, options)).stdout;
+    } catch (cause) {
+      const message = `The syscall filter cannot be compiled: ${messageOf(cause)}`;
+      throw new BxError('sandbox_unavailable', message, { cause });
+    }
+  }
+}
+
+/**
+ * Address space is far larger than memory in use, so this stops only hopeless allocations. Those
+ * then raise MemoryError, which keeps the session, instead of being killed.
+ */
+export function rlimitsMessage(memoryMb: number): string {
+  const rlimits = { data_bytes: (2 * memoryMb + 1536) * MB, tasks: 2 * MAX_TASKS };
+  return `${JSON.stringify({ rlimits })}\n`;
+}
