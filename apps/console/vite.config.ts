@@ -16,7 +16,7 @@ export default defineConfig({
     assetsInlineLimit: 0,
     license: { fileName: 'third-party-licenses.md' },
     reportCompressedSize: false,
-    chunkSizeWarningLimit: 700,
+    chunkSizeWarningLimit: 800,
     // The libraries' "use client" lines are for server rendering, which the console does not use.
     rolldownOptions: { checks: { moduleLevelDirective: false } },
   },

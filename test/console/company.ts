@@ -35,7 +35,7 @@ export async function startCompany() {
           },
           clerk: { read: ['erp.get_order*'], mask: { amount: 'redact' } },
         },
-        agents: { buyer: {}, reviewer: {} },
+        agents: { buyer: { limits: { timeoutMs: 120_000 } }, reviewer: {} },
       },
     },
   });

@@ -83,6 +83,16 @@ describe('the console', () => {
     await see(lin, 'postponed 3 orders');
     expect(await company.erp.ledger()).toHaveLength(3);
 
+    await link(lin, 'Open run').click();
+    await button(lin, 'Save as script').click();
+    await lin.getByLabel('Name').fill('postpone');
+    await lin.getByLabel('Parameters').fill('days');
+    await lin.keyboard.press('Enter');
+    await see(lin, 'Saved postpone, version 1');
+    const { parameters } = await company.stack.as('bo').getScript('postpone');
+    expect(parameters).toMatchObject([{ name: 'days', default: 7 }]);
+    await lin.close();
+
     await link(mei, 'Audit trail').click();
     await mei.getByLabel('Business id').fill(order);
     await mei.getByLabel('Operation').fill('erp.update_order');
@@ -148,12 +158,6 @@ describe('the console', () => {
     expect(await repair.locator('mark').innerText()).toBe('1234.5678');
     expect(await barriers(page)).toEqual([]);
 
-    await button(page, 'Save as script').click();
-    await page.getByLabel('Name').fill('ratings');
-    await page.keyboard.press('Enter');
-    await see(page, 'Saved ratings, version 1');
-    await button(page, 'Close').click();
-
     await button(page, 'Fork').click();
     await page.getByRole('tab', { name: 'Write code' }).click();
     const file = { name: '订单.csv', mimeType: 'text/csv', buffer: Buffer.from('qty\n4\n5\n') };
@@ -161,7 +165,7 @@ describe('the console', () => {
     await see(page, 'inputs/订单.csv');
     const code =
       'print(len(suppliers), "and", bx.read_table("inputs/订单.csv").qty.sum(), flush=True)';
-    await page.getByRole('textbox', { name: 'Code' }).fill(`${code}\nimport time; time.sleep(14)`);
+    await page.getByRole('textbox', { name: 'Code' }).fill(`${code}\nimport time; time.sleep(100)`);
     await page.keyboard.press('Control+Enter');
     await see(page, '60 and 9');
     await button(page, 'Stop').click();

@@ -1,6 +1,6 @@
 import type { ComponentType } from 'react';
 import { createBrowserRouter, type RouteObject } from 'react-router';
-import { Crashed, Home, NotFound } from './shell/fallback-pages.js';
+import { Crashed, Home, NotFound, Requires } from './shell/fallback-pages.js';
 import { Shell } from './shell/shell.js';
 import { SignInPage } from './sign-in/sign-in-page.js';
 import { Starting } from './ui/states.js';
@@ -12,7 +12,7 @@ function page(path: string, load: () => Promise<{ default: ComponentType }>): Ro
 
 const PAGES = [
   { index: true, Component: Home },
-  page('overview', () => import('./overview/overview-page.js')),
+
   page('runs', () => import('./runs/runs-page.js')),
   page('runs/:id', () => import('./runs/run-page.js')),
   page('cells/:id', () => import('./cells/cell-page.js')),
@@ -20,8 +20,17 @@ const PAGES = [
   page('approvals/:id', () => import('./approvals/approval-page.js')),
   page('playground', () => import('./playground/playground-page.js')),
   page('catalog', () => import('./catalog/catalog-page.js')),
-  page('audit', () => import('./audit/audit-page.js')),
-  page('keys', () => import('./keys/keys-page.js')),
+  {
+    element: <Requires right="audit" />,
+    children: [
+      page('overview', () => import('./overview/overview-page.js')),
+      page('audit', () => import('./audit/audit-page.js')),
+    ],
+  },
+  {
+    element: <Requires right="administer" />,
+    children: [page('keys', () => import('./keys/keys-page.js'))],
+  },
   { path: '*', Component: NotFound },
 ];
 

@@ -20,5 +20,6 @@ const asking = { retry: false, networkMode: 'always' } as const;
 export const queries = new QueryClient({
   queryCache: new QueryCache({ onError: noticeSignOut }),
   mutationCache: new MutationCache({ onError: noticeSignOut }),
-  defaultOptions: { queries: asking, mutations: asking },
+  // Structural sharing would copy a raw JSON number into an ordinary object.
+  defaultOptions: { queries: { ...asking, structuralSharing: false }, mutations: asking },
 });

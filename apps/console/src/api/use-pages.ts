@@ -6,7 +6,7 @@ const PAGE_SIZE = 50;
 export type Pages<T> = UseInfiniteQueryResult<T[]>;
 
 interface Refreshing {
-  refetchInterval?: number;
+  refetchInterval?: number | false;
   staleTime?: number;
   gcTime?: number;
 }

@@ -12,7 +12,7 @@ import { Page } from '../ui/page.js';
 import { Columns, Panel } from '../ui/panel.js';
 import { Loaded } from '../ui/states.js';
 import { Status } from '../ui/status.js';
-import { IdLink, Prose } from '../ui/text.js';
+import { IdLink, Mono, Prose } from '../ui/text.js';
 import { FromNow, Time } from '../ui/time.js';
 import { ChangeList } from './change-list.js';
 import { DecisionBar } from './decision-bar.js';
@@ -135,6 +135,11 @@ function Signatures({ request }: { request: Approval }): ReactNode {
               status === 'pending' && expiresAt && <FromNow at={expiresAt} />,
             ],
             [t('common.run'), runId && <IdLink id={runId} to={`/runs/${runId}?cell=${cellId}`} />],
+            // A system that takes idempotency keys knows the write by this id.
+            [
+              t('approval.callId'),
+              request.kind === 'in_doubt' && <Mono>{request.changes[0]?.callId}</Mono>,
+            ],
             [t('common.cell'), <IdLink id={cellId} to={`/cells/${cellId}`} />],
           ]}
         />

@@ -40,7 +40,7 @@ export function ChangeList({ changes }: { changes: ReviewedChange[] }): ReactNod
     <div ref={top} className={classes.changes}>
       {all.length > MAX_WITHOUT_FILTERS && (
         <Toolbar>
-          <Group gap={6} flex="1 1 14rem" mih={30} role="group" aria-label={t('changes.summary')}>
+          <Group gap={6} flex="3 1 16rem" mih={30} role="group" aria-label={t('changes.summary')}>
             {facets.map(({ label, writes }) => (
               <Chip
                 key={label}
@@ -56,7 +56,7 @@ export function ChangeList({ changes }: { changes: ReviewedChange[] }): ReactNod
           <TextInput
             type="search"
             size="xs"
-            flex="0 1 14rem"
+            flex="1 1 12rem"
             leftSection={<IconSearch size={14} />}
             aria-label={t('changes.search')}
             placeholder={t('changes.search')}
@@ -65,21 +65,23 @@ export function ChangeList({ changes }: { changes: ReviewedChange[] }): ReactNod
           />
         </Toolbar>
       )}
-      <div className={classes.head} aria-hidden>
-        <span>{t('changes.record')}</span>
-        <div className={classes.field}>
-          <span>{t('changes.field')}</span>
-          <span>{t('changes.before')}</span>
-          <span />
-          <span>{t('changes.after')}</span>
+      {shown.some(({ fields }) => fields.length > 0) && (
+        <div className={classes.head} aria-hidden>
+          <span>{t('changes.record')}</span>
+          <div className={classes.field}>
+            <span>{t('changes.field')}</span>
+            <span>{t('changes.before')}</span>
+            <span />
+            <span>{t('changes.after')}</span>
+          </div>
         </div>
-      </div>
+      )}
       <ol aria-label={t('changes.title')}>
         {shown.map((comparison) => (
           <Write key={comparison.number} {...comparison} />
         ))}
       </ol>
-      {found.length !== shown.length || found.length < all.length ? (
+      {shown.length < all.length && (
         <Group justify="space-between" px="md" py="sm" className={classes.foot}>
           <Text c="dimmed" role="status">
             {t('changes.showing', { shown: shown.length, found: found.length, all: all.length })}
@@ -96,7 +98,7 @@ export function ChangeList({ changes }: { changes: ReviewedChange[] }): ReactNod
             }}
           />
         </Group>
-      ) : null}
+      )}
     </div>
   );
 }
@@ -143,7 +145,9 @@ function Write({ change, number, kind, rest, fields }: Comparison): ReactNode {
           ))}
           <Group gap={4}>
             {kind === 'delete' && <Tag color="red">{t('changes.deletes')}</Tag>}
-            {change.status !== 'pending' && <Status of={change.status} />}
+            {change.status !== 'pending' && (
+              <Status of={change.status === 'sending' ? 'unanswered' : change.status} />
+            )}
           </Group>
         </div>
       </div>

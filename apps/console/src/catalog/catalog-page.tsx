@@ -1,5 +1,6 @@
 import type { CatalogItem } from '@bx/api';
 import { Anchor, Checkbox, NativeSelect, TextInput } from '@mantine/core';
+import { useDebouncedCallback } from '@mantine/hooks';
 import { IconBook2, IconSearch } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
@@ -13,7 +14,7 @@ import { Panel, Toolbar } from '../ui/panel.js';
 import { Empty, Loaded, LoadMore } from '../ui/states.js';
 import { Status } from '../ui/status.js';
 import { Mono } from '../ui/text.js';
-import { useDebouncedCallback } from '@mantine/hooks';
+
 import { useAgents, useRoleNames } from './directory.js';
 import { OperationSheet } from './operation-sheet.js';
 
@@ -21,7 +22,7 @@ export default function CatalogPage(): ReactNode {
   const { t } = useTranslation();
   const { can } = useMe();
   const agents = useAgents().data ?? [];
-  const roles = useRoleNames();
+  const roles = useRoleNames().names;
   const [{ q, role, agent, only, operation }, change] = useUrlState([
     'q',
     'role',

@@ -11,12 +11,12 @@ export function useAgents(): UseQueryResult<Agent[]> {
 }
 
 /** The tenant's roles, which only auditors and admins may list. */
-export function useRoleNames(): string[] {
-  const { data = [] } = useQuery({
+export function useRoleNames(): { names: string[]; error: unknown } {
+  const { data = [], error } = useQuery({
     queryKey: ['roles'],
     queryFn: () => client.roles(),
     staleTime: FRESH_MS,
     enabled: useMe().can.audit,
   });
-  return [...new Set([...data.map(({ name }) => name), ...BUILT_IN_ROLES])];
+  return { names: [...new Set([...data.map(({ name }) => name), ...BUILT_IN_ROLES])], error };
 }

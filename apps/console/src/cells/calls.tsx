@@ -10,7 +10,7 @@ import { LoadMore, Problem } from '../ui/states.js';
 import { Status, Tag } from '../ui/status.js';
 import { Mono } from '../ui/text.js';
 import { CellPart } from './cell-part.js';
-import { POLL_MS } from './progress.js';
+import { pollInterval } from './progress.js';
 
 const MAX_UNFOLDED = 8;
 
@@ -21,7 +21,7 @@ export function Calls({ cell }: { cell: Cell }): ReactNode {
   const pages = usePages(['calls', cell.id], (page) => client.callsPage(cell.id, page), {
     staleTime: Infinity,
     gcTime: 0,
-    refetchInterval: cell.status === 'running' ? POLL_MS : undefined,
+    refetchInterval: cell.status === 'running' && pollInterval(cell.status),
   });
   const { data: calls = [], refetch } = pages;
 

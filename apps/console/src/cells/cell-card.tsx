@@ -5,6 +5,7 @@ import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Link, useLocation } from 'react-router';
 import { useUrlState } from '../api/use-url-state.js';
+import { ChangeList } from '../approvals/change-list.js';
 import { useFormats } from '../locale/formats.js';
 import { CodeBlock } from '../ui/code-block.js';
 import { Panel } from '../ui/panel.js';
@@ -12,7 +13,7 @@ import { Status, Tag } from '../ui/status.js';
 import { Calls } from './calls.js';
 import { CellPart } from './cell-part.js';
 import { CodeDiff } from './code-diff.js';
-import { ChangeList } from '../approvals/change-list.js';
+
 import { Output } from './output.js';
 
 export const LANGUAGE_NAMES: Record<string, string> = {
@@ -88,6 +89,7 @@ export function CellCard({ cell, title, repairs, printed, actions, children }: P
       style={{ scrollMargin: 68, borderRadius: 8 }}
     >
       <Panel flush title={heading} aside={aside}>
+        {cell.approvalId && <Waiting status={cell.status} approvalId={cell.approvalId} />}
         {repairs && view === 'diff' ? (
           <CodeDiff before={repairs} after={cell} />
         ) : (
@@ -104,7 +106,6 @@ export function CellCard({ cell, title, repairs, printed, actions, children }: P
           </CellPart>
         )}
         {children}
-        {cell.approvalId && <Waiting status={cell.status} approvalId={cell.approvalId} />}
       </Panel>
     </article>
   );

@@ -7,13 +7,13 @@ import { client } from '../api/client.js';
 import { useEvents } from '../api/use-events.js';
 import { Loaded, Problem } from '../ui/states.js';
 import { CellCard } from './cell-card.js';
-import { isOpen, NOTHING_PRINTED, POLL_MS, withOutput } from './progress.js';
+import { isOpen, NOTHING_PRINTED, pollInterval, withOutput } from './progress.js';
 
 export function useCell(id: string): UseQueryResult<Cell> {
   return useQuery({
     queryKey: ['cell', id],
     queryFn: () => client.getCell(id),
-    refetchInterval: ({ state }) => isOpen(state.data?.status) && POLL_MS,
+    refetchInterval: ({ state }) => pollInterval(state.data?.status),
   });
 }
 

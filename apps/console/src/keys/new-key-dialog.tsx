@@ -16,10 +16,11 @@ import { client } from '../api/client.js';
 import { queries } from '../api/queries.js';
 import { useRoleNames } from '../catalog/directory.js';
 import { Dialog, FormDialog } from '../ui/dialog.js';
+import { Problem } from '../ui/states.js';
 
 export function NewKeyDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { t } = useTranslation();
-  const roleNames = useRoleNames();
+  const known = useRoleNames();
   const [subject, setSubject] = useState('');
   const [roles, setRoles] = useState<string[]>([]);
   const [attributes, setAttributes] = useState('');
@@ -53,12 +54,13 @@ export function NewKeyDialog({ onClose }: { onClose: () => void }): ReactNode {
         onChange={({ target }) => setSubject(target.value)}
       />
       <Checkbox.Group label={t('keys.roles')} value={roles} onChange={setRoles}>
-        <Group mt={6}>
-          {roleNames.map((role) => (
+        <Group mt={6} style={{ gap: '8px 28px' }}>
+          {known.names.map((role) => (
             <Checkbox key={role} value={role} label={role} />
           ))}
         </Group>
       </Checkbox.Group>
+      <Problem error={known.error} />
       <JsonInput
         label={t('keys.attributes')}
         description={t('keys.attributesHint')}

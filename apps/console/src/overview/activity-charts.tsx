@@ -42,7 +42,7 @@ export function ActivityCharts({
 
   const charts: Chart[] = [
     {
-      title: t('runs.title'),
+      title: t('overview.runs'),
       kind: 'bars',
       format: count,
       series: [

@@ -57,7 +57,7 @@ function Totals({ totals }: { totals: Activity }): ReactNode {
   const { succeeded, failed, repaired, neededRepair, inputTokens, outputTokens } = totals;
 
   const figures = [
-    [t('runs.title'), count(totals.runs), t('overview.cells', { count: totals.cells })],
+    [t('overview.runs'), count(totals.runs), t('overview.cells', { count: totals.cells })],
     [
       t('overview.successRate'),
       percent(totals.successRate),

@@ -5,7 +5,7 @@ import { useReducer } from 'react';
 import { client } from '../api/client.js';
 import { queries } from '../api/queries.js';
 import { useEvents } from '../api/use-events.js';
-import { isOpen, POLL_MS } from '../cells/progress.js';
+import { isOpen, pollInterval } from '../cells/progress.js';
 import { narrate, type Narration, SILENCE } from './narration.js';
 
 const CHANGES_THE_RUN: RunEvent['type'][] = [
@@ -21,7 +21,7 @@ export function useRun(id: string): UseQueryResult<Run> {
   return useQuery({
     queryKey: ['run', id],
     queryFn: () => client.getRun(id),
-    refetchInterval: ({ state }) => isOpen(state.data?.status) && POLL_MS,
+    refetchInterval: ({ state }) => pollInterval(state.data?.status),
   });
 }
 

@@ -1,8 +1,9 @@
+import type { Me } from '@bx/api';
 import { Button, Container } from '@mantine/core';
-import { IconMapOff } from '@tabler/icons-react';
+import { IconLock, IconMapOff } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
-import { Link, Navigate, useRouteError } from 'react-router';
+import { Link, Navigate, Outlet, useRouteError } from 'react-router';
 import { useMe } from '../sign-in/me.js';
 import { Page } from '../ui/page.js';
 import { Panel } from '../ui/panel.js';
@@ -13,6 +14,19 @@ export function Home(): ReactNode {
   const { can } = useMe();
   if (can.audit) return <Navigate replace to="/overview" />;
   return <Navigate replace to={can.approve ? '/approvals' : '/playground'} />;
+}
+
+/** The server refuses too. This spares the person a page of controls that cannot work. */
+export function Requires({ right }: { right: Exclude<keyof Me['can'], 'approve'> }): ReactNode {
+  const { t } = useTranslation();
+  if (useMe().can[right]) return <Outlet />;
+  return (
+    <Page title={t('errors.forbidden')}>
+      <Panel>
+        <Empty icon={IconLock} title={t(`shell.needs.${right}`)} />
+      </Panel>
+    </Page>
+  );
 }
 
 export function NotFound(): ReactNode {

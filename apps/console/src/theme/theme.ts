@@ -52,5 +52,10 @@ export const colorVariables: CSSVariablesResolver = () => ({
   dark: {
     '--mantine-color-placeholder': 'var(--mantine-color-dark-2)',
     '--mantine-color-error': 'var(--mantine-color-red-4)',
+    '--mantine-color-gray-light': '#263044',
+    '--mantine-color-blue-light': '#1b2f5c',
+    '--mantine-color-green-light': '#143f30',
+    '--mantine-color-red-light': '#4a2027',
+    '--mantine-color-yellow-light': '#463514',
   },
 });

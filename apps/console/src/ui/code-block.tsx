@@ -60,5 +60,9 @@ export function CodeBlock({ code, language, failedLine }: Props): ReactNode {
 }
 
 export function JsonBlock({ value }: { value: unknown }): ReactNode {
-  return <CodeBlock code={JSON.stringify(value, null, 2)} language="json" />;
+  const code = JSON.stringify(value, null, 2);
+  if (code.length <= MAX_COLORED_CHARS) return <CodeBlock code={code} language="json" />;
+
+  // A payload may have megabytes, and an element for each of its lines would stall the page too.
+  return <CodeLines lines={[{ tokens: [{ types: [], content: revealHidden(code) }] }]} />;
 }

@@ -20,6 +20,11 @@ export const signIn = {
     return me;
   },
 
+  /** A link that signs one browser in as this key. */
+  signInLink(): Promise<api.SignInLink> {
+    return this.request('POST', '/v1/auth/links');
+  },
+
   signOut(): Promise<api.SignOut> {
     return this.request('POST', '/v1/auth/sign-out');
   },
