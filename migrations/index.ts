@@ -12,6 +12,7 @@ import { Scripts1798156800010 } from './1798156800010-scripts.js';
 import { Files1798156800011 } from './1798156800011-files.js';
 import { SignIn1798156800012 } from './1798156800012-sign-in.js';
 import { AuditSearch1798156800013 } from './1798156800013-audit-search.js';
+import { WorkerLibraries1798156800014 } from './1798156800014-worker-libraries.js';
 
 /** In order. A released migration never changes: add another. */
 export const MIGRATIONS = [
@@ -29,4 +30,5 @@ export const MIGRATIONS = [
   Files1798156800011,
   SignIn1798156800012,
   AuditSearch1798156800013,
+  WorkerLibraries1798156800014,
 ];

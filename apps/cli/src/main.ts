@@ -1,4 +1,4 @@
-import { VERSION } from '@bx/config';
+import { readSecretFiles, VERSION } from '@bx/config';
 import { BxError } from '@bx/errors';
 import { Command } from 'commander';
 import { addClientCommands } from './client-commands.js';
@@ -17,6 +17,7 @@ addOperatorCommands(program);
 addClientCommands(program);
 
 try {
+  Object.assign(process.env, readSecretFiles(process.env));
   await program.parseAsync();
 } catch (error) {
   console.error(error instanceof BxError ? `bx: ${error.message}` : error);

@@ -1,5 +1,6 @@
 import { ROLES } from '@bx/config';
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
+import type { DemoErpOptions } from './demo/demo-erp.js';
 import type { DemoOptions } from './demo/demo.js';
 import type { UpOptions } from './operator/up.js';
 
@@ -42,8 +43,9 @@ export function addOperatorCommands(program: Command): void {
     .command('demo-erp')
     .description('run the demo ERP alone')
     .option('--data <dir>', "serve this folder's CSV files instead of the seeded data")
+    .option('--host <address>', 'the address to listen on', '127.0.0.1')
     .option(...port, 8090)
-    .action(async (options: { data?: string; port: number }) =>
+    .action(async (options: DemoErpOptions) =>
       (await import('./demo/demo-erp.js')).demoErp(options),
     );
 

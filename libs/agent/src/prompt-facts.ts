@@ -2,6 +2,7 @@ import type { Platform } from '@bx/platform';
 import { ScriptLibrary } from '@bx/scripts';
 import type { AgentDirectory } from '@bx/sessions';
 import { subagentsOf } from '@bx/tasks';
+import { workers } from '@bx/store';
 import type { PromptFacts } from './prompt.js';
 import type { RunState } from './run-state.js';
 
@@ -20,6 +21,7 @@ export async function gatherFacts(
   const mayGoDeeper = run.parentAgents.length < root.subagents.maxDepth;
   const tenant = platform.config.tenants.get(caller.tenant);
   const subagents = mayGoDeeper && tenant ? subagentsOf(tenant, run.agent) : [];
+  const { masks } = agents.rightsOf(caller, run.agent);
   const library = new ScriptLibrary(platform);
 
   return {
@@ -29,7 +31,11 @@ export async function gatherFacts(
       name,
       description: agents.get(caller, name).description,
     })),
-    maskedFields: Object.keys(agents.rightsOf(caller, run.agent).masks.fields),
+    maskedFields: [
+      ...Object.keys(masks.fields),
+      ...Object.keys(masks.text).map((kind) => `${kind} in text`),
+    ],
+    addedLibraries: await workers.commonLibraries(platform.db.shared),
     isSubagent: run.parent !== null,
     today: run.createdAt,
   };

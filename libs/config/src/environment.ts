@@ -4,6 +4,8 @@ import { type ModelConfig, modelSchema } from './model.schema.js';
 import { whole } from './scalars.schema.js';
 import { describeIssue } from './schema-issues.js';
 
+const proxyAddress = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()]);
+
 const environmentSchema = z.object({
   BX_CONFIG: z.string().default('bx.yaml'),
   DATABASE_URL: z
@@ -16,9 +18,17 @@ const environmentSchema = z.object({
     .optional(),
   BX_HOST: z.string().default('127.0.0.1'),
   BX_PORT: whole(0, 65_535).default(8080),
-  BX_TRUSTED_PROXIES: z.string().optional(),
+  BX_TRUSTED_PROXIES: z
+    .string()
+    .refine(
+      (list) => list.split(',').every((entry) => proxyAddress.safeParse(entry.trim()).success),
+      'must be addresses or ranges such as 10.0.0.0/8, separated by commas',
+    )
+    .optional(),
+  BX_METRICS_PORT: whole(0, 65_535).optional(),
   BX_SOCKET_DIR: z.string().optional(),
   BX_SECRET_KEY: z.string().min(32, 'must have at least 32 characters').optional(),
+  BX_SANDBOX_DRIVER: z.enum(['namespaces', 'gvisor']).optional(),
   BX_PYTHON: z.string().default('python3'),
   BX_FONT: z.string().optional(),
   BX_LOCAL_MODEL: z.string().optional(),
@@ -54,6 +64,11 @@ export function required(
   const value = environment[name];
   if (value) return value;
   throw new BxError('invalid_config', `The environment variable ${name} is required.`);
+}
+
+/** It wins over the file, since an image or a chart knows what its containers can run. */
+export function driverFromEnvironment(env: NodeJS.ProcessEnv): Environment['BX_SANDBOX_DRIVER'] {
+  return readEnvironment({ BX_SANDBOX_DRIVER: env.BX_SANDBOX_DRIVER }).BX_SANDBOX_DRIVER;
 }
 
 /** The default model, for a config file that names none. */

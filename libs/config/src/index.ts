@@ -17,6 +17,7 @@ export {
 export { loadConfig, type Role, ROLES } from './load-config.js';
 export { PACKAGE_ROOT, VERSION } from './package-root.js';
 export { describeIssue } from './schema-issues.js';
+export { readSecretFiles } from './secret-files.js';
 export { readTextFile } from './text-file.js';
 export type * from './webhooks.schema.js';
 export { YamlSource } from './yaml-source.js';

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from '@jest/globals';
+import { readEnvironment } from './environment.js';
 import { loadConfig, type Role } from './load-config.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'bx-test-'));
@@ -35,6 +36,23 @@ function load(text: string | Buffer, env: NodeJS.ProcessEnv = ENV, roles?: Role[
   writeFileSync(file, text);
   return loadConfig(file, env, roles);
 }
+
+describe('the environment', () => {
+  it("chooses the sandbox's driver over the file", () => {
+    const text = `sandbox: { driver: namespaces }\n${CONFIG}`;
+    expect(load(text, { ...ENV, BX_SANDBOX_DRIVER: 'gvisor' }).sandbox.driver).toBe('gvisor');
+    expect(load(CONFIG).sandbox.driver).toBe('namespaces');
+    expect(() => load(text, { ...ENV, BX_SANDBOX_DRIVER: 'none' })).toThrow('BX_SANDBOX_DRIVER');
+  });
+
+  it('takes addresses and ranges as trusted proxies, and nothing else', () => {
+    const BX_TRUSTED_PROXIES = '10.0.0.0/8, ::1,fd00::/8,192.168.1.1';
+    expect(readEnvironment({ BX_TRUSTED_PROXIES })).toMatchObject({ BX_TRUSTED_PROXIES });
+    expect(() => readEnvironment({ BX_TRUSTED_PROXIES: '10.0.0.0/8,ingress' })).toThrow(
+      'The environment variable BX_TRUSTED_PROXIES must be addresses or ranges',
+    );
+  });
+});
 
 describe('a good config', () => {
   it('gets its defaults, its variables, and paths relative to itself', () => {

@@ -3,7 +3,7 @@ import { isJsonObject } from '@bx/json';
 import { type Config, configSchema } from './config.schema.js';
 import { resolvePaths } from './connector-paths.js';
 import { checkReferences } from './cross-references.js';
-import { modelFromEnvironment } from './environment.js';
+import { driverFromEnvironment, modelFromEnvironment } from './environment.js';
 import { describeIssue, type Issue } from './schema-issues.js';
 import { substitute } from './substitute.js';
 import { YamlSource } from './yaml-source.js';
@@ -33,6 +33,7 @@ export function loadConfig(
 
   const config = parsed.data;
   resolvePaths(config, dirname(file));
+  config.sandbox.driver = driverFromEnvironment(env) ?? config.sandbox.driver;
   if (roles.includes('orchestrator') && !config.models.has('default')) {
     const model = modelFromEnvironment(env);
     if (model) config.models.set('default', model);

@@ -7,13 +7,16 @@ when it was installed under /tmp, which each sandbox replaces with its own.
 import json
 import os
 import platform
+import re
 import sys
 import sysconfig
+from importlib.metadata import Distribution, distributions
 from pathlib import Path
 
 SYSTEM_PREFIXES = ("/usr", "/usr/local")
 # Raise this when older snapshots stop loading. They name the functions that rebuild their values.
 SNAPSHOT_FORMAT = 1
+INSTALLERS = {"pip", "setuptools", "wheel"}
 
 
 def main() -> None:
@@ -31,8 +34,14 @@ def main() -> None:
     outermost = [p for p in paths if not any(Path(q) in Path(p).parents for q in paths)]
     mounts = [(path, inside(path)) for path in sorted(outermost)]
 
+    pinned = pinned_names()
+    installed = list(distributions(path=[sysconfig.get_path("platlib")]))
+    shipped = [library for library in installed if name_of(library) in pinned]
+    added = [library for library in installed if was_added(library, pinned)]
+
     runtime = {
-        "engine": describe_engine(),
+        "engine": describe_engine([*shipped, *added]),
+        "libraries": sorted({module for library in added for module in modules_of(library)}),
         "executable": inside(executable),
         "mounts": [*mounts, (sysconfig.get_path("platlib"), "/opt/site-packages")],
         "environment": {
@@ -44,14 +53,34 @@ def main() -> None:
     print(json.dumps(runtime))
 
 
-def describe_engine() -> str:
+def describe_engine(libraries: list[Distribution]) -> str:
     """Names the versions that are installed, which BX_PYTHON may make differ from the pins."""
-    pins = Path(__file__).parent.with_name("requirements.txt").read_text().splitlines()
-    pinned = {pin.partition("==")[0].replace("-", "_") for pin in pins}
-    installed = (p.stem.lower() for p in Path(sysconfig.get_path("platlib")).glob("*.dist-info"))
-    libraries = sorted(library for library in installed if library.partition("-")[0] in pinned)
+    versions = sorted(f"{name_of(library)}-{library.version}" for library in libraries)
     python = f"python-{platform.python_version()}"
-    return " ".join([f"snapshot-{SNAPSHOT_FORMAT}", python, *libraries])
+    return " ".join([f"snapshot-{SNAPSHOT_FORMAT}", python, *versions])
+
+
+def pinned_names() -> set[str]:
+    pins = Path(__file__).parent.with_name("requirements.txt").read_text().splitlines()
+    return {pin.partition("==")[0].replace("-", "_") for pin in pins}
+
+
+def name_of(library: Distribution) -> str:
+    return re.sub(r"[-_.]+", "_", library.name or "").lower()
+
+
+def was_added(library: Distribution, pinned: set[str]) -> bool:
+    """Installers mark what was asked for by name, as against what came along with it."""
+    is_requested = library.read_text("REQUESTED") is not None
+    return is_requested and name_of(library) not in pinned | INSTALLERS
+
+
+def modules_of(library: Distribution) -> set[str]:
+    """The names that code imports, which may differ from the package's: sklearn, yaml."""
+    code = (file for file in library.files or [] if file.suffix in (".py", ".so"))
+    names = {file.parts[0].partition(".")[0] for file in code}
+    public = {name for name in names if name.isidentifier() and not name.startswith("_")}
+    return public - {"test", "tests", "docs", "examples"}
 
 
 def loaded_library_folders() -> set[str]:

@@ -4,10 +4,22 @@ import { startDemoErp } from '../../../demo-erp/src/index.js';
 import { Lifetime } from '../operator/lifetime.js';
 import { print } from '../terminal.js';
 
-export async function demoErp({ data, port }: { data?: string; port: number }): Promise<void> {
+export interface DemoErpOptions {
+  data?: string;
+  host: string;
+  port: number;
+}
+
+export async function demoErp({ data, host, port }: DemoErpOptions): Promise<void> {
   const { ERP_TOKEN, ERP_JWT_SECRET } = process.env;
   const token = ERP_TOKEN || randomBytes(24).toString('base64url');
-  const options = { port, dataDir: data, tokens: { [token]: 'acme' }, jwtSecret: ERP_JWT_SECRET };
+  const options = {
+    host,
+    port,
+    dataDir: data,
+    tokens: { [token]: 'acme' },
+    jwtSecret: ERP_JWT_SECRET,
+  };
 
   await Lifetime.run(async (lifetime) => {
     const { url } = await lifetime.add(startDemoErp(options)).catch((cause: unknown) => {
