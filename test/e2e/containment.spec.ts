@@ -177,7 +177,10 @@ def call(name, *arguments):
         'a process flood',
         'for _ in range(500):\n    if os.fork() == 0: time.sleep(60); os._exit(0)',
         'bare',
-        /^process_limit|process limit was reached/,
+        // gVisor copies so much of a fork that memory may run out first.
+        driver === 'gvisor'
+          ? /^(process_limit|out_of_memory)/
+          : /^process_limit|process limit was reached/,
       ],
       [
         'a thread flood',

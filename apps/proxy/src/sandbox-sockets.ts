@@ -55,11 +55,13 @@ export class SandboxSockets {
     if (!resolve(path).startsWith(resolve(this.socketDir) + sep)) {
       throw new BxError('invalid_config', 'The worker and the proxy must share one BX_SOCKET_DIR.');
     }
-    const listener = await listenOnSocket(path, (connection) => {
+    const accept = (connection: Socket): void => {
       const cell = this.cellAt(path);
       if (cell) this.serve(connection, cell);
       else connection.destroy();
-    });
+    };
+    // The sandbox may be another user. The worker's private folder keeps everyone else out.
+    const listener = await listenOnSocket(path, accept, { writableAll: true });
     const socket = { listener };
     this.sockets.set(path, socket);
     return socket;

@@ -84,7 +84,8 @@ export const receiptSchema = z.object({
   at: z.iso.datetime(),
   version: z.string().describe('Of the bx that exported it'),
   audit: chainPositionSchema.describe('Where the audit chain stood'),
-  run: runSummarySchema,
+  // Earlier receipts lack these.
+  run: runSummarySchema.partial({ figures: true, dryRun: true }),
   limits: allowanceSchema.extend({ javascript: javascriptLimitsSchema.optional() }).optional(),
   cells: z.array(receiptCellSchema).describe("The run's cells and their ancestors, oldest first"),
   files: z.array(z.object({ id: z.uuid(), name: fileNameSchema, base64: z.string() })).optional(),

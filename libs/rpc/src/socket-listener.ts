@@ -14,6 +14,7 @@ export interface SocketListener {
 export async function listenOnSocket(
   path: string,
   onConnection: (socket: Socket) => void,
+  { writableAll = false } = {},
 ): Promise<SocketListener> {
   assertSocketPathFits(path);
   rmSync(path, { force: true });
@@ -25,7 +26,7 @@ export async function listenOnSocket(
     onConnection(socket);
   });
   server.maxConnections = MAX_CONNECTIONS;
-  await once(server.listen(path), 'listening');
+  await once(server.listen({ path, writableAll }), 'listening');
 
   const disconnectAll = (): void => sockets.forEach((socket) => socket.destroy());
   return {
