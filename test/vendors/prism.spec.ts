@@ -120,8 +120,9 @@ withDocuments('Prism, which checks requests against the same document,', () => {
           if (reply.kind === 'list') await reply.pages[Symbol.asyncIterator]().next();
         } catch (error) {
           const { message, facts } = error as UpstreamError;
-          // A reply that Prism makes up has every field filled in, `errors` too.
+          // The request passed. Prism's reply has `errors` filled in too, or is more than it can make up.
           if (message.endsWith('a page came with errors')) continue;
+          if (JSON.stringify(facts?.body ?? '').includes('SCHEMA_TOO_COMPLEX')) continue;
           refused.push(
             `${name}: ${message.slice(0, 150)} ${JSON.stringify(facts?.body)?.slice(0, 300)}`,
           );
