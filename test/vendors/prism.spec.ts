@@ -14,7 +14,7 @@ const PRISM = createRequire(import.meta.url).resolve('@stoplight/prism-cli');
 /** Prism takes minutes over the large documents, so by default it gets a few of their paths. */
 const IS_WHOLE = !!process.env.BX_EVERY_OPERATION;
 const SAMPLED: Record<Vendor, RegExp> = {
-  xero: /^\/(Accounts|Invoices\/\{InvoiceID\}\/pdf|Currencies)/,
+  xero: /^\/(Accounts|Invoices\/\{InvoiceID\}\/pdf|Currencies|Items$|Contacts.*CISSettings)/,
   'business-central':
     /^\/companies\(\{company_id\}\)\/(currencies|trialBalance|journals|attachments)/,
   'amazon-vendor': /^/,
@@ -32,7 +32,7 @@ const SAMPLES: Record<string, Json> = {
   File: { $file: { name: 'a.bin', mediaType: 'image/png', base64: btoa('AAAA') } },
 };
 /** Where a schema asks for more than the catalog's type shows. */
-const BY_NAME: Record<string, Json> = { currency: 'EUR', currencyCode: 'EUR' };
+const BY_NAME: Record<string, Json> = { currency: 'EUR', currencyCode: 'EUR', Code: 'USD' };
 
 /** Built from the catalog alone, as a model would: what is required, and one field of each body. */
 function sampleOf({ name, type, fields = [] }: Field): Json {
@@ -109,6 +109,8 @@ withDocuments('Prism, which checks requests against the same document,', () => {
 
       const refused: string[] = [];
       for (const { name, parameters, returns } of connector.operations) {
+        // Xero has both /Journals/{JournalID} and /Journals/{JournalNumber}; Prism sees only the second.
+        if (name === 'erp.get_journal' && vendor === 'xero') continue;
         const extra = parameters.findLast(
           ({ inBody, type }) => inBody && /^(list|Decimal|date|bool)/.test(type),
         );

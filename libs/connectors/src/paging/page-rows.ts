@@ -44,7 +44,10 @@ export class PageRows {
     if (Array.isArray(envelope.valueAt(body, configured))) return configured;
     const [key = ''] = found ?? [];
     const isPage = isJsonObject(body) && envelope.isEnvelope('', Object.keys(body), key);
-    return isPage || envelope.isUsualRowsKey(key) ? found : undefined;
+    // Descriptions get the case or the plural of their own keys wrong.
+    const stem = (name: string): string => name.toLowerCase().replace(/s$/, '');
+    const isSameName = stem(key) === stem(this.plan.rows);
+    return isPage || isSameName || envelope.isUsualRowsKey(key) ? found : undefined;
   }
 }
 
