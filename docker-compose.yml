@@ -18,6 +18,7 @@ x-build-arguments: &build-arguments
 
 x-role-settings: &role-settings
   BX_CONFIG: /etc/bx/${BX_COMPOSE_CONFIG:-bx.yaml}
+  BX_HOST: 0.0.0.0
   BX_SANDBOX_DRIVER: gvisor
 
 x-role-needs: &role-needs
@@ -115,7 +116,7 @@ services:
     command: [bx, serve, orchestrator]
     environment:
       <<: *role-settings
-      BX_HOST: 0.0.0.0
+      BX_METRICS_PORT: '9466'
       BX_SECRETS_DIR: /run/secrets/platform:/run/secrets/keys
     env_file:
       - { path: deploy/compose/orchestrator.env, required: false }
@@ -137,7 +138,6 @@ services:
     command: [bx, serve, proxy]
     environment:
       <<: *role-settings
-      BX_HOST: 0.0.0.0
       BX_METRICS_PORT: '9465'
       BX_SOCKET_DIR: /run/bx/sockets
       BX_SECRETS_DIR: /run/secrets/platform:/run/secrets/erp
@@ -175,7 +175,6 @@ services:
     tmpfs: [/tmp]
     environment:
       <<: *role-settings
-      BX_HOST: 0.0.0.0
       BX_METRICS_PORT: '9464'
       BX_SOCKET_DIR: /run/bx/sockets
       BX_SECRETS_DIR: /run/secrets/platform

@@ -5,7 +5,9 @@ requirement['python']='Python 3.11 or later, with venv, and libseccomp'
 # With libstdcxx in the prefix, wheels load on a host that has no C++ runtime, or an old one.
 readonly python_packages=(python=3.13 pip libseccomp libstdcxx)
 readonly python_requirements=$root/sandbox-images/python/requirements.txt
-python_prefix=$(cache_folder python "${python_packages[@]}" "$(<"$python_requirements")")
+readonly added_requirements=$root/sandbox-images/python/added-requirements.txt
+python_pins=$(cat "$python_requirements" "$added_requirements")
+python_prefix=$(cache_folder python "${python_packages[@]}" "$python_pins")
 
 can_provide_python() {
   [[ -n ${BX_PYTHON:-} ]] || comes_from_conda "$python_prefix" ||
@@ -21,7 +23,7 @@ provide_python() {
     export BX_PYTHON=$python_prefix/bin/python
   else
     base=$(system_python)
-    venv=$(cache_folder venv "$base" "$(<"$python_requirements")")
+    venv=$(cache_folder venv "$base" "$python_pins")
     cache_step "$title" "$venv" create_sandbox_venv "$base"
     export BX_PYTHON=$venv/bin/python
   fi
@@ -58,7 +60,7 @@ create_sandbox_venv() {
 }
 
 install_sandbox_libraries() {
-  pip_install "$1" --compile --requirement "$python_requirements"
+  pip_install "$1" --compile --requirement "$python_requirements" --requirement "$added_requirements"
   run_pip "$1" uninstall --yes pip setuptools
 }
 

@@ -38,7 +38,7 @@ export class FakeHost {
   private readonly callLog = join(this.folder, 'calls');
 
   constructor() {
-    for (const path of ['bin', 'setup', 'sandbox-images/python/requirements.txt']) {
+    for (const path of ['bin', 'setup', 'sandbox-images/python']) {
       fs.cpSync(join(repository, path), join(this.checkout, path), { recursive: true });
     }
     for (const path of ['tsconfig.json', 'nest-cli.json', 'package-lock.json', 'apps/a.ts']) {

@@ -125,13 +125,13 @@ networkPolicy:
   enabled: true
   # Who may call the API. Empty means anyone.
   clients: []
-  # Who may read the metrics of workers and proxies. Empty means no one.
+  # Who may read the metrics. Empty means no one.
   monitoring: []
-  # Where every pod may connect: DNS, Postgres and Redis.
+  # Where every pod may connect: DNS, Postgres and Redis. Add a collector of traces here.
   sharedEgress:
     - ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
     - ports: [{ port: 5432 }, { port: 6379 }]
-  # Models, identity providers and webhooks.
+  # Models, identity providers, webhooks and a SIEM.
   orchestratorEgress:
     - ports: [{ port: 443 }]
   # Business systems. A pod has one network, so the worker has this too; sandboxes have none.
@@ -141,6 +141,8 @@ networkPolicy:
 monitoring:
   # A PodMonitor and a PrometheusRule, for the Prometheus Operator.
   prometheusOperator: false
+  # Scrape with the BX_METRICS_TOKEN of secrets.platform.
+  sendToken: false
   # A ConfigMap for Grafana's dashboard sidecar.
   dashboard: false
   labels: {}

@@ -64,17 +64,19 @@ volumeMounts:
 {{- $ := first . -}}
 {{- $role := last . -}}
 {{- $values := get $.Values $role -}}
-{{- $port := get (dict "orchestrator" 8080 "worker" 9464 "proxy" 9465) $role -}}
+{{- $isOrchestrator := eq $role "orchestrator" -}}
+{{- $metricsPort := get (dict "worker" 9464 "proxy" 9465 "orchestrator" 9466) $role -}}
+{{- $port := ternary 8080 $metricsPort $isOrchestrator -}}
 {{- $env := dict "BX_CONFIG" "/etc/bx/bx.yaml" "BX_HOST" "0.0.0.0" "BX_SANDBOX_DRIVER" "gvisor" -}}
+{{- $_ := set $env "BX_METRICS_PORT" $metricsPort -}}
 {{- $mounts := dict "config" "/etc/bx" -}}
 
-{{- if eq $role "orchestrator" -}}
+{{- if $isOrchestrator -}}
   {{- $_ := set $env "BX_PORT" $port -}}
   {{- with $.Values.ingress.trustedProxies -}}
     {{- $_ := set $env "BX_TRUSTED_PROXIES" (join "," .) -}}
   {{- end -}}
 {{- else -}}
-  {{- $_ := set $env "BX_METRICS_PORT" $port -}}
   {{- $_ := set $env "BX_SOCKET_DIR" "/run/bx/sockets" -}}
   {{- $_ := set $mounts "sockets" "/run/bx" -}}
 {{- end -}}
@@ -84,7 +86,11 @@ name: {{ $role }}
 args: [bx, serve, {{ $role }}]
 {{ include "bx.surroundings" (dict "root" $ "name" $role "secrets" (list "platform" $role) "env" $env "mounts" $mounts) }}
 ports:
-  - { name: {{ $role }}, containerPort: {{ $port }} }
+  {{- if $isOrchestrator }}
+  - { name: http, containerPort: {{ $port }} }
+  {{- end }}
+  {{- /* The worker and the proxy share a pod, in which a port's name must be unique. */}}
+  - { name: {{ eq $role "proxy" | ternary "proxy-metrics" "metrics" }}, containerPort: {{ $metricsPort }} }
 resources:
   {{- toYaml $values.resources | nindent 2 }}
 startupProbe:
@@ -101,6 +107,6 @@ An orchestrator's /readyz speaks for the whole installation. As a probe, it woul
 and the audit log away whenever no worker runs.
 */}}
 readinessProbe:
-  httpGet: { path: {{ eq $role "orchestrator" | ternary "/healthz" "/readyz" }}, port: {{ $port }} }
+  httpGet: { path: {{ ternary "/healthz" "/readyz" $isOrchestrator }}, port: {{ $port }} }
   timeoutSeconds: 5
 {{- end }}

@@ -13,9 +13,13 @@ spec:
       app.kubernetes.io/name: bx
       app.kubernetes.io/instance: {{ quote .Release.Name }}
   podMetricsEndpoints:
-    - port: orchestrator
-    - port: worker
-    - port: proxy
+    {{- range list "metrics" "proxy-metrics" }}
+    - port: {{ . }}
+      {{- if $.Values.monitoring.sendToken }}
+      authorization:
+        credentials: { name: {{ quote $.Values.secrets.platform }}, key: BX_METRICS_TOKEN }
+      {{- end }}
+    {{- end }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule

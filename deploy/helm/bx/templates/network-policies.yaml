@@ -11,10 +11,15 @@ spec:
   policyTypes: [Ingress, Egress]
   ingress:
     - ports: [{ port: 8080 }]
-      {{- if $rules.clients }}
+      {{- with $rules.clients }}
       from:
-        {{- concat $rules.clients $rules.monitoring | toYaml | nindent 8 }}
+        {{- toYaml . | nindent 8 }}
       {{- end }}
+    {{- with $rules.monitoring }}
+    - ports: [{ port: 9466 }]
+      from:
+        {{- toYaml . | nindent 8 }}
+    {{- end }}
   egress:
     {{- concat $rules.sharedEgress $rules.orchestratorEgress | toYaml | nindent 4 }}
 ---

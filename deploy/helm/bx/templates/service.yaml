@@ -11,4 +11,4 @@ spec:
   selector:
     {{- include "bx.selector" (list $ "orchestrator") | nindent 4 }}
   ports:
-    - { name: http, port: {{ .Values.service.port }}, targetPort: orchestrator }
+    - { name: http, port: {{ .Values.service.port }}, targetPort: http }
