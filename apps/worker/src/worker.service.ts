@@ -32,7 +32,7 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
     const tenants = [...config.tenants.keys()].slice(0, WARM_TENANTS);
     await Promise.all(tenants.map((tenant) => driver.warm(tenant)));
 
-    const lease = { id, driver: driver.name, limits: driver.limits };
+    const lease = { id, driver: driver.name, limits: driver.limits, libraries: driver.libraries };
     await workers.renewLease(db.shared, lease);
     this.stops.push(
       () => workers.remove(db.shared, id),

@@ -150,7 +150,7 @@ export class CellRunner {
     { scanner }: AgentConfig,
   ): Promise<Failure | undefined> {
     if (!scanner.enabled) return undefined;
-    const imports = [...DEFAULT_IMPORTS, ...scanner.imports].filter(
+    const imports = [...DEFAULT_IMPORTS, ...this.driver.libraries, ...scanner.imports].filter(
       (name) => !scanner.denyImports.includes(name),
     );
     return this.driver.scan(tenant, code, { language, imports, allow: scanner.allow });

@@ -41,6 +41,7 @@ export class PooledDriver implements SandboxDriver {
   readonly limits: string;
   readonly engine: string;
   readonly javascriptEngine: string;
+  readonly libraries: string[];
   private readonly javascript = new JavaScriptRuntime();
   private readonly tenants = new Map<string, Tenant>();
   private readonly isolation: Isolation;
@@ -57,6 +58,7 @@ export class PooledDriver implements SandboxDriver {
     this.name = this.isolation.name;
     this.limits = this.isolation.limits;
     this.engine = python.engine;
+    this.libraries = python.libraries;
     this.javascriptEngine = this.javascript.engine;
   }
 

@@ -29,6 +29,7 @@ const ENVIRONMENT = {
 
 const runtimeSchema = z.object({
   engine: z.string(),
+  libraries: z.array(z.string()),
   executable: z.string(),
   mounts: z.array(z.tuple([z.string(), z.string()])),
   environment: z.record(z.string(), z.string()),
@@ -58,6 +59,10 @@ export class PythonRuntime {
 
   get engine(): string {
     return this.runtime.engine;
+  }
+
+  get libraries(): string[] {
+    return this.runtime.libraries;
   }
 
   program(module: string[], sockets?: Mount): Program {

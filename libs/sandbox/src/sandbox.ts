@@ -9,6 +9,8 @@ export interface SandboxDriver {
   readonly engine: string;
   /** The same for JavaScript: QuickJS's binary, and the SDK that a heap holds. */
   readonly javascriptEngine: string;
+  /** The import names of the Python libraries that the operator added. */
+  readonly libraries: string[];
   /** Makes a tenant's next Python sandbox quick to start. */
   warm(tenant: string): Promise<void>;
   /** A Python sandbox. */
