@@ -33,7 +33,7 @@ export async function startLlama(modelFile: string, privateDir: string): Promise
     name: 'model server',
     url: `http://127.0.0.1:${port}/v1`,
     launch: () => new Supervised('model server', command),
-    readyLine: /server is listening/,
+    readyLine: /listening on http/,
     stopSignal: 'SIGTERM',
   });
   return Object.assign(server, { model: basename(modelFile, '.gguf'), apiKey });
