@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { globSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, globSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -9,6 +9,7 @@ import type { Launch, Program } from '../program.js';
 import type { GvisorOptions } from '../sandbox.js';
 import { writeBundle } from './bundle.js';
 
+const PREFIX = 'bx-runsc-';
 const ADVICE = 'docs/gvisor.md says what runsc needs of the host.';
 
 /** Each of these is documented by Debian's runsc of 2022, and by the current one. */
@@ -23,9 +24,15 @@ const FLAGS = [
 
 /** Starts programs in gVisor sandboxes, and keeps their bundles where neither they nor the proxy can reach. */
 export class Runsc {
-  private readonly folder = mkdtempSync(join(tmpdir(), 'bx-runsc-'));
+  private readonly folder = mkdtempSync(join(tmpdir(), `${PREFIX}${process.pid}-`));
 
-  constructor(private readonly options: GvisorOptions) {}
+  constructor(private readonly options: GvisorOptions) {
+    // A worker that was killed leaves its folder behind.
+    for (const name of globSync(`${PREFIX}*-*`, { cwd: tmpdir() })) {
+      const owner = parseInt(name.slice(PREFIX.length), 10);
+      if (!existsSync(`/proc/${owner}`)) remove(join(tmpdir(), name));
+    }
+  }
 
   static async assertInstalled({ runsc }: GvisorOptions): Promise<void> {
     await promisify(execFile)(runsc, ['--version'], { timeout: 30_000 }).catch((cause: unknown) => {
@@ -49,16 +56,20 @@ export class Runsc {
     ];
     const cleanUp = (): void => {
       const leftByAKill = globSync(`*${id}*`, { cwd: state }).map((name) => join(state, name));
-      for (const path of [bundle, ...leftByAKill]) rmSync(path, { recursive: true, force: true });
+      for (const path of [bundle, ...leftByAKill]) remove(path);
     };
     return { command: runsc, args, adviceOn: () => ADVICE, cleanUp };
   }
 
   close(): void {
-    try {
-      rmSync(this.folder, { recursive: true, force: true });
-    } catch {
-      // A current runsc may leave a network namespace mounted in its state.
-    }
+    remove(this.folder);
+  }
+}
+
+function remove(path: string): void {
+  try {
+    rmSync(path, { recursive: true, force: true });
+  } catch {
+    // A current runsc may leave a network namespace mounted in its state.
   }
 }
