@@ -54,6 +54,10 @@ export const ROUTE_ACCESS: Record<string, Access> = {
   'POST /v1/auth/sign-out': ANY_KEY,
   'GET /v1/me': ANY_KEY,
 
+  'POST /mcp': { ...ANY_KEY, body: { jsonrpc: '2.0', id: 1, method: 'tools/list' } },
+  'GET /mcp': PUBLIC,
+  'DELETE /mcp': PUBLIC,
+
   'GET /v1/agents': ANY_KEY,
   'GET /v1/catalog': ANY_KEY,
   'GET /v1/catalog/stubs': ANY_KEY,

@@ -49,6 +49,12 @@ export function addClientCommands(program: Command): void {
     .option(...json)
     .action(exec);
 
+  program
+    .command('mcp')
+    .description("serve bx's tools to an MCP client, on standard input and output")
+    .option('--agent <name>', 'offer only this agent (default: $BX_AGENT, or all)')
+    .action(async (options: { agent?: string }) => (await import('./client/mcp.js')).mcp(options));
+
   addEvalCommand(program);
   addArtifactCommands(program);
   addCatalogCommands(program);

@@ -18,6 +18,8 @@ export interface EndpointSpec {
   route: `${keyof typeof ROUTE_DECORATORS} /${string}`;
   summary: string;
   isPublic?: boolean;
+  /** Left out of the OpenAPI document, which cannot describe it. */
+  isUnlisted?: boolean;
   /** The path's parameters, other than `:id`. */
   params?: z.ZodObject;
   query?: z.ZodObject;

@@ -8,6 +8,7 @@ import { type EndpointSpec, endpointsOf, statusOf } from './endpoint.js';
 export function openApiDocument(controllers: Type[]): object {
   const paths: Record<string, Record<string, object>> = {};
   for (const [name, spec] of endpointsOf(controllers)) {
+    if (spec.isUnlisted) continue;
     const [method = '', path = ''] = spec.route.split(' ');
     const operations = (paths[path.replace(/:(\w+)/g, '{$1}')] ??= {});
     operations[method.toLowerCase()] = operationOf(name, spec);
@@ -19,8 +20,17 @@ export function openApiDocument(controllers: Type[]): object {
     paths,
     components: {
       securitySchemes: {
-        apiKey: { type: 'http', scheme: 'bearer', description: 'An API key, or an OIDC access token' },
-        cookie: { type: 'apiKey', in: 'cookie', name: SIGN_IN_COOKIE.name, description: `All but GET also need the header ${CSRF_HEADER}` },
+        apiKey: {
+          type: 'http',
+          scheme: 'bearer',
+          description: 'An API key, or an OIDC access token',
+        },
+        cookie: {
+          type: 'apiKey',
+          in: 'cookie',
+          name: SIGN_IN_COOKIE.name,
+          description: `All but GET also need the header ${CSRF_HEADER}`,
+        },
       },
       schemas: { Problem: jsonSchema(problemSchema, 'output') },
     },

@@ -8,6 +8,7 @@ import { ErasureController } from './erasure.controller.js';
 import { FilesController } from './files.controller.js';
 import { HealthController } from './health.controller.js';
 import { KeysController } from './keys.controller.js';
+import { McpController } from './mcp.controller.js';
 import { OverviewController } from './overview.controller.js';
 import { ReceiptsController } from './receipts.controller.js';
 import { RunsController } from './runs.controller.js';
@@ -28,6 +29,7 @@ export const CONTROLLERS = [
   ConnectorsController,
   ConsoleController,
   FilesController,
+  McpController,
   OverviewController,
   ScriptsController,
   SignInController,

@@ -1,0 +1,71 @@
+import { once } from 'node:events';
+import type { BxClient } from '@bx/client';
+import { messageOf } from '@bx/errors';
+import {
+  Client,
+  type FetchLike,
+  StreamableHTTPClientTransport,
+} from '@modelcontextprotocol/client';
+import { Server } from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { VERSION } from '@bx/config';
+import { connect } from './connection.js';
+
+const FORWARDED = [
+  'tools/list',
+  'tools/call',
+  'resources/list',
+  'resources/templates/list',
+  'resources/read',
+] as const;
+
+/** The longest wait that a tool allows, with room for retries. */
+const TIMEOUT_MS = 180_000;
+
+/** Serves MCP on standard input and output, by passing each request on to /mcp. */
+export async function mcp({
+  agent = process.env.BX_AGENT || undefined,
+}: {
+  agent?: string;
+}): Promise<void> {
+  const bx = connect();
+  // A wrong address or key is told in bx's words here, and not as a failed handshake.
+  await bx.catalogPage({ agent, limit: 1 });
+
+  const remote = new Client(
+    { name: 'bx mcp', version: VERSION },
+    { versionNegotiation: { mode: 'auto' } },
+  );
+  await remote.connect(
+    new StreamableHTTPClientTransport(bx.urlOf('/mcp'), { fetch: sender(bx, agent) }),
+  );
+
+  const onerror = (error: Error): void => console.error(`bx: ${messageOf(error)}`);
+  const local = serveStdio(() => forwarder(remote), { onerror });
+  await once(process.stdin, 'end');
+  await Promise.all([local.close(), remote.close()]);
+}
+
+/** Through the typed client, for its key and its retries. /mcp makes those safe. */
+function sender(bx: BxClient, agent: string | undefined): FetchLike {
+  return (_url, { method = 'GET', headers, body, signal } = {}) =>
+    bx.send(method, '/mcp', {
+      query: { agent },
+      headers: Object.fromEntries(new Headers(headers)),
+      body: typeof body === 'string' ? (JSON.parse(body) as object) : undefined,
+      signal: signal ?? undefined,
+    });
+}
+
+function forwarder(remote: Client): Server {
+  const server = new Server(
+    { name: 'bx', version: VERSION },
+    { capabilities: { tools: {}, resources: {} }, instructions: remote.getInstructions() },
+  );
+  for (const method of FORWARDED) {
+    server.setRequestHandler(method, ({ params: { _meta, ...params } = {} }, { mcpReq }) =>
+      remote.request({ method, params }, { signal: mcpReq.signal, timeout: TIMEOUT_MS }),
+    );
+  }
+  return server;
+}

@@ -1,0 +1,2 @@
+export { createMcpServer } from './mcp-server.js';
+export { type Services, Workspace } from './workspace.js';

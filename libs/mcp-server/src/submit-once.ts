@@ -1,0 +1,97 @@
+import { createHash, createHmac } from 'node:crypto';
+import type { IdempotentRequest } from '@bx/access';
+import type { NewCell } from '@bx/api';
+import { BxError } from '@bx/errors';
+import type { Workspace } from './workspace.js';
+
+/** For this long after it has ended, a cell that may have written answers an identical request. */
+const HOLD_MINUTES = 60;
+const COUNT_DIGITS = 9;
+
+export interface Execution extends NewCell {
+  agent: string;
+  sessionId?: string;
+  idempotencyKey?: string;
+}
+
+interface Earlier {
+  key: string;
+  requestSha256: Buffer;
+  cellId: string;
+  stillAnswers: boolean;
+}
+
+/**
+ * Queues a cell, unless the request may be an earlier one again. An MCP client re-issues a broken
+ * request under a new id, perhaps to another orchestrator, so only its arguments can identify it.
+ *
+ * Identical requests share a series of idempotency keys, NAME1, NAME2 and so on. The next is taken
+ * only when running again cannot repeat a write, and two that take it at once get one cell.
+ */
+export async function submitOnce(
+  workspace: Workspace,
+  execution: Execution,
+): Promise<{ cellId: string; repeated: boolean }> {
+  const { agent, sessionId, language, code, dryRun, idempotencyKey } = execution;
+  const meaning = JSON.stringify([agent, sessionId, language, code, dryRun]);
+  const requestSha256 = createHash('sha256').update(meaning).digest();
+  const series = seriesOf(workspace, idempotencyKey ? `key ${idempotencyKey}` : meaning);
+  const earlier = await latestOf(workspace, series);
+
+  if (earlier && idempotencyKey && !earlier.requestSha256.equals(requestSha256)) {
+    const message = 'This idempotencyKey was already used for a different request.';
+    throw new BxError('idempotency_key_reused', message);
+  }
+  if (earlier && (idempotencyKey || earlier.stillAnswers)) {
+    return { cellId: earlier.cellId, repeated: true };
+  }
+
+  const count = Number(earlier?.key.slice(-COUNT_DIGITS) ?? 0) + 1;
+  const key = series + String(count).padStart(COUNT_DIGITS, '0');
+  return { cellId: await submit(workspace, execution, { key, requestSha256 }), repeated: false };
+}
+
+/** Keyed, because it outlives the erasure of the code that it was made from. Its format is 1. */
+function seriesOf({ services, caller }: Workspace, text: string): string {
+  const secret = services.platform.keyring.derive(caller.tenant, 'mcp requests 1');
+  return `mcp1${createHmac('sha256', secret).update(text).digest('hex')}x`;
+}
+
+async function latestOf(
+  { services, caller }: Workspace,
+  series: string,
+): Promise<Earlier | undefined> {
+  const [first, last] = ['0', '9'].map((digit) => series + digit.repeat(COUNT_DIGITS));
+  // A call that is not a read is a write, a change set, or a task that may have made either.
+  const [row] = await services.platform.db.tenant(caller.tenant).query<Earlier>(
+    `SELECT i.key, i.request_sha256, i.resource_id AS cell_id,
+       coalesce(c.id IS NOT NULL AND c.ended_at IS NULL OR (
+         NOT c.dry_run AND c.ended_at > now() - make_interval(mins => $5)
+         AND EXISTS (SELECT FROM calls WHERE cell_id = c.id AND kind <> 'read')
+       ), false) AS still_answers
+     FROM idempotency_keys i LEFT JOIN cells c ON c.id = i.resource_id
+     WHERE i.tenant = $1 AND i.subject = $2 AND i.key BETWEEN $3 AND $4
+     ORDER BY i.key DESC LIMIT 1`,
+    [caller.tenant, caller.subject, first, last, HOLD_MINUTES],
+  );
+  return row;
+}
+
+async function submit(
+  { services: { sessions, cells }, caller }: Workspace,
+  { agent, sessionId, language, code, dryRun }: Execution,
+  request: IdempotentRequest,
+): Promise<string> {
+  const cell = { language, code, dryRun };
+  if (sessionId) return cells.submit(caller, sessionId, cell, request);
+
+  const session = await sessions.create(caller, agent);
+  const cellId = await cells.submit(caller, session.id, cell, request).catch(async (error) => {
+    await sessions.end(caller, session.id);
+    throw error;
+  });
+  // A twin of this request came first, with a session of its own.
+  const isSpare = (await cells.get(caller, cellId)).sessionId !== session.id;
+  if (isSpare) await sessions.end(caller, session.id);
+  return cellId;
+}
