@@ -13,6 +13,7 @@ import { Files1798156800011 } from './1798156800011-files.js';
 import { SignIn1798156800012 } from './1798156800012-sign-in.js';
 import { AuditSearch1798156800013 } from './1798156800013-audit-search.js';
 import { WorkerLibraries1798156800014 } from './1798156800014-worker-libraries.js';
+import { Operations1798156800015 } from './1798156800015-operations.js';
 
 /** In order. A released migration never changes: add another. */
 export const MIGRATIONS = [
@@ -31,4 +32,5 @@ export const MIGRATIONS = [
   SignIn1798156800012,
   AuditSearch1798156800013,
   WorkerLibraries1798156800014,
+  Operations1798156800015,
 ];

@@ -70,6 +70,11 @@ export function addOperatorCommands(program: Command): void {
     .command('migrate')
     .description('bring the database at DATABASE_URL up to date')
     .action(async () => (await import('./operator/migrate.js')).migrateDatabase());
+
+  program
+    .command('reseal')
+    .description('seal all stored data with BX_SECRET_KEY, so that older keys can be retired')
+    .action(async () => (await import('./operator/reseal.js')).resealDatabase());
 }
 
 function parsePort(text: string): number {

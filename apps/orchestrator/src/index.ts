@@ -5,16 +5,26 @@ import type { Platform, Service } from '@bx/platform';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { createAdapter } from './http/fastify-adapter.js';
+import { observeRequests } from './http/observe-requests.js';
 import { JsonBodyInterceptor } from './http/request-body.js';
 import { OrchestratorModule } from './orchestrator.module.js';
 
+interface Settings {
+  host: string;
+  port: number;
+  trustedProxies?: string;
+  metricsToken?: string;
+}
+
 export async function startOrchestrator(
   platform: Platform,
-  { host, port, trustedProxies }: { host: string; port: number; trustedProxies?: string },
+  { host, port, trustedProxies, metricsToken = '' }: Settings,
 ): Promise<Service & { url: string }> {
+  const adapter = createAdapter(trustedProxies);
+  observeRequests(adapter.getInstance(), platform);
   const app = await NestFactory.create<NestFastifyApplication>(
-    OrchestratorModule.with(platform),
-    createAdapter(trustedProxies),
+    OrchestratorModule.with(platform, metricsToken),
+    adapter,
     { logger: false, abortOnError: false, bodyParser: false },
   );
   app.useGlobalInterceptors(new JsonBodyInterceptor());

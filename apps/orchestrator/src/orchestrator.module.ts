@@ -2,6 +2,7 @@ import { KeyService } from '@bx/access';
 import { RunDriver, RunService } from '@bx/agent';
 import { ApprovalService } from '@bx/approvals';
 import { Platform } from '@bx/platform';
+import { Backlog, Quotas } from '@bx/quotas';
 import { ErasureService } from '@bx/retention';
 import { ScriptService } from '@bx/scripts';
 import {
@@ -17,7 +18,9 @@ import { ACCESS_PROVIDERS } from './access.providers.js';
 import { BackgroundWork } from './background-work.js';
 import { AuthGuard } from './http/auth.guard.js';
 import { ProblemFilter } from './http/problem.filter.js';
+import { OperationsWork } from './operations-work.js';
 import { CONTROLLERS } from './routes/controllers.js';
+import { METRICS_TOKEN } from './routes/health.controller.js';
 import { OpenApiController } from './routes/openapi.controller.js';
 import { WebhookWork } from './webhook-work.js';
 
@@ -26,19 +29,21 @@ import { WebhookWork } from './webhook-work.js';
   providers: [
     ...ACCESS_PROVIDERS,
     BackgroundWork,
+    OperationsWork,
     WebhookWork,
     { provide: APP_GUARD, useClass: AuthGuard },
     { provide: APP_FILTER, useClass: ProblemFilter },
   ],
 })
 export class OrchestratorModule {
-  static with(platform: Platform): DynamicModule {
+  static with(platform: Platform, metricsToken: string): DynamicModule {
+    const backlog = new Backlog(platform);
     const agents = new AgentDirectory(platform);
     const dispatcher = new CellDispatcher(platform);
     const sessions = new SessionService(platform, agents, dispatcher);
-    const cells = new CellService(platform, sessions, dispatcher);
+    const cells = new CellService(platform, sessions, dispatcher, backlog);
     const driver = new RunDriver(platform, agents, cells, sessions);
-    const runs = new RunService(platform, sessions, cells, dispatcher, driver);
+    const runs = new RunService(platform, sessions, cells, dispatcher, driver, backlog);
     const approvals = new ApprovalService(platform, async (tenant, { sessionId, runId }) => {
       if (runId) driver.start(tenant, runId);
       await dispatcher.attendTo(tenant, sessionId);
@@ -48,6 +53,9 @@ export class OrchestratorModule {
       module: OrchestratorModule,
       providers: [
         { provide: Platform, useValue: platform },
+        { provide: METRICS_TOKEN, useValue: metricsToken },
+        { provide: Backlog, useValue: backlog },
+        { provide: Quotas, useValue: new Quotas(platform) },
         { provide: KeyService, useValue: new KeyService(platform) },
         { provide: ErasureService, useValue: new ErasureService(platform, dispatcher) },
         { provide: AgentDirectory, useValue: agents },

@@ -47,7 +47,7 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
       id,
     );
     const queue = new CellQueue(platform.redis);
-    const consumer = queue.consume(id, config.sandbox.concurrency, (job) => host.serve(job));
+    const consumer = queue.consume(id, (job) => host.serve(job));
     this.stops.push(
       () => host.close(),
       () => consumer.close(),

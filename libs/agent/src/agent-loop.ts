@@ -16,7 +16,8 @@ import { estimateTokens, tokensToBudget, truncationWarning } from './token-use.j
 const MAX_REPROMPTS = 2;
 const ROOM_AFTER_OVERFLOW = 0.75;
 /** The model gave out, or a budget did. An answer that it gave before still stands. */
-const NO_SECOND_ANSWER = /^(model_\w+|(step|token|repair|time)_limit|answer_invalid)$/;
+const NO_SECOND_ANSWER =
+  /^(model_\w+|(step|token|repair|time)_limit|quota_exceeded|answer_invalid)$/;
 
 export interface LoopContext extends ActionContext {
   model: ModelClient;
@@ -67,6 +68,7 @@ async function think(context: LoopContext): Promise<void> {
   context.signal.throwIfAborted();
   checkBudgets(context);
   await context.checkTree();
+  await state.assertTokensLeft();
   const events: RunEvent[] = [];
   const reply = await askWithinContext(context, events);
   if (reply.ending === 'refused') {
@@ -126,7 +128,9 @@ async function ask(
 
   await state.audit({ kind: 'model.request', detail, payload: request });
   const relay = new TextRelay(state, detail.step);
-  const reply = await model.ask(request, relay, signal).finally(() => relay.flush());
+  const reply = await state
+    .observe(detail.model, () => model.ask(request, relay, signal))
+    .finally(() => relay.flush());
   const { inputTokens = 0, outputTokens = 0 } = reply;
   await state.audit({
     kind: 'model.reply',
@@ -137,7 +141,7 @@ async function ask(
   progress.steps++;
   progress.usage.inputTokens += inputTokens;
   progress.usage.outputTokens += outputTokens;
-  progress.budgetedTokens += tokensToBudget(request, reply);
+  await state.spendTokens(tokensToBudget(request, reply));
 
   const message = progress.warnings.length === 0 && truncationWarning(request, reply);
   if (message) {

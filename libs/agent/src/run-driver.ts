@@ -6,6 +6,7 @@ import { loggable, type Platform } from '@bx/platform';
 import type { Caller } from '@bx/policy';
 import type { AgentDirectory, CellService, SessionService } from '@bx/sessions';
 import { isOutage, runLog, runs } from '@bx/store';
+import { failSpan, inSpan } from '@bx/tracing';
 import type { Turn } from './conversation.js';
 import { Paused } from './run-actions.js';
 import { RunFinder } from './run-finder.js';
@@ -66,6 +67,15 @@ export class RunDriver {
     superviseRun(sql, this.platform.wakeups, lease, stop);
 
     const state = new RunState(this.platform, lease, tenant, run);
+    const attributes = { 'bx.tenant': tenant, 'bx.agent': run.agent, 'bx.run.id': run.id };
+    await inSpan('run', { parent: run.traceparent, attributes }, () =>
+      this.pursue(state, lease, stop),
+    );
+  }
+
+  private async pursue(state: RunState, lease: runs.Lease, stop: AbortController): Promise<void> {
+    const { caller, run } = state;
+    const sql = this.platform.db.tenant(caller.tenant);
     try {
       state.turns.push(...(await runLog.conversation<Turn>(sql, run.sessionId)));
       Object.assign(state.progress, await this.work.perform(state, stop));
@@ -106,6 +116,7 @@ export class RunDriver {
     const { caller, run } = state;
     run.status = statusOfOutcome(state.progress.error);
     run.endedAt = new Date();
+    failSpan(state.progress.error?.code);
     await state.save(undefined, [{ type: 'run.finished', run: runs.present(run) }]);
 
     // Its subagents are no longer wanted, and the next in its own tree may begin.

@@ -1,10 +1,13 @@
 import type { RunEvent } from '@bx/api';
 import type { AuditEntry } from '@bx/audit';
 import { BxError } from '@bx/errors';
+import type { ModelReply } from '@bx/model';
 import type { Platform } from '@bx/platform';
 import type { Caller } from '@bx/policy';
+import { Quotas } from '@bx/quotas';
 import { runLog, runs } from '@bx/store';
 import type { Turn } from './conversation.js';
+import { observeTurn } from './observe-turn.js';
 
 /** The run goes on, but not in this process: it lost its lease, or is shutting down. */
 export function handedOver(): BxError {
@@ -37,6 +40,22 @@ export class RunState {
   audit(entry: AuditEntry): Promise<void> {
     const { id: runId, sessionId, agent } = this.run;
     return this.platform.audit.append({ ...this.caller, agent, sessionId, runId }, entry);
+  }
+
+  assertTokensLeft(): Promise<void> {
+    const { platform, caller } = this;
+    return new Quotas(platform).assertTokensLeft(platform.db.tenant(caller.tenant));
+  }
+
+  /** Charges the run's budget and the tenant's quota. */
+  spendTokens(tokens: number): Promise<void> {
+    const { platform, caller } = this;
+    this.progress.budgetedTokens += tokens;
+    return new Quotas(platform).spendTokens(platform.db.tenant(caller.tenant), tokens);
+  }
+
+  observe(model: string, turn: () => Promise<ModelReply>): Promise<ModelReply> {
+    return observeTurn(this.platform.metrics, model, turn);
   }
 
   /** Stores the run's progress with a turn and its events, all or nothing. */

@@ -22,6 +22,7 @@ import {
 import { BxError } from '@bx/errors';
 import type { Platform } from '@bx/platform';
 import { type Caller, isAdmin } from '@bx/policy';
+import { type Backlog, Quotas } from '@bx/quotas';
 import { runOfScript } from '@bx/scripts';
 import type { CellDispatcher, CellService, SessionService } from '@bx/sessions';
 import { runLog, runs, type Sql } from '@bx/store';
@@ -29,13 +30,18 @@ import type { RunDriver } from './run-driver.js';
 import { cancelTopic } from './run-supervision.js';
 
 export class RunService {
+  private readonly quotas: Quotas;
+
   constructor(
     private readonly platform: Platform,
     private readonly sessions: SessionService,
     private readonly cells: CellService,
     private readonly dispatcher: CellDispatcher,
     private readonly driver: RunDriver,
-  ) {}
+    private readonly backlog: Backlog,
+  ) {
+    this.quotas = new Quotas(platform);
+  }
 
   /** Stores the run, sets it going, and resolves to its id. */
   start(caller: Caller, wanted: NewRun, request?: IdempotentRequest): Promise<string> {
@@ -136,11 +142,14 @@ export class RunService {
     }
     if (!terms.script) this.driver.modelFor(caller, agent);
     await this.dispatcher.assertReady();
+    await this.backlog.admit(caller.tenant);
 
     const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
       const sessionId = session?.id ?? randomUUID();
       if (session) this.sessions.assertActive(session);
-      else await this.sessions.insert(sql, caller, sessionId, agent);
+      if (!terms.script) await this.quotas.assertTokensLeft(sql);
+      await this.quotas.admitWork(sql, session?.id);
+      if (!session) await this.sessions.insert(sql, caller, sessionId, agent);
       const run = { ...caller, id, sessionId, agent, goal, dryRun, terms };
       if (await runs.insert(sql, run)) return true;
       throw new BxError(

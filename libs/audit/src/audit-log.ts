@@ -9,7 +9,15 @@ const MAX_BATCH_RECORDS = 256;
 const MAX_BATCH_BYTES = 8 * 1024 * 1024;
 const BYTEA_OID = 17;
 
+/** Hears of what the log does, for metrics. */
+export interface AuditWatcher {
+  recorded(tenant: string, entry: AuditEntry): void;
+  committed(seconds: number): void;
+  failed(): void;
+}
+
 interface Pending {
+  entry: AuditEntry;
   header: Header;
   salt: Buffer;
   body: Buffer;
@@ -20,7 +28,10 @@ interface Pending {
 export class AuditLog {
   private readonly queues = new Map<string, Pending[]>();
 
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly watcher?: AuditWatcher,
+  ) {}
 
   /** Resolves once the record is committed. If it rejects, the act must not go ahead. */
   append(scope: AuditScope, entry: AuditEntry): Promise<void> {
@@ -33,7 +44,17 @@ export class AuditLog {
 
   /** Appends inside the caller's transaction, so that an act and its record are one commit. */
   appendWithin(sql: Sql, scope: AuditScope, entry: AuditEntry): Promise<void> {
-    return commit(sql, [prepare(scope, entry)]);
+    return this.commit(sql, [prepare(scope, entry)]);
+  }
+
+  private async commit(sql: Sql, batch: Pending[]): Promise<void> {
+    const startedAt = performance.now();
+    await insert(sql, batch).catch((error: unknown) => {
+      this.watcher?.failed();
+      throw error;
+    });
+    this.watcher?.committed((performance.now() - startedAt) / 1000);
+    for (const { entry } of batch) this.watcher?.recorded(sql.tenant, entry);
   }
 
   private async drain(tenant: string, queue: Pending[]): Promise<void> {
@@ -43,7 +64,7 @@ export class AuditLog {
     while (queue.length > 0) {
       const batch = takeBatch(queue);
       try {
-        await commit(this.db.tenant(tenant), batch);
+        await this.commit(this.db.tenant(tenant), batch);
         for (const { committed } of batch) committed.resolve();
       } catch (error) {
         for (const { committed } of batch) committed.reject(error);
@@ -57,10 +78,10 @@ function prepare(scope: AuditScope, entry: AuditEntry): Pending {
   const salt = randomBytes(16);
   const body = Buffer.from(stringify(entry.payload ?? null));
   const header = toHeader(scope, entry, payloadHash(salt, body));
-  return { header, salt, body, committed: Promise.withResolvers() };
+  return { entry, header, salt, body, committed: Promise.withResolvers() };
 }
 
-async function commit(sql: Sql, batch: Pending[]): Promise<void> {
+async function insert(sql: Sql, batch: Pending[]): Promise<void> {
   const rows = batch.map(({ header }) => ({
     ...header,
     payload_hash: `\\x${header.payload_hash}`,

@@ -1,10 +1,10 @@
 export type { AuditEntry, AuditScope } from './audit-entry.js';
-export { AuditLog } from './audit-log.js';
+export { AuditLog, type AuditWatcher } from './audit-log.js';
 export { listCalls } from './call-summaries.js';
 export { EXPORT_FORMATS } from './export-formats.js';
 export { AuditSearch } from './search/audit-search.js';
 export { updateIndex } from './search/search-index.js';
-export { findRecord, recordedArguments } from './stored-records.js';
+export { findRecord, readRecords, recordedArguments } from './stored-records.js';
 export { verifyChain } from './verify-chain.js';
 export { chainPosition, takeCheckpoint } from './checkpoint.js';
 export { deleteErasedPayloads } from './erased-payloads.js';

@@ -4,8 +4,10 @@ import { approvalsSchema } from './approvals.schema.js';
 import { connectorName, connectorSchema } from './connector.schema.js';
 import { keySchema } from './key.schema.js';
 import { modelSchema } from './model.schema.js';
+import { quotasSchema } from './quotas.schema.js';
 import { roleSchema } from './role.schema.js';
 import { DAY_MS, duration, name, named, section, whole } from './scalars.schema.js';
+import { siemSchema } from './siem.schema.js';
 import { signInSchema } from './sign-in.schema.js';
 import { webhooksSchema } from './webhooks.schema.js';
 
@@ -24,6 +26,8 @@ const tenantSchema = z.strictObject({
   roles: named(name, section(roleSchema)),
   agents: named(name, section(agentSchema)),
   approvals: section(approvalsSchema),
+  quotas: section(quotasSchema),
+  siem: siemSchema,
   webhooks: webhooksSchema,
   signIn: signInSchema.optional(),
 });
@@ -34,6 +38,7 @@ const sandboxSchema = z.strictObject({
   idleMs: whole(100, DAY_MS).default(900_000),
   concurrency: whole(1, 10_000).default(32),
   maxSessions: whole(1, 100_000).default(1000),
+  maxBacklog: whole(1, 1_000_000).default(2000),
 });
 
 export const configSchema = z.strictObject({

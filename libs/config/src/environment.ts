@@ -25,9 +25,18 @@ const environmentSchema = z.object({
       'must be addresses or ranges such as 10.0.0.0/8, separated by commas',
     )
     .optional(),
-  BX_METRICS_PORT: whole(0, 65_535).optional(),
   BX_SOCKET_DIR: z.string().optional(),
   BX_SECRET_KEY: z.string().min(32, 'must have at least 32 characters').optional(),
+  BX_OTHER_SECRET_KEYS: z
+    .string()
+    .transform((text) => text.split(/\r?\n/).filter(Boolean))
+    .refine(
+      (keys) => keys.every((key) => key.length >= 32),
+      'must have one key on each line, of at least 32 characters',
+    )
+    .optional(),
+  BX_METRICS_PORT: whole(0, 65_535).optional(),
+  BX_METRICS_TOKEN: z.string().trim().min(16, 'must have at least 16 characters').optional(),
   BX_SANDBOX_DRIVER: z.enum(['namespaces', 'gvisor']).optional(),
   BX_PYTHON: z.string().default('python3'),
   BX_FONT: z.string().optional(),

@@ -22,3 +22,4 @@ export { readTextFile } from './text-file.js';
 export type * from './webhooks.schema.js';
 export { YamlSource } from './yaml-source.js';
 export { limitsFor } from './limits.schema.js';
+export { DAY_MS } from './scalars.schema.js';

@@ -49,6 +49,7 @@ function dropOtherRolesSections(raw: unknown, roles: readonly Role[]): void {
     if (!roles.includes('orchestrator')) delete tenant.keys;
     if (!roles.includes('orchestrator')) delete tenant.webhooks;
     if (!roles.includes('orchestrator')) delete tenant.signIn;
+    if (!roles.includes('orchestrator')) delete tenant.siem;
     if (!roles.includes('proxy')) delete tenant.connectors;
   }
 }

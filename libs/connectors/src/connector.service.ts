@@ -30,10 +30,11 @@ export class ConnectorService {
     });
   }
 
-  /** The public key with which systems check the tenant's JWTs. */
+  /** The public keys with which systems check the tenant's JWTs. */
   jwks(tenant: string): Jwks {
     if (!this.platform.config.tenants.has(tenant)) throw notFound('tenant');
-    return { keys: [identityKeyOf(this.platform.keyring, tenant).publicJwk] };
+    const { all } = this.platform.keyring;
+    return { keys: all.map((keyring) => identityKeyOf(keyring, tenant).publicJwk) };
   }
 
   private async turn(

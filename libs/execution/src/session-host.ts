@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { loggable, type Platform } from '@bx/platform';
 import type { SessionJob } from '@bx/queue';
+import { FairTurns } from '@bx/quotas';
 import { cellClaims, sessions } from '@bx/store';
 import { awaitsTasksTopic } from '@bx/tasks';
 import type { CellRunner } from './cell-runner.js';
 import type { HostedSession } from './hosted-session.js';
+import { observeCell } from './observe-cell.js';
 import type { SessionState } from './session-state.js';
 
 const DRAIN_MS = 5000;
@@ -27,6 +29,7 @@ export class SessionHost {
   /** Least recently used first. */
   private readonly slots = new Map<string, Slot>();
   private readonly shutdown = new AbortController();
+  private readonly turns: FairTurns;
   private accepting = true;
 
   constructor(
@@ -34,28 +37,24 @@ export class SessionHost {
     private readonly runner: CellRunner,
     private readonly state: SessionState,
     private readonly workerId: string,
-  ) {}
+  ) {
+    const { config, metrics } = platform;
+    this.turns = new FairTurns(config.sandbox.concurrency, (busy) => metrics.busySlots.set(busy));
+    metrics.slots.set(config.sandbox.concurrency);
+  }
 
-  /** Resolves when the session has no cell left, or at once if it is already being served. */
-  async serve({ tenant, sessionId }: SessionJob): Promise<void> {
-    if (!this.accepting) return;
+  /** Puts the session in line. True if it is new here and must wait, so another worker may be quicker. */
+  serve({ tenant, sessionId }: SessionJob): boolean {
+    if (!this.accepting) return false;
+    const mustWait = !this.slots.has(sessionId) && this.turns.isFull;
     const slot = this.slots.get(sessionId) ?? this.admit(tenant, sessionId);
     this.slots.delete(sessionId);
     this.slots.set(sessionId, slot);
-    if (slot.lookAgain) return;
+    if (slot.lookAgain) return false;
 
     slot.lookAgain = true;
-    const wasBusy = slot.pendingWork > 0;
-    const done = this.enqueue(slot, () => this.runOpenCells(slot));
-    if (wasBusy) return;
-
-    // A cell that waits for subagents gives up its place in the queue, since they may need it.
-    const awaitsTasks = Promise.withResolvers<void>();
-    const stopListening = this.platform.wakeups.on(
-      awaitsTasksTopic(sessionId),
-      awaitsTasks.resolve,
-    );
-    await Promise.race([done, awaitsTasks.promise]).finally(stopListening);
+    void this.enqueue(slot, () => this.runOpenCells(slot));
+    return mustWait;
   }
 
   /** Gives running cells a few seconds, leaves the rest to other workers, and saves each session. */
@@ -74,11 +73,16 @@ export class SessionHost {
     const idle = { work: Promise.resolve(), pendingWork: 0, lookAgain: false };
     const slot: Slot = { tenant, id, notices: [], timers: [], stopListening, ...idle };
 
-    if (this.slots.size >= this.platform.config.sandbox.maxSessions) {
-      const oldest = this.slots.values().find((other) => other.pendingWork === 0);
-      if (oldest) void this.enqueue(oldest, () => this.release(oldest));
-    }
     return slot;
+  }
+
+  /** Only sessions that this worker has claimed count: a flood in line must evict nobody. */
+  private makeRoom(): void {
+    const { maxSessions } = this.platform.config.sandbox;
+    if (this.slots.size <= maxSessions) return;
+    const held = [...this.slots.values()].filter(({ fence }) => fence !== undefined);
+    const oldest = held.length >= maxSessions && held.find((other) => other.pendingWork === 0);
+    if (oldest) void this.enqueue(oldest, () => this.release(oldest));
   }
 
   private enqueue(slot: Slot, task: () => Promise<void>, { saves = false } = {}): Promise<void> {
@@ -110,15 +114,33 @@ export class SessionHost {
   }
 
   private async runOpenCells(slot: Slot): Promise<void> {
-    slot.lookAgain = false;
-    const sql = this.platform.db.tenant(slot.tenant);
-    while (this.accepting) {
-      const cell = await cellClaims.claimNext(sql, slot.id, this.workerId);
-      if (!cell) return;
-      const hasEnded = await this.runner.run(slot, cell, this.shutdown.signal);
-      if ((slot.unsaved?.ms ?? 0) > LONGEST_REPLAY_MS) await this.state.save(slot, false);
-      if (hasEnded && !cell.moreQueued) return;
+    // Each cell waits for a turn of its own, so a session with many holds no slot for long.
+    for (let isFirst = true, mayHaveMore = true; mayHaveMore; isFirst = false) {
+      const endTurn = await this.turns.take(slot.tenant);
+      if (isFirst) slot.lookAgain = false;
+      // A cell that waits for subagents gives up its slot, since they may need it.
+      const stopListening = this.platform.wakeups.on(awaitsTasksTopic(slot.id), endTurn);
+      try {
+        mayHaveMore = this.accepting && (await this.runNextCell(slot));
+      } finally {
+        stopListening();
+        endTurn();
+      }
     }
+  }
+
+  /** Resolves to whether another cell may be waiting. */
+  private async runNextCell(slot: Slot): Promise<boolean> {
+    const { db, metrics } = this.platform;
+    const cell = await cellClaims.claimNext(db.tenant(slot.tenant), slot.id, this.workerId);
+    if (!cell) return false;
+    if (slot.fence === undefined) this.makeRoom();
+
+    const hasEnded = await observeCell(metrics, slot.tenant, cell, () =>
+      this.runner.run(slot, cell, this.shutdown.signal),
+    );
+    if ((slot.unsaved?.ms ?? 0) > LONGEST_REPLAY_MS) await this.state.save(slot, false);
+    return !hasEnded || cell.moreQueued;
   }
 
   private async releaseIfEnded(slot: Slot): Promise<void> {

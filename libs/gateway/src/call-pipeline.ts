@@ -1,5 +1,6 @@
 import { BxError } from '@bx/errors';
 import type { CallOutcome } from '@bx/journal';
+import { describeSpan } from '@bx/tracing';
 import { assertOwnFailure, type Call, journalFinished, recordFor } from './call.js';
 import { failureOf } from './failure.js';
 import { performRead } from './perform-read.js';
@@ -26,6 +27,8 @@ export async function performCall(call: Call, number: number): Promise<CallOutco
     const known = await lookUpTokens(call);
     if (call.name === CHANGE_SET) return await performChangeSet(call, known);
     const permitted = authorize(call, known);
+    // Only now is the name known to be the catalog's, and not any text that the code chose.
+    describeSpan({ 'bx.operation': permitted.operation.name, 'bx.call.id': call.id });
 
     return permitted.operation.effect === 'write'
       ? await performWrite(call, permitted)

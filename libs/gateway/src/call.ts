@@ -34,8 +34,9 @@ export interface Call {
   unfinished?: calls.CallRow;
 }
 
-export function tokensFor({ keyring }: Platform, tenant: string): CallTokens {
-  return new CallTokens(new Tokenizer(keyring, tenant));
+/** A session's tokens stay the same through a rotation, or its joins would silently match nothing. */
+export function tokensFor({ keyring }: Platform, { tenant, keyringId }: CellIdentity): CallTokens {
+  return new CallTokens(new Tokenizer(keyring.pinnedTo(keyringId), tenant));
 }
 
 export function maskerFor({ rights, tokens }: Call): Masker {

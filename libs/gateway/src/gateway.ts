@@ -5,6 +5,7 @@ import type { Json } from '@bx/json';
 import type { Platform } from '@bx/platform';
 import type { Peer } from '@bx/rpc';
 import { isOutage } from '@bx/store';
+import { describeSpan, inSpan } from '@bx/tracing';
 import { performCall } from './call-pipeline.js';
 import { type Call, tokensFor } from './call.js';
 import { lookUpCatalog } from './catalog-lookup.js';
@@ -24,7 +25,11 @@ export class Gateway {
 
   call(cell: CellScope, name: string, args: Json, peer: Peer): Promise<Json> {
     const number = ++cell.counts.calls;
-    return cell.track(this.answer(cell, name, args, peer, (call) => performCall(call, number)));
+    const answer = (): Promise<Json> =>
+      this.answer(cell, name, args, peer, (call) => performCall(call, number));
+    return cell.track(
+      inSpan('call', { kind: 'client', parent: cell.binding.traceparent ?? null }, answer),
+    );
   }
 
   lookUp(cell: CellScope, name: string, args: Json, peer: Peer): Promise<Json> {
@@ -45,6 +50,7 @@ export class Gateway {
       const key = matchKey(name, args);
       const { occurrence, entry } = replay.match(key);
       const recorded = entry && (await this.journal.outcomeOf(cell.sql.tenant, entry.id));
+      describeSpan({ 'bx.call.source': recorded ? 'journal' : 'live' });
       if (recorded) {
         return await replay.inOriginalOrder(entry.id, () =>
           this.redeliver(cell, entry.id, recorded, peer),
@@ -74,7 +80,7 @@ export class Gateway {
         matchKey: key,
         occurrence,
         clock: peer.clock,
-        tokens: tokensFor(platform, identity.tenant),
+        tokens: tokensFor(platform, identity),
         unfinished: entry,
       };
       const call = { ...context, ...request, id: entry?.id ?? randomUUID() };

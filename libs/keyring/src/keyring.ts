@@ -7,11 +7,35 @@ const FORMAT = 1;
 const [HEADER_END, NONCE_END, TAG_END] = [5, 17, 33];
 const MAX_JSON_DEPTH = 200;
 
-/** Every key of the platform, each derived from BX_SECRET_KEY for one tenant and one purpose. */
+/**
+ * Every key of the platform, each derived from BX_SECRET_KEY for one tenant and one purpose. During
+ * a rotation there are other secrets too, which open what they sealed but seal nothing.
+ */
 export class Keyring {
+  /** Names the secret, and reveals nothing of it. */
+  readonly id: string;
+  /** This keyring, then one for each other secret. */
+  readonly all: Keyring[];
   private readonly derived = new Map<string, Buffer>();
 
-  constructor(private readonly secretKey: string) {}
+  constructor(
+    private readonly secretKey: string,
+    otherSecretKeys: string[] = [],
+  ) {
+    this.id = this.derive('', 'keyring id 1').toString('hex', 0, 8);
+    const others = [...new Set(otherSecretKeys)].filter((other) => other !== secretKey);
+    this.all = [this, ...others.map((other) => new Keyring(other))];
+  }
+
+  /** For values that must not change under a session: its own keyring, until that is retired. */
+  pinnedTo(id: string | null): Keyring {
+    return this.all.find((keyring) => keyring.id === id) ?? this;
+  }
+
+  /** How everything that this keyring seals for the tenant begins. */
+  headerFor(tenant: string): Buffer {
+    return this.sealingKey(tenant).header;
+  }
 
   derive(tenant: string, purpose: string): Buffer {
     const name = `${purpose}\n${tenant}`;
@@ -33,9 +57,14 @@ export class Keyring {
   }
 
   open(tenant: string, place: string, sealed: Buffer): Buffer {
-    const { key, header } = this.sealingKey(tenant);
-    if (!sealed.subarray(0, HEADER_END).equals(header)) {
-      const message = 'Stored data was sealed with another BX_SECRET_KEY, or by a newer bx.';
+    const header = sealed.subarray(0, HEADER_END);
+    const key = this.all
+      .values()
+      .map((keyring) => keyring.sealingKey(tenant))
+      .find((candidate) => candidate.header.equals(header))?.key;
+    if (!key) {
+      const message =
+        'Stored data was sealed with another BX_SECRET_KEY, which is not in BX_OTHER_SECRET_KEYS, or by a newer bx.';
       throw new BxError('wrong_key', message);
     }
     try {

@@ -1,7 +1,10 @@
 import { BxError } from '@bx/errors';
+import { currentTraceId } from '@bx/tracing';
 import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
 
 export type { Logger };
+
+const MAX_MESSAGE_CHARS = 500;
 
 /** JSON lines on standard error. Log ids and causes; never code, arguments, results or secrets. */
 export function createLogger(level: string): Logger {
@@ -9,6 +12,7 @@ export function createLogger(level: string): Logger {
     {
       level,
       base: undefined,
+      mixin: () => ({ traceId: currentTraceId() }),
       timestamp: stdTimeFunctions.isoTime,
       formatters: { level: (label) => ({ level: label }) },
     },
@@ -19,5 +23,20 @@ export function createLogger(level: string): Logger {
 /** Libraries attach requests and rows to their errors, so only these fields are logged. */
 export function loggable(error: unknown): { code?: string; error: string } {
   if (error instanceof BxError) return { code: error.code, error: error.message };
-  return { error: error instanceof Error ? (error.stack ?? error.message) : String(error) };
+  if (!(error instanceof Error)) return { error: withoutValues(String(error)) };
+
+  const { name, message, stack = '', code } = error as NodeJS.ErrnoException;
+  const frames = stack.replace(message, '').match(/^ +at .*$/gm) ?? [];
+  return {
+    code: typeof code === 'string' ? code : undefined,
+    error: [`${name}: ${withoutValues(message)}`, ...frames].join('\n'),
+  };
+}
+
+/** A parser or a database quotes the input that it could not take, and an address can hold a key. */
+function withoutValues(message: string): string {
+  return message
+    .slice(0, MAX_MESSAGE_CHARS)
+    .replace(/(?<!\w)["'`{[].*/s, '…')
+    .replace(/(\w:\/\/)(?:[^\s/]*@)?([^\s/?]*)\S*/g, '$1$2');
 }

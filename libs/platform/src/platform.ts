@@ -1,6 +1,7 @@
 import { AuditLog } from '@bx/audit';
 import type { Config } from '@bx/config';
 import { Keyring } from '@bx/keyring';
+import { countRecords, Metrics } from '@bx/metrics';
 import { RedisLink, Wakeups } from '@bx/queue';
 import { checkSchema, Database } from '@bx/store';
 import type { Logger } from './logger.js';
@@ -14,6 +15,7 @@ export interface Connections {
   databaseUrl: string;
   redisUrl: string;
   secretKey: string;
+  otherSecretKeys?: string[];
 }
 
 /** Gets ready for a new config, or throws to refuse it. Nothing changes before `commit`. */
@@ -29,6 +31,7 @@ export interface PreparedChange {
 export class Platform implements Service {
   readonly audit: AuditLog;
   readonly wakeups: Wakeups;
+  readonly metrics = new Metrics();
   private readonly followers: ConfigFollower[] = [];
 
   private constructor(
@@ -38,7 +41,11 @@ export class Platform implements Service {
     readonly keyring: Keyring,
     readonly log: Logger,
   ) {
-    this.audit = new AuditLog(db);
+    this.audit = new AuditLog(
+      db,
+      countRecords(this.metrics, () => this.config),
+    );
+    this.metrics.includeProcess();
     this.wakeups = new Wakeups(redis);
   }
 
@@ -46,7 +53,8 @@ export class Platform implements Service {
     const db = new Database(connections.databaseUrl);
     try {
       const redis = await RedisLink.open(connections.redisUrl, await checkSchema(db));
-      return new Platform(config, db, redis, new Keyring(connections.secretKey), log);
+      const keyring = new Keyring(connections.secretKey, connections.otherSecretKeys);
+      return new Platform(config, db, redis, keyring, log);
     } catch (error) {
       await db.close();
       throw error;

@@ -3,6 +3,7 @@ import type { RedisLink } from './redis-link.js';
 
 const SHARED_QUEUE = 'cells';
 const MAX_OPEN_QUEUES = 256;
+const JOBS_AT_ONCE = 4;
 
 /** "This session has a cell waiting." Jobs are kept in clear text, so they hold only ids. */
 export interface SessionJob {
@@ -26,17 +27,20 @@ export class CellQueue {
     await this.redis.send(() => this.queue(queueName(ownerId)).add('cell', job, options));
   }
 
-  consume(
-    workerId: string,
-    concurrency: number,
-    handle: (job: SessionJob) => Promise<void>,
-  ): Consumer {
+  /**
+   * Takes jobs as they come, busy or not: in Redis they are first in, first out, and only the worker
+   * can take turns between tenants. If `accept` returns true, other workers are offered the job too.
+   */
+  consume(workerId: string, accept: (job: SessionJob) => boolean): Consumer {
+    const handle = async (job: SessionJob): Promise<void> => {
+      if (accept(job)) await this.send(job, null).catch(ignoreConnectionError);
+    };
     const connection = this.redis.client({ maxRetriesPerRequest: null });
     const workers = [SHARED_QUEUE, queueName(workerId)].map((name) =>
       new Worker<SessionJob>(name, (job) => handle(job.data), {
         connection,
         prefix: this.redis.prefix,
-        concurrency,
+        concurrency: JOBS_AT_ONCE,
         runRetryDelay: 500,
       }).on('error', ignoreConnectionError),
     );

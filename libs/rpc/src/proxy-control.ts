@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { BxError, messageOf, withDeadline } from '@bx/errors';
 import { readLines } from '@bx/json';
+import { traceparent } from '@bx/tracing';
 import { JSONRPCClient, type JSONRPCResponse } from 'json-rpc-2.0';
 import { z } from 'zod';
 
@@ -15,6 +16,8 @@ export const cellBindingSchema = z.strictObject({
   attempt: z.int(),
   /** A past cell that is being run again, from its journal alone, to restore the session. */
   replayOf: z.uuid().optional(),
+  /** The span of the cell, under which its calls belong. */
+  traceparent: z.string().optional(),
   socketPath: z.string(),
 });
 export type CellBinding = z.infer<typeof cellBindingSchema>;
@@ -36,7 +39,7 @@ export class ProxyControl {
 
   /** From now until `endCell`, calls on this socket are this cell's. */
   async beginCell(binding: CellBinding): Promise<void> {
-    await this.request('cell.begin', binding);
+    await this.request('cell.begin', { ...binding, traceparent: traceparent() });
   }
 
   async waitedMs(socketPath: string): Promise<number> {

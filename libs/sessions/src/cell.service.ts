@@ -4,6 +4,7 @@ import { BxError } from '@bx/errors';
 import { type Artifact, Journal, SealedFiles } from '@bx/journal';
 import type { Platform } from '@bx/platform';
 import { type Caller, isAdmin } from '@bx/policy';
+import { type Backlog, Quotas } from '@bx/quotas';
 import { artifacts, calls, cells, type Sql } from '@bx/store';
 import type { CellDispatcher } from './cell-dispatcher.js';
 import { OutputCursor } from './output-cursor.js';
@@ -19,12 +20,15 @@ type Placement = NewCell & { id: string; language: string; sessionId: string; ru
 
 export class CellService {
   private readonly journal: Journal;
+  private readonly quotas: Quotas;
 
   constructor(
     private readonly platform: Platform,
     private readonly sessions: SessionService,
     private readonly dispatcher: CellDispatcher,
+    private readonly backlog: Backlog,
   ) {
+    this.quotas = new Quotas(platform);
     this.journal = new Journal(platform);
   }
 
@@ -38,9 +42,11 @@ export class CellService {
     const session = await this.sessions.enter(caller, sessionId);
     const language = this.languageOf(caller, session.agent, cell.language);
     await this.dispatcher.assertReady();
+    await this.backlog.admit(caller.tenant);
 
-    const { id, created } = await createOnce(this.platform.db, caller, request, (sql, id) => {
+    const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
       this.sessions.assertActive(session);
+      await this.quotas.admitWork(sql, session.id);
       return this.insert(sql, caller, { ...cell, id, language, sessionId: session.id });
     });
     if (created) await this.dispatcher.send(caller.tenant, session.id, created.ownerId);

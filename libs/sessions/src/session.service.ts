@@ -9,20 +9,26 @@ import { type List, type ListQuery, type Session, toList } from '@bx/api';
 import { BxError } from '@bx/errors';
 import type { Platform } from '@bx/platform';
 import { type Caller, hasNarrowed, isAdmin } from '@bx/policy';
+import { Quotas } from '@bx/quotas';
 import { sessions, type Sql } from '@bx/store';
 import { answersTopic } from '@bx/tasks';
 import type { AgentDirectory } from './agent-directory.js';
 import type { CellDispatcher } from './cell-dispatcher.js';
 
 export class SessionService {
+  private readonly quotas: Quotas;
+
   constructor(
     private readonly platform: Platform,
     private readonly agents: AgentDirectory,
     private readonly dispatcher: CellDispatcher,
-  ) {}
+  ) {
+    this.quotas = new Quotas(platform);
+  }
 
   async create(caller: Caller, agent: string, request?: IdempotentRequest): Promise<Session> {
     const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
+      await this.quotas.admitSession(sql);
       await this.insert(sql, caller, id, agent);
       return true;
     });
@@ -45,6 +51,7 @@ export class SessionService {
     const source = await this.enter(caller, sourceId);
     const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
       this.assertActive(source);
+      await this.quotas.admitSession(sql);
       if (await sessions.fork(sql, id, sourceId, cellId)) return true;
       throw notFound('ended cell in this session');
     });
@@ -60,7 +67,8 @@ export class SessionService {
 
   insert(sql: Sql, caller: Caller, id: string, agent: string): Promise<void> {
     const { readRights } = this.agents.rightsOf(caller, agent);
-    return sessions.insert(sql, { id, subject: caller.subject, agent, readRights });
+    const keyringId = this.platform.keyring.id;
+    return sessions.insert(sql, { id, subject: caller.subject, agent, readRights, keyringId });
   }
 
   async get(caller: Caller, id: string): Promise<Session> {

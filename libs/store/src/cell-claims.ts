@@ -19,6 +19,9 @@ export interface ClaimedCell extends CellRow {
   headRunId: string | null;
   mustStop: boolean;
   moreQueued: boolean;
+  traceparent: string | null;
+  /** Since it was stored, by the database's clock. */
+  ageMs: number;
 }
 
 /**
@@ -51,7 +54,8 @@ export async function claimNext(
        c.attempts - 1 - (SELECT count(*) FROM approvals WHERE cell_id = c.id)
          - (SELECT count(*) FROM tasks WHERE cell_id = c.id) AS interruptions,
        (SELECT run_id FROM cells WHERE id = s.head_cell_id) AS head_run_id,
-       c.cancel_requested OR s.end_reason IS NOT NULL AS must_stop, next.more_queued`,
+       c.cancel_requested OR s.end_reason IS NOT NULL AS must_stop, next.more_queued,
+       c.traceparent, (extract(epoch FROM now() - c.created_at) * 1000)::float AS age_ms`,
     [sql.tenant, sessionId, workerId],
   );
   return row;
@@ -130,6 +134,7 @@ export interface RunningCell {
   roles: string[] | null;
   attributes: Attributes;
   readRights: ReadRights;
+  keyringId: string | null;
 }
 
 /** Who a cell acts for; nothing unless this attempt is running on the session's live owner. */
@@ -139,7 +144,7 @@ export async function identify(
 ): Promise<RunningCell | undefined> {
   const [row] = await sql.query<RunningCell>(
     `SELECT c.session_id, c.run_id, c.language, s.subject, s.agent, s.read_rights, c.dry_run, k.roles,
-       s.parent_agents, coalesce(k.attributes, '{}') AS attributes
+       s.parent_agents, s.keyring_id, coalesce(k.attributes, '{}') AS attributes
      FROM cells c JOIN sessions s ON s.id = c.session_id
        LEFT JOIN api_keys k ON k.id = c.key_id AND k.revoked_at IS NULL
      WHERE c.tenant = $1 AND c.id = $2 AND c.attempts = $3 AND c.status = 'running'

@@ -1,4 +1,5 @@
 import { type Cell, type CellResult, emptyResult, type Printed, type Status } from '@bx/api';
+import { traceparent } from '@bx/tracing';
 import type { Sql } from './database.js';
 import { LIVE_OWNER } from './workers.js';
 
@@ -77,14 +78,15 @@ export async function insert(
        WHERE tenant = $1 AND id = $2 AND end_reason IS NULL RETURNING cell_count, worker_id, file_ids
      ), inserted AS (
        INSERT INTO cells
-         (tenant, session_id, id, run_id, key_id, roles, language, code, dry_run, number, file_ids)
-       SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, cell_count, file_ids FROM s
+         (tenant, session_id, id, run_id, key_id, roles, language, code, dry_run, traceparent, number,
+          file_ids)
+       SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, cell_count, file_ids FROM s
        ON CONFLICT (id) DO NOTHING
      )
      SELECT ${LIVE_OWNER} AS owner_id FROM s`,
     [
       ...[sql.tenant, cell.sessionId, cell.id, cell.runId, cell.keyId, cell.roles],
-      ...[cell.language, JSON.stringify(cell.code), cell.dryRun],
+      ...[cell.language, JSON.stringify(cell.code), cell.dryRun, traceparent()],
     ],
   );
   return row;

@@ -9,6 +9,7 @@ import {
   type Status,
   type Usage,
 } from '@bx/api';
+import { traceparent } from '@bx/tracing';
 import { sessionIsBlocked } from './cells.js';
 import type { Sql } from './database.js';
 
@@ -92,6 +93,7 @@ export interface HeldRun extends RunRow {
   attributes: Attributes;
   /** The agents whose task it serves, from its parent's to the root's. */
   parentAgents: string[];
+  traceparent: string | null;
 }
 
 /** An orchestrator's right to drive a run. Writes under a lease that has passed on do nothing. */
@@ -122,14 +124,15 @@ export async function insert(sql: Sql, run: NewRunRow): Promise<boolean> {
   const { branch } = run;
   const rows = await sql.query(
     `INSERT INTO runs (tenant, id, session_id, subject, agent, key_id, roles, goal, progress,
-       dry_run, terms, tree_id, parent_cell_id, max_concurrent, status, depth)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, 'queued',
+       dry_run, terms, tree_id, parent_cell_id, max_concurrent, traceparent, status, depth)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, 'queued',
        (SELECT cardinality(parent_agents) FROM sessions WHERE id = $3))
      ON CONFLICT DO NOTHING RETURNING id`,
     [
       ...[sql.tenant, run.id, run.sessionId, run.subject, run.agent, run.keyId, run.roles],
       ...[JSON.stringify(run.goal), JSON.stringify(NO_PROGRESS), run.dryRun],
       ...[JSON.stringify(run.terms), branch?.treeId, branch?.parentCellId, branch?.maxConcurrent],
+      traceparent(),
     ],
   );
   return rows.length > 0;
@@ -187,7 +190,7 @@ export async function acquire(sql: Sql, { runId, leaseId }: Lease): Promise<Held
   const [row] = await sql.query<HeldRun>(
     `UPDATE runs SET status = 'running', lease_id = $3, lease_until = now() + ${LEASE}
      WHERE tenant = $1 AND id = $2 AND ${NEEDS_DRIVER}
-     RETURNING ${COLUMNS}, cancel_requested,
+     RETURNING ${COLUMNS}, cancel_requested, traceparent,
        coalesce((SELECT k.attributes FROM api_keys k WHERE k.id = runs.key_id), '{}') AS attributes,
        (SELECT s.parent_agents FROM sessions s WHERE s.id = runs.session_id) AS parent_agents`,
     [sql.tenant, runId, leaseId],

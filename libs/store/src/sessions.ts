@@ -17,6 +17,8 @@ export interface SessionRow {
 }
 
 type NewSession = Pick<SessionRow, 'id' | 'subject' | 'agent' | 'readRights'> & {
+  /** Whose mask tokens it gets. A subagent's session gets its parent's. */
+  keyringId?: string;
   /** For a subagent: the session that asked, and the agents from that one's to the root's. */
   parent?: { sessionId: string; agents: string[] };
 };
@@ -25,12 +27,14 @@ const COLUMNS = 'id, seq, subject, agent, read_rights, parent_session_id, end_re
 
 export async function insert(sql: Sql, session: NewSession): Promise<void> {
   await sql.query(
-    `INSERT INTO sessions (id, tenant, subject, agent, read_rights, parent_session_id, parent_agents)
-     VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+    `INSERT INTO sessions (id, tenant, subject, agent, read_rights, parent_session_id, parent_agents,
+       keyring_id)
+     VALUES ($1, $2, $3, $4, $5, $6, $7,
+       coalesce($8, (SELECT keyring_id FROM sessions WHERE id = $6)))`,
     [
       ...[session.id, sql.tenant, session.subject, session.agent],
       ...[JSON.stringify(session.readRights), session.parent?.sessionId],
-      session.parent?.agents ?? [],
+      ...[session.parent?.agents ?? [], session.keyringId],
     ],
   );
 }
@@ -87,7 +91,7 @@ export async function fork(
   const rows = await sql.query(
     `WITH origin AS (
        SELECT s.subject, s.agent, s.read_rights, coalesce(c.number, s.cell_count) AS number,
-         coalesce(c.file_ids, s.file_ids) AS file_ids,
+         coalesce(c.file_ids, s.file_ids) AS file_ids, s.keyring_id,
          CASE WHEN c.id IS NULL THEN s.head_cell_id
            WHEN c.output_sha256 IS NULL THEN c.parent_id ELSE c.id END AS head
        FROM sessions s LEFT JOIN cells c ON c.session_id = s.id AND c.id = $4 AND c.ended_at IS NOT NULL
@@ -97,8 +101,8 @@ export async function fork(
        WHERE p.session_id = $3 AND (SELECT number FROM cells WHERE id = p.cell_id) <= origin.number
      )
      INSERT INTO sessions (tenant, id, forked_from, subject, agent, read_rights, cell_count, head_cell_id,
-       file_ids)
-     SELECT $1, $2, $3, subject, agent, read_rights, number, head, file_ids
+       file_ids, keyring_id)
+     SELECT $1, $2, $3, subject, agent, read_rights, number, head, file_ids, keyring_id
      FROM origin RETURNING id`,
     [sql.tenant, id, sourceId, cellId],
   );

@@ -1,5 +1,12 @@
 import { type Environment, readEnvironment, required, type Role } from '@bx/config';
-import { ConfigFile, createLogger, Platform, type Service } from '@bx/platform';
+import {
+  ConfigFile,
+  createLogger,
+  Platform,
+  type Service,
+  startMonitorServer,
+  traceAs,
+} from '@bx/platform';
 import { driverOptions } from '@bx/sandbox';
 import { Lifetime } from './lifetime.js';
 
@@ -9,12 +16,12 @@ type Start = (platform: Platform, env: Environment) => Promise<Service & { url?:
 const STARTERS: Record<Role, Start> = {
   async orchestrator(platform, env) {
     const { startOrchestrator } = await import('../../../orchestrator/src/index.js');
-    const address = {
+    return startOrchestrator(platform, {
       host: env.BX_HOST,
       port: env.BX_PORT,
       trustedProxies: env.BX_TRUSTED_PROXIES,
-    };
-    return startOrchestrator(platform, address);
+      metricsToken: env.BX_METRICS_TOKEN,
+    });
   },
   async worker(platform, env) {
     const { startWorker } = await import('../../../worker/src/index.js');
@@ -34,13 +41,16 @@ export async function serve(role: Role): Promise<void> {
     databaseUrl: required(env, 'DATABASE_URL'),
     redisUrl: required(env, 'REDIS_URL'),
     secretKey: required(env, 'BX_SECRET_KEY'),
+    otherSecretKeys: env.BX_OTHER_SECRET_KEYS,
   };
 
   await Lifetime.run(async (lifetime) => {
+    await lifetime.add(traceAs(`bx-${role}`, log));
     const platform = await lifetime.add(Platform.open(config.initial, connections, log));
     const { url } = await lifetime.add(STARTERS[role](platform, env));
     await lifetime.add(config.watchFor(platform));
-    log.info({ role, url }, `The ${role} is ready`);
+    const monitor = await lifetime.add(startMonitorServer(platform, env));
+    log.info({ role, url, metricsPort: monitor.port }, `The ${role} is ready`);
     await lifetime.interrupted;
   });
 }

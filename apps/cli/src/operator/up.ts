@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { type Environment, readEnvironment } from '@bx/config';
 import { BxError } from '@bx/errors';
 import { DataDir, startPostgres, startRedis } from '@bx/local';
-import { ConfigFile, createLogger, Platform } from '@bx/platform';
+import { ConfigFile, createLogger, Platform, startMonitorServer, traceAs } from '@bx/platform';
 import { driverOptions } from '@bx/sandbox';
 import { migrate } from '@bx/store';
 import { startOrchestrator } from '../../../orchestrator/src/index.js';
@@ -11,6 +11,8 @@ import { startWorker } from '../../../worker/src/index.js';
 import { print } from '../terminal.js';
 import { Lifetime } from './lifetime.js';
 import { startLocalModel } from './local-model.js';
+
+const LOOPBACK = '127.0.0.1';
 
 export interface UpOptions {
   config?: string;
@@ -55,13 +57,22 @@ export async function startAllRoles(
   await migrate(databaseUrl);
 
   const log = createLogger(env.BX_LOG_LEVEL ?? 'warn');
+  await lifetime.add(traceAs('bx', log));
+  const otherSecretKeys = env.BX_OTHER_SECRET_KEYS;
   const platform = await lifetime.add(
-    Platform.open(config.initial, { databaseUrl, redisUrl, secretKey }, log),
+    Platform.open(config.initial, { databaseUrl, redisUrl, secretKey, otherSecretKeys }, log),
   );
   await lifetime.add(startProxy(platform, socketDir));
   await lifetime.add(startWorker(platform, driverOptions(env, socketDir)));
-  const address = { host: '127.0.0.1', port: env.BX_PORT, trustedProxies: env.BX_TRUSTED_PROXIES };
-  const { url } = await lifetime.add(startOrchestrator(platform, address));
+  const { url } = await lifetime.add(
+    startOrchestrator(platform, {
+      host: LOOPBACK,
+      port: env.BX_PORT,
+      trustedProxies: env.BX_TRUSTED_PROXIES,
+      metricsToken: env.BX_METRICS_TOKEN,
+    }),
+  );
+  await lifetime.add(startMonitorServer(platform, { ...env, BX_HOST: LOOPBACK }));
   await lifetime.add(config.watchFor(platform));
   return url;
 }

@@ -1,6 +1,7 @@
 import { Authenticator, checkCsrfToken, type Identity, isRefusal, SignInService } from '@bx/access';
 import { CSRF_HEADER } from '@bx/api';
 import { BxError } from '@bx/errors';
+import { Quotas } from '@bx/quotas';
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { SIGN_IN_COOKIE } from './cookies.js';
@@ -18,6 +19,7 @@ export class AuthGuard implements CanActivate {
   constructor(
     private readonly authenticator: Authenticator,
     private readonly signIns: SignInService,
+    private readonly quotas: Quotas,
   ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
@@ -25,6 +27,7 @@ export class AuthGuard implements CanActivate {
     const request = context.switchToHttp().getRequest<AuthenticatedRequest>();
     const identity = await this.identify(request);
     request.identity = identity;
+    await this.quotas.admitRequest(identity.caller.tenant);
     request.hasLostAccess = () =>
       this.identify(request).then(
         ({ caller }) => identity.caller.roles.some((role) => !caller.roles.includes(role)),

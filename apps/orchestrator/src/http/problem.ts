@@ -22,6 +22,8 @@ const STATUS_BY_CODE: Record<string, number> = {
   too_large: 413,
   idempotency_key_reused: 422,
   too_many_requests: 429,
+  quota_exceeded: 429,
+  over_capacity: 429,
 };
 
 export function sendProblem(reply: FastifyReply, { code, message, details }: BxError): void {

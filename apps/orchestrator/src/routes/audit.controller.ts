@@ -13,7 +13,11 @@ import { Input, type Request } from '../http/input.decorator.js';
 
 @Controller()
 export class AuditController {
-  constructor(private readonly platform: Platform, private readonly trail: AuditTrail, private readonly cells: CellService) {}
+  constructor(
+    private readonly platform: Platform,
+    private readonly trail: AuditTrail,
+    private readonly cells: CellService,
+  ) {}
 
   @Endpoint({
     route: 'GET /v1/audit',
@@ -43,7 +47,10 @@ export class AuditController {
       this.platform.log.warn(loggable(error), 'An export of the audit log was cut off'),
     );
     const name = `audit-${new Date().toISOString().slice(0, 10)}.${query.format}`;
-    void reply.type(mediaType).header('content-disposition', `attachment; filename="${name}"`).send(stream);
+    void reply
+      .type(mediaType)
+      .header('content-disposition', `attachment; filename="${name}"`)
+      .send(stream);
   }
 
   @Endpoint({
@@ -69,14 +76,16 @@ export class AuditController {
 
   @Endpoint({
     route: 'GET /v1/audit/keys',
-    summary: "List the public keys that sign the tenant's checkpoints and receipts",
+    summary:
+      "List the public keys that sign the tenant's checkpoints and receipts, the current one first",
     query: api.listQuerySchema,
     returns: api.listOf(api.signingKeySchema),
   })
   listSigningKeys(
     @Input() { caller, query }: Request<never, api.ListQuery>,
   ): api.List<api.SigningKey> {
-    return api.pageOf([signingKeyOf(this.platform.keyring, caller.tenant)], query);
+    const keys = this.platform.keyring.all.map((keyring) => signingKeyOf(keyring, caller.tenant));
+    return api.pageOf(keys, query);
   }
 
   @Endpoint({

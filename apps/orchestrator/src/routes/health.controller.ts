@@ -1,15 +1,21 @@
 import { type Readiness, readinessSchema } from '@bx/api';
-import { messageOf } from '@bx/errors';
+import { BxError, messageOf } from '@bx/errors';
+import { holdsToken, METRICS_MEDIA_TYPE } from '@bx/metrics';
 import { Platform } from '@bx/platform';
 import { workers } from '@bx/store';
-import { Controller, Res } from '@nestjs/common';
+import { Controller, Headers, Inject, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { Endpoint } from '../http/endpoint.js';
 
+export const METRICS_TOKEN = Symbol('BX_METRICS_TOKEN');
+
 @Controller()
 export class HealthController {
-  constructor(private readonly platform: Platform) {}
+  constructor(
+    private readonly platform: Platform,
+    @Inject(METRICS_TOKEN) private readonly metricsToken: string,
+  ) {}
 
   @Endpoint({
     route: 'GET /healthz',
@@ -43,5 +49,24 @@ export class HealthController {
       problems,
       workers: (live ?? []).map(({ driver, limits }) => ({ driver, limits })),
     };
+  }
+
+  /** Every tenant can reach this port, so only the operator's token shows who the others are. */
+  @Endpoint({
+    route: 'GET /metrics',
+    summary: 'Prometheus metrics: totals, or by tenant where BX_METRICS_TOKEN is set and sent',
+    isPublic: true,
+    returns: 'text/plain',
+  })
+  async getMetrics(
+    @Res() reply: FastifyReply,
+    @Headers('authorization') authorization?: string,
+  ): Promise<void> {
+    const { metricsToken, platform } = this;
+    if (metricsToken && !holdsToken(authorization, metricsToken)) {
+      throw new BxError('unauthorized', 'Send BX_METRICS_TOKEN as "Authorization: Bearer TOKEN".');
+    }
+    const text = await (metricsToken ? platform.metrics.whole() : platform.metrics.anonymous());
+    await reply.type(METRICS_MEDIA_TYPE).send(text);
   }
 }

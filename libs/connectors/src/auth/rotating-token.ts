@@ -1,4 +1,4 @@
-import { createHmac } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AuthConfig } from '@bx/config';
 import { connectorTokens, isOutage, type Sql } from '@bx/store';
@@ -35,9 +35,8 @@ export class RotatingToken {
     private readonly host: ConnectorHost,
   ) {
     const { tenant, platform } = host;
-    this.id = createHmac('sha256', platform.keyring.derive(tenant, 'refresh chain 1'))
-      .update(config.refreshToken)
-      .digest('hex');
+    // Not keyed: after a rotation the chain would be lost, and the config's token is long spent.
+    this.id = hash('sha256', `bx refresh chain 1\n${tenant}\n${config.refreshToken}`);
     this.request = JSON.stringify([config.scope, config.parameters]);
     this.sql = platform.db.tenant(tenant);
   }

@@ -73,7 +73,7 @@ function authorizeWrite(set: Call, name: string, args: Json, known: VaultEntry[]
     ...set,
     ...{ id: randomUUID(), name, args, matchKey: matchKey(name, args), occurrence: 0 },
     clock: undefined,
-    tokens: tokensFor(set.platform, set.identity.tenant),
+    tokens: tokensFor(set.platform, set.identity),
   };
   let permitted: PermittedCall;
   try {

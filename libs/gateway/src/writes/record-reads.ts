@@ -48,7 +48,9 @@ export async function lookUpWrite(
 
 /** Of the unmasked record, so that a change to a masked field counts too. */
 export function versionOf({ platform, identity }: Call, real: Json): string {
-  const key = platform.keyring.derive(identity.tenant, 'record version 1');
+  const key = platform.keyring
+    .pinnedTo(identity.keyringId)
+    .derive(identity.tenant, 'record version 1');
   return createHmac('sha256', key).update(matchKey('', real)).digest('hex');
 }
 

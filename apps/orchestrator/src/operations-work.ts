@@ -1,0 +1,35 @@
+import { Platform, repeat } from '@bx/platform';
+import { Backlog } from '@bx/quotas';
+import { SiemForwarder } from '@bx/siem';
+import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+
+const COUNT_MS = 2000;
+const FORWARD_MS = 1000;
+
+/** Keeps the count of open work and its gauges fresh, and forwards the audit log. */
+@Injectable()
+export class OperationsWork implements OnModuleInit, OnModuleDestroy {
+  private readonly forwarder: SiemForwarder;
+  private stops: (() => Promise<void>)[] = [];
+
+  constructor(
+    private readonly platform: Platform,
+    private readonly backlog: Backlog,
+  ) {
+    this.forwarder = new SiemForwarder(platform);
+  }
+
+  async onModuleInit(): Promise<void> {
+    const { log } = this.platform;
+    await this.backlog.count();
+    this.stops = [
+      repeat('The count of open work', COUNT_MS, log, () => this.backlog.count()),
+      repeat('Audit forwarding', FORWARD_MS, log, () => this.forwarder.sweep()),
+    ];
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    await Promise.all(this.stops.map((stop) => stop()));
+    await this.forwarder.close();
+  }
+}

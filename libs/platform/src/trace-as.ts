@@ -1,0 +1,16 @@
+import { rootMessageOf } from '@bx/errors';
+import { startTracing } from '@bx/tracing';
+import type { Logger } from './logger.js';
+import type { Service } from './platform.js';
+
+const WARN_EVERY_MS = 60_000;
+
+/** A collector that is down costs spans and a warning a minute, and never a request. */
+export function traceAs(serviceName: string, log: Logger): Promise<Service> {
+  let warnedAt = -Infinity;
+  return startTracing(serviceName, process.env, (error) => {
+    if (performance.now() - warnedAt < WARN_EVERY_MS) return;
+    warnedAt = performance.now();
+    log.warn({ error: rootMessageOf(error) }, 'Spans could not be exported');
+  });
+}

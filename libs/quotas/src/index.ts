@@ -1,0 +1,3 @@
+export { Backlog } from './backlog.js';
+export { FairTurns } from './fair-turns.js';
+export { Quotas } from './quotas.js';

@@ -1,0 +1,1 @@
+export { SiemForwarder } from './siem-forwarder.js';
