@@ -50,6 +50,8 @@ function workRules({ agent, actions, maskedFields }: PromptFacts): Rule[] {
     'Begin your first reply with a plan of one to three short sentences, then write the code in the same reply.',
     howToAct({ ...agent, mode: actions }),
     'Every figure in your answer must come from the output of your code. Never invent data.',
+    "Keep the answer short, and in the goal's language.",
+    'Fetch only the data that the goal needs, with only the filters that it states.',
     `Compute in code and print only the result: you see at most ${agent.limits.maxResultChars} characters.`,
     agent.state === 'call'
       ? 'Variables are not kept between cells.'
