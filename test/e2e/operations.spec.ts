@@ -211,7 +211,7 @@ describe('a run over separate processes', () => {
       'POST /v1/runs > run in bx-orchestrator',
       'cell > call in bx-proxy erp.get_order',
       expect.stringMatching(/^cell > call in bx-proxy (denied|unknown_operation)$/),
-      'run > cell in bx-worker unknown_operation',
+      'run > cell in bx-worker runtime_error',
       'run > model in bx-orchestrator',
       'run > model in bx-orchestrator',
       'run > queue in bx-worker',

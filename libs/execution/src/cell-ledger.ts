@@ -7,7 +7,7 @@ import { type Artifact, SealedFiles } from '@bx/journal';
 import type { Platform } from '@bx/platform';
 import type { Execution } from '@bx/sandbox';
 import { cellClaims, isOutage } from '@bx/store';
-import { failSpan } from '@bx/tracing';
+import { noteCellFailure } from './observe-cell.js';
 
 const RETRY_MS = 500;
 
@@ -81,7 +81,7 @@ export class CellLedger {
       kept = undefined;
     }
 
-    failSpan(result.error?.code);
+    if (result.error) noteCellFailure(result.error.code);
     const ending = { status: statusOfOutcome(result.error), result, parentId, kept };
     await outlastOutage(() => cellClaims.finish(sql, cell, ending), shutdown);
     this.platform.wakeups.wake(cell.id);

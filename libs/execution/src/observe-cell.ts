@@ -1,6 +1,14 @@
 import type { Metrics } from '@bx/metrics';
 import type { cellClaims } from '@bx/store';
-import { inSpan, openSpan } from '@bx/tracing';
+import { failSpan, inSpan, openSpan } from '@bx/tracing';
+
+/** Code may raise an error with any code that it likes, so a trace names only these. */
+const PLATFORM_CODES =
+  /^(syntax_error|scan_rejected|timeout|out_of_memory|call_limit|replay_diverged|cancelled|worker_lost|internal|(audit|proxy|sandbox)_unavailable)$/;
+
+export function noteCellFailure(code: string): void {
+  failSpan(PLATFORM_CODES.test(code) ? code : 'runtime_error');
+}
 
 /** Records how long a claimed cell was queued, and traces its attempt. */
 export function observeCell<T>(
