@@ -41,6 +41,7 @@ const ANY_ADMIN: Access = { allows: ['admin', 'stranger'] };
 export const ROUTE_ACCESS: Record<string, Access> = {
   'GET /healthz': PUBLIC,
   'GET /readyz': PUBLIC,
+  'GET /metrics': PUBLIC,
   'GET /openapi.json': PUBLIC,
   'GET /console': PUBLIC,
   'GET /console/*': PUBLIC,

@@ -93,6 +93,7 @@ it('answers as documented about things that exist', async () => {
       ['^/v1/catalog/[{]', { name: 'stock.get_part' }],
       ['^/v1/connectors/', { name: 'stock' }],
       ['^/v1/tenants/', { tenant: 'acme' }],
+    ['^/v1/audit/[{]', { seq: '1' }],
       ['^/v1/(runs|sessions)$', { 'body.agent': 'buyer' }],
     ]),
   );

@@ -15,7 +15,8 @@ const filterTime = z
   .union([z.iso.datetime({ offset: true }), z.iso.date()], {
     error: 'must be a date or a time with its zone, such as 2026-03-09 or 2026-03-09T10:00:00Z',
   })
-  .refine((text) => /^[1-8]/.test(text), 'must be in the years 1000 to 8999');
+  .refine((text) => /^[1-8]/.test(text), 'must be in the years 1000 to 8999')
+  .meta({ pattern: '^[1-8]' });
 
 export const auditFilterSchema = z.strictObject({
   from: unlessEmpty(filterTime).describe('At or after this time; a date starts at 00:00 UTC'),
@@ -123,7 +124,7 @@ export type Checkpoint = z.infer<typeof checkpointSchema>;
 
 export const verifyQuerySchema = z
   .strictObject({
-    records: z.coerce.number().int().min(0).optional().describe('From a saved checkpoint'),
+    records: z.coerce.number().int().min(0).optional().describe('From a saved checkpoint; needs head'),
     head: z
       .string()
       .regex(/^([\da-f]{64})?$/, 'is not a hash')

@@ -39,6 +39,8 @@ export const newCellSchema = z.strictObject({
   language: z
     .string()
     .max(40)
+    // Checked against the agent's languages, so that a refusal can name those.
+    .meta({ enum: ['python', 'javascript', 'typescript'] })
     .optional()
     .describe("python, javascript or typescript. By default, the first of the agent's languages"),
   code: z.string().max(MAX_CODE_CHARS, `is over the limit of ${MAX_CODE_CHARS} characters`),

@@ -39,7 +39,7 @@ export const newScriptSchema = z.strictObject({
   cells: z.array(scriptCellSchema).min(1).max(MAX_CELLS).optional().describe('Or the code itself'),
   agent: agentNameSchema.optional().describe("By default, the run's"),
   parameters: z.array(newParameterSchema).max(MAX_PARAMETERS).default([]),
-});
+}).meta({ anyOf: [{ required: ['runId'] }, { required: ['agent', 'cells'] }] });
 export type NewScript = z.input<typeof newScriptSchema>;
 export type CheckedNewScript = z.output<typeof newScriptSchema>;
 

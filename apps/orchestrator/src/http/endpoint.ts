@@ -29,6 +29,8 @@ export interface EndpointSpec {
   /** A schema for JSON, media types for anything else, or nothing for 204. */
   returns?: z.ZodType | string | string[];
   status?: number;
+  /** A status that comes with the same body as success does, and not with a problem. */
+  otherStatus?: number;
 }
 
 export function Endpoint(spec: EndpointSpec): MethodDecorator {

@@ -1,9 +1,17 @@
 import { once } from 'node:events';
+import { BxError } from '@bx/errors';
 import type { FastifyReply } from 'fastify';
 import type { AuthenticatedRequest } from './auth.guard.js';
 
 /** Proxies drop a connection that stays silent, as one does while a model thinks. */
 const KEEP_ALIVE_MS = 5000;
+
+export const EVENT_ID = /^[0-9]{0,12}$/;
+
+export function lastSeenOf(lastEventId: string): number {
+  if (EVENT_ID.test(lastEventId)) return Number(lastEventId);
+  throw new BxError('invalid_request', 'Last-Event-ID must be the id of an earlier event.');
+}
 
 export async function sendEvents(
   reply: FastifyReply,

@@ -1,7 +1,7 @@
 import { BxError } from '@bx/errors';
 import cookies from '@fastify/cookie';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
-import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { sendProblem } from './problem.js';
 
 /** A browser that is signed in may open any answer, so none may run, be framed or be kept. */
@@ -12,6 +12,8 @@ const API_HEADERS = {
   'cross-origin-resource-policy': 'same-origin',
   'cache-control': 'no-store',
 };
+
+const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'DELETE'];
 
 export function createAdapter(trustedProxies?: string): FastifyAdapter {
   const adapter = new FastifyAdapter({
@@ -30,10 +32,17 @@ export function createAdapter(trustedProxies?: string): FastifyAdapter {
   void fastify.register(cookies);
   fastify.addHook('onRequest', (request, reply, done) => {
     if (!request.routeOptions.url?.startsWith('/console')) void reply.headers(API_HEADERS);
-    done();
+    const allowed = request.is404 ? methodsAt(fastify, request.url) : '';
+    if (!allowed) return done();
+    const refusal = new BxError('method_not_allowed', `This route takes only ${allowed}.`);
+    sendProblem(reply.header('allow', allowed), refusal);
   });
   // Fastify would read a body before the caller is known. request-body.ts reads it afterwards.
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (_request, _payload, done) => done(null));
   return adapter;
+}
+
+function methodsAt(fastify: Pick<FastifyInstance, 'findRoute'>, url: string): string {
+  return METHODS.filter((method) => fastify.findRoute({ method, url })).join(', ');
 }

@@ -1,10 +1,9 @@
 import * as api from '@bx/api';
-import { BxError } from '@bx/errors';
 import { CellService } from '@bx/sessions';
 import { Controller, Header, Headers, Res, StreamableFile } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Endpoint } from '../http/endpoint.js';
-import { sendEvents } from '../http/event-stream.js';
+import { lastSeenOf, sendEvents } from '../http/event-stream.js';
 import { Input, type Request } from '../http/input.decorator.js';
 
 @Controller()
@@ -40,11 +39,9 @@ export class CellsController {
     @Res() reply: FastifyReply,
     @Headers('last-event-id') lastEventId = '',
   ): Promise<void> {
-    if (!/^\d{0,12}$/.test(lastEventId)) {
-      throw new BxError('invalid_request', 'Last-Event-ID must be the id of an earlier event.');
-    }
+    const lastSeen = lastSeenOf(lastEventId);
     await this.cells.get(caller, id);
-    await sendEvents(reply, this.cells.events(caller, id, Number(lastEventId), signal), signal);
+    await sendEvents(reply, this.cells.events(caller, id, lastSeen, signal), signal);
   }
 
   @Endpoint({

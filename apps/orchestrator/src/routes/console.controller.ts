@@ -38,6 +38,7 @@ export class ConsoleController {
     route: 'GET /console',
     summary: 'The web console',
     isPublic: true,
+    isUnlisted: true,
     returns: 'text/html',
   })
   async getConsole(@Res() reply: FastifyReply): Promise<void> {
@@ -54,6 +55,7 @@ export class ConsoleController {
     route: 'GET /console/*',
     summary: 'A page of the console, or one of its scripts, styles and fonts',
     isPublic: true,
+    isUnlisted: true,
     returns: '*/*',
   })
   async getConsolePath(

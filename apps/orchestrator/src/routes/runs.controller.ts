@@ -1,11 +1,13 @@
 import { RunService } from '@bx/agent';
 import * as api from '@bx/api';
-import { BxError } from '@bx/errors';
 import { Controller, Headers, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Endpoint } from '../http/endpoint.js';
-import { sendEvents } from '../http/event-stream.js';
+import { lastSeenOf, sendEvents } from '../http/event-stream.js';
 import { Input, type Request } from '../http/input.decorator.js';
+
+/** What the column holds. */
+const MAX_EVENT_SEQ = 2 ** 31 - 1;
 
 @Controller()
 export class RunsController {
@@ -52,11 +54,9 @@ export class RunsController {
     @Res() reply: FastifyReply,
     @Headers('last-event-id') lastEventId = '',
   ): Promise<void> {
-    if (!/^\d{0,9}$/.test(lastEventId)) {
-      throw new BxError('invalid_request', 'Last-Event-ID must be the id of an earlier event.');
-    }
+    const lastSeen = Math.min(lastSeenOf(lastEventId), MAX_EVENT_SEQ);
     await this.runs.find(caller, id);
-    await sendEvents(reply, this.runs.events(caller, id, Number(lastEventId), signal), signal);
+    await sendEvents(reply, this.runs.events(caller, id, lastSeen, signal), signal);
   }
 
   @Endpoint({
