@@ -17,6 +17,7 @@ import { stockSystem } from '../support/stock-system.js';
 
 const VERSIONS = ['2025-11-25', '2026-07-28'] as const;
 const [, LATEST] = VERSIONS;
+const [OLD_SECRET, NEW_SECRET] = ['x'.repeat(32), 'y'.repeat(32)];
 const LIST = { jsonrpc: '2.0', id: 1, method: 'tools/list' };
 
 let stack: Stack;
@@ -30,7 +31,12 @@ beforeAll(async () => {
     startRedis(sockets),
   ]);
   atEnd(() => Promise.all([postgres.close(), redis.close()]));
-  const env = { DATABASE_URL: postgres.url, REDIS_URL: redis.url, BX_SECRET_KEY: 'x'.repeat(32) };
+  const env = {
+    DATABASE_URL: postgres.url,
+    REDIS_URL: redis.url,
+    BX_SECRET_KEY: OLD_SECRET,
+    BX_OTHER_SECRET_KEYS: NEW_SECRET,
+  };
 
   stock = await stockSystem();
   const acme = {
@@ -50,8 +56,10 @@ beforeAll(async () => {
     },
   };
   stack = await Stack.start({ tenants: { acme } }, { env });
+  // The two are halfway through a rotation of the secret.
+  const rotated = { BX_SECRET_KEY: NEW_SECRET, BX_OTHER_SECRET_KEYS: OLD_SECRET };
   const second = new BxProcess(['serve', 'orchestrator'], {
-    env: { ...env, BX_CONFIG: stack.configPath, BX_PORT: '0' },
+    env: { ...env, ...rotated, BX_CONFIG: stack.configPath, BX_PORT: '0' },
   });
   atEnd(() => second.stop());
   orchestrators = [stack.url, await second.url()];
@@ -351,6 +359,7 @@ describe('a caller', () => {
     expect((await stack.http('ana', 'POST /mcp', [LIST])).status).toBe(400);
     expect((await stack.http('ana', 'POST /mcp?agent=byer', LIST)).json.detail).toContain('buyer');
     expect((await stack.http('ana', 'GET /mcp')).status).toBe(405);
+    expect((await stack.http('ana', 'PUT /v1/runs')).headers.get('allow')).toBe('GET, HEAD, POST');
 
     const bx = await runBx(['mcp'], { env: { BX_URL: stack.url, BX_API_KEY: 'wrong' } });
     expect(bx).toMatchObject({

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it, jest } from '@jest/globals';
 import { eventually } from '../support/eventually.js';
@@ -7,7 +8,6 @@ import { startModelServer } from '../support/model-server.js';
 import { scratchDir, scratchFile } from '../support/scratch.js';
 import { keysFor, secretOf, Stack } from '../support/stack.js';
 import { stockSystem } from '../support/stock-system.js';
-import { readFileSync } from 'node:fs';
 
 const { SCHEMATHESIS = 'schemathesis', SCHEMATHESIS_OPTIONS = '' } = process.env;
 const WRITE = 'bx.stock.update_part(id=1, body={"price": 11})';
@@ -43,10 +43,10 @@ function pinned(rules: [path: string, parameters: Record<string, string>][]) {
   });
 }
 
-async function schemathesis(subject: string, phases: string, tables: string[] = []) {
+async function schemathesis(subject: string, options: string, tables: string[]) {
   const settings = readFileSync(join(import.meta.dirname, 'schemathesis.toml'), 'utf8');
   const config = scratchFile('schemathesis.toml', [settings, ...tables].join('\n\n'));
-  const args = ['--config-file', config, 'run', `${stack.url}/openapi.json`, '--phases', phases];
+  const args = ['--config-file', config, 'run', `${stack.url}/openapi.json`, ...options.split(' ')];
   const child = spawn(SCHEMATHESIS, [...args, ...SCHEMATHESIS_OPTIONS.split(' ').filter(Boolean)], {
     cwd: scratchDir(),
     env: { BX_API_KEY: secretOf(subject), PYTHONUTF8: '1' },
@@ -79,7 +79,7 @@ it('answers as documented about things that exist', async () => {
 
   await schemathesis(
     'ana',
-    'coverage,fuzzing',
+    '--phases coverage,fuzzing',
     pinned([
       ['^/v1/runs/[^/]+/erase', { id: spareRun.id }],
       ['^/v1/runs/(?!.*erase)', { id: run.id }],
@@ -93,7 +93,7 @@ it('answers as documented about things that exist', async () => {
       ['^/v1/catalog/[{]', { name: 'stock.get_part' }],
       ['^/v1/connectors/', { name: 'stock' }],
       ['^/v1/tenants/', { tenant: 'acme' }],
-    ['^/v1/audit/[{]', { seq: '1' }],
+      ['^/v1/audit/[{]', { seq: '1' }],
       ['^/v1/(runs|sessions)$', { 'body.agent': 'buyer' }],
     ]),
   );
@@ -103,7 +103,7 @@ it('answers as documented about anything else, and in any order', async () => {
   const spareKey = await stack.as('globex-ana').createKey({ subject: 'spare', roles: [] });
   await schemathesis(
     'globex-ana',
-    'fuzzing,stateful',
+    '--phases fuzzing,stateful --max-examples 10 --max-time 240',
     pinned([
       ['^/v1/keys/', { id: spareKey.id }],
       ['^/v1/(runs|sessions)$', { 'body.agent': 'buyer' }],

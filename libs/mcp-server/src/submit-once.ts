@@ -35,33 +35,37 @@ export async function submitOnce(
   const { agent, sessionId, language, code, dryRun, idempotencyKey } = execution;
   const meaning = JSON.stringify([agent, sessionId, language, code, dryRun]);
   const requestSha256 = createHash('sha256').update(meaning).digest();
-  const series = seriesOf(workspace, idempotencyKey ? `key ${idempotencyKey}` : meaning);
-  const earlier = await latestOf(workspace, series);
+  const names = namesOf(workspace, idempotencyKey ? `key ${idempotencyKey}` : meaning);
+  const latest = await Promise.all(names.map((name) => latestOf(workspace, name)));
 
+  const earlier = latest.find((one) => one && (idempotencyKey || one.stillAnswers));
   if (earlier && idempotencyKey && !earlier.requestSha256.equals(requestSha256)) {
     const message = 'This idempotencyKey was already used for a different request.';
     throw new BxError('idempotency_key_reused', message);
   }
-  if (earlier && (idempotencyKey || earlier.stillAnswers)) {
-    return { cellId: earlier.cellId, repeated: true };
-  }
+  if (earlier) return { cellId: earlier.cellId, repeated: true };
 
-  const count = Number(earlier?.key.slice(-COUNT_DIGITS) ?? 0) + 1;
-  const key = series + String(count).padStart(COUNT_DIGITS, '0');
+  const count = Number(latest[0]?.key.slice(-COUNT_DIGITS) ?? 0) + 1;
+  const key = `${names[0]}${String(count).padStart(COUNT_DIGITS, '0')}`;
   return { cellId: await submit(workspace, execution, { key, requestSha256 }), repeated: false };
 }
 
-/** Keyed, because it outlives the erasure of the code that it was made from. Its format is 1. */
-function seriesOf({ services, caller }: Workspace, text: string): string {
-  const secret = services.platform.keyring.derive(caller.tenant, 'mcp requests 1');
-  return `mcp1${createHmac('sha256', secret).update(text).digest('hex')}x`;
+/**
+ * A name is keyed, because it outlives the erasure of the code that it was made from. During a
+ * rotation there is one for each secret, sorted so that every orchestrator has the same first.
+ */
+function namesOf({ services, caller }: Workspace, text: string): string[] {
+  return services.platform.keyring.all
+    .map((keyring) => createHmac('sha256', keyring.derive(caller.tenant, 'mcp requests 1')))
+    .map((hmac) => `mcp1${hmac.update(text).digest('hex')}x`)
+    .sort();
 }
 
 async function latestOf(
   { services, caller }: Workspace,
-  series: string,
+  name: string,
 ): Promise<Earlier | undefined> {
-  const [first, last] = ['0', '9'].map((digit) => series + digit.repeat(COUNT_DIGITS));
+  const [first, last] = ['0', '9'].map((digit) => name + digit.repeat(COUNT_DIGITS));
   // A call that is not a read is a write, a change set, or a task that may have made either.
   const [row] = await services.platform.db.tenant(caller.tenant).query<Earlier>(
     `SELECT i.key, i.request_sha256, i.resource_id AS cell_id,

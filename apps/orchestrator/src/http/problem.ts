@@ -11,6 +11,7 @@ const STATUS_BY_CODE: Record<string, number> = {
   csrf_failed: 403,
   not_found: 404,
   unknown_agent: 404,
+  method_not_allowed: 405,
   already_decided: 409,
   session_busy: 409,
   session_ended: 409,

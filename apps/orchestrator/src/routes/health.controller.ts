@@ -32,6 +32,7 @@ export class HealthController {
     summary: 'Can cells run, and under which isolation? The same body comes with 503 if not',
     isPublic: true,
     returns: readinessSchema,
+    otherStatus: 503,
   })
   async getReadiness(@Res({ passthrough: true }) reply: FastifyReply): Promise<Readiness> {
     const problems: string[] = [];
