@@ -196,7 +196,9 @@ caught`);
       `bx.erp.update_order(id=${base + 6}, quantity=1)`,
     );
     await stack.as('al').revokeKey(id);
-    expect((await decide(waiting)).error?.code).toBe('denied');
+    // The approval may come before the sweep that cancels the cell, or after it.
+    await stack.http('al', `POST /v1/approvals/${waiting.approvalId}/decision`, { approve: true });
+    expect((await moveOn(stack.as('al'), waiting)).error?.code).toMatch(/^(denied|cancelled)$/);
     expect(await writesTo(base + 6)).toEqual([]);
   });
 });

@@ -198,6 +198,8 @@ describe('a changed config', () => {
       { tenant: 'acme', detail: { changed: ['keys', 'roles.analyst', 'agents.added'] } },
     ]);
     expect(records[0].payload).toContain('iban');
+    const cy = { subject: 'cy', roles: ['analyst'], attributes: {} };
+    expect(JSON.parse(records[0].payload).keys.after.at(-1)).toEqual(cy);
     expect(records[0].payload).not.toContain(secretOf('cy'));
   });
 });

@@ -1,14 +1,18 @@
 import type { Cell } from '@bx/api';
 import { BxClient } from '@bx/client';
 import { beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { eventually } from '../support/eventually.js';
+import { startModelServer } from '../support/model-server.js';
 import { keysFor, Stack } from '../support/stack.js';
 import { personAt, staffSystem } from '../support/staff-system.js';
-import { moveOn } from '../support/waits.js';
+import { moveOn, runEnd } from '../support/waits.js';
 
 let stack: Stack;
+let model: Awaited<ReturnType<typeof startModelServer>>;
 let system: Awaited<ReturnType<typeof staffSystem>>;
 
 const TOKEN = expect.stringMatching(/^tok1[\da-f]{4}_[\da-f]{16}$/);
+const RUNNING_SLEEPER = `SELECT id FROM cells WHERE status = 'running' AND code::text LIKE '%sleep%'`;
 const OWN_REGION = {
   operations: ['hr.get_people', 'hr.get_person', 'hr.promote'],
   creates: ['hr.create_person'],
@@ -46,6 +50,7 @@ function configWith(temp: object = { read: ['hr.*'] }) {
   };
   const connectors = { hr: system.connector };
   return {
+    models: { default: { baseUrl: model.url, model: 'stand-in' } },
     tenants: {
       acme: { keys, roles, connectors, agents: { helper: {} }, approvals: { holdMs: 0 } },
     },
@@ -67,7 +72,7 @@ async function decide(cell: Cell, subject: string, approve = true) {
 }
 
 beforeAll(async () => {
-  system = await staffSystem();
+  [system, model] = await Promise.all([staffSystem(), startModelServer()]);
   stack = await Stack.start(configWith());
 });
 
@@ -118,6 +123,14 @@ people, team = bx.hr.get_people(), bx.hr.get_team()
     expect(await valueOf(code)).toEqual([2, 'EU']);
   });
 
+  it("withholds an error's body if that holds a record outside it", async () => {
+    const messageOf = async (other: number) =>
+      (await exec(`bx.hr.update_person(id=1, sameDeskAs=${other})`)).error?.message;
+    expect(await messageOf(3)).toContain('HTTP 409: {"message":"The desk is taken","by":{"id":3,');
+    expect(await messageOf(2)).toMatch(/HTTP 409$/);
+    expect(await stack.everythingStored()).not.toMatch(/by\W+id\W+2\b/);
+  });
+
   it('is checked again after an approval', async () => {
     const waiting = await exec('bx.hr.update_person(id=1, grade=2)', 'cy');
     system.edits.set(1, { region: 'US' });
@@ -152,6 +165,27 @@ except bx.Error as e: failure = str(e)
       3: { note: token },
     });
     expect(await stack.everythingStored()).not.toMatch(/DE7{10}|8120000\d\d\b|@example\.com/i);
+  });
+
+  it('can be restored until the last session that was given it is erased', async () => {
+    system.edits.set(1, { iban: 'DE4242424242' });
+    const read = () => {
+      model.script({ calls: ['bx.hr.get_person(id=1)["iban"]'] }, { text: 'Done' });
+      return stack.as('ana').run({ agent: 'helper', goal: 'Read it' });
+    };
+    const [first, second] = [await read(), await read()];
+    const find = () => exec(`bx.hr.get_people(iban="${first.cells[0]!.value as string}")`);
+    // The search must not be given the token, or its own session would keep the value.
+    system.edits.clear();
+
+    await stack.as('bo').eraseRun(first.id);
+    expect((await find()).value).toEqual([]);
+    expect(system.requests.at(-1)!.url.searchParams.get('iban')).toBe('DE4242424242');
+
+    await stack.as('bo').eraseRun(second.id);
+    expect((await find()).error?.message).toContain('is not a known token');
+    const batches = 'SELECT FROM vault_batches WHERE session_id = ANY ($1)';
+    expect(await stack.sql(batches, [[first.sessionId, second.sessionId]])).toEqual([]);
   });
 });
 
@@ -255,6 +289,41 @@ const regrade = async (id) => bx.hr.updatePerson({ id, grade: (await bx.hr.getPe
   expect(writes()).toHaveLength(20);
 });
 
+it('records a write that the proxy kept back as not sent, and asks nobody about it', async () => {
+  const waiting = await exec('bx.hr.create_person(region="EU")', 'cy');
+  await stack.as('bo').disableConnector('hr');
+  const cell = await decide(waiting, 'bo').finally(() => stack.as('bo').enableConnector('hr'));
+  expect(cell).toMatchObject({
+    error: { code: 'connector_disabled' },
+    changes: [{ status: 'not_sent' }],
+  });
+  expect(writes()).toEqual([]);
+});
+
+async function newcomer(roles: string[], attributes = {}) {
+  const { id, secret } = await stack.as('bo').createKey({ subject: 'kim', roles, attributes });
+  return { kim: new BxClient(stack.url, secret!), revoke: () => stack.as('bo').revokeKey(id) };
+}
+
+describe('revoking a key', () => {
+  it('cancels its run, its cell that makes no call, and its request for approval', async () => {
+    const { kim, revoke } = await newcomer(['clerk'], { region: 'EU' });
+    const bo = stack.as('bo');
+    const sessionId = async () => (await kim.createSession('helper')).id;
+    model.script({ pause: new Promise(() => undefined) });
+    const run = await kim.run({ agent: 'helper', goal: 'Think' }, { wait: false });
+    const waiting = await kim.execute(await sessionId(), 'bx.hr.update_person(id=1, grade=2)');
+    kim.execute(await sessionId(), 'import time\ntime.sleep(600)').catch(() => undefined);
+    const sleeping = await eventually(async () => (await stack.sql(RUNNING_SLEEPER))[0]);
+
+    await revoke();
+
+    const ends = await Promise.all([runEnd(bo, run.id), moveOn(bo, waiting), moveOn(bo, sleeping)]);
+    expect(ends.map(({ status }) => status)).toEqual(Array(3).fill('cancelled'));
+    expect((await bo.getApproval(waiting.approvalId!)).status).toBe('void');
+  });
+});
+
 describe('a running cell', () => {
   const READ_TWICE = `
 def attempt(read):
@@ -271,12 +340,17 @@ def attempt(read):
   }
 
   it('gets nothing more, even of a list under way, once its key is revoked', async () => {
-    const key = await stack.as('bo').createKey({ subject: 'kim', roles: ['temp'] });
-    const kim = new BxClient(stack.url, key.secret!);
+    const { kim, revoke } = await newcomer(['temp']);
     const session = await kim.createSession('helper');
-    duringFirstRequest(() => stack.as('bo').revokeKey(key.id));
+    duringFirstRequest(revoke);
+    const { id, status, value } = await kim.execute(session.id, READ_TWICE);
+
+    // The sweep may cancel the cell before its calls are refused.
     const revoked = expect.stringContaining('key was revoked');
-    expect((await kim.execute(session.id, READ_TWICE)).value).toEqual([revoked, revoked]);
+    if (status !== 'cancelled') expect(value).toEqual([revoked, revoked]);
+    const records = await stack.as('bo').audit({ cellId: id });
+    expect(records.filter(({ kind }) => kind === 'call.chunk')).toEqual([]);
+    expect(records).not.toContainEqual(expect.objectContaining({ kind: 'call', outcome: 'ok' }));
   });
 
   it('is stopped by a role that narrows, which then ends its session', async () => {
@@ -289,4 +363,22 @@ def attempt(read):
     await expect(session.exec('1')).rejects.toMatchObject({ code: 'permissions_changed' });
     expect(await valueOf('bx.hr.get_person(id=2)["iban"]', 'tim')).toBe('***');
   });
+});
+
+it('ends a run whose role narrows, before its next cell can print what it had fetched', async () => {
+  const narrowed = Promise.withResolvers<void>();
+  model.script(
+    { calls: ['pay = bx.hr.get_person(id=2)["salary"]'] },
+    { calls: ['print(pay)'], pause: narrowed.promise },
+    { text: 'Done' },
+  );
+  const tim = stack.as('tim');
+  const { id } = await tim.run({ agent: 'helper', goal: 'Find the pay' }, { wait: false });
+  await eventually(() => model.requests.length === 2);
+
+  await stack.reconfigure(configWith({ read: ['hr.*'], mask: { salary: 'redact' } }));
+  narrowed.resolve();
+
+  const { error, cells } = await runEnd(tim, id);
+  expect([error?.code, cells.length]).toEqual(['permissions_changed', 1]);
 });

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type AuditRecord, type Cell, hasEnded, type Run } from '@bx/api';
+import { type AuditRecord, type CallSummary, type Cell, hasEnded, type Run } from '@bx/api';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { Cluster } from '../chaos/cluster.js';
 import { eventually } from '../support/eventually.js';
@@ -168,6 +168,10 @@ describe('a subagent', () => {
     expect(result).toMatchObject({ answer: 'True', children: [{ status: 'succeeded' }] });
     const starts = `GET /v1/audit?runId=${result.id}&kind=cell.started`;
     expect((await api<{ items: unknown[] }>(starts, undefined, 'bo')).items).toHaveLength(2);
+
+    const calls = await api<{ items: CallSummary[] }>(`GET /v1/cells/${result.cells[0]!.id}/calls`);
+    expect(calls.items).toMatchObject([{ operation: 'task.run' }]);
+    expect(calls.items[0]!.durationMs).toBeGreaterThanOrEqual(2500);
   });
 
   it('makes its parent wait for a person with it', async () => {

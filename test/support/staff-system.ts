@@ -69,6 +69,10 @@ export async function staffSystem() {
         response.statusCode = 422;
         return { message: `Account ${fields.iban?.toLowerCase()} is closed; ask hr@example.com` };
       }
+      if (fields.sameDeskAs) {
+        response.statusCode = 409;
+        return { message: 'The desk is taken', by: current(fields.sameDeskAs) };
+      }
       if (id) edits.set(id, { ...edits.get(id), ...fields });
       return {
         ...(id ? current(id) : fields),

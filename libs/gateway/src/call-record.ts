@@ -13,7 +13,7 @@ const OUTCOME_BY_CODE: Record<string, string> = {
 
 /** One call's audit records: an intent before each send of a write, any chunks, then the call. */
 export class CallRecord {
-  private readonly startedAt = performance.now();
+  private startedAt = performance.now();
   private rows: number | undefined;
 
   constructor(
@@ -22,6 +22,11 @@ export class CallRecord {
     private readonly operation: string,
     private readonly args: Json,
   ) {}
+
+  /** For a call that an earlier attempt at the cell began. */
+  beganAt(time: Date): void {
+    this.startedAt = Math.min(this.startedAt, performance.now() - (Date.now() - time.getTime()));
+  }
 
   intent(): Promise<void> {
     const { operation, args } = this;

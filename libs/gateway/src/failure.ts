@@ -1,7 +1,7 @@
 import { UpstreamError } from '@bx/connectors';
 import type { BxError } from '@bx/errors';
 import type { CallOutcome } from '@bx/journal';
-import { scalarText } from '@bx/json';
+import { type Json, scalarText } from '@bx/json';
 import { type Call, maskerFor } from './call.js';
 
 const MAX_BODY_CHARS = 1000;
@@ -16,9 +16,7 @@ export function failureOf(call: Call, error: BxError): CallFailure {
   const masker = maskerFor(call);
   const message = scalarText(masker.mask(error.message));
   const body = error instanceof UpstreamError ? error.facts.body : undefined;
-  // Plain text has no field names, so a masked value in it could not be found.
-  const isOpaque = typeof body === 'string' && call.rights.masks.hasFields;
-  if (!body || isOpaque || call.tokens.mayMissEchoes) return { code, message, details };
+  if (!body || !mayShow(call, body)) return { code, message, details };
 
   if (!call.rights.masks.isEmpty && scalarText(body).length > MAX_SEARCHED_CHARS) {
     return { code, message: `${message}: [too long to mask]`, details };
@@ -27,4 +25,16 @@ export function failureOf(call: Call, error: BxError): CallFailure {
   const text = masker.maskErrorBody(body);
   const shown = text.length > MAX_BODY_CHARS ? `${text.slice(0, MAX_BODY_CHARS)} [cut]` : text;
   return { code, message: `${message}: ${shown}`, details };
+}
+
+/** An error's body may hold records: the one in conflict, or the rows of a partial answer. */
+function mayShow({ directory, identity, name, rights, tokens }: Call, body: Json): boolean {
+  const operation = directory.operationsOf(identity.tenant).find((one) => one.name === name);
+  if (!operation || tokens.mayMissEchoes) return false;
+
+  const scope = rights.rowScope(operation);
+  // Plain text has no fields, so neither a masked value nor a record in it could be found.
+  if (typeof body === 'string') return !rights.masks.hasFields && !scope.isChecked;
+  // The rest of the body may repeat such a record's values, so dropping it would not do.
+  return !scope.holdsForeign(body);
 }

@@ -1,7 +1,7 @@
-import type { Config } from '@bx/config';
+import type { Config, TenantConfig } from '@bx/config';
 
-/** The sections that decide who may do what. They hold no secret, so the audit log keeps their text. */
-const RECORDED_WHOLE = /^(roles|agents|approvals|retention)\b/;
+/** The sections that decide who may do what. The audit log keeps their text, less any secret. */
+const RECORDED = /^(keys|roles|agents|approvals|retention)\b/;
 
 export interface TenantChange {
   /** Such as `roles.analyst` or `keys`. */
@@ -18,8 +18,8 @@ export function changesBetween(before: Config, after: Config): Map<string, Tenan
       (path) => old.get(path) !== next.get(path),
     );
     const texts = changed
-      .filter((path) => RECORDED_WHOLE.test(path))
-      .map((path) => [path, { before: read(old.get(path)), after: read(next.get(path)) }] as const);
+      .filter((path) => RECORDED.test(path))
+      .map((path) => [path, { before: recorded(old, path), after: recorded(next, path) }] as const);
     if (changed.length > 0) changes.set(tenant, { changed, texts: Object.fromEntries(texts) });
   }
   return changes;
@@ -42,6 +42,12 @@ function write(value: unknown): string {
   });
 }
 
-function read(text = 'null'): unknown {
-  return JSON.parse(text);
+function recorded(parts: Map<string, string>, path: string): unknown {
+  const part: unknown = JSON.parse(parts.get(path) ?? 'null');
+  if (path !== 'keys' || !part) return part;
+  return (part as TenantConfig['keys']).map(({ subject, roles, attributes }) => ({
+    subject,
+    roles,
+    attributes,
+  }));
 }

@@ -2,7 +2,7 @@ import { emptyResult } from '@bx/api';
 import { BxError } from '@bx/errors';
 import type { Platform } from '@bx/platform';
 import { CellQueue } from '@bx/queue';
-import { cells, isOutage, workers } from '@bx/store';
+import { cells, isOutage, keys, workers } from '@bx/store';
 
 /** A cell that is still open after this long may have lost its job. */
 const RESEND_AFTER_MS = 1000;
@@ -53,10 +53,11 @@ export class CellDispatcher {
     if (open[0]) await this.send(tenant, sessionId, open[0].ownerId);
   }
 
-  /** Sees to it that every open cell reaches a worker, whatever was lost on the way. */
+  /** Sees to it that every open cell reaches a worker, or stops if it has lost its key. */
   async sweep(): Promise<void> {
     await this.noteOutage();
     for (const tenant of this.platform.config.tenants.keys()) {
+      await keys.cancelWorkOfLapsed(this.platform.db.tenant(tenant));
       const overdue = (await this.cancelUnheld(tenant)).filter(
         ({ ageMs }) => ageMs > RESEND_AFTER_MS,
       );

@@ -57,6 +57,7 @@ export class CellService {
   async submitForRun(caller: Caller, cell: Placement): Promise<void> {
     const sql = this.sql(caller);
     if (await cells.find(sql, cell.id)) return;
+    await this.sessions.assertRightsKept(caller, cell.sessionId);
     const { ownerId } = await this.insert(sql, caller, cell);
     await this.dispatcher.send(caller.tenant, cell.sessionId, ownerId);
   }

@@ -10,7 +10,7 @@ import { BxError } from '@bx/errors';
 import type { Platform } from '@bx/platform';
 import { type Caller, hasNarrowed, isAdmin } from '@bx/policy';
 import { Quotas } from '@bx/quotas';
-import { sessions, type Sql } from '@bx/store';
+import { keys, sessions, type Sql } from '@bx/store';
 import { answersTopic } from '@bx/tasks';
 import type { AgentDirectory } from './agent-directory.js';
 import type { CellDispatcher } from './cell-dispatcher.js';
@@ -118,6 +118,22 @@ export class SessionService {
       await sessions.setReadRights(this.sql(caller), id, readRights);
     }
     return session;
+  }
+
+  /** The same rule for a run, which outlasts its request: the key may have other roles by now. */
+  async assertRightsKept(caller: Caller, id: string): Promise<void> {
+    const sql = this.sql(caller);
+    const [session, key] = await Promise.all([
+      sessions.find(sql, id),
+      keys.find(sql, caller.keyId),
+    ]);
+    if (!session || session.endReason || !key) return;
+
+    const { roles, attributes } = key;
+    const { readRights } = this.agents.rightsOf({ ...caller, roles, attributes }, session.agent);
+    if (!hasNarrowed(session.readRights, readRights)) return;
+    await this.close(caller, session, 'permissions_changed');
+    this.assertActive({ ...session, endReason: 'permissions_changed' });
   }
 
   assertActive({ endReason }: sessions.SessionRow): void {

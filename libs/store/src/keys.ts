@@ -76,6 +76,15 @@ export async function revoke(sql: Sql, id: string): Promise<void> {
   );
 }
 
+/** Asks the open runs and cells of every key that was revoked or removed to stop. */
+export async function cancelWorkOfLapsed(sql: Sql): Promise<void> {
+  const cancel = (table: string): string =>
+    `UPDATE ${table} work SET cancel_requested = true
+     WHERE tenant = $1 AND ended_at IS NULL AND NOT cancel_requested
+       AND NOT EXISTS (SELECT FROM api_keys k WHERE k.id = work.key_id AND k.revoked_at IS NULL)`;
+  await sql.query(`WITH stopped AS (${cancel('runs')}) ${cancel('cells')}`, [sql.tenant]);
+}
+
 export async function reinstate(sql: Sql, id: string): Promise<void> {
   await sql.query(
     `UPDATE api_keys SET revoked_at = NULL WHERE tenant = $1 AND id = $2 AND source = 'oidc'`,

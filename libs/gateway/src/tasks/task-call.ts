@@ -19,6 +19,7 @@ export function isTask(name: string): boolean {
 export async function performTask(call: Call): Promise<CallOutcome> {
   const { cell } = call;
   const record = recordFor(call, call);
+  const isResumed = !!call.unfinished;
   if (!call.unfinished) {
     await enterTask(call, await readAssignment(call));
     call.unfinished = await calls.get(cell.sql, call.id);
@@ -29,6 +30,7 @@ export async function performTask(call: Call): Promise<CallOutcome> {
   const run = await runs.find(cell.sql, runId);
   if (!run) throw new BxError('task_failed', 'The run of this task is gone.');
   const outcome = outcomeOf(run);
+  if (isResumed) record.beganAt(run.createdAt);
   await Promise.all([
     call.platform.audit.append(
       { ...call.identity, callId: call.id },

@@ -35,6 +35,17 @@ describe('a row scope', () => {
     expect(rights().rowScope(ORDERS).filter(rows)).toEqual([EU, { Region: 'EU' }]);
   });
 
+  it('finds a record that it does not admit anywhere in a body', () => {
+    const bodies: Json[] = [
+      US,
+      { errors: ['Partly read'], payload: { orders: [EU, US] } },
+      { errors: ['Partly read'], payload: { orders: [EU] } },
+      { message: 'No such order' },
+    ];
+    const scope = rights().rowScope(ORDERS);
+    expect(bodies.map((body) => scope.holdsForeign(body))).toEqual([true, true, false, false]);
+  });
+
   it.each<[string, Attributes, string, string]>([
     ['region in user.regions', { regions: ['EU', 'UK'] }, '{"region":"UK"}', '{"region":"US"}'],
     ['owner.login == user.subject', {}, '{"owner":{"login":"ana"}}', '{"owner":{"login":"bo"}}'],

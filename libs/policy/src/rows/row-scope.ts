@@ -86,6 +86,10 @@ export class RowScope {
     return this.isOpen ? value : (this.nested(value, '', this.grants) ?? null);
   }
 
+  holdsForeign(value: Json): boolean {
+    return !this.isOpen && JSON.stringify(this.withoutForeign(value)) !== JSON.stringify(value);
+  }
+
   /**
    * Whether one role admits a write's record both before and after it. `before` is null if the
    * record does not exist, and undefined if there is no way to read it; `after` is null if deleted.
