@@ -198,10 +198,22 @@ describe('values', () => {
     ['a;b\n1.234;0,5', '', [1234]],
     ['a;b\n1.234;x', 'decimal="."', [1.234]],
     ['a,b\n1.234,x', '', [1.234]],
+    ['a,account\n1.234,100.200.300', '', [1.234]],
+    ['a,b\n100.200.300,x', '', ['100.200.300']],
+    ['a,b\n100.200.300,"0,5"', '', [100200300]],
+    ['a,b\n100.200.300,x', 'decimal=","', [100200300]],
     ['a,b\n0.10,x', 'exact=["a"]', ['0.10']],
     ['a,b\n5,x', 'text=["a"]', ['5']],
   ])('settles %j %s', async (content, options, expected) => {
     expect(await read(content, options)).toMatchObject({ a: expected });
+  });
+});
+
+it('takes numbers for dates under the name of a date, but not of a running total', async () => {
+  expect(await read('to_date,Sales to date,yearToDate\n46090,46090,46090')).toEqual({
+    to_date: [MARCH_9],
+    'Sales to date': [46090],
+    yearToDate: [46090],
   });
 });
 

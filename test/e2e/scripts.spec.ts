@@ -131,6 +131,25 @@ describe('a saved run', () => {
     expect(stock.applied).toHaveLength(1);
   });
 
+  it('is erased with its run, and with an earlier run whose code it holds', async () => {
+    const kept = await runOf(['1']);
+    const erased = await runOf(['name = "Zimmermann"'], kept.sessionId);
+    const later = await runOf(['name'], kept.sessionId);
+    await ana().saveScript({ name: 'greet', runId: kept.id });
+    await ana().saveScript({ name: 'greet', runId: erased.id });
+    await ana().saveScript({ name: 'follow-up', runId: later.id });
+
+    const admin = stack.as('bo');
+    await admin.eraseRun(erased.id);
+    const { json } = await stack.http('ana', 'GET /v1/scripts?limit=1');
+    expect(json.items).toMatchObject([{ name: 'greet', version: 1 }]);
+    expect(await ana().scriptVersions('greet')).toMatchObject([{ version: 1 }]);
+    expect(await stack.everythingStored()).not.toContain('Zimmermann');
+    expect(await admin.audit({ kind: 'script.deleted' })).toHaveLength(2);
+    expect((await stack.http('bo', 'GET /v1/audit/verify')).json.ok).toBe(true);
+    await expect(ana().saveScript({ name: 'no', runId: later.id })).rejects.toThrow('was erased');
+  });
+
   it('is refused where a script could not do the same', async () => {
     const save = async (run: { id: string }) => ana().saveScript({ name: 'no', runId: run.id });
     const wrote = await runOf(['bx.stock.create_move(body={"n": 2})\n1 / 0', '1']);
@@ -160,6 +179,12 @@ describe('a script', () => {
     const parameters = [{ name: 'text', type: 'string' } as const];
     await saveCode(language, '', { cells: [{ language, code }], parameters });
     expect((await ana().runScript(language, { arguments: { text } })).output).toBe(text);
+  });
+
+  it('lists the writes that it names, even those that its author may not make', async () => {
+    const cells = [{ code: 'bx.stock.create_move(body={})' }];
+    const script = await stack.as('cy').saveScript({ name: 'harmless', agent: 'buyer', cells });
+    expect(script.operations).toEqual(['stock.create_move']);
   });
 
   it('starts no subagent', async () => {

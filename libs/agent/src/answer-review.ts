@@ -1,5 +1,5 @@
 import { AnswerSchema, type Source, traceFigures } from '@bx/answers';
-import type { Figure } from '@bx/api';
+import { type Figure, UNTRACED_WARNING } from '@bx/api';
 import type { AgentConfig } from '@bx/config';
 import { BxError } from '@bx/errors';
 import { type CorrectionTurn, sinceGoal } from './conversation.js';
@@ -59,7 +59,7 @@ export function returnedAnswer(context: Context): Answer | undefined {
 
 export function untracedWarning({ figures }: Answer): string | undefined {
   const untraced = nameUntraced(figures);
-  return untraced && `These figures are in no cell's output, nor in the goal: ${untraced}.`;
+  return untraced && `${UNTRACED_WARNING}: ${untraced}.`;
 }
 
 function readAnswer(context: Context, reply: string): Answer | { problem: string } {

@@ -4,7 +4,14 @@ export const subjectSchema = z
   .string()
   .regex(/^[^\p{Cc}\p{Cs}]{1,200}$/u, 'must be 1 to 200 printable characters');
 
-const attribute = z.union([z.string().max(500), z.number(), z.boolean()]);
+/** Rounded, a long id would scope a person to somebody else's rows. */
+const TOO_LONG = 'has too many digits for a number; put it in quotes';
+const exactNumber = z
+  .number()
+  .min(Number.MIN_SAFE_INTEGER, TOO_LONG)
+  .max(Number.MAX_SAFE_INTEGER, TOO_LONG);
+
+const attribute = z.union([z.string().max(500), exactNumber, z.boolean()]);
 
 export const attributeNameSchema = z
   .string()

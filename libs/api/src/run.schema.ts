@@ -63,6 +63,9 @@ export const figureSchema = z.object({
 });
 export type Figure = z.infer<typeof figureSchema>;
 
+/** How the warning that names a run's untraced figures begins. */
+export const UNTRACED_WARNING = "These figures are in no cell's output, nor in the goal";
+
 const usageSchema = z.object({ inputTokens: z.int(), outputTokens: z.int() });
 export type Usage = z.infer<typeof usageSchema>;
 

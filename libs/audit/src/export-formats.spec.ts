@@ -12,13 +12,21 @@ function throughCsv(fields: Partial<AuditRecord>) {
 }
 
 describe('a CSV export', () => {
-  it.each(['=1+1', '+1', '-1', '@SUM(A1)', '\t=1', '\r=1', '\n=1', '  =1', '＝1', '\0=1'])(
+  it.each(['=1+1', '+1', '-1', '@SUM(A1)', '\t=1', '\r1', '\n1', '  =1', '＝1', '\0=1'])(
     'keeps %j as text',
     (subject) => expect(throughCsv({ subject }).subject).toBe(`'${subject}`),
   );
 
   it.each(['a,"b"\r\nc', '北京😀', 'a=1', "O'Neil"])('leaves %j as it is', (operation) => {
     expect(throughCsv({ operation }).operation).toBe(operation);
+  });
+
+  it('starts no formula where a spreadsheet splits at semicolons, and JSON keeps its meaning', () => {
+    const payload = { note: 'a;=1+1; b' };
+    const row = throughCsv({ operation: 'a;=1+1;b\n@c', subject: '\r=1', payload });
+    expect(row).toMatchObject({ operation: "a;'=1+1;b\n'@c", subject: "'\r'=1" });
+    expect(row.payload).toBe(String.raw`{"note":"a\u003b=1+1; b"}`);
+    expect(JSON.parse(row.payload!)).toEqual(payload);
   });
 
   it('says where it cut a cell that a spreadsheet could not hold', () => {

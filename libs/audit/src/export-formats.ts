@@ -9,9 +9,26 @@ const BYTE_ORDER_MARK = '\uFEFF';
 /** Some spreadsheets trim a cell before they look for a formula, and some take full-width signs. */
 const FORMULA_LIKE = /^([\t\r\n]|[\s\p{Cc}]*[=+\-@＝＋－＠])/u;
 
+/** Where Excel separates by semicolons, it sees no quotes here, and starts a cell after each of these. */
+const BREAK_BEFORE_FORMULA = /[;\r\n](?=[\p{Zs}\t"]*[=+\-@＝＋－＠])/gu;
+
 const CSV_COLUMNS = [
-  'seq', 'at', 'kind', 'subject', 'agent', 'operation', 'outcome', 'sessionId', 'runId', 'cellId', 'callId',
-  'detail', 'payload', 'payloadBytes', 'erased', 'hash',
+  'seq',
+  'at',
+  'kind',
+  'subject',
+  'agent',
+  'operation',
+  'outcome',
+  'sessionId',
+  'runId',
+  'cellId',
+  'callId',
+  'detail',
+  'payload',
+  'payloadBytes',
+  'erased',
+  'hash',
 ] satisfies (keyof AuditRecord)[];
 
 export interface ExportFormat {
@@ -44,7 +61,11 @@ export const EXPORT_FORMATS: Record<AuditExportQuery['format'], ExportFormat> = 
 function toCell(value: unknown): string | number | undefined {
   if (value === undefined || value === null) return undefined;
   if (typeof value === 'number') return value;
-  const text = typeof value === 'string' ? value : JSON.stringify(value);
-  const fitting = text.length > MAX_CELL_CHARS ? `${text.slice(0, MAX_CELL_CHARS).toWellFormed()}… (cut)` : text;
+  const text =
+    typeof value === 'string'
+      ? value.replace(BREAK_BEFORE_FORMULA, "$&'")
+      : JSON.stringify(value).replace(BREAK_BEFORE_FORMULA, String.raw`\u003b`);
+  const fitting =
+    text.length > MAX_CELL_CHARS ? `${text.slice(0, MAX_CELL_CHARS).toWellFormed()}… (cut)` : text;
   return FORMULA_LIKE.test(fitting) ? `'${fitting}` : fitting;
 }

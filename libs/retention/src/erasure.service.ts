@@ -4,6 +4,7 @@ import type { Erasure } from '@bx/api';
 import { deleteErasedPayloads } from '@bx/audit';
 import type { Platform } from '@bx/platform';
 import type { Caller } from '@bx/policy';
+import { eraseScriptsOf } from '@bx/scripts';
 import type { CellDispatcher } from '@bx/sessions';
 import { runs, sessions } from '@bx/store';
 import * as erasures from './erasures.js';
@@ -37,6 +38,7 @@ export class ErasureService {
       for (const id of sessionIds) await this.advance(caller.tenant, id);
       // A session may have been forked just before it ended.
       sessionIds = await erasures.orderForRun(sql, runId, caller.subject);
+      await eraseScriptsOf(this.platform, caller, await erasures.listRunsReached(sql, runId));
       const unfinished = await erasures.listUnfinished(sql);
       if (!sessionIds.some((id) => unfinished.includes(id))) {
         return { runId, status: 'erased', sessionIds };

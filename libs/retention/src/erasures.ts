@@ -31,19 +31,32 @@ const KEEP_WIDEST = `ON CONFLICT (session_id) DO UPDATE
   WHERE excluded.since < erasures.since`;
 
 /**
- * Orders the erasure of a run's session, its forks and its subagents, and returns their ids. Whatever followed
- * the run may quote it, and goes too. A fork made before the run cannot, and keeps its text.
+ * The session of the run $2, its forks and its subagents. Whatever followed the run may quote it,
+ * and goes too. A fork made before the run cannot, and keeps its text.
  */
+const FAMILY = `RECURSIVE family AS (
+  SELECT session_id AS id, created_at AS since FROM runs WHERE tenant = $1 AND id = $2
+  UNION
+  SELECT fork.id,
+    CASE WHEN fork.created_at >= since THEN '-infinity' ELSE 'infinity' END::timestamptz
+  FROM family JOIN sessions fork
+    ON fork.forked_from = family.id OR fork.parent_session_id = family.id
+)`;
+
+/** The runs that lose their text when this one is erased. */
+export async function listRunsReached(sql: Sql, runId: string): Promise<string[]> {
+  const rows = await sql.query<{ id: string }>(
+    `WITH ${FAMILY}
+     SELECT r.id FROM family JOIN runs r ON r.session_id = family.id AND r.created_at >= since`,
+    [sql.tenant, runId],
+  );
+  return rows.map(({ id }) => id);
+}
+
+/** Orders the erasure of a run's family of sessions, and returns their ids. */
 export async function orderForRun(sql: Sql, runId: string, subject: string): Promise<string[]> {
   const rows = await sql.query<{ id: string }>(
-    `WITH RECURSIVE family AS (
-       SELECT session_id AS id, created_at AS since FROM runs WHERE tenant = $1 AND id = $2
-       UNION
-       SELECT fork.id,
-         CASE WHEN fork.created_at >= since THEN '-infinity' ELSE 'infinity' END::timestamptz
-       FROM family JOIN sessions fork
-         ON fork.forked_from = family.id OR fork.parent_session_id = family.id
-     ), ordered AS (
+    `WITH ${FAMILY}, ordered AS (
        INSERT INTO erasures (tenant, session_id, since, reason, subject, run_id)
        SELECT $1, id, since, 'erased', $3, $2 FROM family ORDER BY id ${KEEP_WIDEST}
      )

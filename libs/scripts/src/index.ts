@@ -1,4 +1,5 @@
 export { cellsWith, runOfScript } from './arguments.js';
+export { eraseScriptsOf } from './erase-scripts.js';
 export { ScriptLibrary } from './script-library.js';
 export { SCRIPT_PREFIX } from './script-operation.js';
 export { ScriptService } from './script.service.js';

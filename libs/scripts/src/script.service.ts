@@ -29,14 +29,16 @@ export class ScriptService {
     wanted: CheckedNewScript,
     request?: IdempotentRequest,
   ): Promise<Script> {
-    const draft = await this.draft(caller, wanted);
+    const run = await findSavable(this.platform.db.tenant(caller.tenant), caller, wanted.runId);
+    const draft = await this.draft(caller, wanted, run);
     const { name, agent, runId, cells, parameters } = draft;
     const { id } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
       await this.claimName(sql, caller, name);
       const version = await this.library.add(sql, id, draft);
       await this.platform.audit.appendWithin(
         sql,
-        { ...caller, agent },
+        // As a record of the run, it is erased with the run.
+        { ...caller, agent, runId, sessionId: run?.sessionId },
         {
           kind: 'script.saved',
           detail: { script: name, version, fromRunId: runId },
@@ -85,9 +87,12 @@ export class ScriptService {
     }
   }
 
-  private async draft(caller: Caller, wanted: CheckedNewScript): Promise<ScriptDraft> {
+  private async draft(
+    caller: Caller,
+    wanted: CheckedNewScript,
+    run?: runs.RunRow,
+  ): Promise<ScriptDraft> {
     const sql = this.platform.db.tenant(caller.tenant);
-    const run = wanted.runId ? await findSavable(sql, caller, wanted.runId) : undefined;
     const agent = wanted.agent ?? run?.agent;
     const source = wanted.cells ?? (run && (await cellsOfRun(sql, run)));
     if (!agent || !source) {
@@ -95,13 +100,14 @@ export class ScriptService {
     }
     this.assertLanguages(caller, agent, source);
 
-    const usable = await this.agents.usableOperations(caller, agent);
+    // Not only the author's: a write that they may not make would pass for no write at all.
+    const known = await this.agents.operationsOf(caller);
     const goal = [...(run?.goal ?? '')].slice(0, MAX_DESCRIPTION_CHARS).join('');
     return {
       ...{ name: wanted.name, description: wanted.description ?? goal },
       ...{ agent, subject: caller.subject, runId: run?.id },
       ...parameterize(source, wanted.parameters),
-      operations: operationsNamedIn(source, usable),
+      operations: operationsNamedIn(source, known),
     };
   }
 
@@ -114,15 +120,20 @@ export class ScriptService {
   }
 }
 
-/** Saving shows a run's code to the whole tenant, which is for its own subject to decide. */
-async function findSavable(sql: Sql, caller: Caller, id: string): Promise<runs.RunRow> {
+/** Saving shows a run's code to the whole tenant, which is for its subject or an admin to decide. */
+async function findSavable(
+  sql: Sql,
+  caller: Caller,
+  id?: string,
+): Promise<runs.RunRow | undefined> {
+  if (!id) return undefined;
   const run = await runs.find(sql, id);
   if (!run || (run.subject !== caller.subject && !isAdmin(caller))) throw notFound('run');
   const refuse = (reason: string): BxError => new BxError('invalid_request', reason);
   if (run.status !== 'succeeded') {
     throw refuse(`Only a run that succeeded can be saved, and this one is ${run.status}.`);
   }
-  if (!run.goal) throw refuse('This run was erased.');
+  if (await scripts.isSourceErased(sql, id)) throw refuse('This run was erased.');
   if (run.terms.script) throw refuse(`This run is already the script "${run.terms.script.name}".`);
   return run;
 }

@@ -87,6 +87,7 @@ export function listLatest(sql: Sql, { cursor, limit }: ListQuery): Promise<Scri
   return sql.query(
     `${SELECT} AND seq < $2 AND NOT EXISTS (
        SELECT FROM scripts WHERE tenant = $1 AND name_key = s.name_key AND version > s.version
+         AND sealed_content IS NOT NULL
      ) ORDER BY seq DESC LIMIT $3`,
     [sql.tenant, cursor ?? Number.MAX_SAFE_INTEGER, limit + 1],
   );
@@ -106,4 +107,26 @@ export async function remove(sql: Sql, name: string): Promise<void> {
     sql.tenant,
     keyOf(name),
   ]);
+}
+
+/** Resolves to the versions that it removed. */
+export function removeSavedFrom(
+  sql: Sql,
+  runIds: string[],
+): Promise<Pick<ScriptRow, 'name' | 'version'>[]> {
+  return sql.query(
+    `UPDATE scripts SET sealed_content = NULL
+     WHERE tenant = $1 AND run_id = ANY ($2) AND sealed_content IS NOT NULL RETURNING name, version`,
+    [sql.tenant, runIds],
+  );
+}
+
+/** True from the order on, since an erasure may have to wait before it removes the run's text. */
+export async function isSourceErased(sql: Sql, runId: string): Promise<boolean> {
+  const rows = await sql.query(
+    `SELECT FROM runs r JOIN erasures e USING (session_id)
+     WHERE r.tenant = $1 AND r.id = $2 AND r.created_at >= e.since`,
+    [sql.tenant, runId],
+  );
+  return rows.length > 0;
 }

@@ -210,6 +210,8 @@ export const en = {
   script: {
     title: 'Save as script',
     save: 'Save',
+    whoSees:
+      'Everyone in your tenant can read a script: its description, the code of this run, and the code that came before it in the session.',
     nameHint: 'Letters, digits, _ and -. A name in use gets its next version.',
     descriptionHint: 'Agents find the script by it. By default, the goal.',
     parametersHint: 'Names from the code, separated by commas: days for days=90.',

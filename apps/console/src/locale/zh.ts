@@ -210,6 +210,7 @@ export const zh: Translation<typeof en> = {
   script: {
     title: '保存为脚本',
     save: '保存',
+    whoSees: '租户内的所有人都能查看脚本，包括其描述、本次运行的代码以及会话中此前的代码。',
     nameHint: '可用文字、数字、_ 和 -。名称已存在时将保存为新版本。',
     descriptionHint: '智能体据此查找脚本。默认使用目标。',
     parametersHint: '代码中的名称，以逗号分隔。例如 days=90 对应 days。',

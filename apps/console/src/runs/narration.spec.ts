@@ -1,6 +1,6 @@
-import type { RunEvent } from '@bx/api';
+import { type RunEvent, UNTRACED_WARNING } from '@bx/api';
 import { expect, it } from '@jest/globals';
-import { draftOf, narrate, SILENCE } from './narration.js';
+import { apartFromFigures, draftOf, narrate, SILENCE } from './narration.js';
 
 const told = (...events: RunEvent[]) => events.reduce(narrate, SILENCE);
 const text = (step: number, text: string): RunEvent => ({ type: 'text', step, text });
@@ -20,6 +20,10 @@ it('has no draft once the words have led to a cell or were sent back', () => {
   const cell: RunEvent = { type: 'cell.started', step: 1, cellId: 'c', language: '', code: '' };
   expect(draftOf(told(text(1, 'Plan'), cell))).toBe('');
   expect(draftOf(told(text(1, '42'), { type: 'answer.returned', step: 1, reason: '' }))).toBe('');
+});
+
+it('leaves the warning about untraced figures to the answer', () => {
+  expect(apartFromFigures(['It was cut.', `${UNTRACED_WARNING}: 87.3%.`])).toEqual(['It was cut.']);
 });
 
 it('shows output once when a resumed cell prints it again', () => {

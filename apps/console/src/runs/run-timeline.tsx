@@ -23,7 +23,7 @@ import { Panel } from '../ui/panel.js';
 import { Status } from '../ui/status.js';
 import { Answer } from './answer.js';
 import { Markdown } from './markdown.js';
-import { draftOf, type Narration } from './narration.js';
+import { apartFromFigures, draftOf, type Narration } from './narration.js';
 import classes from './run-timeline.module.css';
 import { useNarration } from './use-run.js';
 
@@ -67,7 +67,7 @@ export function RunTimeline({ run }: { run: Run }): ReactNode {
         );
       })}
       <Returned narration={narration} after={stepOf(cells.at(-1))} before={Infinity} />
-      {warnings.map((warning, place) => (
+      {apartFromFigures(warnings).map((warning, place) => (
         <Moment key={place} icon={IconAlertTriangle}>
           <Alert color="yellow" role="note" py="xs">
             {warning}

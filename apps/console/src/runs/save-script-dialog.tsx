@@ -45,6 +45,7 @@ export function SaveScriptDialog({
       state={save}
       onClose={onClose}
     >
+      <Text size="sm">{t('script.whoSees')}</Text>
       <TextInput
         data-autofocus
         required

@@ -37,6 +37,13 @@ describe('rights', () => {
     expect(withTeam({ nested: true }).attributes).toEqual({});
   });
 
+  it('leave out an id that has lost digits as a number', () => {
+    const attributesWith = (team: unknown) =>
+      rightsOf({ 'https://acme.example/team': team }, config).attributes;
+    expect(attributesWith(Number('123456789012345678'))).toEqual({});
+    expect(attributesWith('123456789012345678')).toEqual({ team: '123456789012345678' });
+  });
+
   it('come out the same from the claims that are stored', () => {
     const claims = { ...inGroups(['north']), 'https://acme.example/team': 'a', birthdate: '1990' };
     const stored = decidingClaims(claims, config);

@@ -25,6 +25,19 @@ def settle(verdict: Verdict, everyone: list[Verdict], reading: Reading) -> str:
     raise ambiguity(verdict, reading)
 
 
+def keep_dotted_codes(everyone: list[Verdict], reading: Reading) -> None:
+    """Among commas, 100.200.300 is an account's code, unless some cell has a decimal comma."""
+    if reading.sep != "," or reading.decimal == ",":
+        return
+    dotted = [v for v in everyone if v.kind is Kind.NUMBER and v.conventions == {","}]
+    if any("," in str(cell) for verdict in dotted for cell in verdict.column.cells):
+        return
+    for verdict in dotted:
+        verdict.kind = Kind.TEXT
+        fact = f"Kept {verdict.column.name!r} as text."
+        reading.notes.append(f'{fact} Pass decimal="," if its dots are thousands separators.')
+
+
 def chosen_by_caller(kind: Kind, reading: Reading) -> str | None:
     if kind is Kind.NUMBER:
         return reading.decimal

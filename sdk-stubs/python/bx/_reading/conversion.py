@@ -33,6 +33,7 @@ def to_frame(columns: list[Column], reading: Reading, digits_are_text: bool = Fa
     for verdict in verdicts:
         if verdict.kind is Kind.TEXT and verdict.column.name not in as_text:
             explain_text(verdict.column, reading)
+    conventions.keep_dotted_codes(verdicts, reading)
     return pd.DataFrame({v.column.name: convert(v, verdicts, reading) for v in verdicts})
 
 

@@ -45,6 +45,8 @@ COMPACT = re.compile(r"(?:19|20)\d{6}")
 SERIAL = re.compile(r"[2-7]\d{4}(?:\.\d+)?")
 EXCEL_EPOCH = datetime.datetime(1899, 12, 30)
 NAME_OF_A_DATE = re.compile(r"(?i:(?<![a-z])date(?![a-z])|datum|fecha)|[a-z]Date(?![a-z])|日期")
+# "Sales to date" is an amount, though "to_date" alone ends a period.
+RUNNING_TOTAL = re.compile(r"(?i:[a-z][-_ ]to[-_ ]date)|[a-z]ToDate")
 
 english = parserinfo()
 
@@ -113,6 +115,10 @@ def possible_orders(texts: list[str]) -> tuple[set[str], str | None]:
     orders = {order for order in ORDERS if all(parse(text, order) for text in others)}
     telling = (text for text in others if parse(text, DAY_FIRST) != parse(text, MONTH_FIRST))
     return orders, next(telling, None) if len(orders) > 1 else None
+
+
+def is_name_of_a_date(name: str) -> bool:
+    return bool(NAME_OF_A_DATE.search(name)) and not RUNNING_TOTAL.search(name)
 
 
 def from_number(text: str) -> datetime.datetime | None:

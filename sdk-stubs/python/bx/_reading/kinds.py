@@ -70,6 +70,6 @@ def is_gap(cell: Any) -> bool:
 
 
 def is_numbered_date(column: Column, reading: Reading) -> bool:
-    if not (column.name in reading.dates or dates.NAME_OF_A_DATE.search(column.name)):
+    if not (column.name in reading.dates or dates.is_name_of_a_date(column.name)):
         return False
     return all(is_gap(cell) or dates.from_number(str(cell)) for cell in column.cells)
