@@ -1,7 +1,7 @@
 import type { Config, TenantConfig } from '@bx/config';
 
 /** The sections that decide who may do what. The audit log keeps their text, less any secret. */
-const RECORDED = /^(keys|roles|agents|approvals|retention)\b/;
+const RECORDED = /^(keys|roles|agents|approvals|retention|quotas)\b/;
 
 export interface TenantChange {
   /** Such as `roles.analyst` or `keys`. */
