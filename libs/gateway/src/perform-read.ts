@@ -4,6 +4,7 @@ import type { CallOutcome } from '@bx/journal';
 import { type Json, writeOnce } from '@bx/json';
 import type { CallRecord } from './call-record.js';
 import { type Call, journalFinished, saveTokens } from './call.js';
+import { ChunkStream } from './chunk-stream.js';
 import { Disclosure } from './disclosure.js';
 import type { PermittedCall } from './permitted-call.js';
 import { watchStanding } from './standing.js';
@@ -53,10 +54,12 @@ async function releaseList(
   const { call, record, disclosure } = read;
   const { maxRows } = call.limits;
   let held: Json[] = [];
-  let [fetched, kept, chunks] = [0, 0, 0];
+  let [fetched, kept] = [0, 0];
 
-  // One chunk is committed and sent while the next page is fetched.
-  let releasing = Promise.resolve();
+  const stream = new ChunkStream({
+    commit: (rows, place) => commitChunk(read, rows, place),
+    release: (rows) => releaseChunk(read, rows),
+  });
   try {
     for await (const page of pages) {
       const rows = disclosure.rowsOf(page, first - kept);
@@ -70,27 +73,29 @@ async function releaseList(
       }
       held = held.concat(rows);
       while (held.length > CHUNK_ROWS) {
-        await releasing;
-        releasing = releaseChunk(read, held.splice(0, CHUNK_ROWS), chunks++);
-        releasing.catch(() => undefined);
+        await assertWanted(read);
+        await stream.add(held.splice(0, CHUNK_ROWS));
       }
       if (kept >= first) break;
     }
   } finally {
-    await releasing;
+    await stream.drain();
   }
   disclosure.scope.assertJudged();
   await read.assertStillAllowed();
   await record.succeeded(held, disclosure.maskedFields);
+  const chunks = stream.count;
   const result = chunks > 0 ? { streamed: chunks * CHUNK_ROWS, rows: held } : held;
   return journalFinished(call, { result, chunks });
 }
 
-async function releaseChunk(read: Read, rows: Json[], place: number): Promise<void> {
-  const { call, record } = read;
-  const { peer, journal, identity } = call;
-  if (peer.signal.aborted) throw new BxError('cancelled', 'The cell ended during the call.');
-  await read.assertStillAllowed();
+async function assertWanted({ call, assertStillAllowed }: Read): Promise<void> {
+  if (call.peer.signal.aborted) throw new BxError('cancelled', 'The cell ended during the call.');
+  await assertStillAllowed();
+}
+
+async function commitChunk({ call, record }: Read, rows: Json[], place: number): Promise<void> {
+  const { journal, identity } = call;
   writeOnce(rows);
   const chunk = { cellId: identity.cellId, callId: call.id, place };
   await Promise.all([
@@ -98,5 +103,10 @@ async function releaseChunk(read: Read, rows: Json[], place: number): Promise<vo
     journal.appendChunk(identity.tenant, chunk, rows),
     saveTokens(call),
   ]);
-  await peer.notify('rows', { rows });
+}
+
+/** Rights are checked again, since the chunk may have waited long for those before it. */
+async function releaseChunk(read: Read, rows: Json[]): Promise<void> {
+  await assertWanted(read);
+  await read.call.peer.notify('rows', { rows });
 }

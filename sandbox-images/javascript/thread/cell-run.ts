@@ -31,7 +31,7 @@ export class CellRun {
     this.timers = new TimerQueue(job.image.timers);
     this.shared = new SharedTexts(job.shared);
     this.output = new Output((stream, text) => post({ stream, text }));
-    this.loop = new EventLoop(job.socketPath, this.tape, this.timers, this.mustStop);
+    this.loop = new EventLoop(job, this.tape, this.timers, this.mustStop);
   }
 
   async run(): Promise<void> {

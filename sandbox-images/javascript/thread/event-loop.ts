@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Job } from '../messages.js';
 import type { Machine } from './machine.js';
 import { hasLongNumbers, ProxyLink } from './proxy-link.js';
 import type { Delivery, Tape } from './tape.js';
@@ -18,12 +19,12 @@ export class EventLoop {
   private settledAtMs: number | undefined;
 
   constructor(
-    socketPath: string,
+    { socketPath, settings }: Job,
     private readonly tape: Tape,
     private readonly timers: TimerQueue,
     private readonly mustStop: () => boolean,
   ) {
-    this.link = new ProxyLink(socketPath, () => this.wake?.());
+    this.link = new ProxyLink(socketPath, settings.memoryMb, () => this.wake?.());
   }
 
   /** Every call is seen through, awaited or not, so that no write is left half done. */
@@ -66,6 +67,7 @@ export class EventLoop {
       if (timer && timers.fired < timersFired) return this.fire(machine, timer);
       return link.replies.has(callId) && this.deliver(machine, recorded);
     }
+    if (timer && timers.fired < this.tape.timersAhead) return this.fire(machine, timer);
 
     const [callId] = link.replies.keys();
     if (callId !== undefined) {
@@ -103,7 +105,9 @@ export class EventLoop {
   }
 
   private fire(machine: Machine, timer: Timer): true {
-    this.timers.fire(timer);
+    const { link, tape, timers } = this;
+    timers.fire(timer);
+    if (link.pending.size > 0) tape.timersAhead = Math.max(tape.timersAhead, timers.fired);
     this.lastEventAt = performance.now();
     machine.call('fireTimer', timer.id);
     return true;

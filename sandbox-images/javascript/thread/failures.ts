@@ -24,6 +24,13 @@ const HINTS: [RegExp, string][] = [
   ],
 ];
 
+const LIMITS: [messageStart: string, reason: StopReason][] = [
+  ['InternalError: out of memory', 'out_of_memory'],
+  ['Error: wasm_malloc failed', 'out_of_memory'],
+  ['RangeError: Maximum call stack size exceeded', 'stack_overflow'],
+  ['InternalError: interrupted', 'timeout'],
+];
+
 interface Frame {
   name?: string;
   file: string;
@@ -61,11 +68,10 @@ export function describeFailure({ message, stack, code }: Thrown, cell: CellRequ
   };
 }
 
-/** The limit that an error stands for, if it stands for one. */
+/** The limit that an error stands for. One that only quotes such words stands for none. */
 export function limitBehind(message: string): StopReason | undefined {
-  if (/InternalError: out of memory|wasm_malloc failed/.test(message)) return 'out_of_memory';
-  if (/RangeError: Maximum call stack size exceeded/.test(message)) return 'stack_overflow';
-  return /InternalError: interrupted/.test(message) ? 'timeout' : undefined;
+  const own = message.replace(/^Unhandled rejection: /, '');
+  return LIMITS.find(([start]) => own.startsWith(start))?.[1];
 }
 
 export function stopped(reason: StopReason, stack: string, cell: CellRequest): Stopped {

@@ -17,6 +17,11 @@ const HOST_FUNCTIONS: Record<keyof Host, true> = {
 type Primitive = string | number | boolean | undefined;
 type Modules = ThreadData['modules'];
 
+/** What a host function last returned. The library takes a copy, and leaves this one for us to free. */
+interface LastResult {
+  handle?: JSValueHandle;
+}
+
 /** What a running cell is given of the world. */
 export interface Surroundings {
   host: Host;
@@ -31,6 +36,7 @@ export class Machine {
     private readonly guest: JSValueHandle,
     /** By the identity of the promise, which is held so that no other takes it. */
     private readonly unhandled: Map<number, [promise: JSValueHandle, reason: JSValueHandle]>,
+    private readonly lastResult: LastResult,
   ) {}
 
   /** The heap of a session that has run nothing: the SDK and the guest's half of the kernel. */
@@ -83,10 +89,11 @@ export class Machine {
     });
     // Only cycles need collecting, and looking for them while a list arrives costs a fifth more.
     vm.gcThreshold = Math.floor((vm.getAllocatedSize() + memoryMb * 2 ** 20) / 2);
+    const lastResult: LastResult = {};
     for (const name of Object.keys(HOST_FUNCTIONS) as (keyof Host)[]) {
-      lend(vm, name, host[name].bind(host) as (...args: Primitive[]) => Primitive);
+      lend(vm, name, host[name].bind(host) as (...args: Primitive[]) => Primitive, lastResult);
     }
-    return new Machine(vm, vm.importHandle(image.guest), unhandled);
+    return new Machine(vm, vm.importHandle(image.guest), unhandled, lastResult);
   }
 
   start({ text, hasValue }: Script, filename: string): void {
@@ -114,7 +121,9 @@ export class Machine {
     return String(this.invoke('finish', reasons));
   }
 
+  /** Whatever a handle still held would stay in the session's heap for good. */
   takeHeap(): Image['heap'] {
+    this.lastResult.handle?.dispose();
     this.guest.dispose();
     return this.vm.snapshot();
   }
@@ -145,13 +154,16 @@ function refuseImport(): never {
   throw Object.assign(new ReferenceError('There are no modules to import.'), { stack: '' });
 }
 
-function lend(vm: QuickJS, name: string, serve: (...args: Primitive[]) => Primitive): void {
-  // The library copies the result, and leaves ours to us.
-  let previous: JSValueHandle | undefined;
+function lend(
+  vm: QuickJS,
+  name: string,
+  serve: (...args: Primitive[]) => Primitive,
+  last: LastResult,
+): void {
   vm.registerHostCallback(name, (...args) => {
-    previous?.dispose();
+    last.handle?.dispose();
     try {
-      return (previous = vm.hostToHandle(serve(...args.map(toPrimitive))));
+      return (last.handle = vm.hostToHandle(serve(...args.map(toPrimitive))));
     } catch (error) {
       // The stack would show the kernel's files.
       throw error instanceof Error ? Object.assign(error, { stack: '' }) : error;

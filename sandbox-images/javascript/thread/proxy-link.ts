@@ -14,16 +14,19 @@ interface Envelope {
 
 /** One cell's requests to the proxy, on one connection. This is the sandbox's only way out. */
 export class ProxyLink {
-  /** Requests whose replies the code has not seen. */
-  readonly pending = new Set<number>();
+  /** Requests whose replies the code has not seen, and the size of their arguments. */
+  readonly pending = new Map<number, number>();
   /** In the order of their arrival. */
   readonly replies = new Map<number, string>();
   readonly chunks: { id: number; line: string }[] = [];
   private socket: Socket | undefined;
   private lastId = 0;
+  private pendingChars = 0;
 
   constructor(
     private readonly path: string,
+    /** Requests wait outside the cell's heap, so they need a limit of their own. */
+    private readonly maxPendingMb: number,
     private readonly onArrival: () => void,
   ) {}
 
@@ -33,15 +36,22 @@ export class ProxyLink {
     const head = JSON.stringify({ jsonrpc: '2.0', id, method, clock });
     const line = `${head.slice(0, -1)},"params":${params}}\n`;
     if (Buffer.byteLength(line) > MAX_REQUEST_BYTES) return undefined;
+    if (this.pendingChars + params.length > this.maxPendingMb * 2 ** 20) {
+      throw new RangeError(
+        `Calls that wait at once may have ${this.maxPendingMb} MB of arguments.`,
+      );
+    }
 
     (this.socket ??= this.connect()).write(line);
-    this.pending.add(id);
+    this.pending.set(id, params.length);
+    this.pendingChars += params.length;
     return (this.lastId = id);
   }
 
   take(id: number): string {
     const line = this.replies.get(id) ?? '';
     this.replies.delete(id);
+    this.pendingChars -= this.pending.get(id) ?? 0;
     this.pending.delete(id);
     return line;
   }
@@ -74,7 +84,7 @@ export class ProxyLink {
   }
 
   private failAll(line: string): void {
-    for (const id of this.pending) if (!this.replies.has(id)) this.replies.set(id, line);
+    for (const id of this.pending.keys()) if (!this.replies.has(id)) this.replies.set(id, line);
     this.onArrival();
   }
 }

@@ -10,10 +10,12 @@ export type Delivery = [callId: number, timersFired: number, atMs: number];
 type Run = [gapMs: number, readings: number];
 
 /**
- * What a cell learns that its code, seed and journal do not decide: the time, and which reply came
- * first. A replay plays both back, and goes on recording where the tape ends.
+ * What a cell learns that its code, seed and journal do not decide: the time, and which reply or
+ * timer came first. A replay plays both back, and goes on recording where the tape ends.
  */
 export class Tape {
+  /** How many timers had fired when one last overtook a reply. That reply may be in no delivery. */
+  timersAhead: number;
   private readonly runs: Run[];
   private readonly deliveries: Delivery[];
   private clockChars: number;
@@ -22,7 +24,8 @@ export class Tape {
   private nowMs = 0;
 
   constructor(text: string) {
-    const [clock = '', deliveries = ''] = text.split('|');
+    const [clock = '', deliveries = '', timersAhead = '0'] = text.split('|');
+    this.timersAhead = parseInt(timersAhead, 16);
     this.runs = parse(clock) as Run[];
     this.deliveries = parse(deliveries) as Delivery[];
     this.clockChars = clock.length;
@@ -60,9 +63,10 @@ export class Tape {
 
   /** Includes what has yet to be played back, so a replay never shortens a tape. */
   describe(): { readings: number; tape: string } | undefined {
-    const readings = this.runs.reduce((sum, run) => sum + run[1], this.deliveries.length);
+    const { runs, deliveries, timersAhead } = this;
+    const readings = runs.reduce((sum, run) => sum + run[1], deliveries.length + timersAhead);
     if (readings === 0) return undefined;
-    return { readings, tape: `${print(this.runs)}|${print(this.deliveries)}` };
+    return { readings, tape: [runs, deliveries, [[timersAhead]]].map(print).join('|') };
   }
 
   /** Nothing if the clock has not moved by a step. */

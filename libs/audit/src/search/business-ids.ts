@@ -21,14 +21,22 @@ export function businessIdsIn(payload: Json): string[] {
   if (!isJsonObject(payload)) return [];
   const { arguments: args = null, error, ...answer } = payload;
   const ids = new Set<string>();
+  // The rows of a list repeat the same few names.
+  const idNames = new Map<string, boolean>();
+  const namesAnId = (name: string): boolean => {
+    let verdict = idNames.get(name);
+    if (verdict === undefined)
+      idNames.set(name, (verdict = ID_WORD.test(name) || ID_SUFFIX.test(name)));
+    return verdict;
+  };
 
   const visit = (value: Json, isId: boolean, takeAll: boolean): void => {
     if (Array.isArray(value)) {
       for (const item of value) visit(item, isId, takeAll);
     } else if (isJsonObject(value)) {
-      for (const [place, [name, child]] of Object.entries(value).entries()) {
-        visit(child, place === 0 || ID_WORD.test(name) || ID_SUFFIX.test(name), takeAll);
-      }
+      let place = 0;
+      for (const name in value)
+        visit(value[name] ?? null, place++ === 0 || namesAnId(name), takeAll);
     } else if (typeof value === 'string' || typeof value === 'number' || isRawNumber(value)) {
       if (typeof value !== 'string' && !isId && !takeAll) return;
       const text = scalarText(value);

@@ -4,6 +4,9 @@ import { type Page, UpstreamError } from '../connector.js';
 import { plainName } from './envelope.js';
 
 export const SET_PAGING = "Set the connector's `paging`";
+const PAGE_TWICE = 'the system sent one page twice';
+
+type Id = string | number | null;
 
 export function incompleteList(reason: string, body?: Json): UpstreamError {
   const message = `The list would be wrong, so none of it is returned: ${reason}`;
@@ -15,7 +18,7 @@ export class ListCheck {
   rowCount = 0;
   total: number | undefined;
   private readonly pageDigests = new Set<string>();
-  private ids: Set<string> | undefined = new Set();
+  private ids: Set<Id> | undefined = new Set();
   private key: string | undefined;
 
   /** `idField` is what config says tells rows apart. */
@@ -41,23 +44,31 @@ export class ListCheck {
   }
 
   private checkNotRepeated(rows: Json[], key: string): void {
-    const ids = rows.map((row) => (isJsonObject(row) ? JSON.stringify(row[key] ?? null) : 'null'));
+    const ids = new Set(rows.map((row) => idOf(row, key)));
     // A field that is missing, or that was only guessed and repeats within a page, is not a key.
-    const repeats = new Set(ids).size < ids.length;
-    if (ids.includes('null') || (repeats && !this.idField)) this.ids = undefined;
+    const repeats = ids.size < rows.length;
+    if (ids.has(null) || (repeats && !this.idField)) this.ids = undefined;
     else if (repeats) throw incompleteList(`two rows have the same ${key}`);
+    if (!this.ids) return this.checkNewContent(rows);
 
-    // Where ids tell rows apart they tell pages apart too, at a fraction of the cost.
-    const content = this.ids ? ids.join() : JSON.stringify(rows);
-    const digest = createHash('sha256').update(content).digest('base64');
-    if (this.pageDigests.has(digest)) throw incompleteList('the system sent one page twice');
-    this.pageDigests.add(digest);
-
-    for (const id of ids) {
-      if (this.ids?.has(id)) throw incompleteList('a row appeared on two pages');
-      this.ids?.add(id);
-    }
+    const known = this.ids.size;
+    for (const id of ids) this.ids.add(id);
+    const added = this.ids.size - known;
+    if (added === 0) throw incompleteList(PAGE_TWICE);
+    if (added < ids.size) throw incompleteList('a row appeared on two pages');
   }
+
+  private checkNewContent(rows: Json[]): void {
+    const digest = createHash('sha256').update(JSON.stringify(rows)).digest('base64');
+    if (this.pageDigests.has(digest)) throw incompleteList(PAGE_TWICE);
+    this.pageDigests.add(digest);
+  }
+}
+
+/** Numbers stay numbers, which a set compares several times sooner than text. */
+function idOf(row: Json, key: string): Id {
+  const id = isJsonObject(row) ? (row[key] ?? null) : null;
+  return id === null || typeof id === 'number' ? id : JSON.stringify(id);
 }
 
 /** `id`, or the `InvoiceID` of a list called `Invoices`. */

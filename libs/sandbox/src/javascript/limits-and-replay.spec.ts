@@ -11,7 +11,7 @@ async function answerCalls({ sandbox }: TestSession, ready: (n: number) => Promi
   const listener = await listenOnSocket(sandbox.socketPath, (socket) =>
     serveConnection(socket, 256, async ({ id = null, params }) => {
       await ready(params.n);
-      return { jsonrpc: '2.0', id, result: params.n };
+      return { jsonrpc: '2.0', id, result: params.n ?? null };
     }),
   );
   atEnd(() => listener.close());
@@ -99,6 +99,33 @@ it('collects cyclic garbage instead of running out of memory', async () => {
   expect(await session.valueOf(code)).toBe(1);
 });
 
+it('keeps no copy of a shared value for each cell that reads it', async () => {
+  const session = await sandboxes.openJavaScript({ memoryMb: 8 });
+  await session.valueOf('void (bx.shared.text = "x".repeat(5e5))');
+  for (let cell = 0; cell < 16; cell++) {
+    expect(await session.valueOf('bx.shared.text.length')).toBe(5e5);
+  }
+});
+
+it('refuses a call while as many arguments wait as the heap could hold, and not once they are answered', async () => {
+  const session = await sandboxes.openJavaScript({ memoryMb: 8 });
+  await answerCalls(session, () => Promise.resolve());
+  const code = `const text = 'x'.repeat(1e6), ask = () => task(text).then(() => 'ok', (e) => e.message);
+[...(await Promise.all(Array.from({ length: 9 }, ask))).slice(-2), await ask()]`;
+  const refusal = 'Calls that wait at once may have 8 MB of arguments.';
+  expect(await session.valueOf(code)).toEqual(['ok', refusal, 'ok']);
+});
+
+it("does not take another system's stack overflow for its own", async () => {
+  const session = await sandboxes.openJavaScript();
+  const message = 'The erp system answered 500: RangeError: Maximum call stack size exceeded';
+  const { error } = await session.run(
+    `const kept = 1; throw new bx.Error('upstream_error', '${message}')`,
+  );
+  expect(error).toMatchObject({ code: 'upstream_error', message: `bx.Error: ${message}` });
+  expect(await session.valueOf('kept')).toBe(1);
+});
+
 it('gives code nothing of the host, or of another session', async () => {
   await (await sandboxes.openJavaScript()).valueOf('const secret = Object.prototype.leak = 1');
   const session = await sandboxes.openJavaScript();
@@ -163,5 +190,20 @@ clearInterval(ticks); seen`;
     const again = await race((n) => 5 * n, { seed: 'a', clock: first.clock });
     expect([again.value, again.clock]).toEqual([first.value, first.clock]);
     expect((await race(() => 0, { seed: 'b', clock: first.clock })).value).not.toEqual(first.value);
+  });
+
+  it('lets a timer win again, although the reply now comes at once', async () => {
+    const code = `await Promise.race([
+  bx.erp.get({ n: 1 }),
+  new Promise((done) => setTimeout(() => done(console.log('rang') ?? 'late'), 600)),
+])`;
+    const [slow, quick] = [await sandboxes.openJavaScript(), await sandboxes.openJavaScript()];
+    const rang = Promise.withResolvers<void>();
+    await answerCalls(slow, () => rang.promise);
+    await answerCalls(quick, () => Promise.resolve());
+
+    const first = await slow.run(code, { onOutput: () => rang.resolve() });
+    const again = await quick.run(code, { clock: first.clock });
+    expect([first.value, again.value, again.clock]).toEqual(['late', 'late', first.clock]);
   });
 });

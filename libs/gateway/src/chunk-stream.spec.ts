@@ -1,0 +1,39 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Json } from '@bx/json';
+import { expect, it } from '@jest/globals';
+import { ChunkStream } from './chunk-stream.js';
+
+async function twoChunksUnderWay() {
+  const [first, second] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  const released: Json[] = [];
+  const stream = new ChunkStream({
+    commit: (_rows, place) => [first, second][place]?.promise ?? Promise.resolve(),
+    release: async (rows) => void released.push(...rows),
+  });
+  await stream.add(['a']);
+  await stream.add(['b']);
+  await nextTurn();
+  return { stream, first, second, released };
+}
+
+it('releases in order, and takes no more, while an earlier commit is slow', async () => {
+  const { stream, first, second, released } = await twoChunksUnderWay();
+  second.resolve();
+  const third = stream.add(['c']);
+  expect([await Promise.race([third, nextTurn('full')]), released]).toEqual(['full', []]);
+
+  first.resolve();
+  await stream.drain();
+  expect(released).toEqual(['a', 'b', 'c']);
+});
+
+it('releases nothing after a commit that failed, and waits for those under way', async () => {
+  const { stream, first, second, released } = await twoChunksUnderWay();
+  first.reject(new Error('No audit'));
+  const drained = stream.drain();
+  expect(await Promise.race([drained, nextTurn('waiting')])).toBe('waiting');
+
+  second.resolve();
+  await expect(drained).rejects.toThrow('No audit');
+  expect(released).toEqual([]);
+});
