@@ -46,6 +46,8 @@ async function publishedKeyIds() {
 }
 
 async function query(url: string, text: string) {
+  // Without an address, pg would try whatever listens on its default port.
+  if (!url) throw new Error('The backup was not restored.');
   const client = new pg.Client(url);
   await client.connect();
   return (await client.query(text).finally(() => client.end())).rows;
@@ -127,36 +129,31 @@ beforeAll(async () => {
   oldKeyIds = await publishedKeyIds();
 }, 240_000);
 
+beforeAll(async () => {
+  const dump = join(scratchDir(), 'bx.dump');
+  const source = `postgres://bx@localhost:5432/postgres?host=${stack.dataDir}/run`;
+  await run('pg_dump', ['--format=custom', `--file=${dump}`, source]);
+  await stack.process.stop('SIGTERM');
+
+  const server = await startPostgres(scratchDir(), scratchDir());
+  atEnd(() => server.close());
+  await query(
+    server.url,
+    'CREATE ROLE bx_app NOLOGIN; CREATE ROLE owner LOGIN IN ROLE bx_app; CREATE ROLE runner LOGIN IN ROLE bx_app',
+  );
+  await query(server.url, 'CREATE DATABASE restored OWNER owner');
+  databaseUrl = server.url.replace('//bx@', '//owner@').replace('/postgres?', '/restored?');
+  await run('pg_restore', ['--no-owner', '--single-transaction', `--dbname=${databaseUrl}`, dump]);
+
+  const env = {
+    DATABASE_URL: databaseUrl,
+    BX_SECRET_KEY: NEW_KEY,
+    BX_OTHER_SECRET_KEYS: OLD_KEY,
+  };
+  stack = await Stack.start(config, { env });
+}, 240_000);
+
 describe('a backup of a running bx, restored to a new server and started under a new key', () => {
-  beforeAll(async () => {
-    const dump = join(scratchDir(), 'bx.dump');
-    const source = `postgres://bx@localhost:5432/postgres?host=${stack.dataDir}/run`;
-    await run('pg_dump', ['--format=custom', `--file=${dump}`, source]);
-    await stack.process.stop('SIGTERM');
-
-    const server = await startPostgres(scratchDir(), scratchDir());
-    atEnd(() => server.close());
-    await query(
-      server.url,
-      'CREATE ROLE bx_app NOLOGIN; CREATE ROLE owner LOGIN IN ROLE bx_app; CREATE ROLE runner LOGIN IN ROLE bx_app',
-    );
-    await query(server.url, 'CREATE DATABASE restored OWNER owner');
-    databaseUrl = server.url.replace('//bx@', '//owner@').replace('/postgres?', '/restored?');
-    await run('pg_restore', [
-      '--no-owner',
-      '--single-transaction',
-      `--dbname=${databaseUrl}`,
-      dump,
-    ]);
-
-    const env = {
-      DATABASE_URL: databaseUrl,
-      BX_SECRET_KEY: NEW_KEY,
-      BX_OTHER_SECRET_KEYS: OLD_KEY,
-    };
-    stack = await Stack.start(config, { env });
-  }, 240_000);
-
   it('goes on with a session, whose tokens stay the same, as do those of its fork', async () => {
     const check = `[count, open("inputs/note.txt").read(), ${IBAN_OF_1}]`;
     expect(await exec(check)).toMatchObject({ value: [2400, 'uploaded', old.token] });
