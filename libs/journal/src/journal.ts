@@ -2,6 +2,7 @@ import type { Change } from '@bx/api';
 import type { Json, JsonObject } from '@bx/json';
 import type { Platform } from '@bx/platform';
 import { calls } from '@bx/store';
+import { packRows, unpackRows } from './packed-rows.js';
 import { Vault } from './vault.js';
 
 /** What the code was given, after masking. A long list's earlier rows are in its chunks. */
@@ -59,11 +60,8 @@ export class Journal {
     chunk: { cellId: string; callId: string; place: number },
     rows: Json[],
   ): Promise<void> {
-    const sealed = this.platform.keyring.sealJson(
-      tenant,
-      `chunk ${chunk.callId} ${chunk.place}`,
-      rows,
-    );
+    const place = `chunk ${chunk.callId} ${chunk.place}`;
+    const sealed = this.platform.keyring.seal(tenant, place, packRows(rows));
     return calls.insertChunk(this.platform.db.tenant(tenant), chunk, sealed);
   }
 
@@ -72,7 +70,7 @@ export class Journal {
     const count = ('chunks' in outcome && outcome.chunks) || 0;
     for (let place = 0; place < count; place++) {
       const sealed = await calls.sealedChunk(db.tenant(tenant), callId, place);
-      yield keyring.openJson(tenant, `chunk ${callId} ${place}`, sealed);
+      yield unpackRows(keyring.open(tenant, `chunk ${callId} ${place}`, sealed));
     }
   }
 

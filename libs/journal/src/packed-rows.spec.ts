@@ -1,0 +1,16 @@
+import { type Json, parseJson } from '@bx/json';
+import { expect, it } from '@jest/globals';
+import { packRows, unpackRows } from './packed-rows.js';
+
+const ROW = '{"id":9007199254740993,"price":12.50E0,"name":"螺栓 \\ud800"}';
+const TEXT = `[${Array(1000).fill(ROW).join()}]`;
+
+it('packs rows small, and gives back every digit and character', () => {
+  const packed = packRows(parseJson(TEXT) as Json[]);
+  expect(packed.length).toBeLessThan(TEXT.length / 10);
+  expect(JSON.stringify(unpackRows(packed))).toBe(TEXT);
+});
+
+it('still reads a chunk that was stored as plain JSON', () => {
+  expect(JSON.stringify(unpackRows(Buffer.from(TEXT)))).toBe(TEXT);
+});
