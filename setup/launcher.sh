@@ -28,6 +28,7 @@ source "$root/setup/needs/runsc.sh"
 source "$root/setup/needs/local-model.sh"
 
 # Bubblewrap is first, so that a host that cannot isolate code is told before the long downloads.
+# shellcheck disable=SC2034 # Not every launcher starts a sandbox.
 sandbox_needs=(bubblewrap python font)
 
 declare -A provided
