@@ -60,6 +60,12 @@ async function start(name: string) {
   return container;
 }
 
+async function complete(name: string) {
+  const { exitCode, log } = await (await start(name)).ended();
+  if (exitCode !== 0) throw new Error(`${name} exited with ${exitCode}:\n${log}`);
+  return log;
+}
+
 async function startDataServers() {
   const { postgres, redis } = services;
   await startPostgres(await folderOf('postgres-secrets'), postgres!.command.slice(1));
@@ -99,9 +105,9 @@ beforeAll(async () => {
     atEnd(() => run(['podman', 'volume', 'rm', volume]));
   }
 
-  expect(await (await start('secrets')).ended()).toMatchObject({ exitCode: 0 });
+  await complete('secrets');
   await startDataServers();
-  expect(await (await start('migrate')).ended()).toMatchObject({ exitCode: 0 });
+  await complete('migrate');
   await start('demo-erp');
   const [orchestrator, proxy] = await Promise.all([start('orchestrator'), start('proxy')]);
   const roles = { orchestrator, proxy, worker: await start('worker') };
@@ -144,9 +150,9 @@ describe('docker-compose.yml', () => {
   it('keeps its secrets at the next start, and migrates nothing', async () => {
     const key = await secret('platform-secrets', 'BX_SECRET_KEY');
     expect(key).toMatch(/^[0-9a-f]{64}$/);
-    expect(await (await start('secrets')).ended()).toEqual({ exitCode: 0, log: '' });
+    expect(await complete('secrets')).toBe('');
     expect(await secret('platform-secrets', 'BX_SECRET_KEY')).toBe(key);
-    expect((await (await start('migrate')).ended()).log).toBe('The database is up to date.');
+    expect(await complete('migrate')).toBe('The database is up to date.');
   });
 
   it('has servers that want their passwords, and a database user who cannot change the log', async () => {

@@ -51,7 +51,10 @@ export class Container {
     await run([
       ...'podman --runtime=runc run --detach --pull=never --network=host'.split(' '),
       // Podman's own defaults would add writable folders, variables, and limits above the host's.
-      ...'--read-only-tmpfs=false --http-proxy=false --ulimit=host'.split(' '),
+      ...'--read-only-tmpfs=false --http-proxy=false'.split(' '),
+      ...'--ulimit=nofile=4096 --ulimit=nproc=4096'.split(' '),
+      // The stand-in base has conda's Node, which would look for this file in a folder of root's.
+      '--env=OPENSSL_CONF=/dev/null',
       `--name=${name}`,
       ...options.filter((option) => typeof option === 'string'),
       image,

@@ -64,7 +64,7 @@ async function runMigrationHook() {
   await eventually(() => succeeds(kubernetes.get('job/bx-migration')));
   migration = await podOf('job/bx-migration');
   const ended = await (await startPod(kubernetes, migration)).migration!.ended();
-  expect(ended).toMatchObject({ exitCode: 0 });
+  if (ended.exitCode !== 0) throw new Error(`The migration failed:\n${ended.log}`);
 
   const now = new Date().toISOString();
   const conditions = ['SuccessCriteriaMet', 'Complete'].map((type) => ({ type, status: 'True' }));
@@ -81,7 +81,7 @@ async function runMigrationHook() {
 }
 
 async function release(command: string, ...more: string[]) {
-  const helm = kubernetes.helm([command, 'bx', CHART, ...SETTINGS, ...more]);
+  const helm = kubernetes.helm([command, 'bx', CHART, '--timeout=150s', ...SETTINGS, ...more]);
   return (await Promise.all([runMigrationHook(), helm]))[0];
 }
 
