@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { VERSION } from '@bx/config';
-import { eventually } from '../support/eventually.js';
 import { atEnd } from '../support/scratch.js';
 import { run } from './program.js';
 
@@ -9,6 +9,8 @@ const IMAGES: Record<string, string> = {
   [`bx:${VERSION}`]: 'localhost/bx:check',
   [`bx-worker:${VERSION}`]: 'localhost/bx-worker:check',
 };
+/** As long as the manifests allow. */
+const START_MS = 180_000;
 const HOSTS = ['postgres', 'redis', 'demo-erp', 'postgres-alias'];
 
 /** What Compose and Kubernetes both say of a container. */
@@ -82,12 +84,14 @@ export class Container {
   }
 
   async waitUntil(isHealthy: () => Promise<boolean>) {
-    await eventually(async () => {
-      if (await isHealthy()) return true;
+    const deadline = Date.now() + START_MS;
+    while (!(await isHealthy())) {
       const isRunning = await run(['podman', 'inspect', '--format={{.State.Running}}', this.name]);
-      if (isRunning !== 'true') throw new Error(`The container exited:\n${await this.log()}`);
-      await new Promise((resolve) => setTimeout(resolve, 1000));
-    });
+      if (isRunning !== 'true' || Date.now() > deadline) {
+        throw new Error(`The container did not become healthy:\n${await this.log()}`);
+      }
+      await sleep(2000);
+    }
   }
 
   /** The files under /run/secrets, as the container itself sees them. */

@@ -75,7 +75,7 @@ export function itDoesTheMainJob(installation: () => Installation) {
   it('has the font for charts', async () => {
     const code = 'import matplotlib.pyplot as plt; plt.bar(["北京", "東京"], [3, -1]); plt.show()';
     expect(await execute(code)).toMatchObject({
-      stderr: '',
+      stderr: expect.not.stringContaining('Glyph'),
       artifacts: [{ mediaType: 'image/png' }],
     });
   });

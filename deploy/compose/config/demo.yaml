@@ -22,3 +22,5 @@ tenants:
         instructions: >-
           A margin_rate under 0.08 is low. An order's risk is its amount times the share of its
           supplier's inspections that failed.
+        # A session's first chart imports matplotlib, which is slow in gVisor.
+        limits: { timeoutMs: 60000 }
