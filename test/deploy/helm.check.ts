@@ -197,7 +197,9 @@ describe('the chart', () => {
   });
 
   it('is accepted by the API server with its defaults too', async () => {
-    const items = parseAllDocuments(await template('--namespace=default')).map((document) => document.toJSON());
+    const items = parseAllDocuments(await template('--namespace=default')).map((document) =>
+      document.toJSON(),
+    );
     const list = { apiVersion: 'v1', kind: 'List', items };
     expect(await kubernetes.create(list, '--dry-run=server', '--namespace=default')).toContain(
       'bx-worker',
