@@ -26,14 +26,16 @@ export async function sendEvents(
     'x-content-type-options': 'nosniff',
   });
   raw.flushHeaders();
+  // A stream can stay open for days, and must not outlast its reader's access.
+  const { hasLostAccess } = reply.request as AuthenticatedRequest;
   const keepAlive = setInterval(() => {
     raw.write(': alive\n\n');
-    // A stream can stay open for days, and must not outlast its reader's access.
-    void (reply.request as AuthenticatedRequest).hasLostAccess?.().then((isLost) => isLost && raw.destroy());
+    void hasLostAccess?.().then((isLost) => isLost && raw.destroy());
   }, KEEP_ALIVE_MS);
 
   try {
     for await (const { seq, body } of events) {
+      if (await hasLostAccess?.()) return void raw.destroy();
       const frame = `id: ${seq}\nevent: ${body.type}\ndata: ${JSON.stringify(body)}\n\n`;
       if (!raw.write(frame)) await once(raw, 'drain', { signal });
     }
