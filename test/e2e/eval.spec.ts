@@ -119,7 +119,7 @@ it('has a baseline of JSON tools, whose calls are masked and audited alike', asy
   expect(report).toMatchObject({ mode: 'tools', totals: { all: { rightFirstTime: 1, turns: 3 } } });
   expect(model.requests[0].messages[0].content).toContain('Amounts are in USD.');
   const page = JSON.parse(model.told(1));
-  expect([page.total, page.rows.length, page.rows[0].supplier_id]).toEqual([60, 20, 41]);
+  expect([page.total, page.rows.length, page.rows[0].supplier_id]).toEqual([60, 10, 21]);
   expect(JSON.parse(model.told(2))).toMatchObject({ name, phone: '***' });
   const calls = await stack
     .as('bo')

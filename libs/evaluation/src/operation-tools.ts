@@ -5,7 +5,7 @@ import { isJsonObject } from '@bx/json';
 
 /** What OpenAI's API accepts in one request. */
 const MAX_TOOLS = 128;
-const ROWS_PER_PAGE = 20;
+const ROWS_PER_PAGE = 10;
 const PAGE = 'result_page';
 
 const JSON_TYPES: [RegExp, string][] = [
