@@ -6,7 +6,7 @@ requirement['python']='Python 3.11 or later, with venv, and libseccomp'
 readonly python_packages=(python=3.13 pip libseccomp libstdcxx)
 readonly python_requirements=$root/sandbox-images/python/requirements.txt
 readonly added_requirements=$root/sandbox-images/python/added-requirements.txt
-python_pins=$(cat "$python_requirements" "$added_requirements")
+python_pins=$(<"$python_requirements")$'\n'$(<"$added_requirements")
 python_prefix=$(cache_folder python "${python_packages[@]}" "$python_pins")
 
 can_provide_python() {

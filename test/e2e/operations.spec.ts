@@ -33,7 +33,7 @@ let proxy: Role;
 const started: BxProcess[] = [];
 
 let siemIsDown = false;
-const forwarded: Record<string, any>[] = [];
+const forwarded: Record<string, unknown>[] = [];
 /** Calls to the gate, each of which holds its cell and its slot until the test lets it go. */
 const held: { who: string | null; letGo: () => void }[] = [];
 let gateIsOpen = false;

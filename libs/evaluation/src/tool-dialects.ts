@@ -12,7 +12,7 @@ export interface Dialect {
 }
 
 const native: Dialect = {
-  offer: (system, tools) => ({ system, tools }),
+  offer: (system, tools) => ({ system, tools, wholeInputs: true }),
   callsIn: (reply) => reply.toolCalls,
   exchange: ({ text }, results) => [
     {

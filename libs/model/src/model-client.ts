@@ -38,14 +38,14 @@ export class ModelClient {
   }
 
   private async stream(
-    { system, messages, tools = [] }: ModelRequest,
+    { system, messages, tools = [], wholeInputs }: ModelRequest,
     listener: ReplyListener,
     signal: AbortSignal,
   ): Promise<ModelReply> {
     const { maxOutputTokens, temperature, timeoutMs } = this.config;
     const stop = new AbortController();
     const silence = setTimeout(() => stop.abort(this.silenceError()), timeoutMs);
-    const reply = new ReplyBuilder(maxOutputTokens);
+    const reply = new ReplyBuilder(maxOutputTokens, wholeInputs);
 
     try {
       const { stream } = streamText({

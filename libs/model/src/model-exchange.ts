@@ -6,6 +6,8 @@ export interface ModelRequest {
   system: string;
   messages: ModelMessage[];
   tools?: ModelTool[];
+  /** Keep each call's input whole, not only its code and language. */
+  wholeInputs?: boolean;
 }
 
 export interface ModelTool {

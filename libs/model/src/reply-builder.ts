@@ -12,7 +12,10 @@ export class ReplyBuilder {
   private finish: Finish | undefined;
   private chars = 0;
 
-  constructor(private readonly maxOutputTokens: number) {}
+  constructor(
+    private readonly maxOutputTokens: number,
+    private readonly wholeInputs = false,
+  ) {}
 
   add(part: TextStreamPart<ToolSet>): void {
     const { reply } = this;
@@ -34,7 +37,8 @@ export class ReplyBuilder {
         break;
       case 'tool-call': {
         const { toolCallId: id, toolName: name, providerMetadata: metadata } = part;
-        reply.toolCalls.push({ id, name, input: codeInput(part.input), metadata });
+        const input: unknown = this.wholeInputs ? part.input : codeInput(part.input);
+        reply.toolCalls.push({ id, name, input, metadata });
         break;
       }
       case 'finish-step':
