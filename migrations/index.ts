@@ -14,6 +14,7 @@ import { SignIn1798156800012 } from './1798156800012-sign-in.js';
 import { AuditSearch1798156800013 } from './1798156800013-audit-search.js';
 import { WorkerLibraries1798156800014 } from './1798156800014-worker-libraries.js';
 import { Operations1798156800015 } from './1798156800015-operations.js';
+import { BatchedAudit1798156800016 } from './1798156800016-batched-audit.js';
 
 /** In order. A released migration never changes: add another. */
 export const MIGRATIONS = [
@@ -33,4 +34,5 @@ export const MIGRATIONS = [
   AuditSearch1798156800013,
   WorkerLibraries1798156800014,
   Operations1798156800015,
+  BatchedAudit1798156800016,
 ];

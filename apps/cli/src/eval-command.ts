@@ -10,6 +10,7 @@ export function addEvalCommand(program: Command): void {
     .option('--baseline', 'use plain JSON tool calling instead of code')
     .option('--config <file>', "where the baseline finds the agent's model and instructions")
     .option('--max-turns <n>', "the baseline's limit for one question", between(1, 10_000), 20)
+    .option('--jobs <n>', 'how many questions are asked at once', between(1, 100), 1)
     .option('--min-success <percent>', 'exit with 1 if fewer are right', between(0, 100))
     .option('--json', 'print JSON')
     .action(async (suite: string, options: EvalOptions) =>

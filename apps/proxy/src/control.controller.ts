@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { CellScope } from '@bx/gateway';
+import { CellScope, Identities } from '@bx/gateway';
 import { Platform } from '@bx/platform';
 import { cellBindingSchema, type Interruption } from '@bx/rpc';
 import { Controller } from '@nestjs/common';
@@ -11,12 +11,17 @@ const socketSchema = cellBindingSchema.pick({ socketPath: true });
 /** What a worker can ask for, on the control socket. libs/rpc/src/proxy-control.ts is its client. */
 @Controller()
 export class ControlController {
-  constructor(private readonly platform: Platform) {}
+  private readonly identities: Identities;
+
+  constructor(private readonly platform: Platform) {
+    this.identities = new Identities(platform.db);
+  }
 
   @MessagePattern('control/cell.begin')
   begin(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): Promise<void> {
     const binding = cellBindingSchema.parse(params);
-    return sockets.begin(binding.socketPath, new CellScope(this.platform.db, binding));
+    const cell = new CellScope(this.platform.db, this.identities, binding);
+    return sockets.begin(binding.socketPath, cell);
   }
 
   @MessagePattern('control/cell.waited')

@@ -46,7 +46,7 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
       state,
       id,
     );
-    const queue = new CellQueue(platform.redis);
+    const queue = new CellQueue(platform.redis, platform.wakeups);
     const consumer = queue.consume(id, (job) => host.serve(job));
     this.stops.push(
       () => host.close(),

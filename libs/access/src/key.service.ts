@@ -3,16 +3,28 @@ import { BUILT_IN_ROLES, type Config } from '@bx/config';
 import { BxError, didYouMean } from '@bx/errors';
 import type { Platform } from '@bx/platform';
 import type { Caller } from '@bx/policy';
-import { keys } from '@bx/store';
+import { Batches, keys } from '@bx/store';
 import { notFound, requireAdmin } from './access-checks.js';
 import { createOnce, type IdempotentRequest } from './create-once.js';
 import { type Identity, identityOf } from './identity.js';
 import { newSecret, sha256, tenantNamedIn } from './secrets.js';
 import * as signIns from './sign-in/sign-ins.js';
 
+interface KeyLookup {
+  tenant: string;
+  hash: Buffer;
+}
+
 /** API keys. Only the SHA-256 of a secret is stored. */
 export class KeyService {
   private configuredTenants = new Map<string, string>();
+
+  /** A flood of requests with one key takes one connection, and so delays nobody else. */
+  private readonly lookups = new Batches<KeyLookup, keys.KeyRow | undefined>(async (_line, asked) => {
+    const [{ tenant, hash }] = asked as [KeyLookup];
+    const key = await keys.findBySecret(this.platform.db.tenant(tenant), hash);
+    return asked.map(() => key);
+  });
 
   constructor(private readonly platform: Platform) {}
 
@@ -27,12 +39,11 @@ export class KeyService {
   }
 
   async authenticate(secret: string): Promise<Identity> {
-    const { config, db } = this.platform;
     const hash = sha256(secret);
-    const tenant =
-      this.configuredTenants.get(hash.toString('hex')) ??
-      tenantNamedIn('key', secret);
-    const key = config.tenants.has(tenant) && (await keys.findBySecret(db.tenant(tenant), hash));
+    const name = hash.toString('hex');
+    const tenant = this.configuredTenants.get(name) ?? tenantNamedIn('key', secret);
+    const isKnown = this.platform.config.tenants.has(tenant);
+    const key = isKnown && (await this.lookups.add(`${tenant} ${name}`, { tenant, hash }));
     if (!key) throw new BxError('unauthorized', 'This API key is not known.');
     return identityOf(tenant, key);
   }

@@ -43,6 +43,8 @@ export type Turn =
   | SummaryTurn;
 
 const INTERRUPTED = 'The run stopped before this code reported back.';
+/** Without tool calls, output arrives as the user's words, which a small model takes for a request. */
+const WHAT_NEXT = 'If this settles the goal, answer now in words, with no code block.';
 
 export function sinceGoal(turns: Turn[]): Turn[] {
   return turns.slice(turns.findLastIndex(({ kind }) => kind === 'goal'));
@@ -73,7 +75,7 @@ export function toMessages(all: Turn[]): ModelMessage[] {
     for (const [position, { toolCall }] of turn.actions.entries()) {
       const value = observed[position] ?? INTERRUPTED;
       if (!toolCall) {
-        addUserText(value);
+        addUserText(value.startsWith('Output:') && !/^Error \(/m.test(value) ? `${value}\n\n${WHAT_NEXT}` : value);
         continue;
       }
       const result = { toolCallId: toolCall.id, toolName: toolCall.name };

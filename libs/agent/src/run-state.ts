@@ -5,13 +5,18 @@ import type { ModelReply } from '@bx/model';
 import type { Platform } from '@bx/platform';
 import type { Caller } from '@bx/policy';
 import { Quotas } from '@bx/quotas';
-import { runLog, runs } from '@bx/store';
+import { runs } from '@bx/store';
 import type { Turn } from './conversation.js';
 import { observeTurn } from './observe-turn.js';
 
 /** The run goes on, but not in this process: it lost its lease, or is shutting down. */
 export function handedOver(): BxError {
   return new BxError('handed_over', 'Another orchestrator will continue this run.');
+}
+
+/** Wakes when a run has ended or waits for a person; its own id wakes on every event. */
+export function stopTopic(runId: string): string {
+  return `stop-${runId}`;
 }
 
 /** A run as its driver holds it. All of it is in Postgres, so another driver can take over. */
@@ -71,13 +76,13 @@ export class RunState {
 
   private write(events: RunEvent[], step?: { turn?: Turn }): Promise<void> {
     const written = this.saving.then(async () => {
-      await this.platform.db.transaction(this.caller.tenant, async (sql) => {
-        if (!(await runs.renew(sql, this.lease))) throw handedOver();
-        if (step) await runs.update(sql, this.run);
-        if (step?.turn) await runLog.appendTurn(sql, this.run, step.turn);
-        for (const event of events) await runLog.appendEvent(sql, this.run.id, event);
-      });
-      this.platform.wakeups.wake(this.run.id);
+      const { db, wakeups } = this.platform;
+      const { run } = this;
+      const sql = db.tenant(this.caller.tenant);
+      const stored = { events, run: step && run, turn: step?.turn };
+      if (!(await runs.advance(sql, this.lease, stored))) throw handedOver();
+      wakeups.wake(run.id);
+      if (run.status !== 'running') wakeups.wake(stopTopic(run.id));
     });
     this.saving = written.catch(() => undefined);
     return written;

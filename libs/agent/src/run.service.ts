@@ -27,6 +27,7 @@ import { runOfScript } from '@bx/scripts';
 import type { CellDispatcher, CellService, SessionService } from '@bx/sessions';
 import { runLog, runs, type Sql } from '@bx/store';
 import type { RunDriver } from './run-driver.js';
+import { stopTopic } from './run-state.js';
 import { cancelTopic } from './run-supervision.js';
 
 export class RunService {
@@ -84,7 +85,7 @@ export class RunService {
     };
     return this.withCells(
       caller,
-      await this.platform.wakeups.until(id, signal, () => this.find(caller, id), isDone),
+      await this.platform.wakeups.until(stopTopic(id), signal, () => this.find(caller, id), isDone),
     );
   }
 

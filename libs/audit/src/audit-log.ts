@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { BxError, messageOf } from '@bx/errors';
 import { stringify } from '@bx/json';
-import type { Database, Sql } from '@bx/store';
+import { Batches, binaryArray, type Database, finishedReads, type Sql } from '@bx/store';
 import type { AuditEntry, AuditScope } from './audit-entry.js';
 import { FORMAT, type Header, headerDigest, payloadHash } from './chain-format.js';
 
 const MAX_BATCH_RECORDS = 256;
 const MAX_BATCH_BYTES = 8 * 1024 * 1024;
-const BYTEA_OID = 17;
+const APPEND = 'append_audit($1, $2, $3, $4)';
 
 /** Hears of what the log does, for metrics. */
 export interface AuditWatcher {
@@ -21,91 +21,81 @@ interface Pending {
   header: Header;
   salt: Buffer;
   body: Buffer;
-  committed: PromiseWithResolvers<void>;
+  read?: finishedReads.FinishedRead;
 }
 
 /** Appends to each tenant's chain. Records that arrive during one commit share the next. */
 export class AuditLog {
-  private readonly queues = new Map<string, Pending[]>();
+  private readonly batches: Batches<Pending, boolean>;
 
   constructor(
-    private readonly db: Database,
+    db: Database,
     private readonly watcher?: AuditWatcher,
-  ) {}
+  ) {
+    this.batches = new Batches((tenant, batch) => this.commit(db.tenant(tenant), batch), batchSize);
+  }
 
   /** Resolves once the record is committed. If it rejects, the act must not go ahead. */
-  append(scope: AuditScope, entry: AuditEntry): Promise<void> {
-    const pending = prepare(scope, entry);
-    const queue = this.queues.get(scope.tenant);
-    if (queue) queue.push(pending);
-    else void this.drain(scope.tenant, [pending]);
-    return pending.committed.promise;
+  async append(scope: AuditScope, entry: AuditEntry): Promise<void> {
+    await this.batches.add(scope.tenant, prepare(scope, entry));
+  }
+
+  /** Also journals a read in the same commit, and resolves to whether that could be done. */
+  appendWithRead(scope: AuditScope, entry: AuditEntry, read: finishedReads.FinishedRead): Promise<boolean> {
+    return this.batches.add(scope.tenant, { ...prepare(scope, entry), read });
   }
 
   /** Appends inside the caller's transaction, so that an act and its record are one commit. */
-  appendWithin(sql: Sql, scope: AuditScope, entry: AuditEntry): Promise<void> {
-    return this.commit(sql, [prepare(scope, entry)]);
+  async appendWithin(sql: Sql, scope: AuditScope, entry: AuditEntry): Promise<void> {
+    await this.commit(sql, [prepare(scope, entry)]);
   }
 
-  private async commit(sql: Sql, batch: Pending[]): Promise<void> {
+  private async commit(sql: Sql, batch: Pending[]): Promise<boolean[]> {
     const startedAt = performance.now();
-    await insert(sql, batch).catch((error: unknown) => {
+    const journalled = await insert(sql, batch).catch((cause: unknown) => {
       this.watcher?.failed();
-      throw error;
+      const message = `The audit record could not be written. ${messageOf(cause)}`;
+      throw new BxError('audit_unavailable', message, { cause });
     });
     this.watcher?.committed((performance.now() - startedAt) / 1000);
     for (const { entry } of batch) this.watcher?.recorded(sql.tenant, entry);
-  }
-
-  private async drain(tenant: string, queue: Pending[]): Promise<void> {
-    this.queues.set(tenant, queue);
-    // Records appended in the same tick join the first commit.
-    await Promise.resolve();
-    while (queue.length > 0) {
-      const batch = takeBatch(queue);
-      try {
-        await this.commit(this.db.tenant(tenant), batch);
-        for (const { committed } of batch) committed.resolve();
-      } catch (error) {
-        for (const { committed } of batch) committed.reject(error);
-      }
-    }
-    this.queues.delete(tenant);
+    return batch.map(({ read }) => !!read && journalled.includes(read.id));
   }
 }
 
 function prepare(scope: AuditScope, entry: AuditEntry): Pending {
   const salt = randomBytes(16);
   const body = Buffer.from(stringify(entry.payload ?? null));
-  const header = toHeader(scope, entry, payloadHash(salt, body));
-  return { entry, header, salt, body, committed: Promise.withResolvers() };
+  return { entry, header: toHeader(scope, entry, payloadHash(salt, body)), salt, body };
 }
 
-async function insert(sql: Sql, batch: Pending[]): Promise<void> {
-  const rows = batch.map(({ header }) => ({
-    ...header,
-    payload_hash: `\\x${header.payload_hash}`,
-  }));
-  try {
-    await sql.query('SELECT append_audit($1, $2, $3, $4)', [
-      JSON.stringify(rows),
-      batch.map(({ header }) => headerDigest(header)),
-      batch.map(({ salt }) => salt),
-      binaryArray(batch.map(({ body }) => body)),
-    ]);
-  } catch (cause) {
-    const message = `The audit record could not be written. ${messageOf(cause)}`;
-    throw new BxError('audit_unavailable', message, { cause });
-  }
+/** Resolves to the ids of the reads that were journalled. */
+async function insert(sql: Sql, batch: Pending[]): Promise<string[]> {
+  const rows = batch.map(({ header }) => ({ ...header, payload_hash: `\\x${header.payload_hash}` }));
+  const records = [
+    JSON.stringify(rows),
+    binaryArray(batch.map(({ header }) => headerDigest(header))),
+    binaryArray(batch.map(({ salt }) => salt)),
+    binaryArray(batch.map(({ body }) => body)),
+  ];
+  const reads = batch.flatMap(({ read }) => read ?? []);
+  if (reads.length === 0) return sql.query(`SELECT ${APPEND}`, records).then(() => []);
+
+  const [row] = await sql.query<{ ids: string[] | null }>(
+    `WITH journalled AS (${finishedReads.INSERT})
+     SELECT ids, ${APPEND} FROM (SELECT json_agg(id) AS ids FROM journalled) stored`,
+    [...records, ...finishedReads.valuesOf(reads)],
+  );
+  return row?.ids ?? [];
 }
 
-function takeBatch(queue: Pending[]): Pending[] {
+function batchSize(waiting: Pending[]): number {
   let bytes = 0;
-  const firstLeft = queue.findIndex(({ body }, index) => {
-    bytes += body.length;
+  const firstLeft = waiting.findIndex(({ body, read }, index) => {
+    bytes += body.length + (read?.sealedOutcome.length ?? 0);
     return index > 0 && (index >= MAX_BATCH_RECORDS || bytes > MAX_BATCH_BYTES);
   });
-  return queue.splice(0, firstLeft === -1 ? queue.length : firstLeft);
+  return firstLeft === -1 ? waiting.length : firstLeft;
 }
 
 function toHeader(scope: AuditScope, entry: AuditEntry, payloadDigest: Buffer): Header {
@@ -127,15 +117,4 @@ function toHeader(scope: AuditScope, entry: AuditEntry, payloadDigest: Buffer): 
     detail: JSON.stringify(entry.detail ?? {}),
     payload_hash: payloadDigest.toString('hex'),
   };
-}
-
-/** Postgres's binary form of bytea[]. The driver would send the text form, at twice the size. */
-function binaryArray(items: Buffer[]): Buffer {
-  const int32s = (...values: number[]): Buffer =>
-    Buffer.from(Int32Array.from(values).buffer).swap32();
-  const [dimensions, hasNulls, lowerBound] = [1, 0, 1];
-  return Buffer.concat([
-    int32s(dimensions, hasNulls, BYTEA_OID, items.length, lowerBound),
-    ...items.flatMap((item) => [int32s(item.length), item]),
-  ]);
 }

@@ -47,7 +47,7 @@ const environmentSchema = z.object({
     .string()
     .regex(/^[a-z]+$/)
     .optional(),
-  BX_WARM_SANDBOXES: whole(1, 1000).default(2),
+  BX_WARM_SANDBOXES: whole(0, 1000).default(2),
   BX_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional(),
 });
 export type Environment = z.infer<typeof environmentSchema>;

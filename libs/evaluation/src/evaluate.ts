@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { BxError } from '@bx/errors';
 import type { Attempt, Solver } from './attempt.js';
 import { isRight } from './judge.js';
@@ -22,20 +23,24 @@ export interface Totals {
   durationMs: number;
 }
 
-/** One at a time, so that no question's time includes waiting for another. */
-export async function* evaluate(questions: Question[], solve: Solver): AsyncGenerator<Outcome> {
-  for (const question of questions) {
-    const { id, tags, answer: expected } = question;
-    const startedAt = performance.now();
-    const attempt = await solve(question.question);
-    if (attempt.error && BROKEN_SET_UP.test(attempt.error)) {
-      const message = `Question ${id} could not be put to the model (${attempt.error}). Try bx doctor.`;
-      throw new BxError(attempt.error, message);
-    }
-    const durationMs = Math.round(performance.now() - startedAt);
-    const right = isRight(question, attempt.answer ?? '');
-    yield { id, tags, right, expected, ...attempt, durationMs };
+/** Yields outcomes in the questions' order. With several jobs, each time includes waiting for others. */
+export function evaluate(questions: Question[], solve: Solver, jobs = 1): AsyncIterable<Outcome> {
+  // With less room for finished outcomes, one slow question would leave the other jobs idle.
+  const options = { concurrency: Math.floor(jobs), highWaterMark: questions.length };
+  return Readable.from(questions).map((question: Question) => ask(question, solve), options);
+}
+
+async function ask(question: Question, solve: Solver): Promise<Outcome> {
+  const { id, tags, answer: expected } = question;
+  const startedAt = performance.now();
+  const attempt = await solve(question.question);
+  if (attempt.error && BROKEN_SET_UP.test(attempt.error)) {
+    const message = `Question ${id} could not be put to the model (${attempt.error}). Try bx doctor.`;
+    throw new BxError(attempt.error, message);
   }
+  const durationMs = Math.round(performance.now() - startedAt);
+  const right = isRight(question, attempt.answer ?? '');
+  return { id, tags, right, expected, ...attempt, durationMs };
 }
 
 /** For all the questions, and for those of each tag. */

@@ -1,5 +1,6 @@
 import type { AuditEntry, AuditLog, AuditScope } from '@bx/audit';
 import type { Json } from '@bx/json';
+import type { finishedReads } from '@bx/store';
 
 /** Longer lists are all in chunks, which keeps the call's own record quick to read. */
 const MAX_INLINE_ROWS = 20;
@@ -45,13 +46,12 @@ export class CallRecord {
 
   /** For a list, `result` is the rows that no chunk holds yet. */
   async succeeded(result: Json, maskedFields: Iterable<string>, outcome = 'ok'): Promise<void> {
-    const isList = Array.isArray(result);
-    const rows = isList ? (this.rows ?? 0) + result.length : undefined;
-    const detail = { rows, masked: [...maskedFields] };
-    if (!isList || (!this.rows && result.length <= MAX_INLINE_ROWS)) {
-      return this.end(outcome, detail, { result });
-    }
-    await Promise.all([this.chunk(result), this.end(outcome, detail, {})]);
+    await this.append(await this.success(result, maskedFields, outcome));
+  }
+
+  /** The same, in one commit with the read's place in the journal. False if it got no place. */
+  async succeededWith(read: finishedReads.FinishedRead, result: Json, maskedFields: Iterable<string>): Promise<boolean> {
+    return this.audit.appendWithRead(this.scope, await this.success(result, maskedFields, 'ok'), read);
   }
 
   failed({
@@ -64,12 +64,22 @@ export class CallRecord {
     details?: Record<string, unknown>;
   }): Promise<void> {
     const outcome = OUTCOME_BY_CODE[code] ?? 'failed';
-    return this.end(outcome, { code, status: details?.status }, { error: { code, message } });
+    return this.append(this.end(outcome, { code, status: details?.status }, { error: { code, message } }));
   }
 
-  private end(outcome: string, detail: object, payload: object): Promise<void> {
+  /** A last chunk is committed first: a journalled read can be replayed, so all of it must be on record. */
+  private async success(result: Json, maskedFields: Iterable<string>, outcome: string): Promise<AuditEntry> {
+    const isList = Array.isArray(result);
+    const rows = isList ? (this.rows ?? 0) + result.length : undefined;
+    const detail = { rows, masked: [...maskedFields] };
+    const isInline = !isList || (!this.rows && result.length <= MAX_INLINE_ROWS);
+    if (!isInline) await this.chunk(result);
+    return this.end(outcome, detail, isInline ? { result } : {});
+  }
+
+  private end(outcome: string, detail: object, payload: object): AuditEntry {
     const durationMs = Math.round(performance.now() - this.startedAt);
-    return this.append({
+    return ({
       kind: 'call',
       operation: this.operation,
       outcome,

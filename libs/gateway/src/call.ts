@@ -5,7 +5,7 @@ import type { Json } from '@bx/json';
 import type { Platform } from '@bx/platform';
 import { CallTokens, Masker, type Rights, Tokenizer } from '@bx/policy';
 import type { Peer } from '@bx/rpc';
-import { calls, type history, isOutage } from '@bx/store';
+import { calls, type finishedReads, type history, isOutage } from '@bx/store';
 import { CallRecord } from './call-record.js';
 import type { CellIdentity, CellScope } from './cell-scope.js';
 import type { Directory } from './directory.js';
@@ -74,11 +74,21 @@ export function entryFor({
   return { id, operation: name.replace(/[\0\p{Cs}]/gu, '\uFFFD'), matchKey, occurrence, clock };
 }
 
-/** Journals a call that changed nothing, before its outcome is released. */
-export async function journalFinished(call: Call, outcome: CallOutcome): Promise<CallOutcome> {
+/**
+ * Journals a call that changed nothing, before its outcome is released. `record` may do that in one
+ * commit with the call's audit record, and says whether it did.
+ */
+export async function journalFinished(
+  call: Call,
+  outcome: CallOutcome,
+  record?: (read: finishedReads.FinishedRead) => Promise<boolean>,
+): Promise<CallOutcome> {
   const { cell, journal, identity } = call;
   await saveTokens(call);
   const sealedOutcome = journal.sealOutcome(identity.tenant, call.id, outcome);
+  const { cellId, attempt } = cell.binding;
+  if (await record?.({ ...entryFor(call), cellId, attempt, sealedOutcome })) return outcome;
+
   const entry = { ...entryFor(call), kind: 'read', state: 'done', sealedOutcome } as const;
   if (!(await calls.insert(cell.sql, cell.binding, entry))) throw cell.interrupt('retry');
   return outcome;

@@ -1,7 +1,8 @@
 import { setMaxListeners } from 'node:events';
-import { BxError } from '@bx/errors';
+import { ABORTED, BxError } from '@bx/errors';
 import type { CellBinding, Interruption } from '@bx/rpc';
-import { calls, cellClaims, type Database, type Sql } from '@bx/store';
+import { calls, type cellClaims, type Database, type Sql } from '@bx/store';
+import type { Identities } from './identities.js';
 import { Replay } from './replay.js';
 
 export interface CellIdentity extends cellClaims.RunningCell {
@@ -30,6 +31,7 @@ export class CellScope {
 
   constructor(
     db: Database,
+    private readonly identities: Identities,
     readonly binding: CellBinding,
   ) {
     this.sql = db.tenant(binding.tenant);
@@ -58,7 +60,7 @@ export class CellScope {
   /** Read afresh each time, so that a revoked key or a lost lease stops the very next call. */
   async identify(): Promise<CellIdentity> {
     const { tenant, cellId } = this.binding;
-    const cell = await cellClaims.identify(this.sql, this.binding);
+    const cell = await this.identities.find(tenant, this.binding);
     if (!cell) throw this.interrupt('retry');
     return { ...cell, tenant, cellId };
   }
@@ -102,8 +104,8 @@ export class CellScope {
 
   /** Resolves when every write that was sent has been seen through. */
   async end(): Promise<void> {
-    this.ending.abort();
-    if (!this.interruption) this.finishing.abort();
+    this.ending.abort(ABORTED);
+    if (!this.interruption) this.finishing.abort(ABORTED);
     await Promise.allSettled(this.pending);
   }
 }

@@ -1,3 +1,4 @@
 export { CellScope } from './cell-scope.js';
 export { Directory } from './directory.js';
 export { Gateway } from './gateway.js';
+export { Identities } from './identities.js';

@@ -37,8 +37,9 @@ export async function performRead(
 
   await read.assertStillAllowed();
   const result = disclosure.ofRead(reply, first);
-  await record.succeeded(result, disclosure.maskedFields);
-  return journalFinished(call, { result });
+  return journalFinished(call, { result }, (entry) =>
+    record.succeededWith(entry, result, disclosure.maskedFields),
+  );
 }
 
 /**
@@ -83,10 +84,11 @@ async function releaseList(
   }
   disclosure.scope.assertJudged();
   await read.assertStillAllowed();
-  await record.succeeded(held, disclosure.maskedFields);
   const chunks = stream.count;
   const result = chunks > 0 ? { streamed: chunks * CHUNK_ROWS, rows: held } : held;
-  return journalFinished(call, { result, chunks });
+  return journalFinished(call, { result, chunks }, (entry) =>
+    record.succeededWith(entry, held, disclosure.maskedFields),
+  );
 }
 
 async function assertWanted({ call, assertStillAllowed }: Read): Promise<void> {

@@ -1,8 +1,8 @@
 import { Queue, Worker } from 'bullmq';
 import type { RedisLink } from './redis-link.js';
+import type { Wakeups } from './wakeups.js';
 
 const SHARED_QUEUE = 'cells';
-const MAX_OPEN_QUEUES = 256;
 const JOBS_AT_ONCE = 4;
 
 /** "This session has a cell waiting." Jobs are kept in clear text, so they hold only ids. */
@@ -15,16 +15,23 @@ export interface Consumer {
   close(): Promise<void>;
 }
 
-/** One shared queue for sessions that have no worker, and one queue for each worker's own. */
+/**
+ * A session that has no worker goes on a queue, from which exactly one takes it. A session's own
+ * worker only needs waking, which takes one Redis command where a job takes five.
+ */
 export class CellQueue {
-  private readonly queues = new Map<string, Queue<SessionJob>>();
+  private shared: Queue<SessionJob> | undefined;
 
-  constructor(private readonly redis: RedisLink) {}
+  constructor(
+    private readonly redis: RedisLink,
+    private readonly wakeups: Wakeups,
+  ) {}
 
   /** `once` names a job that must not pile up while no worker takes it. */
   async send(job: SessionJob, ownerId: string | null, once?: string): Promise<void> {
+    if (ownerId) return this.wakeups.wake(topicOf(ownerId), [job.tenant, job.sessionId]);
     const options = { jobId: once, removeOnComplete: true, removeOnFail: true };
-    await this.redis.send(() => this.queue(queueName(ownerId)).add('cell', job, options));
+    await this.redis.send(() => (this.shared ??= this.openQueue()).add('cell', job, options));
   }
 
   /**
@@ -35,48 +42,35 @@ export class CellQueue {
     const handle = async (job: SessionJob): Promise<void> => {
       if (accept(job)) await this.send(job, null).catch(ignoreConnectionError);
     };
-    const connection = this.redis.client({ maxRetriesPerRequest: null });
-    const workers = [SHARED_QUEUE, queueName(workerId)].map((name) =>
-      new Worker<SessionJob>(name, (job) => handle(job.data), {
-        connection,
-        prefix: this.redis.prefix,
-        concurrency: JOBS_AT_ONCE,
-        runRetryDelay: 500,
-      }).on('error', ignoreConnectionError),
+    const stopListening = this.wakeups.on(
+      topicOf(workerId),
+      ([tenant = '', sessionId = '']) => void handle({ tenant, sessionId }),
     );
+    const worker = new Worker<SessionJob>(SHARED_QUEUE, (job) => handle(job.data), {
+      connection: this.redis.client({ maxRetriesPerRequest: null }),
+      prefix: this.redis.prefix,
+      concurrency: JOBS_AT_ONCE,
+      runRetryDelay: 500,
+    }).on('error', ignoreConnectionError);
     return {
-      close: async () => {
-        await Promise.all(workers.map((worker) => worker.close(true)));
-        const own = this.queue(queueName(workerId));
-        await this.redis.send(() => own.obliterate({ force: true })).catch(ignoreConnectionError);
+      close: () => {
+        stopListening();
+        return worker.close(true);
       },
     };
   }
 
-  private queue(name: string): Queue<SessionJob> {
-    let queue = this.queues.get(name);
-    if (!queue) {
-      // Workers come and go, and a queue is cheap to open again.
-      if (this.queues.size >= MAX_OPEN_QUEUES) this.closeQueues();
-      queue = new Queue<SessionJob>(name, {
-        connection: this.redis.commands,
-        prefix: this.redis.prefix,
-        streams: { events: { maxLen: 100 } },
-      });
-      queue.on('error', ignoreConnectionError);
-      this.queues.set(name, queue);
-    }
-    return queue;
-  }
-
-  private closeQueues(): void {
-    for (const queue of this.queues.values()) queue.close().catch(ignoreConnectionError);
-    this.queues.clear();
+  private openQueue(): Queue<SessionJob> {
+    return new Queue<SessionJob>(SHARED_QUEUE, {
+      connection: this.redis.commands,
+      prefix: this.redis.prefix,
+      streams: { events: { maxLen: 100 } },
+    }).on('error', ignoreConnectionError);
   }
 }
 
-function queueName(ownerId: string | null): string {
-  return ownerId ? `worker-${ownerId}` : SHARED_QUEUE;
+function topicOf(workerId: string): string {
+  return `worker-${workerId}`;
 }
 
 /** BullMQ reconnects by itself, and the requests that need Redis report the outage. */

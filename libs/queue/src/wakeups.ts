@@ -11,7 +11,7 @@ export interface Watch {
   close: () => void;
 }
 
-/** Tells every process to look at a cell, run or session again. Only its id travels. */
+/** Tells every process to look at a cell, run or session again. Only ids travel. */
 export class Wakeups {
   private readonly local = new EventEmitter().setMaxListeners(0);
   private readonly sender = randomUUID();
@@ -22,18 +22,20 @@ export class Wakeups {
     const subscriber = redis.client({ maxRetriesPerRequest: null });
     subscriber.subscribe(this.channel).catch(() => undefined);
     subscriber.on('message', (_channel: string, message: string) => {
-      const [sender, id = ''] = message.split(' ');
-      if (sender !== this.sender) this.local.emit(`wake ${id}`);
+      const [sender, id = '', ...about] = message.split(' ');
+      if (sender !== this.sender) this.local.emit(`wake ${id}`, about);
     });
   }
 
-  wake(id: string): void {
-    this.local.emit(`wake ${id}`);
-    this.redis.commands.publish(this.channel, `${this.sender} ${id}`).catch(() => undefined);
+  /** `about` holds further ids, for the listener. */
+  wake(id: string, about: string[] = []): void {
+    this.local.emit(`wake ${id}`, about);
+    const message = [this.sender, id, ...about].join(' ');
+    this.redis.commands.publish(this.channel, message).catch(() => undefined);
   }
 
   /** Returns a function that stops listening. */
-  on(id: string, listener: () => void): () => void {
+  on(id: string, listener: (about: string[]) => void): () => void {
     this.local.on(`wake ${id}`, listener);
     return () => void this.local.off(`wake ${id}`, listener);
   }

@@ -61,6 +61,11 @@ export class Quotas {
     });
   }
 
+  /** If not, `admitWork` does nothing, and needs no transaction. */
+  limitsWork(tenant: string): boolean {
+    return !!(this.limit(tenant, 'sessions') || this.limit(tenant, 'concurrency'));
+  }
+
   async assertTokensLeft(sql: Sql): Promise<void> {
     const limit = this.limit(sql.tenant, 'tokensPerDay');
     if (!limit || (await usage.tokensToday(sql)) < limit) return;

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Socket } from 'node:net';
-import { messageOf } from '@bx/errors';
+import { ABORTED, messageOf } from '@bx/errors';
 import { type Json, parseJson, readLines, stringify } from '@bx/json';
 import {
   createJSONRPCErrorResponse,
@@ -94,7 +94,7 @@ export function serveConnection(socket: Socket, concurrency: number, handle: Han
     socket.resume();
   }
 
-  socket.on('close', () => closed.abort());
+  socket.on('close', () => closed.abort(ABORTED));
   readLines(socket, {
     maxBytes: MAX_REQUEST_BYTES,
     onLine(line) {

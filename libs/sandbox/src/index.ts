@@ -3,3 +3,4 @@ export { cutText } from './output-capture.js';
 export type * from './sandbox.js';
 export { DEFAULT_IMPORTS } from './allowed-imports.js';
 export { enginesOf, type SessionLimits, SessionSandbox } from './session-sandbox.js';
+export { descendantsOf, procField } from './process-tree.js';

@@ -11,10 +11,16 @@ import type { JavaScriptSettings, Runtime, Sandbox, SandboxDriver, ScanRules } f
 import { Scanner } from './scanner.js';
 import { runtimeOf } from './session-sandbox.js';
 
+export interface PythonKernel extends KernelHost {
+  /** False once it has died while waiting. */
+  readonly usable: boolean;
+  limitMemory(memoryMb: number): void;
+}
+
 /** Python kernels that have run nothing. */
 export interface PythonPool {
   warm(): Promise<void>;
-  take(): Promise<KernelHost & { limitMemory(memoryMb: number): void }>;
+  take(): Promise<PythonKernel>;
   close(): Promise<void>;
 }
 

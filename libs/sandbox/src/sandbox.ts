@@ -135,6 +135,8 @@ export interface DriverOptions {
   font?: string;
   /** `auto`, `off`, or the path of a delegated cgroup v2 folder. */
   cgroup: string;
+  /** Python kernels that are kept ready. */
+  warmSandboxes?: number;
   gvisor?: GvisorOptions;
 }
 
@@ -143,5 +145,4 @@ export interface GvisorOptions {
   runsc: string;
   /** How it intercepts system calls. By default, as runsc chooses. */
   platform?: string;
-  warmSandboxes: number;
 }

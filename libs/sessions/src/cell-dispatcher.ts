@@ -19,7 +19,7 @@ export class CellDispatcher {
   private outage: { since: number; error: BxError } | undefined;
 
   constructor(private readonly platform: Platform) {
-    this.queue = new CellQueue(platform.redis);
+    this.queue = new CellQueue(platform.redis, platform.wakeups);
   }
 
   /** Refuses new work at once if nothing could run it. */

@@ -44,10 +44,13 @@ export class CellService {
     await this.dispatcher.assertReady();
     await this.backlog.admit(caller.tenant);
 
-    const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
+    const create = async (sql: Sql, id: string): Promise<cells.Queued> => {
       this.sessions.assertActive(session);
       await this.quotas.admitWork(sql, session.id);
       return this.insert(sql, caller, { ...cell, id, language, sessionId: session.id });
+    };
+    const { id, created } = await createOnce(this.platform.db, caller, request, create, {
+      isOneStatement: !this.quotas.limitsWork(caller.tenant),
     });
     if (created) await this.dispatcher.send(caller.tenant, session.id, created.ownerId);
     return id;
@@ -145,7 +148,7 @@ export class CellService {
     sql: Sql,
     caller: Caller,
     cell: Placement,
-  ): Promise<{ ownerId: string | null }> {
+  ): Promise<cells.Queued> {
     const queued = await cells.insert(sql, { ...cell, keyId: caller.keyId, roles: caller.roles });
     if (!queued) throw new BxError('session_ended', 'This session has ended.');
     return queued;

@@ -137,19 +137,23 @@ export interface RunningCell {
   keyringId: string | null;
 }
 
-/** Who a cell acts for; nothing unless this attempt is running on the session's live owner. */
-export async function identify(
-  sql: Sql,
-  { cellId, attempt }: Attempt,
-): Promise<RunningCell | undefined> {
-  const [row] = await sql.query<RunningCell>(
-    `SELECT c.session_id, c.run_id, c.language, s.subject, s.agent, s.read_rights, c.dry_run, k.roles,
-       s.parent_agents, s.keyring_id, coalesce(k.attributes, '{}') AS attributes
-     FROM cells c JOIN sessions s ON s.id = c.session_id
-       LEFT JOIN api_keys k ON k.id = c.key_id AND k.revoked_at IS NULL
-     WHERE c.tenant = $1 AND c.id = $2 AND c.attempts = $3 AND c.status = 'running'
-       AND c.fence = s.fence AND ${LIVE_OWNER} IS NOT NULL`,
-    [sql.tenant, cellId, attempt],
+/** Who each cell acts for; nothing unless that attempt is running on the session's live owner. */
+export async function identify(sql: Sql, attempts: Attempt[]): Promise<(RunningCell | undefined)[]> {
+  const rows = await sql.query<{ cell: RunningCell | null }>(
+    `SELECT (
+       SELECT json_build_object(
+         'sessionId', c.session_id, 'runId', c.run_id, 'language', c.language, 'dryRun', c.dry_run,
+         'subject', s.subject, 'agent', s.agent, 'readRights', s.read_rights,
+         'parentAgents', s.parent_agents, 'keyringId', s.keyring_id,
+         'roles', k.roles, 'attributes', coalesce(k.attributes, '{}'))
+       FROM cells c JOIN sessions s ON s.id = c.session_id
+         LEFT JOIN api_keys k ON k.id = c.key_id AND k.revoked_at IS NULL
+       WHERE c.tenant = $1 AND c.id = asked.id AND c.attempts = asked.attempt
+         AND c.status = 'running' AND c.fence = s.fence AND ${LIVE_OWNER} IS NOT NULL
+     ) AS cell
+     FROM unnest((SELECT $2::uuid[]), (SELECT $3::integer[])) WITH ORDINALITY AS asked (id, attempt, place)
+     ORDER BY place`,
+    [sql.tenant, attempts.map(({ cellId }) => cellId), attempts.map(({ attempt }) => attempt)],
   );
-  return row;
+  return rows.map(({ cell }) => cell ?? undefined);
 }

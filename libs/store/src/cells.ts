@@ -67,12 +67,17 @@ export const CELL_COLUMNS = `c.id, c.session_id, c.run_id, c.number, s.subject, 
   EXISTS (SELECT FROM calls WHERE cell_id = c.id AND kind = 'write') AS has_writes`;
 const CELLS = 'cells c JOIN sessions s ON s.id = c.session_id';
 
-/** Queues a cell, and says which live worker owns its session. Nothing if the session has ended. */
+export interface Queued {
+  /** The live worker that owns the cell's session. */
+  ownerId: string | null;
+}
+
+/** Nothing if the session has ended. */
 export async function insert(
   sql: Sql,
   cell: NewCellRow,
-): Promise<{ ownerId: string | null } | undefined> {
-  const [row] = await sql.query<{ ownerId: string | null }>(
+): Promise<Queued | undefined> {
+  const [row] = await sql.query<Queued>(
     `WITH s AS (
        UPDATE sessions SET cell_count = cell_count + 1
        WHERE tenant = $1 AND id = $2 AND end_reason IS NULL RETURNING cell_count, worker_id, file_ids

@@ -113,15 +113,16 @@ export function isOutage(error: unknown): boolean {
   return error.code === 'database_unavailable' || isOutage(error.cause);
 }
 
-const statementNames = new Map<string, string>();
+const statements = new Map<string, { name: string; keys?: string[] }>();
 
 async function run<Row>(client: pg.PoolClient, text: string, values?: unknown[]): Promise<Row[]> {
   // Query texts are constants, so naming them makes each connection plan each one once.
-  if (!statementNames.has(text)) statementNames.set(text, `bx${statementNames.size}`);
-  const name = values && statementNames.get(text);
+  const statement = statements.get(text) ?? { name: `bx${statements.size}` };
+  statements.set(text, statement);
+  const name = values && statement.name;
   try {
     const { rows, fields } = await client.query({ name, text, values, rowMode: 'array' });
-    const keys = fields.map((field) => camelCase(field.name));
+    const keys = (statement.keys ??= fields.map((field) => camelCase(field.name)));
     return rows.map((row) => Object.fromEntries(keys.map((key, i) => [key, row[i]])) as Row);
   } catch (error) {
     rethrow(error);

@@ -18,3 +18,6 @@ export * as reservations from './reservations.js';
 export * as files from './files.js';
 export * as connectorStates from './connector-states.js';
 export * as connectorTokens from './connector-tokens.js';
+export * as finishedReads from './finished-reads.js';
+export { Batches } from './batches.js';
+export { binaryArray } from './binary-array.js';

@@ -3,19 +3,6 @@ import type { Sql } from './database.js';
 
 const EVENTS_PER_READ = 50;
 
-export async function appendTurn(
-  sql: Sql,
-  run: { id: string; sessionId: string },
-  turn: object,
-): Promise<void> {
-  await sql.query('INSERT INTO turns (tenant, session_id, run_id, body) VALUES ($1, $2, $3, $4)', [
-    sql.tenant,
-    run.sessionId,
-    run.id,
-    JSON.stringify(turn),
-  ]);
-}
-
 /** A session's whole conversation, over all its runs. */
 export async function conversation<Turn>(sql: Sql, sessionId: string): Promise<Turn[]> {
   const rows = await sql.query<{ body: Turn }>(

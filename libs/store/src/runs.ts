@@ -3,7 +3,7 @@ import {
   type ChildRun,
   type Failure,
   type Figure,
-  hasEnded,
+  hasEnded, type RunEvent,
   type RunQuery,
   type RunSummary,
   type Status,
@@ -220,13 +220,37 @@ export async function release(sql: Sql, { runId, leaseId }: Lease): Promise<void
   );
 }
 
-export async function update(sql: Sql, { id, status, progress }: RunRow): Promise<void> {
-  await sql.query(
-    `UPDATE runs SET status = $3, progress = $4, ended_at = CASE WHEN $5 THEN now() END,
-       tokens = $6
-     WHERE tenant = $1 AND id = $2`,
-    [sql.tenant, id, status, JSON.stringify(progress), hasEnded(status), progress.budgetedTokens],
+export interface Step {
+  /** Without it, the run's status and progress stay as they are. */
+  run?: RunRow;
+  turn?: object;
+  events: RunEvent[];
+}
+
+/** Stores all of a step and renews the lease, or stores nothing if the lease is lost. */
+export async function advance(sql: Sql, lease: Lease, { run, turn, events }: Step): Promise<boolean> {
+  const rows = await sql.query(
+    `WITH held AS (
+       UPDATE runs SET lease_until = now() + ${LEASE}, status = coalesce($4, status),
+         progress = coalesce($5, progress), ended_at = CASE WHEN $6 THEN now() END,
+         tokens = coalesce($7, tokens)
+       WHERE tenant = $1 AND id = $2 AND lease_id = $3 AND ended_at IS NULL RETURNING session_id
+     ), turn AS (
+       INSERT INTO turns (tenant, session_id, run_id, body)
+       SELECT $1, session_id, $2, $8 FROM held WHERE $8::json IS NOT NULL
+     ), events AS (
+       INSERT INTO run_events (tenant, run_id, seq, body)
+       SELECT $1, $2, (SELECT coalesce(max(seq), 0) FROM run_events WHERE run_id = $2) + place, body
+       FROM held, unnest((SELECT $9::json[])) WITH ORDINALITY AS added (body, place)
+     )
+     SELECT FROM held`,
+    [
+      ...[sql.tenant, lease.runId, lease.leaseId, run?.status, run && JSON.stringify(run.progress)],
+      ...[run && hasEnded(run.status), run?.progress.budgetedTokens, turn && JSON.stringify(turn)],
+      events.map((event) => JSON.stringify(event)),
+    ],
   );
+  return rows.length > 0;
 }
 
 /** Shows a run, and those that wait for it, as running again once they wait for no person. */

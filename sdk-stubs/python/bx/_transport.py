@@ -1,15 +1,13 @@
 """JSON-RPC 2.0 to the proxy, one message per line. This socket is the sandbox's only way out."""
 
-import socket
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from bx import _clock
+from bx import _clock, _connections
 from bx._decoding import Decoder
 from bx._encoding import encode, to_bytes
 from bx._errors import Error
 
-SOCKET_PATH = "/run/bx/rpc"
 MAX_REQUEST_BYTES = 1024 * 1024
 
 
@@ -22,33 +20,29 @@ def request(method: str, params: Mapping[str, Any]) -> Any:
     if len(message) > MAX_REQUEST_BYTES:
         raise Error("too_large", f"The arguments take {len(message):,} bytes; the limit is 1 MB")
 
-    # A connection of its own keeps each request safe from other threads and from forks.
     try:
-        with socket.socket(socket.AF_UNIX) as connection:
-            connection.connect(SOCKET_PATH)
-            connection.sendall(message + b"\n")
-            return read_result(connection)
+        with _connections.send(message + b"\n") as lines:
+            return read_result(lines)
     except (ConnectionError, FileNotFoundError) as error:
         raise Error("proxy_unavailable", f"The proxy cannot be reached: {error.strerror}") from None
 
 
-def read_result(connection: socket.socket) -> Any:
+def read_result(lines: Iterable[bytes]) -> Any:
     """A long list arrives as `rows` notifications; code sees none of it unless it ends well."""
     streamed: list[Any] = []
     decoder = Decoder()
-    with connection.makefile("rb") as lines:
-        for line in lines:
-            if not line.endswith(b"\n"):
-                break
-            message = decoder.decode(line)
-            if message.get("method") == "rows":
-                streamed += message["params"]["rows"]
-            elif "error" in message:
-                raise to_error(message["error"])
-            elif streamed:
-                return decoder.finish(streamed + message["result"]["rows"])
-            else:
-                return decoder.finish(message["result"])
+    for line in lines:
+        if not line.endswith(b"\n"):
+            break
+        message = decoder.decode(line)
+        if message.get("method") == "rows":
+            streamed += message["params"]["rows"]
+        elif "error" in message:
+            raise to_error(message["error"])
+        elif streamed:
+            return decoder.finish(streamed + message["result"]["rows"])
+        else:
+            return decoder.finish(message["result"])
     raise Error("proxy_unavailable", "The proxy closed the connection before it answered")
 
 

@@ -12,6 +12,7 @@ export interface EvalOptions extends Output {
   baseline?: boolean;
   config?: string;
   maxTurns: number;
+  jobs: number;
   minSuccess?: number;
 }
 
@@ -25,7 +26,7 @@ export async function evalSuite(file: string, options: EvalOptions): Promise<voi
     : evaluation.codeSolver(client, agent);
 
   const outcomes: evaluation.Outcome[] = [];
-  for await (const outcome of evaluation.evaluate(questions, solver)) {
+  for await (const outcome of evaluation.evaluate(questions, solver, options.jobs)) {
     outcomes.push(outcome);
     console.error(plain(describeOutcome(outcome)));
   }

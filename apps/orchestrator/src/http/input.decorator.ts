@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { IdempotentRequest, Identity } from '@bx/access';
 import { describeIssue } from '@bx/config';
-import { BxError } from '@bx/errors';
+import { ABORTED, BxError } from '@bx/errors';
 import type { Caller } from '@bx/policy';
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
@@ -67,7 +67,7 @@ function checked(context: ExecutionContext): PublicRequest {
   const gone = new AbortController();
   const { raw } = context.switchToHttp().getResponse<FastifyReply>();
   if (raw.closed) gone.abort();
-  else raw.once('close', () => gone.abort());
+  else raw.once('close', () => gone.abort(ABORTED));
 
   return { id: id?.toLowerCase() ?? '', params, body, query, signal: gone.signal };
 }

@@ -37,6 +37,14 @@ export function interpretReply(reply: ModelReply, acting: Acting, turns: Turn[])
   if (reply.ending === 'paused') return unusable('paused without acting', 'Continue.');
 
   const blocks = mode === 'fence' ? findCodeBlocks(text, languages) : undefined;
+  if (blocks?.cells.length && blocks.cells.every(({ code }) => holdsOnlyComments(code))) {
+    // Some models end every reply with a block, even one that says "no code needed".
+    if (blocks.lead && hasRunCell(turns)) return answer(blocks.lead);
+    return unusable(
+      'held a block with only comments',
+      'That block has nothing to run. Write code, or give the answer in words, with no block.',
+    );
+  }
   if (blocks?.cells.length) {
     const actions = limited(blocks.cells.map((cell) => ({ ...cell, cellId: randomUUID() })));
     return {
@@ -57,7 +65,7 @@ export function interpretReply(reply: ModelReply, acting: Acting, turns: Turn[])
       `Your code did not run. ${howToAct(acting)}`,
     );
   }
-  if (text) return { kind: 'answer', turn: { kind: 'reply', text, actions: [] } };
+  if (text) return answer(text);
   return unusable(
     'held neither code nor an answer',
     'Your reply was empty. Write code, or give the answer.',
@@ -69,6 +77,14 @@ function hasRunCell(turns: Turn[]): boolean {
   return sinceGoal(turns).some(
     (turn) => turn.kind === 'reply' && turn.actions[0] && !turn.actions[0].problem,
   );
+}
+
+function holdsOnlyComments(code: string): boolean {
+  return code.split('\n').every((line) => /^\s*(#|\/\/|$)/.test(line));
+}
+
+function answer(text: string): Meaning {
+  return { kind: 'answer', turn: { kind: 'reply', text, actions: [] } };
 }
 
 function unusable(problem: string, correction: string): Meaning {

@@ -88,27 +88,32 @@ export class Guard {
   }
 
   private async timed<T>({ signal, notAfter }: Invocation, attempt: Attempt<T>): Promise<T> {
-    const timeout = new AbortController();
+    // AbortSignal.any costs more than the rest of this class together.
+    const stop = new AbortController();
+    const abort = (): void => stop.abort();
+    signal?.addEventListener('abort', abort);
     let timer: NodeJS.Timeout | undefined;
     const start = (): AbortSignal => {
       if (notAfter !== undefined && Date.now() > notAfter) {
         throw new NotSentError('upstream_error', 'The time for sending this again has passed.');
       }
-      timer ??= setTimeout(() => timeout.abort(), this.settings.timeoutMs);
-      return signal ? AbortSignal.any([timeout.signal, signal]) : timeout.signal;
+      timer ??= setTimeout(abort, this.settings.timeoutMs);
+      if (signal?.aborted) abort();
+      return stop.signal;
     };
 
     try {
       return await attempt(start);
     } catch (error) {
       if (signal?.aborted) throw cancelled();
-      if (timeout.signal.aborted) throw this.timedOut();
+      if (stop.signal.aborted) throw this.timedOut();
       if (error instanceof BxError) throw error;
       const message = `The ${this.name} system is unavailable: ${rootMessageOf(error)}`;
       const { mayHaveActed, isTransient } = networkFacts(error);
       throw new UpstreamError(message, { mayHaveActed: mayHaveActed && !!timer, isTransient });
     } finally {
       clearTimeout(timer);
+      signal?.removeEventListener('abort', abort);
     }
   }
 }

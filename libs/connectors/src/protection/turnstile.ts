@@ -1,6 +1,6 @@
 import type { ProtectionSettings } from '@bx/config';
 import { loggable, repeat } from '@bx/platform';
-import { connectorStates, type Sql } from '@bx/store';
+import { Batches, connectorStates, type Sql } from '@bx/store';
 import type { ConnectorHost } from '../connector-host.js';
 import { NotSentError } from '../connector.js';
 
@@ -31,6 +31,10 @@ export function turnedOff(connector: string): NotSentError {
 export class Turnstile {
   private readonly sql: Sql;
   private readonly wakeupId: string;
+  /** Without limits nothing is counted, so requests that are made at once share one look. */
+  private readonly looks = new Batches<null, connectorStates.Turn>(async (_line, { length }) =>
+    Array<connectorStates.Turn>(length).fill(await this.takeTurn()),
+  );
   private leaving: Promise<unknown> = Promise.resolve();
   private lastInLine: Promise<unknown> = Promise.resolve();
 
@@ -47,7 +51,10 @@ export class Turnstile {
   async enter(stopWaiting?: AbortSignal): Promise<Leave> {
     const deadline = performance.now() + this.settings.maxWaitMs;
     const { rateLimit, maxConcurrent } = this.settings;
-    if (rateLimit.length === 0 && !maxConcurrent) return this.awaitTurn(deadline, stopWaiting);
+    if (rateLimit.length === 0 && !maxConcurrent) {
+      const { verdict, number } = await this.looks.add(this.name, null);
+      return verdict === 'go' ? this.hold(number) : this.awaitTurn(deadline, stopWaiting);
+    }
 
     // Only the first in line asks Postgres. Those ahead have earlier deadlines.
     const ahead = this.lastInLine;
@@ -75,12 +82,12 @@ export class Turnstile {
   private async awaitTurn(deadline: number, stopWaiting?: AbortSignal): Promise<Leave> {
     for (;;) {
       const woken = Promise.withResolvers<void>();
-      const stopListening = this.host.platform.wakeups.on(this.wakeupId, woken.resolve);
+      const stopListening = this.host.platform.wakeups.on(this.wakeupId, () => woken.resolve());
       let timer: NodeJS.Timeout | undefined;
       try {
         // The last chance must not be lost to a place that this proxy is already giving back.
         if (performance.now() >= deadline) await this.leaving;
-        const turn = await connectorStates.takeTurn(this.sql, this.name, this.settings, LEASE_MS);
+        const turn = await this.takeTurn();
         if (turn.verdict === 'go') return this.hold(turn.number);
         if (turn.verdict === 'off') throw turnedOff(this.name);
 
@@ -96,6 +103,10 @@ export class Turnstile {
         stopListening();
       }
     }
+  }
+
+  private takeTurn(): Promise<connectorStates.Turn> {
+    return connectorStates.takeTurn(this.sql, this.name, this.settings, LEASE_MS);
   }
 
   private hold(number: number): Leave {

@@ -104,19 +104,21 @@ export class Masker {
 
   private visitObject(object: JsonObject, place: Place): JsonObject {
     let headers: string[][] | undefined;
-    const entries = Object.entries(object).map(([key, item]): [string, Json] => {
+    const masked: JsonObject = {};
+    // This runs for every field of every row, where Object.entries would triple the time.
+    for (const key in object) {
+      const item = object[key] ?? null;
       const child = this.child(place, key);
-      const { shownName } = child;
-      if (shownName !== key) this.note(place);
+      if (child.shownName !== key) this.note(place);
       const named = child.isLabelled && this.labelOf(object, place);
-      if (named) return [shownName, this.visit(item, named)];
-      if (child.rule || !Array.isArray(item) || !item.some((row) => Array.isArray(row))) {
-        return [shownName, this.visit(item, child)];
+      if (!named && !child.rule && Array.isArray(item) && item.some((row) => Array.isArray(row))) {
+        const found = (headers ??= tableHeaders(object));
+        setMember(masked, child.shownName, item.map((row) => this.visitRow(row, found, child)));
+      } else {
+        setMember(masked, child.shownName, this.visit(item, named || child));
       }
-      const found = (headers ??= tableHeaders(object));
-      return [shownName, item.map((row) => this.visitRow(row, found, child))];
-    });
-    return Object.fromEntries(entries);
+    }
+    return masked;
   }
 
   /** In a table, a cell's field is named by its position in the header. */
@@ -178,6 +180,12 @@ export class Masker {
     }
     return place;
   }
+}
+
+/** Assigning to `__proto__` would change the object's prototype instead. */
+function setMember(object: JsonObject, key: string, value: Json): void {
+  if (key !== '__proto__') object[key] = value;
+  else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
 function isJson(text: string): boolean {

@@ -8,7 +8,7 @@ import { atEnd, scratchDir } from '../../../../test/support/scratch.js';
 import { startDriver } from '../drivers.js';
 import type { DriverOptions } from '../sandbox.js';
 
-const gvisor = { runsc: process.env.BX_RUNSC ?? 'runsc', warmSandboxes: 1 };
+const gvisor = { runsc: process.env.BX_RUNSC ?? 'runsc' };
 
 function start(options: Partial<DriverOptions>) {
   const python = process.env.BX_PYTHON ?? 'python3';
@@ -16,6 +16,7 @@ function start(options: Partial<DriverOptions>) {
     socketDir: scratchDir(),
     python,
     cgroup: 'auto',
+    warmSandboxes: 1,
     gvisor,
     ...options,
   });

@@ -4,15 +4,13 @@ import { PooledDriver } from '../pooled-driver.js';
 import { PythonRuntime } from '../python-runtime.js';
 import type { DriverOptions, SandboxDriver } from '../sandbox.js';
 import { giveToParentsOwner } from '../socket-folders.js';
+import { DEFAULT_WARM_SANDBOXES, WarmPool } from '../warm-pool.js';
 import { GvisorKernel } from './gvisor-kernel.js';
 import { Runsc } from './runsc.js';
-import { WarmPool } from './warm-pool.js';
-
-const DEFAULTS = { runsc: 'runsc', warmSandboxes: 2 };
 
 /** One runsc sandbox for each Python session, from a warm pool. */
 export async function startGvisorDriver(options: DriverOptions): Promise<SandboxDriver> {
-  const { gvisor = DEFAULTS } = options;
+  const { gvisor = { runsc: 'runsc' }, warmSandboxes = DEFAULT_WARM_SANDBOXES } = options;
   await Runsc.assertInstalled(gvisor);
   if (process.getuid?.() !== 0) {
     throw new BxError('sandbox_unavailable', 'The gvisor driver needs its worker to run as root.');
@@ -29,7 +27,8 @@ export async function startGvisorDriver(options: DriverOptions): Promise<Sandbox
   return new PooledDriver(python, options.socketDir, (folder) => {
     giveToParentsOwner(folder);
     const runsc = new Runsc(gvisor);
-    const pool = new WarmPool(gvisor.warmSandboxes, (signal) =>
+    // Its sandboxes have seen no tenant, so any may take one.
+    const pool = new WarmPool(warmSandboxes, (signal) =>
       GvisorKernel.start({ runsc, python, limiter }, folder, signal),
     );
     return {

@@ -2,11 +2,13 @@ import { chooseLimiter } from '../limits/choose-limiter.js';
 import { PooledDriver } from '../pooled-driver.js';
 import { PythonRuntime } from '../python-runtime.js';
 import type { DriverOptions, SandboxDriver } from '../sandbox.js';
+import { DEFAULT_WARM_SANDBOXES } from '../warm-pool.js';
 import { inBubblewrap } from './bubblewrap.js';
 import { TenantPool } from './tenant-pool.js';
 
 /** Python sandboxes as forks of a per-tenant template, each in Linux namespaces of its own. */
 export async function startNamespacesDriver(options: DriverOptions): Promise<SandboxDriver> {
+  const { warmSandboxes = DEFAULT_WARM_SANDBOXES } = options;
   const python = await PythonRuntime.find(options);
   const syscallFilter = await python.syscallFilter();
   const limiter = chooseLimiter(options.cgroup);
@@ -15,6 +17,6 @@ export async function startNamespacesDriver(options: DriverOptions): Promise<San
     name: 'namespaces',
     limits: limiter.name,
     launch: (program) => inBubblewrap(program, { syscallFilter }),
-    pythonPool: (folder) => new TenantPool(python, folder, limiter),
+    pythonPool: (folder) => new TenantPool(python, folder, limiter, warmSandboxes),
   }));
 }

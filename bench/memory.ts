@@ -1,0 +1,22 @@
+import { descendantsOf, procField } from '@bx/sandbox';
+
+/** A process and its descendants, but not a private Postgres or Redis. */
+export function familyOf(pid: number): number[] {
+  const isServer = (one: number): boolean =>
+    /^(postgres|redis|valkey)/.test(procField(one, 'status', 'Name') ?? '');
+  return [pid, ...descendantsOf(pid).filter((one) => !isServer(one))];
+}
+
+/** Proportional set size: a page that several processes share is split between them. */
+export function pssMb(pids: number[]): number {
+  return pids.reduce((sum, pid) => sum + megabytes(procField(pid, 'smaps_rollup', 'Pss')), 0);
+}
+
+/** The most that a process has had resident since it started. */
+export function peakMb(pid: number): number {
+  return megabytes(procField(pid, 'status', 'VmHWM'));
+}
+
+function megabytes(kilobytes = '0'): number {
+  return parseInt(kilobytes) / 1024;
+}

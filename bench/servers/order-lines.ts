@@ -1,0 +1,4 @@
+import { ORDER_LINES, orderLineAt } from '../order-lines.js';
+import { serveRows } from './serve.js';
+
+serveRows(ORDER_LINES, orderLineAt);

@@ -1,0 +1,99 @@
+import { readFileSync } from 'node:fs';
+import type { AuditExportQuery, AuditFilter } from '@bx/api';
+import { auditLogOf, type FilledLog } from './audit-log-of.js';
+import { median, verdict } from '../figures.js';
+import type { Rig } from '../rig.js';
+
+const ROUNDS = 40;
+const PAGE = 50;
+
+/** Each filter, and how many records its first page must have. */
+const FILTERS: Record<string, [(log: FilledLog) => AuditFilter, number]> = {
+  time: [({ midway }) => midway, PAGE],
+  person: [() => ({ subject: 'person7' }), PAGE],
+  'person, long gone': [() => ({ subject: 'leaver' }), PAGE],
+  agent: [() => ({ agent: 'agent7' }), PAGE],
+  operation: [() => ({ operation: 'erp.operation7' }), PAGE],
+  outcome: [() => ({ outcome: 'denied' }), PAGE],
+  'agent and outcome': [() => ({ agent: 'agent0', outcome: 'denied' }), PAGE],
+  'time and agent': [({ midway }) => ({ ...midway, agent: 'agent7' }), PAGE],
+  'business id': [() => ({ businessId: '4711' }), 10],
+};
+
+/** Each resolves to how many records it went through. */
+const WHOLE_LOG: Record<string, (log: FilledLog) => Promise<number>> = {
+  'export as JSON Lines': (log) => countExported(log, 'jsonl'),
+  'export as CSV': (log) => countExported(log, 'csv'),
+  verify: async ({ client }) => (await client.verifyAudit()).records,
+};
+
+export async function audit(rig: Rig): Promise<boolean> {
+  console.log('\nThe audit log with 100,000 records and with a million');
+  const logs = [await auditLogOf(rig, 100_000), await auditLogOf(rig, 1_000_000)] as const;
+  const [slowdown, growth] = [await comparePages(...logs), await compareMemory(...logs)];
+  return [
+    verdict('a page in at most twice the time', slowdown <= 2),
+    verdict('ten times the records in at most 1.25 times the memory', growth <= 1.25),
+  ].every(Boolean);
+}
+
+/** The two logs take turns, so that whatever else the machine does slows both. */
+async function comparePages(small: FilledLog, large: FilledLog): Promise<number> {
+  const rows = new Map<string, { ratio: number }>();
+  for (const [name, [filterFor, expected]] of Object.entries(FILTERS)) {
+    const times = new Map([small, large].map((log) => [log, [] as number[]]));
+    for (let turn = 0; turn < ROUNDS; turn++) {
+      for (const [log, taken] of times) {
+        const start = performance.now();
+        const { items } = await log.client.auditPage({ ...filterFor(log), order: 'newest', limit: PAGE });
+        taken.push(performance.now() - start);
+        if (items.length !== expected) throw new Error(`${name} found ${items.length} records`);
+      }
+    }
+    const [few = NaN, many = NaN] = [...times.values()].map(median);
+    const row = { '100,000: ms': round(few), '1,000,000: ms': round(many), ratio: round(many / few) };
+    rows.set(name, row);
+  }
+  console.table(Object.fromEntries(rows));
+  return Math.max(...rows.values().map(({ ratio }) => ratio));
+}
+
+async function compareMemory(small: FilledLog, large: FilledLog): Promise<number> {
+  const rows = new Map<string, { ratio: number }>();
+  for (const [name, work] of Object.entries(WHOLE_LOG)) {
+    const [few, many] = [await measure(small, work), await measure(large, work)];
+    const row = {
+      '100,000: peak MB': few.peakMb,
+      '1,000,000: peak MB': many.peakMb,
+      ratio: round(many.peakMb / few.peakMb),
+      '1,000,000: s': many.seconds,
+    };
+    rows.set(name, row);
+  }
+  console.table(Object.fromEntries(rows));
+  return Math.max(...rows.values().map(({ ratio }) => ratio));
+}
+
+/** The peak is of the server's resident memory. */
+async function measure(log: FilledLog, work: (log: FilledLog) => Promise<number>): Promise<{ peakMb: number; seconds: number }> {
+  let peakKb = 0;
+  const sampling = setInterval(() => {
+    const status = readFileSync(`/proc/${log.pid}/status`, 'utf8');
+    peakKb = Math.max(peakKb, Number(/VmRSS:\s+(\d+)/.exec(status)?.[1]));
+  }, 50);
+  const start = performance.now();
+  const records = await work(log).finally(() => clearInterval(sampling));
+  if (records < log.records) throw new Error(`Only ${records} of ${log.records} records came`);
+  return { peakMb: Math.round(peakKb / 1024), seconds: round((performance.now() - start) / 1000) };
+}
+
+async function countExported({ client }: FilledLog, format: AuditExportQuery['format']): Promise<number> {
+  const { body } = await client.exportAudit({ format });
+  let lines = 0;
+  for await (const text of body?.pipeThrough(new TextDecoderStream()) ?? []) lines += text.split('\n').length - 1;
+  return lines;
+}
+
+function round(value: number): number {
+  return Number(value.toFixed(2));
+}

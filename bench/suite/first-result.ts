@@ -1,0 +1,46 @@
+import type { BxClient } from '@bx/client';
+import { AGENT, resultOf } from '../cells.js';
+import { compare, interleave, timed, verdict } from '../figures.js';
+import type { Rig } from '../rig.js';
+
+export const FIRST_PANDAS_CELL =
+  'import pandas as pd\nint(pd.DataFrame({"k": [1, 1, 2], "v": [20, 22, 5]}).groupby("k").v.sum().max())';
+const EXPECTED = '42';
+const ROUNDS = 20;
+const TARGETS = { warm: 40, empty: 15 };
+/** Enough for a new sandbox to have replaced the one that was taken. */
+const SETTLE_MS = { namespaces: 300, gvisor: 5000 };
+
+export async function firstResult(rig: Rig): Promise<boolean> {
+  const jupyter = rig.peer('jupyter_kernel');
+  const [warm, empty] = await Promise.all([
+    rig.up('bare'),
+    rig.up('bare', { BX_WARM_SANDBOXES: '0' }),
+  ]);
+  console.log(`New session to first pandas result: ${ROUNDS} rounds`);
+
+  const settleMs = rig.driver === 'gvisor' ? SETTLE_MS.gvisor : SETTLE_MS.namespaces;
+  const times = await interleave(
+    { rounds: ROUNDS, warmUps: 3, settleMs },
+    {
+      Jupyter: () => jupyter.time(FIRST_PANDAS_CELL, EXPECTED),
+      bx: () => timeNewSession(warm.bx),
+      'bx, warm pool empty': () => timeNewSession(empty.bx),
+    },
+  );
+  const ratios = compare(times, 'times as fast');
+  return [
+    verdict(`${TARGETS.warm} times as fast`, ratios.bx >= TARGETS.warm),
+    verdict(`${TARGETS.empty} with no warm pool`, ratios['bx, warm pool empty'] >= TARGETS.empty),
+  ].every(Boolean);
+}
+
+async function timeNewSession(bx: BxClient): Promise<number> {
+  let id = '';
+  const ms = await timed(EXPECTED, async () => {
+    ({ id } = await bx.createSession(AGENT));
+    return resultOf(bx, id, FIRST_PANDAS_CELL);
+  });
+  await bx.endSession(id);
+  return ms;
+}

@@ -1,0 +1,14 @@
+import { Batches, type calls, cellClaims, type Database } from '@bx/store';
+
+/** Finds out whom running cells act for. Calls that are made at once share one query. */
+export class Identities {
+  private readonly batches: Batches<calls.Attempt, cellClaims.RunningCell | undefined>;
+
+  constructor(db: Database) {
+    this.batches = new Batches((tenant, attempts) => cellClaims.identify(db.tenant(tenant), attempts));
+  }
+
+  find(tenant: string, attempt: calls.Attempt): Promise<cellClaims.RunningCell | undefined> {
+    return this.batches.add(tenant, attempt);
+  }
+}

@@ -1,0 +1,56 @@
+"""Connections to the proxy. Each serves one request at a time, so threads share nothing."""
+
+import contextlib
+import os
+import socket
+from collections.abc import Iterable, Iterator
+
+SOCKET_PATH = "/run/bx/rpc"
+READ_BYTES = 64 * 1024
+
+_idle: list[socket.socket] = []
+
+
+@contextlib.contextmanager
+def send(line: bytes) -> Iterator[Iterable[bytes]]:
+    """Yields the lines of the reply. The connection is used again only if all went well."""
+    connection = _take()
+    try:
+        connection.sendall(line)
+        with connection.makefile("rb", READ_BYTES) as lines:
+            yield lines
+    except BaseException:
+        connection.close()
+        raise
+    _idle.append(connection)
+
+
+def close_idle() -> None:
+    while _idle:
+        _idle.pop().close()
+
+
+def _take() -> socket.socket:
+    with contextlib.suppress(IndexError):
+        while not _is_open(connection := _idle.pop()):
+            connection.close()
+        return connection
+    connection = socket.socket(socket.AF_UNIX)
+    try:
+        connection.connect(SOCKET_PATH)
+    except OSError:
+        connection.close()
+        raise
+    return connection
+
+
+def _is_open(connection: socket.socket) -> bool:
+    """The proxy hangs up at the end of each cell."""
+    try:
+        connection.recv(1, socket.MSG_DONTWAIT | socket.MSG_PEEK)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+os.register_at_fork(after_in_child=close_idle)
