@@ -7,7 +7,11 @@ const TIMEOUT_MS = 60_000;
 type Tools = Record<string, (args: Record<string, string>) => Promise<unknown>>;
 
 /** Runs cells in a new session of @langchain/quickjs, whose tools answer in JSON text. */
-export async function timeLangChain(tools: Tools, cells: string[], expected: string): Promise<number> {
+export async function timeLangChain(
+  tools: Tools,
+  cells: string[],
+  expected: string,
+): Promise<number> {
   const session = new ReplSession('bench', {
     tools: Object.entries(tools).map(([name, call]) => {
       const invoke = async (args: Record<string, string>): Promise<string> =>

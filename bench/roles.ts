@@ -43,7 +43,10 @@ export async function startRoles(rig: Rig, settings: NodeJS.ProcessEnv = {}): Pr
   }
 
   const startWorker = async (): Promise<LineProcess> => (await serve('worker'))[0];
-  const [[orchestrator, line], [proxy]] = await Promise.all([serve('orchestrator'), serve('proxy')]);
+  const [[orchestrator, line], [proxy]] = await Promise.all([
+    serve('orchestrator'),
+    serve('proxy'),
+  ]);
   const processes = { orchestrator, proxy, worker: await startWorker() };
   return { bx: rig.client(line), databaseUrl, redisUrl, processes, startWorker };
 }

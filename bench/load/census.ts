@@ -5,12 +5,21 @@ import { familyOf, pssMb } from '../memory.js';
 import type { Roles } from '../roles.js';
 
 export type Census = Record<
-  'memory, MB' | 'descriptors' | 'sockets' | 'socket files' | 'processes' | 'cgroups' | 'Redis keys',
+  | 'memory, MB'
+  | 'descriptors'
+  | 'sockets'
+  | 'socket files'
+  | 'processes'
+  | 'cgroups'
+  | 'Redis keys',
   number
 >;
 
 /** What the three roles and their sandboxes hold. */
-export async function takeCensus({ processes, redisUrl }: Roles, socketDir: string): Promise<Census> {
+export async function takeCensus(
+  { processes, redisUrl }: Roles,
+  socketDir: string,
+): Promise<Census> {
   const pids = Object.values(processes).flatMap(({ pid }) => familyOf(pid));
   const descriptors = pids.flatMap(descriptorsOf);
   const groups = globSync(`/sys/fs/cgroup/**/bx-${processes.worker.pid}-*/cgroup.procs`);

@@ -6,7 +6,10 @@ export interface Tally {
 }
 
 /** Each caller starts its next piece of work as soon as the last has ended, until told to stop. */
-export async function keepBusy(callers: (() => Promise<number>)[], stop: AbortSignal): Promise<Tally> {
+export async function keepBusy(
+  callers: (() => Promise<number>)[],
+  stop: AbortSignal,
+): Promise<Tally> {
   const tally: Tally = { times: [], errors: [] };
   const loops = callers.map(async (work) => {
     while (!stop.aborted) {

@@ -19,7 +19,10 @@ const NOISE: Partial<Census> = { 'memory, MB': 0.1, descriptors: 0.01, sockets: 
 export async function soak(rig: Rig): Promise<boolean> {
   const roles = await startTenants(rig, { count: TENANTS, sandbox: { idleMs: IDLE_MS } });
   const callers = roles.tenants.flatMap(({ run }) =>
-    Array.from({ length: RUNS_AT_ONCE / TENANTS }, (_, n) => () => run({ leaveSession: n % 2 > 0 })),
+    Array.from(
+      { length: RUNS_AT_ONCE / TENANTS },
+      (_, n) => () => run({ leaveSession: n % 2 > 0 }),
+    ),
   );
   async function holdFor(ms: number): Promise<Tally & { census: Census }> {
     const tally = await keepBusy(callers, AbortSignal.timeout(ms));

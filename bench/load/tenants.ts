@@ -37,7 +37,11 @@ export async function startTenants(
     const keys = [{ subject: 'bench', secret: keyOf(name), roles: ['reader'] }];
     return [name, { ...one.tenants.bench, keys, ...(agents && { agents }) }];
   });
-  const config = { ...one, sandbox: { ...one.sandbox, ...sandbox }, tenants: Object.fromEntries(tenants) };
+  const config = {
+    ...one,
+    sandbox: { ...one.sandbox, ...sandbox },
+    tenants: Object.fromEntries(tenants),
+  };
   const file = join(rig.folder, 'bx.yaml');
   writeFileSync(file, JSON.stringify(config));
 

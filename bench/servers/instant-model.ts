@@ -18,8 +18,13 @@ function replyTo(messages: Message[]): string {
 
 serve((request, response) => {
   void json(request).then((body) => {
-    const delta = { role: 'assistant', content: replyTo((body as { messages: Message[] }).messages) };
+    const delta = {
+      role: 'assistant',
+      content: replyTo((body as { messages: Message[] }).messages),
+    };
     const chunk = JSON.stringify({ choices: [{ index: 0, delta, finish_reason: 'stop' }] });
-    response.setHeader('content-type', 'text/event-stream').end(`data: ${chunk}\n\ndata: [DONE]\n\n`);
+    response
+      .setHeader('content-type', 'text/event-stream')
+      .end(`data: ${chunk}\n\ndata: [DONE]\n\n`);
   });
 });

@@ -20,7 +20,10 @@ export interface FilledLog {
 
 /** `bx up` with a Postgres of its own, and a real chain of this many calls. */
 export async function auditLogOf(rig: Rig, records: number): Promise<FilledLog> {
-  const [config, dataDir] = [join(rig.folder, `${records}.yaml`), join(rig.folder, String(records))];
+  const [config, dataDir] = [
+    join(rig.folder, `${records}.yaml`),
+    join(rig.folder, String(records)),
+  ];
   writeFileSync(config, CONFIG);
   const bx = rig.bx(['up', '--config', config, '--port', '0', '--data-dir', dataDir]);
   const client = rig.client(await bx.nextLine());

@@ -45,13 +45,21 @@ async function comparePages(small: FilledLog, large: FilledLog): Promise<number>
     for (let turn = 0; turn < ROUNDS; turn++) {
       for (const [log, taken] of times) {
         const start = performance.now();
-        const { items } = await log.client.auditPage({ ...filterFor(log), order: 'newest', limit: PAGE });
+        const { items } = await log.client.auditPage({
+          ...filterFor(log),
+          order: 'newest',
+          limit: PAGE,
+        });
         taken.push(performance.now() - start);
         if (items.length !== expected) throw new Error(`${name} found ${items.length} records`);
       }
     }
     const [few = NaN, many = NaN] = [...times.values()].map(median);
-    const row = { '100,000: ms': round(few), '1,000,000: ms': round(many), ratio: round(many / few) };
+    const row = {
+      '100,000: ms': round(few),
+      '1,000,000: ms': round(many),
+      ratio: round(many / few),
+    };
     rows.set(name, row);
   }
   console.table(Object.fromEntries(rows));
@@ -75,7 +83,10 @@ async function compareMemory(small: FilledLog, large: FilledLog): Promise<number
 }
 
 /** The peak is of the server's resident memory. */
-async function measure(log: FilledLog, work: (log: FilledLog) => Promise<number>): Promise<{ peakMb: number; seconds: number }> {
+async function measure(
+  log: FilledLog,
+  work: (log: FilledLog) => Promise<number>,
+): Promise<{ peakMb: number; seconds: number }> {
   let peakKb = 0;
   const sampling = setInterval(() => {
     const status = readFileSync(`/proc/${log.pid}/status`, 'utf8');
@@ -87,10 +98,14 @@ async function measure(log: FilledLog, work: (log: FilledLog) => Promise<number>
   return { peakMb: Math.round(peakKb / 1024), seconds: round((performance.now() - start) / 1000) };
 }
 
-async function countExported({ client }: FilledLog, format: AuditExportQuery['format']): Promise<number> {
+async function countExported(
+  { client }: FilledLog,
+  format: AuditExportQuery['format'],
+): Promise<number> {
   const { body } = await client.exportAudit({ format });
   let lines = 0;
-  for await (const text of body?.pipeThrough(new TextDecoderStream()) ?? []) lines += text.split('\n').length - 1;
+  for await (const text of body?.pipeThrough(new TextDecoderStream()) ?? [])
+    lines += text.split('\n').length - 1;
   return lines;
 }
 

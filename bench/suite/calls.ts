@@ -53,7 +53,9 @@ async function inTurn(bx: BxClient, python: PythonPeer): Promise<boolean> {
 
 async function atOnce(bx: BxClient, python: PythonPeer): Promise<boolean> {
   console.log(`${CALLS} calls from each of ${SESSIONS} sessions at once: 5 rounds`);
-  const sessions = await Promise.all(Array.from({ length: SESSIONS }, () => bx.createSession(AGENT)));
+  const sessions = await Promise.all(
+    Array.from({ length: SESSIONS }, () => bx.createSession(AGENT)),
+  );
   const direct = `set(pool.starmap(add_order_ids, [(*address, ${CALLS})] * ${SESSIONS}, 1))`;
   const throughBx = async (): Promise<string> => {
     const results = await Promise.all(sessions.map(({ id }) => resultOf(bx, id, CELL)));

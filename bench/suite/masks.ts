@@ -11,14 +11,17 @@ const ROLES = ['plain', 'names', 'tokens', 'patterns'];
 
 /** One list, from the system to a Python cell, under roles from configs/people.yaml. */
 export async function masks(rig: Rig): Promise<boolean> {
-  const { bx } = await rig.up('people', { BENCH_ERP_URL: await rig.server('people', String(ROWS)) });
+  const { bx } = await rig.up('people', {
+    BENCH_ERP_URL: await rig.server('people', String(ROWS)),
+  });
   console.log(`A list of ${ROWS} rows under each kind of mask: ${ROUNDS} rounds`);
 
   const contenders: Record<string, () => Promise<number>> = {};
   for (const role of ROLES) {
     const holder = { subject: role, roles: [role], attributes: { region: 'EU' } };
     const client = rig.client(bx.url, (await bx.createKey(holder)).secret);
-    contenders[role] = () => timeFirstCell(client, CODE, `[${ROWS}, ${role === 'plain' ? ROWS : 0}]`);
+    contenders[role] = () =>
+      timeFirstCell(client, CODE, `[${ROWS}, ${role === 'plain' ? ROWS : 0}]`);
   }
   const ratios = compare(await interleave({ rounds: ROUNDS, settleMs: 3000 }, contenders));
   const isMet = Object.values(ratios).every((ratio) => ratio <= TARGET_RATIO);

@@ -41,7 +41,10 @@ ${SUMMARY}`;
     { rounds: 3, warmUps: 0, settleMs: 3000 },
     { '100,000': () => timeList(FEW), '1,000,000': () => timeList(MANY) },
   );
-  const isLinear = verdict('at most 12 times', compare(both)['1,000,000'] <= TARGETS.tenTimesTheRows);
+  const isLinear = verdict(
+    'at most 12 times',
+    compare(both)['1,000,000'] <= TARGETS.tenTimesTheRows,
+  );
   const peak = peakMb(roles.processes.proxy.pid);
   console.log(`The proxy's peak: ${peakBefore.toFixed()} MB before, ${peak.toFixed()} MB after.`);
   const isBounded = verdict('bounded memory', peak <= peakBefore * TARGETS.proxyGrowth);
@@ -54,7 +57,7 @@ async function sparesNeighbour(bx: BxClient, longList: () => Promise<unknown>): 
   const { id } = await bx.createSession(AGENT);
   async function timeCallsDuring(work: Promise<unknown>): Promise<number[]> {
     const times: number[] = [];
-    for (let isOver = false; !isOver; ) {
+    for (let isOver = false; !isOver;) {
       times.push(await timeCell(bx, id, 'len(bx.erp.get_lines(count=0))', '0'));
       isOver = await Promise.race([work.then(() => true), sleep(20, false)]);
     }

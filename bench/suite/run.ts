@@ -28,7 +28,9 @@ export async function run(rig: Rig): Promise<boolean> {
   const schedule = isGvisor
     ? { rounds: 10, settleMs: 2500 }
     : { rounds: ROUNDS, warmUps: 30, settleMs: 60 };
-  console.log(`A three-cell run with a scripted model that replies at once: ${schedule.rounds} rounds`);
+  console.log(
+    `A three-cell run with a scripted model that replies at once: ${schedule.rounds} rounds`,
+  );
   compare(
     await interleave(schedule, {
       smolagents: () => smolagents.time(inPython(''), supplier),

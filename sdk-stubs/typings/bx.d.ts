@@ -13,7 +13,8 @@ export interface BxError extends Error {
   details: Record<string, unknown>;
 }
 
-type ArgumentList<Arguments> = Record<string, never> extends Arguments ? [args?: Arguments] : [args: Arguments];
+type ArgumentList<Arguments> =
+  Record<string, never> extends Arguments ? [args?: Arguments] : [args: Arguments];
 
 export interface Operation<Arguments, Result> {
   (...args: ArgumentList<Arguments>): Promise<Result>;

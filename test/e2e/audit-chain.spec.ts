@@ -1,6 +1,13 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { auditQuerySchema } from '@bx/api';
-import { AuditLog, AuditSearch, deleteErasedPayloads, findRecord, updateIndex, verifyChain } from '@bx/audit';
+import {
+  AuditLog,
+  AuditSearch,
+  deleteErasedPayloads,
+  findRecord,
+  updateIndex,
+  verifyChain,
+} from '@bx/audit';
 import { startPostgres } from '@bx/local';
 import { checkSchema, Database, migrate } from '@bx/store';
 import { beforeAll, describe, expect, it, jest } from '@jest/globals';
@@ -116,23 +123,42 @@ describe('the audit chain', () => {
   });
 });
 
-const pageOf = (tenant: string, query: object) => new AuditSearch(db, tenant).page(auditQuerySchema.parse(query));
-const seqsOf = async (tenant: string, query: object) => (await pageOf(tenant, query)).items.map(({ seq }) => seq);
+const pageOf = (tenant: string, query: object) =>
+  new AuditSearch(db, tenant).page(auditQuerySchema.parse(query));
+const seqsOf = async (tenant: string, query: object) =>
+  (await pageOf(tenant, query)).items.map(({ seq }) => seq);
 
 describe('a search by business id', () => {
   const [sessionId, tenant] = [randomUUID(), 'ids'];
-  const call = (scope = {}) => ({ tenant, subject: 'ana', sessionId, callId: randomUUID(), ...scope });
+  const call = (scope = {}) => ({
+    tenant,
+    subject: 'ana',
+    sessionId,
+    callId: randomUUID(),
+    ...scope,
+  });
 
   beforeAll(async () => {
     const log = new AuditLog(db);
-    const [write, list, unended] = [call(), call({ sessionId: randomUUID(), subject: 'bo' }), call()];
+    const [write, list, unended] = [
+      call(),
+      call({ sessionId: randomUUID(), subject: 'bo' }),
+      call(),
+    ];
     const named = { operation: 'erp.update_order', payload: { arguments: { id: 4711 } } };
-    const rows = { kind: 'call.chunk', payload: { rows: [{ order_id: 4711, ref: 'PO-9' }] } } as const;
+    const rows = {
+      kind: 'call.chunk',
+      payload: { rows: [{ order_id: 4711, ref: 'PO-9' }] },
+    } as const;
     await log.append(write, { kind: 'call.intent', ...named });
     await log.append(write, { kind: 'call', ...named });
     await log.append(list, rows);
     await log.append(list, rows);
-    await log.append(list, { kind: 'call', operation: 'erp.get_orders', payload: { arguments: {} } });
+    await log.append(list, {
+      kind: 'call',
+      operation: 'erp.get_orders',
+      payload: { arguments: {} },
+    });
     await log.append(unended, rows);
     await log.append(call(), { kind: 'call', payload: { result: { id: 47110, qty: 4711 } } });
     await log.append(call({ tenant: 'other' }), { kind: 'call', payload: { result: 'PO-10' } });
@@ -154,7 +180,9 @@ describe('a search by business id', () => {
     await new AuditLog(db).append(call(), { kind: 'session.erased', detail: { from: 1 } });
     await deleteErasedPayloads(db.tenant(tenant), sessionId);
     expect(await seqsOf(tenant, { businessId: '4711' })).toEqual([5]);
-    const { rows } = await superuser.query(`SELECT seq::int FROM audit_mentions WHERE tenant = 'ids' ORDER BY seq`);
+    const { rows } = await superuser.query(
+      `SELECT seq::int FROM audit_mentions WHERE tenant = 'ids' ORDER BY seq`,
+    );
     expect(rows).toEqual([{ seq: 3 }, { seq: 4 }]);
   });
 });
@@ -180,7 +208,9 @@ describe('a search by time', () => {
     const during = (period: object) => seqsOf(tenant, { agent: 'a499', ...period });
     expect(await during({ to: '2026-03-01' })).toEqual([500, 1000, 4500]);
     expect(await during({ from: '2026-03-04', order: 'newest' })).toEqual([5000, 4000, 3500]);
-    expect(await during({ from: '2026-03-02T20:00:00+08:00', to: '2026-03-03T12:00:00Z' })).toEqual([1500, 2000]);
+    expect(await during({ from: '2026-03-02T20:00:00+08:00', to: '2026-03-03T12:00:00Z' })).toEqual(
+      [1500, 2000],
+    );
     expect(await during({ from: '2027-01-01' })).toEqual([]);
   });
 });
@@ -192,7 +222,7 @@ describe('paging', () => {
   ])('from the %s record ends, though the chain grows with each page', async (order, expected) => {
     const tenant = await chainOf(4);
     const seen = [];
-    for (let cursor: string | null = ''; cursor !== null; ) {
+    for (let cursor: string | null = ''; cursor !== null;) {
       const page = await pageOf(tenant, { order, limit: 1, cursor });
       seen.push(...page.items.map(({ seq }) => seq));
       await new AuditLog(db).append({ tenant, subject: 'aud' }, { kind: 'audit.read' });

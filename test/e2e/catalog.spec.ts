@@ -48,9 +48,16 @@ beforeAll(async () => {
     if (url.pathname.startsWith('/scans')) {
       return void response.writeHead(200, { 'content-type': 'image/png' }).end('scan');
     }
-    return ORDERS.slice(Number(url.searchParams.get('offset'))).slice(0, Number(url.searchParams.get('limit')));
+    return ORDERS.slice(Number(url.searchParams.get('offset'))).slice(
+      0,
+      Number(url.searchParams.get('limit')),
+    );
   });
-  const erp = { openapi: scratchFile('erp.yaml', DOCUMENT), baseUrl: system.url, glossary: { region: 'Where it is delivered' } };
+  const erp = {
+    openapi: scratchFile('erp.yaml', DOCUMENT),
+    baseUrl: system.url,
+    glossary: { region: 'Where it is delivered' },
+  };
   stack = await Stack.start({
     tenants: {
       acme: {
@@ -79,17 +86,24 @@ describe('a cell', () => {
       'import pandas as pd\nrows = bx.erp.get_orders.first(3, dueBy=pd.Timestamp("2026-03-09", tz="Asia/Tokyo"))\nprint(repr(sum(r["total"] for r in rows)))',
     );
     expect(cell.stdout).toBe("Decimal('0.30')\n");
-    expect(system.requests.map(({ url }) => url.search)).toEqual(['?dueBy=2026-03-09&limit=3&offset=0']);
+    expect(system.requests.map(({ url }) => url.search)).toEqual([
+      '?dueBy=2026-03-09&limit=3&offset=0',
+    ]);
   });
 
   it('downloads a file, and uploads it again', async () => {
     const cell = await exec('bx.erp.put_scan(name="b.png", body=bx.erp.get_scan(name="a.png"))');
     expect(cell.error).toBeUndefined();
-    expect(system.requests.at(-1)).toMatchObject({ body: 'scan', headers: { 'content-type': 'image/png' } });
+    expect(system.requests.at(-1)).toMatchObject({
+      body: 'scan',
+      headers: { 'content-type': 'image/png' },
+    });
   });
 
   it('finds, and is offered, only what it may use', async () => {
-    const found = await exec('[[one["name"] for one in bx.search(words)] for words in ("采购订单", "salaries")]');
+    const found = await exec(
+      '[[one["name"] for one in bx.search(words)] for words in ("采购订单", "salaries")]',
+    );
     expect(found.value).toEqual([['erp.get_orders'], []]);
     expect((await exec('bx.erp.get_ordrs()')).error?.message).toContain('"erp.get_orders"?');
     expect((await exec('bx.erp.get_orders(due_by="")')).error?.message).toContain('"dueBy"?');
@@ -130,7 +144,9 @@ describe('the catalog', () => {
   it("writes stubs of the caller's operations", async () => {
     const folder = join(scratchDir(), 'typings');
     expect((await bx('ana', 'stubs', '--out', folder)).exitCode).toBe(0);
-    const [python, typescript] = ['bx.pyi', 'bx.d.ts'].map((name) => readFileSync(join(folder, name), 'utf8'));
+    const [python, typescript] = ['bx.pyi', 'bx.d.ts'].map((name) =>
+      readFileSync(join(folder, name), 'utf8'),
+    );
     expect(python).toContain('def get_orders(self, *, dueBy: _Date | None = ...)');
     expect(typescript).toContain('readonly getScan: Operation<{ name: any }, BxFile>');
     expect(python! + typescript).not.toMatch(/salaries/i);

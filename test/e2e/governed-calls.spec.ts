@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { demoErp, ERP_TOKEN, JWT_SECRET } from '../support/demo-erp.js';
+import { eventually } from '../support/eventually.js';
 import { keysFor, Stack } from '../support/stack.js';
 
 let stack: Stack;
@@ -60,6 +61,32 @@ describe('a read', () => {
     });
     const chunks = await stack.as('bo').audit({ callId: call!.callId, kind: 'call.chunk' });
     expect(chunks.map(({ detail }) => detail.rows)).toEqual(Array(20).fill(1000));
+  });
+
+  it('is audited and journalled in one commit', async () => {
+    const { id } = await exec('bx.erp.get_order(id=7)');
+    const commits = await stack.sql(
+      `SELECT xmin::text FROM calls WHERE cell_id = $1
+       UNION ALL SELECT xmin::text FROM audit_records WHERE cell_id = $1 AND kind = 'call'`,
+      [id],
+    );
+    expect(commits).toEqual([commits[0], commits[0]]);
+  });
+
+  it("is still journalled if its cell's row is locked, which holds up no other cell", async () => {
+    const session = await stack.session('ana', 'buyer');
+    const reading = session.exec('sum(bx.erp.get_order(id=1)["order_id"] for _ in range(200))');
+    const filter = { sessionId: session.id, kind: 'call' };
+    const { cellId } = await eventually(async () => (await stack.as('bo').audit(filter))[0]);
+
+    await stack.withConnection(async (client) => {
+      await client.query('BEGIN');
+      await client.query('SELECT FROM cells WHERE id = $1 FOR UPDATE', [cellId]);
+      expect((await exec('bx.erp.get_order(id=7)["order_id"]')).value).toBe(7);
+    });
+
+    expect((await reading).value).toBe(200);
+    expect(await stack.sql('SELECT FROM calls WHERE cell_id = $1', [cellId])).toHaveLength(200);
   });
 
   it('is the same through every spelling of the SDK', async () => {

@@ -51,6 +51,19 @@ describe('fenced code', () => {
     expect(model.requests[0].tools).toBeUndefined();
   });
 
+  it('is followed by a cue to answer, unless it failed', async () => {
+    await run('fence', [{ text: fenced('print(1); 1 / 0') }, { text: fenced('6 * 7') }, DONE]);
+    expect(model.told(1)).not.toContain('answer now');
+    expect(model.told(2)).toMatch(/^Output:\n42\n\nIf this settles the goal, answer now/);
+  });
+
+  it('that holds only comments is not run, and the words before it are the answer', async () => {
+    const text = `Done.\n${fenced('# No more code is needed.')}`;
+    const result = await run('fence', [{ text }, { text: fenced('1') }, { text }]);
+    expect(result).toMatchObject({ answer: 'Done.', cells: [{ code: '1' }] });
+    expect(model.told(1)).toContain('That block has nothing to run');
+  });
+
   it('is only an illustration where the model has a tool, once a cell has run', async () => {
     expect(await run('openai', [{ calls: ['2'] }, { text: fenced('print(1)') }])).toMatchObject({
       answer: fenced('print(1)'),

@@ -111,6 +111,28 @@ it.each([
   expect([error?.message, error?.hints].join()).toContain(nearest);
 });
 
+it('uses a connection again, but not one that was closed or that failed in mid-reply', async () => {
+  const session = await sandboxes.open();
+  let connections = 0;
+  const proxy = createServer((socket) => {
+    const reply = result(String(++connections));
+    createInterface(socket).on('line', (line) => {
+      if (line.includes('garble')) socket.write(`{"result":\n${result('"stale"')}\n`);
+      else if (line.includes('hang_up')) socket.end(`${reply}\n`);
+      else socket.write(`${reply}\n`);
+    });
+  }).listen(session.sandbox.socketPath);
+  await once(proxy, 'listening');
+
+  expect((await session.run('[bx.erp.op(), bx.erp.op(), bx.erp.hang_up()]')).value).toEqual([
+    1, 1, 1,
+  ]);
+  expect((await session.run('bx.erp.op()')).value).toBe(2);
+  expect((await session.run('bx.erp.garble()')).error).toBeDefined();
+  expect((await session.run('bx.erp.op()')).value).toBe(3);
+  proxy.close();
+});
+
 describe('subagents', () => {
   it('are asked together, and answer in order', async () => {
     const allAsked = Promise.withResolvers<void>();

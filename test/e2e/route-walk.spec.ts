@@ -32,7 +32,14 @@ beforeAll(async () => {
     models: { default: { baseUrl: model.url, model: 'stand-in' } },
     tenants: {
       acme: {
-        keys: keysFor({ owner: ['analyst'], colleague: ['analyst'], guest: [], approver: ['approver'], auditor: ['auditor'], admin: ['admin'] }),
+        keys: keysFor({
+          owner: ['analyst'],
+          colleague: ['analyst'],
+          guest: [],
+          approver: ['approver'],
+          auditor: ['auditor'],
+          admin: ['admin'],
+        }),
         connectors: { stock: (await stockSystem()).connector },
         roles: { analyst: { read: ['stock.*'], write: ['stock.*'] } },
         agents: { buyer: {} },
@@ -46,13 +53,21 @@ beforeAll(async () => {
   });
 
   const owner = stack.as('owner');
-  model.script({ calls: [`bx.save("${PRIVATE_TEXT}", "note.txt")\n${WRITE}`] }, { text: 'Done.' }, { text: 'Done.' });
+  model.script(
+    { calls: [`bx.save("${PRIVATE_TEXT}", "note.txt")\n${WRITE}`] },
+    { text: 'Done.' },
+    { text: 'Done.' },
+  );
   const run = await owner.run({ agent: 'buyer', goal: PRIVATE_TEXT });
   await stack.as('approver').decide(run.cells[0]!.approvalId!, { approve: true });
   await eventually(async () => (await owner.getRun(run.id)).status === 'succeeded');
   const cell = await owner.getCell(run.cells[0]!.id);
   const waiting = await (await stack.session('owner', 'buyer')).exec(WRITE);
-  await stack.http('owner', 'POST /v1/scripts', { name: 'shared', agent: 'buyer', cells: [{ code: '1' }] });
+  await stack.http('owner', 'POST /v1/scripts', {
+    name: 'shared',
+    agent: 'buyer',
+    cells: [{ code: '1' }],
+  });
 
   things = {
     runs: run.id,
@@ -77,8 +92,14 @@ function thing(name: string) {
 }
 
 function requestFor({ route, body }: (typeof guarded)[number]) {
-  const [method, path] = route.replace(/(\w+)\/:\w+/g, (_match, kind) => `${kind}/${thing(kind)}`).split(' ');
-  return { method, path: path!, body: JSON.stringify(body)?.replace(/\$(\w+)/g, (_match, name) => thing(name)) };
+  const [method, path] = route
+    .replace(/(\w+)\/:\w+/g, (_match, kind) => `${kind}/${thing(kind)}`)
+    .split(' ');
+  return {
+    method,
+    path: path!,
+    body: JSON.stringify(body)?.replace(/\$(\w+)/g, (_match, name) => thing(name)),
+  };
 }
 
 async function ask(who: Who | 'nobody', entry: (typeof guarded)[number]) {
@@ -101,7 +122,10 @@ describe('the route table', () => {
 
   it('agrees with route-access.ts on which routes exist, and which are public', () => {
     const served = endpoints.map(({ route, isPublic = false }) => [route, { isPublic }]);
-    const listed = Object.entries(ROUTE_ACCESS).map(([route, { allows }]) => [route, { isPublic: allows === 'public' }]);
+    const listed = Object.entries(ROUTE_ACCESS).map(([route, { allows }]) => [
+      route,
+      { isPublic: allows === 'public' },
+    ]);
     expect(Object.fromEntries(listed)).toEqual(Object.fromEntries(served));
   });
 });
@@ -126,15 +150,26 @@ describe('refuses', () => {
 
 // A refusal proves something only if the same request works for someone.
 describe('serves', () => {
-  it.each(guarded)('$route to those whom it allows, with nothing that is not theirs', async (entry) => {
-    const secrets = [PRIVATE_TEXT, ...['runs', 'sessions', 'cells', 'approvals', 'keys'].map(thing)];
-    for (const who of entry.spends ? entry.allows.slice(0, 1) : entry.allows) {
-      const { status, text } = await ask(who, entry);
-      expect({ who, outcome: status < 300 ? 'success' : status, text }).toMatchObject({ who, outcome: entry.status ?? 'success' });
+  it.each(guarded)(
+    '$route to those whom it allows, with nothing that is not theirs',
+    async (entry) => {
+      const secrets = [
+        PRIVATE_TEXT,
+        ...['runs', 'sessions', 'cells', 'approvals', 'keys'].map(thing),
+      ];
+      for (const who of entry.spends ? entry.allows.slice(0, 1) : entry.allows) {
+        const { status, text } = await ask(who, entry);
+        expect({ who, outcome: status < 300 ? 'success' : status, text }).toMatchObject({
+          who,
+          outcome: entry.status ?? 'success',
+        });
 
-      // Whoever saves a run as a script shares its goal and code with their tenant.
-      const isOutsider = who === 'stranger' || (/colleague|guest/.test(who) && !entry.route.includes('/scripts'));
-      if (isOutsider) expect([who, secrets.filter((secret) => text.includes(secret))]).toEqual([who, []]);
-    }
-  });
+        // Whoever saves a run as a script shares its goal and code with their tenant.
+        const isOutsider =
+          who === 'stranger' || (/colleague|guest/.test(who) && !entry.route.includes('/scripts'));
+        if (isOutsider)
+          expect([who, secrets.filter((secret) => text.includes(secret))]).toEqual([who, []]);
+      }
+    },
+  );
 });

@@ -30,7 +30,11 @@ let configWith: (changes?: { groups?: typeof GROUPS; keys?: Record<string, strin
 let stack: Stack;
 
 beforeAll(async () => {
-  [provider, model, stock] = await Promise.all([startIdentityProvider(accounts), startModelServer(), stockSystem()]);
+  [provider, model, stock] = await Promise.all([
+    startIdentityProvider(accounts),
+    startModelServer(),
+    stockSystem(),
+  ]);
   const claims = { subjectClaim: 'preferred_username', attributeClaims: { region: 'region' } };
   const unreachable = provider.signIn({ all: {} }, { issuer: await deadUrl() });
   configWith = ({ groups = GROUPS, keys = KEYS } = {}) => ({
@@ -63,13 +67,18 @@ async function signedInByKey(subject: string) {
 
 const me = (browser: CookieClient) => browser.api('GET /v1/me');
 const withBearer = (secret: string, url = stack.url, headers = {}) =>
-  new CookieClient(url).api('GET /v1/me', undefined, { authorization: `Bearer ${secret}`, ...headers });
+  new CookieClient(url).api('GET /v1/me', undefined, {
+    authorization: `Bearer ${secret}`,
+    ...headers,
+  });
 
 describe('sign-in by OIDC', () => {
   it('maps groups and claims to roles and attributes, and returns to the page that was wanted', async () => {
     const browser = new CookieClient(stack.url);
     const returnTo = '/console/audit?subject=a%20b';
-    expect(await browser.signIn('lin', `tenant=acme&returnTo=${encodeURIComponent(returnTo)}`)).toBe(returnTo);
+    expect(
+      await browser.signIn('lin', `tenant=acme&returnTo=${encodeURIComponent(returnTo)}`),
+    ).toBe(returnTo);
     expect(meSchema.strict().parse((await me(browser)).json)).toMatchObject({
       tenant: 'acme',
       subject: 'lin',
@@ -78,13 +87,17 @@ describe('sign-in by OIDC', () => {
       can: { approve: false, audit: false, administer: false },
       method: 'oidc',
     });
-    expect(await stack.as('bo').audit({ kind: 'sign_in.succeeded', subject: 'lin' })).toHaveLength(1);
+    expect(await stack.as('bo').audit({ kind: 'sign_in.succeeded', subject: 'lin' })).toHaveLength(
+      1,
+    );
     expect(await stack.everythingStored()).not.toContain(browser.cookies.get('bx_sign_in'));
   });
 
   it("keeps a person's runs theirs from one sign-in to the next", async () => {
     model.script({ calls: ['bx.stock.get_part(id=1)["price"]'] }, { text: 'Done.' });
-    const { json: run } = await (await signedIn('lin')).api('POST /v1/runs', { agent: 'buyer', goal: 'Price?' });
+    const { json: run } = await (
+      await signedIn('lin')
+    ).api('POST /v1/runs', { agent: 'buyer', goal: 'Price?' });
     expect(run).toMatchObject({ subject: 'lin', status: 'succeeded', cells: [{ value: 10 }] });
     expect((await (await signedIn('lin')).api(`GET /v1/runs/${run.id}`)).status).toBe(200);
     expect((await (await signedIn('kim')).api(`GET /v1/runs/${run.id}`)).status).toBe(404);
@@ -112,18 +125,24 @@ describe('sign-in by OIDC', () => {
     expect((await other.send(answer)).location).toContain('error=sign_in_refused');
   });
 
-  it.each(['//elsewhere.example', 'https://elsewhere.example/console', '/console.example', '/console/\n'])(
-    'does not return to %j',
-    async (returnTo) => {
-      const query = new URLSearchParams({ tenant: 'acme', returnTo });
-      expect((await new CookieClient(stack.url).send(`/v1/auth/oidc/start?${query}`)).status).toBe(400);
-    },
-  );
+  it.each([
+    '//elsewhere.example',
+    'https://elsewhere.example/console',
+    '/console.example',
+    '/console/\n',
+  ])('does not return to %j', async (returnTo) => {
+    const query = new URLSearchParams({ tenant: 'acme', returnTo });
+    expect((await new CookieClient(stack.url).send(`/v1/auth/oidc/start?${query}`)).status).toBe(
+      400,
+    );
+  });
 
   it('says when the provider cannot be reached', async () => {
     const browser = new CookieClient(stack.url);
     const { providers } = (await browser.api('GET /v1/auth/methods')).json;
-    expect((await browser.send(providers[1].startUrl)).location).toContain('error=provider_unavailable');
+    expect((await browser.send(providers[1].startUrl)).location).toContain(
+      'error=provider_unavailable',
+    );
   });
 
   it("follows the provider's newest word about groups, in every browser", async () => {
@@ -152,7 +171,9 @@ describe('a person who is revoked', () => {
     expect((await withBearer(await provider.accessToken('max'))).status).toBe(401);
     expect(await new CookieClient(stack.url).signIn('max')).toContain('error=access_revoked');
     await stack.http('bo', `POST /v1/approvals/${cell.approvalId}/decision`, { approve: true });
-    await eventually(async () => /failed|cancelled/.test((await stack.as('bo').getCell(cell.id)).status));
+    await eventually(async () =>
+      /failed|cancelled/.test((await stack.as('bo').getCell(cell.id)).status),
+    );
     expect(stock.applied).toEqual([]);
 
     await stack.as('bo').reinstateKey(keyId);
@@ -164,15 +185,26 @@ describe('a person who is revoked', () => {
 describe('an access token', () => {
   const now = () => Math.floor(Date.now() / 1000);
   const claimsWith = (changes = {}) => ({
-    ...buyer('tom'), sub: 'tom', iss: provider.issuer, aud: provider.audience, iat: now(), exp: now() + 60, ...changes,
+    ...buyer('tom'),
+    sub: 'tom',
+    iss: provider.issuer,
+    aud: provider.audience,
+    iat: now(),
+    exp: now() + 60,
+    ...changes,
   });
   const signed = (changes = {}, key: KeyObject = provider.privateKey) =>
     new SignJWT(claimsWith(changes)).setProtectedHeader({ alg: 'RS256', kid: 'test' }).sign(key);
 
   it('stands for the same person as their sign-in', async () => {
-    const session = await new BxClient(stack.url, await provider.accessToken('tom')).createSession('buyer');
+    const session = await new BxClient(stack.url, await provider.accessToken('tom')).createSession(
+      'buyer',
+    );
     expect((await (await signedIn('tom')).api(`GET /v1/sessions/${session.id}`)).status).toBe(200);
-    expect((await withBearer(await signed())).json).toMatchObject({ subject: 'tom', method: 'oidc' });
+    expect((await withBearer(await signed())).json).toMatchObject({
+      subject: 'tom',
+      method: 'oidc',
+    });
   });
 
   it.each<[string, () => Promise<string> | string]>([
@@ -182,11 +214,17 @@ describe('an access token', () => {
     ['is an ID token', () => signed({ aud: 'bx' })],
     ['names no groups', () => signed({ groups: undefined })],
     ['is bound to a key', () => signed({ cnf: { jkt: 'x' } })],
-    ['has the wrong signature', () => signed({}, generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey)],
+    [
+      'has the wrong signature',
+      () => signed({}, generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey),
+    ],
     ['has no signature', () => new UnsecuredJWT(claimsWith()).encode()],
     ['is not JSON', () => 'eyJh.b.c'],
   ])('is refused if it %s', async (_what, token) => {
-    expect((await withBearer(await token())).json).toMatchObject({ status: 401, code: 'unauthorized' });
+    expect((await withBearer(await token())).json).toMatchObject({
+      status: 401,
+      code: 'unauthorized',
+    });
   });
 
   it('makes bx contact no issuer but the configured one', async () => {
@@ -204,23 +242,38 @@ describe('an access token', () => {
 describe('a cookie', () => {
   it('is hidden from scripts and other sites, and bound to its host over HTTPS', async () => {
     const cookieWith = async (headers = {}) =>
-      (await new CookieClient(stack.url).api('POST /v1/auth/key', { key: secretOf('ana') }, headers)).headers.get('set-cookie');
+      (
+        await new CookieClient(stack.url).api(
+          'POST /v1/auth/key',
+          { key: secretOf('ana') },
+          headers,
+        )
+      ).headers.get('set-cookie');
     expect(await cookieWith()).toMatch(/^bx_sign_in=[\w.-]+; Path=\/; HttpOnly; SameSite=Strict$/);
-    expect(await cookieWith({ 'x-forwarded-proto': 'https' })).toMatch(/^__Host-bx_sign_in=.*; Secure/);
+    expect(await cookieWith({ 'x-forwarded-proto': 'https' })).toMatch(
+      /^__Host-bx_sign_in=.*; Secure/,
+    );
   });
 
   it('changes nothing without its own CSRF token', async () => {
     const [browser, other] = [await signedInByKey('ana'), await signedInByKey('ana')];
     const create = (headers = {}) => browser.api('POST /v1/sessions', { agent: 'buyer' }, headers);
     for (const token of ['', other.csrfToken]) {
-      expect((await create({ 'x-csrf-token': token })).json).toMatchObject({ status: 403, code: 'csrf_failed' });
+      expect((await create({ 'x-csrf-token': token })).json).toMatchObject({
+        status: 403,
+        code: 'csrf_failed',
+      });
     }
     expect((await create()).status).toBe(201);
   });
 
   it("is not given to another site's form", async () => {
     const form = { 'content-type': 'text/plain; application/json' };
-    const { status } = await new CookieClient(stack.url).api('POST /v1/auth/key', { key: secretOf('ana') }, form);
+    const { status } = await new CookieClient(stack.url).api(
+      'POST /v1/auth/key',
+      { key: secretOf('ana') },
+      form,
+    );
     expect(status).toBe(403);
   });
 
@@ -228,7 +281,9 @@ describe('a cookie', () => {
     const browser = await signedIn('kim');
     const copy = browser.cookies.get('bx_sign_in')!;
     expect((await withBearer(copy)).status).toBe(401);
-    expect((await browser.api('POST /v1/auth/sign-out')).json.providerUrl).toContain(provider.issuer);
+    expect((await browser.api('POST /v1/auth/sign-out')).json.providerUrl).toContain(
+      provider.issuer,
+    );
     expect(browser.cookies.has('bx_sign_in')).toBe(false);
     browser.cookies.set('bx_sign_in', copy);
     expect((await me(browser)).status).toBe(401);
@@ -237,8 +292,14 @@ describe('a cookie', () => {
   it('lasts while it is used, and ends when idle or old', async () => {
     const [idle, old] = [await signedInByKey('ana'), await signedInByKey('ana')];
     const age = (browser: CookieClient, change: string) =>
-      stack.sql(`UPDATE sign_ins SET ${change} WHERE secret_sha256 = sha256($1)`, [browser.cookies.get('bx_sign_in')]);
-    for (const [minutes, status] of [[40, 200], [40, 200], [61, 401]]) {
+      stack.sql(`UPDATE sign_ins SET ${change} WHERE secret_sha256 = sha256($1)`, [
+        browser.cookies.get('bx_sign_in'),
+      ]);
+    for (const [minutes, status] of [
+      [40, 200],
+      [40, 200],
+      [61, 401],
+    ]) {
       await age(idle, `used_at = used_at - interval '${minutes} minutes'`);
       expect((await me(idle)).status).toBe(status);
     }
@@ -251,11 +312,15 @@ describe('a sign-in link', () => {
   it('works once, not from another site, and cannot be made with a cookie', async () => {
     const { path } = (await stack.http('bo', 'POST /v1/auth/links')).json;
     const browser = new CookieClient(stack.url);
-    expect((await browser.send(path, { headers: { 'sec-fetch-site': 'cross-site' } })).status).toBe(403);
+    expect((await browser.send(path, { headers: { 'sec-fetch-site': 'cross-site' } })).status).toBe(
+      403,
+    );
     expect((await browser.send(path)).location).toBe(`${stack.url}/console/`);
     expect((await me(browser)).json).toMatchObject({ subject: 'bo', can: { administer: true } });
     expect((await browser.api('POST /v1/auth/links')).status).toBe(403);
-    expect((await new CookieClient(stack.url).send(path)).location).toContain('error=sign_in_expired');
+    expect((await new CookieClient(stack.url).send(path)).location).toContain(
+      'error=sign_in_expired',
+    );
   });
 });
 
@@ -263,16 +328,19 @@ describe('failed attempts', () => {
   const from = (address: string) => ({ 'x-forwarded-for': address });
 
   it('are limited across orchestrators, without stopping those who cannot be guessing', async () => {
-    const second = new BxProcess(['serve', 'orchestrator'], { env: {
-      ...SHARED_SETTINGS,
-      BX_CONFIG: stack.configPath,
-      BX_PORT: '0',
-      DATABASE_URL: `postgres://bx@localhost:5432/postgres?host=${stack.dataDir}/run`,
-      REDIS_URL: `${stack.dataDir}/run/redis.sock`,
-    } });
+    const second = new BxProcess(['serve', 'orchestrator'], {
+      env: {
+        ...SHARED_SETTINGS,
+        BX_CONFIG: stack.configPath,
+        BX_PORT: '0',
+        DATABASE_URL: `postgres://bx@localhost:5432/postgres?host=${stack.dataDir}/run`,
+        REDIS_URL: `${stack.dataDir}/run/redis.sock`,
+      },
+    });
     atEnd(() => second.stop());
     const [urls, guesser] = [[stack.url, await second.url()], from('192.0.2.1')];
-    const tryKey = (key: string, url: string) => new CookieClient(url).api('POST /v1/auth/key', { key }, guesser);
+    const tryKey = (key: string, url: string) =>
+      new CookieClient(url).api('POST /v1/auth/key', { key }, guesser);
     const { secret = '' } = await stack.as('bo').createKey({ subject: 'service', roles: [] });
     await withBearer(secretOf('ana'), stack.url, guesser);
 
@@ -292,7 +360,8 @@ describe('failed attempts', () => {
   });
 
   it('count once for a program that repeats one wrong key, and each time for one that guesses', async () => {
-    const statusOf = async (secret: string) => (await withBearer(secret, stack.url, from('192.0.2.3'))).status;
+    const statusOf = async (secret: string) =>
+      (await withBearer(secret, stack.url, from('192.0.2.3'))).status;
     for (let n = 0; n < 25; n++) expect(await statusOf('outdated')).toBe(401);
     for (let n = 0; n < 19; n++) expect(await statusOf(`guess ${n}`)).toBe(401);
     expect(await statusOf('one more')).toBe(429);
@@ -301,13 +370,24 @@ describe('failed attempts', () => {
 
 describe('a changed config', () => {
   it('reaches keys, their cookies and people at once', async () => {
-    const [removed, demoted, person] = [await signedInByKey('cy'), await signedInByKey('dee'), await signedIn('lin')];
+    const [removed, demoted, person] = [
+      await signedInByKey('cy'),
+      await signedInByKey('dee'),
+      await signedIn('lin'),
+    ];
     const groups = { buyers: { roles: ['auditor'], attributes: { limit: 9 } } };
-    expect(await stack.reconfigure(configWith({ groups, keys: { dee: [], fay: ['admin'] } }))).toBe('reloaded');
+    expect(await stack.reconfigure(configWith({ groups, keys: { dee: [], fay: ['admin'] } }))).toBe(
+      'reloaded',
+    );
 
-    expect([(await me(removed)).status, (await withBearer(secretOf('cy'))).status]).toEqual([401, 401]);
+    expect([(await me(removed)).status, (await withBearer(secretOf('cy'))).status]).toEqual([
+      401, 401,
+    ]);
     expect((await me(demoted)).json.roles).toEqual([]);
     expect((await withBearer(secretOf('fay'))).json.roles).toEqual(['admin']);
-    expect((await me(person)).json).toMatchObject({ roles: ['auditor'], attributes: { limit: 9, region: 'EU' } });
+    expect((await me(person)).json).toMatchObject({
+      roles: ['auditor'],
+      attributes: { limit: 9, region: 'EU' },
+    });
   });
 });

@@ -84,8 +84,14 @@ export class Stack extends Api {
     return eventually(() => /config was (\w+)/.exec(this.process.stderr.slice(seen))?.[1]);
   }
 
+  sql(text: string, values?: unknown[]) {
+    return this.withConnection(
+      async (client) => ([await client.query(text, values)].flat().at(-1) as pg.QueryResult).rows,
+    );
+  }
+
   /** As the database's superuser. */
-  async sql(text: string, values?: unknown[]) {
+  async withConnection<T>(use: (client: pg.Client) => Promise<T>) {
     const client = new pg.Client({
       host: join(this.dataDir, 'run'),
       port: 5432,
@@ -94,7 +100,7 @@ export class Stack extends Api {
     });
     await client.connect();
     try {
-      return ([await client.query(text, values)].flat().at(-1) as pg.QueryResult).rows;
+      return await use(client);
     } finally {
       await client.end();
     }

@@ -56,7 +56,11 @@ withDocuments("the catalog of the four vendors' examples", () => {
     ['资产负债表', 'xero.get_report_balance_sheet'],
     ['删除客户', 'bc.delete_customer'],
   ])('has among its first three for "%s": %s', (query, name) => {
-    expect(searchOperations(operations, query).slice(0, 3).map((one) => one.name)).toContain(name);
+    expect(
+      searchOperations(operations, query)
+        .slice(0, 3)
+        .map((one) => one.name),
+    ).toContain(name);
   });
 
   it('takes under 450 tokens of the prompt, even five times over', () => {

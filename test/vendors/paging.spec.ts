@@ -57,7 +57,10 @@ withDocuments('paging in the style of', () => {
   });
 
   it('Xero: a list without pages is rows, and one record keeps its wrapper', async () => {
-    const body = { ...remarks, Accounts: [{ Code: '200', UpdatedDateUTC: '/Date(1573689600000+0000)/' }] };
+    const body = {
+      ...remarks,
+      Accounts: [{ Code: '200', UpdatedDateUTC: '/Date(1573689600000+0000)/' }],
+    };
     const { call } = await xero(() => body);
     expect(await call('get_accounts')).toEqual(body.Accounts);
     expect(await call('get_account', { AccountID: GUID })).toEqual(body);
@@ -77,7 +80,11 @@ withDocuments('paging in the style of', () => {
       const left = Number($top) - (end - start);
       const next = `${url.origin}${url.pathname}?$top=${left}&$skiptoken=${end}`;
       const hasNext = hasLinks && left > 0 && end < items.length;
-      return { '@odata.context': 'c', value: items.slice(start, end), ...(hasNext && { '@odata.nextLink': next }) };
+      return {
+        '@odata.context': 'c',
+        value: items.slice(start, end),
+        ...(hasNext && { '@odata.nextLink': next }),
+      };
     });
     expect(await call('list_items')).toEqual(items);
     expect(requests[0]!.url.pathname).toBe(`/companies(${GUID})/items`);
@@ -99,7 +106,9 @@ withDocuments('paging in the style of', () => {
       return { payload: { pagination, [key]: orders.slice(start, end) } };
     });
     expect(await call(name)).toEqual(orders);
-    expect(requests.map(({ headers }) => headers['x-amz-access-token'])).toEqual(Array(3).fill('an-access-token'));
+    expect(requests.map(({ headers }) => headers['x-amz-access-token'])).toEqual(
+      Array(3).fill('an-access-token'),
+    );
   });
 
   it('Amazon: an empty payload is an empty list, and errors are not', async () => {
@@ -110,7 +119,9 @@ withDocuments('paging in the style of', () => {
 
   const adyen = system('adyen');
   const period = { createdSince: '2026-01-01T00:00:00Z', createdUntil: '2026-02-01T00:00:00Z' };
-  const transfers = range(25).map((n) => parseJson(`{"id":"t${n}","amount":{"value":90071992547409${n + 930}}}`));
+  const transfers = range(25).map((n) =>
+    parseJson(`{"id":"t${n}","amount":{"value":90071992547409${n + 930}}}`),
+  );
   const adyenPage = (cursor: number, origin: string) => ({
     data: transfers.slice(cursor, cursor + 10),
     _links: cursor < 20 ? { next: { href: `${origin}/transfers?cursor=${cursor + 10}` } } : {},

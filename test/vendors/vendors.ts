@@ -33,10 +33,19 @@ export function exampleOf(vendor: Vendor) {
 /** The example's connector, with the system and its token server both on loopback. */
 export async function connectExample(vendor: Vendor, baseUrl: string, changes = {}) {
   const text = readFileSync(exampleOf(vendor), 'utf8').replace(/\$\{[^}]+\}/g, GUID);
-  const [settings] = Object.values<{ auth: Record<string, string> }>(parse(text).tenants.main.connectors);
+  const [settings] = Object.values<{ auth: Record<string, string> }>(
+    parse(text).tenants.main.connectors,
+  );
   const tokens = await serve(() => ({ access_token: 'an-access-token', expires_in: 3600 }));
   // A refresh token needs a proxy's database, and ends in the same header as this grant.
   const grant = { type: 'clientCredentials', tokenUrl: tokens.url, refreshToken: undefined };
   const auth = { ...settings!.auth, ...(settings!.auth.tokenUrl && grant) };
-  return connect({ ...settings, openapi: DOCUMENTS[vendor], baseUrl, auth, rateLimit: [], ...changes });
+  return connect({
+    ...settings,
+    openapi: DOCUMENTS[vendor],
+    baseUrl,
+    auth,
+    rateLimit: [],
+    ...changes,
+  });
 }

@@ -25,7 +25,9 @@ export function addAuditCommands(program: Command): void {
   const run = ['--run <id>', 'the run'] as const;
   const checkpoints = () => import('./client/checkpoint.js');
 
-  const audit = program.command('audit').description('search, check, export or erase from the audit log');
+  const audit = program
+    .command('audit')
+    .description('search, check, export or erase from the audit log');
   withFilters(audit.command('list'))
     .description('list matching records, newest first')
     .option('--limit <n>', 'how many, up to 1000', '50')
@@ -54,7 +56,9 @@ export function addAuditCommands(program: Command): void {
     .action(async (options: Output) => (await checkpoints()).listSigningKeys(options));
   withFilters(audit.command('export'))
     .description("print every matching record; or with --run alone, that run's signed receipt")
-    .addOption(new Option('--format <name>', 'of the records (default: jsonl)').choices(['csv', 'jsonl']))
+    .addOption(
+      new Option('--format <name>', 'of the records (default: jsonl)').choices(['csv', 'jsonl']),
+    )
     .option('--output <file>', 'write the records to this file')
     .option(...json)
     .action(exportAudit);

@@ -5,7 +5,11 @@ import { AuditIndexWork } from './audit-index-work.js';
 
 /** Libs know nothing of Nest, so what their constructors take is named here. */
 function provide(service: Type, ...inject: InjectionToken[]): Provider {
-  return { provide: service, useFactory: (...args: unknown[]) => new service(...args) as unknown, inject };
+  return {
+    provide: service,
+    useFactory: (...args: unknown[]) => new service(...args) as unknown,
+    inject,
+  };
 }
 
 export const ACCESS_PROVIDERS: Provider[] = [

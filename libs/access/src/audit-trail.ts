@@ -25,7 +25,10 @@ export class AuditTrail {
     return record;
   }
 
-  async export(caller: Caller, { format, ...filter }: AuditExportQuery): Promise<{ mediaType: string; text: AsyncIterable<string> }> {
+  async export(
+    caller: Caller,
+    { format, ...filter }: AuditExportQuery,
+  ): Promise<{ mediaType: string; text: AsyncIterable<string> }> {
     const search = this.searchFor(caller);
     const stretch = await search.stretchFor(filter);
     const detail = { format, filter: recordable(filter), ...stretch };

@@ -18,7 +18,10 @@ export function identityOf(tenant: string, key: keys.KeyRow): Identity {
   const { id: keyId, subject, roles, attributes } = key;
   const method = key.source === 'oidc' ? 'oidc' : 'key';
   if (key.revokedAt) {
-    throw refusal('access_revoked', method === 'key' ? 'This API key was revoked.' : 'Your access was revoked.');
+    throw refusal(
+      'access_revoked',
+      method === 'key' ? 'This API key was revoked.' : 'Your access was revoked.',
+    );
   }
   if (method === 'oidc' && roles.length === 0) throw noRoles();
   return { caller: { tenant, subject, keyId, roles, attributes }, method };

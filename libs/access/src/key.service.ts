@@ -20,11 +20,13 @@ export class KeyService {
   private configuredTenants = new Map<string, string>();
 
   /** A flood of requests with one key takes one connection, and so delays nobody else. */
-  private readonly lookups = new Batches<KeyLookup, keys.KeyRow | undefined>(async (_line, asked) => {
-    const [{ tenant, hash }] = asked as [KeyLookup];
-    const key = await keys.findBySecret(this.platform.db.tenant(tenant), hash);
-    return asked.map(() => key);
-  });
+  private readonly lookups = new Batches<KeyLookup, keys.KeyRow | undefined>(
+    async (_line, asked) => {
+      const [{ tenant, hash }] = asked as [KeyLookup];
+      const key = await keys.findBySecret(this.platform.db.tenant(tenant), hash);
+      return asked.map(() => key);
+    },
+  );
 
   constructor(private readonly platform: Platform) {}
 
@@ -55,7 +57,10 @@ export class KeyService {
 
     const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
       await keys.insert(sql, id, { ...wanted, secretSha256: sha256(secret) });
-      await this.platform.audit.appendWithin(sql, caller, { kind: 'key.created', detail: { id, ...wanted } });
+      await this.platform.audit.appendWithin(sql, caller, {
+        kind: 'key.created',
+        detail: { id, ...wanted },
+      });
       return true;
     });
     if (!created) return this.get(caller, id);
@@ -90,7 +95,10 @@ export class KeyService {
       await this.platform.db.transaction(caller.tenant, async (sql) => {
         await signIns.removeAllOf(sql, id);
         await keys.reinstate(sql, id);
-        await this.platform.audit.appendWithin(sql, caller, { kind: 'key.reinstated', detail: { id, subject } });
+        await this.platform.audit.appendWithin(sql, caller, {
+          kind: 'key.reinstated',
+          detail: { id, subject },
+        });
       });
     }
     return this.get(caller, id);

@@ -1,5 +1,6 @@
 import type { Language } from '@bx/config';
 import type { ModelMessage, ModelReply } from '@bx/model';
+import { isOutputAlone } from './observation.js';
 
 /** One piece of code that the model asked for, or the reason why it cannot run. */
 export interface Action {
@@ -75,7 +76,11 @@ export function toMessages(all: Turn[]): ModelMessage[] {
     for (const [position, { toolCall }] of turn.actions.entries()) {
       const value = observed[position] ?? INTERRUPTED;
       if (!toolCall) {
-        addUserText(value.startsWith('Output:') && !/^Error \(/m.test(value) ? `${value}\n\n${WHAT_NEXT}` : value);
+        addUserText(
+          isOutputAlone(value) && position === turn.actions.length - 1
+            ? `${value}\n\n${WHAT_NEXT}`
+            : value,
+        );
         continue;
       }
       const result = { toolCallId: toolCall.id, toolName: toolCall.name };

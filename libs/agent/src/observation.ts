@@ -25,6 +25,11 @@ export function observe(cell: Cell, maxChars: number): string {
   return [opening, output, nothing, closing].filter(Boolean).join('\n');
 }
 
+/** Whether an observation holds output and no error. */
+export function isOutputAlone(observation: string): boolean {
+  return /^Output:$/m.test(observation) && !/^Error \(\w+\)/m.test(observation);
+}
+
 /** The part of an observation that a figure may come from. A traceback only quotes the code. */
 export function evidenceIn(observation: string): string {
   return observation

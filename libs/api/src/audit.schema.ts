@@ -124,7 +124,12 @@ export type Checkpoint = z.infer<typeof checkpointSchema>;
 
 export const verifyQuerySchema = z
   .strictObject({
-    records: z.coerce.number().int().min(0).optional().describe('From a saved checkpoint; needs head'),
+    records: z.coerce
+      .number()
+      .int()
+      .min(0)
+      .optional()
+      .describe('From a saved checkpoint; needs head'),
     head: z
       .string()
       .regex(/^([\da-f]{64})?$/, 'is not a hash')

@@ -32,14 +32,21 @@ const scriptCellSchema = z.strictObject({
 });
 export type ScriptCell = z.infer<typeof scriptCellSchema>;
 
-export const newScriptSchema = z.strictObject({
-  name: scriptNameSchema.describe('Saving under a name again makes its next version'),
-  description: z.string().max(1000).optional().describe("By default, the run's goal"),
-  runId: z.uuid().optional().describe('The successful run to save'),
-  cells: z.array(scriptCellSchema).min(1).max(MAX_CELLS).optional().describe('Or the code itself'),
-  agent: agentNameSchema.optional().describe("By default, the run's"),
-  parameters: z.array(newParameterSchema).max(MAX_PARAMETERS).default([]),
-}).meta({ anyOf: [{ required: ['runId'] }, { required: ['agent', 'cells'] }] });
+export const newScriptSchema = z
+  .strictObject({
+    name: scriptNameSchema.describe('Saving under a name again makes its next version'),
+    description: z.string().max(1000).optional().describe("By default, the run's goal"),
+    runId: z.uuid().optional().describe('The successful run to save'),
+    cells: z
+      .array(scriptCellSchema)
+      .min(1)
+      .max(MAX_CELLS)
+      .optional()
+      .describe('Or the code itself'),
+    agent: agentNameSchema.optional().describe("By default, the run's"),
+    parameters: z.array(newParameterSchema).max(MAX_PARAMETERS).default([]),
+  })
+  .meta({ anyOf: [{ required: ['runId'] }, { required: ['agent', 'cells'] }] });
 export type NewScript = z.input<typeof newScriptSchema>;
 export type CheckedNewScript = z.output<typeof newScriptSchema>;
 

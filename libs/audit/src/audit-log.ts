@@ -41,7 +41,11 @@ export class AuditLog {
   }
 
   /** Also journals a read in the same commit, and resolves to whether that could be done. */
-  appendWithRead(scope: AuditScope, entry: AuditEntry, read: finishedReads.FinishedRead): Promise<boolean> {
+  appendWithRead(
+    scope: AuditScope,
+    entry: AuditEntry,
+    read: finishedReads.FinishedRead,
+  ): Promise<boolean> {
     return this.batches.add(scope.tenant, { ...prepare(scope, entry), read });
   }
 
@@ -71,7 +75,10 @@ function prepare(scope: AuditScope, entry: AuditEntry): Pending {
 
 /** Resolves to the ids of the reads that were journalled. */
 async function insert(sql: Sql, batch: Pending[]): Promise<string[]> {
-  const rows = batch.map(({ header }) => ({ ...header, payload_hash: `\\x${header.payload_hash}` }));
+  const rows = batch.map(({ header }) => ({
+    ...header,
+    payload_hash: `\\x${header.payload_hash}`,
+  }));
   const records = [
     JSON.stringify(rows),
     binaryArray(batch.map(({ header }) => headerDigest(header))),

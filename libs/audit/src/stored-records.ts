@@ -65,7 +65,10 @@ export function findRecord(sql: Sql, seq: number): Promise<AuditRecord | undefin
 }
 
 export async function recordedArguments(sql: Sql, callId: string): Promise<unknown> {
-  const record = await findOne(sql, { text: `r.call_id = $2 AND r.kind = 'call'`, values: [callId] });
+  const record = await findOne(sql, {
+    text: `r.call_id = $2 AND r.kind = 'call'`,
+    values: [callId],
+  });
   return isJsonObject(record?.payload) ? record.payload.arguments : undefined;
 }
 

@@ -21,7 +21,11 @@ interface Row {
  * Recomputes a tenant's chain from its stored columns and payloads, in bounded memory. A chain that
  * was cut short or hashed anew is consistent in itself, and only a checkpoint gives it away.
  */
-export async function verifyChain(sql: Sql, checkpoint: VerifyQuery = {}, signal?: AbortSignal): Promise<Verification> {
+export async function verifyChain(
+  sql: Sql,
+  checkpoint: VerifyQuery = {},
+  signal?: AbortSignal,
+): Promise<Verification> {
   let records = 0;
   let head: Buffer = Buffer.alloc(0);
   const intact = (): Omit<Verification, 'ok'> => ({

@@ -1,12 +1,25 @@
 import { describe, expect, it } from '@jest/globals';
 import { encode } from 'gpt-tokenizer';
 import { itWithMypy, mypyErrors, tscErrors } from '../../../test/support/type-checkers.js';
-import { briefSignatureOf, catalogPrompt, describeOperation, type Operation, searchOperations } from './index.js';
+import {
+  briefSignatureOf,
+  catalogPrompt,
+  describeOperation,
+  type Operation,
+  searchOperations,
+} from './index.js';
 
 const glossary = { status: '1 and 2 mean open', 呆滞料: 'inventory that has not moved' };
 
 function operation(name: string, summary: string, more: Partial<Operation> = {}): Operation {
-  return { name, summary, effect: 'read', parameters: [], returns: { list: true, fields: [] }, ...more };
+  return {
+    name,
+    summary,
+    effect: 'read',
+    parameters: [],
+    returns: { list: true, fields: [] },
+    ...more,
+  };
 }
 
 const orders = operation('erp.get_orders', 'Lists orders', {
@@ -26,8 +39,16 @@ const orders = operation('erp.get_orders', 'Lists orders', {
 
 describe('a description', () => {
   it.each([
-    ['python', 'bx.erp.get_orders(supplier_id: int, from_: date str = None) -> list[{status: 1|2|None, lines: list[{"unit price": Decimal}]}]', 'supplier_id'],
-    ['javascript', 'bx.erp.getOrders({ supplierId: number, from?: date string }) -> {status: 1|2|null, lines: {"unit price": number}[]}[]', 'supplierId'],
+    [
+      'python',
+      'bx.erp.get_orders(supplier_id: int, from_: date str = None) -> list[{status: 1|2|None, lines: list[{"unit price": Decimal}]}]',
+      'supplier_id',
+    ],
+    [
+      'javascript',
+      'bx.erp.getOrders({ supplierId: number, from?: date string }) -> {status: 1|2|null, lines: {"unit price": number}[]}[]',
+      'supplierId',
+    ],
   ] as const)('is spelt as %s is', (language, signature, argument) => {
     expect(describeOperation(orders, language).split('\n  ')).toEqual([
       signature,
@@ -38,7 +59,11 @@ describe('a description', () => {
   });
 
   it('in a list of many leaves out what is optional, if it is long', () => {
-    const optional = Array.from({ length: 20 }, (_, n) => ({ name: `p${n}`, type: 'str', required: false }));
+    const optional = Array.from({ length: 20 }, (_, n) => ({
+      name: `p${n}`,
+      type: 'str',
+      required: false,
+    }));
     const long = { ...orders, parameters: [...orders.parameters, ...optional] };
     expect(briefSignatureOf(long, 'python')).toBe('erp.get_orders(supplier_id: int, …)');
     expect(briefSignatureOf(long, 'javascript')).toBe('erp.getOrders({ supplierId: number, … })');
@@ -56,16 +81,27 @@ describe('the prompt', () => {
       '- status (erp): 1 and 2 mean open',
       '- 呆滞料 (erp): inventory that has not moved',
     ]);
-    expect(catalogPrompt([orders], { languages: ['javascript'] })).toContain('await bx.erp.getOrders({ supplierId: ..., from: undefined })');
+    expect(catalogPrompt([orders], { languages: ['javascript'] })).toContain(
+      'await bx.erp.getOrders({ supplierId: ..., from: undefined })',
+    );
   });
 
-  it.each([1, 300])('stays small with 2,500 operations in %d connectors, and a long glossary', (count) => {
-    const words = Object.fromEntries(Array.from({ length: 500 }, (_, n) => [`术语${n}`, '很长的解释'.repeat(4)]));
-    const many = Array.from({ length: 2500 }, (_, n) => ({ ...orders, name: `c${n % count}.get_thing${n}`, glossary: words }));
-    const prompt = catalogPrompt(many);
-    expect(prompt).toMatch(/^There are 2500 operations. Find them with print\(bx.search/);
-    expect(encode(prompt).length).toBeLessThan(500);
-  });
+  it.each([1, 300])(
+    'stays small with 2,500 operations in %d connectors, and a long glossary',
+    (count) => {
+      const words = Object.fromEntries(
+        Array.from({ length: 500 }, (_, n) => [`术语${n}`, '很长的解释'.repeat(4)]),
+      );
+      const many = Array.from({ length: 2500 }, (_, n) => ({
+        ...orders,
+        name: `c${n % count}.get_thing${n}`,
+        glossary: words,
+      }));
+      const prompt = catalogPrompt(many);
+      expect(prompt).toMatch(/^There are 2500 operations. Find them with print\(bx.search/);
+      expect(encode(prompt).length).toBeLessThan(500);
+    },
+  );
 });
 
 describe('a search', () => {
@@ -112,12 +148,16 @@ describe('stubs for awkward names', () => {
   ];
 
   itWithMypy('pass mypy', async () => {
-    const code = 'import bx\nbx.erp.import_(class_=[1.5])\nbx.global_.查询().text()\nbx.erp.list().append(1)\nbx.erp.get_orders()\n';
-    expect(await mypyErrors(awkward, code)).toEqual([expect.stringMatching(/^cell.py:5: .*"supplier_id"/)]);
+    const code =
+      'import bx\nbx.erp.import_(class_=[1.5])\nbx.global_.查询().text()\nbx.erp.list().append(1)\nbx.erp.get_orders()\n';
+    expect(await mypyErrors(awkward, code)).toEqual([
+      expect.stringMatching(/^cell.py:5: .*"supplier_id"/),
+    ]);
   });
 
   it('pass tsc', async () => {
-    const code = "await bx.erp.import({ 'a-b': [1.5] });\n(await tools.查询()).text();\nawait bx.erp.getOrders({});\nexport {};";
+    const code =
+      "await bx.erp.import({ 'a-b': [1.5] });\n(await tools.查询()).text();\nawait bx.erp.getOrders({});\nexport {};";
     expect(await tscErrors(awkward, code)).toEqual([expect.stringMatching(/^cell.mts\(3,/)]);
   });
 });

@@ -31,7 +31,8 @@ const frame = (id: number, type: string) => `id: ${id}\ndata: ${JSON.stringify({
 
 describe('retries', () => {
   it('repeats a POST whose answer was lost or cut, under one Idempotency-Key', async () => {
-    const cut: Handler = (_request, response) => void response.write('{"id":', () => response.destroy());
+    const cut: Handler = (_request, response) =>
+      void response.write('{"id":', () => response.destroy());
     const done = () => ({ id: 's' });
     const { client, requests } = await answering(hangUp, cut, done, done);
 

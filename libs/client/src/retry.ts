@@ -14,7 +14,8 @@ export function pauseAfter(error: unknown, failures: number): number | undefined
   const { status, retryAfterMs } = error.details as { status?: number; retryAfterMs?: number };
   const mayPass = status ? PASSING_STATUSES.has(status) : error.code === 'server_unavailable';
   if (!mayPass) return undefined;
-  if (retryAfterMs !== undefined) return retryAfterMs > MAX_RETRY_AFTER_MS ? undefined : retryAfterMs;
+  if (retryAfterMs !== undefined)
+    return retryAfterMs > MAX_RETRY_AFTER_MS ? undefined : retryAfterMs;
 
   // The random part keeps clients that failed together from coming back together.
   return Math.min(FIRST_PAUSE_MS * 2 ** failures, MAX_BACKOFF_MS) * (0.5 + Math.random() / 2);

@@ -50,8 +50,16 @@ export class CallRecord {
   }
 
   /** The same, in one commit with the read's place in the journal. False if it got no place. */
-  async succeededWith(read: finishedReads.FinishedRead, result: Json, maskedFields: Iterable<string>): Promise<boolean> {
-    return this.audit.appendWithRead(this.scope, await this.success(result, maskedFields, 'ok'), read);
+  async succeededWith(
+    read: finishedReads.FinishedRead,
+    result: Json,
+    maskedFields: Iterable<string>,
+  ): Promise<boolean> {
+    return this.audit.appendWithRead(
+      this.scope,
+      await this.success(result, maskedFields, 'ok'),
+      read,
+    );
   }
 
   failed({
@@ -64,11 +72,17 @@ export class CallRecord {
     details?: Record<string, unknown>;
   }): Promise<void> {
     const outcome = OUTCOME_BY_CODE[code] ?? 'failed';
-    return this.append(this.end(outcome, { code, status: details?.status }, { error: { code, message } }));
+    return this.append(
+      this.end(outcome, { code, status: details?.status }, { error: { code, message } }),
+    );
   }
 
   /** A last chunk is committed first: a journalled read can be replayed, so all of it must be on record. */
-  private async success(result: Json, maskedFields: Iterable<string>, outcome: string): Promise<AuditEntry> {
+  private async success(
+    result: Json,
+    maskedFields: Iterable<string>,
+    outcome: string,
+  ): Promise<AuditEntry> {
     const isList = Array.isArray(result);
     const rows = isList ? (this.rows ?? 0) + result.length : undefined;
     const detail = { rows, masked: [...maskedFields] };
@@ -79,13 +93,13 @@ export class CallRecord {
 
   private end(outcome: string, detail: object, payload: object): AuditEntry {
     const durationMs = Math.round(performance.now() - this.startedAt);
-    return ({
+    return {
       kind: 'call',
       operation: this.operation,
       outcome,
       detail: { ...detail, durationMs },
       payload: { arguments: this.args, ...payload },
-    });
+    };
   }
 
   private append(entry: AuditEntry): Promise<void> {

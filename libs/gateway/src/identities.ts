@@ -5,7 +5,9 @@ export class Identities {
   private readonly batches: Batches<calls.Attempt, cellClaims.RunningCell | undefined>;
 
   constructor(db: Database) {
-    this.batches = new Batches((tenant, attempts) => cellClaims.identify(db.tenant(tenant), attempts));
+    this.batches = new Batches((tenant, attempts) =>
+      cellClaims.identify(db.tenant(tenant), attempts),
+    );
   }
 
   find(tenant: string, attempt: calls.Attempt): Promise<cellClaims.RunningCell | undefined> {

@@ -48,6 +48,8 @@ const AUDITED = `
 
 export async function readFigures(sql: Sql, since: Date, stepSeconds: number): Promise<Figures[]> {
   const values = [sql.tenant, since, stepSeconds];
-  const parts = await Promise.all([RUNS, CELLS, AUDITED].map((text) => sql.query<Figures>(text, values)));
+  const parts = await Promise.all(
+    [RUNS, CELLS, AUDITED].map((text) => sql.query<Figures>(text, values)),
+  );
   return parts.flat();
 }

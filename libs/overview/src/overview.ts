@@ -10,15 +10,31 @@ const RANGES = {
 };
 
 const NO_ACTIVITY: Activity = {
-  runs: 0, succeeded: 0, failed: 0, successRate: null, neededRepair: 0, repaired: 0, repairRate: null, cells: 0,
-  inputTokens: 0, outputTokens: 0, denials: 0, runP50Ms: null, runP95Ms: null, cellP50Ms: null, cellP95Ms: null,
+  runs: 0,
+  succeeded: 0,
+  failed: 0,
+  successRate: null,
+  neededRepair: 0,
+  repaired: 0,
+  repairRate: null,
+  cells: 0,
+  inputTokens: 0,
+  outputTokens: 0,
+  denials: 0,
+  runP50Ms: null,
+  runP95Ms: null,
+  cellP50Ms: null,
+  cellP95Ms: null,
 };
 
 export async function readOverview(sql: Sql, { range }: OverviewQuery): Promise<Overview> {
   const { steps, stepSeconds } = RANGES[range];
   const stepMs = stepSeconds * 1000;
   const since = (Math.floor(Date.now() / stepMs) - steps + 1) * stepMs;
-  const [figures, queue] = await Promise.all([readFigures(sql, new Date(since), stepSeconds), readQueue(sql)]);
+  const [figures, queue] = await Promise.all([
+    readFigures(sql, new Date(since), stepSeconds),
+    readQueue(sql),
+  ]);
 
   const byStep = Map.groupBy(figures, ({ at }) => at?.getTime());
   const series = Array.from({ length: steps }, (_unused, step) => {

@@ -14,7 +14,14 @@ export function driverOptions(env: Environment, socketDir: string): DriverOption
     runsc: env.BX_RUNSC,
     platform: env.BX_RUNSC_PLATFORM,
   };
-  return { socketDir, python: env.BX_PYTHON, font: env.BX_FONT, cgroup: env.BX_CGROUP, warmSandboxes: env.BX_WARM_SANDBOXES, gvisor };
+  return {
+    socketDir,
+    python: env.BX_PYTHON,
+    font: env.BX_FONT,
+    cgroup: env.BX_CGROUP,
+    warmSandboxes: env.BX_WARM_SANDBOXES,
+    gvisor,
+  };
 }
 
 /** Rejects, naming the cause, if the isolation does not work: code never runs bare. */

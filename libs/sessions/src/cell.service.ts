@@ -144,11 +144,7 @@ export class CellService {
     throw new BxError('unsupported_language', message);
   }
 
-  private async insert(
-    sql: Sql,
-    caller: Caller,
-    cell: Placement,
-  ): Promise<cells.Queued> {
+  private async insert(sql: Sql, caller: Caller, cell: Placement): Promise<cells.Queued> {
     const queued = await cells.insert(sql, { ...cell, keyId: caller.keyId, roles: caller.roles });
     if (!queued) throw new BxError('session_ended', 'This session has ended.');
     return queued;

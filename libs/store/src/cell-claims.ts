@@ -138,7 +138,10 @@ export interface RunningCell {
 }
 
 /** Who each cell acts for; nothing unless that attempt is running on the session's live owner. */
-export async function identify(sql: Sql, attempts: Attempt[]): Promise<(RunningCell | undefined)[]> {
+export async function identify(
+  sql: Sql,
+  attempts: Attempt[],
+): Promise<(RunningCell | undefined)[]> {
   const rows = await sql.query<{ cell: RunningCell | null }>(
     `SELECT (
        SELECT json_build_object(

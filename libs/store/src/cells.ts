@@ -73,10 +73,7 @@ export interface Queued {
 }
 
 /** Nothing if the session has ended. */
-export async function insert(
-  sql: Sql,
-  cell: NewCellRow,
-): Promise<Queued | undefined> {
+export async function insert(sql: Sql, cell: NewCellRow): Promise<Queued | undefined> {
   const [row] = await sql.query<Queued>(
     `WITH s AS (
        UPDATE sessions SET cell_count = cell_count + 1

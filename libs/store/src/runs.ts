@@ -3,7 +3,8 @@ import {
   type ChildRun,
   type Failure,
   type Figure,
-  hasEnded, type RunEvent,
+  hasEnded,
+  type RunEvent,
   type RunQuery,
   type RunSummary,
   type Status,
@@ -228,7 +229,11 @@ export interface Step {
 }
 
 /** Stores all of a step and renews the lease, or stores nothing if the lease is lost. */
-export async function advance(sql: Sql, lease: Lease, { run, turn, events }: Step): Promise<boolean> {
+export async function advance(
+  sql: Sql,
+  lease: Lease,
+  { run, turn, events }: Step,
+): Promise<boolean> {
   const rows = await sql.query(
     `WITH held AS (
        UPDATE runs SET lease_until = now() + ${LEASE}, status = coalesce($4, status),

@@ -18,7 +18,11 @@ export async function createKey(
   options: Output & { roles: string; attributes?: string },
 ): Promise<void> {
   const roles = options.roles.split(/[\s,]+/).filter(Boolean);
-  const key = await connect().createKey({ subject, roles, attributes: attributesIn(options.attributes) });
+  const key = await connect().createKey({
+    subject,
+    roles,
+    attributes: attributesIn(options.attributes),
+  });
   if (options.json) return printJson(key);
   console.error(plain(`Created key ${key.id} for ${subject}. Its secret is not shown again:`));
   print(key.secret);

@@ -29,7 +29,10 @@ export class KeysController {
     return this.keys.list(caller, query);
   }
 
-  @Endpoint({ route: 'DELETE /v1/keys/:id', summary: 'Revoke a key for good, or shut a person out' })
+  @Endpoint({
+    route: 'DELETE /v1/keys/:id',
+    summary: 'Revoke a key for good, or shut a person out',
+  })
   revokeKey(@Input() { caller, id }: Request): Promise<void> {
     return this.keys.revoke(caller, id);
   }

@@ -16,7 +16,9 @@ export class OverviewController {
     query: api.overviewQuerySchema,
     returns: api.overviewSchema,
   })
-  getOverview(@Input() { caller, query }: Request<never, api.OverviewQuery>): Promise<api.Overview> {
+  getOverview(
+    @Input() { caller, query }: Request<never, api.OverviewQuery>,
+  ): Promise<api.Overview> {
     requireAuditor(caller);
     return readOverview(this.platform.db.tenant(caller.tenant), query);
   }
@@ -27,7 +29,9 @@ export class OverviewController {
     query: api.listQuerySchema,
     returns: api.listOf(api.workerSchema),
   })
-  async listWorkers(@Input() { caller, query }: Request<never, api.ListQuery>): Promise<api.List<api.Worker>> {
+  async listWorkers(
+    @Input() { caller, query }: Request<never, api.ListQuery>,
+  ): Promise<api.List<api.Worker>> {
     requireAuditor(caller);
     return api.pageOf(await listWorkers(this.platform.db.tenant(caller.tenant)), query);
   }

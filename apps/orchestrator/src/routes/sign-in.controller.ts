@@ -1,4 +1,11 @@
-import { Authenticator, type Identity, OidcService, presentIdentity, type SignedIn, SignInService } from '@bx/access';
+import {
+  Authenticator,
+  type Identity,
+  OidcService,
+  presentIdentity,
+  type SignedIn,
+  SignInService,
+} from '@bx/access';
 import * as api from '@bx/api';
 import { BxError } from '@bx/errors';
 import { loggable, Platform } from '@bx/platform';
@@ -83,7 +90,10 @@ export class SignInController {
       const { request } = reply;
       const answer = new URLSearchParams(request.url.replace(/^[^?]*/, ''));
       PENDING_COOKIE.clear(reply);
-      const { identity, returnTo } = await this.oidc.finish(PENDING_COOKIE.read(request) ?? '', answer);
+      const { identity, returnTo } = await this.oidc.finish(
+        PENDING_COOKIE.read(request) ?? '',
+        answer,
+      );
       await this.signIn(reply, identity);
       return returnTo;
     });
@@ -114,7 +124,8 @@ export class SignInController {
       const { headers, method } = reply.request;
       if (method === 'HEAD') return '/console/';
       if (/^(cross|same)-site$/.test(headers['sec-fetch-site'] ?? '')) {
-        const message = "Another site cannot sign you in. Paste the link into the browser's address bar.";
+        const message =
+          "Another site cannot sign you in. Paste the link into the browser's address bar.";
         throw new BxError('csrf_failed', message);
       }
       await this.signIn(reply, await this.signIns.redeemLink(query.code));
@@ -133,7 +144,9 @@ export class SignInController {
   ): Promise<api.SignOut> {
     await this.signIns.close(identity);
     SIGN_IN_COOKIE.clear(reply);
-    return identity.method === 'oidc' ? { providerUrl: await this.oidc.signOutUrl(caller.tenant) } : {};
+    return identity.method === 'oidc'
+      ? { providerUrl: await this.oidc.signOutUrl(caller.tenant) }
+      : {};
   }
 
   private async signIn(reply: FastifyReply, identity: Identity): Promise<SignedIn> {

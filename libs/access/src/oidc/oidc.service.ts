@@ -41,15 +41,24 @@ export class OidcService {
   async start(wanted: StartSignIn, origin: string): Promise<{ url: string; sealed: string }> {
     const provider = this.providers.get(wanted.tenant);
     if (!provider) throw new BxError('not_found', 'This tenant has no identity provider.');
-    const challenge = newChallenge(provider.config.redirectUri ?? `${origin}/v1/auth/oidc/callback`);
-    const pending: Pending = { ...challenge, ...wanted, expiresAt: Date.now() + PENDING_SIGN_IN_MS };
+    const challenge = newChallenge(
+      provider.config.redirectUri ?? `${origin}/v1/auth/oidc/callback`,
+    );
+    const pending: Pending = {
+      ...challenge,
+      ...wanted,
+      expiresAt: Date.now() + PENDING_SIGN_IN_MS,
+    };
     return {
       url: await provider.authorizationUrl(challenge),
       sealed: this.platform.keyring.sealJson('', SEALED_AS, pending).toString('base64url'),
     };
   }
 
-  async finish(sealed: string, answer: URLSearchParams): Promise<{ identity: Identity; returnTo: string }> {
+  async finish(
+    sealed: string,
+    answer: URLSearchParams,
+  ): Promise<{ identity: Identity; returnTo: string }> {
     const pending = this.unseal(sealed);
     const provider = pending && this.providers.get(pending.tenant);
     if (!provider || pending.expiresAt < Date.now() || pending.state !== answer.get('state')) {
@@ -63,7 +72,11 @@ export class OidcService {
       return { identity: await this.people.admit(tenant, provider.config, statement), returnTo };
     } catch (error) {
       if (isRefusal(error)) {
-        const entry = { kind: 'sign_in.refused', outcome: 'denied', detail: error.details } as const;
+        const entry = {
+          kind: 'sign_in.refused',
+          outcome: 'denied',
+          detail: error.details,
+        } as const;
         await this.platform.audit.append({ tenant, subject }, entry);
       }
       throw error;
@@ -83,16 +96,22 @@ export class OidcService {
 
   /** Signing out of bx works whether or not the provider can be reached. */
   async signOutUrl(tenant: string): Promise<string | undefined> {
-    return this.providers.get(tenant)?.signOutUrl().catch(() => undefined);
+    return this.providers
+      .get(tenant)
+      ?.signOutUrl()
+      .catch(() => undefined);
   }
 
   /** The token's own words only choose among configured providers; nothing in it is fetched. */
   private addresseeOf(token: string): [string, Provider] {
     const { iss, aud } = unverifiedClaims(token);
-    const bare = (url: unknown): unknown => (typeof url === 'string' ? url.replace(/\/$/, '') : url);
+    const bare = (url: unknown): unknown =>
+      typeof url === 'string' ? url.replace(/\/$/, '') : url;
     const [match, another] = [...this.providers].filter(
       ([, { config }]) =>
-        config.audience && bare(config.issuer) === bare(iss) && [aud].flat().includes(config.audience),
+        config.audience &&
+        bare(config.issuer) === bare(iss) &&
+        [aud].flat().includes(config.audience),
     );
     if (match && !another) return match;
     const count = match ? 'More than one' : 'No';
@@ -114,7 +133,8 @@ export class OidcService {
         signIn?.oidc ? [[tenant, new Provider(signIn.oidc)]] : [],
       ),
     );
-    for (const tenant of affected) await this.people.remap(tenant, this.providers.get(tenant)?.config);
+    for (const tenant of affected)
+      await this.people.remap(tenant, this.providers.get(tenant)?.config);
   }
 }
 

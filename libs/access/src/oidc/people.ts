@@ -29,13 +29,18 @@ export class People {
       person.claimsIssuedAt < issuedAt ||
       (+person.claimsIssuedAt === +issuedAt && !hasRights(person, rights));
 
-    const [known] = await db.tenant(tenant).query<Person>(`${SELECT} AND secret_sha256 = $2`, [tenant, handle]);
+    const [known] = await db
+      .tenant(tenant)
+      .query<Person>(`${SELECT} AND secret_sha256 = $2`, [tenant, handle]);
     if (known && !isStale(known)) return identityOf(tenant, known);
     if (!known && rights.roles.length === 0) throw noRoles();
 
     const current = await db.transaction(tenant, async (sql) => {
       if (!known) await insert(sql, handle, config.issuer, subjectIn(statement, config));
-      const [person] = await sql.query<Person>(`${SELECT} AND secret_sha256 = $2 FOR NO KEY UPDATE`, [tenant, handle]);
+      const [person] = await sql.query<Person>(
+        `${SELECT} AND secret_sha256 = $2 FOR NO KEY UPDATE`,
+        [tenant, handle],
+      );
       if (!person) throw refusal('sign_in_refused', 'This name belongs to another account.');
       if (!isStale(person)) return person;
       await sql.query('UPDATE api_keys SET claims = $2, claims_issued_at = $3 WHERE id = $1', [

@@ -58,7 +58,10 @@ export class Provider {
       const claims = tokens.claims();
       if (!claims) throw refusal('sign_in_refused', 'The provider sent no ID token.');
       if (this.isComplete(claims) || !server.serverMetadata().userinfo_endpoint) return claims;
-      return { ...(await client.fetchUserInfo(server, tokens.access_token, claims.sub)), ...claims };
+      return {
+        ...(await client.fetchUserInfo(server, tokens.access_token, claims.sub)),
+        ...claims,
+      };
     } catch (cause) {
       if (isUnreachable(cause)) throw this.outage(cause);
       const why = (cause as { error?: string }).error ?? rootMessageOf(cause);
@@ -111,7 +114,8 @@ export class Provider {
 async function discover({ issuer, clientId, clientSecret }: OidcConfig): Promise<Discovered> {
   const authenticate: client.ClientAuth = (server, ...rest) => {
     if (!clientSecret) return client.None()(server, ...rest);
-    const takesBasic = server.token_endpoint_auth_methods_supported?.includes('client_secret_basic') ?? true;
+    const takesBasic =
+      server.token_endpoint_auth_methods_supported?.includes('client_secret_basic') ?? true;
     const method = takesBasic ? client.ClientSecretBasic : client.ClientSecretPost;
     return method(clientSecret)(server, ...rest);
   };

@@ -36,9 +36,13 @@ export class AuditSearch {
   }
 
   /** Every match, oldest first, with one batch in memory at a time. */
-  async *batches(filter: AuditFilter, { first, last }: Stretch, maxPayloadBytes: number): AsyncGenerator<AuditRecord[]> {
+  async *batches(
+    filter: AuditFilter,
+    { first, last }: Stretch,
+    maxPayloadBytes: number,
+  ): AsyncGenerator<AuditRecord[]> {
     const sql = this.db.tenant(this.tenant);
-    for (let next = first; ; ) {
+    for (let next = first; ;) {
       const condition = conditionOf(filter, { first: next, last });
       const batch = await readRecords(sql, condition, { ...BATCH, maxPayloadBytes });
       const end = batch.at(-1);

@@ -64,6 +64,7 @@ export function conditionOf(filter: AuditFilter, { first, last }: Stretch): Cond
   const id = soughtId(filter);
   if (id) parts.push(`r.seq IN (SELECT audit_records_mentioning(${bind(id)}))`);
   // Rows can be released by a call that never ends, and then their chunk is all there is.
-  if ((id || filter.operation) && !filter.kind) parts.push(`(r.kind = 'call.chunk' OR ${ONE_PER_CALL})`);
+  if ((id || filter.operation) && !filter.kind)
+    parts.push(`(r.kind = 'call.chunk' OR ${ONE_PER_CALL})`);
   return { text: parts.join(' AND '), values };
 }

@@ -19,7 +19,12 @@ interface Row {
  * Indexes the records up to `through`, and says whether it got there in time. This follows the
  * chain instead of being part of each append, so that no call waits for it.
  */
-export async function updateIndex(db: Database, tenant: string, through: number, budgetMs: number): Promise<boolean> {
+export async function updateIndex(
+  db: Database,
+  tenant: string,
+  through: number,
+  budgetMs: number,
+): Promise<boolean> {
   const deadline = performance.now() + budgetMs;
   while ((await indexedThrough(db.tenant(tenant))) < through) {
     if (performance.now() > deadline) return false;
@@ -55,12 +60,17 @@ async function indexedThrough(sql: Sql): Promise<number> {
 }
 
 async function indexNextBatch(sql: Sql): Promise<void> {
-  await sql.query(`SELECT pg_advisory_xact_lock(hashtextextended('bx audit index ' || $1, 0))`, [sql.tenant]);
+  await sql.query(`SELECT pg_advisory_xact_lock(hashtextextended('bx audit index ' || $1, 0))`, [
+    sql.tenant,
+  ]);
   const after = await indexedThrough(sql);
   const rows = await callPayloadsAfter(sql, after);
 
   const mentions = rows
-    .map(({ body, ...row }) => ({ ...row, ids: body ? businessIdsIn(parseStored(body.toString())) : [] }))
+    .map(({ body, ...row }) => ({
+      ...row,
+      ids: body ? businessIdsIn(parseStored(body.toString())) : [],
+    }))
     .filter(({ ids }) => ids.length > 0);
   await sql.query(
     `INSERT INTO audit_mentions (tenant, seq, chunk_of, ids)

@@ -41,12 +41,18 @@ paths:
     await call('put_orders', { day: '2026-03-09' });
     expect(requests[0]!.body).toBe('{"day":"2026-03-09"}');
     expect(operationOf('post_orders').parameters.map(({ type }) => type)).toEqual(['File', 'str']);
-    expect(operationOf('put_orders').returns.decimals!.slice(0, 3)).toEqual(['total', 'parts.total', 'parts.parts.total']);
+    expect(operationOf('put_orders').returns.decimals!.slice(0, 3)).toEqual([
+      'total',
+      'parts.total',
+      'parts.parts.total',
+    ]);
     expect(connector.skipped).toEqual(['erp (HEAD /orders): this method returns no data']);
   });
 
   it('that names no scheme is reached over HTTPS', async () => {
-    expect((await readDocument(scratchFile('a.yaml', swagger))).serverUrl).toBe('https://erp.invalid/v1');
+    expect((await readDocument(scratchFile('a.yaml', swagger))).serverUrl).toBe(
+      'https://erp.invalid/v1',
+    );
   });
 
   const files: Record<string, string> = {
@@ -65,7 +71,9 @@ x-own: { name: id, in: query, schema: { $ref: '../api.yaml#/components/schemas/I
   it.each(['files', 'addresses'])('may be spread over %s, but not over hosts', async (kind) => {
     const elsewhere = await serve(() => ({ name: 'p', in: 'query' }));
     const textOf = (path: string) => files[path]?.replace('ELSEWHERE', elsewhere.url);
-    const server = await serve(({ url }, response) => textOf(url.pathname) ?? void response.writeHead(404).end());
+    const server = await serve(
+      ({ url }, response) => textOf(url.pathname) ?? void response.writeHead(404).end(),
+    );
     const folder = scratchDir();
     for (const path of Object.keys(files)) {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
@@ -74,7 +82,9 @@ x-own: { name: id, in: query, schema: { $ref: '../api.yaml#/components/schemas/I
 
     const openapi = `${kind === 'files' ? folder : server.url}/api.yaml`;
     const { connector } = await connect({ openapi, baseUrl: await deadUrl() });
-    expect(connector.operations).toMatchObject([{ name: 'erp.get_a', parameters: [{ name: 'id', type: 'int|None' }] }]);
+    expect(connector.operations).toMatchObject([
+      { name: 'erp.get_a', parameters: [{ name: 'id', type: 'int|None' }] },
+    ]);
     expect(connector.skipped).toEqual([
       expect.stringMatching(/^erp.get_b .*gone.yaml\/p is not in this document/),
       expect.stringMatching(/^erp.get_c .*p.yaml is not in this document/),
@@ -100,19 +110,38 @@ describe('config', () => {
     '/search': {
       post: {
         operationId: 'search',
-        requestBody: json({ required: ['offset'], properties: { q: {}, offset: { type: 'integer' }, limit: {} } }),
-        responses: { 200: json({ properties: { code: {}, data: { properties: { list: { items: row }, total: {} } } } }) },
+        requestBody: json({
+          required: ['offset'],
+          properties: { q: {}, offset: { type: 'integer' }, limit: {} },
+        }),
+        responses: {
+          200: json({
+            properties: { code: {}, data: { properties: { list: { items: row }, total: {} } } },
+          }),
+        },
       },
     },
-    '/orders/{id}': { get: { operationId: 'getOrder' }, patch: { operationId: 'patchOrder' }, delete: { operationId: 'deleteOrder' } },
+    '/orders/{id}': {
+      get: { operationId: 'getOrder' },
+      patch: { operationId: 'patchOrder' },
+      delete: { operationId: 'deleteOrder' },
+    },
   };
 
   it('makes a POST a read, which is then paged through its body', async () => {
     const rows = [{ id: 1 }, { id: 2 }, { id: 3 }];
-    const search = { name: 'find_orders', effect: 'read', summary: 'Finds orders', decimals: ['total'] };
+    const search = {
+      name: 'find_orders',
+      effect: 'read',
+      summary: 'Finds orders',
+      decimals: ['total'],
+    };
     const { call, operationOf, requests } = await connectorFor(
       { paths },
-      ({ body }) => ({ code: 0, data: { total: 3, list: rows.slice(JSON.parse(body).offset).slice(0, 2) } }),
+      ({ body }) => ({
+        code: 0,
+        data: { total: 3, list: rows.slice(JSON.parse(body).offset).slice(0, 2) },
+      }),
       { operations: { search }, glossary: { order: 'A purchase' } },
     );
     expect(await call('find_orders', { q: 'bolt' })).toEqual(rows);
@@ -130,13 +159,22 @@ describe('config', () => {
 
   it('hides operations, and a renamed read still shows the record of a write', async () => {
     const operations = { get_order: { name: 'order', hide: false }, patch_order: { hide: false } };
-    const { connector, operationOf } = await connectorFor({ paths }, undefined, { hide: ['*'], operations });
+    const { connector, operationOf } = await connectorFor({ paths }, undefined, {
+      hide: ['*'],
+      operations,
+    });
     expect(connector.operations.map(({ name }) => name)).toEqual(['erp.order', 'erp.patch_order']);
-    expect(connector.inspectWrite(operationOf('patch_order'), { id: 1 }).record).toEqual({ operation: operationOf('order'), args: { id: 1 } });
+    expect(connector.inspectWrite(operationOf('patch_order'), { id: 1 }).record).toEqual({
+      operation: operationOf('order'),
+      args: { id: 1 },
+    });
   });
 
   it.each([
-    [{ operations: { delete_ordr: { hide: true } } }, 'no such operation. Did you mean "delete_order"?'],
+    [
+      { operations: { delete_ordr: { hide: true } } },
+      'no such operation. Did you mean "delete_order"?',
+    ],
     [{ hide: ['remove_*'] }, 'hide: remove_* matches no operation'],
     [{ operations: { search: { name: 'get_order' } } }, 'two would be named get_order'],
     [{ fixed: { idd: 1 } }, 'fixed: there is no parameter idd. Did you mean "id"?'],

@@ -9,7 +9,9 @@ const file = (name: string, content: string, mediaType = 'text/csv') => ({
 });
 const posting = (mediaType: string, schema: object, components = {}) => ({
   components: { schemas: components },
-  paths: { '/a': { post: { operationId: 'post', requestBody: { content: { [mediaType]: { schema } } } } } },
+  paths: {
+    '/a': { post: { operationId: 'post', requestBody: { content: { [mediaType]: { schema } } } } },
+  },
 });
 
 async function sent(document: object, args: JsonObject, name = 'post') {
@@ -20,20 +22,39 @@ async function sent(document: object, args: JsonObject, name = 'post') {
 
 describe('a body', () => {
   it('is a form, with lists repeated and records in brackets', async () => {
-    const document = posting('application/x-www-form-urlencoded', { properties: { q: text, tag: {}, meta: {} } });
+    const document = posting('application/x-www-form-urlencoded', {
+      properties: { q: text, tag: {}, meta: {} },
+    });
     const { body } = await sent(document, { q: 'a&b=北', tag: ['x', 'y'], meta: { n: 1 } });
-    expect([...new URLSearchParams(body)].map((pair) => pair.join(' '))).toEqual(['q a&b=北', 'tag x', 'tag y', 'meta[n] 1']);
+    expect([...new URLSearchParams(body)].map((pair) => pair.join(' '))).toEqual([
+      'q a&b=北',
+      'tag x',
+      'tag y',
+      'meta[n] 1',
+    ]);
   });
 
   it('is multipart, and a file name cannot add a header or a folder', async () => {
     const files = { type: 'array', items: { ...text, format: 'binary' } };
-    const document = posting('multipart/form-data', { properties: { files, note: text, meta: { type: 'object' } } });
-    const args = { files: [file('../发票.csv', 'a,b'), file('x"\r\nA: b', '')], note: 'hi', meta: { n: 1 } };
+    const document = posting('multipart/form-data', {
+      properties: { files, note: text, meta: { type: 'object' } },
+    });
+    const args = {
+      files: [file('../发票.csv', 'a,b'), file('x"\r\nA: b', '')],
+      note: 'hi',
+      meta: { n: 1 },
+    };
     const { body, headers } = await sent(document, args);
 
-    const form = await new Response(body, { headers: { 'content-type': headers['content-type']! } }).formData();
+    const form = await new Response(body, {
+      headers: { 'content-type': headers['content-type']! },
+    }).formData();
     const [first, second] = form.getAll('files') as File[];
-    expect([first!.name, first!.type, await first!.text()]).toEqual(['发票.csv', 'text/csv', 'a,b']);
+    expect([first!.name, first!.type, await first!.text()]).toEqual([
+      '发票.csv',
+      'text/csv',
+      'a,b',
+    ]);
     expect([second!.size, form.get('note'), form.get('meta')]).toEqual([0, 'hi', '{"n":1}']);
     expect(body).not.toContain('\r\nA: b');
     expect((await sent(document, args)).body).toBe(body);
@@ -75,7 +96,9 @@ describe('a value', () => {
       code: { ...text, pattern: '^\\p{L}++$' },
     },
   };
-  const document = posting('application/json', { properties: { lines: { type: 'array', items: line } } });
+  const document = posting('application/json', {
+    properties: { lines: { type: 'array', items: line } },
+  });
 
   it.each([
     ['"day":"2026-03-09T00:00:00+09:00"', '"day":"2026-03-09"'],
@@ -103,8 +126,17 @@ describe('a composed schema', () => {
     'application/json',
     { oneOf: [ref('Card'), ref('Bank')] },
     {
-      Base: { required: ['id', 'kind'], additionalProperties: false, properties: { id: { readOnly: true }, kind: text, next: ref('Card') } },
-      Card: { allOf: [ref('Base'), { properties: { holder: { additionalProperties: false, properties: { name: text } } } }] },
+      Base: {
+        required: ['id', 'kind'],
+        additionalProperties: false,
+        properties: { id: { readOnly: true }, kind: text, next: ref('Card') },
+      },
+      Card: {
+        allOf: [
+          ref('Base'),
+          { properties: { holder: { additionalProperties: false, properties: { name: text } } } },
+        ],
+      },
       Bank: { allOf: [ref('Base'), { properties: { iban: text } }], required: ['iban'] },
     },
   );
@@ -144,8 +176,16 @@ describe('an address', () => {
 
   it.each<[string, JsonObject, string]>([
     ['bin', { id: 7, code: "O'Neil')/x" }, "/api/sites(7)/bins('O''Neil'')/x')"],
-    ['find', { pipe: [1, 2], deep: { a: { b: 1 } } }, '/api/find?mode=all&pipe=1|2&deep[a][b]=1&company=7'],
-    ['find', { json: { a: 'b c' }, flat: { x: 1 }, page_kind: 'k' }, '/api/find?mode=all&json={"a":"b c"}&x=1&page[kind]=k&company=7'],
+    [
+      'find',
+      { pipe: [1, 2], deep: { a: { b: 1 } } },
+      '/api/find?mode=all&pipe=1|2&deep[a][b]=1&company=7',
+    ],
+    [
+      'find',
+      { json: { a: 'b c' }, flat: { x: 1 }, page_kind: 'k' },
+      '/api/find?mode=all&json={"a":"b c"}&x=1&page[kind]=k&company=7',
+    ],
   ])('for %s(%j) is %s', async (name, args, expected) => {
     const { call, requests } = await connectorFor({ paths }, undefined, settings);
     await call(name, args);
@@ -182,7 +222,11 @@ describe('an address', () => {
 
 describe('a download', () => {
   const responses = { 200: { content: { 'application/pdf': {} } } };
-  const paths = { '/docs/{name}': { get: { operationId: 'get', responses, parameters: [{ name: 'page', in: 'query' }] } } };
+  const paths = {
+    '/docs/{name}': {
+      get: { operationId: 'get', responses, parameters: [{ name: 'page', in: 'query' }] },
+    },
+  };
 
   it.each([
     ['', '发票.pdf'],
@@ -194,7 +238,12 @@ describe('a download', () => {
       { paths },
       (_request, response) => void response.writeHead(200, headers).end(Buffer.from([255, 0])),
     );
-    expect(await call('get', { name: '发票.pdf', page: 2 })).toEqual({ $file: { name, mediaType: 'application/pdf', base64: '/wA=' } });
-    expect([operationOf('get').returns.type, requests[0]!.headers.accept]).toEqual(['File', 'application/pdf']);
+    expect(await call('get', { name: '发票.pdf', page: 2 })).toEqual({
+      $file: { name, mediaType: 'application/pdf', base64: '/wA=' },
+    });
+    expect([operationOf('get').returns.type, requests[0]!.headers.accept]).toEqual([
+      'File',
+      'application/pdf',
+    ]);
   });
 });

@@ -163,17 +163,37 @@ describe('or the list is refused', () => {
 
 describe('a page', () => {
   it.each<[string, string[], Answer, object?]>([
-    ['inside a wrapper', ['pageNum', 'pageSize'], (page) => ({ code: 0, data: { total: 25, list: from(page * 10 - 10) } })],
-    ['of OData 2', [], (at) => ({ d: { results: from(at), __next: after(at) ? `?at=${after(at)}` : undefined } })],
-    ['that starts after a key', ['starting_after'], (_at, { url }) => ({ data: from(Number(url.searchParams.get('starting_after') ?? -1) + 1) })],
-    ['with a cursor that has a slash', ['cursor'], (_at, { url }) => {
-      const at = Number(url.searchParams.get('cursor')?.slice(3) ?? 0);
-      return { items: from(at), next: after(at) && `ab/${after(at)}` };
-    }],
-    ['of OData, where only links are honoured', ['$skip', '$top'], (_at, { url }) => {
-      const at = Number(url.searchParams.get('at'));
-      return { value: from(at), '@odata.nextLink': after(at) && `?at=${after(at)}` };
-    }],
+    [
+      'inside a wrapper',
+      ['pageNum', 'pageSize'],
+      (page) => ({ code: 0, data: { total: 25, list: from(page * 10 - 10) } }),
+    ],
+    [
+      'of OData 2',
+      [],
+      (at) => ({ d: { results: from(at), __next: after(at) ? `?at=${after(at)}` : undefined } }),
+    ],
+    [
+      'that starts after a key',
+      ['starting_after'],
+      (_at, { url }) => ({ data: from(Number(url.searchParams.get('starting_after') ?? -1) + 1) }),
+    ],
+    [
+      'with a cursor that has a slash',
+      ['cursor'],
+      (_at, { url }) => {
+        const at = Number(url.searchParams.get('cursor')?.slice(3) ?? 0);
+        return { items: from(at), next: after(at) && `ab/${after(at)}` };
+      },
+    ],
+    [
+      'of OData, where only links are honoured',
+      ['$skip', '$top'],
+      (_at, { url }) => {
+        const at = Number(url.searchParams.get('at'));
+        return { value: from(at), '@odata.nextLink': after(at) && `?at=${after(at)}` };
+      },
+    ],
   ])('%s leads to every row', async (...[, parameters, answer, paging]) => {
     expect(await list(parameters, answer, paging)).toEqual(ROWS);
   });
@@ -186,24 +206,29 @@ describe('a page', () => {
   it.each([
     ['offset', ['?limit=3&offset=0', '?limit=100&offset=3']],
     ['page', ['?limit=20&page=1', '?limit=20&page=2']],
-  ])('by %s is small where only the first rows are wanted, and no more is fetched than is read', async (name, expected) => {
-    const parameters = [name, 'limit'].map((name) => ({ name, in: 'query' }));
-    const { send, requests } = await connectorFor(
-      { paths: { '/rows': { get: { operationId: 'list', parameters } } } },
-      () => ROWS.slice(requests.length * 3).slice(0, 3),
-    );
-    const reply = await send('list', {}, { first: 3 });
-    const pages = reply.kind === 'list' ? reply.pages[Symbol.asyncIterator]() : undefined;
-    await pages!.next();
-    expect(requests).toHaveLength(1);
-    await pages!.next();
-    expect(requests.map(({ url }) => url.search)).toEqual(expected);
-  });
+  ])(
+    'by %s is small where only the first rows are wanted, and no more is fetched than is read',
+    async (name, expected) => {
+      const parameters = [name, 'limit'].map((name) => ({ name, in: 'query' }));
+      const { send, requests } = await connectorFor(
+        { paths: { '/rows': { get: { operationId: 'list', parameters } } } },
+        () => ROWS.slice(requests.length * 3).slice(0, 3),
+      );
+      const reply = await send('list', {}, { first: 3 });
+      const pages = reply.kind === 'list' ? reply.pages[Symbol.asyncIterator]() : undefined;
+      await pages!.next();
+      expect(requests).toHaveLength(1);
+      await pages!.next();
+      expect(requests.map(({ url }) => url.search)).toEqual(expected);
+    },
+  );
 
   it('is returned as it is where config says that there is no paging', async () => {
     const body = { results: from(0), total: 25 };
     const paths = { '/rows': { get: { operationId: 'list' } } };
-    const { call } = await connectorFor({ paths }, () => body, { operations: { list: { paging: 'none' } } });
+    const { call } = await connectorFor({ paths }, () => body, {
+      operations: { list: { paging: 'none' } },
+    });
     expect(await call('list')).toEqual(body);
   });
 });

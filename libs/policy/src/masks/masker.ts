@@ -113,7 +113,11 @@ export class Masker {
       const named = child.isLabelled && this.labelOf(object, place);
       if (!named && !child.rule && Array.isArray(item) && item.some((row) => Array.isArray(row))) {
         const found = (headers ??= tableHeaders(object));
-        setMember(masked, child.shownName, item.map((row) => this.visitRow(row, found, child)));
+        setMember(
+          masked,
+          child.shownName,
+          item.map((row) => this.visitRow(row, found, child)),
+        );
       } else {
         setMember(masked, child.shownName, this.visit(item, named || child));
       }
@@ -185,7 +189,13 @@ export class Masker {
 /** Assigning to `__proto__` would change the object's prototype instead. */
 function setMember(object: JsonObject, key: string, value: Json): void {
   if (key !== '__proto__') object[key] = value;
-  else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+  else
+    Object.defineProperty(object, key, {
+      value,
+      enumerable: true,
+      writable: true,
+      configurable: true,
+    });
 }
 
 function isJson(text: string): boolean {
