@@ -19,9 +19,9 @@ async function exchange(code: string, answer: Answer = () => result('null')) {
   const session = await sandboxes.open();
   const sent: string[] = [];
   const proxy = createServer((socket) => {
-    createInterface(socket).once('line', async (line) => {
+    createInterface(socket.unref()).on('line', async (line) => {
       sent.push(/"method":"(.+?)","params":(.*)\}$/.exec(line)!.slice(1).join(' '));
-      socket.end(`${await answer(JSON.parse(line).params)}\n`);
+      socket.write(`${await answer(JSON.parse(line).params)}\n`);
     });
   }).listen(session.sandbox.socketPath);
   await once(proxy, 'listening');
