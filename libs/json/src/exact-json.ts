@@ -44,6 +44,15 @@ function isShallow(value: unknown, levels: number): boolean {
   return true;
 }
 
+export function isJsonText(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 export function isRawNumber(value: unknown): value is RawNumber {
   return exact.isRawJSON(value);
 }

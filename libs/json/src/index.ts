@@ -1,5 +1,6 @@
 export {
   isJsonObject,
+  isJsonText,
   isRawNumber,
   type Json,
   type JsonObject,

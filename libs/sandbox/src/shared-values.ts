@@ -1,3 +1,5 @@
+import { isJsonText } from '@bx/json';
+
 const MAX_BYTES = 16 * 1024 * 1024;
 const MAX_NAMES = 1000;
 
@@ -12,18 +14,9 @@ export function withChanges(
   const next = new Map(values);
   for (const [name, text] of Object.entries(changes)) {
     if (text === null) next.delete(name);
-    else if (isJson(text)) next.set(name, text);
+    else if (isJsonText(text)) next.set(name, text);
     else return undefined;
   }
   const bytes = next.values().reduce((sum, text) => sum + Buffer.byteLength(text), 0);
   return bytes <= MAX_BYTES && next.size <= MAX_NAMES ? next : undefined;
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }

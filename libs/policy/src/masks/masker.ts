@@ -1,5 +1,6 @@
 import {
   isJsonObject,
+  isJsonText,
   type Json,
   type JsonObject,
   parseJson,
@@ -92,7 +93,7 @@ export class Masker {
     try {
       inner = parseJson(text);
     } catch {
-      if (!isJson(text)) return text;
+      if (!isJsonText(text)) return text;
       // JSON that is too deep to be searched may hold anything.
       this.note(place);
       return REDACTED;
@@ -196,13 +197,4 @@ function setMember(object: JsonObject, key: string, value: Json): void {
       writable: true,
       configurable: true,
     });
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
