@@ -5,19 +5,20 @@ import type { ModelClient } from '@bx/model';
 import { loggable, type Platform } from '@bx/platform';
 import type { Caller } from '@bx/policy';
 import type { AgentDirectory, CellService, SessionService } from '@bx/sessions';
-import { isOutage, runLog, runs } from '@bx/store';
+import { isOutage, runLog, runLeases, runs } from '@bx/store';
 import { failSpan, inSpan } from '@bx/tracing';
 import type { Turn } from './conversation.js';
 import { Paused } from './run-actions.js';
 import { RunFinder } from './run-finder.js';
 import { handedOver, RunState } from './run-state.js';
-import { cancelled, superviseRun } from './run-supervision.js';
+import { cancelled, RunSupervisor } from './run-supervision.js';
 import { RunWork } from './run-work.js';
 
 /** Takes runs that nobody is driving, and drives each to its end. */
 export class RunDriver {
   private readonly work: RunWork;
   private readonly finder: RunFinder;
+  private readonly supervisor: RunSupervisor;
   private readonly driving = new Map<AbortController, Promise<void>>();
   private closed = false;
 
@@ -28,6 +29,7 @@ export class RunDriver {
     private readonly sessions: SessionService,
   ) {
     this.work = new RunWork(platform, agents, cells);
+    this.supervisor = new RunSupervisor(platform);
     this.finder = new RunFinder(platform, (tenant, runId) => this.start(tenant, runId));
   }
 
@@ -59,12 +61,12 @@ export class RunDriver {
     await Promise.all([...this.driving.values(), this.finder.close()]);
   }
 
-  private async drive(tenant: string, lease: runs.Lease, stop: AbortController): Promise<void> {
+  private async drive(tenant: string, lease: runLeases.Lease, stop: AbortController): Promise<void> {
     const sql = this.platform.db.tenant(tenant);
-    const run = await runs.acquire(sql, lease);
+    const run = await runLeases.acquire(sql, lease);
     if (!run) return;
     if (run.cancelRequested) stop.abort(cancelled());
-    superviseRun(sql, this.platform.wakeups, lease, stop);
+    this.supervisor.supervise(tenant, lease, stop);
 
     const state = new RunState(this.platform, lease, tenant, run);
     const attributes = { 'bx.tenant': tenant, 'bx.agent': run.agent, 'bx.run.id': run.id };
@@ -73,7 +75,7 @@ export class RunDriver {
     );
   }
 
-  private async pursue(state: RunState, lease: runs.Lease, stop: AbortController): Promise<void> {
+  private async pursue(state: RunState, lease: runLeases.Lease, stop: AbortController): Promise<void> {
     const { caller, run } = state;
     const sql = this.platform.db.tenant(caller.tenant);
     try {
@@ -82,19 +84,19 @@ export class RunDriver {
       await this.recordEnd(state);
     } catch (error) {
       if (error instanceof Paused) return this.pause(state, lease, error);
-      if (error instanceof BxError && error.code === 'handed_over') return runs.release(sql, lease);
+      if (error instanceof BxError && error.code === 'handed_over') return runLeases.release(sql, lease);
       if (isOutage(error)) throw error;
       await this.fail(state, error);
     }
     await this.finish(state);
   }
 
-  private async pause(state: RunState, lease: runs.Lease, { status }: Paused): Promise<void> {
+  private async pause(state: RunState, lease: runLeases.Lease, { status }: Paused): Promise<void> {
     const { tenant } = state.caller;
     state.run.status = status;
     state.progress.waitingSince = Date.now();
     await state.save(undefined, []);
-    await runs.release(this.platform.db.tenant(tenant), lease);
+    await runLeases.release(this.platform.db.tenant(tenant), lease);
     // The answer may have come while the lease was still held.
     this.start(tenant, lease.runId);
   }

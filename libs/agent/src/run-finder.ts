@@ -1,5 +1,5 @@
 import { loggable, type Platform } from '@bx/platform';
-import { runs } from '@bx/store';
+import { runLeases } from '@bx/store';
 import { newTasksTopic, tasks } from '@bx/tasks';
 import { cancelTopic } from './run-supervision.js';
 
@@ -64,6 +64,6 @@ export class RunFinder {
   private async look(tenant: string): Promise<void> {
     const sql = this.platform.db.tenant(tenant);
     for (const id of await tasks.cancelOrphans(sql)) this.platform.wakeups.wake(cancelTopic(id));
-    for (const { id } of await runs.listUndriven(sql)) this.start(tenant, id);
+    for (const { id } of await runLeases.listUndriven(sql)) this.start(tenant, id);
   }
 }

@@ -5,7 +5,7 @@ import type { ModelReply } from '@bx/model';
 import type { Platform } from '@bx/platform';
 import type { Caller } from '@bx/policy';
 import { Quotas } from '@bx/quotas';
-import { runs } from '@bx/store';
+import { runLeases, type runs } from '@bx/store';
 import type { Turn } from './conversation.js';
 import { observeTurn } from './observe-turn.js';
 
@@ -28,9 +28,9 @@ export class RunState {
 
   constructor(
     private readonly platform: Platform,
-    private readonly lease: runs.Lease,
+    private readonly lease: runLeases.Lease,
     tenant: string,
-    readonly run: runs.HeldRun,
+    readonly run: runLeases.HeldRun,
   ) {
     this.caller = {
       tenant,
@@ -80,7 +80,7 @@ export class RunState {
       const { run } = this;
       const sql = db.tenant(this.caller.tenant);
       const stored = { events, run: step && run, turn: step?.turn };
-      if (!(await runs.advance(sql, this.lease, stored))) throw handedOver();
+      if (!(await runLeases.advance(sql, this.lease, stored))) throw handedOver();
       wakeups.wake(run.id);
       if (run.status !== 'running') wakeups.wake(stopTopic(run.id));
     });

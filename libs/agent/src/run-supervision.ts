@@ -1,6 +1,6 @@
 import { BxError } from '@bx/errors';
-import type { Wakeups } from '@bx/queue';
-import { runs, type Sql } from '@bx/store';
+import type { Platform } from '@bx/platform';
+import { Batches, runLeases } from '@bx/store';
 import { handedOver } from './run-state.js';
 
 export function cancelled(): BxError {
@@ -12,18 +12,26 @@ export function cancelTopic(runId: string): string {
   return `cancel-${runId}`;
 }
 
-/** Keeps a run's lease, and aborts when the lease is lost or the run is cancelled. */
-export function superviseRun(
-  sql: Sql,
-  wakeups: Wakeups,
-  lease: runs.Lease,
-  stop: AbortController,
-): void {
-  const look = async (): Promise<void> => {
-    // While Postgres is down the run's next write fails by itself.
-    const held = await runs.renew(sql, lease).catch(() => ({ cancelRequested: false }));
-    if (!held) stop.abort(handedOver());
-    else if (held.cancelRequested) stop.abort(cancelled());
-  };
-  void wakeups.until(cancelTopic(lease.runId), stop.signal, look, () => false);
+/** Keeps the leases of the runs that this process drives, with one query for many. */
+export class RunSupervisor {
+  private readonly renewals: Batches<runLeases.Lease, runLeases.Standing | undefined>;
+
+  constructor(private readonly platform: Platform) {
+    this.renewals = new Batches(async (tenant, leases) => {
+      const held = await runLeases.renew(platform.db.tenant(tenant), leases);
+      const byLease = new Map(held.map((standing) => [standing.leaseId, standing]));
+      return leases.map(({ leaseId }) => byLease.get(leaseId));
+    });
+  }
+
+  /** Aborts when the lease is lost or the run is cancelled. */
+  supervise(tenant: string, lease: runLeases.Lease, stop: AbortController): void {
+    const look = async (): Promise<void> => {
+      // While Postgres is down the run's next write fails by itself.
+      const held = await this.renewals.add(tenant, lease).catch(() => ({ cancelRequested: false }));
+      if (!held) stop.abort(handedOver());
+      else if (held.cancelRequested) stop.abort(cancelled());
+    };
+    void this.platform.wakeups.until(cancelTopic(lease.runId), stop.signal, look, () => false);
+  }
 }

@@ -25,13 +25,14 @@ import { type Caller, isAdmin } from '@bx/policy';
 import { type Backlog, Quotas } from '@bx/quotas';
 import { runOfScript } from '@bx/scripts';
 import type { CellDispatcher, CellService, SessionService } from '@bx/sessions';
-import { runLog, runs, type Sql } from '@bx/store';
+import { Lookups, runLog, runs, type Sql } from '@bx/store';
 import type { RunDriver } from './run-driver.js';
 import { stopTopic } from './run-state.js';
 import { cancelTopic } from './run-supervision.js';
 
 export class RunService {
   private readonly quotas: Quotas;
+  private readonly lookups: Lookups<runs.RunRow>;
 
   constructor(
     private readonly platform: Platform,
@@ -42,6 +43,7 @@ export class RunService {
     private readonly backlog: Backlog,
   ) {
     this.quotas = new Quotas(platform);
+    this.lookups = new Lookups(platform.db, runs.findMany);
   }
 
   /** Stores the run, sets it going, and resolves to its id. */
@@ -125,7 +127,7 @@ export class RunService {
   }
 
   async find(caller: Caller, id: string): Promise<runs.RunRow> {
-    const run = await runs.find(this.sql(caller), id);
+    const run = await this.lookups.find(caller.tenant, id);
     return assertVisible(this.sql(caller), caller, 'run', run);
   }
 

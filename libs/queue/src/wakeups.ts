@@ -7,7 +7,7 @@ const POLL_MS = 1000;
 
 export interface Watch {
   /** Resolves when something may have changed since the watch began or this last resolved. */
-  changed(): Promise<void>;
+  changed(atLatestMs?: number): Promise<void>;
   close: () => void;
 }
 
@@ -46,10 +46,12 @@ export class Wakeups {
     signal: AbortSignal,
     read: () => Promise<T>,
     isDone: (value: T) => boolean,
+    { firstReadWithinMs = 0 } = {},
   ): Promise<T> {
     const watch = this.watch(id);
     signal.addEventListener('abort', watch.close);
     try {
+      if (firstReadWithinMs > 0) await watch.changed(firstReadWithinMs);
       for (;;) {
         const value = await read();
         if (isDone(value) || signal.aborted) return value;
@@ -66,8 +68,9 @@ export class Wakeups {
     let woken = Promise.withResolvers<void>();
     const stopListening = this.on(id, () => woken.resolve());
     return {
-      async changed() {
-        const poll = setTimeout(woken.resolve, POLL_MS);
+      // All waiters look on the same beat, so that their reads can share a query.
+      async changed(atLatestMs = POLL_MS - (Date.now() % POLL_MS)) {
+        const poll = setTimeout(woken.resolve, atLatestMs);
         await woken.promise;
         clearTimeout(poll);
         woken = Promise.withResolvers();

@@ -1,10 +1,10 @@
 import { setImmediate as settle } from 'node:timers/promises';
-import { expect, it } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
 import { FairTurns } from './fair-turns.js';
 
 /** Each letter asks for a turn as that tenant. */
-async function line(slots: number, tenants: string) {
-  const turns = new FairTurns(slots, () => undefined);
+async function line(slots: number, tenants: string, processors = { count: 2, areBusy: () => false }) {
+  const turns = new FairTurns(slots, () => undefined, processors);
   const begun: { tenant: string; end: () => void }[] = [];
   for (const tenant of tenants) void turns.take(tenant).then((end) => begun.push({ tenant, end }));
   await settle();
@@ -32,4 +32,35 @@ it('frees one slot when a turn is ended twice', async () => {
   const { end, order } = await line(1, 'aaa');
   await Promise.all([end(0), end(0)]);
   expect(order()).toBe('aa');
+});
+
+describe('while the processors are busy', () => {
+  const busy = (count: number) => ({ count, areBusy: () => true });
+  beforeEach(() => void jest.useFakeTimers({ doNotFake: ['setImmediate', 'nextTick'] }));
+  afterEach(() => void jest.useRealTimers());
+
+  it('holds back no tenant that is alone', async () => {
+    expect((await line(8, 'aaaa', busy(2))).order()).toBe('aaaa');
+  });
+
+  it('holds each tenant to its share of them', async () => {
+    const { end, order } = await line(8, 'baaab', busy(4));
+    expect(order()).toBe('baab');
+    await end(1);
+    expect(order()).toBe('baaba');
+  });
+
+  it('still begins a cell four times a second, in case those under way are waiting', async () => {
+    const { order } = await line(8, 'baaaaa', busy(2));
+    await jest.advanceTimersByTimeAsync(600);
+    expect(order()).toBe('baaa');
+  });
+
+  it('lets the rest begin once they are not', async () => {
+    const processors = busy(2);
+    const { order } = await line(8, 'baaaaa', processors);
+    processors.areBusy = () => false;
+    await jest.advanceTimersByTimeAsync(50);
+    expect(order()).toBe('baaaaa');
+  });
 });

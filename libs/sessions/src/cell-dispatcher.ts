@@ -6,6 +6,8 @@ import { cells, isOutage, keys, workers } from '@bx/store';
 
 /** A cell that is still open after this long may have lost its job. */
 const RESEND_AFTER_MS = 1000;
+/** A session with no worker is most often just waiting in a busy one's line, so resends slow down. */
+const SWEEPS_BETWEEN_RESENDS = 4;
 /** How long a waiting caller is kept while Redis or every worker is down. */
 const OUTAGE_PATIENCE_MS = 10_000;
 const WORKER_CHECK_MS = 1000;
@@ -15,6 +17,8 @@ const CANCELLED = { code: 'cancelled', message: 'The cell was cancelled.' };
 /** Gets open cells to workers. Postgres says what is unfinished; Redis only wakes a worker. */
 export class CellDispatcher {
   private readonly queue: CellQueue;
+  /** For how many sweeps in a row each overdue session has had no worker. */
+  private unowned = new Map<string, number>();
   private workersSeenAt = -Infinity;
   private outage: { since: number; error: BxError } | undefined;
 
@@ -56,6 +60,7 @@ export class CellDispatcher {
   /** Sees to it that every open cell reaches a worker, or stops if it has lost its key. */
   async sweep(): Promise<void> {
     await this.noteOutage();
+    const unowned = new Map<string, number>();
     for (const tenant of this.platform.config.tenants.keys()) {
       await keys.cancelWorkOfLapsed(this.platform.db.tenant(tenant));
       const overdue = (await this.cancelUnheld(tenant)).filter(
@@ -63,9 +68,13 @@ export class CellDispatcher {
       );
       const owners = new Map(overdue.map(({ sessionId, ownerId }) => [sessionId, ownerId]));
       for (const [sessionId, ownerId] of this.outage ? [] : owners) {
+        const sweeps = ownerId ? 0 : (this.unowned.get(sessionId) ?? 0) + 1;
+        if (sweeps > 0) unowned.set(sessionId, sweeps);
+        if (sweeps > 2 && sweeps % SWEEPS_BETWEEN_RESENDS !== 0) continue;
         await this.queue.send({ tenant, sessionId }, ownerId, `resend-${sessionId}`);
       }
     }
+    this.unowned = unowned;
   }
 
   private async noteOutage(): Promise<void> {

@@ -5,12 +5,16 @@ import { type Artifact, Journal, SealedFiles } from '@bx/journal';
 import type { Platform } from '@bx/platform';
 import { type Caller, isAdmin } from '@bx/policy';
 import { type Backlog, Quotas } from '@bx/quotas';
-import { artifacts, calls, cells, type Sql } from '@bx/store';
+import { artifacts, calls, cells, Lookups, type Sql } from '@bx/store';
 import type { CellDispatcher } from './cell-dispatcher.js';
 import { OutputCursor } from './output-cursor.js';
 import type { SessionService } from './session.service.js';
 
+/** Most cells end sooner, so reading one that was just queued would only slow it down. */
+const FIRST_READ_MS = 100;
+
 interface WaitOptions {
+  justQueued?: boolean;
   throughOutages?: boolean;
   throughPeople?: boolean;
   onOutput?: (event: CellOutput) => void;
@@ -21,6 +25,7 @@ type Placement = NewCell & { id: string; language: string; sessionId: string; ru
 export class CellService {
   private readonly journal: Journal;
   private readonly quotas: Quotas;
+  private readonly lookups: Lookups<cells.CellRow>;
 
   constructor(
     private readonly platform: Platform,
@@ -29,6 +34,7 @@ export class CellService {
     private readonly backlog: Backlog,
   ) {
     this.quotas = new Quotas(platform);
+    this.lookups = new Lookups(platform.db, cells.findMany);
     this.journal = new Journal(platform);
   }
 
@@ -79,7 +85,7 @@ export class CellService {
     caller: Caller,
     id: string,
     signal: AbortSignal,
-    { throughOutages, throughPeople, onOutput }: WaitOptions = {},
+    { justQueued, throughOutages, throughPeople, onOutput }: WaitOptions = {},
   ): Promise<Cell> {
     const startedAt = performance.now();
     const cursor = new OutputCursor();
@@ -89,10 +95,10 @@ export class CellService {
       if (!throughOutages) this.dispatcher.assertWorthWaiting(`Cell ${id}`, startedAt);
       return false;
     };
-    return this.present(
-      caller,
-      await this.platform.wakeups.until(id, signal, () => this.find(caller, id), isDone),
-    );
+    const row = await this.platform.wakeups.until(id, signal, () => this.find(caller, id), isDone, {
+      firstReadWithinMs: justQueued ? FIRST_READ_MS : 0,
+    });
+    return this.present(caller, row);
   }
 
   /** The cell's output after `lastSeen`, its waits for a person, and at last its result. */
@@ -151,7 +157,7 @@ export class CellService {
   }
 
   private async find(caller: Caller, id: string): Promise<cells.CellRow> {
-    return assertVisible(this.sql(caller), caller, 'cell', await cells.find(this.sql(caller), id));
+    return assertVisible(this.sql(caller), caller, 'cell', await this.lookups.find(caller.tenant, id));
   }
 
   private async present(caller: Caller, row: cells.CellRow): Promise<Cell> {

@@ -27,18 +27,17 @@ export class SessionService {
   }
 
   async create(caller: Caller, agent: string, request?: IdempotentRequest): Promise<Session> {
-    const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
+    const create = async (sql: Sql, id: string): Promise<sessions.SessionRow> => {
       await this.quotas.admitSession(sql);
-      await this.insert(sql, caller, id, agent);
-      return true;
+      return this.insert(sql, caller, id, agent);
+    };
+    const { id, created } = await createOnce(this.platform.db, caller, request, create, {
+      isOneStatement: !this.quotas.limitsWork(caller.tenant),
     });
-    if (created) {
-      await this.platform.audit.append(
-        { ...caller, agent, sessionId: id },
-        { kind: 'session.created' },
-      );
-    }
-    return this.get(caller, id);
+    if (!created) return this.get(caller, id);
+    const scope = { ...caller, agent, sessionId: id };
+    await this.platform.audit.append(scope, { kind: 'session.created' });
+    return present(created);
   }
 
   /** A new session with the variables and files that another had after one of its cells. */
@@ -65,7 +64,7 @@ export class SessionService {
     return this.get(caller, id);
   }
 
-  insert(sql: Sql, caller: Caller, id: string, agent: string): Promise<void> {
+  insert(sql: Sql, caller: Caller, id: string, agent: string): Promise<sessions.SessionRow> {
     const { readRights } = this.agents.rightsOf(caller, agent);
     const keyringId = this.platform.keyring.id;
     return sessions.insert(sql, { id, subject: caller.subject, agent, readRights, keyringId });

@@ -1,12 +1,12 @@
 import type { Attributes, CellResult, Printed, Status } from '@bx/api';
 import type { ReadRights } from '@bx/policy';
 import type { Attempt } from './calls.js';
-import { CELL_COLUMNS, type CellRow, STAYS_PARKED, VOID_OPEN_WRITES } from './cells.js';
+import { type CellFacts, FACT_COLUMNS, STAYS_PARKED, VOID_OPEN_WRITES } from './cells.js';
 import type { Sql } from './database.js';
 import type { Clock } from './history.js';
 import { LIVE_OWNER } from './workers.js';
 
-export interface ClaimedCell extends CellRow {
+export interface ClaimedCell extends CellFacts {
   /** Rises whenever the session changes hands. */
   fence: number;
   /** Rises whenever the cell is claimed; only the latest attempt may act. */
@@ -50,7 +50,7 @@ export async function claimNext(
      )
      UPDATE cells c SET status = 'running', fence = s.fence, attempts = attempts + 1
      FROM owned s, next WHERE c.id = next.id AND c.ended_at IS NULL
-     RETURNING ${CELL_COLUMNS}, s.fence, c.attempts AS attempt, c.seed, c.file_ids, s.head_cell_id,
+     RETURNING ${FACT_COLUMNS}, s.fence, c.attempts AS attempt, c.seed, c.file_ids, s.head_cell_id,
        c.attempts - 1 - (SELECT count(*) FROM approvals WHERE cell_id = c.id)
          - (SELECT count(*) FROM tasks WHERE cell_id = c.id) AS interruptions,
        (SELECT run_id FROM cells WHERE id = s.head_cell_id) AS head_run_id,

@@ -1,9 +1,11 @@
 import { type Cell, type CellResult, emptyResult, type Printed, type Status } from '@bx/api';
 import { traceparent } from '@bx/tracing';
 import type { Sql } from './database.js';
+import { eachOf } from './lookups.js';
 import { LIVE_OWNER } from './workers.js';
 
-export interface CellRow {
+/** What never changes about a cell. */
+export interface CellFacts {
   id: string;
   sessionId: string;
   runId: string | null;
@@ -12,6 +14,9 @@ export interface CellRow {
   agent: string;
   language: string;
   code: string;
+}
+
+export interface CellRow extends CellFacts {
   /** A parked cell has begun, and holds no sandbox. Waits for a person show in `waiting`. */
   status: 'queued' | 'running' | 'parked' | 'succeeded' | 'failed' | 'cancelled';
   result: CellResult | null;
@@ -48,7 +53,7 @@ export function sessionIsBlocked(sessionId: string): string {
   return `EXISTS (
     SELECT FROM cells ahead
     WHERE ahead.tenant = $1 AND ahead.session_id = ${sessionId} AND ahead.ended_at IS NULL
-      AND awaited_approval(ahead.id) IS NOT NULL)`;
+      AND ahead.attempts > 0 AND awaited_approval(ahead.id) IS NOT NULL)`;
 }
 
 /** Follows a query named `ended`. Questions about writes that were already sent stay open. */
@@ -59,10 +64,11 @@ export const VOID_OPEN_WRITES = `voided AS (
     UPDATE calls SET state = 'not_sent' WHERE cell_id = (SELECT id FROM ended) AND state = 'pending'
   )`;
 
-export const CELL_COLUMNS = `c.id, c.session_id, c.run_id, c.number, s.subject, s.agent,
-  c.language, c.code, c.status, c.result, c.progress,
+export const FACT_COLUMNS =
+  'c.id, c.session_id, c.run_id, c.number, s.subject, s.agent, c.language, c.code';
+const CELL_COLUMNS = `${FACT_COLUMNS}, c.status, c.result, c.progress,
   (SELECT json_build_object('id', id, 'kind', kind) FROM approvals
-   WHERE id = (SELECT awaited_approval(c.id))) AS waiting,
+   WHERE c.attempts > 0 AND id = (SELECT awaited_approval(c.id))) AS waiting,
   c.ended_at IS NULL AND ${sessionIsBlocked('c.session_id')} AS blocked,
   EXISTS (SELECT FROM calls WHERE cell_id = c.id AND kind = 'write') AS has_writes`;
 const CELLS = 'cells c JOIN sessions s ON s.id = c.session_id';
@@ -100,6 +106,11 @@ export async function find(sql: Sql, id: string): Promise<CellRow | undefined> {
     [sql.tenant, id],
   );
   return row;
+}
+
+export function findMany(sql: Sql, ids: string[]): Promise<CellRow[]> {
+  const one = `SELECT ${CELL_COLUMNS} FROM ${CELLS} WHERE c.tenant = $1 AND c.id = wanted`;
+  return sql.query(eachOf(one), [sql.tenant, ids]);
 }
 
 export function listOfRun(sql: Sql, runId: string): Promise<CellRow[]> {

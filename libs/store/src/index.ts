@@ -9,6 +9,8 @@ export { Database, isOutage, type Sql } from './database.js';
 export * as idempotencyKeys from './idempotency-keys.js';
 export * as keys from './keys.js';
 export { checkSchema, migrate } from './migrate.js';
+export { Lookups } from './lookups.js';
+export * as runLeases from './run-leases.js';
 export * as runLog from './run-log.js';
 export * as runs from './runs.js';
 export * as sessions from './sessions.js';

@@ -1,10 +1,7 @@
 import {
-  type Attributes,
   type ChildRun,
   type Failure,
   type Figure,
-  hasEnded,
-  type RunEvent,
   type RunQuery,
   type RunSummary,
   type Status,
@@ -13,6 +10,7 @@ import {
 import { traceparent } from '@bx/tracing';
 import { sessionIsBlocked } from './cells.js';
 import type { Sql } from './database.js';
+import { eachOf } from './lookups.js';
 
 export interface Progress {
   /** The goal is in the audit log and the conversation. */
@@ -88,37 +86,13 @@ export type NewRunRow = Pick<
   'id' | 'sessionId' | 'subject' | 'agent' | 'keyId' | 'roles' | 'goal' | 'dryRun' | 'terms'
 > & { branch?: Branch };
 
-export interface HeldRun extends RunRow {
-  cancelRequested: boolean;
-  /** What its key has now. */
-  attributes: Attributes;
-  /** The agents whose task it serves, from its parent's to the root's. */
-  parentAgents: string[];
-  traceparent: string | null;
-}
-
-/** An orchestrator's right to drive a run. Writes under a lease that has passed on do nothing. */
-export interface Lease {
-  runId: string;
-  leaseId: string;
-}
-
 const CHILD_GOAL_CHARS = 200;
 
-const COLUMNS = `id, seq, session_id, subject, agent, key_id, roles, goal, status, progress,
+export const COLUMNS = `id, seq, session_id, subject, agent, key_id, roles, goal, status, progress,
   dry_run, terms, tree_id, created_at, ended_at,
   (SELECT json_build_object('runId', p.run_id, 'sessionId', p.session_id, 'cellId', p.id)
    FROM cells p WHERE p.id = runs.parent_cell_id) AS parent`;
-const LEASE = `interval '10 seconds'`;
-const WAITS = `status IN ('waiting_approval', 'in_doubt')`;
-/** A tree's runs are numbered under its lock, so one whose turn has come never loses it. */
-const HAS_ITS_TURN = `(tree_id IS NULL OR NOT EXISTS (
-  SELECT FROM runs ahead
-  WHERE ahead.tree_id = runs.tree_id AND ahead.depth = runs.depth AND ahead.seq < runs.seq
-    AND ahead.ended_at IS NULL
-  OFFSET runs.max_concurrent - 1))`;
-const NEEDS_DRIVER = `ended_at IS NULL AND lease_until <= now() AND (cancel_requested
-  OR ${HAS_ITS_TURN} AND (NOT ${WAITS} OR NOT ${sessionIsBlocked('runs.session_id')}))`;
+export const WAITS = `status IN ('waiting_approval', 'in_doubt')`;
 
 /** False if the session already has an open run. */
 export async function insert(sql: Sql, run: NewRunRow): Promise<boolean> {
@@ -145,6 +119,10 @@ export async function find(sql: Sql, id: string): Promise<RunRow | undefined> {
     [sql.tenant, id],
   );
   return row;
+}
+
+export function findMany(sql: Sql, ids: string[]): Promise<RunRow[]> {
+  return sql.query(eachOf(`SELECT ${COLUMNS} FROM runs WHERE tenant = $1 AND id = wanted`), [sql.tenant, ids]);
 }
 
 /** Newest first; one subject's, or everyone's. */
@@ -179,83 +157,6 @@ export async function listChildren(sql: Sql, id: string): Promise<ChildRun[]> {
     goal: [...goal].slice(0, CHILD_GOAL_CHARS).join(''),
     usage: progress.usage,
   }));
-}
-
-export function listUndriven(sql: Sql): Promise<{ id: string }[]> {
-  return sql.query(`SELECT id FROM runs WHERE tenant = $1 AND ${NEEDS_DRIVER} LIMIT 1000`, [
-    sql.tenant,
-  ]);
-}
-
-export async function acquire(sql: Sql, { runId, leaseId }: Lease): Promise<HeldRun | undefined> {
-  const [row] = await sql.query<HeldRun>(
-    `UPDATE runs SET status = 'running', lease_id = $3, lease_until = now() + ${LEASE}
-     WHERE tenant = $1 AND id = $2 AND ${NEEDS_DRIVER}
-     RETURNING ${COLUMNS}, cancel_requested, traceparent,
-       coalesce((SELECT k.attributes FROM api_keys k WHERE k.id = runs.key_id), '{}') AS attributes,
-       (SELECT s.parent_agents FROM sessions s WHERE s.id = runs.session_id) AS parent_agents`,
-    [sql.tenant, runId, leaseId],
-  );
-  return row;
-}
-
-/** Nothing if the lease is lost. Inside a transaction, this also locks the run. */
-export async function renew(
-  sql: Sql,
-  { runId, leaseId }: Lease,
-): Promise<{ cancelRequested: boolean } | undefined> {
-  const [row] = await sql.query<{ cancelRequested: boolean }>(
-    `UPDATE runs SET lease_until = now() + ${LEASE}
-     WHERE tenant = $1 AND id = $2 AND lease_id = $3 AND ended_at IS NULL
-     RETURNING cancel_requested`,
-    [sql.tenant, runId, leaseId],
-  );
-  return row;
-}
-
-export async function release(sql: Sql, { runId, leaseId }: Lease): Promise<void> {
-  await sql.query(
-    `UPDATE runs SET lease_id = NULL, lease_until = now()
-     WHERE tenant = $1 AND id = $2 AND lease_id = $3`,
-    [sql.tenant, runId, leaseId],
-  );
-}
-
-export interface Step {
-  /** Without it, the run's status and progress stay as they are. */
-  run?: RunRow;
-  turn?: object;
-  events: RunEvent[];
-}
-
-/** Stores all of a step and renews the lease, or stores nothing if the lease is lost. */
-export async function advance(
-  sql: Sql,
-  lease: Lease,
-  { run, turn, events }: Step,
-): Promise<boolean> {
-  const rows = await sql.query(
-    `WITH held AS (
-       UPDATE runs SET lease_until = now() + ${LEASE}, status = coalesce($4, status),
-         progress = coalesce($5, progress), ended_at = CASE WHEN $6 THEN now() END,
-         tokens = coalesce($7, tokens)
-       WHERE tenant = $1 AND id = $2 AND lease_id = $3 AND ended_at IS NULL RETURNING session_id
-     ), turn AS (
-       INSERT INTO turns (tenant, session_id, run_id, body)
-       SELECT $1, session_id, $2, $8 FROM held WHERE $8::json IS NOT NULL
-     ), events AS (
-       INSERT INTO run_events (tenant, run_id, seq, body)
-       SELECT $1, $2, (SELECT coalesce(max(seq), 0) FROM run_events WHERE run_id = $2) + place, body
-       FROM held, unnest((SELECT $9::json[])) WITH ORDINALITY AS added (body, place)
-     )
-     SELECT FROM held`,
-    [
-      ...[sql.tenant, lease.runId, lease.leaseId, run?.status, run && JSON.stringify(run.progress)],
-      ...[run && hasEnded(run.status), run?.progress.budgetedTokens, turn && JSON.stringify(turn)],
-      events.map((event) => JSON.stringify(event)),
-    ],
-  );
-  return rows.length > 0;
 }
 
 /** Shows a run, and those that wait for it, as running again once they wait for no person. */

@@ -25,18 +25,20 @@ type NewSession = Pick<SessionRow, 'id' | 'subject' | 'agent' | 'readRights'> & 
 
 const COLUMNS = 'id, seq, subject, agent, read_rights, parent_session_id, end_reason, created_at';
 
-export async function insert(sql: Sql, session: NewSession): Promise<void> {
-  await sql.query(
+export async function insert(sql: Sql, session: NewSession): Promise<SessionRow> {
+  const [row] = await sql.query<SessionRow>(
     `INSERT INTO sessions (id, tenant, subject, agent, read_rights, parent_session_id, parent_agents,
        keyring_id)
      VALUES ($1, $2, $3, $4, $5, $6, $7,
-       coalesce($8, (SELECT keyring_id FROM sessions WHERE id = $6)))`,
+       coalesce($8, (SELECT keyring_id FROM sessions WHERE id = $6)))
+     RETURNING ${COLUMNS}`,
     [
       ...[session.id, sql.tenant, session.subject, session.agent],
       ...[JSON.stringify(session.readRights), session.parent?.sessionId],
       ...[session.parent?.agents ?? [], session.keyringId],
     ],
   );
+  return row as SessionRow;
 }
 
 export async function find(sql: Sql, id: string): Promise<SessionRow | undefined> {

@@ -4,8 +4,10 @@ import contextlib
 import faulthandler
 import json
 import os
+import select
 import signal
 import socket
+from collections.abc import Callable
 from typing import Any
 
 from bx import _clock, _shared
@@ -16,15 +18,18 @@ from bx_kernel.snapshots import snapshot
 from bx_kernel.streams import OutputStreams
 
 SOCKETS = "/run/bx"
+SPARE_AFTER_SECONDS = 0.1
 
 
-def serve() -> None:
+def serve(while_spare: Callable[[], None] | None = None) -> None:
     os.closerange(3, 1024)
     control = connect("control")
     streams = OutputStreams(connect("stdout"), connect("stderr"))
     state = connect("state")
     # Before it kills a cell that ran too long, the worker asks which line is running.
     faulthandler.register(signal.SIGUSR1, file=control, all_threads=True)
+    if while_spare and not select.select([control], [], [], SPARE_AFTER_SECONDS)[0]:
+        while_spare()
     # Every fork would otherwise continue the template's random sequence.
     entropy.seed_generators()
 

@@ -52,7 +52,7 @@ def start_sandbox(name: str, program: bytes) -> NoReturn:
         os._exit(1)
 
     try:
-        kernel.serve()
+        kernel.serve(while_spare=warm_up.touch_common_pages)
     finally:
         os._exit(0)
 

@@ -1,4 +1,4 @@
-"""Work done once in the template so that no session pays for it."""
+"""Work done ahead, in the template or in a spare fork, so that no session waits for it."""
 
 import importlib
 import os
@@ -7,10 +7,13 @@ from bx import _clock
 
 from bx_kernel import entropy, excel_setup, polars_setup, pyplot_setup
 from bx_kernel.after_import import after_import
+from bx_kernel.interpreter import Interpreter
 from bx_kernel.values import to_json
 
 # Polars is missing on purpose: it starts threads, and deadlocks in a fork.
 MODULES = ("bx", "decimal", "numpy", "numpy.random", "pandas", "random", "statistics", "uuid")
+COMMON_CELL = """import pandas as pd
+pd.DataFrame([{"key": 1, "amount": 1.5}]).groupby("key")["amount"].sum().iloc[0]"""
 
 
 def load_libraries() -> None:
@@ -35,3 +38,8 @@ def exercise_pandas() -> None:
     totals = frame.merge(frame, on="key").groupby("key").sum().sort_values("amount_x")
     totals.to_string()
     to_json(totals)
+
+
+def touch_common_pages() -> None:
+    """A fork stops at each page that it is first to use, which is most of a first cell's time."""
+    Interpreter().run(COMMON_CELL, "<warm-up>")
