@@ -2,37 +2,64 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { BxError, messageOf } from '@bx/errors';
 import { median, p99, rounded, verdict } from '../figures.js';
 import type { Rig } from '../rig.js';
+import { keepBusy } from './keep-busy.js';
 import { startTenants, type Tenant } from './tenants.js';
 
-const CAPACITY = 100;
+const BACKLOG = 100;
 const EXCESS = 10;
 const SECONDS = 20;
 const QUICK_MS = 250;
 
-/** Ten times as many callers as there is room for, who come back when `Retry-After` says. */
-export async function overload(rig: Rig): Promise<boolean> {
-  const { tenants } = await startTenants(rig, { count: 4, sandbox: { maxBacklog: CAPACITY } });
-  for (const { run } of tenants) await run();
-  console.log(`${EXCESS * CAPACITY} callers, with room for ${CAPACITY} runs, for ${SECONDS} s`);
+/** Resolves, if the run was refused, to how long the caller was told to wait. */
+type Attempt = (tenant: Tenant) => Promise<number | undefined>;
 
+/** Capacity has two meanings, the runs that end each second and those that may be open. Both are exceeded. */
+export async function overload(rig: Rig): Promise<boolean> {
+  const { tenants } = await startTenants(rig, { count: 4, sandbox: { maxBacklog: BACKLOG } });
+  const perSecond = await capacityOf(tenants);
+
+  console.log(`${EXCESS} times the ${rounded(perSecond)} runs that end a second, for ${SECONDS} s`);
+  const atRate = await judge(async (attempt) => {
+    const arrivals = Array.from({ length: EXCESS * perSecond * SECONDS }, (_, n) =>
+      sleep((1000 * n) / (EXCESS * perSecond)).then(() => attempt(tenants[n % tenants.length] as Tenant)),
+    );
+    await Promise.all(arrivals);
+  });
+
+  console.log(`${EXCESS * BACKLOG} callers who retry, with room for ${BACKLOG}, for ${SECONDS} s`);
+  const inCrowd = await judge(async (attempt) => {
+    const stop = AbortSignal.timeout(SECONDS * 1000);
+    const callers = Array.from({ length: EXCESS * BACKLOG }, async (_, n) => {
+      await sleep(2 * n);
+      while (!stop.aborted) await sleep(await attempt(tenants[n % tenants.length] as Tenant));
+    });
+    await Promise.all(callers);
+  });
+  return atRate && inCrowd;
+}
+
+async function capacityOf(tenants: Tenant[]): Promise<number> {
+  const callers = tenants.flatMap(({ run }) => [run, run]);
+  await keepBusy(callers, AbortSignal.timeout(5000));
+  const startedAt = performance.now();
+  const { times } = await keepBusy(callers, AbortSignal.timeout(8000));
+  return (1000 * times.length) / (performance.now() - startedAt);
+}
+
+async function judge(load: (attempt: Attempt) => Promise<void>): Promise<boolean> {
   const [completed, refused, errors]: [number[], number[], string[]] = [[], [], []];
-  const stop = AbortSignal.timeout(SECONDS * 1000);
-  async function call({ run }: Tenant): Promise<void> {
-    await sleep(Math.random() * 2000);
-    while (!stop.aborted) {
-      const startedAt = performance.now();
-      try {
-        completed.push(await run());
-      } catch (error) {
-        const { status, retryAfterMs = 1000 } = (error instanceof BxError && error.details) || {};
-        if (status === 429) refused.push(performance.now() - startedAt);
-        else errors.push(messageOf(error));
-        await sleep(Number(retryAfterMs));
-      }
+  await load(async ({ run }) => {
+    const startedAt = performance.now();
+    try {
+      completed.push(await run());
+      return undefined;
+    } catch (error) {
+      const { status, retryAfterMs = 1000 } = (error instanceof BxError && error.details) || {};
+      if (status === 429) refused.push(performance.now() - startedAt);
+      else errors.push(messageOf(error));
+      return Number(retryAfterMs);
     }
-  }
-  const callersEach = (EXCESS * CAPACITY) / tenants.length;
-  await Promise.all(tenants.flatMap((one) => Array.from({ length: callersEach }, () => call(one))));
+  });
 
   const row = (times: number[]): object => ({
     count: times.length,

@@ -9,6 +9,9 @@ import { observeRequests } from './http/observe-requests.js';
 import { JsonBodyInterceptor } from './http/request-body.js';
 import { OrchestratorModule } from './orchestrator.module.js';
 
+/** Past Node's default of 511, a burst of callers would wait a second or more to connect. */
+const WAITING_CONNECTIONS = 4096;
+
 interface Settings {
   host: string;
   port: number;
@@ -31,7 +34,7 @@ export async function startOrchestrator(
   try {
     await app.get(KeyService).followConfig();
     await app.get(OidcService).followConfig();
-    await app.listen(port, host);
+    await app.listen({ port, host, backlog: WAITING_CONNECTIONS });
   } catch (cause) {
     await app.close();
     if ((cause as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw cause;

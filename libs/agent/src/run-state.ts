@@ -7,7 +7,11 @@ import type { Caller } from '@bx/policy';
 import { Quotas } from '@bx/quotas';
 import { runLeases, type runs } from '@bx/store';
 import type { Turn } from './conversation.js';
+import { LoopTurns } from './loop-turns.js';
 import { observeTurn } from './observe-turn.js';
+
+/** Every run in the process shares its event loop. */
+const loopTurns = new LoopTurns();
 
 /** The run goes on, but not in this process: it lost its lease, or is shutting down. */
 export function handedOver(): BxError {
@@ -76,6 +80,7 @@ export class RunState {
 
   private write(events: RunEvent[], step?: { turn?: Turn }): Promise<void> {
     const written = this.saving.then(async () => {
+      await loopTurns.take(this.caller.tenant);
       const { db, wakeups } = this.platform;
       const { run } = this;
       const sql = db.tenant(this.caller.tenant);

@@ -3,8 +3,8 @@ import { workers } from '@bx/store';
 import { refusal } from './refusal.js';
 import * as usage from './usage.js';
 
-/** Under a flood, refusals rest on a count that is at most this old. */
 const RECOUNT_MS = 250;
+const NEARLY_FULL = 0.9;
 const RETRY_SECONDS = 2;
 
 /** Keeps the platform's open work near `sandbox.maxBacklog`, with no query while it is far below. */
@@ -12,13 +12,16 @@ export class Backlog {
   /** Each tenant's open work as last counted, plus what this process has admitted since. */
   private readonly estimates = new Map<string, number>();
   private countedAt = -Infinity;
+  private wasFull = false;
   private counting: Promise<void> | undefined;
 
   constructor(private readonly platform: Platform) {}
 
   async admit(tenant: string): Promise<void> {
     const isStale = performance.now() - this.countedAt > RECOUNT_MS;
-    if (isStale && !this.hasRoomFor(tenant)) await this.count();
+    // In a flood, one request waits for the recount and the rest are refused meanwhile.
+    const isFlood = this.wasFull && !!this.counting;
+    if (isStale && !isFlood && !this.hasRoomFor(tenant)) await this.count();
     if (!this.hasRoomFor(tenant)) {
       throw refusal(this.platform, tenant, 'capacity', {
         message: 'bx has all the work that it can take (sandbox.maxBacklog). Try again shortly.',
@@ -65,5 +68,7 @@ export class Backlog {
       approvals.set({ tenant, kind: 'in_doubt' }, load.inDoubt);
     }
     this.countedAt = performance.now();
+    const total = this.estimates.values().reduce((sum, open) => sum + open, 0);
+    this.wasFull = total >= config.sandbox.maxBacklog * NEARLY_FULL;
   }
 }

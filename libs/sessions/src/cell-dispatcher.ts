@@ -20,6 +20,7 @@ export class CellDispatcher {
   /** For how many sweeps in a row each overdue session has had no worker. */
   private unowned = new Map<string, number>();
   private workersSeenAt = -Infinity;
+  private workerCheck: Promise<unknown[]> | undefined;
   private outage: { since: number; error: BxError } | undefined;
 
   constructor(private readonly platform: Platform) {
@@ -30,7 +31,10 @@ export class CellDispatcher {
   async assertReady(): Promise<void> {
     this.platform.redis.assertUp();
     if (performance.now() - this.workersSeenAt < WORKER_CHECK_MS) return;
-    if ((await workers.listLive(this.platform.db.shared)).length === 0) {
+    this.workerCheck ??= workers
+      .listLive(this.platform.db.shared)
+      .finally(() => (this.workerCheck = undefined));
+    if ((await this.workerCheck).length === 0) {
       throw new BxError('worker_unavailable', 'No worker is running. Start `bx serve worker`.');
     }
     this.workersSeenAt = performance.now();
