@@ -1,5 +1,6 @@
 import { globSync, readdirSync, readlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { familyOf, pssMb } from '../memory.js';
 import type { Roles } from '../roles.js';
@@ -15,15 +16,24 @@ export type Census = Record<
   number
 >;
 
+/** The roles must have been started with this. */
+export const CENSUS_ENV = {
+  NODE_OPTIONS: `--expose-gc --import ${import.meta.resolve('./collect-garbage.js')}`,
+};
+const COLLECTION_MS = 3000;
+
 /** What the three roles and their sandboxes hold. */
 export async function takeCensus(
   { processes, redisUrl }: Roles,
   socketDir: string,
 ): Promise<Census> {
+  for (const { pid } of Object.values(processes)) process.kill(pid, 'SIGUSR2');
+  await sleep(COLLECTION_MS);
   const pids = Object.values(processes).flatMap(({ pid }) => familyOf(pid));
   const descriptors = pids.flatMap(descriptorsOf);
   const groups = globSync(`/sys/fs/cgroup/**/bx-${processes.worker.pid}-*/cgroup.procs`);
   const redis = new Redis(redisUrl);
+  const keys = await redis.keys('*').finally(() => redis.disconnect());
   return {
     'memory, MB': Math.round(pssMb(pids)),
     descriptors: descriptors.length,
@@ -31,7 +41,8 @@ export async function takeCensus(
     'socket files': globSync(`${socketDir}/w*/*/*/*`).length,
     processes: pids.length,
     cgroups: new Set(groups.map((file) => dirname(file))).size,
-    'Redis keys': await redis.dbsize().finally(() => redis.disconnect()),
+    // BullMQ sets this one on a timer, and it expires by itself.
+    'Redis keys': keys.filter((key) => !key.endsWith(':stalled-check')).length,
   };
 }
 

@@ -21,7 +21,9 @@ export async function overload(rig: Rig): Promise<boolean> {
   console.log(`${EXCESS} times the ${rounded(perSecond)} runs that end a second, for ${SECONDS} s`);
   const atRate = await judge(async (attempt) => {
     const arrivals = Array.from({ length: EXCESS * perSecond * SECONDS }, (_, n) =>
-      sleep((1000 * n) / (EXCESS * perSecond)).then(() => attempt(tenants[n % tenants.length] as Tenant)),
+      sleep((1000 * n) / (EXCESS * perSecond)).then(() =>
+        attempt(tenants[n % tenants.length] as Tenant),
+      ),
     );
     await Promise.all(arrivals);
   });

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { median, p99, rounded, verdict } from '../figures.js';
 import type { Rig } from '../rig.js';
-import { type Census, takeCensus } from './census.js';
+import { type Census, CENSUS_ENV, takeCensus } from './census.js';
 import { keepBusy, type Tally } from './keep-busy.js';
 import { startTenants } from './tenants.js';
 
@@ -17,7 +17,11 @@ const NOISE: Partial<Census> = { 'memory, MB': 0.1, descriptors: 0.01, sockets: 
 
 /** Half of the sessions are ended by their callers, and half are left to go idle. */
 export async function soak(rig: Rig): Promise<boolean> {
-  const roles = await startTenants(rig, { count: TENANTS, sandbox: { idleMs: IDLE_MS } });
+  const roles = await startTenants(rig, {
+    count: TENANTS,
+    sandbox: { idleMs: IDLE_MS },
+    env: CENSUS_ENV,
+  });
   const callers = roles.tenants.flatMap(({ run }) =>
     Array.from(
       { length: RUNS_AT_ONCE / TENANTS },

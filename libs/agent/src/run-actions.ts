@@ -84,7 +84,11 @@ export async function runCell(
   const onOutput = (output: CellOutput): void => {
     if (!isAside) state.emit({ ...output, step }).catch(() => undefined);
   };
-  let cell = await cells.wait(caller, cellId, signal, { justQueued: true, throughOutages: true, onOutput });
+  let cell = await cells.wait(caller, cellId, signal, {
+    justQueued: true,
+    throughOutages: true,
+    onOutput,
+  });
   if (signal.aborted) {
     if ((signal.reason as BxError).code === 'handed_over') throw signal.reason;
     await cells.cancel(caller, cellId);

@@ -61,7 +61,11 @@ export class RunDriver {
     await Promise.all([...this.driving.values(), this.finder.close()]);
   }
 
-  private async drive(tenant: string, lease: runLeases.Lease, stop: AbortController): Promise<void> {
+  private async drive(
+    tenant: string,
+    lease: runLeases.Lease,
+    stop: AbortController,
+  ): Promise<void> {
     const sql = this.platform.db.tenant(tenant);
     const run = await runLeases.acquire(sql, lease);
     if (!run) return;
@@ -75,7 +79,11 @@ export class RunDriver {
     );
   }
 
-  private async pursue(state: RunState, lease: runLeases.Lease, stop: AbortController): Promise<void> {
+  private async pursue(
+    state: RunState,
+    lease: runLeases.Lease,
+    stop: AbortController,
+  ): Promise<void> {
     const { caller, run } = state;
     const sql = this.platform.db.tenant(caller.tenant);
     try {
@@ -84,7 +92,8 @@ export class RunDriver {
       await this.recordEnd(state);
     } catch (error) {
       if (error instanceof Paused) return this.pause(state, lease, error);
-      if (error instanceof BxError && error.code === 'handed_over') return runLeases.release(sql, lease);
+      if (error instanceof BxError && error.code === 'handed_over')
+        return runLeases.release(sql, lease);
       if (isOutage(error)) throw error;
       await this.fail(state, error);
     }

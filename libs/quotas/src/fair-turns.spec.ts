@@ -3,7 +3,11 @@ import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals
 import { FairTurns } from './fair-turns.js';
 
 /** Each letter asks for a turn as that tenant. */
-async function line(slots: number, tenants: string, processors = { count: 2, areBusy: () => false }) {
+async function line(
+  slots: number,
+  tenants: string,
+  processors = { count: 2, areBusy: () => false },
+) {
   const turns = new FairTurns(slots, () => undefined, processors);
   const begun: { tenant: string; end: () => void }[] = [];
   for (const tenant of tenants) void turns.take(tenant).then((end) => begun.push({ tenant, end }));

@@ -157,7 +157,12 @@ export class CellService {
   }
 
   private async find(caller: Caller, id: string): Promise<cells.CellRow> {
-    return assertVisible(this.sql(caller), caller, 'cell', await this.lookups.find(caller.tenant, id));
+    return assertVisible(
+      this.sql(caller),
+      caller,
+      'cell',
+      await this.lookups.find(caller.tenant, id),
+    );
   }
 
   private async present(caller: Caller, row: cells.CellRow): Promise<Cell> {

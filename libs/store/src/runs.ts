@@ -122,7 +122,10 @@ export async function find(sql: Sql, id: string): Promise<RunRow | undefined> {
 }
 
 export function findMany(sql: Sql, ids: string[]): Promise<RunRow[]> {
-  return sql.query(eachOf(`SELECT ${COLUMNS} FROM runs WHERE tenant = $1 AND id = wanted`), [sql.tenant, ids]);
+  return sql.query(eachOf(`SELECT ${COLUMNS} FROM runs WHERE tenant = $1 AND id = wanted`), [
+    sql.tenant,
+    ids,
+  ]);
 }
 
 /** Newest first; one subject's, or everyone's. */

@@ -21,7 +21,9 @@ export class CellsController {
   async createCell(@Input() request: Request<api.NewCell, api.WaitQuery>): Promise<api.Cell> {
     const { caller, body, query, once, signal } = request;
     const id = await this.cells.submit(caller, request.id, body, once);
-    return query.wait ? this.cells.wait(caller, id, signal, { justQueued: true }) : this.cells.get(caller, id);
+    return query.wait
+      ? this.cells.wait(caller, id, signal, { justQueued: true })
+      : this.cells.get(caller, id);
   }
 
   @Endpoint({ route: 'GET /v1/cells/:id', summary: 'Read a cell', returns: api.cellSchema })
