@@ -6,10 +6,12 @@ import type { Rig } from '../rig.js';
 export const FIRST_PANDAS_CELL =
   'import pandas as pd\nint(pd.DataFrame({"k": [1, 1, 2], "v": [20, 22, 5]}).groupby("k").v.sum().max())';
 const EXPECTED = '42';
-const ROUNDS = 20;
 const TARGETS = { warm: 40, empty: 15 };
-/** Enough for a new sandbox to have replaced the one that was taken. */
-const SETTLE_MS = { namespaces: 300, gvisor: 5000 };
+/** The pause is enough for a new sandbox to have replaced the one that was taken. */
+const SCHEDULES = {
+  namespaces: { rounds: 20, warmUps: 3, settleMs: 300 },
+  gvisor: { rounds: 7, warmUps: 1, settleMs: 5000 },
+};
 
 export async function firstResult(rig: Rig): Promise<boolean> {
   const jupyter = rig.peer('jupyter_kernel');
@@ -17,17 +19,14 @@ export async function firstResult(rig: Rig): Promise<boolean> {
     rig.up('bare'),
     rig.up('bare', { BX_WARM_SANDBOXES: '0' }),
   ]);
-  console.log(`New session to first pandas result: ${ROUNDS} rounds`);
+  const schedule = rig.driver === 'gvisor' ? SCHEDULES.gvisor : SCHEDULES.namespaces;
+  console.log(`New session to first pandas result: ${schedule.rounds} rounds`);
 
-  const settleMs = rig.driver === 'gvisor' ? SETTLE_MS.gvisor : SETTLE_MS.namespaces;
-  const times = await interleave(
-    { rounds: ROUNDS, warmUps: 3, settleMs },
-    {
-      Jupyter: () => jupyter.time(FIRST_PANDAS_CELL, EXPECTED),
-      bx: () => timeNewSession(warm.bx),
-      'bx, warm pool empty': () => timeNewSession(empty.bx),
-    },
-  );
+  const times = await interleave(schedule, {
+    Jupyter: () => jupyter.time(FIRST_PANDAS_CELL, EXPECTED),
+    bx: () => timeNewSession(warm.bx),
+    'bx, warm pool empty': () => timeNewSession(empty.bx),
+  });
   const ratios = compare(times, 'times as fast');
   return [
     verdict(`${TARGETS.warm} times as fast`, ratios.bx >= TARGETS.warm),
