@@ -15,6 +15,7 @@ import { AuditSearch1798156800013 } from './1798156800013-audit-search.js';
 import { WorkerLibraries1798156800014 } from './1798156800014-worker-libraries.js';
 import { Operations1798156800015 } from './1798156800015-operations.js';
 import { BatchedAudit1798156800016 } from './1798156800016-batched-audit.js';
+import { ScriptBounds1798156800017 } from './1798156800017-script-bounds.js';
 
 /** In order. A released migration never changes: add another. */
 export const MIGRATIONS = [
@@ -35,4 +36,5 @@ export const MIGRATIONS = [
   WorkerLibraries1798156800014,
   Operations1798156800015,
   BatchedAudit1798156800016,
+  ScriptBounds1798156800017,
 ];

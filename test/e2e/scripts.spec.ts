@@ -187,6 +187,36 @@ describe('a script', () => {
     expect(script.operations).toEqual(['stock.create_move']);
   });
 
+  it.each([
+    ['a write', 'getattr(bx.stock, "create" + "_move")(body={"part_id": 1, "quantity": 1})'],
+    ['a change set', 'with bx.changes("Move"):\n  bx.call("stock." + "create_move", {"body": {}})'],
+    ['another script', 'getattr(bx.scripts, "mover")()'],
+  ])('cannot hide %s behind the operations that it shows', async (_, code) => {
+    await saveCode('mover', 'bx.stock.create_move(body={"part_id": 1, "quantity": 1})');
+    const { operations } = await saveCode('reader', `bx.stock.get_part(id=1)\n${code}`);
+    expect(operations).toEqual(['stock.get_part']);
+
+    const { exec } = await stack.session('ana', 'buyer');
+    const refusal = 'This script was not saved with stock.create_move';
+    expect((await exec('bx.scripts.reader()')).error!.message).toContain(refusal);
+    const run = await ana().runScript('reader');
+    expect(run.error!.message).toContain(refusal);
+    expect(await stack.as('bo').audit({ runId: run.id, outcome: 'denied' })).not.toEqual([]);
+  });
+
+  it('may call what its run called, what it declares and what the scripts it names may', async () => {
+    const code = 'getattr(bx.stock, "get" + "_part")(id=2)["price"]';
+    await ana().saveScript({ name: 'seen', runId: (await runOf([code])).id });
+    await saveCode('declared', code, { operations: ['stock.get_part'] });
+    await saveCode('outer', 'bx.scripts.declared()');
+    for (const name of ['seen', 'declared', 'outer']) {
+      expect(await ana().runScript(name)).toMatchObject({ status: 'succeeded', output: 25 });
+    }
+    await expect(saveCode('typo', code, { operations: ['stock.get_prat'] })).rejects.toThrow(
+      'Did you mean "stock.get_part"',
+    );
+  });
+
   it('starts no subagent', async () => {
     await saveCode('delegate', 'bx.task("Think")');
     expect((await ana().runScript('delegate')).error!.message).toContain('runs with no model');

@@ -19,6 +19,7 @@ export function addScriptCommands(program: Command): void {
     .option('--run <id>', 'the run to save')
     .option('--code <file>', 'a .py, .js or .ts file to save instead; may be repeated', collect)
     .option('--param <name[=literal]>', 'make this a parameter; may be repeated', collect)
+    .option('--operation <name>', 'one it may call without naming it; may be repeated', collect)
     .option('--description <text>', "what it does (default: the run's goal)")
     .option('--agent <name>', "the agent whose limits it runs under (default: the run's)")
     .option(...json)

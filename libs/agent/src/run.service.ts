@@ -133,10 +133,10 @@ export class RunService {
 
   private async begin(
     caller: Caller,
-    wanted: NewRun & { terms: runs.Terms },
+    wanted: NewRun & runs.Assignment,
     request?: IdempotentRequest,
   ): Promise<string> {
-    const { agent, goal, terms, dryRun = false } = wanted;
+    const { agent, goal, terms, scriptOperations, dryRun = false } = wanted;
     const session = wanted.sessionId
       ? await this.sessions.enter(caller, wanted.sessionId)
       : undefined;
@@ -153,7 +153,7 @@ export class RunService {
       if (!terms.script) await this.quotas.assertTokensLeft(sql);
       await this.quotas.admitWork(sql, session?.id);
       if (!session) await this.sessions.insert(sql, caller, sessionId, agent);
-      const run = { ...caller, id, sessionId, agent, goal, dryRun, terms };
+      const run = { ...caller, id, sessionId, agent, goal, dryRun, terms, scriptOperations };
       if (await runs.insert(sql, run)) return true;
       throw new BxError(
         'session_busy',

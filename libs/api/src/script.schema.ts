@@ -4,6 +4,7 @@ import { agentNameSchema } from './session.schema.js';
 
 const MAX_CELLS = 100;
 const MAX_PARAMETERS = 50;
+const MAX_OPERATIONS = 500;
 
 export const scriptNameSchema = z
   .string()
@@ -45,6 +46,11 @@ export const newScriptSchema = z
       .describe('Or the code itself'),
     agent: agentNameSchema.optional().describe("By default, the run's"),
     parameters: z.array(newParameterSchema).max(MAX_PARAMETERS).default([]),
+    operations: z
+      .array(z.string().max(200))
+      .max(MAX_OPERATIONS)
+      .default([])
+      .describe('More that it may call, beyond those that its code names or its run called'),
   })
   .meta({ anyOf: [{ required: ['runId'] }, { required: ['agent', 'cells'] }] });
 export type NewScript = z.input<typeof newScriptSchema>;
@@ -58,7 +64,7 @@ export const scriptSummarySchema = z.object({
   subject: z.string().describe('Who saved this version'),
   runId: z.uuid().optional(),
   parameters: z.array(parameterSchema),
-  operations: z.array(z.string()).describe('Those that its code names'),
+  operations: z.array(z.string()).describe('All that it may call'),
   createdAt: z.iso.datetime(),
 });
 export type ScriptSummary = z.infer<typeof scriptSummarySchema>;

@@ -3,6 +3,7 @@ import type { Connector, Invocation, Reply } from '@bx/connectors';
 import { BxError } from '@bx/errors';
 import { isJsonObject, type Json, type JsonObject } from '@bx/json';
 import { checkMaskedArguments, TokenRestorer, tokensIn, type VaultEntry } from '@bx/policy';
+import { assertScriptMayCall } from '@bx/scripts';
 import type { Call } from './call.js';
 
 export interface PermittedCall {
@@ -27,6 +28,7 @@ export function authorize(call: Call, known: VaultEntry[]): PermittedCall {
   const { directory, identity, rights, tokens } = call;
   const { operation, connector } = directory.find(identity.tenant, call.name, rights);
   rights.authorize(operation);
+  assertScriptMayCall(identity.scriptOperations, [operation.name]);
   if (!isJsonObject(call.args)) throw new BxError('invalid_arguments', 'Pass arguments by name.');
 
   const { $first, ...args } = call.args;

@@ -9,14 +9,11 @@ export const ARGUMENTS = 'bx_args';
 type Arguments = Record<string, unknown>;
 
 /** What a run of the script is asked to do. Wrong arguments are refused with `code`. */
-export function runOfScript(
-  script: Script,
-  given: Arguments,
-  code: string,
-): Pick<runs.NewRunRow, 'agent' | 'goal' | 'terms'> {
-  const { name, version, agent } = script;
+export function runOfScript(script: Script, given: Arguments, code: string): runs.Assignment {
+  const { name, version, agent, operations: scriptOperations } = script;
   return {
     agent,
+    scriptOperations,
     goal: `Run the script ${name}, version ${version}.`,
     terms: { script: { name, version, arguments: bindArguments(script, given, code) } },
   };

@@ -9,6 +9,7 @@ interface PastCell extends ScriptCell {
   result: CellResult;
   /** It ran to its end or to an error, so later cells saw its variables. */
   isKept: boolean;
+  called: string[];
   startsSubagents: boolean;
   /** It asked for a write, or for another script. */
   acts: boolean;
@@ -16,10 +17,16 @@ interface PastCell extends ScriptCell {
   hasOwnWrites: boolean;
 }
 
+export interface Source {
+  cells: ScriptCell[];
+  /** What the cells that succeeded were seen to call. */
+  called: string[];
+}
+
 const ADVICE = 'Give the code that you want as "cells".';
 
 /** The code that does again what a run did, with that of the earlier cells whose variables it had. */
-export async function cellsOfRun(sql: Sql, run: runs.RunRow): Promise<ScriptCell[]> {
+export async function cellsOfRun(sql: Sql, run: runs.RunRow): Promise<Source> {
   const past = await withoutAsides(sql, await listCells(sql, run.id));
   if (!past.some(({ runId }) => runId === run.id)) throw refusal('This run ran no code.');
 
@@ -39,7 +46,10 @@ export async function cellsOfRun(sql: Sql, run: runs.RunRow): Promise<ScriptCell
     }
     return cell.isKept && !cell.acts ? { language, code: partThatRan(cell) } : [];
   });
-  return cells.filter(({ code }) => code.trim());
+  return {
+    cells: cells.filter(({ code }) => code.trim()),
+    called: past.flatMap(({ result, called }) => (result.error ? [] : called)),
+  };
 }
 
 /** A cell that raised keeps the variables it had set, and its repair often uses them. */
@@ -58,6 +68,7 @@ function listCells(sql: Sql, runId: string): Promise<PastCell[]> {
        SELECT c.id, c.parent_id FROM used JOIN cells c ON c.id = used.parent_id
      )
      SELECT c.id, c.run_id, c.language, c.code, c.result, c.output_sha256 IS NOT NULL AS is_kept,
+       ARRAY(SELECT DISTINCT operation FROM calls WHERE cell_id = c.id) AS called,
        EXISTS (
          SELECT FROM calls WHERE cell_id = c.id AND kind = 'task' AND operation = 'task.run'
        ) AS starts_subagents,

@@ -1,10 +1,8 @@
-import type { ScriptCell, ScriptParameter, ScriptSummary } from '@bx/api';
-import { type Operation, splitName } from '@bx/catalog';
-import { withoutCase } from './arguments.js';
+import type { ScriptParameter, ScriptSummary } from '@bx/api';
+import type { Operation } from '@bx/catalog';
 
 export const SCRIPT_PREFIX = 'scripts.';
 
-const DOTTED_PAIR = /(?<![\p{L}\p{N}_])([\p{L}\p{N}_]+)(?=\.([\p{L}\p{N}_]+))/gu;
 const MAX_SUMMARY_CHARS = 200;
 const PYTHON_TYPES: Record<ScriptParameter['type'], string> = {
   string: 'str',
@@ -17,12 +15,12 @@ const PYTHON_TYPES: Record<ScriptParameter['type'], string> = {
 
 /** A script as the catalog shows it. */
 export function toOperation(script: ScriptSummary, effect: Operation['effect']): Operation {
-  const { name, version, description, parameters } = script;
+  const { version, description, parameters, operations } = script;
   const summary = [...description.replace(/\s+/g, ' ')].slice(0, MAX_SUMMARY_CHARS).join('');
   return {
-    name: SCRIPT_PREFIX + name.toLowerCase().replaceAll('-', '_'),
+    name: callNameOf(script),
     summary,
-    description: `A saved script (version ${version}). It returns its last value, or else what it printed.`,
+    description: `A saved script (version ${version}), which can call ${operations.join(', ') || 'nothing'}. It returns its last value, or else what it printed.`,
     effect,
     parameters: parameters.map((parameter) => ({
       name: parameter.name,
@@ -34,15 +32,6 @@ export function toOperation(script: ScriptSummary, effect: Operation['effect']):
   };
 }
 
-/** The operations that code names as `erp.get_orders`, `erp.getOrders` or `tools.getOrders`. */
-export function operationsNamedIn(cells: ScriptCell[], known: Operation[]): string[] {
-  const pairs = cells.flatMap(({ code }) => [...code.matchAll(DOTTED_PAIR)]);
-  const named = new Set(pairs.map(([, owner, member]) => withoutCase(`${owner}.${member}`)));
-  return known
-    .filter((operation) =>
-      [operation.name, `tools.${splitName(operation)[1]}`].some((name) =>
-        named.has(withoutCase(name)),
-      ),
-    )
-    .map(({ name }) => name);
+export function callNameOf({ name }: Pick<ScriptSummary, 'name'>): string {
+  return SCRIPT_PREFIX + name.toLowerCase().replaceAll('-', '_');
 }

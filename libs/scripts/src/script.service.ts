@@ -8,7 +8,7 @@ import { runs, type Sql } from '@bx/store';
 import { cellsOfRun } from './cells-of-run.js';
 import { parameterize } from './parameters.js';
 import { MAX_SCRIPTS, type ScriptDraft, ScriptLibrary } from './script-library.js';
-import { operationsNamedIn } from './script-operation.js';
+import { boundsOf } from './script-bounds.js';
 import * as scripts from './scripts.js';
 
 const MAX_DESCRIPTION_CHARS = 1000;
@@ -31,7 +31,7 @@ export class ScriptService {
   ): Promise<Script> {
     const run = await findSavable(this.platform.db.tenant(caller.tenant), caller, wanted.runId);
     const draft = await this.draft(caller, wanted, run);
-    const { name, agent, runId, cells, parameters } = draft;
+    const { name, agent, runId, cells, parameters, operations } = draft;
     const { id } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
       await this.claimName(sql, caller, name);
       const version = await this.library.add(sql, id, draft);
@@ -42,7 +42,7 @@ export class ScriptService {
         {
           kind: 'script.saved',
           detail: { script: name, version, fromRunId: runId },
-          payload: { cells, parameters },
+          payload: { cells, parameters, operations },
         },
       );
       return true;
@@ -94,20 +94,23 @@ export class ScriptService {
   ): Promise<ScriptDraft> {
     const sql = this.platform.db.tenant(caller.tenant);
     const agent = wanted.agent ?? run?.agent;
-    const source = wanted.cells ?? (run && (await cellsOfRun(sql, run)));
+    const source = wanted.cells
+      ? { cells: wanted.cells, called: [] }
+      : run && (await cellsOfRun(sql, run));
     if (!agent || !source) {
       throw new BxError('invalid_request', 'Give the runId of a run, or an agent and cells.');
     }
-    this.assertLanguages(caller, agent, source);
+    this.assertLanguages(caller, agent, source.cells);
 
     // Not only the author's: a write that they may not make would pass for no write at all.
     const known = await this.agents.operationsOf(caller);
+    const { items: others } = await this.library.list(caller.tenant, { limit: MAX_SCRIPTS });
     const goal = [...(run?.goal ?? '')].slice(0, MAX_DESCRIPTION_CHARS).join('');
     return {
       ...{ name: wanted.name, description: wanted.description ?? goal },
       ...{ agent, subject: caller.subject, runId: run?.id },
-      ...parameterize(source, wanted.parameters),
-      operations: operationsNamedIn(source, known),
+      ...parameterize(source.cells, wanted.parameters),
+      operations: boundsOf({ ...source, declared: wanted.operations }, known, others),
     };
   }
 

@@ -129,6 +129,8 @@ export interface RunningCell {
   language: string;
   /** For a subagent: the agents whose task it serves, from its parent's to the root's. */
   parentAgents: string[];
+  /** For a saved script: all that it may call. */
+  scriptOperations: string[] | null;
   dryRun: boolean;
   /** What the cell's key has now, or null if it was revoked or removed. */
   roles: string[] | null;
@@ -148,6 +150,7 @@ export async function identify(
          'sessionId', c.session_id, 'runId', c.run_id, 'language', c.language, 'dryRun', c.dry_run,
          'subject', s.subject, 'agent', s.agent, 'readRights', s.read_rights,
          'parentAgents', s.parent_agents, 'keyringId', s.keyring_id,
+         'scriptOperations', (SELECT script_operations FROM runs WHERE id = c.run_id),
          'roles', k.roles, 'attributes', coalesce(k.attributes, '{}'))
        FROM cells c JOIN sessions s ON s.id = c.session_id
          LEFT JOIN api_keys k ON k.id = c.key_id AND k.revoked_at IS NULL

@@ -84,7 +84,10 @@ export interface RunRow {
 export type NewRunRow = Pick<
   RunRow,
   'id' | 'sessionId' | 'subject' | 'agent' | 'keyId' | 'roles' | 'goal' | 'dryRun' | 'terms'
-> & { branch?: Branch };
+> & { branch?: Branch; scriptOperations?: string[] };
+
+/** What a run is asked to do. */
+export type Assignment = Pick<NewRunRow, 'agent' | 'goal' | 'terms' | 'scriptOperations'>;
 
 const CHILD_GOAL_CHARS = 200;
 
@@ -99,15 +102,16 @@ export async function insert(sql: Sql, run: NewRunRow): Promise<boolean> {
   const { branch } = run;
   const rows = await sql.query(
     `INSERT INTO runs (tenant, id, session_id, subject, agent, key_id, roles, goal, progress,
-       dry_run, terms, tree_id, parent_cell_id, max_concurrent, traceparent, status, depth)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, 'queued',
+       dry_run, terms, tree_id, parent_cell_id, max_concurrent, traceparent, script_operations,
+       status, depth)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, 'queued',
        (SELECT cardinality(parent_agents) FROM sessions WHERE id = $3))
      ON CONFLICT DO NOTHING RETURNING id`,
     [
       ...[sql.tenant, run.id, run.sessionId, run.subject, run.agent, run.keyId, run.roles],
       ...[JSON.stringify(run.goal), JSON.stringify(NO_PROGRESS), run.dryRun],
       ...[JSON.stringify(run.terms), branch?.treeId, branch?.parentCellId, branch?.maxConcurrent],
-      traceparent(),
+      ...[traceparent(), run.scriptOperations],
     ],
   );
   return rows.length > 0;

@@ -26,6 +26,7 @@ interface SaveOptions extends Output {
   run?: string;
   code?: string[];
   param?: string[];
+  operation?: string[];
   description?: string;
   agent?: string;
 }
@@ -59,6 +60,7 @@ export async function saveScript(name: string, options: SaveOptions): Promise<vo
     })),
     agent: options.run ? options.agent : await chooseAgent(client, options),
     parameters: options.param?.map(toParameter),
+    operations: options.operation,
   });
   printScript(script, options);
 }
@@ -94,8 +96,9 @@ function findScript(client: BxClient, reference: string): Promise<Script> {
 
 function printScript(script: Script, { json }: Output): void {
   if (json) return printJson(script);
-  const { name, version, subject, agent, description, parameters, cells } = script;
+  const { name, version, subject, agent, description, parameters, operations, cells } = script;
   print(plain(`${name}@${version}, saved by ${subject} for the agent ${agent}\n${description}`));
+  print(plain(`It can call ${operations.join(', ') || 'nothing'}.`));
   if (parameters.length > 0) {
     heading('Parameters');
     const rows = parameters.map((one) => [

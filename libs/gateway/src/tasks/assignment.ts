@@ -3,20 +3,19 @@ import { newTaskSchema } from '@bx/api';
 import { describeIssue, type TenantConfig } from '@bx/config';
 import { BxError } from '@bx/errors';
 import { isJsonObject } from '@bx/json';
-import { runOfScript, SCRIPT_PREFIX, ScriptLibrary } from '@bx/scripts';
-import { runs } from '@bx/store';
+import { assertScriptMayCall, runOfScript, SCRIPT_PREFIX, ScriptLibrary } from '@bx/scripts';
+import type { runs } from '@bx/store';
 import { chooseSubagent } from '@bx/tasks';
 import type { Call } from '../call.js';
 
 /** What a call asks another run to do. */
-export type Assignment = Pick<runs.NewRunRow, 'agent' | 'goal' | 'terms'>;
+export type Assignment = runs.Assignment;
 
 export async function readAssignment(call: Call): Promise<Assignment> {
   if (call.name.startsWith(SCRIPT_PREFIX)) return forScript(call);
 
-  const { runId, agent: parent } = call.identity;
-  const run = runId ? await runs.find(call.cell.sql, runId) : undefined;
-  if (run?.terms.script) {
+  const { scriptOperations, agent: parent } = call.identity;
+  if (scriptOperations) {
     throw new BxError('denied', 'A saved script runs with no model, so it cannot start subagents.');
   }
   const task = newTaskSchema.safeParse(call.args, { reportInput: true });
@@ -45,5 +44,6 @@ async function forScript({ platform, identity, name, args }: Call): Promise<Assi
       const isUnknown = error instanceof BxError && error.code === 'not_found';
       throw isUnknown ? new BxError('unknown_operation', error.message) : error;
     });
+  assertScriptMayCall(identity.scriptOperations, script.operations);
   return runOfScript(script, args, 'invalid_arguments');
 }
