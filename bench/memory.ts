@@ -12,6 +12,10 @@ export function pssMb(pids: number[]): number {
   return pids.reduce((sum, pid) => sum + megabytes(procField(pid, 'smaps_rollup', 'Pss')), 0);
 }
 
+export function residentMb(pid: number): number {
+  return megabytes(procField(pid, 'status', 'VmRSS'));
+}
+
 /** The most that a process has had resident since it started. */
 export function peakMb(pid: number): number {
   return megabytes(procField(pid, 'status', 'VmHWM'));

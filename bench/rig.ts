@@ -21,7 +21,7 @@ export class Rig {
   readonly key = randomUUID();
   private readonly started: { close(): Promise<void> }[] = [];
 
-  constructor(readonly driver: string) {}
+  constructor(readonly driver: 'namespaces' | 'gvisor') {}
 
   add<T extends { close(): Promise<void> }>(service: T): T {
     this.started.push(service);

@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
 import type { AuditExportQuery, AuditFilter } from '@bx/api';
 import { auditLogOf, type FilledLog } from './audit-log-of.js';
-import { median, verdict } from '../figures.js';
+import { interleave, median, rounded, timed, verdict } from '../figures.js';
+import { residentMb } from '../memory.js';
 import type { Rig } from '../rig.js';
 
 const ROUNDS = 40;
@@ -37,28 +37,23 @@ export async function audit(rig: Rig): Promise<boolean> {
   ].every(Boolean);
 }
 
-/** The two logs take turns, so that whatever else the machine does slows both. */
 async function comparePages(small: FilledLog, large: FilledLog): Promise<number> {
   const rows = new Map<string, { ratio: number }>();
   for (const [name, [filterFor, expected]] of Object.entries(FILTERS)) {
-    const times = new Map([small, large].map((log) => [log, [] as number[]]));
-    for (let turn = 0; turn < ROUNDS; turn++) {
-      for (const [log, taken] of times) {
-        const start = performance.now();
-        const { items } = await log.client.auditPage({
-          ...filterFor(log),
-          order: 'newest',
-          limit: PAGE,
-        });
-        taken.push(performance.now() - start);
-        if (items.length !== expected) throw new Error(`${name} found ${items.length} records`);
-      }
-    }
-    const [few = NaN, many = NaN] = [...times.values()].map(median);
+    const timePage = (log: FilledLog): Promise<number> =>
+      timed(`${name}: ${expected}`, async () => {
+        const query = { ...filterFor(log), order: 'newest', limit: PAGE } as const;
+        return `${name}: ${(await log.client.auditPage(query)).items.length}`;
+      });
+    const times = await interleave(
+      { rounds: ROUNDS },
+      { small: () => timePage(small), large: () => timePage(large) },
+    );
+    const [few, many] = [median(times.small), median(times.large)];
     const row = {
-      '100,000: ms': round(few),
-      '1,000,000: ms': round(many),
-      ratio: round(many / few),
+      '100,000: ms': rounded(few),
+      '1,000,000: ms': rounded(many),
+      ratio: rounded(many / few),
     };
     rows.set(name, row);
   }
@@ -73,7 +68,7 @@ async function compareMemory(small: FilledLog, large: FilledLog): Promise<number
     const row = {
       '100,000: peak MB': few.peakMb,
       '1,000,000: peak MB': many.peakMb,
-      ratio: round(many.peakMb / few.peakMb),
+      ratio: rounded(many.peakMb / few.peakMb),
       '1,000,000: s': many.seconds,
     };
     rows.set(name, row);
@@ -87,15 +82,12 @@ async function measure(
   log: FilledLog,
   work: (log: FilledLog) => Promise<number>,
 ): Promise<{ peakMb: number; seconds: number }> {
-  let peakKb = 0;
-  const sampling = setInterval(() => {
-    const status = readFileSync(`/proc/${log.pid}/status`, 'utf8');
-    peakKb = Math.max(peakKb, Number(/VmRSS:\s+(\d+)/.exec(status)?.[1]));
-  }, 50);
+  let peakMb = 0;
+  const sampling = setInterval(() => (peakMb = Math.max(peakMb, residentMb(log.pid))), 50);
   const start = performance.now();
   const records = await work(log).finally(() => clearInterval(sampling));
   if (records < log.records) throw new Error(`Only ${records} of ${log.records} records came`);
-  return { peakMb: Math.round(peakKb / 1024), seconds: round((performance.now() - start) / 1000) };
+  return { peakMb: rounded(peakMb), seconds: rounded((performance.now() - start) / 1000) };
 }
 
 async function countExported(
@@ -107,8 +99,4 @@ async function countExported(
   for await (const text of body?.pipeThrough(new TextDecoderStream()) ?? [])
     lines += text.split('\n').length - 1;
   return lines;
-}
-
-function round(value: number): number {
-  return Number(value.toFixed(2));
 }

@@ -19,7 +19,7 @@ export async function firstResult(rig: Rig): Promise<boolean> {
     rig.up('bare'),
     rig.up('bare', { BX_WARM_SANDBOXES: '0' }),
   ]);
-  const schedule = rig.driver === 'gvisor' ? SCHEDULES.gvisor : SCHEDULES.namespaces;
+  const schedule = SCHEDULES[rig.driver];
   console.log(`New session to first pandas result: ${schedule.rounds} rounds`);
 
   const times = await interleave(schedule, {

@@ -4,6 +4,8 @@ import { type ModelConfig, modelSchema } from './model.schema.js';
 import { whole } from './scalars.schema.js';
 import { describeIssue } from './schema-issues.js';
 
+export const DEFAULT_WARM_SANDBOXES = 2;
+
 const proxyAddress = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()]);
 
 const environmentSchema = z.object({
@@ -47,7 +49,7 @@ const environmentSchema = z.object({
     .string()
     .regex(/^[a-z]+$/)
     .optional(),
-  BX_WARM_SANDBOXES: whole(0, 1000).default(2),
+  BX_WARM_SANDBOXES: whole(0, 1000).default(DEFAULT_WARM_SANDBOXES),
   BX_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional(),
 });
 export type Environment = z.infer<typeof environmentSchema>;

@@ -9,6 +9,7 @@ export type * from './approvals.schema.js';
 export * from './config.schema.js';
 export type * from './connector.schema.js';
 export {
+  DEFAULT_WARM_SANDBOXES,
   type Environment,
   modelFromEnvironment,
   readEnvironment,

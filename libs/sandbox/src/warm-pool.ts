@@ -3,7 +3,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { BxError } from '@bx/errors';
 import type { PythonKernel, PythonPool } from './pooled-driver.js';
 
-export const DEFAULT_WARM_SANDBOXES = 2;
 /** Lets the cell that took a spare run before the next one's start competes with it for CPU. */
 const REFILL_DELAY_MS = 40;
 

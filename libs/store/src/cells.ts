@@ -101,11 +101,7 @@ export async function insert(sql: Sql, cell: NewCellRow): Promise<Queued | undef
 }
 
 export async function find(sql: Sql, id: string): Promise<CellRow | undefined> {
-  const [row] = await sql.query<CellRow>(
-    `SELECT ${CELL_COLUMNS} FROM ${CELLS} WHERE c.tenant = $1 AND c.id = $2`,
-    [sql.tenant, id],
-  );
-  return row;
+  return (await findMany(sql, [id]))[0];
 }
 
 export function findMany(sql: Sql, ids: string[]): Promise<CellRow[]> {

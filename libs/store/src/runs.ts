@@ -118,11 +118,7 @@ export async function insert(sql: Sql, run: NewRunRow): Promise<boolean> {
 }
 
 export async function find(sql: Sql, id: string): Promise<RunRow | undefined> {
-  const [row] = await sql.query<RunRow>(
-    `SELECT ${COLUMNS} FROM runs WHERE tenant = $1 AND id = $2`,
-    [sql.tenant, id],
-  );
-  return row;
+  return (await findMany(sql, [id]))[0];
 }
 
 export function findMany(sql: Sql, ids: string[]): Promise<RunRow[]> {

@@ -1,10 +1,11 @@
+import { DEFAULT_WARM_SANDBOXES } from '@bx/config';
 import { BxError } from '@bx/errors';
 import { chooseLimiter } from '../limits/choose-limiter.js';
 import { PooledDriver } from '../pooled-driver.js';
 import { PythonRuntime } from '../python-runtime.js';
 import type { DriverOptions, SandboxDriver } from '../sandbox.js';
 import { giveToParentsOwner } from '../socket-folders.js';
-import { DEFAULT_WARM_SANDBOXES, WarmPool } from '../warm-pool.js';
+import { WarmPool } from '../warm-pool.js';
 import { GvisorKernel } from './gvisor-kernel.js';
 import { Runsc } from './runsc.js';
 

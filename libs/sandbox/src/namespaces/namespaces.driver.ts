@@ -1,8 +1,8 @@
+import { DEFAULT_WARM_SANDBOXES } from '@bx/config';
 import { chooseLimiter } from '../limits/choose-limiter.js';
 import { PooledDriver } from '../pooled-driver.js';
 import { PythonRuntime } from '../python-runtime.js';
 import type { DriverOptions, SandboxDriver } from '../sandbox.js';
-import { DEFAULT_WARM_SANDBOXES } from '../warm-pool.js';
 import { inBubblewrap } from './bubblewrap.js';
 import { TenantPool } from './tenant-pool.js';
 
