@@ -5,7 +5,8 @@ import { keysFor, Stack } from '../support/stack.js';
 
 const WORK = `
 import math, random, uuid, datetime, scipy.stats
-orders = bx.erp.get_orders.frame(status="pending")
+from bx.erp import get_orders
+orders = get_orders.frame(status="pending")
 area = lambda r: math.pi * r * r
 class Box:
     def size(self): return factor
@@ -66,6 +67,7 @@ describe('a session survives', () => {
       notices: [expect.stringMatching(/: g \(.*generator/)],
     });
     expect((await exec(id, 'next(g)')).error?.message).toMatch(/^NameError: .*generator/);
+    expect((await exec(id, 'len(get_orders.first(3))')).value).toBe(3);
   });
 
   it('kill -9 with no snapshot, by a replay that touches no business system', async () => {

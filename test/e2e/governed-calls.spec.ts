@@ -92,8 +92,9 @@ describe('a read', () => {
   it('is the same through every spelling of the SDK', async () => {
     const cell = await exec(`
 import numpy as np
+from bx.erp import get_order
 one = bx.erp.get_order(id=7)
-[one == bx.call("erp.get_order", {"id": 7}) == bx.client.erp.get_order(id=np.int64(7)) == bx.erp.get_order(id=7.0),
+[one == get_order(id=7) == bx.call("erp.get_order", {"id": 7}) == bx.client.erp.get_order(id=np.int64(7)) == bx.erp.get_order(id=7.0),
  [o["order_id"] for o in bx.erp.get_order.map([{"id": n} for n in range(20, 0, -1)])] == list(range(20, 0, -1)),
  bx.erp.get_orders.frame(status="pending", days=30).to_dict("records") == bx.erp.get_orders(status="pending", days=30),
  "material_code" in bx.erp.query_inventory.frame(material_code="none").columns]`);

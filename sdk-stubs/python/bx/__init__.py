@@ -7,6 +7,7 @@ from typing import Any
 from bx._changes import ChangeSet
 from bx._errors import Error
 from bx._files import File
+from bx._importing import ConnectorImporter
 from bx._operations import Connector, Operation
 from bx._reading.description import describe_files
 from bx._reading.read_table import read_table
@@ -33,6 +34,7 @@ __all__ = [
 ]
 
 client = sys.modules[__name__]
+sys.meta_path.append(ConnectorImporter())
 
 
 def call(name: str, arguments: Mapping[str, Any] | None = None, /, **more: Any) -> Any:
