@@ -7,13 +7,15 @@ import { scratchFile } from '../support/scratch.js';
 import { keysFor, secretOf, Stack } from '../support/stack.js';
 
 const SUITE = 'examples/demo-questions/suite.yaml';
+const HELD_OUT = 'examples/demo-questions/held-out.yaml';
 
 const TABLES = {
   orders: `order_id int, material_code text, supplier_id int, status text, quantity int,
            amount numeric, margin_rate numeric, order_date date, due_date date`,
   suppliers: 'supplier_id int, name text, name_zh text, country text, rating numeric',
   inventory: 'material_code text, warehouse text, on_hand int, reserved int, reorder_point int',
-  inspections: 'order_id int, supplier_id int, result text, sample_size int, defects int',
+  inspections: `order_id int, supplier_id int, material_code text, result text, sample_size int,
+                defects int`,
 };
 
 let stack: Stack;
@@ -72,7 +74,7 @@ it("ships answers that Postgres also finds in the ERP's rows", async () => {
   const { questions } = readSuite(SUITE);
   expect(questions.length).toBeGreaterThanOrEqual(30);
 
-  for (const { id, sql, answer } of questions) {
+  for (const { id, sql, answer } of [...questions, ...readSuite(HELD_OUT).questions]) {
     const rows = await stack.sql(`SET timezone = 'UTC'; ${sql}`);
     const found = rows
       .flatMap(Object.values)

@@ -312,6 +312,7 @@ describe('feedback for a repair', () => {
       "'amount' instead of 'amont'",
     ],
     ['rows = [{"amount": 1}]\nrows["amount"]', 'rows is a list of 1 dicts', 'pd.DataFrame'],
+    ['[row["order_id"] for row in df]', 'df is a DataFrame', 'df.to_dict("records")'],
     [
       'a, b = np.ones(3), np.ones((2, 2))\na + b',
       'a: ndarray of float64, shape (3,)',

@@ -47,7 +47,7 @@ export function systemPrompt(facts: PromptFacts): string {
 
 function workRules({ agent, actions, maskedFields }: PromptFacts): Rule[] {
   return [
-    'Begin your first reply with a plan of one to three short sentences, then write the code in the same reply.',
+    'Begin your first reply with a plan of one or two short sentences, then write the code in the same reply. Write no comments.',
     howToAct({ ...agent, mode: actions }),
     'Every figure in your answer must come from the output of your code. Never invent data.',
     "Keep the answer short, and in the goal's language.",
@@ -74,7 +74,7 @@ function languageRules({ agent, operations, addedLibraries = [] }: PromptFacts):
     hasPython && added.length > 0 && `It can also import ${listed(added)}.`,
     hasPython &&
       operations.length > 0 &&
-      `A list operation returns every row as a list of dicts. For a DataFrame, add .frame: bx.${exampleList(operations)}.frame()`,
+      `With .frame, a list operation returns every row as a pandas DataFrame: bx.${exampleList(operations)}.frame(). Without it, as a list of dicts. Merge whole tables, and never call an operation for each row.`,
     languages.includes('javascript') &&
       'JavaScript has top-level await, Decimal and no imports. A call takes one object and returns a promise.',
     hasBoth &&

@@ -63,8 +63,21 @@ function exampleCall(
     return `${keyword}: ${required ? '...' : 'undefined'}`;
   });
   const name = `bx.${operationName(operation, language)}`;
-  if (language === 'python') return `${name}(${keywords.join(', ')})`;
+  const frame = isShownAsFrame(operation, language) ? '.frame' : '';
+  if (language === 'python') return `${name}${frame}(${keywords.join(', ')})`;
   return `await ${name}(${keywords.length > 0 ? `{ ${keywords.join(', ')} }` : ''})`;
+}
+
+/** Models treat a list of rows as a DataFrame anyway, so they are shown the call that gives one. */
+function isShownAsFrame({ effect, returns }: Operation, language: Language): boolean {
+  return language === 'python' && effect === 'read' && returns.list && returns.fields.length > 0;
+}
+
+function shownResult(operation: Operation, language: Language, maxFields?: number): string {
+  const result = returnsOf(operation, language, maxFields);
+  return isShownAsFrame(operation, language)
+    ? result.replace(/^list\[(.*)\]$/s, 'DataFrame$1')
+    : result;
 }
 
 function fullEntry(operation: Operation, language: Language): string {
@@ -79,7 +92,7 @@ function fullEntry(operation: Operation, language: Language): string {
   return [
     exampleCall(operation, shown, language),
     `${effect === 'write' ? 'Changes data. ' : ''}${summary}${notes}`,
-    `Returns ${returnsOf(operation, language)}`,
+    `Returns ${shownResult(operation, language)}`,
   ].join('\n  ');
 }
 
@@ -88,7 +101,7 @@ function briefEntry(operation: Operation, language: Language): string {
   const result =
     operation.effect === 'write'
       ? 'changes data'
-      : `-> ${returnsOf(operation, language, BRIEF_FIELDS)}`;
+      : `-> ${shownResult(operation, language, BRIEF_FIELDS)}`;
   return `${exampleCall(operation, required, language)} ${result}`;
 }
 

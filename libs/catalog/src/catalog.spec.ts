@@ -74,9 +74,9 @@ describe('the prompt', () => {
   it('lists a small catalog as calls, with result shapes and the glossary', () => {
     expect(catalogPrompt([orders]).split('\n')).toEqual([
       'Operations:',
-      'bx.erp.get_orders(supplier_id=..., from_=None)',
+      'bx.erp.get_orders.frame(supplier_id=..., from_=None)',
       '  Lists orders (supplier_id is int; from_ is date str)',
-      '  Returns list[{status: 1|2|None, lines: list[dict]}]',
+      '  Returns DataFrame{status: 1|2|None, lines: list[dict]}',
       'Glossary:',
       '- status (erp): 1 and 2 mean open',
       '- 呆滞料 (erp): inventory that has not moved',

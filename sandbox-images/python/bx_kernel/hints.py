@@ -74,7 +74,7 @@ def find_hints(
     elif isinstance(error, TypeError) and mixes_decimals(error, involved):
         hints = [DECIMAL_AND_FLOAT]
     elif isinstance(error, TypeError) and "indices must be integers" in str(error):
-        hints = lists_of_rows(involved)
+        hints = lists_of_rows(involved) or looped_frames(involved)
     elif SHAPE_TROUBLE.search(str(error)):
         shapes = (describe_shape(name, value) for name, value in involved.items())
         hints = [shape for shape in shapes if shape][:MAX_VARIABLES]
@@ -149,6 +149,15 @@ def lists_of_rows(involved: dict[str, Any]) -> list[str]:
         "Loop over it, or make a table of it with pd.DataFrame(...)."
         for label, value in involved.items()
         if is_rows(value)
+    ][:MAX_VARIABLES]
+
+
+def looped_frames(involved: dict[str, Any]) -> list[str]:
+    return [
+        f"{label} is a DataFrame, and a loop over one gives its column names. "
+        f'Compute on whole columns, or loop over {label}.to_dict("records").'
+        for label, value in involved.items()
+        if isinstance(value, pd.DataFrame)
     ][:MAX_VARIABLES]
 
 
