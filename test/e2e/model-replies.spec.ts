@@ -51,9 +51,10 @@ describe('fenced code', () => {
     expect(model.requests[0].tools).toBeUndefined();
   });
 
-  it('is followed by a cue to answer, unless it failed', async () => {
+  it('is followed by a cue to repair it or to answer', async () => {
     await run('fence', [{ text: fenced('print(1); 1 / 0') }, { text: fenced('6 * 7') }, DONE]);
     expect(model.told(1)).not.toContain('answer now');
+    expect(model.told(1)).toMatch(/what caused the error, then write the corrected code\.$/);
     expect(model.told(2)).toMatch(/^Output:\n42\n\nIf this settles the goal, answer now/);
   });
 
@@ -82,14 +83,18 @@ describe('code that did not run is no answer', () => {
     ['openai', '{"code": "print(1)"}'],
     ['fence', '```\nprint(1)\n```'],
     ['fence', '```\nbx.erp.get_orders()\n```'],
+    ['fence', 'bx.erp.get_supplier(17).name\n\nIt is "Supplier17".'],
+    ['openai', 'I will look.\nrows = bx.erp.get_orders.frame()'],
   ])('with %s: %j', async (agent, text) => {
     const result = await run(agent, Array(9).fill({ text }));
     expect(result).toMatchObject({ cells: [], steps: 3, error: { code: 'model_reply_unusable' } });
     expect(model.told(1)).toContain('Your code did not run. To run code');
   });
 
-  it('but a table is', async () => {
-    const text = '```\nid | qty\n```';
+  it.each([
+    ['a table', '```\nid | qty\n```'],
+    ['a sentence that names a call', 'I can list orders with bx.erp.get_orders().'],
+  ])('but %s is', async (_what, text) => {
     expect(await run('fence', [{ text }])).toMatchObject({ answer: text });
   });
 });

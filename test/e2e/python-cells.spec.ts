@@ -312,6 +312,10 @@ describe('feedback for a repair', () => {
       "'amount' instead of 'amont'",
     ],
     ['rows = [{"amount": 1}]\nrows["amount"]', 'rows is a list of 1 dicts', 'pd.DataFrame'],
+    ['rows = [{"amount": 1}]\nrows.frame()', 'Write .frame only once', ''],
+    ['df.frame()', 'Write .frame only once', ''],
+    ['import datetime\npd.Series(["2026-01-01"]) < datetime.date.today()', 'pd.to_datetime(', ''],
+    ['pd.Series(["2026-01-01"]) < pd.Timestamp("2026-02-01")', 'pd.to_datetime(', ''],
     ['[row["order_id"] for row in df]', 'df is a DataFrame', 'df.to_dict("records")'],
     [
       'a, b = np.ones(3), np.ones((2, 2))\na + b',

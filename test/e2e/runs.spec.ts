@@ -124,6 +124,31 @@ describe('the loop', () => {
     const result = await run('openai', Array(9).fill({ calls: ['1 / 0'] }));
     expect(result).toMatchObject({ status: 'failed', steps: 4, error: { code: 'repair_limit' } });
     expect(result.error!.message).toContain('ZeroDivisionError');
+    expect(model.told(1)).not.toContain('same error as before');
+    expect(model.told(2)).toContain('same error as before');
+  });
+
+  it.each([
+    ['pd.DataFrame({"a": [1]})["margin_rate"]', '"margin_rate" is a field in the rows of'],
+    ['pd.DataFrame({"a": [1]})[["a", "amount"]]', '"amount" is a field in the rows of'],
+    ['pd.DataFrame({"a": [1]}).groupby("a")["amount"]', '"amount" is a field in the rows of'],
+    ['bx.erp.get_order(id=1, days=3)', '"days" is an argument of'],
+  ])('says which operation has the name that %j lacks', async (code, advice) => {
+    await run('openai', [{ calls: [`import pandas as pd\n${code}`] }, { text: 'Done.' }]);
+    expect(model.told(1)).toContain(`Hint: ${advice} bx.erp.get_orders.`);
+  });
+
+  it('points to no operation that the caller may not use', async () => {
+    await run('openai', [{ calls: ['{}["on_hand"]'] }, { text: 'Done.' }]);
+    expect(model.told(1)).toContain('KeyError');
+    expect(model.told(1)).not.toContain('query_inventory');
+  });
+
+  it('does not urge the model to get round a refusal', async () => {
+    const refused = { text: fenced('bx.erp.get_suppliers()') };
+    const { cells } = await run('fence', [refused, refused, { text: 'I may not.' }]);
+    expect(cells[1]!.error!.code).toBe('denied');
+    expect(model.told(2)).not.toMatch(/another way|corrected code/);
   });
 
   it('counts repairs afresh after a success', async () => {

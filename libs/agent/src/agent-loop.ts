@@ -1,12 +1,15 @@
 import type { RunEvent } from '@bx/api';
+import type { Operation } from '@bx/catalog';
 import { BxError } from '@bx/errors';
 import type { ModelClient, ModelReply, ModelRequest } from '@bx/model';
 import type { Logger } from '@bx/platform';
+import { adviceOnFault, adviceOnOutput } from './advice.js';
 import { type Answer, returnedAnswer, reviewAnswer, untracedWarning } from './answer-review.js';
 import { type Acting, codeTool } from './code-tool.js';
 import { compact } from './compaction/compact.js';
 import { tokensOf } from './compaction/plan-summary.js';
 import { type ReplyTurn, sinceGoal, toMessages } from './conversation.js';
+import { isFaultInCode } from './observation.js';
 import { interpretReply } from './reply/interpret-reply.js';
 import { type ActionContext, runActions } from './run-actions.js';
 import type { RunState } from './run-state.js';
@@ -22,6 +25,7 @@ const NO_SECOND_ANSWER =
 export interface LoopContext extends ActionContext {
   model: ModelClient;
   system: string;
+  operations: Operation[];
   log: Logger;
   /** Throws if the tree of subagents that this run is in has spent its tokens. */
   checkTree: () => Promise<void>;
@@ -153,14 +157,15 @@ async function ask(
 }
 
 async function act(context: LoopContext, { actions }: ReplyTurn): Promise<void> {
-  const { state, limits } = context;
+  const { state, limits, operations } = context;
   const { texts, failure } = await runActions(context, actions);
   state.progress.failuresInARow = failure ? state.progress.failuresInARow + 1 : 0;
   state.progress.announced = [];
-  await state.save(
-    { kind: 'observations', texts: failure ? texts : withRepeatNoted(state, texts) },
-    [],
-  );
+  let advice: string[] = [];
+  if (!failure) advice = adviceOnOutput(state.turns, texts);
+  else if (texts.some(isFaultInCode)) advice = adviceOnFault(state.turns, failure, operations);
+  const advised = texts.with(-1, [texts.at(-1), ...advice].join('\n'));
+  await state.save({ kind: 'observations', texts: advised }, []);
 
   if (failure && state.progress.failuresInARow > limits.maxRepairs) {
     const message = `The code still failed after ${limits.maxRepairs} repairs in a row. Last error: ${failure}`;
@@ -189,13 +194,4 @@ function actingOf({ agent: { toolName, languages }, model }: LoopContext): Actin
 
 function isFirstAction({ turns }: RunState): boolean {
   return !sinceGoal(turns).some((turn) => turn.kind === 'reply' && turn.actions.length > 0);
-}
-
-/** Small models keep running code that has already given them the result. */
-function withRepeatNoted({ turns }: RunState, texts: string[]): string[] {
-  const before = turns.at(-2);
-  const isRepeat = before?.kind === 'observations' && before.texts.join() === texts.join();
-  const note =
-    'That is the same output as before. If it settles the goal, answer now, without code.';
-  return isRepeat ? texts.with(-1, `${texts.at(-1)}\n${note}`) : texts;
 }

@@ -1,6 +1,6 @@
 import type { Language } from '@bx/config';
 import type { ModelMessage, ModelReply } from '@bx/model';
-import { isOutputAlone } from './observation.js';
+import { isFaultInCode, isOutputAlone } from './observation.js';
 
 /** One piece of code that the model asked for, or the reason why it cannot run. */
 export interface Action {
@@ -45,7 +45,9 @@ export type Turn =
 
 const INTERRUPTED = 'The run stopped before this code reported back.';
 /** Without tool calls, output arrives as the user's words, which a small model takes for a request. */
-const WHAT_NEXT = 'If this settles the goal, answer now in words, with no code block.';
+const AFTER_OUTPUT = 'If this settles the goal, answer now in words, with no code block.';
+/** Unless it first names the cause, a small model copies its failed code. */
+const AFTER_ERROR = 'Say in one sentence what caused the error, then write the corrected code.';
 
 export function sinceGoal(turns: Turn[]): Turn[] {
   return turns.slice(turns.findLastIndex(({ kind }) => kind === 'goal'));
@@ -76,11 +78,7 @@ export function toMessages(all: Turn[]): ModelMessage[] {
     for (const [position, { toolCall }] of turn.actions.entries()) {
       const value = observed[position] ?? INTERRUPTED;
       if (!toolCall) {
-        addUserText(
-          isOutputAlone(value) && position === turn.actions.length - 1
-            ? `${value}\n\n${WHAT_NEXT}`
-            : value,
-        );
+        addUserText(position === turn.actions.length - 1 ? withNextStep(value) : value);
         continue;
       }
       const result = { toolCallId: toolCall.id, toolName: toolCall.name };
@@ -89,6 +87,11 @@ export function toMessages(all: Turn[]): ModelMessage[] {
     }
   }
   return messages;
+}
+
+function withNextStep(observation: string): string {
+  if (isOutputAlone(observation)) return `${observation}\n\n${AFTER_OUTPUT}`;
+  return isFaultInCode(observation) ? `${observation}\n\n${AFTER_ERROR}` : observation;
 }
 
 function assistantMessage({ text, reasoning = [], actions }: ReplyTurn): ModelMessage {

@@ -30,6 +30,13 @@ export function isOutputAlone(observation: string): boolean {
   return /^Output:$/m.test(observation) && !/^Error \(\w+\)/m.test(observation);
 }
 
+/** Not a refusal or a rejected write, which other code must not try to get round. */
+export function isFaultInCode(observation: string): boolean {
+  return /^Error \((runtime_error|syntax_error|invalid_arguments|unknown_operation)\)/m.test(
+    observation,
+  );
+}
+
 /** The part of an observation that a figure may come from. A traceback only quotes the code. */
 export function evidenceIn(observation: string): string {
   return observation

@@ -49,6 +49,7 @@ it.each<[string, object, Partial<PromptFacts>, object, Partial<PromptFacts>]>([
   ['bx.shared', {}, {}, { languages: ['python'] }, {}],
   ['heavy computation in Python', {}, {}, { languages: ['javascript'] }, {}],
   ['pandas', {}, {}, { languages: ['javascript'] }, {}],
+  ['bx.library', {}, { actions: 'fence' }, {}, { actions: 'tool' }],
   ['```javascript', {}, { actions: 'fence' }, { languages: ['python'] }, { actions: 'fence' }],
 ])('teaches %s only where it applies', (words, settings, facts, otherSettings, otherFacts) => {
   expect(prompt(settings, facts)).toContain(words);

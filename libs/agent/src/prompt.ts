@@ -1,6 +1,7 @@
 import { catalogPrompt, type Operation } from '@bx/catalog';
 import type { AgentConfig, ModelConfig } from '@bx/config';
-import { howToAct, kernelsOf } from './code-tool.js';
+import { defaultLanguage, howToAct, kernelsOf } from './code-tool.js';
+import { EXAMPLES } from './prompt-examples.js';
 
 /** Other agents' descriptions and scripts' names must not crowd out the rest. */
 const MAX_LISTED_CHARS = 400;
@@ -36,6 +37,7 @@ export function systemPrompt(facts: PromptFacts): string {
       .flatMap((rule) => (rule ? `- ${rule}` : []))
       .join('\n'),
     catalog,
+    ...(needsExamples(facts) ? [EXAMPLES] : []),
   ];
   const replacement = agent.systemPrompt?.replace(/\{\{(operations|today)\}\}/g, (_mark, name) =>
     name === 'today' ? today : catalog,
@@ -45,9 +47,14 @@ export function systemPrompt(facts: PromptFacts): string {
     .join('\n\n');
 }
 
+/** Models without tool calls are mostly small ones, which follow an example better than a rule. */
+function needsExamples({ agent, actions, operations }: PromptFacts): boolean {
+  return actions === 'fence' && defaultLanguage(agent) === 'python' && operations.length > 0;
+}
+
 function workRules({ agent, actions, maskedFields }: PromptFacts): Rule[] {
   return [
-    'Begin your first reply with a plan of one or two short sentences, then write the code in the same reply. Write no comments.',
+    'Begin your first reply with a short plan that names the fields you need and the operations that return them. Write the code in the same reply.',
     howToAct({ ...agent, mode: actions }),
     'Every figure in your answer must come from the output of your code. Never invent data.',
     "Keep the answer short, and in the goal's language.",

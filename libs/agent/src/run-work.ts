@@ -105,7 +105,8 @@ export class RunWork {
       if (!run.treeId || !root) return;
       await assertTokensLeft(sql, run.treeId, this.agents.get(caller, root).subagents);
     };
-    return pursueGoal({ ...context, model, system, checkTree, log: this.platform.log });
+    const { operations } = facts;
+    return pursueGoal({ ...context, model, system, operations, checkTree, log: this.platform.log });
   }
 }
 

@@ -39,6 +39,14 @@ DECIMAL_AND_FLOAT = (
     "Exact amounts arrive as Decimal, which does not mix with float. Write Decimal('1.13') for "
     "a factor, or convert with float(x) or df[column].astype(float)."
 )
+FRAME_TOO_LATE = "Write .frame only once, straight after the operation's name: name.frame(...)."
+TEXT_AND_DATE = (
+    "Dates arrive as text. Compare pd.to_datetime(df[column]) with pd.Timestamp('YYYY-MM-DD')."
+)
+DATE_TROUBLE = re.compile(
+    r"'str' and '(datetime\.\w+|Timestamp)'|'(datetime\.\w+|Timestamp)' and 'str'"
+    r"|Invalid comparison between dtype=(datetime64|str and (date|Timestamp))"
+)
 OBJECT_TROUBLE = re.compile(r"ufunc|dtype '?object|no numeric data")
 SHAPE_TROUBLE = re.compile(
     r"shape|broadcast|length|dimension|align|mismatch|size|out.of.bounds|out of range|empty"
@@ -73,6 +81,8 @@ def find_hints(
         hints = sandbox_limit(error)
     elif isinstance(error, TypeError) and mixes_decimals(error, involved):
         hints = [DECIMAL_AND_FLOAT]
+    elif isinstance(error, TypeError) and DATE_TROUBLE.search(str(error)):
+        hints = [TEXT_AND_DATE]
     elif isinstance(error, TypeError) and "indices must be integers" in str(error):
         hints = lists_of_rows(involved) or looped_frames(involved)
     elif SHAPE_TROUBLE.search(str(error)):
@@ -104,6 +114,8 @@ def missing_attribute(error: AttributeError, involved: dict[str, Any]) -> list[s
     label = next((text for text, value in involved.items() if value is owner), "It")
     if type(owner) is dict and name in owner:
         return [f"{label} is a dict: write [{name!r}] instead of .{name}."]
+    if name in ("frame", "to_frame") and (is_rows(owner) or is_frame(owner)):
+        return [FRAME_TOO_LATE]
     if is_rows(owner):
         return lists_of_rows({label: owner})
     if names_of(owner):
