@@ -313,6 +313,11 @@ describe('feedback for a repair', () => {
     ],
     ['rows = [{"amount": 1}]\nrows["amount"]', 'rows is a list of 1 dicts', 'pd.DataFrame'],
     ['rows = [{"amount": 1}]\nrows.frame()', 'Write .frame only once', ''],
+    [
+      'import datetime as d\npd.to_datetime(pd.Series(["2026"])) < d.date.today()',
+      'Wrap the date',
+      '',
+    ],
     ['df.frame()', 'Write .frame only once', ''],
     ['import datetime\npd.Series(["2026-01-01"]) < datetime.date.today()', 'pd.to_datetime(', ''],
     ['pd.Series(["2026-01-01"]) < pd.Timestamp("2026-02-01")', 'pd.to_datetime(', ''],

@@ -43,9 +43,10 @@ FRAME_TOO_LATE = "Write .frame only once, straight after the operation's name: n
 TEXT_AND_DATE = (
     "Dates arrive as text. Compare pd.to_datetime(df[column]) with pd.Timestamp('YYYY-MM-DD')."
 )
+TIMESTAMPS_AND_DATE = "The column holds timestamps. Wrap the date in pd.Timestamp(...)."
 DATE_TROUBLE = re.compile(
     r"'str' and '(datetime\.\w+|Timestamp)'|'(datetime\.\w+|Timestamp)' and 'str'"
-    r"|Invalid comparison between dtype=(datetime64|str and (date|Timestamp))"
+    r"|Invalid comparison between dtype=str and (date|Timestamp)"
 )
 OBJECT_TROUBLE = re.compile(r"ufunc|dtype '?object|no numeric data")
 SHAPE_TROUBLE = re.compile(
@@ -83,6 +84,8 @@ def find_hints(
         hints = [DECIMAL_AND_FLOAT]
     elif isinstance(error, TypeError) and DATE_TROUBLE.search(str(error)):
         hints = [TEXT_AND_DATE]
+    elif isinstance(error, TypeError) and re.search(r"datetime64\S* and date$", str(error)):
+        hints = [TIMESTAMPS_AND_DATE]
     elif isinstance(error, TypeError) and "indices must be integers" in str(error):
         hints = lists_of_rows(involved) or looped_frames(involved)
     elif SHAPE_TROUBLE.search(str(error)):
