@@ -129,16 +129,17 @@ it('has a baseline of JSON tools, whose calls are masked and audited alike', asy
   expect(calls).toHaveLength(2);
 });
 
-it('puts the tools in the prompt for a server without tool calls', async () => {
-  model.script(
-    { text: '<tool_call>{"name": "erp_get_order", "arguments": {"id": 1500}}</tool_call>' },
-    { text: '不知道。' },
-  );
+it.each([
+  '<tool_call>{"name": "erp_get_order", "arguments": {"id": 1500}}</tool_call>',
+  'I will call:\n{"name": "erp_get_order", "arguments": {"id": 1500}}\nIt gives {"invented": {}}',
+])('puts the tools in the prompt for a server without tool calls, and reads %j', async (text) => {
+  model.script({ text }, { text: '不知道。' });
   const env = { BX_MODEL_URL: model.url, BX_MODEL: 'stand-in', BX_MODEL_ACTIONS: 'fence' };
 
   const { stdout } = await evaluate(SUITE, ['--baseline', '--only', 'zh-order-quantity'], env);
 
   expect(model.requests[0].tools).toBeUndefined();
+  expect(JSON.stringify(model.requests[1].messages)).not.toContain('invented');
   expect(model.told(1)).toMatch(/^<tool_response>\n\{"order_id":1500,/);
   expect(stdout).toMatch(/^all +1 +0 \(0%\) +0 \(0%\) +2\.0/m);
 });

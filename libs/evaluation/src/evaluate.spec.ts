@@ -15,8 +15,12 @@ it.each([1, 3])('asks %d at once, and keeps the order of the suite', async (jobs
     return { answer: question } as Attempt;
   }
 
-  const outcomes = await Array.fromAsync(evaluate(QUESTIONS as Question[], solve, jobs));
+  const reported: string[] = [];
+  const outcomes = await Array.fromAsync(
+    evaluate(QUESTIONS as Question[], solve, jobs, ({ id }) => reported.push(id)),
+  );
 
   expect(outcomes.map(({ id }) => id).join('')).toBe('abcdefg');
   expect(mostOpen).toBe(jobs);
+  expect(reported.join('')).toBe(jobs === 1 ? 'abcdefg' : 'bcdefga');
 });

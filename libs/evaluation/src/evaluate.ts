@@ -23,11 +23,23 @@ export interface Totals {
   durationMs: number;
 }
 
-/** Yields outcomes in the questions' order. With several jobs, each time includes waiting for others. */
-export function evaluate(questions: Question[], solve: Solver, jobs = 1): AsyncIterable<Outcome> {
+/**
+ * Yields outcomes in the questions' order, and reports each as soon as it is known. With several
+ * jobs, each time includes waiting for others.
+ */
+export function evaluate(
+  questions: Question[],
+  solve: Solver,
+  jobs = 1,
+  report?: (outcome: Outcome) => void,
+): AsyncIterable<Outcome> {
   // With less room for finished outcomes, one slow question would leave the other jobs idle.
   const options = { concurrency: Math.floor(jobs), highWaterMark: questions.length };
-  return Readable.from(questions).map((question: Question) => ask(question, solve), options);
+  return Readable.from(questions).map(async (question: Question) => {
+    const outcome = await ask(question, solve);
+    report?.(outcome);
+    return outcome;
+  }, options);
 }
 
 async function ask(question: Question, solve: Solver): Promise<Outcome> {

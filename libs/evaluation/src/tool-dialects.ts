@@ -2,6 +2,8 @@ import type { ModelConfig } from '@bx/config';
 import type { ModelMessage, ModelReply, ModelRequest } from '@bx/model';
 import type { Tool } from './operation-tools.js';
 
+const UNTAGGED_CALL = /\{\s*"name"\s*:\s*"[^"]*"\s*,\s*"arguments"\s*:\s*\{.*?\}\s*\}/s;
+
 export type ToolCall = Pick<ModelReply['toolCalls'][number], 'id' | 'name' | 'input'>;
 
 /** How tools, calls and results are put to a model. */
@@ -46,21 +48,24 @@ const tagged: Dialect = {
         JSON.stringify({ ...tool, parameters: inputSchema }),
       ),
       '</tools>',
-      'To call one, write its name and arguments as JSON between tags, and wait for the result:',
+      'Never write a result yourself: it comes in the next message. To call a function, reply with only its name and arguments as JSON, within <tool_call></tool_call> XML tags:',
       '<tool_call>\n{"name": <function-name>, "arguments": <args-json-object>}\n</tool_call>',
     ].join('\n'),
   }),
   callsIn: ({ text }) =>
-    Array.from(text.matchAll(/<tool_call>(.*?)(?:<\/tool_call>|$)/gs), ([, json = '']) => {
-      try {
-        const call = JSON.parse(json) as { name: string; arguments?: unknown };
-        return { id: '', name: call.name, input: call.arguments ?? {} };
-      } catch {
-        return { id: '', name: '(not JSON)', input: {} };
-      }
-    }),
+    Array.from(
+      withTags(text).matchAll(/<tool_call>(.*?)(?:<\/tool_call>|$)/gs),
+      ([, json = '']) => {
+        try {
+          const call = JSON.parse(json) as { name: string; arguments?: unknown };
+          return { id: '', name: call.name, input: call.arguments ?? {} };
+        } catch {
+          return { id: '', name: '(not JSON)', input: {} };
+        }
+      },
+    ),
   exchange: ({ text }, results) => [
-    { role: 'assistant', content: text },
+    { role: 'assistant', content: withTags(text) },
     {
       role: 'user',
       content: results.map((call) => `<tool_response>\n${call.text}\n</tool_response>`).join('\n'),
@@ -69,6 +74,12 @@ const tagged: Dialect = {
 };
 
 export const DIALECTS: Record<ModelConfig['actions'], Dialect> = { tool: native, fence: tagged };
+
+/** Small models often leave the tags out, and go on to invent the result, which is dropped. */
+function withTags(text: string): string {
+  const call = text.includes('<tool_call>') ? null : UNTAGGED_CALL.exec(text);
+  return call ? `${text.slice(0, call.index)}<tool_call>\n${call[0]}\n</tool_call>` : text;
+}
 
 function idsOf({ id, name }: ToolCall): { toolCallId: string; toolName: string } {
   return { toolCallId: id, toolName: name };

@@ -25,11 +25,11 @@ export async function evalSuite(file: string, options: EvalOptions): Promise<voi
     ? await evaluation.toolSolver(client, await baselineFor(client, agent, options))
     : evaluation.codeSolver(client, agent);
 
-  const outcomes: evaluation.Outcome[] = [];
-  for await (const outcome of evaluation.evaluate(questions, solver, options.jobs)) {
-    outcomes.push(outcome);
-    console.error(plain(describeOutcome(outcome)));
-  }
+  const outcomes = await Array.fromAsync(
+    evaluation.evaluate(questions, solver, options.jobs, (outcome) =>
+      console.error(plain(describeOutcome(outcome))),
+    ),
+  );
 
   const totals = evaluation.totalsOf(outcomes);
   const mode = options.baseline ? 'tools' : 'code';
@@ -68,8 +68,9 @@ async function baselineFor(
 }
 
 function describeOutcome(outcome: evaluation.Outcome): string {
-  const { id, right, repaired, expected, answer, error, turns, durationMs } = outcome;
-  const cost = `${turns} turns, ${(durationMs / 1000).toFixed(1)} s`;
+  const { id, right, repaired, expected, answer, error, turns, usage, durationMs } = outcome;
+  const tokens = usage.inputTokens + usage.outputTokens;
+  const cost = `${turns} turns, ${tokens} tokens, ${(durationMs / 1000).toFixed(1)} s`;
   if (right) return `right  ${id} (${cost}${repaired ? ', after repair' : ''})`;
   const got = error ?? JSON.stringify(answer?.slice(0, 200));
   return `wrong  ${id} (${cost}): expected ${expected.join(', ')}; got ${got}`;
