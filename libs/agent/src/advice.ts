@@ -1,5 +1,6 @@
 import type { Operation } from '@bx/catalog';
 import type { Turn } from './conversation.js';
+import { isFaultInCode } from './observation.js';
 
 /** A name that more operations have says little about where to look. */
 const MAX_OWNERS = 3;
@@ -8,23 +9,22 @@ const MISSING_FIELD =
   /(?:KeyError|ColumnNotFoundError|UndefinedVariableError).*?["' ]([\p{L}\p{N}_]+)["']/u;
 
 /** Small models keep running code that has already given them the result. */
-export function adviceOnOutput(turns: Turn[], texts: string[]): string[] {
-  const before = turns.at(-2);
-  const isRepeat = before?.kind === 'observations' && before.texts.join() === texts.join();
-  return isRepeat
-    ? ['That is the same output as before. If it settles the goal, answer now, without code.']
-    : [];
-}
+const SAME_OUTPUT =
+  'That is the same output as before. If it settles the goal, answer now, without code.';
+const SAME_ERROR = 'That is the same error as before. Start again, in another way.';
 
 /** What a cell's own hints cannot know: the catalog, and the attempt before. */
-export function adviceOnFault(turns: Turn[], failure: string, operations: Operation[]): string[] {
-  const before = turns.at(-2);
-  const isRepeat =
-    before?.kind === 'observations' && before.texts.some((text) => text.includes(failure));
-  return [
-    ...whereToFind(failure, operations),
-    ...(isRepeat ? ['That is the same error as before. Start again, in another way.'] : []),
-  ];
+export function adviceOn(
+  { texts, failure }: { texts: string[]; failure?: string },
+  turns: Turn[],
+  operations: Operation[],
+): string[] {
+  const turn = turns.at(-2);
+  const before = turn?.kind === 'observations' ? turn.texts : undefined;
+  if (!failure) return before?.join() === texts.join() ? [SAME_OUTPUT] : [];
+  if (!texts.some(isFaultInCode)) return [];
+  const isRepeat = before?.some((text) => text.includes(failure));
+  return [...whereToFind(failure, operations), ...(isRepeat ? [SAME_ERROR] : [])];
 }
 
 function whereToFind(failure: string, operations: Operation[]): string[] {

@@ -3,13 +3,12 @@ import type { Operation } from '@bx/catalog';
 import { BxError } from '@bx/errors';
 import type { ModelClient, ModelReply, ModelRequest } from '@bx/model';
 import type { Logger } from '@bx/platform';
-import { adviceOnFault, adviceOnOutput } from './advice.js';
+import { adviceOn } from './advice.js';
 import { type Answer, returnedAnswer, reviewAnswer, untracedWarning } from './answer-review.js';
 import { type Acting, codeTool } from './code-tool.js';
 import { compact } from './compaction/compact.js';
 import { tokensOf } from './compaction/plan-summary.js';
 import { type ReplyTurn, sinceGoal, toMessages } from './conversation.js';
-import { isFaultInCode } from './observation.js';
 import { interpretReply } from './reply/interpret-reply.js';
 import { type ActionContext, runActions } from './run-actions.js';
 import type { RunState } from './run-state.js';
@@ -161,9 +160,7 @@ async function act(context: LoopContext, { actions }: ReplyTurn): Promise<void> 
   const { texts, failure } = await runActions(context, actions);
   state.progress.failuresInARow = failure ? state.progress.failuresInARow + 1 : 0;
   state.progress.announced = [];
-  let advice: string[] = [];
-  if (!failure) advice = adviceOnOutput(state.turns, texts);
-  else if (texts.some(isFaultInCode)) advice = adviceOnFault(state.turns, failure, operations);
+  const advice = adviceOn({ texts, failure }, state.turns, operations);
   const advised = texts.with(-1, [texts.at(-1), ...advice].join('\n'));
   await state.save({ kind: 'observations', texts: advised }, []);
 

@@ -16,8 +16,8 @@ it.each([1, 3])('asks %d at once, and keeps the order of the suite', async (jobs
   }
 
   const reported: string[] = [];
-  const outcomes = await Array.fromAsync(
-    evaluate(QUESTIONS as Question[], solve, jobs, ({ id }) => reported.push(id)),
+  const outcomes = await evaluate(QUESTIONS as Question[], solve, jobs, ({ id }) =>
+    reported.push(id),
   );
 
   expect(outcomes.map(({ id }) => id).join('')).toBe('abcdefg');

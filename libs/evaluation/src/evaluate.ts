@@ -24,7 +24,7 @@ export interface Totals {
 }
 
 /**
- * Yields outcomes in the questions' order, and reports each as soon as it is known. With several
+ * Returns outcomes in the questions' order, and reports each as soon as it is known. With several
  * jobs, each time includes waiting for others.
  */
 export function evaluate(
@@ -32,14 +32,16 @@ export function evaluate(
   solve: Solver,
   jobs = 1,
   report?: (outcome: Outcome) => void,
-): AsyncIterable<Outcome> {
+): Promise<Outcome[]> {
   // With less room for finished outcomes, one slow question would leave the other jobs idle.
   const options = { concurrency: Math.floor(jobs), highWaterMark: questions.length };
-  return Readable.from(questions).map(async (question: Question) => {
-    const outcome = await ask(question, solve);
-    report?.(outcome);
-    return outcome;
-  }, options);
+  return Readable.from(questions)
+    .map(async (question: Question) => {
+      const outcome = await ask(question, solve);
+      report?.(outcome);
+      return outcome;
+    }, options)
+    .toArray() as Promise<Outcome[]>;
 }
 
 async function ask(question: Question, solve: Solver): Promise<Outcome> {

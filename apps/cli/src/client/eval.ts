@@ -25,10 +25,8 @@ export async function evalSuite(file: string, options: EvalOptions): Promise<voi
     ? await evaluation.toolSolver(client, await baselineFor(client, agent, options))
     : evaluation.codeSolver(client, agent);
 
-  const outcomes = await Array.fromAsync(
-    evaluation.evaluate(questions, solver, options.jobs, (outcome) =>
-      console.error(plain(describeOutcome(outcome))),
-    ),
+  const outcomes = await evaluation.evaluate(questions, solver, options.jobs, (outcome) =>
+    console.error(plain(describeOutcome(outcome))),
   );
 
   const totals = evaluation.totalsOf(outcomes);
