@@ -129,6 +129,29 @@ it('has a baseline of JSON tools, whose calls are masked and audited alike', asy
   expect(calls).toHaveLength(2);
 });
 
+it('gives the baseline pages of --page-rows, and says whether another follows', async () => {
+  model.script(
+    { calls: [{ name: 'erp_get_suppliers', json: '{}' }] },
+    { calls: [{ name: 'erp_get_suppliers', json: '{"result_page":2}' }] },
+    { calls: [{ name: 'count', json: '{}' }] },
+    { text: 'I do not know.' },
+  );
+  const args = ['--baseline', '--config', stack.configPath, '--only', 'chinese-suppliers'];
+
+  await evaluate(SUITE, [...args, '--page-rows', '30']);
+
+  const pages = [1, 2].map((turn) => JSON.parse(model.told(turn)));
+  expect(pages.map((page) => page.next_result_page)).toEqual([2, null]);
+  expect(pages.flatMap(({ rows }) => rows.map((row) => row.supplier_id))).toEqual(
+    Array.from({ length: 60 }, (_, index) => index + 1),
+  );
+  expect(JSON.stringify(model.requests[0].tools)).toContain('30 rows a page');
+  expect(JSON.parse(model.told(3)).error).toMatch(/no tool "count". The tools are erp_get_orders/);
+  expect((await evaluate(SUITE, [...args, '--page-rows', '2.5'])).stderr).toContain(
+    'a whole number from 1 to 1000',
+  );
+});
+
 it.each([
   '<tool_call>{"name": "erp_get_order", "arguments": {"id": 1500}}</tool_call>',
   'I will call:\n{"name": "erp_get_order", "arguments": {"id": 1500}}\nIt gives {"invented": {}}',

@@ -5,7 +5,6 @@ import { isJsonObject } from '@bx/json';
 
 /** What OpenAI's API accepts in one request. */
 const MAX_TOOLS = 128;
-const ROWS_PER_PAGE = 10;
 const PAGE = 'result_page';
 
 const JSON_TYPES: [RegExp, string][] = [
@@ -29,11 +28,12 @@ export class OperationTools {
   private constructor(
     private readonly client: BxClient,
     private readonly entries: Map<string, CatalogEntry>,
+    private readonly pageRows: number,
   ) {
-    this.definitions = [...entries].map(([name, entry]) => defineTool(name, entry));
+    this.definitions = [...entries].map(([name, entry]) => defineTool(name, entry, pageRows));
   }
 
-  static async of(client: BxClient, agent: string): Promise<OperationTools> {
+  static async of(client: BxClient, agent: string, pageRows: number): Promise<OperationTools> {
     const items = await client.catalog({ agent });
     if (items.length > MAX_TOOLS) {
       const message = `The agent has ${items.length} operations, and the baseline can offer ${MAX_TOOLS} as tools. Narrow it with "allow".`;
@@ -43,7 +43,7 @@ export class OperationTools {
     for (const { name } of items) {
       entries.set(name.replace('.', '_'), await client.catalogEntry(name, { agent }));
     }
-    return new OperationTools(client, entries);
+    return new OperationTools(client, entries, pageRows);
   }
 
   async call(
@@ -52,11 +52,14 @@ export class OperationTools {
     input: unknown,
   ): Promise<{ text: string; failed: boolean }> {
     const entry = this.entries.get(name);
-    if (!entry) return failure(`There is no tool "${name}".`);
+    if (!entry) {
+      const names = [...this.entries.keys()].join(', ');
+      return failure(`There is no tool "${name}". The tools are ${names}.`);
+    }
     if (!isJsonObject(input)) return failure('The arguments must be a JSON object.');
 
     const { [PAGE]: page, ...args } = input;
-    const code = cellFor(entry, args, Math.max(1, Math.trunc(Number(page)) || 1));
+    const code = cellFor(entry, args, Math.max(1, Math.trunc(Number(page)) || 1), this.pageRows);
     const { stdout, error } = await this.client.execute(sessionId, code, { dryRun: true });
     return error ? failure(error.message) : { text: stdout.trim(), failed: false };
   }
@@ -66,11 +69,15 @@ function failure(error: string): { text: string; failed: true } {
   return { text: JSON.stringify({ error }), failed: true };
 }
 
-function defineTool(name: string, { summary, parameters, returns }: CatalogEntry): Tool {
+function defineTool(
+  name: string,
+  { summary, parameters, returns }: CatalogEntry,
+  pageRows: number,
+): Tool {
   const topLevel = parameters.filter((parameter) => !parameter.name.includes('.'));
   const properties = topLevel.map((parameter) => [parameter.name, schemaOf(parameter)] as const);
   const page = [PAGE, { type: 'integer', description: 'From 1' }] as const;
-  const paging = returns.list ? ` Gives the total, and ${ROWS_PER_PAGE} rows a page.` : '';
+  const paging = returns.list ? ` Gives the total, and ${pageRows} rows a page.` : '';
   return {
     name,
     description: `${summary}.${paging} Fields: ${returns.fields.map((one) => one.name).join(', ')}`,
@@ -89,10 +96,19 @@ function schemaOf({ type, description }: CatalogField): object {
 }
 
 /** JSON text is also a Python string literal, so the model's arguments stay data. */
-function cellFor({ name, returns }: CatalogEntry, args: object, page: number): string {
+function cellFor(
+  { name, returns }: CatalogEntry,
+  args: object,
+  page: number,
+  pageRows: number,
+): string {
   const call = `bx.call(${JSON.stringify(name)}, json.loads(${JSON.stringify(JSON.stringify(args))}))`;
-  const rows = `result[${(page - 1) * ROWS_PER_PAGE}:${page * ROWS_PER_PAGE}]`;
-  const shown = returns.list ? `{"total": len(result), "rows": ${rows}}` : 'result';
+  const end = page * pageRows;
+  const rows = `result[${end - pageRows}:${end}]`;
+  const next = `${page + 1} if len(result) > ${end} else None`;
+  const shown = returns.list
+    ? `{"total": len(result), "rows": ${rows}, "next_${PAGE}": ${next}}`
+    : 'result';
   return [
     'import json',
     `result = ${call}`,

@@ -13,11 +13,12 @@ export interface Baseline {
   model: ModelConfig;
   instructions?: string;
   maxTurns: number;
+  pageRows: number;
 }
 
 /** The baseline: the model calls operations as JSON tools, and reads their results itself. */
 export async function toolSolver(client: BxClient, baseline: Baseline): Promise<Solver> {
-  const tools = await OperationTools.of(client, baseline.agent);
+  const tools = await OperationTools.of(client, baseline.agent, baseline.pageRows);
   const model = new ModelClient(baseline.model);
   const dialect = DIALECTS[baseline.model.actions];
   const offer = dialect.offer(systemPrompt(baseline), tools.definitions);
@@ -61,7 +62,10 @@ function systemPrompt({ instructions }: Baseline): string {
   const today = new Date().toISOString().slice(0, 10);
   return [
     `You answer questions about a company's systems by calling tools. Today is ${today}.`,
-    'Every figure must come from their results. When you have the answer, reply with it and call no tool.',
+    'Every figure must come from their results. Never invent data.',
+    'Use only the filters that the question states, and leave out the arguments that you do not need.',
+    'A list comes in pages, and its total counts the rows of all of them. If the answer depends on rows that you have not seen, ask for the next page.',
+    'When you have the answer, reply with it, briefly, and call no tool.',
     instructions,
   ]
     .filter(Boolean)

@@ -12,6 +12,7 @@ export interface EvalOptions extends Output {
   baseline?: boolean;
   config?: string;
   maxTurns: number;
+  pageRows: number;
   jobs: number;
   minSuccess?: number;
 }
@@ -53,14 +54,14 @@ function select(questions: evaluation.Question[], only?: string): evaluation.Que
 async function baselineFor(
   client: BxClient,
   agent: string,
-  { config: file = readEnvironment(process.env).BX_CONFIG, maxTurns }: EvalOptions,
+  { config: file = readEnvironment(process.env).BX_CONFIG, maxTurns, pageRows }: EvalOptions,
 ): Promise<evaluation.Baseline> {
   const config = existsSync(file) ? loadConfig(file, process.env, ['orchestrator']) : undefined;
   const settings = config?.tenants.get((await client.me()).tenant)?.agents.get(agent);
   const model = config
     ? config.models.get(settings?.model ?? 'default')
     : modelFromEnvironment(process.env);
-  if (model) return { agent, model, maxTurns, instructions: settings?.instructions };
+  if (model) return { agent, model, maxTurns, pageRows, instructions: settings?.instructions };
   const message = `The baseline needs the agent's model, from ${file} or from BX_MODEL_URL and BX_MODEL.`;
   throw new BxError('invalid_config', message);
 }
