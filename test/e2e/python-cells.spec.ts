@@ -311,7 +311,12 @@ describe('feedback for a repair', () => {
       't has the columns',
       "'amount' instead of 'amont'",
     ],
-    ['rows = [{"amount": 1}]\nrows["amount"]', 'rows is a list of 1 dicts', 'pd.DataFrame'],
+    [
+      'rows = [{"amount": 1}]\nrows["amount"]',
+      'rows is a list of 1 dicts',
+      'rows = pd.DataFrame(rows)',
+    ],
+    ['(lambda: [{"amount": 1}])().head()', 'The value is a list', 'pd.DataFrame(...)'],
     ['rows = [{"amount": 1}]\nrows.frame()', 'Write .frame only once', ''],
     [
       'import datetime as d\npd.to_datetime(pd.Series(["2026"])) < d.date.today()',

@@ -135,7 +135,34 @@ describe('the loop', () => {
     ['bx.erp.get_order(id=1, days=3)', '"days" is an argument of'],
   ])('says which operation has the name that %j lacks', async (code, advice) => {
     await run('openai', [{ calls: [`import pandas as pd\n${code}`] }, { text: 'Done.' }]);
-    expect(model.told(1)).toContain(`Hint: ${advice} bx.erp.get_orders.`);
+    expect(model.told(1)).toContain(`Hint: ${advice} bx.erp.get_orders.frame.`);
+  });
+
+  it('gives a merge that brings a missing field into the table', async () => {
+    const table = 'import pandas as pd\nmine = pd.DataFrame({"order_id": [4711], "status": ["x"]})';
+    const use = 'print(*mine[["status", "amount"]].iloc[0])';
+    const { sessionId } = await run('openai', [{ calls: [`${table}\n${use}`] }, { text: 'Done.' }]);
+    const [, merge] = /first write: (.*)/.exec(model.told(1))!;
+    const { stdout } = await stack.as('ana').execute(sessionId, `${merge}\n${use}`);
+    expect(stdout).toBe('x 1559.57\n');
+  });
+
+  it('asks whether an id that is not found is of the right kind', async () => {
+    await run('openai', [{ calls: ['bx.erp.get_order(id=99999999)'] }, { text: 'Done.' }]);
+    expect(model.told(1)).toMatch(/HTTP 404[^]*Hint: Is that id one of this kind of record/);
+  });
+
+  it('tells a model without tools which of its operations have the fields in the goal', async () => {
+    const goal = 'Total the amount for each warehouse';
+    const told = async (agent: string) => {
+      model.script({ text: 'Done.' });
+      await stack.as('ana').run({ agent, goal });
+      return model.told(0);
+    };
+    expect(await told('fence')).toBe(
+      `${goal}\n\n(Fields that may help: amount in bx.erp.get_orders or bx.erp.get_order.)`,
+    );
+    expect(await told('openai')).toBe(goal);
   });
 
   it('points to no operation that the caller may not use', async () => {

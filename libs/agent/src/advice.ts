@@ -1,17 +1,15 @@
 import type { Operation } from '@bx/catalog';
+import { whereToFind } from './catalog-hints.js';
 import type { Turn } from './conversation.js';
 import { isFaultInCode } from './observation.js';
-
-/** A name that more operations have says little about where to look. */
-const MAX_OWNERS = 3;
-const MISSING_ARGUMENT = /There is no argument "([^"]+)"/;
-const MISSING_FIELD =
-  /(?:KeyError|ColumnNotFoundError|UndefinedVariableError).*?["' ]([\p{L}\p{N}_]+)["']/u;
 
 /** Small models keep running code that has already given them the result. */
 const SAME_OUTPUT =
   'That is the same output as before. If it settles the goal, answer now, without code.';
 const SAME_ERROR = 'That is the same error as before. Start again, in another way.';
+const NOT_FOUND = /system answered HTTP 404/;
+const WRONG_KIND_OF_ID =
+  'Hint: Is that id one of this kind of record? If it is the id of another kind, get that record first and read the id you need from it.';
 
 /** What a cell's own hints cannot know: the catalog, and the attempt before. */
 export function adviceOn(
@@ -19,31 +17,16 @@ export function adviceOn(
   turns: Turn[],
   operations: Operation[],
 ): string[] {
-  const turn = turns.at(-2);
+  const [turn, reply] = [turns.at(-2), turns.at(-1)];
   const before = turn?.kind === 'observations' ? turn.texts : undefined;
   if (!failure) return before?.join() === texts.join() ? [SAME_OUTPUT] : [];
-  if (!texts.some(isFaultInCode)) return [];
+  if (NOT_FOUND.test(failure)) return [WRONG_KIND_OF_ID];
+  const place = texts.findIndex(isFaultInCode);
+  if (place < 0) return [];
+
+  const written = reply?.kind === 'reply' ? reply.actions[place]?.language : undefined;
+  const language = (written ?? 'python') === 'python' ? 'python' : 'javascript';
+  const where = whereToFind({ message: failure, observation: texts[place]!, language }, operations);
   const isRepeat = before?.some((text) => text.includes(failure));
-  return [...whereToFind(failure, operations), ...(isRepeat ? [SAME_ERROR] : [])];
-}
-
-function whereToFind(failure: string, operations: Operation[]): string[] {
-  const lists = operations.filter(({ effect, returns }) => effect === 'read' && returns.list);
-  const argument = MISSING_ARGUMENT.exec(failure)?.[1];
-  const takers = lists.filter(({ parameters }) => parameters.some(({ name }) => name === argument));
-  if (takers.length > 0)
-    return hint(takers, (names) => `"${argument}" is an argument of ${names}.`);
-
-  const field = argument ?? MISSING_FIELD.exec(failure)?.[1];
-  const owners = lists.filter(({ returns }) => returns.fields.some(({ name }) => name === field));
-  return hint(
-    owners,
-    (names) =>
-      `"${field}" is a field in the rows of ${names}. If you need fields of two operations, fetch both and merge them on an id that they share.`,
-  );
-}
-
-function hint(operations: Operation[], sentence: (names: string) => string): string[] {
-  if (operations.length === 0 || operations.length > MAX_OWNERS) return [];
-  return [`Hint: ${sentence(operations.map(({ name }) => `bx.${name}`).join(' and '))}`];
+  return [...(where ? [`Hint: ${where}`] : []), ...(isRepeat ? [SAME_ERROR] : [])];
 }

@@ -1,6 +1,6 @@
 import type { Language } from '@bx/config';
 import type { ModelMessage, ModelReply } from '@bx/model';
-import { isFaultInCode, isOutputAlone } from './observation.js';
+import { withNextStep } from './next-step.js';
 
 /** One piece of code that the model asked for, or the reason why it cannot run. */
 export interface Action {
@@ -38,16 +38,13 @@ export interface SummaryTurn {
 export type Turn =
   | { kind: 'goal'; text: string }
   | { kind: 'files'; text: string; fileIds: string[]; cellId: string }
+  | { kind: 'fields'; text: string }
   | ReplyTurn
   | { kind: 'observations'; texts: string[] }
   | CorrectionTurn
   | SummaryTurn;
 
 const INTERRUPTED = 'The run stopped before this code reported back.';
-/** Without tool calls, output arrives as the user's words, which a small model takes for a request. */
-const AFTER_OUTPUT = 'If this settles the goal, answer now in words, with no code block.';
-/** Unless it first names the cause, a small model copies its failed code. */
-const AFTER_ERROR = 'Say in one sentence what caused the error, then write the corrected code.';
 
 export function sinceGoal(turns: Turn[]): Turn[] {
   return turns.slice(turns.findLastIndex(({ kind }) => kind === 'goal'));
@@ -73,12 +70,13 @@ export function toMessages(all: Turn[]): ModelMessage[] {
     }
 
     messages.push(assistantMessage(turn));
+    const goal = all.slice(0, all.indexOf(turn)).findLast((one) => one.kind === 'goal')?.text ?? '';
     const next = turns[index + 1];
     const observed = next?.kind === 'observations' ? next.texts : [];
     for (const [position, { toolCall }] of turn.actions.entries()) {
       const value = observed[position] ?? INTERRUPTED;
       if (!toolCall) {
-        addUserText(position === turn.actions.length - 1 ? withNextStep(value) : value);
+        addUserText(position === turn.actions.length - 1 ? withNextStep(value, goal) : value);
         continue;
       }
       const result = { toolCallId: toolCall.id, toolName: toolCall.name };
@@ -87,11 +85,6 @@ export function toMessages(all: Turn[]): ModelMessage[] {
     }
   }
   return messages;
-}
-
-function withNextStep(observation: string): string {
-  if (isOutputAlone(observation)) return `${observation}\n\n${AFTER_OUTPUT}`;
-  return isFaultInCode(observation) ? `${observation}\n\n${AFTER_ERROR}` : observation;
 }
 
 function assistantMessage({ text, reasoning = [], actions }: ReplyTurn): ModelMessage {

@@ -9,6 +9,8 @@ import { files } from '@bx/store';
 import { assertTokensLeft } from '@bx/tasks';
 import { pursueGoal } from './agent-loop.js';
 import { type Answer, goalText } from './answer-review.js';
+import { kernelsOf } from './code-tool.js';
+import { locateFields } from './field-briefing.js';
 import { describeNewFiles } from './file-briefing.js';
 import { gatherFacts } from './prompt-facts.js';
 import { systemPrompt } from './prompt.js';
@@ -99,13 +101,16 @@ export class RunWork {
     const isAtGoal = state.turns.at(-1)?.kind === 'goal';
     const briefing = isAtGoal && (await describeNewFiles(context, uploads));
     if (briefing) await state.save(briefing, []);
+    const { operations } = facts;
+    const [language = 'python'] = kernelsOf(agent.languages);
+    const fields = isAtGoal && actions === 'fence' && locateFields(run.goal, operations, language);
+    if (fields) await state.save(fields, []);
 
     const checkTree = async (): Promise<void> => {
       const root = run.parentAgents.at(-1);
       if (!run.treeId || !root) return;
       await assertTokensLeft(sql, run.treeId, this.agents.get(caller, root).subagents);
     };
-    const { operations } = facts;
     return pursueGoal({ ...context, model, system, operations, checkTree, log: this.platform.log });
   }
 }

@@ -18,6 +18,7 @@ from bx._frames import is_frame, is_polars
 MAX_NAMES = 60
 MAX_VARIABLES = 5
 MAX_HINT_CHARS = 1500
+UNNAMED = "The value"
 
 USUAL_IMPORTS = {
     "pd": "import pandas as pd",
@@ -41,7 +42,8 @@ DECIMAL_AND_FLOAT = (
 )
 FRAME_TOO_LATE = "Write .frame only once, straight after the operation's name: name.frame(...)."
 TEXT_AND_DATE = (
-    "Dates arrive as text. Compare pd.to_datetime(df[column]) with pd.Timestamp('YYYY-MM-DD')."
+    "Dates arrive as text. Convert both sides of the comparison: "
+    "pd.to_datetime(df[column]) < pd.Timestamp(day)."
 )
 TIMESTAMPS_AND_DATE = "The column holds timestamps. Wrap the date in pd.Timestamp(...)."
 DATE_TROUBLE = re.compile(
@@ -114,7 +116,7 @@ def undefined_name(name: str, namespace: dict[str, Any]) -> list[str]:
 
 def missing_attribute(error: AttributeError, involved: dict[str, Any]) -> list[str]:
     owner, name = error.obj, error.name or ""
-    label = next((text for text, value in involved.items() if value is owner), "It")
+    label = next((text for text, value in involved.items() if value is owner), UNNAMED)
     if type(owner) is dict and name in owner:
         return [f"{label} is a dict: write [{name!r}] instead of .{name}."]
     if name in ("frame", "to_frame") and (is_rows(owner) or is_frame(owner)):
@@ -161,10 +163,14 @@ def names_of(value: Any) -> tuple[str, list[Any]] | None:
 def lists_of_rows(involved: dict[str, Any]) -> list[str]:
     return [
         f"{label} is a list of {len(value)} dicts with the keys {listed(value[0])}. "
-        "Loop over it, or make a table of it with pd.DataFrame(...)."
+        f"Loop over it, or first make it a table: {table_from(label)}."
         for label, value in involved.items()
         if is_rows(value)
     ][:MAX_VARIABLES]
+
+
+def table_from(label: str) -> str:
+    return f"{label} = pd.DataFrame({label})" if label.isidentifier() else "pd.DataFrame(...)"
 
 
 def looped_frames(involved: dict[str, Any]) -> list[str]:
