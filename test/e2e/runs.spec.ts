@@ -132,10 +132,9 @@ describe('the loop', () => {
     ['pd.DataFrame({"a": [1]})["margin_rate"]', '"margin_rate" is a field in the rows of'],
     ['pd.DataFrame({"a": [1]})[["a", "amount"]]', '"amount" is a field in the rows of'],
     ['pd.DataFrame({"a": [1]}).groupby("a")["amount"]', '"amount" is a field in the rows of'],
-    ['bx.erp.get_order(id=1, days=3)', '"days" is an argument of'],
   ])('says which operation has the name that %j lacks', async (code, advice) => {
     await run('openai', [{ calls: [`import pandas as pd\n${code}`] }, { text: 'Done.' }]);
-    expect(model.told(1)).toContain(`Hint: ${advice} bx.erp.get_orders.frame.`);
+    expect(model.told(1)).toContain(`Hint: ${advice} bx.erp.get_orders.frame().`);
   });
 
   it('gives a merge that brings a missing field into the table', async () => {
@@ -145,6 +144,15 @@ describe('the loop', () => {
     const [, merge] = /first write: (.*)/.exec(model.told(1))!;
     const { stdout } = await stack.as('ana').execute(sessionId, `${merge}\n${use}`);
     expect(stdout).toBe('x 1559.57\n');
+  });
+
+  it.each([
+    ['bx.erp.get_order(id=1, days=3)', 'To get them all, write bx.erp.get_orders.frame() instead'],
+    ['bx.erp.get_order.frame()', 'To get them all, write bx.erp.get_orders.frame() instead'],
+    ['a = bx.erp.get_orders(days=3).frame()', 'Write: a = bx.erp.get_orders.frame(days=3)'],
+  ])('gives the call that %j was meant to be', async (code, advice) => {
+    await run('fence', [{ text: fenced(code) }, { text: 'Done.' }]);
+    expect(model.told(1)).toContain(advice);
   });
 
   it('asks whether an id that is not found is of the right kind', async () => {
@@ -160,7 +168,7 @@ describe('the loop', () => {
       return model.told(0);
     };
     expect(await told('fence')).toBe(
-      `${goal}\n\n(Fields that may help: amount in bx.erp.get_orders or bx.erp.get_order.)`,
+      `${goal}\n\n(Fields that may help: amount in bx.erp.get_orders.frame() or bx.erp.get_order(id=...).)`,
     );
     expect(await told('openai')).toBe(goal);
   });

@@ -1,5 +1,5 @@
 import type { Operation } from '@bx/catalog';
-import { whereToFind } from './catalog-hints.js';
+import { listInstead, whereToFind } from './catalog-hints.js';
 import type { Turn } from './conversation.js';
 import { isFaultInCode } from './observation.js';
 
@@ -26,7 +26,8 @@ export function adviceOn(
 
   const written = reply?.kind === 'reply' ? reply.actions[place]?.language : undefined;
   const language = (written ?? 'python') === 'python' ? 'python' : 'javascript';
-  const where = whereToFind({ message: failure, observation: texts[place]!, language }, operations);
+  const fault = { message: failure, observation: texts[place]!, language } as const;
+  const where = listInstead(fault, operations) ?? whereToFind(fault, operations);
   const isRepeat = before?.some((text) => text.includes(failure));
   return [...(where ? [`Hint: ${where}`] : []), ...(isRepeat ? [SAME_ERROR] : [])];
 }

@@ -44,7 +44,7 @@ export function reviewAnswer(context: Context, reply: string): Answer | Correcti
 
   const untraced = nameUntraced(read.figures);
   if (!untraced || timesReturned('figures') > 0) return read;
-  const text = `These figures in your answer are in no output of your code, nor in the goal: ${untraced}. Compute and print them with code, or leave them out. Then give the whole answer again.`;
+  const text = `These figures in your answer are in no output of your code, nor in the goal: ${untraced}. Copy each figure exactly as it was printed. Compute and print any other with code, or leave it out. Then give the whole answer again.`;
   return { kind: 'correction', about: 'figures', text };
 }
 

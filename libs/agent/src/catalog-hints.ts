@@ -1,8 +1,9 @@
-import { type Language, type Operation, operationName } from '@bx/catalog';
+import { type Language, type Operation, shortestCall } from '@bx/catalog';
 
 /** A name that more operations have says little about where to look. */
 const MAX_OWNERS = 3;
 const MISSING_ARGUMENT = /There is no argument "([^"]+)"/;
+const CALLED_AMISS = /The signature is bx\.([\w.]+)\(/;
 const MISSING_FIELD =
   /(?:KeyError|ColumnNotFoundError|UndefinedVariableError).*?["' ]([\p{L}\p{N}_]+)["']/u;
 /** From the Python kernel's own hint. */
@@ -17,9 +18,9 @@ export interface Fault {
 
 /** Which of the caller's lists has the argument or the field that the code missed. */
 export function whereToFind(fault: Fault, operations: Operation[]): string | undefined {
-  const lists = operations.filter(({ effect, returns }) => effect === 'read' && returns.list);
+  const lists = operations.filter(isList);
   const spelt = (some: Operation[]): string =>
-    some.map((one) => listCall(one, fault.language)).join(' and ');
+    some.map((one) => shortestCall(one, fault.language)).join(' and ');
 
   const argument = MISSING_ARGUMENT.exec(fault.message)?.[1];
   const takers = lists.filter(({ parameters }) => parameters.some(({ name }) => name === argument));
@@ -38,16 +39,32 @@ export function whereToFind(fault: Fault, operations: Operation[]): string | und
 
 /** The suffixes keep the table's own column names, which the rest of the code uses. */
 function mergeLine({ observation, language }: Fault, owner: Operation): string | undefined {
+  if (owner.parameters.some(({ required }) => required)) return undefined;
   const ids = owner.returns.fields.map(({ name }) => name).filter((name) => ID.test(name));
   for (const [, table, columns = ''] of observation.matchAll(TABLE)) {
     const id = ids.find((name) => columns.includes(`'${name}'`));
     if (!id) continue;
-    const other = `${listCall(owner, language)}()`;
+    const other = shortestCall(owner, language);
     return `${table} = ${table}.merge(${other}, on="${id}", suffixes=("", "_other"))`;
   }
   return undefined;
 }
 
-function listCall(operation: Operation, language: Language): string {
-  return `bx.${operationName(operation, language)}${language === 'python' ? '.frame' : ''}`;
+/** Small models call the operation for one record when they want all of them. */
+export function listInstead(fault: Fault, operations: Operation[]): string | undefined {
+  const called = CALLED_AMISS.exec(fault.message)?.[1];
+  const one = operations.find(({ name }) => name === called);
+  if (one?.effect !== 'read' || one.returns.list || one.returns.fields.length === 0)
+    return undefined;
+  const fieldsOf = ({ returns }: Operation): string =>
+    returns.fields.map(({ name }) => name).join();
+  const list = operations.find((other) => isList(other) && fieldsOf(other) === fieldsOf(one));
+  return (
+    list &&
+    `bx.${one.name} gets one record. To get them all, write ${shortestCall(list, fault.language)} instead, and filter that.`
+  );
+}
+
+function isList({ effect, returns }: Operation): boolean {
+  return effect === 'read' && returns.list;
 }

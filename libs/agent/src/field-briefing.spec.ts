@@ -14,15 +14,15 @@ function returning(
 const OPERATIONS = [
   returning('wms.list_bins', ['id', 'warehouse', 'free_space', 'free_since']),
   returning('wms.list_staff', ['id', 'shift']),
-  returning('wms.get_person', ['id', 'shift']),
+  returning('wms.list_guests', ['id', 'shift']),
   returning('wms.list_vans', ['id']),
   returning('wms.move_person', ['shift'], 'write'),
 ];
 
 it.each([
-  ['Which warehouses have free space?', 'warehouse, free_space in bx.wms.list_bins'],
-  ['哪个仓库最满？', 'warehouse in bx.wms.list_bins'],
-  ['Which shift has id 4?', 'shift in bx.wms.list_staff or bx.wms.get_person'],
+  ['Which warehouses have free space?', 'warehouse, free_space in bx.wms.list_bins.frame()'],
+  ['哪个仓库最满？', 'warehouse in bx.wms.list_bins.frame()'],
+  ['Which shift has id 4?', 'shift in bx.wms.list_staff.frame() or bx.wms.list_guests.frame()'],
 ])('says where the fields of %j are', (goal, places) => {
   expect(locateFields(goal, OPERATIONS, 'python')?.text).toBe(`(Fields that may help: ${places}.)`);
 });

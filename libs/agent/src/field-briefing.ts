@@ -1,4 +1,4 @@
-import { fieldsNamedIn, type Language, type Operation, operationName } from '@bx/catalog';
+import { fieldsNamedIn, type Language, type Operation, shortestCall } from '@bx/catalog';
 import type { Turn } from './conversation.js';
 
 const MAX_GROUPS = 4;
@@ -14,7 +14,7 @@ export function locateFields(
     .toSorted((a, b) => b.fields.length - a.fields.length)
     .slice(0, MAX_GROUPS)
     .map(({ fields, owners }) => {
-      const names = owners.map((owner) => `bx.${operationName(owner, language)}`);
+      const names = owners.map((owner) => shortestCall(owner, language));
       return `${fields.slice(0, MAX_FIELDS).join(', ')} in ${names.join(' or ')}`;
     });
   if (places.length === 0) return undefined;

@@ -96,13 +96,18 @@ function fullEntry(operation: Operation, language: Language): string {
   ].join('\n  ');
 }
 
-function briefEntry(operation: Operation, language: Language): string {
+/** A call with its required arguments alone. */
+export function shortestCall(operation: Operation, language: Language): string {
   const required = operation.parameters.filter((parameter) => parameter.required);
+  return exampleCall(operation, required, language);
+}
+
+function briefEntry(operation: Operation, language: Language): string {
   const result =
     operation.effect === 'write'
       ? 'changes data'
       : `-> ${shownResult(operation, language, BRIEF_FIELDS)}`;
-  return `${exampleCall(operation, required, language)} ${result}`;
+  return `${shortestCall(operation, language)} ${result}`;
 }
 
 /** Each connector with its commonest topics, which tell the model what words to search for. */

@@ -1,4 +1,4 @@
-export { catalogPrompt } from './catalog-prompt.js';
+export { catalogPrompt, shortestCall } from './catalog-prompt.js';
 export { briefSignatureOf, describeOperation, returnsOf, signatureOf } from './describe.js';
 export { toEntry, toItem } from './entry.js';
 export { fieldsNamedIn } from './named-fields.js';
@@ -6,5 +6,5 @@ export { type Field, type Operation, type Parameter, splitName } from './operati
 export { applyOverrides, isHidden } from './overrides.js';
 export { PublishedCatalogs } from './published-catalogs.js';
 export { searchOperations } from './search.js';
-export { camelName, type Language, operationName } from './spelling.js';
+export { camelName, type Language } from './spelling.js';
 export { stubsFor } from './stubs/stubs.js';

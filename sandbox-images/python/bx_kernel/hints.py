@@ -4,6 +4,7 @@ import difflib
 import errno
 import re
 import sys
+import traceback
 from collections.abc import Iterable
 from decimal import Decimal
 from itertools import islice
@@ -40,10 +41,10 @@ DECIMAL_AND_FLOAT = (
     "Exact amounts arrive as Decimal, which does not mix with float. Write Decimal('1.13') for "
     "a factor, or convert with float(x) or df[column].astype(float)."
 )
-FRAME_TOO_LATE = "Write .frame only once, straight after the operation's name: name.frame(...)."
+FRAME_TOO_LATE = re.compile(r"(\bbx\.\w+\.\w+)(\([^()]*\))\.(?:to_)?frame\(\)")
 TEXT_AND_DATE = (
     "Dates arrive as text. Convert both sides of the comparison: "
-    "pd.to_datetime(df[column]) < pd.Timestamp(day)."
+    "pd.to_datetime(df[column]) < pd.Timestamp('YYYY-MM-DD')."
 )
 TIMESTAMPS_AND_DATE = "The column holds timestamps. Wrap the date in pd.Timestamp(...)."
 DATE_TROUBLE = re.compile(
@@ -119,14 +120,24 @@ def missing_attribute(error: AttributeError, involved: dict[str, Any]) -> list[s
     label = next((text for text, value in involved.items() if value is owner), UNNAMED)
     if type(owner) is dict and name in owner:
         return [f"{label} is a dict: write [{name!r}] instead of .{name}."]
-    if name in ("frame", "to_frame") and (is_rows(owner) or is_frame(owner)):
-        return [FRAME_TOO_LATE]
+    if name in ("frame", "to_frame") and (hint := misplaced_frame(error, label)):
+        return [hint]
     if is_rows(owner):
         return lists_of_rows({label: owner})
     if names_of(owner):
         return missing_key([name], {label: owner})
     attributes = [key for key in dir(owner) if not key.startswith("_")]
     return missing_key([name], involved) or nearest([name], attributes)
+
+
+def misplaced_frame(error: AttributeError, label: str) -> str | None:
+    if is_frame(error.obj):
+        return f"{label} is already a DataFrame. Leave out .{error.name}()."
+    if type(error.obj) is dict:
+        return f"{label} is one record, not a table. Read a field of it with [name]."
+    line = traceback.extract_tb(error.__traceback__)[-1].line or ""
+    corrected = FRAME_TOO_LATE.sub(r"\1.frame\2", line)
+    return f".frame goes before the arguments. Write: {corrected}" if corrected != line else None
 
 
 def missing_key(wanted: list[str], involved: dict[str, Any]) -> list[str]:
@@ -170,7 +181,8 @@ def lists_of_rows(involved: dict[str, Any]) -> list[str]:
 
 
 def table_from(label: str) -> str:
-    return f"{label} = pd.DataFrame({label})" if label.isidentifier() else "pd.DataFrame(...)"
+    made = f"{label} = pd.DataFrame({label})" if label.isidentifier() else "pd.DataFrame(...)"
+    return f"{USUAL_IMPORTS['pd']}; {made}"
 
 
 def looped_frames(involved: dict[str, Any]) -> list[str]:
