@@ -272,7 +272,7 @@ describe('an answer', () => {
   it('has each figure traced, after one in no output is sent back to be computed', async () => {
     const said = { text: 'In 90 days: $1,234.57, or 12.5%.' };
     const result = await ask([{ calls: ['1234.5678'] }, said, { calls: ['1 / 8'] }, said]);
-    expect(model.told(2)).toContain('nor in the goal: 12.5%. Compute');
+    expect(model.told(2)).toContain('nor in the goal: 12.5%. Copy each figure exactly');
     expect(result).toMatchObject({
       warnings: [],
       figures: [
