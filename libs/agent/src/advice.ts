@@ -1,5 +1,6 @@
 import type { Operation } from '@bx/catalog';
 import { listInstead, whereToFind } from './catalog-hints.js';
+import { kernelOf } from './code-tool.js';
 import type { Turn } from './conversation.js';
 import { isFaultInCode } from './observation.js';
 
@@ -25,8 +26,8 @@ export function adviceOn(
   if (place < 0) return [];
 
   const written = reply?.kind === 'reply' ? reply.actions[place]?.language : undefined;
-  const language = (written ?? 'python') === 'python' ? 'python' : 'javascript';
-  const fault = { message: failure, observation: texts[place]!, language } as const;
+  const language = kernelOf(written ?? 'python');
+  const fault = { message: failure, observation: texts[place]!, language };
   const where = listInstead(fault, operations) ?? whereToFind(fault, operations);
   const isRepeat = before?.some((text) => text.includes(failure));
   return [...(where ? [`Hint: ${where}`] : []), ...(isRepeat ? [SAME_ERROR] : [])];

@@ -1,7 +1,5 @@
-import { type Language, type Operation, shortestCall } from '@bx/catalog';
+import { type Language, MAX_OWNERS, type Operation, shortestCall } from '@bx/catalog';
 
-/** A name that more operations have says little about where to look. */
-const MAX_OWNERS = 3;
 const MISSING_ARGUMENT = /There is no argument "([^"]+)"/;
 const CALLED_AMISS = /The signature is bx\.([\w.]+)\(/;
 const MISSING_FIELD =
@@ -58,7 +56,8 @@ export function listInstead(fault: Fault, operations: Operation[]): string | und
     return undefined;
   const fieldsOf = ({ returns }: Operation): string =>
     returns.fields.map(({ name }) => name).join();
-  const list = operations.find((other) => isList(other) && fieldsOf(other) === fieldsOf(one));
+  const fields = fieldsOf(one);
+  const list = operations.find((other) => isList(other) && fieldsOf(other) === fields);
   return (
     list &&
     `bx.${one.name} gets one record. To get them all, write ${shortestCall(list, fault.language)} instead, and filter that.`

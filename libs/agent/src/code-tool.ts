@@ -20,9 +20,13 @@ export function defaultLanguage({ languages }: Pick<Acting, 'languages'>): Langu
   return languages[0] ?? 'python';
 }
 
+export function kernelOf(language: Language): 'python' | 'javascript' {
+  return language === 'python' ? language : 'javascript';
+}
+
 /** The kernels behind an agent's languages, its default first. */
 export function kernelsOf(languages: Language[]): ('python' | 'javascript')[] {
-  return [...new Set(languages.map((one) => (one === 'python' ? one : 'javascript')))];
+  return [...new Set(languages.map(kernelOf))];
 }
 
 export function codeTool(acting: Acting): ModelTool {

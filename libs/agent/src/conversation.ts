@@ -70,13 +70,13 @@ export function toMessages(all: Turn[]): ModelMessage[] {
     }
 
     messages.push(assistantMessage(turn));
-    const goal = all.slice(0, all.indexOf(turn)).findLast((one) => one.kind === 'goal')?.text ?? '';
     const next = turns[index + 1];
     const observed = next?.kind === 'observations' ? next.texts : [];
     for (const [position, { toolCall }] of turn.actions.entries()) {
       const value = observed[position] ?? INTERRUPTED;
       if (!toolCall) {
-        addUserText(position === turn.actions.length - 1 ? withNextStep(value, goal) : value);
+        const isLast = position === turn.actions.length - 1;
+        addUserText(isLast ? withNextStep(value, goalOf(turn, all)) : value);
         continue;
       }
       const result = { toolCallId: toolCall.id, toolName: toolCall.name };
@@ -85,6 +85,10 @@ export function toMessages(all: Turn[]): ModelMessage[] {
     }
   }
   return messages;
+}
+
+function goalOf(reply: ReplyTurn, turns: Turn[]): string {
+  return turns.slice(0, turns.indexOf(reply)).findLast((turn) => turn.kind === 'goal')?.text ?? '';
 }
 
 function assistantMessage({ text, reasoning = [], actions }: ReplyTurn): ModelMessage {

@@ -9,7 +9,7 @@ import { files } from '@bx/store';
 import { assertTokensLeft } from '@bx/tasks';
 import { pursueGoal } from './agent-loop.js';
 import { type Answer, goalText } from './answer-review.js';
-import { kernelsOf } from './code-tool.js';
+import { defaultLanguage, kernelOf } from './code-tool.js';
 import { locateFields } from './field-briefing.js';
 import { describeNewFiles } from './file-briefing.js';
 import { gatherFacts } from './prompt-facts.js';
@@ -102,7 +102,7 @@ export class RunWork {
     const briefing = isAtGoal && (await describeNewFiles(context, uploads));
     if (briefing) await state.save(briefing, []);
     const { operations } = facts;
-    const [language = 'python'] = kernelsOf(agent.languages);
+    const language = kernelOf(defaultLanguage(agent));
     const fields = isAtGoal && actions === 'fence' && locateFields(run.goal, operations, language);
     if (fields) await state.save(fields, []);
 

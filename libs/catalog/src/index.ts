@@ -1,7 +1,7 @@
 export { catalogPrompt, shortestCall } from './catalog-prompt.js';
 export { briefSignatureOf, describeOperation, returnsOf, signatureOf } from './describe.js';
 export { toEntry, toItem } from './entry.js';
-export { fieldsNamedIn } from './named-fields.js';
+export { fieldsNamedIn, MAX_OWNERS } from './named-fields.js';
 export { type Field, type Operation, type Parameter, splitName } from './operation.js';
 export { applyOverrides, isHidden } from './overrides.js';
 export { PublishedCatalogs } from './published-catalogs.js';

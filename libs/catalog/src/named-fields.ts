@@ -1,8 +1,8 @@
 import type { Operation } from './operation.js';
 import { termsOf } from './search-terms.js';
 
-/** A field that more reads return says little about where to look. */
-const MAX_OWNERS = 3;
+/** A name that more operations have says little about where to look. */
+export const MAX_OWNERS = 3;
 
 export interface NamedFields {
   fields: string[];
