@@ -16,6 +16,7 @@ import { WorkerLibraries1798156800014 } from './1798156800014-worker-libraries.j
 import { Operations1798156800015 } from './1798156800015-operations.js';
 import { BatchedAudit1798156800016 } from './1798156800016-batched-audit.js';
 import { ScriptBounds1798156800017 } from './1798156800017-script-bounds.js';
+import { LearnedFields1798156800018 } from './1798156800018-learned-fields.js';
 
 /** In order. A released migration never changes: add another. */
 export const MIGRATIONS = [
@@ -37,4 +38,5 @@ export const MIGRATIONS = [
   Operations1798156800015,
   BatchedAudit1798156800016,
   ScriptBounds1798156800017,
+  LearnedFields1798156800018,
 ];

@@ -5,7 +5,7 @@ sandbox:
 # Without a model, cells run but goals do not.
 # models:
 #   default:
-#     provider: openai-compatible # or anthropic
+#     provider: openai-compatible # or openai, azure, anthropic, google, bedrock, deepseek
 #     baseUrl: http://localhost:8000/v1
 #     model: qwen3-coder
 #     apiKey: ${MODEL_KEY}
@@ -19,6 +19,7 @@ tenants:
     # Each connector becomes bx.<name>.* in code. `bx demo-erp` starts one to try.
     # connectors:
     #   erp:
+    #     description: Purchase orders, suppliers and stock
     #     openapi: http://127.0.0.1:8090/openapi.json
     #     baseUrl: http://127.0.0.1:8090
     #     auth: { type: bearer, token: '${ERP_TOKEN}' }

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { BxClient } from '@bx/client';
 import { PACKAGE_ROOT } from '@bx/config';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { descendantsOf, procStat } from '../../libs/sandbox/src/process-tree.js';
@@ -22,6 +23,19 @@ describe('bx demo', () => {
     expect(stdout).toMatch(
       /No model is configured.*Code.*bx\.erp\.get_orders\.frame.*tok1.*erp\.get_orders \{"status":"pending","days":90\} +ok.*Masked fields\n {2}bank_account.*Answer\n {2}\d+ of [\d,]+ pending.*chain is intact.*BX_MODEL_URL=/s,
     );
+  });
+
+  it('leaves that run for the console, as the same version of a saved script at each start', async () => {
+    const demo = new BxProcess(['demo', '--port', '0'], { cwd });
+    atEnd(() => demo.stop());
+    const [, url, key] = await demo.waitFor(/export BX_URL=(\S+) BX_API_KEY=(\S+)\n.*Ctrl-C/s);
+    const run = {
+      status: 'succeeded',
+      steps: 0,
+      script: { name: 'low-margin-orders', version: 1 },
+    };
+    expect((await new BxClient(url!, key!).runsPage({})).items).toMatchObject([run, run]);
+    await demo.stop();
   });
 
   it('with a model in the environment, lets it write the code, then stays up', async () => {

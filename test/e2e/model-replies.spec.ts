@@ -20,7 +20,8 @@ beforeAll(async () => {
   const models = {
     openai: { ...server, extraBody: { top_k: 5 } },
     anthropic: { ...server, provider: 'anthropic' },
-    fence: { ...server, actions: 'fence' },
+    fence: { ...server, actions: 'fence', coaching: true },
+    uncoached: { ...server, actions: 'fence' },
     impatient: { ...server, timeoutMs: 300 },
     down: { ...server, baseUrl: await deadUrl(), retries: 1 },
   };
@@ -56,6 +57,11 @@ describe('fenced code', () => {
     expect(model.told(1)).not.toContain('answer now');
     expect(model.told(1)).toMatch(/what caused the error, then write the corrected code\.$/);
     expect(model.told(2)).toMatch(/^Output:\n42\n\nIf this settles the goal, answer now/);
+  });
+
+  it('has no cues without `coaching`', async () => {
+    await run('uncoached', [{ text: fenced('6 * 7') }, { text: fenced('6 * 7') }, DONE]);
+    expect(model.told(2)).toBe('Output:\n42');
   });
 
   it('that holds only comments is not run, and the words before it are the answer', async () => {

@@ -2,7 +2,13 @@ import type { RunEvent } from '@bx/api';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { demoErp } from '../support/demo-erp.js';
 import { eventually } from '../support/eventually.js';
-import { callIn, fenced, type Reply, startModelServer } from '../support/model-server.js';
+import {
+  callIn,
+  fenced,
+  type Message,
+  type Reply,
+  startModelServer,
+} from '../support/model-server.js';
 import { keysFor, Stack } from '../support/stack.js';
 
 let stack: Stack;
@@ -28,7 +34,7 @@ beforeAll(async () => {
     models: {
       default: server,
       anthropic: { ...server, provider: 'anthropic' },
-      fence: { ...server, actions: 'fence' },
+      fence: { ...server, actions: 'fence', coaching: true },
       small: { ...server, contextTokens: 6000, maxOutputTokens: 500 },
     },
     tenants: {
@@ -117,11 +123,11 @@ describe('the loop', () => {
     const [, head, missing, tail] =
       /^Output:\n(row 0\n.*)\n\[… (\d+) bytes cut …\]\n(.*row 499999)$/s.exec(model.told(1))!;
     expect(model.told(1).length).toBeLessThanOrEqual(4000);
-    expect(head!.length + Number(missing) + tail!.length).toBe(5_388_889);
+    expect(head!.length + Number(missing) + tail!.length).toBe(5_388_890);
   });
 
   it('stops after three repairs in a row', async () => {
-    const result = await run('openai', Array(9).fill({ calls: ['1 / 0'] }));
+    const result = await run('fence', Array(9).fill({ text: fenced('1 / 0') }));
     expect(result).toMatchObject({ status: 'failed', steps: 4, error: { code: 'repair_limit' } });
     expect(result.error!.message).toContain('ZeroDivisionError');
     expect(model.told(1)).not.toContain('same error as before');
@@ -140,7 +146,10 @@ describe('the loop', () => {
   it('gives a merge that brings a missing field into the table', async () => {
     const table = 'import pandas as pd\nmine = pd.DataFrame({"order_id": [4711], "status": ["x"]})';
     const use = 'print(*mine[["status", "amount"]].iloc[0])';
-    const { sessionId } = await run('openai', [{ calls: [`${table}\n${use}`] }, { text: 'Done.' }]);
+    const { sessionId } = await run('fence', [
+      { text: fenced(`${table}\n${use}`) },
+      { text: 'Done.' },
+    ]);
     const [, merge] = /first write: (.*)/.exec(model.told(1))!;
     const { stdout } = await stack.as('ana').execute(sessionId, `${merge}\n${use}`);
     expect(stdout).toBe('x 1559.57\n');
@@ -156,21 +165,23 @@ describe('the loop', () => {
   });
 
   it('asks whether an id that is not found is of the right kind', async () => {
-    await run('openai', [{ calls: ['bx.erp.get_order(id=99999999)'] }, { text: 'Done.' }]);
+    await run('fence', [{ text: fenced('bx.erp.get_order(id=99999999)') }, { text: 'Done.' }]);
     expect(model.told(1)).toMatch(/HTTP 404[^]*Hint: Is that id one of this kind of record/);
   });
 
-  it('tells a model without tools which of its operations have the fields in the goal', async () => {
+  it('tells a coached model which of its operations have the fields in the goal', async () => {
     const goal = 'Total the amount for each warehouse';
     const told = async (agent: string) => {
       model.script({ text: 'Done.' });
       await stack.as('ana').run({ agent, goal });
-      return model.told(0);
+      return model.told(0).replace(/\n\nNote: Today is [\d-]+\.$/, '');
     };
     expect(await told('fence')).toBe(
       `${goal}\n\n(Fields that may help: amount in bx.erp.get_orders.frame() or bx.erp.get_order(id=...).)`,
     );
+    expect(model.requests[0].messages[0].content).toContain('bx.library');
     expect(await told('openai')).toBe(goal);
+    expect(model.requests[0].messages[0].content).not.toContain('bx.library');
   });
 
   it('points to no operation that the caller may not use', async () => {
@@ -323,6 +334,7 @@ describe('the model', () => {
   it.each([
     ['small', []],
     ['openai', [{ fail: { status: 400, body: { error: { message: 'prompt is too long' } } } }]],
+    ['anthropic', [{ text: 'So', finish: 'model_context_window_exceeded' }]],
   ])('is shown a shortened conversation with the live variables (%s)', async (agent, refusal) => {
     const long = { calls: ['print("word " * 790)'] };
     const result = await run(agent, [
@@ -334,11 +346,13 @@ describe('the model', () => {
     ]);
     expect(result).toMatchObject({ answer: 'It is 42.', warnings: [] });
     expect(result.cells).toHaveLength(7);
-    const { messages } = model.requests.at(-1);
-    expect(messages[1].content).toMatch(
-      /shortened[^]*current goal:\nCount the pending[^]*Live python variables:\ntotal: int/,
+    const messages = model.requests
+      .at(-1)
+      .messages.filter(({ role }: Message) => role !== 'system');
+    expect(JSON.stringify(messages[0])).toMatch(
+      /shortened.*current goal:\\nCount the pending.*Live python variables:\\ntotal: int/,
     );
-    expect(JSON.stringify(messages.slice(1)).length).toBeLessThan(4 * 3950);
+    expect(JSON.stringify(messages).length).toBeLessThan(4 * 3950);
   });
 
   it('follows the config when it changes', async () => {

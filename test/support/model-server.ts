@@ -6,7 +6,7 @@ export interface Reply {
   text?: string;
   reasoning?: string;
   /** Code for the tool; or a call with its own name and raw arguments. */
-  calls?: (string | { name?: string; json: string })[];
+  calls?: (string | { id?: string; name?: string; json: string })[];
   finish?: string;
   usage?: [input: number, output: number] | null;
   /** Waits for this after the text, before the reply ends. */

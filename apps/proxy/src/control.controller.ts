@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { CellScope, Identities } from '@bx/gateway';
 import { Platform } from '@bx/platform';
-import { cellBindingSchema, type Interruption } from '@bx/rpc';
+import { cellBindingSchema, type CellEnd, type Interruption } from '@bx/rpc';
 import { Controller } from '@nestjs/common';
 import { Ctx, MessagePattern, Payload } from '@nestjs/microservices';
 import type { SandboxSockets } from './sandbox-sockets.js';
@@ -41,9 +41,10 @@ export class ControlController {
   }
 
   @MessagePattern('control/cell.end')
-  async end(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): Promise<boolean> {
+  async end(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): Promise<CellEnd> {
     const cell = await sockets.end(socketSchema.parse(params).socketPath);
-    return !!cell && (await cell.journal()).hasUnmatchedWrites;
+    const missedWrites = !!cell && (await cell.journal()).hasUnmatchedWrites;
+    return { missedWrites, facts: cell?.facts.all() ?? [] };
   }
 
   @MessagePattern('control/socket.close')

@@ -1,51 +1,42 @@
 import type { RunEvent } from '@bx/api';
 import type { Operation } from '@bx/catalog';
 import { BxError } from '@bx/errors';
-import type { ModelClient, ModelReply, ModelRequest } from '@bx/model';
-import type { Logger } from '@bx/platform';
-import { adviceOn } from './advice.js';
 import { type Answer, returnedAnswer, reviewAnswer, untracedWarning } from './answer-review.js';
-import { type Acting, codeTool } from './code-tool.js';
-import { compact } from './compaction/compact.js';
-import { tokensOf } from './compaction/plan-summary.js';
-import { type ReplyTurn, sinceGoal, toMessages } from './conversation.js';
+import { type AskContext, askModel } from './ask-model.js';
+import type { Coach } from './coach.js';
+import { type ReplyTurn, sinceGoal } from './conversation.js';
+import { whereToFind } from './observing/catalog-hints.js';
+import { nextBriefing } from './prompt/briefing.js';
 import { interpretReply } from './reply/interpret-reply.js';
-import { type ActionContext, runActions } from './run-actions.js';
+import { runActions } from './run-actions.js';
 import type { RunState } from './run-state.js';
-import { TextRelay } from './text-relay.js';
-import { estimateTokens, tokensToBudget, truncationWarning } from './token-use.js';
 
 const MAX_REPROMPTS = 2;
-const ROOM_AFTER_OVERFLOW = 0.75;
 /** The model gave out, or a budget did. An answer that it gave before still stands. */
 const NO_SECOND_ANSWER =
   /^(model_\w+|(step|token|repair|time)_limit|quota_exceeded|answer_invalid)$/;
 
-export interface LoopContext extends ActionContext {
-  model: ModelClient;
-  system: string;
+export interface LoopContext extends AskContext {
+  /** The system prompt as it would be for a new session. */
+  prompt: string[];
   operations: Operation[];
-  log: Logger;
+  coach?: Coach;
   /** Throws if the tree of subagents that this run is in has spent its tokens. */
   checkTree: () => Promise<void>;
 }
 
 export async function pursueGoal(context: LoopContext): Promise<Answer> {
-  const { warnings } = context.state.progress;
-  const warn = async (message: string | undefined): Promise<void> => {
-    if (!message || warnings.includes(message)) return;
-    warnings.push(message);
-    await context.state.emit({ type: 'warning', message });
-  };
-
+  const { state } = context;
   const answer = await loop(context).catch(async (error: unknown) => {
     if (!(error instanceof BxError && NO_SECOND_ANSWER.test(error.code))) throw error;
     const first = returnedAnswer(context);
     if (!first) throw error;
-    await warn(`This answer was sent back for its figures, and no other came (${error.code}).`);
+    const message = `This answer was sent back for its figures, and no other came (${error.code}).`;
+    await state.warn('no_second_answer', message);
     return first;
   });
-  await warn(untracedWarning(answer));
+  const untraced = untracedWarning(answer);
+  if (untraced) await state.warn('untraced_figures', untraced);
   return answer;
 }
 
@@ -59,8 +50,10 @@ async function loop(context: LoopContext): Promise<Answer> {
     else {
       const verdict = reviewAnswer(context, last.text);
       if ('answer' in verdict) return verdict;
-      const step = state.progress.steps;
-      await state.save(verdict, [{ type: 'answer.returned', step, reason: verdict.text }]);
+      const { about: code, text: reason } = verdict;
+      await state.save(verdict, [
+        { type: 'answer.returned', step: state.progress.steps, code, reason },
+      ]);
     }
   }
 }
@@ -72,22 +65,24 @@ async function think(context: LoopContext): Promise<void> {
   checkBudgets(context);
   await context.checkTree();
   await state.assertTokensLeft();
-  const events: RunEvent[] = [];
-  const reply = await askWithinContext(context, events);
+  const briefing = nextBriefing(state.turns, context.prompt);
+  if (briefing) await state.save(briefing, []);
+  const reply = await askModel(context);
   if (reply.ending === 'refused') {
     throw new BxError('model_refused', 'The model declined to work on this goal.');
   }
 
-  const meaning = interpretReply(reply, actingOf(context), state.turns);
+  const meaning = interpretReply(reply, context.acting, state.turns);
   if (meaning.kind === 'unusable') {
     if (++progress.unusableRepliesInARow > MAX_REPROMPTS) {
       const message = `${MAX_REPROMPTS + 1} replies in a row could not be used. The last ${meaning.problem}.`;
       throw new BxError('model_reply_unusable', message);
     }
-    return state.save({ kind: 'correction', text: meaning.correction }, events);
+    return state.save({ kind: 'correction', text: meaning.correction }, []);
   }
 
   progress.unusableRepliesInARow = 0;
+  const events: RunEvent[] = [];
   if (
     meaning.kind === 'act' &&
     meaning.lead &&
@@ -100,69 +95,18 @@ async function think(context: LoopContext): Promise<void> {
   await state.save(meaning.turn, events);
 }
 
-/** Compacts beforehand by an estimate, and again whenever the server says that it was too low. */
-async function askWithinContext(context: LoopContext, events: RunEvent[]): Promise<ModelReply> {
-  const { state, model, system } = context;
-  const { contextTokens, maxOutputTokens, actions } = model.config;
-  const tools = actions === 'tool' ? [codeTool(actingOf(context))] : undefined;
-  const forReply = Math.min(maxOutputTokens, contextTokens / 2);
-  const room = contextTokens - forReply - estimateTokens(JSON.stringify([system, tools]));
-  if (room > 0 && tokensOf(state.turns) > room) await compact(context, room);
-
-  for (;;) {
-    try {
-      return await ask(context, { system, messages: toMessages(state.turns), tools }, events);
-    } catch (error) {
-      const isTooLong = error instanceof BxError && error.code === 'model_context_exceeded';
-      if (!isTooLong || !(await compact(context, tokensOf(state.turns) * ROOM_AFTER_OVERFLOW))) {
-        throw error;
-      }
-    }
-  }
-}
-
-async function ask(
-  { state, model, log, signal }: LoopContext,
-  request: ModelRequest,
-  events: RunEvent[],
-): Promise<ModelReply> {
-  const { progress } = state;
-  const detail = { model: model.config.model, step: progress.steps + 1 };
-
-  await state.audit({ kind: 'model.request', detail, payload: request });
-  const relay = new TextRelay(state, detail.step);
-  const reply = await state
-    .observe(detail.model, () => model.ask(request, relay, signal))
-    .finally(() => relay.flush());
-  const { inputTokens = 0, outputTokens = 0 } = reply;
-  await state.audit({
-    kind: 'model.reply',
-    detail: { ...detail, inputTokens, outputTokens },
-    payload: reply,
-  });
-
-  progress.steps++;
-  progress.usage.inputTokens += inputTokens;
-  progress.usage.outputTokens += outputTokens;
-  await state.spendTokens(tokensToBudget(request, reply));
-
-  const message = progress.warnings.length === 0 && truncationWarning(request, reply);
-  if (message) {
-    log.warn({ runId: state.run.id, model: detail.model }, message);
-    progress.warnings.push(message);
-    events.push({ type: 'warning', message });
-  }
-  return reply;
-}
-
 async function act(context: LoopContext, { actions }: ReplyTurn): Promise<void> {
-  const { state, limits, operations } = context;
-  const { texts, failure } = await runActions(context, actions);
+  const { state, limits, operations, coach } = context;
+  const observations = await runActions(context, actions, (failed) => {
+    const repair = coach?.repairFor(failed);
+    return repair ? [repair] : whereToFind(failed, operations);
+  });
+  const failure = observations.find(({ error }) => error)?.error?.message;
   state.progress.failuresInARow = failure ? state.progress.failuresInARow + 1 : 0;
   state.progress.announced = [];
-  const advice = adviceOn({ texts, failure }, state.turns, operations);
-  const advised = texts.with(-1, [texts.at(-1), ...advice].join('\n'));
-  await state.save({ kind: 'observations', texts: advised }, []);
+  const last = observations.at(-1)!;
+  last.text = [last.text, ...(coach?.nextStep(observations, state.turns) ?? [])].join('\n\n');
+  await state.save({ kind: 'results', observations }, []);
 
   if (failure && state.progress.failuresInARow > limits.maxRepairs) {
     const message = `The code still failed after ${limits.maxRepairs} repairs in a row. Last error: ${failure}`;
@@ -183,10 +127,6 @@ function checkBudgets({ state: { progress }, limits }: LoopContext): void {
       `The run used its ${limits.maxTokens} tokens without an answer.`,
     );
   }
-}
-
-function actingOf({ agent: { toolName, languages }, model }: LoopContext): Acting {
-  return { toolName, languages, mode: model.config.actions };
 }
 
 function isFirstAction({ turns }: RunState): boolean {

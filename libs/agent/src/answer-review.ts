@@ -1,9 +1,8 @@
 import { AnswerSchema, type Source, traceFigures } from '@bx/answers';
-import { type Figure, UNTRACED_WARNING } from '@bx/api';
+import type { Figure } from '@bx/api';
 import type { AgentConfig } from '@bx/config';
 import { BxError } from '@bx/errors';
-import { type CorrectionTurn, sinceGoal } from './conversation.js';
-import { evidenceIn } from './observation.js';
+import { type CorrectionTurn, sinceGoal, stepsAt } from './conversation.js';
 import type { RunState } from './run-state.js';
 
 const MAX_NAMED_FIGURES = 10;
@@ -26,7 +25,7 @@ export function goalText({ goal, terms: { answerSchema } }: RunState['run']): st
 }
 
 /** Accepts a reply as the answer, or says what to tell the model instead. */
-export function reviewAnswer(context: Context, reply: string): Answer | CorrectionTurn {
+export function reviewAnswer(context: Context, reply: string): Answer | Required<CorrectionTurn> {
   const { state, agent } = context;
   const timesReturned = (about: CorrectionTurn['about']): number =>
     sinceGoal(state.turns).filter((turn) => turn.kind === 'correction' && turn.about === about)
@@ -59,7 +58,7 @@ export function returnedAnswer(context: Context): Answer | undefined {
 
 export function untracedWarning({ figures }: Answer): string | undefined {
   const untraced = nameUntraced(figures);
-  return untraced && `${UNTRACED_WARNING}: ${untraced}.`;
+  return untraced && `These figures are in no cell's output, nor in the goal: ${untraced}.`;
 }
 
 function readAnswer(context: Context, reply: string): Answer | { problem: string } {
@@ -76,10 +75,8 @@ function readAnswer(context: Context, reply: string): Answer | { problem: string
 function sourcesOf({ state: { turns, run }, agent }: Context): Source[] {
   const outputs = turns.flatMap((turn, index): Source[] => {
     if (turn.kind === 'files') return [{ source: 'cell', cellId: turn.cellId, text: turn.text }];
-    const reply = turns[index - 1];
-    if (turn.kind !== 'observations' || reply?.kind !== 'reply') return [];
-    return reply.actions.flatMap(({ cellId, problem }, place) =>
-      problem ? [] : { source: 'cell', cellId, text: evidenceIn(turn.texts[place] ?? '') },
+    return stepsAt(turns, index).flatMap(({ action: { cellId }, seen }) =>
+      seen ? { source: 'cell', cellId, text: seen.evidence.join('\n') } : [],
     );
   });
   const goals = turns.flatMap((turn) => (turn.kind === 'goal' ? turn.text : []));

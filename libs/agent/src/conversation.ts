@@ -1,6 +1,5 @@
 import type { Language } from '@bx/config';
-import type { ModelMessage, ModelReply } from '@bx/model';
-import { withNextStep } from './next-step.js';
+import type { ModelMessage, Origin, ReplyPart } from '@bx/model';
 
 /** One piece of code that the model asked for, or the reason why it cannot run. */
 export interface Action {
@@ -10,14 +9,27 @@ export interface Action {
   /** Python, in turns stored before there was a choice. */
   language?: Language;
   problem?: string;
-  toolCall?: ModelReply['toolCalls'][number];
+  toolCall?: { id: string; name: string };
 }
 
 export interface ReplyTurn {
   kind: 'reply';
   text: string;
-  reasoning?: ModelReply['reasoning'];
   actions: Action[];
+  /** As it goes back to the model. */
+  content: ReplyPart[];
+  /** Absent if no model wrote it. */
+  origin?: Origin;
+}
+
+/** What came of one action. The model reads `text`, and bx reads only the rest. */
+export interface Observation {
+  text: string;
+  /** The parts of the text that the cell produced, and so that a figure may come from. */
+  evidence: string[];
+  /** The part of the text that lists the writes that were sent. */
+  writes?: string;
+  error?: { code: string; message: string };
 }
 
 export interface CorrectionTurn {
@@ -27,6 +39,16 @@ export interface CorrectionTurn {
   about?: 'schema' | 'figures';
 }
 
+/** The date and the prompt as they now stand. A session's first one fixes its system prompt. */
+export interface BriefingTurn {
+  kind: 'briefing';
+  /** What is new since the one before. */
+  text: string;
+  today: string;
+  /** Absent if it has not changed. */
+  prompt?: string[];
+}
+
 /** From here on, the model sees this text in place of the turns before `keptFrom`. */
 export interface SummaryTurn {
   kind: 'summary';
@@ -34,13 +56,14 @@ export interface SummaryTurn {
   keptFrom: number;
 }
 
-/** A session's conversation, as stored. It is the same whichever provider is in use. */
+/** A session's conversation. It only grows, so each request begins with the one before it. */
 export type Turn =
   | { kind: 'goal'; text: string }
   | { kind: 'files'; text: string; fileIds: string[]; cellId: string }
   | { kind: 'fields'; text: string }
+  | BriefingTurn
   | ReplyTurn
-  | { kind: 'observations'; texts: string[] }
+  | { kind: 'results'; observations: Observation[] }
   | CorrectionTurn
   | SummaryTurn;
 
@@ -50,6 +73,14 @@ export function sinceGoal(turns: Turn[]): Turn[] {
   return turns.slice(turns.findLastIndex(({ kind }) => kind === 'goal'));
 }
 
+/** Each action of the reply at `index`, with what came of it if the run got that far. */
+export function stepsAt(turns: Turn[], index: number): { action: Action; seen?: Observation }[] {
+  const [reply, next] = [turns[index], turns[index + 1]];
+  const observations = next?.kind === 'results' ? next.observations : [];
+  const actions = reply?.kind === 'reply' ? reply.actions : [];
+  return actions.map((action, place) => ({ action, seen: observations[place] }));
+}
+
 export function toMessages(all: Turn[]): ModelMessage[] {
   const summary = all.findLast((turn) => turn.kind === 'summary');
   const turns = all.slice(summary?.keptFrom).filter(({ kind }) => kind !== 'summary');
@@ -57,59 +88,33 @@ export function toMessages(all: Turn[]): ModelMessage[] {
   // Many chat templates refuse two user messages in a row.
   const addUserText = (text: string): void => {
     const last = messages.at(-1);
-    if (last?.role === 'user' && typeof last.content === 'string') last.content += `\n\n${text}`;
+    if (last?.role === 'user') last.content += `\n\n${text}`;
     else messages.push({ role: 'user', content: text });
   };
+  let lastOutput = { type: 'text' as const, value: '' };
 
   if (summary) addUserText(summary.text);
   for (const [index, turn] of turns.entries()) {
-    if (turn.kind === 'observations') continue;
-    if (turn.kind !== 'reply') {
-      addUserText(turn.text);
-      continue;
-    }
+    if (turn.kind === 'reply') {
+      messages.push({ role: 'assistant', content: turn.content, origin: turn.origin });
+    } else if (turn.kind === 'briefing' && messages.at(-1)?.role === 'tool') {
+      // Some servers refuse a user's message straight after a tool's.
+      lastOutput.value += `\n\n${turn.text}`;
+    } else if (turn.kind !== 'results') addUserText(turn.text);
 
-    messages.push(assistantMessage(turn));
-    const next = turns[index + 1];
-    const observed = next?.kind === 'observations' ? next.texts : [];
-    for (const [position, { toolCall }] of turn.actions.entries()) {
-      const value = observed[position] ?? INTERRUPTED;
-      if (!toolCall) {
-        const isLast = position === turn.actions.length - 1;
-        addUserText(isLast ? withNextStep(value, goalOf(turn, all)) : value);
+    for (const { action, seen } of stepsAt(turns, index)) {
+      const value = seen?.text ?? INTERRUPTED;
+      if (!action.toolCall) {
+        addUserText(value);
         continue;
       }
-      const result = { toolCallId: toolCall.id, toolName: toolCall.name };
-      const output = { type: 'text', value } as const;
-      messages.push({ role: 'tool', content: [{ type: 'tool-result', ...result, output }] });
+      const { id: toolCallId, name: toolName } = action.toolCall;
+      const output = (lastOutput = { type: 'text', value });
+      messages.push({
+        role: 'tool',
+        content: [{ type: 'tool-result', toolCallId, toolName, output }],
+      });
     }
   }
   return messages;
-}
-
-function goalOf(reply: ReplyTurn, turns: Turn[]): string {
-  return turns.slice(0, turns.indexOf(reply)).findLast((turn) => turn.kind === 'goal')?.text ?? '';
-}
-
-function assistantMessage({ text, reasoning = [], actions }: ReplyTurn): ModelMessage {
-  const calls = actions.flatMap(({ toolCall }) => toolCall ?? []);
-  if (calls.length === 0) return { role: 'assistant', content: text };
-  return {
-    role: 'assistant',
-    content: [
-      ...reasoning.map(({ text, metadata }) => ({
-        type: 'reasoning' as const,
-        text,
-        providerOptions: metadata,
-      })),
-      ...(text ? [{ type: 'text' as const, text }] : []),
-      ...calls.map(({ id, name, input, metadata }) => ({
-        type: 'tool-call' as const,
-        toolCallId: id,
-        toolName: name,
-        input,
-        providerOptions: metadata,
-      })),
-    ],
-  };
 }

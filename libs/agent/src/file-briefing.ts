@@ -3,6 +3,8 @@ import type { files } from '@bx/store';
 import type { Turn } from './conversation.js';
 import { type ActionContext, runAside } from './run-actions.js';
 
+const HOW_TO_READ = 'Read one in Python: bx.read_table("inputs/NAME") returns a DataFrame.';
+
 /** Tells the model the columns and types of the uploads that it has not yet been told about. */
 export async function describeNewFiles(
   context: ActionContext,
@@ -20,7 +22,7 @@ export async function describeNewFiles(
   const description = cell.error ? names.map((name) => `inputs/${name}`).join('\n') : cell.stdout;
   return {
     kind: 'files',
-    text: `Uploaded files:\n${cutText(description.trim(), 2 * limits.maxResultChars)}`,
+    text: `Uploaded files:\n${cutText(description.trim(), 2 * limits.maxResultChars)}\n${HOW_TO_READ}`,
     fileIds: fresh.map(({ id }) => id),
     cellId: cell.id,
   };

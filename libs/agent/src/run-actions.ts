@@ -3,8 +3,8 @@ import { type Cell, type CellOutput, hasEnded, type RunEvent, type Status } from
 import type { AgentConfig, Limits } from '@bx/config';
 import { BxError } from '@bx/errors';
 import type { CellService } from '@bx/sessions';
-import type { Action } from './conversation.js';
-import { observe } from './observation.js';
+import type { Action, Observation } from './conversation.js';
+import { observe } from './observing/observation.js';
 import type { RunState } from './run-state.js';
 
 const CANCEL_WAIT_MS = 5000;
@@ -31,23 +31,22 @@ export interface ActionContext {
 export async function runActions(
   context: ActionContext,
   actions: Action[],
-): Promise<{ texts: string[]; failure?: string }> {
-  const texts: string[] = [];
-  let failure: string | undefined;
-
+  hintsFor: (failed: Cell) => string[],
+): Promise<Observation[]> {
+  const observations: Observation[] = [];
   for (const action of actions) {
-    if (failure) {
-      texts.push('Not run, because the code before it failed.');
+    if (observations.some(({ error }) => error)) {
+      observations.push({ text: 'Not run, because the code before it failed.', evidence: [] });
     } else if (action.problem) {
-      texts.push(`Not run. ${action.problem}`);
-      failure = action.problem;
+      const error = { code: 'not_run', message: action.problem };
+      observations.push({ text: `Not run. ${action.problem}`, evidence: [], error });
     } else {
       const cell = await runCell(context, action);
-      texts.push(observe(cell, context.limits.maxResultChars));
-      failure = cell.error?.message;
+      const hints = cell.error ? hintsFor(cell) : [];
+      observations.push(observe(cell, context.limits.maxResultChars, hints));
     }
   }
-  return { texts, failure };
+  return observations;
 }
 
 /** Runs a cell of bx's own, to brief the model. It is audited, but not shown among the run's. */

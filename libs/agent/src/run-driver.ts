@@ -7,12 +7,12 @@ import type { Caller } from '@bx/policy';
 import type { AgentDirectory, CellService, SessionService } from '@bx/sessions';
 import { isOutage, runLog, runLeases, runs } from '@bx/store';
 import { failSpan, inSpan } from '@bx/tracing';
-import type { Turn } from './conversation.js';
 import { Paused } from './run-actions.js';
 import { RunFinder } from './run-finder.js';
 import { handedOver, RunState } from './run-state.js';
 import { cancelled, RunSupervisor } from './run-supervision.js';
 import { RunWork } from './run-work.js';
+import { fromStored, type StoredTurn } from './stored-turns.js';
 
 /** Takes runs that nobody is driving, and drives each to its end. */
 export class RunDriver {
@@ -33,8 +33,8 @@ export class RunDriver {
     this.finder = new RunFinder(platform, (tenant, runId) => this.start(tenant, runId));
   }
 
-  modelFor(caller: Caller, agent: string): ModelClient {
-    return this.work.modelFor(caller, agent);
+  modelsFor(caller: Caller, agent: string): ModelClient[] {
+    return this.work.modelsFor(caller, agent);
   }
 
   start(tenant: string, runId: string): void {
@@ -87,7 +87,8 @@ export class RunDriver {
     const { caller, run } = state;
     const sql = this.platform.db.tenant(caller.tenant);
     try {
-      state.turns.push(...(await runLog.conversation<Turn>(sql, run.sessionId)));
+      const stored = await runLog.conversation<StoredTurn>(sql, run.sessionId);
+      state.turns.push(...(await fromStored(stored, (id) => this.cells.getIfAny(caller, id))));
       Object.assign(state.progress, await this.work.perform(state, stop));
       await this.recordEnd(state);
     } catch (error) {

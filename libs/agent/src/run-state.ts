@@ -1,4 +1,4 @@
-import type { RunEvent } from '@bx/api';
+import type { RunEvent, WarningCode } from '@bx/api';
 import type { AuditEntry } from '@bx/audit';
 import { BxError } from '@bx/errors';
 import type { ModelReply } from '@bx/model';
@@ -8,7 +8,8 @@ import { Quotas } from '@bx/quotas';
 import { runLeases, type runs } from '@bx/store';
 import type { Turn } from './conversation.js';
 import { LoopTurns } from './loop-turns.js';
-import { observeTurn } from './observe-turn.js';
+import { toStored } from './stored-turns.js';
+import { traceTurn } from './trace-turn.js';
 
 /** Every run in the process shares its event loop. */
 const loopTurns = new LoopTurns();
@@ -63,8 +64,16 @@ export class RunState {
     return new Quotas(platform).spendTokens(platform.db.tenant(caller.tenant), tokens);
   }
 
-  observe(model: string, turn: () => Promise<ModelReply>): Promise<ModelReply> {
-    return observeTurn(this.platform.metrics, model, turn);
+  trace(model: string, turn: () => Promise<ModelReply>): Promise<ModelReply> {
+    return traceTurn(this.platform.metrics, model, turn);
+  }
+
+  async warn(code: WarningCode, message: string): Promise<void> {
+    const { warnings, warningCodes } = this.progress;
+    if (warnings.includes(message)) return;
+    warnings.push(message);
+    warningCodes?.push(code);
+    await this.emit({ type: 'warning', code, message });
   }
 
   /** Stores the run's progress with a turn and its events, all or nothing. */
@@ -84,7 +93,7 @@ export class RunState {
       const { db, wakeups } = this.platform;
       const { run } = this;
       const sql = db.tenant(this.caller.tenant);
-      const stored = { events, run: step && run, turn: step?.turn };
+      const stored = { events, run: step && run, turn: step?.turn && toStored(step.turn) };
       if (!(await runLeases.advance(sql, this.lease, stored))) throw handedOver();
       wakeups.wake(run.id);
       if (run.status !== 'running') wakeups.wake(stopTopic(run.id));

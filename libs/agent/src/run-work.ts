@@ -1,4 +1,4 @@
-import type { AgentConfig, ModelConfig } from '@bx/config';
+import { type AgentConfig, type ModelConfig, withFallbacks } from '@bx/config';
 import { BxError } from '@bx/errors';
 import { ModelClient } from '@bx/model';
 import type { Platform } from '@bx/platform';
@@ -9,11 +9,11 @@ import { files } from '@bx/store';
 import { assertTokensLeft } from '@bx/tasks';
 import { pursueGoal } from './agent-loop.js';
 import { type Answer, goalText } from './answer-review.js';
-import { defaultLanguage, kernelOf } from './code-tool.js';
-import { locateFields } from './field-briefing.js';
+import { smallModelCoach } from './coaching/small-model-coach.js';
 import { describeNewFiles } from './file-briefing.js';
-import { gatherFacts } from './prompt-facts.js';
-import { systemPrompt } from './prompt.js';
+import { firstDayOf } from './prompt/briefing.js';
+import { gatherFacts } from './prompt/prompt-facts.js';
+import { systemPrompt } from './prompt/prompt.js';
 import type { ActionContext } from './run-actions.js';
 import type { RunState } from './run-state.js';
 import { runScript } from './script-run.js';
@@ -29,18 +29,21 @@ export class RunWork {
     private readonly cells: CellService,
   ) {}
 
-  modelFor(caller: Caller, agent: string): ModelClient {
+  /** The agent's model, then its fallbacks. */
+  modelsFor(caller: Caller, agent: string): ModelClient[] {
     const name = this.agents.get(caller, agent).model ?? 'default';
-    const config = this.platform.config.models.get(name);
-    if (!config) {
+    const configs = withFallbacks(this.platform.config.models, name);
+    if (configs.length === 0) {
       throw new BxError(
         'model_not_configured',
         `The agent "${agent}" has no model. Set models.${name} in the config, or BX_MODEL_URL and BX_MODEL.`,
       );
     }
-    const client = this.clients.get(config) ?? new ModelClient(config);
-    this.clients.set(config, client);
-    return client;
+    return configs.map((config) => {
+      const client = this.clients.get(config) ?? new ModelClient(config);
+      this.clients.set(config, client);
+      return client;
+    });
   }
 
   async perform(state: RunState, stop: AbortController): Promise<Answer> {
@@ -90,28 +93,30 @@ export class RunWork {
     const { state, agent } = context;
     const { caller, run } = state;
     const sql = this.platform.db.tenant(caller.tenant);
-    const model = this.modelFor(caller, run.agent);
+    const models = this.modelsFor(caller, run.agent);
     const [facts, uploads] = await Promise.all([
       gatherFacts(this.platform, this.agents, state),
       agent.languages.includes('python') ? files.ofSession(sql, run.sessionId) : [],
     ]);
-    const { actions } = model.config;
-    const system = systemPrompt({ ...facts, agent, actions, hasFiles: uploads.length > 0 });
-
-    const isAtGoal = state.turns.at(-1)?.kind === 'goal';
-    const briefing = isAtGoal && (await describeNewFiles(context, uploads));
-    if (briefing) await state.save(briefing, []);
     const { operations } = facts;
-    const language = kernelOf(defaultLanguage(agent));
-    const fields = isAtGoal && actions === 'fence' && locateFields(run.goal, operations, language);
-    if (fields) await state.save(fields, []);
+    const { actions, coaching } = models[0]!.config;
+    const acting = { toolName: agent.toolName, languages: agent.languages, mode: actions };
+    const coach = coaching ? smallModelCoach(acting, operations, run.goal) : undefined;
+    const firstDay = firstDayOf(state.turns);
+    const prompt = systemPrompt({ ...facts, agent, actions, firstDay, examples: coach?.examples });
+
+    if (state.turns.at(-1)?.kind === 'goal') {
+      const told = [await describeNewFiles(context, uploads), coach?.atGoal()];
+      for (const turn of told) if (turn) await state.save(turn, []);
+    }
 
     const checkTree = async (): Promise<void> => {
       const root = run.parentAgents.at(-1);
       if (!run.treeId || !root) return;
       await assertTokensLeft(sql, run.treeId, this.agents.get(caller, root).subagents);
     };
-    return pursueGoal({ ...context, model, system, operations, checkTree, log: this.platform.log });
+    const { log } = this.platform;
+    return pursueGoal({ ...context, models, acting, prompt, operations, coach, checkTree, log });
   }
 }
 

@@ -143,7 +143,7 @@ export class RunService {
     if (session && session.agent !== agent) {
       throw new BxError('invalid_request', `This session belongs to the agent "${session.agent}".`);
     }
-    if (!terms.script) this.driver.modelFor(caller, agent);
+    if (!terms.script) this.driver.modelsFor(caller, agent);
     await this.dispatcher.assertReady();
     await this.backlog.admit(caller.tenant);
 

@@ -4,7 +4,7 @@ import { BxError } from '@bx/errors';
 import { cellsWith } from '@bx/scripts';
 import type { Answer } from './answer-review.js';
 import { type Action, sinceGoal } from './conversation.js';
-import { observe } from './observation.js';
+import { observe } from './observing/observation.js';
 import { type ActionContext, runCell } from './run-actions.js';
 
 /**
@@ -21,9 +21,9 @@ export async function runScript(
 
   const cells: Cell[] = [];
   const observeAll = async (): Promise<void> => {
-    if (state.turns.at(-1)?.kind === 'observations') return;
-    const texts = cells.map((cell) => observe(cell, limits.maxResultChars));
-    await state.save({ kind: 'observations', texts }, []);
+    if (state.turns.at(-1)?.kind === 'results') return;
+    const observations = cells.map((cell) => observe(cell, limits.maxResultChars));
+    await state.save({ kind: 'results', observations }, []);
   };
   for (const action of actions) {
     const cell = await runCell(context, action);
@@ -50,6 +50,6 @@ async function storeActions({ state, agent }: ActionContext, script: Script): Pr
   const cells = cellsWith(script, state.run.terms.script?.arguments ?? {});
   const actions = cells.map((cell) => ({ ...cell, cellId: randomUUID() }));
   const text = cells.map(({ language, code }) => `\`\`\`${language}\n${code}\n\`\`\``).join('\n');
-  await state.save({ kind: 'reply', text, actions }, []);
+  await state.save({ kind: 'reply', text, actions, content: [{ type: 'text', text }] }, []);
   return actions;
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { changeSchema } from './approval.schema.js';
+import { cellFactSchema } from './cell-fact.schema.js';
 
 export const MAX_CODE_CHARS = 100_000;
 
@@ -69,6 +70,7 @@ export const cellSchema = z.object({
   valueText: z.string().optional().describe('The last expression as the language prints it'),
   error: failureSchema.optional(),
   notices: z.array(z.string()).describe('What happened to the session before this cell ran'),
+  facts: z.array(cellFactSchema).describe('What bx saw of its lists, columns and failures'),
   artifacts: z.array(artifactSchema),
   approvalId: z.uuid().optional().describe('The request that it waits for'),
   changes: z.array(changeSchema).describe('Its writes, and what became of each'),
@@ -94,7 +96,8 @@ export type CellEvent = CellOutput | { type: 'cell.waiting' | 'cell.finished'; c
 export type CellResult = Pick<
   Cell,
   'stdout' | 'stderr' | 'value' | 'valueText' | 'error' | 'notices' | 'artifacts' | 'durationMs'
->;
+> &
+  Partial<Pick<Cell, 'facts'>>;
 
 export function emptyResult(error?: Failure): CellResult {
   return { stdout: '', stderr: '', value: null, error, notices: [], artifacts: [], durationMs: 0 };

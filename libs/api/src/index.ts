@@ -1,6 +1,7 @@
 export * from './approval.schema.js';
 export * from './audit.schema.js';
 export * from './catalog.schema.js';
+export * from './cell-fact.schema.js';
 export * from './cell.schema.js';
 export * from './connector.schema.js';
 export * from './file.schema.js';

@@ -63,10 +63,22 @@ export const figureSchema = z.object({
 });
 export type Figure = z.infer<typeof figureSchema>;
 
-/** How the warning that names a run's untraced figures begins. */
-export const UNTRACED_WARNING = "These figures are in no cell's output, nor in the goal";
+const warningCodeSchema = z.enum([
+  'untraced_figures',
+  'no_second_answer',
+  'prompt_truncated',
+  'model_fallback',
+  'erased',
+]);
+export type WarningCode = z.infer<typeof warningCodeSchema>;
 
-const usageSchema = z.object({ inputTokens: z.int(), outputTokens: z.int() });
+const usageSchema = z.object({
+  inputTokens: z.int().describe('Cached ones included'),
+  outputTokens: z.int().describe('Reasoning included'),
+  cachedInputTokens: z.int().optional().describe("Those read from the provider's cache"),
+  cacheWriteTokens: z.int().optional().describe("Those written to the provider's cache"),
+  cost: z.number().optional().describe('Of the turns whose model has `prices`, in their currency'),
+});
 export type Usage = z.infer<typeof usageSchema>;
 
 export const runSummarySchema = z.object({
@@ -82,6 +94,7 @@ export const runSummarySchema = z.object({
   figures: z.array(figureSchema).describe('Each number in the answer, and where it came from'),
   error: failureSchema.optional(),
   warnings: z.array(z.string()),
+  warningCodes: z.array(warningCodeSchema).optional().describe('One for each warning, in order'),
   steps: z.int().describe('Model turns so far'),
   usage: usageSchema,
   dryRun: z.boolean(),
@@ -117,7 +130,7 @@ export type RunEvent =
   | (CellOutput & { step: number })
   | { type: 'cell.waiting' | 'cell.finished'; step: number; cell: Cell }
   /** The step's words were not accepted as the answer, and the model was told why. */
-  | { type: 'answer.returned'; step: number; reason: string }
+  | { type: 'answer.returned'; step: number; code: 'schema' | 'figures'; reason: string }
   | { type: 'compacted'; step: number }
-  | { type: 'warning'; message: string }
+  | { type: 'warning'; code: WarningCode; message: string }
   | { type: 'run.finished'; run: RunSummary };

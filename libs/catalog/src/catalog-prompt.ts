@@ -1,12 +1,12 @@
-import { returnsOf } from './describe.js';
+import { connectorOverview, describedConnectors } from './connector-overview.js';
 import { type Operation, splitName } from './operation.js';
+import { returnsOf } from './signature.js';
 import { type Language, operationName, parameterName } from './spelling.js';
+import { takeWithin } from './token-budget.js';
 import { typeText } from './type-text.js';
 
 const DEFAULT_TOKENS = 2000;
-const OVERVIEW_TOKENS = 220;
 const GLOSSARY_TOKENS = { listed: 600, searched: 140 };
-const MAX_CONNECTORS = 20;
 const BRIEF_FIELDS = 10;
 
 export interface PromptOptions {
@@ -25,12 +25,16 @@ export function catalogPrompt(operations: Operation[], options: PromptOptions = 
     language === 'python' ? `print(${call})` : `console.log(await ${call})`;
   const lookUp = `Before you call one, read its arguments with ${print('bx.describe("connector.operation")')}.`;
   const listing = listAll(operations, language, maxTokens, lookUp);
-  if (listing) return listing + glossaryText(operations, GLOSSARY_TOKENS.listed);
+  if (listing) {
+    const described = describedConnectors(operations);
+    const connectors = described.length > 0 ? ['Connectors:', ...described] : [];
+    return [...connectors, listing].join('\n') + glossaryText(operations, GLOSSARY_TOKENS.listed);
+  }
 
   const search = `Find them with ${print('bx.search("a few words")')}.`;
   const heading = `There are ${operations.length} operations. ${search} ${lookUp}`;
   const glossary = glossaryText(operations, GLOSSARY_TOKENS.searched);
-  return [heading, ...overview(operations)].join('\n') + glossary;
+  return [heading, ...connectorOverview(operations, language)].join('\n') + glossary;
 }
 
 function listAll(
@@ -110,31 +114,6 @@ function briefEntry(operation: Operation, language: Language): string {
   return `${shortestCall(operation, language)} ${result}`;
 }
 
-/** Each connector with its commonest topics, which tell the model what words to search for. */
-function overview(operations: Operation[]): string[] {
-  const connectors = [...Map.groupBy(operations, (operation) => splitName(operation)[0])];
-  const share = OVERVIEW_TOKENS / Math.min(connectors.length, MAX_CONNECTORS) - 10;
-  const line = ([connector, own]: [string, Operation[]]): string => {
-    const topics = [...Map.groupBy(own.flatMap(topicsOf), (topic) => topic)]
-      .sort(([, a], [, b]) => b.length - a.length)
-      .map(([topic]) => topic);
-    const shown = takeWithin(topics, (topic) => topic, share);
-    return `- ${connector} (${own.length})${shown.length > 0 ? `: ${shown.join(', ')}` : ''}`;
-  };
-  const lines = takeWithin(connectors.slice(0, MAX_CONNECTORS), line, OVERVIEW_TOKENS);
-  const left = connectors.length - lines.length;
-  return left > 0 ? [...lines, `- and ${left} more connectors`] : lines;
-}
-
-/** The word after the verb, as in `get_invoice_history`. */
-function topicsOf(operation: Operation): string[] {
-  const words = splitName(operation)[1].split('_');
-  return words
-    .slice(1, 2)
-    .filter((word) => word.length > 3)
-    .map((word) => word.replace(/(?<=[^sie])s$/, ''));
-}
-
 function glossaryText(operations: Operation[], maxTokens: number): string {
   const glossaries = new Map(operations.map((one) => [splitName(one)[0], one.glossary ?? {}]));
   const entries = [...glossaries].flatMap(([connector, glossary]) =>
@@ -145,22 +124,4 @@ function glossaryText(operations: Operation[], maxTokens: number): string {
   const left = entries.length - shown.length;
   const more = left > 0 ? [`- ${left} more terms are explained by bx.describe.`] : [];
   return ['\nGlossary:', ...shown, ...more].join('\n');
-}
-
-/** The lines of the first items, for as long as they fit. */
-function takeWithin<T>(items: T[], line: (item: T) => string, maxTokens: number): string[] {
-  const lines: string[] = [];
-  let tokens = 0;
-  for (const item of items) {
-    const text = line(item);
-    if ((tokens += estimateTokens(text) + 1) > maxTokens) break;
-    lines.push(text);
-  }
-  return lines;
-}
-
-/** Tokenizers differ, but few give ASCII under 3.5 characters a token, or others under one. */
-function estimateTokens(text: string): number {
-  const ascii = text.replace(/\P{ASCII}/gu, '').length;
-  return ascii / 3.5 + (text.length - ascii);
 }

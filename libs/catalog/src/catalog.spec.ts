@@ -41,12 +41,12 @@ describe('a description', () => {
   it.each([
     [
       'python',
-      'bx.erp.get_orders(supplier_id: int, from_: date str = None) -> list[{status: 1|2|None, lines: list[{"unit price": Decimal}]}]',
+      'bx.erp.get_orders(supplier_id: int, from_: date str = None) -> list[{lines: list[{"unit price": Decimal}], status: 1|2|None}]',
       'supplier_id',
     ],
     [
       'javascript',
-      'bx.erp.getOrders({ supplierId: number, from?: date string }) -> {status: 1|2|null, lines: {"unit price": number}[]}[]',
+      'bx.erp.getOrders({ supplierId: number, from?: date string }) -> {lines: {"unit price": number}[], status: 1|2|null}[]',
       'supplierId',
     ],
   ] as const)('is spelt as %s is', (language, signature, argument) => {
@@ -86,7 +86,7 @@ describe('the prompt', () => {
     );
   });
 
-  it.each([1, 300])(
+  it.each([1, 30])(
     'stays small with 2,500 operations in %d connectors, and a long glossary',
     (count) => {
       const words = Object.fromEntries(
@@ -102,6 +102,16 @@ describe('the prompt', () => {
       expect(encode(prompt).length).toBeLessThan(500);
     },
   );
+
+  it('names every connector, with its description, however large the others are', () => {
+    const large = [...Array(1000).keys()].map((n) => operation(`c${n % 60}.get_thing${n}`, ''));
+    const connectorDescription = 'Leave and\nsalaries';
+    const small = [...'abcde'].map((n) => operation(`hr.get_${n}`, '', { connectorDescription }));
+    const prompt = catalogPrompt([...large, ...small]);
+    expect(prompt.match(/^- c\d+ /gm)).toHaveLength(60);
+    expect(prompt).toContain('- hr (5): Leave and salaries; hr.get_a, hr.get_b');
+    expect(catalogPrompt(small)).toMatch(/^Connectors:\n- hr: Leave and salaries\nOperations:/);
+  });
 });
 
 describe('a search', () => {

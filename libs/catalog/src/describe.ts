@@ -1,9 +1,13 @@
+import { BxError } from '@bx/errors';
+import { keysFirst } from './field-order.js';
 import type { Field, Operation, Parameter } from './operation.js';
-import { type Language, operationName, parameterName } from './spelling.js';
+import { type Language, parameterName } from './spelling.js';
+import { MORE, partialSignatureOf, resultOf, signatureOf } from './signature.js';
 import { fitted, typeText } from './type-text.js';
 
-const MAX_SHOWN_FIELDS = 40;
-const MAX_BRIEF_CHARS = 160;
+const USUAL_CHARS = 4000;
+/** For the line that offers the next page, and for what a cell prints around the text. */
+const MARGIN_CHARS = 300;
 /** For the records within records. In a write, what to send matters more than what comes back. */
 const NESTED_CHARS = {
   read: { parameters: 600, result: 1700 },
@@ -11,62 +15,144 @@ const NESTED_CHARS = {
 };
 const MAX_GLOSSARY_ENTRIES = 10;
 
-export function signatureOf(operation: Operation, language: Language = 'python'): string {
-  const shown = operation.parameters.map(({ name, type, required }) => {
-    const [keyword, text] = [
-      parameterName(operation, name, language),
-      typeText({ type }, language),
-    ];
-    if (required) return `${keyword}: ${text}`;
-    return language === 'python' ? `${keyword}: ${text} = None` : `${keyword}?: ${text}`;
-  });
-  const list = shown.join(', ');
-  const isBare = language === 'python' || !list;
-  return `${operationName(operation, language)}(${isBare ? list : `{ ${list} }`})`;
+export interface DescribeOptions {
+  /** What the model is shown of a cell. */
+  maxChars?: number;
+  page?: number;
 }
 
-/** For a list of many: a long signature keeps only what is required. */
-export function briefSignatureOf(operation: Operation, language: Language): string {
-  const whole = signatureOf(operation, language);
-  const parameters = operation.parameters.filter(({ required }) => required);
-  if (whole.length <= MAX_BRIEF_CHARS || parameters.length === operation.parameters.length)
-    return whole;
-  const required = signatureOf({ ...operation, parameters }, language);
-  return required.replace(/( \})?\)$/, `${parameters.length > 0 ? ', ' : ''}…$&`);
+/** `erp.get_orders#2` asks for the second page, in any language and with no further argument. */
+export function parseDescribed(asked: string): { name: string; page: number } {
+  const [, name = '', page = 1] = /^(?:bx\.)?(.*?)(?:#([1-9]\d*))?$/s.exec(asked) ?? [];
+  return { name, page: Number(page) };
 }
 
-/** The whole result as one type. */
-export function resultOf({ returns }: Operation): Pick<Field, 'type' | 'fields'> {
-  const { list, fields, type = fields.length > 0 ? 'dict' : 'Any' } = returns;
-  if (!list) return { type, fields };
-  return { type: type === 'Any' ? 'list' : `list[${type}]`, fields };
-}
-
-/** The result's own fields, without those of the records within it. */
-export function returnsOf(
+/** What `bx.describe` prints. The first page is an outline, and the others hold what it left out. */
+export function describeOperation(
   operation: Operation,
   language: Language = 'python',
-  maxFields = MAX_SHOWN_FIELDS,
+  { maxChars = USUAL_CHARS, page = 1 }: DescribeOptions = {},
 ): string {
-  const { type, fields = [] } = resultOf(operation);
-  const more = fields.length > maxFields ? [{ name: '…', type: 'Any' }] : [];
-  return typeText({ type, fields: [...fields.slice(0, maxFields), ...more] }, language, 1);
+  const room = Math.max(maxChars - MARGIN_CHARS, maxChars / 2);
+  const outline = largestOutline(operation, language, room);
+  const pages = [outline.text, ...paged(outline.leftOut(), room)];
+  const text = pages[page - 1];
+  if (text === undefined) {
+    const message = `The description of ${operation.name} ends on page ${pages.length}.`;
+    throw new BxError('invalid_arguments', message);
+  }
+  if (page === pages.length) return text;
+  return `${text}\n  Page ${page} of ${pages.length}. For more, describe "${operation.name}#${page + 1}".`;
 }
 
-/** What `bx.describe` prints. It aims to fit in what a model is shown of a cell. */
-export function describeOperation(operation: Operation, language: Language = 'python'): string {
-  const { effect, summary, description, parameters } = operation;
-  const { type, fields = [] } = resultOf(operation);
-  const shape = { type, fields: fitted(fields, NESTED_CHARS[effect].result) };
-  return [
-    `bx.${signatureOf(operation, language)} -> ${typeText(shape, language, Infinity)}`,
+interface Outline {
+  text: string;
+  /** A line for each argument and field that the text does not show in full. */
+  leftOut: () => string[];
+}
+
+/** Gives up the records within records first, then the notes, and only then the last fields. */
+function largestOutline(operation: Operation, language: Language, room: number): Outline {
+  const { parameters, returns } = operation;
+  const most = Math.max(parameters.length, returns.fields.length);
+  const tries: Detail[] = [1, 0.5, 0.25, 0].map((nested) => ({
+    nested,
+    hasNotes: true,
+    names: most,
+  }));
+  for (let names = most; names > 0; names = Math.floor(names * 0.95)) {
+    tries.push({ nested: 0, hasNotes: false, names });
+  }
+  for (const detail of tries) {
+    const outline = outlineOf(operation, language, detail);
+    if (outline.text.length <= room) return outline;
+  }
+  const least = outlineOf(operation, language, { nested: 0, hasNotes: false, names: 0 });
+  return { ...least, text: least.text.slice(0, room).toWellFormed() };
+}
+
+interface Detail {
+  /** The share of `NESTED_CHARS` to use. */
+  nested: number;
+  hasNotes: boolean;
+  /** How many of the result's fields, and of the optional arguments, are named. */
+  names: number;
+}
+
+function outlineOf(operation: Operation, language: Language, detail: Detail): Outline {
+  const { effect, summary, description, returns } = operation;
+  const nested = NESTED_CHARS[effect];
+  const allFields = keysFirst(returns.fields, returns.keys);
+  const fields = fitted(allFields.slice(0, detail.names), nested.result * detail.nested);
+  const parameters = fitted(
+    someParameters(operation, detail.names),
+    nested.parameters * detail.nested,
+  );
+  const noted = detail.hasNotes ? parameters : [];
+
+  const isPartial = parameters.length < operation.parameters.length;
+  const signature = isPartial ? partialSignatureOf : signatureOf;
+  const more = fields.length < allFields.length ? [MORE] : [];
+  const result = { type: resultOf(operation).type, fields: [...fields, ...more] };
+  const text = [
+    `bx.${signature({ ...operation, parameters }, language)} -> ${typeText(result, language, Infinity)}`,
     `[${effect}] ${summary}`,
     ...(description ? [description] : []),
-    ...fitted(parameters, NESTED_CHARS[effect].parameters).flatMap((parameter) =>
-      noteOn(operation, parameter, language),
-    ),
+    ...noted.flatMap((parameter) => noteOn(operation, parameter, language)),
     ...glossaryNotes(operation),
   ].join('\n  ');
+
+  const leftOut = (): string[] => {
+    const spelt = (one: Parameter): Parameter => ({
+      ...one,
+      name: parameterName(operation, one.name, language),
+    });
+    const shown = [...noted, ...parameters.filter((one) => !one.description)].map(spelt);
+    return [
+      ...linesBeyond(fields, allFields, 'returns ', language),
+      ...linesBeyond(shown, operation.parameters.map(spelt), 'argument ', language),
+    ];
+  };
+  return { text, leftOut };
+}
+
+function someParameters({ parameters, returns }: Operation, optional: number): Parameter[] {
+  const ranked = keysFirst(parameters, returns.keys).filter(({ required }) => !required);
+  const dropped = new Set(ranked.slice(optional));
+  return parameters.filter((parameter) => !dropped.has(parameter));
+}
+
+/** Each field of `all` that `shown` lacks, by its dotted path: one level, then the next. */
+function linesBeyond(
+  shown: Field[],
+  all: (Field & { description?: string })[],
+  prefix: string,
+  language: Language,
+): string[] {
+  const twinOf = (field: Field): Field | undefined => shown.find(({ name }) => name === field.name);
+  const own = all
+    .filter((field) => !twinOf(field))
+    .map(({ name, type, required, description }) =>
+      [`${prefix}${name}:`, typeText({ type }, language), required && '(required)', description]
+        .filter(Boolean)
+        .join(' '),
+    );
+  const inner = all.flatMap((field) => {
+    const within = keysFirst(field.fields ?? []);
+    return linesBeyond(twinOf(field)?.fields ?? [], within, `${prefix}${field.name}.`, language);
+  });
+  return [...own, ...inner];
+}
+
+function paged(lines: string[], room: number): string[] {
+  const pages: string[] = [];
+  for (const line of lines.map((one) => one.slice(0, room).toWellFormed())) {
+    const last = pages.at(-1);
+    if (last !== undefined && last.length + line.length < room)
+      pages.push(`${pages.pop()}\n${line}`);
+    else pages.push(line);
+  }
+  return pages;
 }
 
 function noteOn(operation: Operation, parameter: Parameter, language: Language): string[] {

@@ -1,6 +1,7 @@
 import type { CatalogEntry, CatalogField, CatalogItem } from '@bx/api';
-import { describeOperation, signatureOf } from './describe.js';
+import { describeOperation } from './describe.js';
 import type { Field, Operation } from './operation.js';
+import { signatureOf } from './signature.js';
 
 type Access = CatalogItem['access'];
 type Explanation = Pick<CatalogEntry, 'access' | 'reasons' | 'masks' | 'textMasks' | 'rows'>;

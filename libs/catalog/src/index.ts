@@ -1,10 +1,14 @@
 export { catalogPrompt, shortestCall } from './catalog-prompt.js';
-export { briefSignatureOf, describeOperation, returnsOf, signatureOf } from './describe.js';
+export { connectorOverview } from './connector-overview.js';
+export { describeOperation, parseDescribed } from './describe.js';
 export { toEntry, toItem } from './entry.js';
+export { type Column, columnsOf } from './learning/columns.js';
+export { LearnedFields } from './learning/learned-fields.js';
 export { fieldsNamedIn, MAX_OWNERS } from './named-fields.js';
 export { type Field, type Operation, type Parameter, splitName } from './operation.js';
 export { applyOverrides, isHidden } from './overrides.js';
 export { PublishedCatalogs } from './published-catalogs.js';
 export { searchOperations } from './search.js';
+export { briefSignatureOf, returnsOf, signatureOf } from './signature.js';
 export { camelName, type Language } from './spelling.js';
 export { stubsFor } from './stubs/stubs.js';

@@ -34,11 +34,14 @@ export interface Operation {
     paths?: string[];
     /** Those of them that are declared decimal. */
     decimals?: string[];
+    /** Its own fields by which some operation of the connector finds a record. */
+    keys?: string[];
   };
   /** The topics that the system files it under. */
   tags?: string[];
   /** Its connector's, so that only those who may use the connector see it. */
   glossary?: Glossary;
+  connectorDescription?: string;
 }
 
 export function splitName({ name }: Pick<Operation, 'name'>): [connector: string, own: string] {

@@ -1,7 +1,8 @@
 import { matchesGlob } from 'node:path';
 import type { CatalogSettings, OperationOverride } from '@bx/config';
 import { BxError, didYouMean } from '@bx/errors';
-import { type Glossary, type Operation, splitName } from './operation.js';
+import { withKeys } from './field-order.js';
+import { type Operation, splitName } from './operation.js';
 
 /**
  * Renames, hides, describes and reclassifies a connector's operations as its config says. A setting
@@ -15,18 +16,24 @@ export function applyOverrides<T extends { operation: Operation }>(
   declared = entries.map(ownName),
 ): T[] {
   checkNames(declared, settings);
-  const glossary = settings.glossary.size > 0 ? Object.fromEntries(settings.glossary) : undefined;
+  const { glossary, description } = settings;
+  const ofConnector = {
+    ...(glossary.size > 0 && { glossary: Object.fromEntries(glossary) }),
+    ...(description && { connectorDescription: description }),
+  };
 
   const shown = entries
     .filter((entry) => !isHidden(ownName(entry), settings))
     .map((entry) => {
       const override = settings.operations.get(ownName(entry)) ?? {};
-      return { ...entry, operation: overridden(connector, entry.operation, override, glossary) };
+      const operation = overridden(connector, entry.operation, override);
+      return { ...entry, operation: { ...operation, ...ofConnector } };
     });
   for (const [name, rivals] of Map.groupBy(shown, ownName)) {
     if (rivals.length > 1) throw invalid(`operations: two would be named ${name}`);
   }
-  return shown;
+  const keyed = withKeys(shown.map(({ operation }) => operation));
+  return shown.map((entry, place) => ({ ...entry, operation: keyed[place]! }));
 }
 
 export function isHidden(name: string, { operations, hide }: CatalogSettings): boolean {
@@ -52,7 +59,6 @@ function overridden(
   connector: string,
   operation: Operation,
   { name, summary, description, effect, decimals }: OperationOverride,
-  glossary: Glossary | undefined,
 ): Operation {
   return {
     ...operation,
@@ -61,7 +67,6 @@ function overridden(
     ...(description && { description }),
     ...(effect && { effect }),
     ...(decimals && { returns: withDecimals(operation.returns, decimals) }),
-    ...(glossary && { glossary }),
   };
 }
 

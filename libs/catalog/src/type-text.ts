@@ -1,3 +1,4 @@
+import { keysFirst } from './field-order.js';
 import type { Field } from './operation.js';
 import { isIdentifier, type Language } from './spelling.js';
 
@@ -72,7 +73,7 @@ export function fitted<T extends Field>(fields: T[], maxChars: number): T[] {
     if (!field.fields) continue;
     const cost = typeText(field, 'python', 1).length;
     const fits = cost <= room;
-    field.fields = fits ? field.fields.map((inner) => ({ ...inner })) : undefined;
+    field.fields = fits ? keysFirst(field.fields).map((inner) => ({ ...inner })) : undefined;
     if (fits) room -= cost;
     queue.push(...(field.fields ?? []));
   }

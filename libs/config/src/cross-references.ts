@@ -1,10 +1,11 @@
 import { didYouMean } from '@bx/errors';
 import { BUILT_IN_ROLES, type Config } from './config.schema.js';
+import { withFallbacks } from './model.schema.js';
 import type { Issue } from './schema-issues.js';
 
 /** Finds names that point at nothing, and secrets that would not identify one key. */
 export function checkReferences(config: Config, modelNames: string[]): Issue[] {
-  const issues: Issue[] = [];
+  const issues = checkFallbacks(config);
   const secrets = new Set<string>();
   const expect = (path: PropertyKey[], kind: string, name: string, known: string[]): void => {
     if (known.includes(name)) return;
@@ -40,4 +41,19 @@ export function checkReferences(config: Config, modelNames: string[]): Issue[] {
     }
   }
   return issues;
+}
+
+function checkFallbacks({ models }: Config): Issue[] {
+  return [...models].flatMap(([name, model]): Issue[] => {
+    if (model.fallback === undefined) return [];
+    const issue = (message: string): Issue[] => [{ path: ['models', name, 'fallback'], message }];
+    const next = models.get(model.fallback);
+    if (!next) {
+      const advice = didYouMean(model.fallback, [...models.keys()]);
+      return issue(`names the model "${model.fallback}", which is not defined.${advice}`);
+    }
+    if (withFallbacks(models, model.fallback).includes(model)) return issue('leads back to itself');
+    // It takes over in the middle of a conversation, whose prompt says how to act.
+    return next.actions === model.actions ? [] : issue('must name a model with the same `actions`');
+  });
 }

@@ -60,6 +60,7 @@ const MODEL_VARIABLES: Record<string, string> = {
   model: 'BX_MODEL',
   apiKey: 'BX_MODEL_KEY',
   actions: 'BX_MODEL_ACTIONS',
+  coaching: 'BX_MODEL_COACHING',
 };
 
 export function readEnvironment(env: NodeJS.ProcessEnv): Environment {

@@ -54,6 +54,24 @@ describe('the environment', () => {
   });
 });
 
+describe('a model', () => {
+  const withModels = (models: object) => () =>
+    load(JSON.stringify({ models, tenants: { acme: {} } }));
+  const model = { provider: 'openai', model: 'gpt-5' };
+
+  it.each([
+    [{ a: { ...model, fallback: 'backpu' }, backup: model }, 'Did you mean "backup"?'],
+    [{ a: { ...model, fallback: 'a' } }, 'leads back to itself'],
+    [{ a: { ...model, fallback: 'b' }, b: { ...model, fallback: 'a' } }, 'leads back to itself'],
+    [{ a: { ...model, fallback: 'b' }, b: { ...model, actions: 'fence' } }, 'the same `actions`'],
+    [{ a: { ...model, provider: 'azure' } }, 'is required with the provider azure'],
+    [{ a: { ...model, region: 'eu-west-1' } }, 'only for the provider bedrock'],
+    [{ a: { ...model, headers: { 'X-Team': 'a\r\nX-Other: b' } } }, 'printable ASCII'],
+  ])('is refused as in %j', (models, reason) => {
+    expect(withModels(models)).toThrow(reason);
+  });
+});
+
 describe('a good config', () => {
   it('gets its defaults, its variables, and paths relative to itself', () => {
     const { sandbox, tenants } = load(CONFIG);

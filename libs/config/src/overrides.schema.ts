@@ -21,6 +21,8 @@ export type OperationOverride = z.infer<typeof operationOverride>;
 
 /** How any kind of connector appears in the catalog. */
 export const catalogSettings = {
+  /** What the system holds. The model is always shown it. */
+  description: z.string().trim().min(1).max(300).optional(),
   operations: named(z.string(), operationOverride),
   hide: z
     .array(z.string().regex(/^[\p{L}\p{N}_*]+$/u, 'must look like delete_order or delete_*'))

@@ -68,6 +68,8 @@ export interface Page {
   rows: Json[];
   /** Where the rows were in the response, for masks that name a full path. */
   path: string[];
+  /** The system itself shows that with these rows the list is whole. */
+  provesWhole?: boolean;
 }
 
 interface UpstreamFacts {

@@ -2,9 +2,11 @@ import { type Operation, signatureOf } from '@bx/catalog';
 import { BxError, didYouMean } from '@bx/errors';
 import type { JsonObject } from '@bx/json';
 
-export function refuseArguments(operation: Operation, problem: string): BxError {
+/** `argument` is one that the operation does not take. */
+export function refuseArguments(operation: Operation, problem: string, argument?: string): BxError {
   const message = `${problem} The signature is bx.${signatureOf(operation).slice(0, 1000)}`;
-  return new BxError('invalid_arguments', message);
+  const details = argument === undefined ? undefined : { argument: argument.slice(0, 100) };
+  return new BxError('invalid_arguments', message, { details });
 }
 
 /** A misspelt filter that was ignored would widen the result without a sign. */
@@ -13,5 +15,5 @@ export function checkArgumentNames(operation: Operation, args: JsonObject): void
   const unknown = Object.keys(args).find((name) => !known.includes(name));
   if (unknown === undefined) return;
   const problem = `There is no argument "${unknown.slice(0, 100)}".${didYouMean(unknown, known)}`;
-  throw refuseArguments(operation, problem);
+  throw refuseArguments(operation, problem, unknown);
 }

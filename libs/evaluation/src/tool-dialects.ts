@@ -1,10 +1,8 @@
 import type { ModelConfig } from '@bx/config';
-import type { ModelMessage, ModelReply, ModelRequest } from '@bx/model';
+import type { ModelMessage, ModelReply, ModelRequest, ToolCall } from '@bx/model';
 import type { Tool } from './operation-tools.js';
 
 const UNTAGGED_CALL = /\{\s*"name"\s*:\s*"[^"]*"\s*,\s*"arguments"\s*:\s*\{.*?\}\s*\}/s;
-
-export type ToolCall = Pick<ModelReply['toolCalls'][number], 'id' | 'name' | 'input'>;
 
 /** How tools, calls and results are put to a model. */
 export interface Dialect {
@@ -16,21 +14,14 @@ export interface Dialect {
 const native: Dialect = {
   offer: (system, tools) => ({ system, tools, wholeInputs: true }),
   callsIn: (reply) => reply.toolCalls,
-  exchange: ({ text }, results) => [
-    {
-      role: 'assistant',
-      content: [
-        ...(text ? [{ type: 'text', text } as const] : []),
-        ...results.map(
-          (call) => ({ type: 'tool-call', ...idsOf(call), input: call.input }) as const,
-        ),
-      ],
-    },
+  exchange: ({ content, origin }, results) => [
+    { role: 'assistant', content, origin },
     {
       role: 'tool',
       content: results.map((call) => ({
         type: 'tool-result',
-        ...idsOf(call),
+        toolCallId: call.id,
+        toolName: call.name,
         output: { type: 'text', value: call.text },
       })),
     },
@@ -65,7 +56,7 @@ const tagged: Dialect = {
       },
     ),
   exchange: ({ text }, results) => [
-    { role: 'assistant', content: withTags(text) },
+    { role: 'assistant', content: [{ type: 'text', text: withTags(text) }] },
     {
       role: 'user',
       content: results.map((call) => `<tool_response>\n${call.text}\n</tool_response>`).join('\n'),
@@ -79,8 +70,4 @@ export const DIALECTS: Record<ModelConfig['actions'], Dialect> = { tool: native,
 function withTags(text: string): string {
   const call = text.includes('<tool_call>') ? null : UNTAGGED_CALL.exec(text);
   return call ? `${text.slice(0, call.index)}<tool_call>\n${call[0]}\n</tool_call>` : text;
-}
-
-function idsOf({ id, name }: ToolCall): { toolCallId: string; toolName: string } {
-  return { toolCallId: id, toolName: name };
 }

@@ -1,12 +1,10 @@
 import type { BxClient } from '@bx/client';
 import type { ModelConfig } from '@bx/config';
 import { BxError } from '@bx/errors';
-import { ModelClient, type ModelMessage } from '@bx/model';
+import { addUsage, ModelClient, type ModelMessage } from '@bx/model';
 import type { Attempt, Solver } from './attempt.js';
 import { OperationTools } from './operation-tools.js';
 import { DIALECTS } from './tool-dialects.js';
-
-const UNHEARD = { onText: (): void => undefined, onRetry: (): void => undefined };
 
 export interface Baseline {
   agent: string;
@@ -26,10 +24,9 @@ export async function toolSolver(client: BxClient, baseline: Baseline): Promise<
   async function converse(question: string, attempt: Attempt): Promise<string> {
     const messages: ModelMessage[] = [{ role: 'user', content: question }];
     while (attempt.turns < baseline.maxTurns) {
-      const reply = await model.ask({ ...offer, messages }, UNHEARD, new AbortController().signal);
+      const reply = await model.ask({ ...offer, messages }, new AbortController().signal);
       attempt.turns++;
-      attempt.usage.inputTokens += reply.inputTokens ?? 0;
-      attempt.usage.outputTokens += reply.outputTokens ?? 0;
+      attempt.usage = addUsage(attempt.usage, reply.usage);
 
       const results = [];
       for (const call of dialect.callsIn(reply)) {

@@ -90,7 +90,7 @@ export class CellLedger {
   private record(
     tenant: string,
     cell: Cell,
-    { stdout, stderr, value, valueText, error, durationMs }: CellResult,
+    { stdout, stderr, value, valueText, error, facts, durationMs }: CellResult,
     files: Artifact[],
   ): Promise<void> {
     const hashed = files.map(({ id, name, bytes }) => {
@@ -100,7 +100,7 @@ export class CellLedger {
       kind: 'cell.finished',
       outcome: statusOfOutcome(error),
       detail: { durationMs, attempt: cell.attempt, code: error?.code },
-      payload: { stdout, stderr, value, valueText, error, artifacts: hashed },
+      payload: { stdout, stderr, value, valueText, error, facts, artifacts: hashed },
     });
   }
 }

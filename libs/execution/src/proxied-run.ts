@@ -45,13 +45,14 @@ export async function runWithProxy(
     waitedMs: () => proxy.waitedMs(socketPath),
     signal: AbortSignal.any([run.signal, interrupt.signal]),
   });
-  const missedWrites = await proxy.endCell(socketPath).catch(() => undefined);
+  const end = await proxy.endCell(socketPath).catch(() => undefined);
 
-  const reason = missedWrites === undefined ? 'retry' : await interruption;
+  if (!end) throw new Interrupted('retry');
+  const reason = await interruption;
   if (reason) throw new Interrupted(reason);
   // A cell that was killed had no chance to reach its journalled writes.
-  if (missedWrites && sandbox.alive) throw new Interrupted('diverged');
-  return execution;
+  if (end.missedWrites && sandbox.alive) throw new Interrupted('diverged');
+  return { ...execution, facts: [...end.facts, ...(execution.facts ?? [])] };
 }
 
 async function begin(

@@ -3,6 +3,7 @@ import {
   describeOperation,
   type Language,
   type Operation,
+  parseDescribed,
   searchOperations,
   signatureOf,
 } from '@bx/catalog';
@@ -39,7 +40,11 @@ async function search(call: Call): Promise<Json> {
   const { directory, identity, rights, args } = call;
   const query = textOf(args, 'query');
   const usable = directory.usable(identity.tenant, rights);
-  const found = searchOperations([...usable, ...(await scriptsOver(call, usable))], query);
+  const [known, scripts] = await Promise.all([
+    directory.learned.addTo(identity.tenant, rights, usable),
+    scriptsOver(call, usable),
+  ]);
+  const found = searchOperations([...known, ...scripts], query);
   return (query.trim() ? found.slice(0, MAX_RESULTS) : found).map((operation) => {
     const { name, summary, effect } = operation;
     return { name, summary, effect, signature: briefSignatureOf(operation, languageOf(args)) };
@@ -47,11 +52,13 @@ async function search(call: Call): Promise<Json> {
 }
 
 async function describe(call: Call): Promise<Json> {
-  const { args } = call;
-  const operation = await find(call, textOf(args, 'name').replace(/^bx\./, ''));
+  const { args, directory, identity, rights, limits } = call;
+  const { name, page } = parseDescribed(textOf(args, 'name'));
+  const declared = await find(call, name);
+  const [operation = declared] = await directory.learned.addTo(identity.tenant, rights, [declared]);
   return {
     name: operation.name,
-    text: describeOperation(operation, languageOf(args)),
+    text: describeOperation(operation, languageOf(args), { page, maxChars: limits.maxResultChars }),
     signature: signatureOf(operation, languageOf(args)),
     arguments: operation.parameters.map((parameter) => parameter.name),
     effect: operation.effect,

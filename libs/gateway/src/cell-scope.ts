@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { ABORTED, BxError } from '@bx/errors';
 import type { CellBinding, Interruption } from '@bx/rpc';
 import { calls, type cellClaims, type Database, type Sql } from '@bx/store';
+import { CellFacts } from './facts/cell-facts.js';
 import type { Identities } from './identities.js';
 import { Replay } from './replay.js';
 
@@ -16,6 +17,7 @@ export class CellScope {
   readonly startedAt = performance.now();
   /** Requests of each kind so far, refused and replayed ones included. */
   readonly counts = { calls: 0, lookups: 0 };
+  readonly facts = new CellFacts();
   /** Why this attempt must be abandoned. Whatever its code does after that is discarded. */
   interruption: Interruption | undefined;
   /** Rises whenever a call begins or ends. */

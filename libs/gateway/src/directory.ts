@@ -1,4 +1,4 @@
-import type { Operation } from '@bx/catalog';
+import { LearnedFields, type Operation } from '@bx/catalog';
 import {
   type AgentConfig,
   type ApprovalsConfig,
@@ -23,10 +23,13 @@ export class Directory {
   private constructor(
     private tenants: Map<string, Tenant>,
     private readonly connectors: LiveConnectors,
+    readonly learned: LearnedFields,
   ) {}
 
   static async open(platform: Platform): Promise<Directory> {
-    const directory = new Directory(compile(platform.config), await LiveConnectors.open(platform));
+    const tenants = compile(platform.config);
+    const connectors = await LiveConnectors.open(platform);
+    const directory = new Directory(tenants, connectors, new LearnedFields(platform.db));
     platform.followConfig((next) => directory.prepare(next));
     return directory;
   }

@@ -52,6 +52,7 @@ export class Gateway {
       const recorded = entry && (await this.journal.outcomeOf(cell.sql.tenant, entry.id));
       describeSpan({ 'bx.call.source': recorded ? 'journal' : 'live' });
       if (recorded) {
+        cell.facts.add(name, recorded);
         return await replay.inOriginalOrder(entry.id, () =>
           this.redeliver(cell, entry.id, recorded, peer),
         );
@@ -84,7 +85,9 @@ export class Gateway {
         unfinished: entry,
       };
       const call = { ...context, ...request, id: entry?.id ?? randomUUID() };
-      return unwrap(await directory.during(() => perform(call)));
+      const outcome = await directory.during(() => perform(call));
+      cell.facts.add(name, outcome);
+      return unwrap(outcome);
     } catch (error) {
       // Code that saw an outage could not be replayed, so the attempt is made again instead.
       throw isOutage(error) ? cell.interrupt('retry') : error;

@@ -1,3 +1,5 @@
+import type { CellFact } from '@bx/api';
+import type { Operation } from '@bx/catalog';
 import type { Page } from '@bx/connectors';
 import { BxError } from '@bx/errors';
 import type { CallOutcome } from '@bx/journal';
@@ -6,6 +8,7 @@ import type { CallRecord } from './call-record.js';
 import { type Call, journalFinished, saveTokens } from './call.js';
 import { ChunkStream } from './chunk-stream.js';
 import { Disclosure } from './disclosure.js';
+import { SAMPLE_ROWS, studyReply } from './facts/study-reply.js';
 import type { PermittedCall } from './permitted-call.js';
 import { watchStanding } from './standing.js';
 
@@ -13,6 +16,7 @@ const CHUNK_ROWS = 1000;
 
 interface Read {
   call: Call;
+  operation: Operation;
   record: CallRecord;
   disclosure: Disclosure;
   assertStillAllowed: () => Promise<void>;
@@ -25,7 +29,7 @@ export async function performRead(
   record: CallRecord,
 ): Promise<CallOutcome> {
   const disclosure = new Disclosure(call, operation);
-  const read = { call, record, disclosure, assertStillAllowed: watchStanding(call) };
+  const read = { call, operation, record, disclosure, assertStillAllowed: watchStanding(call) };
   const reply = await send({
     ...call.identity,
     callId: call.id,
@@ -37,7 +41,8 @@ export async function performRead(
 
   await read.assertStillAllowed();
   const result = disclosure.ofRead(reply, first);
-  return journalFinished(call, { result }, (entry) =>
+  const facts = await studyReply(call, operation, result);
+  return journalFinished(call, { result, facts }, (entry) =>
     record.succeededWith(entry, result, disclosure.maskedFields),
   );
 }
@@ -52,10 +57,11 @@ async function releaseList(
   pages: AsyncIterable<Page>,
   first = Infinity,
 ): Promise<CallOutcome> {
-  const { call, record, disclosure } = read;
+  const { call, operation, record, disclosure } = read;
   const { maxRows } = call.limits;
+  const sample: Json[] = [];
   let held: Json[] = [];
-  let [fetched, kept] = [0, 0];
+  let [fetched, kept, isWhole] = [0, 0, false];
 
   const stream = new ChunkStream({
     commit: (rows, place) => commitChunk(read, rows, place),
@@ -66,6 +72,8 @@ async function releaseList(
       const rows = disclosure.rowsOf(page, first - kept);
       kept += rows.length;
       fetched += page.rows.length;
+      isWhole = !!page.provesWhole;
+      sample.push(...rows.slice(0, SAMPLE_ROWS - sample.length));
       if ((kept < first ? fetched : kept) > maxRows) {
         throw new BxError(
           'too_large',
@@ -86,9 +94,19 @@ async function releaseList(
   await read.assertStillAllowed();
   const chunks = stream.count;
   const result = chunks > 0 ? { streamed: chunks * CHUNK_ROWS, rows: held } : held;
-  return journalFinished(call, { result, chunks }, (entry) =>
+  const extent = extentOf(read, kept, kept >= first, isWhole);
+  const facts = [...extent, ...(await studyReply(call, operation, sample))];
+  return journalFinished(call, { result, chunks, facts }, (entry) =>
     record.succeededWith(entry, held, disclosure.maskedFields),
   );
+}
+
+/** Nothing is claimed of a list whose system gave no sign of where it ends. */
+function extentOf(read: Read, rows: number, wasStopped: boolean, isWhole: boolean): CellFact[] {
+  const list = { operation: read.operation.name, rows };
+  if (wasStopped) return [{ code: 'list_first', ...list }];
+  const code = read.disclosure.scope.isChecked ? 'list_scoped' : 'list_whole';
+  return isWhole ? [{ code, ...list }] : [];
 }
 
 async function assertWanted({ call, assertStillAllowed }: Read): Promise<void> {

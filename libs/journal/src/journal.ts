@@ -1,4 +1,4 @@
-import type { Change } from '@bx/api';
+import type { CellFact, Change } from '@bx/api';
 import type { Json, JsonObject } from '@bx/json';
 import type { Platform } from '@bx/platform';
 import { calls } from '@bx/store';
@@ -7,7 +7,7 @@ import { Vault } from './vault.js';
 
 /** What the code was given, after masking. A long list's earlier rows are in its chunks. */
 export type CallOutcome =
-  | { result: Json; chunks?: number }
+  | { result: Json; chunks?: number; facts?: CellFact[] }
   | { error: { code: string; message: string; details?: Record<string, unknown> } };
 
 /** A write as the approver sees it, or a change set's own row. */

@@ -3,6 +3,7 @@ import {
   describeOperation,
   type Language,
   type Operation,
+  parseDescribed,
   returnsOf,
   searchOperations,
 } from '@bx/catalog';
@@ -28,25 +29,33 @@ const foundSchema = z.object({
   total: z.int().describe('How many match, shown or not'),
 });
 
-export function addCatalogTools(server: McpServer, workspace: Workspace): void {
+export function addCatalogTools(
+  server: McpServer,
+  workspace: Workspace,
+  connectors: string[],
+): void {
   const view = { agent: agentSchema(workspace), language: languageSchema(workspace) };
 
   async function viewOf(asked: { agent?: string; language?: string }): Promise<{
     usable: Operation[];
     language: Language;
+    maxChars: number;
   }> {
     const agent = await workspace.agentOf(asked);
-    const written = asked.language ?? workspace.configOf(agent).languages[0];
+    const { languages, limits } = workspace.configOf(agent);
+    const written = asked.language ?? languages[0];
     const language = written === 'python' ? written : 'javascript';
-    return { usable: await workspace.operations(agent), language };
+    return { usable: await workspace.operations(agent), language, maxChars: limits.maxResultChars };
   }
 
   server.registerTool(
     'search',
     {
       title: 'Search operations',
-      description:
+      description: [
         'Finds the operations of business systems that you may call from code given to execute, best first.',
+        ...connectors,
+      ].join('\n'),
       inputSchema: z.strictObject({
         query: z.string().max(500).default('').describe('A few words. With none, all match'),
         limit: z.int().min(1).max(100).default(10),
@@ -74,16 +83,17 @@ export function addCatalogTools(server: McpServer, workspace: Workspace): void {
     'describe',
     {
       title: 'Describe an operation',
-      description: "Gives all of an operation's arguments and the fields that it returns.",
+      description: "Gives an operation's arguments and the fields that it returns, keys first.",
       inputSchema: z.strictObject({
         name: z.string().max(300).describe('As search gives it, such as erp.get_orders'),
         ...view,
       }),
       annotations: READ_ONLY,
     },
-    guarded(workspace, async ({ name, ...asked }) => {
-      const { usable, language } = await viewOf(asked);
-      const text = describeOperation(named(usable, name.replace(/^bx\./, '')), language);
+    guarded(workspace, async (asked) => {
+      const { usable, language, maxChars } = await viewOf(asked);
+      const { name, page } = parseDescribed(asked.name);
+      const text = describeOperation(named(usable, name), language, { page, maxChars });
       return { content: [{ type: 'text', text }] };
     }),
   );

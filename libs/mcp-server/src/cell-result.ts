@@ -34,7 +34,11 @@ export async function resultOf(
   const { id: cellId, sessionId, status, approvalId } = cell;
   const { maxResultChars } = workspace.configOf(agent).limits;
   const isSilent = !hasEnded(status) && !cell.stdout && !cell.stderr;
-  const output = [repeated && REPEATED, !isSilent && observe(cell, maxResultChars), nextStep(cell)]
+  const output = [
+    repeated && REPEATED,
+    !isSilent && observe(cell, maxResultChars).text,
+    nextStep(cell),
+  ]
     .filter(Boolean)
     .join('\n');
 

@@ -3,6 +3,7 @@ import { McpServer } from '@modelcontextprotocol/server';
 import { addArtifacts } from './artifacts.js';
 import { addCatalogTools } from './catalog-tools.js';
 import { addCellTools } from './cell-tools.js';
+import { lessonsFor } from './lessons.js';
 import { addSessionTools } from './session-tools.js';
 import type { Workspace } from './workspace.js';
 
@@ -10,7 +11,8 @@ const INSTRUCTIONS =
   "bx lets you act on a company's systems by writing code. Use search to find operations, then execute to call them and compute the answer. Every call is checked against the user's rights and recorded.";
 
 /** A server for one request. It keeps nothing, so any orchestrator can answer the next. */
-export function createMcpServer(workspace: Workspace): McpServer {
+export async function createMcpServer(workspace: Workspace): Promise<McpServer> {
+  const { connectors, rules } = await lessonsFor(workspace);
   const [agent, another] = workspace.agentNames;
   const ofAgent = agent && !another && workspace.configOf(agent).instructions;
   const server = new McpServer(
@@ -20,8 +22,8 @@ export function createMcpServer(workspace: Workspace): McpServer {
       capabilities: { tools: { listChanged: false }, resources: { listChanged: false } },
     },
   );
-  addCatalogTools(server, workspace);
-  addCellTools(server, workspace);
+  addCatalogTools(server, workspace, connectors);
+  addCellTools(server, workspace, rules);
   addSessionTools(server, workspace);
   addArtifacts(server, workspace);
   return server;

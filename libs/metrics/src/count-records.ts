@@ -15,7 +15,7 @@ export function countRecords(metrics: Metrics, config: () => Config): AuditWatch
     failed: () => metrics.auditFailures.inc(),
 
     recorded(tenant, { kind, operation, outcome = '', detail = {} }) {
-      const { durationMs, inputTokens = 0, outputTokens = 0 } = detail;
+      const { durationMs, inputTokens, outputTokens, cachedInputTokens, cost } = detail;
       const seconds = typeof durationMs === 'number' ? durationMs / 1000 : undefined;
 
       if (kind === 'run.finished') metrics.runs.inc({ tenant, outcome });
@@ -23,6 +23,8 @@ export function countRecords(metrics: Metrics, config: () => Config): AuditWatch
       else if (kind === 'model.reply') {
         metrics.tokens.inc({ tenant, direction: 'input' }, countOf(inputTokens));
         metrics.tokens.inc({ tenant, direction: 'output' }, countOf(outputTokens));
+        metrics.cachedTokens.inc({ tenant }, countOf(cachedInputTokens));
+        metrics.modelCost.inc({ tenant }, countOf(cost));
       } else if (kind === 'cell.finished') {
         metrics.cells.inc({ tenant, outcome });
         if (seconds !== undefined) metrics.cellSeconds.observe(seconds);

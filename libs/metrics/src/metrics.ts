@@ -29,6 +29,10 @@ export class Metrics {
   readonly openRuns = this.gauge('bx_runs_open', 'Runs under way', ['tenant']);
   readonly modelSeconds = this.histogram('bx_model_seconds', 'Model turns', ['model', 'outcome']);
   readonly tokens = this.counter('bx_model_tokens_total', 'Tokens', ['tenant', 'direction']);
+  readonly cachedTokens = this.counter('bx_model_cached_tokens_total', 'Input from a cache', [
+    'tenant',
+  ]);
+  readonly modelCost = this.counter('bx_model_cost_total', "By the models' prices", ['tenant']);
 
   readonly queuedCells = this.gauge('bx_cells_queued', 'Cells that await a worker', ['tenant']);
   readonly oldestQueued = this.gauge(

@@ -1,3 +1,4 @@
 export { ModelClient } from './model-client.js';
-export { serverOf } from './providers.js';
 export type * from './model-exchange.js';
+export { estimateTokens } from './token-estimate.js';
+export { addUsage } from './usage.js';

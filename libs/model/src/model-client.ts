@@ -1,90 +1,53 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ModelConfig } from '@bx/config';
 import { BxError } from '@bx/errors';
-import { jsonSchema, type LanguageModel, streamText, type ToolSet } from 'ai';
-import type { ModelReply, ModelRequest, ModelTool, ReplyListener } from './model-exchange.js';
-import { diagnose } from './model-failure.js';
-import { createLanguageModel, serverOf } from './providers.js';
-import { ReplyBuilder } from './reply-builder.js';
-
-// The SDK would print these to the console, outside our log.
-globalThis.AI_SDK_LOG_WARNINGS = false;
+import { type Dialect, dialectAfter, usualDialect } from './dialect.js';
+import type { ModelReply, ModelRequest, ReplyListener } from './model-exchange.js';
+import { failureOf, retryDelayMs } from './model-failure.js';
+import { refusalOf } from './refusal.js';
+import { streamReply } from './stream-reply.js';
+import { estimateTokens } from './token-estimate.js';
 
 /** One configured model. A reply is whole or an error: a stream that breaks is asked for again. */
 export class ModelClient {
-  private readonly model: LanguageModel;
+  /** The form of request that the server last accepted. */
+  private dialect: Dialect;
 
   constructor(readonly config: ModelConfig) {
-    this.model = createLanguageModel(config);
+    this.dialect = usualDialect(config);
+  }
+
+  get outputTokens(): number {
+    return this.dialect.outputTokens;
   }
 
   async ask(
     request: ModelRequest,
-    listener: ReplyListener,
     signal: AbortSignal,
+    listener?: ReplyListener,
   ): Promise<ModelReply> {
-    for (let attempt = 0; ; attempt++) {
+    const { config } = this;
+    const onText = (text: string): void => listener?.onText(text);
+    let { dialect } = this;
+    for (let retries = 0; ;) {
       try {
-        return await this.stream(request, listener, signal);
+        const reply = await streamReply(request, { config, dialect, onText, signal });
+        this.dialect = { ...dialect, isLimitUntried: false };
+        return reply;
       } catch (cause) {
         signal.throwIfAborted();
+        listener?.onRetry();
         if (cause instanceof BxError) throw cause;
-        const { error, retryInMs } = diagnose(cause, this.config, attempt);
-        if (retryInMs === undefined) throw error;
-        listener.onRetry();
-        await sleep(retryInMs, null, { signal }).catch(() => signal.throwIfAborted());
+        const refusal = refusalOf(cause);
+        const next = dialectAfter(dialect, refusal, estimateTokens(JSON.stringify(request)));
+        if (next) {
+          dialect = next;
+          continue;
+        }
+        const delay = retries < config.retries ? retryDelayMs(refusal, retries++) : undefined;
+        if (delay === undefined) throw failureOf(refusal, config);
+        await sleep(delay, null, { signal }).catch(() => signal.throwIfAborted());
       }
     }
   }
-
-  private async stream(
-    { system, messages, tools = [], wholeInputs }: ModelRequest,
-    listener: ReplyListener,
-    signal: AbortSignal,
-  ): Promise<ModelReply> {
-    const { maxOutputTokens, temperature, timeoutMs } = this.config;
-    const stop = new AbortController();
-    const silence = setTimeout(() => stop.abort(this.silenceError()), timeoutMs);
-    const reply = new ReplyBuilder(maxOutputTokens, wholeInputs);
-
-    try {
-      const { stream } = streamText({
-        model: this.model,
-        instructions: system,
-        messages,
-        tools: tools.length > 0 ? toToolSet(tools) : undefined,
-        maxOutputTokens,
-        temperature,
-        maxRetries: 0,
-        abortSignal: AbortSignal.any([signal, stop.signal]),
-        onError: () => undefined,
-      });
-      for await (const part of stream) {
-        silence.refresh();
-        reply.add(part);
-        if (part.type === 'text-delta') listener.onText(part.text);
-      }
-      return reply.build();
-    } catch (error) {
-      throw stop.signal.aborted ? stop.signal.reason : error;
-    } finally {
-      clearTimeout(silence);
-      stop.abort();
-    }
-  }
-
-  private silenceError(): BxError {
-    const { origin } = serverOf(this.config);
-    const message = `The model server at ${origin} sent nothing for ${this.config.timeoutMs / 1000} s.`;
-    return new BxError('model_unavailable', message);
-  }
-}
-
-function toToolSet(tools: ModelTool[]): ToolSet {
-  return Object.fromEntries(
-    tools.map(({ name, description, inputSchema }) => [
-      name,
-      { description, inputSchema: jsonSchema(inputSchema) },
-    ]),
-  );
 }

@@ -1,53 +1,64 @@
 import type { ModelConfig } from '@bx/config';
-import { BxError, messageOf, rootMessageOf } from '@bx/errors';
-import { APICallError } from 'ai';
-import { serverOf } from './providers.js';
+import { BxError } from '@bx/errors';
+import type { Refusal } from './refusal.js';
+import { serverName } from './transport.js';
 
 const FIRST_BACKOFF_MS = 250;
 const MAX_WAIT_MS = 60_000;
 const MAX_DETAIL_CHARS = 500;
+/** Hiding a shorter header, such as a team's name, would only garble the message. */
+const LEAST_SECRET_CHARS = 12;
 
-/** Servers agree on neither a status nor a code for this; llama.cpp has used 400 and 500. */
-const CONTEXT_OVERFLOW = /context.(size|length|window)|prompt is too long|maximum context|n_ctx/i;
+const WHERE_TO_LOOK: Partial<Record<ModelConfig['provider'], string>> = {
+  'openai-compatible': 'the model name, and that baseUrl ends in /v1',
+  azure: 'that model is the name of a deployment, and the path and api-version of baseUrl',
+  bedrock: 'the model id and region',
+};
 
-export interface Diagnosis {
-  error: BxError;
-  /** Absent if trying again cannot help. */
-  retryInMs?: number;
-}
-
-export function diagnose(cause: unknown, config: ModelConfig, attempt: number): Diagnosis {
-  const call = APICallError.isInstance(cause) ? cause : undefined;
-  const status = call?.statusCode ?? 0;
-  const said = status >= 400 ? call?.responseBody || messageOf(cause) : rootMessageOf(cause);
-  const detail = (config.apiKey ? said.replaceAll(config.apiKey, '[key]') : said).slice(
-    0,
-    MAX_DETAIL_CHARS,
-  );
+export function failureOf({ kind, status, said }: Refusal, config: ModelConfig): BxError {
+  const detail = withoutSecrets(said, config).slice(0, MAX_DETAIL_CHARS);
   const fail = (code: string, what: string): BxError =>
-    new BxError(code, `The model server at ${serverOf(config).origin} ${what}: ${detail}`);
+    new BxError(code, `${serverName(config)} ${what}: ${detail}`);
 
-  if (CONTEXT_OVERFLOW.test(said)) {
-    return { error: fail('model_context_exceeded', 'cannot fit this conversation in its context') };
+  switch (kind) {
+    case 'too_long':
+      return fail('model_context_exceeded', 'cannot fit this conversation in its context');
+    case 'invalid':
+      return fail(
+        'model_error',
+        `refused the request with HTTP ${status}${advice(status, config)}`,
+      );
+    case 'out_of_credit':
+      return fail('model_unavailable', 'has no quota or credit left for this key');
+    case 'passing':
+      return fail(
+        'model_unavailable',
+        status >= 400 ? `answered HTTP ${status}` : 'is unavailable',
+      );
   }
-  if (status >= 400 && status < 500 && ![408, 409, 429].includes(status)) {
-    return {
-      error: fail('model_error', `refused the request with HTTP ${status}${adviceFor(status)}`),
-    };
-  }
-
-  const error = fail(
-    'model_unavailable',
-    status >= 400 ? `answered HTTP ${status}` : 'is unavailable',
-  );
-  const backoff = FIRST_BACKOFF_MS * 2 ** attempt * (1 + Math.random() / 4);
-  const wait = retryAfterMs(call?.responseHeaders?.['retry-after']) ?? backoff;
-  return attempt < config.retries && wait <= MAX_WAIT_MS ? { error, retryInMs: wait } : { error };
 }
 
-function adviceFor(status: number): string {
-  if (status === 401 || status === 403) return ' (check apiKey)';
-  return status === 404 ? ' (check the model name, and that baseUrl ends in /v1)' : '';
+/** Nothing if trying again cannot help. */
+export function retryDelayMs({ kind, retryAfter }: Refusal, retry: number): number | undefined {
+  const backoff = FIRST_BACKOFF_MS * 2 ** retry * (1 + Math.random() / 4);
+  const wait = retryAfterMs(retryAfter) ?? backoff;
+  return kind === 'passing' && wait <= MAX_WAIT_MS ? wait : undefined;
+}
+
+function advice(status: number, { provider, apiKey }: ModelConfig): string {
+  const signsIn = provider === 'bedrock' && !apiKey ? 'the AWS credentials' : 'apiKey';
+  if (status === 401 || status === 403) return ` (check ${signsIn})`;
+  return status === 404 ? ` (check ${WHERE_TO_LOOK[provider] ?? 'the model name'})` : '';
+}
+
+function withoutSecrets(text: string, { apiKey, headers, baseUrl = '' }: ModelConfig): string {
+  const query = [...(URL.parse(baseUrl)?.searchParams ?? [])];
+  const others = [...Object.entries(headers), ...query.filter(([name]) => name !== 'api-version')]
+    // A server may quote a token without its scheme.
+    .flatMap(([, value]) => value.split(' '))
+    .filter((value) => value.length >= LEAST_SECRET_CHARS);
+  const secrets = apiKey ? [apiKey, ...others] : others;
+  return secrets.reduce((shown, secret) => shown.replaceAll(secret, '[key]'), text);
 }
 
 /** The header holds seconds or a date. */

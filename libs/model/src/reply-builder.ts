@@ -1,46 +1,54 @@
+import type { ModelConfig } from '@bx/config';
 import { BxError } from '@bx/errors';
-import type { TextStreamPart, ToolSet } from 'ai';
-import type { ModelReply } from './model-exchange.js';
+import type { ProviderMetadata, TextStreamPart, ToolSet } from 'ai';
+import type { ModelReply, ReplyPart, ToolCall } from './model-exchange.js';
+import { fieldOf } from './reasoning-field.js';
+import { usageOf } from './usage.js';
 
 const MAX_REPLY_CHARS = 2_000_000;
 
-type Finish = Extract<TextStreamPart<ToolSet>, { type: 'finish-step' }>;
+type StreamPart<Type = string> = Extract<TextStreamPart<ToolSet>, { type: Type }>;
+type Words = { type: 'text' | 'reasoning'; text: string; providerOptions?: ProviderMetadata };
+type Stage = 'start' | 'delta' | 'end';
 
-/** Gathers a stream's parts into a reply. */
+interface Terms {
+  outputTokens: number;
+  prices: ModelConfig['prices'];
+  wholeInputs?: boolean;
+}
+
+/** Gathers a stream's parts into a reply, in their order and with their signatures. */
 export class ReplyBuilder {
-  private readonly reply: Omit<ModelReply, 'ending'> = { text: '', reasoning: [], toolCalls: [] };
-  private finish: Finish | undefined;
+  private readonly content: ReplyPart[] = [];
+  private readonly toolCalls: ToolCall[] = [];
+  private readonly open = new Map<string, Words>();
+  private reasoningField: ProviderMetadata | undefined;
+  private finish: StreamPart<'finish-step'> | undefined;
   private chars = 0;
 
-  constructor(
-    private readonly maxOutputTokens: number,
-    private readonly wholeInputs = false,
-  ) {}
+  constructor(private readonly terms: Terms) {}
 
-  add(part: TextStreamPart<ToolSet>): void {
-    const { reply } = this;
-    const thought = reply.reasoning.at(-1);
+  add(part: StreamPart): void {
     switch (part.type) {
+      case 'raw':
+        this.reasoningField ??= fieldOf(part.rawValue);
+        break;
+      case 'text-start':
       case 'text-delta':
-        reply.text += this.counted(part.text);
+      case 'text-end':
+        this.addWords('text', part);
         break;
       case 'reasoning-start':
-        reply.reasoning.push({ text: '', metadata: part.providerMetadata });
-        break;
       case 'reasoning-delta':
-        if (!thought) break;
-        thought.text += this.counted(part.text);
-        thought.metadata = part.providerMetadata ?? thought.metadata;
+      case 'reasoning-end':
+        this.addWords('reasoning', part);
         break;
       case 'tool-input-delta':
         this.counted(part.delta);
         break;
-      case 'tool-call': {
-        const { toolCallId: id, toolName: name, providerMetadata: metadata } = part;
-        const input: unknown = this.wholeInputs ? part.input : codeInput(part.input);
-        reply.toolCalls.push({ id, name, input, metadata });
+      case 'tool-call':
+        this.addCall(part);
         break;
-      }
       case 'finish-step':
         this.finish = part;
         break;
@@ -50,24 +58,57 @@ export class ReplyBuilder {
     }
   }
 
-  build(): ModelReply {
-    const { finish } = this;
-    if (!finish?.rawFinishReason || finish.finishReason === 'error') {
+  build(): Omit<ModelReply, 'origin'> {
+    const { finish, toolCalls } = this;
+    // The Responses API gives a reason of its own only for a reply that is incomplete.
+    const hasEnded =
+      finish?.rawFinishReason ?? /^(stop|tool-calls)$/.test(finish?.finishReason ?? '');
+    if (!finish || !hasEnded || finish.finishReason === 'error') {
       throw new Error('the reply broke off before its end');
     }
-    const { inputTokens, outputTokens } = finish.usage;
-    return { ...this.reply, ending: this.endingOf(finish), inputTokens, outputTokens };
+    const text = this.content.map((part) => (part.type === 'text' ? part.text : '')).join('');
+    // Anthropic refuses a blank block, although it may write one.
+    const content = this.content.filter(
+      (part) => part.type !== 'text' || part.text.trim() || part.providerOptions,
+    );
+    const usage = usageOf(finish.usage, this.terms.prices);
+    return { text, toolCalls, content, usage, ending: this.endingOf(finish) };
   }
 
-  private endingOf({ finishReason, rawFinishReason, usage }: Finish): ModelReply['ending'] {
+  private addWords(type: Words['type'], part: StreamPart<`${Words['type']}-${Stage}`>): void {
+    const key = `${type} ${part.id}`;
+    let words = this.open.get(key);
+    if (!words) {
+      words = { type, text: '' };
+      this.open.set(key, words);
+      this.content.push(words);
+    }
+    if ('text' in part) words.text += this.counted(part.text);
+    const metadata = (type === 'reasoning' && this.reasoningField) || part.providerMetadata;
+    if (metadata) words.providerOptions = metadata;
+    if (part.type.endsWith('-end')) this.open.delete(key);
+  }
+
+  private addCall(call: StreamPart<'tool-call'>): void {
+    const { toolCallId, toolName, providerMetadata: providerOptions } = call;
+    // Some servers give every call the same id, and each needs its own result.
+    const isTaken = this.toolCalls.some(({ id }) => id === toolCallId);
+    const id = isTaken ? `${toolCallId}_${this.toolCalls.length}` : toolCallId;
+    const input: unknown = this.terms.wholeInputs ? call.input : codeInput(call.input);
+    this.toolCalls.push({ id, name: toolName, input });
+    this.content.push({ type: 'tool-call', toolCallId: id, toolName, input, providerOptions });
+  }
+
+  private endingOf(finish: StreamPart<'finish-step'>): ModelReply['ending'] {
+    const { finishReason, rawFinishReason = '', usage } = finish;
+    if (rawFinishReason === 'model_context_window_exceeded') return 'out_of_context';
     // vLLM can report `tool_calls` for a call that the limit cut short.
-    const usedEveryToken = (usage.outputTokens ?? 0) >= this.maxOutputTokens;
+    const usedEveryToken = (usage.outputTokens ?? 0) >= this.terms.outputTokens;
     if (finishReason === 'length' || usedEveryToken) return 'cut_off';
     if (finishReason === 'content-filter') return 'refused';
     if (rawFinishReason === 'pause_turn') return 'paused';
     // DeepSeek and vLLM end a reply this way when the server itself gave up on it.
-    if (/^(abort|insufficient_system_resource)$/.test(rawFinishReason ?? '')) return 'cut_off';
-    return 'complete';
+    return /^(abort|insufficient_system_resource)$/.test(rawFinishReason) ? 'cut_off' : 'complete';
   }
 
   private counted(text: string): string {
@@ -78,9 +119,9 @@ export class ReplyBuilder {
 
 /** A reply is stored, and the rest of an input could be nested too deeply to be read back. */
 function codeInput(input: unknown): Record<string, string> {
-  const { code, language } = (input ?? {}) as Record<string, unknown>;
-  return {
-    ...(typeof code === 'string' && { code }),
-    ...(typeof language === 'string' && { language }),
-  };
+  const entries = Object.entries(Object(input) as Record<string, unknown>);
+  const kept = entries.filter(
+    ([name, value]) => (name === 'code' || name === 'language') && typeof value === 'string',
+  );
+  return Object.fromEntries(kept) as Record<string, string>;
 }

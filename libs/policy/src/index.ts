@@ -7,6 +7,7 @@ export { findIdleRules } from './idle-rules.js';
 export { leavesOf, mapLeaves } from './leaves.js';
 export { checkMaskedArguments } from './masks/masked-arguments.js';
 export { Masker } from './masks/masker.js';
+export { matchesAny } from './patterns.js';
 export { hasNarrowed, type ReadRights } from './read-rights.js';
 export { Rights, rulesOver } from './rights.js';
 export { compileRowRules } from './rows/row-condition.js';

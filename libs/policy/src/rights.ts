@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type {
   AgentConfig,
   MaskKind,
@@ -50,7 +50,7 @@ export class Rights {
   get readRights(): ReadRights {
     const [agentAllows = ['*'], ...parentsAllow] = this.agents.map(({ allow }) => allow ?? ['*']);
     const hashOf = (rule: RowRule): string =>
-      createHash('sha256').update(this.testOf(rule).fingerprint).digest('base64url');
+      hash('sha256', this.testOf(rule).fingerprint, 'base64url');
     return {
       read: [...new Set(this.roles.flatMap((role) => role.read))],
       agentAllows,
@@ -60,6 +60,13 @@ export class Rights {
       unmaskable: this.roles.flatMap((role) => role.unmaskable),
       grants: this.roles.map(({ read, rows }) => ({ read, rows: rows.map(hashOf) })),
     };
+  }
+
+  /** The same for callers who hold the same roles, and are shown the same fields of the same rows. */
+  get outlook(): string {
+    const { masks, textMasks, grants = [] } = this.readRights;
+    const roles = this.roles.map(({ name }, place) => JSON.stringify([name, grants[place]?.rows]));
+    return hash('sha256', JSON.stringify([roles.sort(), masks, textMasks]), 'base64url');
   }
 
   /** True also for a write that needs approval. */

@@ -5,6 +5,7 @@ export { createRpcServer } from './rpc-server.js';
 export {
   type CellBinding,
   cellBindingSchema,
+  type CellEnd,
   type Interruption,
   ProxyControl,
 } from './proxy-control.js';

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
+import { cellFactSchema } from '@bx/api';
 import { BxError, messageOf, withDeadline } from '@bx/errors';
 import { readLines } from '@bx/json';
 import { traceparent } from '@bx/tracing';
@@ -25,6 +26,13 @@ export type CellBinding = z.infer<typeof cellBindingSchema>;
 const interruptionSchema = z.enum(['parked', 'retry', 'diverged']);
 /** The cell waits for a person; the platform failed under it; or its replay took another path. */
 export type Interruption = z.infer<typeof interruptionSchema>;
+
+const cellEndSchema = z.object({
+  /** It did not come again to a write that an earlier attempt had journalled. */
+  missedWrites: z.boolean(),
+  facts: z.array(cellFactSchema),
+});
+export type CellEnd = z.infer<typeof cellEndSchema>;
 
 interface Link {
   socket: Socket;
@@ -52,9 +60,9 @@ export class ProxyControl {
     return interruptionSchema.nullable().parse(reason);
   }
 
-  /** Resolves, once the cell's calls have settled, to whether it skipped a journalled write. */
-  async endCell(socketPath: string): Promise<boolean> {
-    return z.boolean().parse(await this.request('cell.end', { socketPath }, LONGEST_TIMER_MS));
+  /** Resolves, once the cell's calls have settled, to what the proxy saw of them. */
+  async endCell(socketPath: string): Promise<CellEnd> {
+    return cellEndSchema.parse(await this.request('cell.end', { socketPath }, LONGEST_TIMER_MS));
   }
 
   async closeSocket(socketPath: string): Promise<void> {

@@ -1,5 +1,5 @@
 export { driverOptions, startDriver } from './drivers.js';
-export { cutText } from './output-capture.js';
+export { cutText, endsOf } from './cut-text.js';
 export type * from './sandbox.js';
 export { DEFAULT_IMPORTS } from './allowed-imports.js';
 export { enginesOf, type SessionLimits, SessionSandbox } from './session-sandbox.js';

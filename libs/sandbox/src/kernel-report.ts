@@ -1,3 +1,4 @@
+import { kernelFactSchema } from '@bx/api';
 import { parseJson } from '@bx/json';
 import { z } from 'zod';
 import { ARTIFACT_NAME, mediaTypeOf } from './artifact-names.js';
@@ -27,6 +28,8 @@ const reportSchema = z.strictObject({
     .optional(),
   text: z.string().max(50_000).optional(),
   error: reportedFailureSchema.optional(),
+  // They only advise, so a column with an outlandish name must not cost the cell its result.
+  facts: z.array(kernelFactSchema).max(10).catch([]).optional(),
   artifacts: z
     .array(
       z.object({

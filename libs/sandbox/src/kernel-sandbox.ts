@@ -13,7 +13,7 @@ import {
   type KillReason,
   MAX_OUTPUT_BYTES,
 } from './kill-reasons.js';
-import { OutputCapture } from './output-capture.js';
+import { OutputCapture, outputOf } from './output-capture.js';
 import type {
   Execution,
   ExecutionRequest,
@@ -207,7 +207,7 @@ export class KernelSandbox implements Sandbox {
 
     const report = await this.conclude(outcome, cell, request);
     this.cell = this.task = undefined;
-    return { ...report, stdout: stdout.text(), stderr: stderr.text() };
+    return { ...report, ...outputOf(stdout, stderr, report.facts) };
   }
 
   private async conclude(

@@ -1,6 +1,7 @@
 import { expect, it } from '@jest/globals';
 import * as fc from 'fast-check';
-import { cutText, OutputCapture } from './output-capture.js';
+import { cutText } from './cut-text.js';
+import { OutputCapture } from './output-capture.js';
 
 const MARKER = 'end-of-cell-marker';
 
@@ -15,7 +16,7 @@ it('finds the end marker however the stream is split, and drops what follows it'
         for (let start = 0; start < bytes.length; start += size)
           capture.write(bytes.subarray(start, start + size));
         await capture.ended;
-        expect(capture.text()).toBe(text);
+        expect(capture.read().text).toBe(text);
       },
     ),
     { seed: 1 },
@@ -27,14 +28,14 @@ it.each([0, 1, 2, 3])('cuts a long stream between characters (shifted by %d)', (
   const padding = 'x'.repeat(shift);
   capture.write(Buffer.from(padding + '😀'.repeat(700_000) + padding));
   capture.close();
-  expect(capture.text()).toMatch(/^x*😀+\n\[… \d+ bytes cut …\]\n😀+x*$/u);
+  expect(capture.read().text).toMatch(/^x*😀+\n\[… \d+ bytes cut …\]\n😀+x*$/u);
 });
 
 it.each([400_000, 900_000, 3_000_000])('keeps %d invalid bytes within 1 MB of text', (size) => {
   const capture = new OutputCapture(MARKER);
   capture.write(Buffer.alloc(size, 0xff));
   capture.close();
-  const text = capture.text();
+  const text = capture.read().text;
   const [notice, missing] = /\n\[… (\d+) bytes cut …\]\n/.exec(text)!;
   expect(Buffer.byteLength(text)).toBeLessThanOrEqual(1_000_000);
   expect(text.length - notice.length + Number(missing)).toBe(size);

@@ -1,4 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
+import type { CellFact, Printed } from '@bx/api';
+import { cutMark } from './cut-text.js';
 
 /** Leaves room under 1 MB for the notice that output was cut. */
 const KEPT_BYTES_EACH_END = 499_900;
@@ -42,10 +44,12 @@ export class OutputCapture {
     this.end = undefined;
   }
 
-  text(): string {
+  read(): { text: string; isCut: boolean } {
     const all = Buffer.concat([...this.head, ...this.tail]);
     const isWhole = all.length === this.totalBytes;
-    if (isWhole && decodedBytes(all) <= 2 * KEPT_BYTES_EACH_END) return all.toString();
+    if (isWhole && decodedBytes(all) <= 2 * KEPT_BYTES_EACH_END) {
+      return { text: all.toString(), isCut: false };
+    }
 
     const head = fitting(all, (size) => all.subarray(0, characterStart(all, size - 1, -1)));
     const rest = all.subarray(head.length);
@@ -53,7 +57,7 @@ export class OutputCapture {
       rest.subarray(characterStart(rest, rest.length - size, 1)),
     );
     const missing = this.totalBytes - head.length - tail.length;
-    return `${head.toString()}\n[… ${missing} bytes cut …]\n${tail.toString()}`;
+    return { text: head.toString() + cutMark(missing) + tail.toString(), isCut: true };
   }
 
   /** How many bytes at the end are the first bytes of the marker. */
@@ -81,6 +85,17 @@ export class OutputCapture {
   }
 }
 
+export function outputOf(
+  stdout: OutputCapture,
+  stderr: OutputCapture,
+  facts?: CellFact[],
+): Printed & { facts?: CellFact[] } {
+  const [out, err] = [stdout.read(), stderr.read()];
+  const cut = { code: 'output_cut', printedBytes: stdout.totalBytes + stderr.totalBytes } as const;
+  const printed = { stdout: out.text, stderr: err.text };
+  return out.isCut || err.isCut ? { ...printed, facts: [...(facts ?? []), cut] } : printed;
+}
+
 /** A byte that is not UTF-8 becomes a replacement character, which takes three. */
 function decodedBytes(bytes: Buffer): number {
   return Buffer.byteLength(bytes.toString());
@@ -101,19 +116,4 @@ function characterStart(bytes: Buffer, from: number, step: 1 | -1): number {
   let index = from;
   while (Math.abs(index - from) < 3 && ((bytes[index] ?? 0) & 0xc0) === 0x80) index += step;
   return index;
-}
-
-const CUT_NOTICE = /\n\[… (\d+) bytes cut …\]\n/;
-
-/** Shortens text to its head and tail, between characters, and says how much is left out. */
-export function cutText(text: string, maxChars: number): string {
-  if (text.length <= maxChars) return text;
-  const half = Math.max(1, Math.floor(maxChars / 2) - 20);
-  const head = text.slice(0, half).replace(/\p{Cs}$/u, '');
-  const tail = text.slice(-half).replace(/^\p{Cs}/u, '');
-
-  const middle = text.slice(head.length, text.length - tail.length);
-  const [notice = '', alreadyCut = '0'] = CUT_NOTICE.exec(middle) ?? [];
-  const missing = Buffer.byteLength(middle) - Buffer.byteLength(notice) + Number(alreadyCut);
-  return `${head}\n[… ${missing} bytes cut …]\n${tail}`;
 }

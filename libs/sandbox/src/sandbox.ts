@@ -1,4 +1,4 @@
-import type { Failure, OutputStream } from '@bx/api';
+import type { CellFact, Failure, OutputStream } from '@bx/api';
 import type { Json } from '@bx/json';
 
 export interface SandboxDriver {
@@ -121,6 +121,7 @@ export interface Execution {
   value: Json;
   valueText?: string;
   error?: Failure;
+  facts?: CellFact[];
   artifacts: { name: string; mediaType: string; bytes: Buffer; summary?: string }[];
   /** What the cell set in `bx.shared`, or deleted from it. */
   shared?: Record<string, string | null>;

@@ -1,5 +1,5 @@
 import { type Agent, type List, type ListQuery, pageOf } from '@bx/api';
-import { type Operation, PublishedCatalogs } from '@bx/catalog';
+import { LearnedFields, type Operation, PublishedCatalogs } from '@bx/catalog';
 import type { AgentConfig, TenantConfig } from '@bx/config';
 import { BxError, didYouMean } from '@bx/errors';
 import type { Platform } from '@bx/platform';
@@ -10,9 +10,11 @@ import { CatalogViews } from './catalog-views.js';
 export class AgentDirectory {
   readonly catalog = new CatalogViews(this);
   private readonly catalogs: PublishedCatalogs;
+  private readonly learned: LearnedFields;
 
   constructor(private readonly platform: Platform) {
     this.catalogs = new PublishedCatalogs(platform.db);
+    this.learned = new LearnedFields(platform.db);
   }
 
   list(caller: Caller, page: ListQuery): List<Agent> {
@@ -46,12 +48,18 @@ export class AgentDirectory {
     return this.catalogs.operationsOf(tenant);
   }
 
+  /** With the fields that the caller's roles have met in replies. */
   async usableOperations(caller: Caller, agent?: string): Promise<Operation[]> {
     const rights = this.rightsOf(caller, agent);
-    return (await this.operationsOf(caller)).filter((operation) => rights.mayUse(operation));
+    const usable = (await this.operationsOf(caller)).filter((one) => rights.mayUse(one));
+    return this.withLearned(caller, usable);
   }
 
-  private tenantOf({ tenant }: Caller): TenantConfig {
+  withLearned(caller: Caller, operations: Operation[]): Promise<Operation[]> {
+    return this.learned.addTo(caller.tenant, this.rightsOf(caller), operations);
+  }
+
+  tenantOf({ tenant }: Caller): TenantConfig {
     const config = this.platform.config.tenants.get(tenant);
     if (!config) throw new BxError('unauthorized', `The tenant "${tenant}" is not configured.`);
     return config;

@@ -5,6 +5,7 @@ import { type Caller, canAudit, explainAccess, type Rights } from '@bx/policy';
 
 interface Source {
   operationsOf(caller: Caller): Promise<Operation[]>;
+  withLearned(caller: Caller, operations: Operation[]): Promise<Operation[]>;
   rightsOf(caller: Caller, agent?: string): Rights;
   roleNames(caller: Caller): string[];
 }
@@ -52,7 +53,8 @@ export class CatalogViews {
     const viewer = role === undefined ? caller : this.holding(caller, role);
     const rights = this.source.rightsOf(viewer, agent);
     const all = await this.source.operationsOf(caller);
-    return { rights, operations: all.filter((one) => withDenied || rights.mayUse(one)) };
+    const shown = all.filter((one) => withDenied || rights.mayUse(one));
+    return { rights, operations: await this.source.withLearned(viewer, shown) };
   }
 
   private holding(caller: Caller, list: string): Caller {

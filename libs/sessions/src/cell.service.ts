@@ -75,6 +75,12 @@ export class CellService {
     return this.present(caller, await this.find(caller, id));
   }
 
+  /** For a run's own use: an action that was skipped has no cell. */
+  async getIfAny(caller: Caller, id: string): Promise<Cell | undefined> {
+    const row = await cells.find(this.sql(caller), id);
+    return row && this.present(caller, row);
+  }
+
   async listOfRun(caller: Caller, runId: string): Promise<Cell[]> {
     const rows = await cells.listOfRun(this.sql(caller), runId);
     return Promise.all(rows.map((row) => this.present(caller, row)));

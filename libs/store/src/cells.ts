@@ -179,5 +179,5 @@ export function present(row: CellRow, changes: Cell['changes']): Cell {
   const { id, sessionId, runId, language, code, waiting } = row;
   const result = row.result ?? { ...emptyResult(), ...row.progress };
   const cell = { id, sessionId, runId: runId ?? undefined, status: statusOf(row), language, code };
-  return { ...cell, ...result, approvalId: waiting?.id, changes };
+  return { ...cell, facts: [], ...result, approvalId: waiting?.id, changes };
 }

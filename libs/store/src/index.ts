@@ -8,6 +8,7 @@ export * as cells from './cells.js';
 export { Database, isOutage, type Sql } from './database.js';
 export * as idempotencyKeys from './idempotency-keys.js';
 export * as keys from './keys.js';
+export * as learnedFields from './learned-fields.js';
 export { checkSchema, migrate } from './migrate.js';
 export { Lookups } from './lookups.js';
 export * as runLeases from './run-leases.js';

@@ -6,6 +6,7 @@ import {
   type RunSummary,
   type Status,
   type Usage,
+  type WarningCode,
 } from '@bx/api';
 import { traceparent } from '@bx/tracing';
 import { sessionIsBlocked } from './cells.js';
@@ -21,6 +22,7 @@ export interface Progress {
   figures?: Figure[];
   error?: Failure;
   warnings: string[];
+  warningCodes?: WarningCode[];
   steps: number;
   usage: Usage;
   /** Tokens spent as far as the budget knows, estimated where the server reports none. */
@@ -39,6 +41,7 @@ export interface Progress {
 const NO_PROGRESS: Progress = {
   started: false,
   warnings: [],
+  warningCodes: [],
   steps: 0,
   usage: { inputTokens: 0, outputTokens: 0 },
   budgetedTokens: 0,
@@ -187,10 +190,11 @@ export async function requestCancel(sql: Sql, id: string): Promise<void> {
 /** Removes everything in a run that could quote business data, and returns what is left. */
 export async function scrub(sql: Sql, run: RunRow, notice: string): Promise<RunRow> {
   const { plan, answer, output, figures, error, ...counts } = run.progress;
-  const progress = {
+  const progress: Progress = {
     ...counts,
     error: error && { code: error.code, message: notice },
     warnings: [notice],
+    warningCodes: ['erased'],
   };
   const terms = { script: run.terms.script && { ...run.terms.script, arguments: {} } };
   await sql.query(
@@ -202,11 +206,12 @@ export async function scrub(sql: Sql, run: RunRow, notice: string): Promise<RunR
 
 export function present(row: RunRow): RunSummary {
   const { id, sessionId, agent, subject, goal, status, dryRun, parent } = row;
-  const { plan, answer, output, figures = [], error, warnings, steps, usage } = row.progress;
+  const { plan, answer, output, figures = [], error, steps, usage } = row.progress;
+  const { warnings, warningCodes } = row.progress;
   const { script } = row.terms;
   return {
     ...{ id, sessionId, agent, subject, goal, status, dryRun },
-    ...{ plan, answer, output, figures, error, warnings, steps, usage },
+    ...{ plan, answer, output, figures, error, warnings, warningCodes, steps, usage },
     parent: parent ? { ...parent, runId: parent.runId ?? undefined } : undefined,
     script: script && { name: script.name, version: script.version },
     createdAt: row.createdAt.toISOString(),

@@ -8,6 +8,7 @@ from typing import Any
 
 import bx
 
+from bx_kernel.facts import missing_field
 from bx_kernel.hints import find_hints
 from bx_kernel.involved import involved_values
 
@@ -21,6 +22,7 @@ Location = tuple[FrameType, int]
 def describe_failure(
     error: BaseException, filename: str, namespace: dict[str, Any], lost: dict[str, str]
 ) -> dict[str, Any]:
+    """The `error` and the `facts` of a cell's report."""
     locations = user_locations(error)
     is_explained = explain_loss(error, lost)
     message = summarise(error)
@@ -34,15 +36,17 @@ def describe_failure(
     own_lines = [line for frame, line in locations if frame.f_code.co_filename == filename]
     if own_lines:
         report["line"] = own_lines[-1]
+    facts: list[dict[str, Any]] = []
     if is_explained:
-        return report
+        return {"error": report}
 
     # Hints inspect the user's objects, which may raise; the error itself must still be reported.
     with contextlib.suppress(Exception):
         involved = involved_values(*locations[-1]) if locations else {}
         if hints := find_hints(error, involved, namespace):
             report["hints"] = hints
-    return report
+        facts = missing_field(error, involved)
+    return {"error": report, "facts": facts}
 
 
 def explain_loss(error: BaseException, lost: dict[str, str]) -> bool:

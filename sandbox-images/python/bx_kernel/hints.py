@@ -39,7 +39,8 @@ WITHOUT_LOCKS = (
 )
 DECIMAL_AND_FLOAT = (
     "Exact amounts arrive as Decimal, which does not mix with float. Write Decimal('1.13') for "
-    "a factor, or convert with float(x) or df[column].astype(float)."
+    "a factor. Convert with float(x) or df[column].astype(float) only for statistics and charts: "
+    "a total of floats is not exact."
 )
 FRAME_TOO_LATE = re.compile(r"(\bbx\.\w+\.\w+)(\([^()]*\))\.(?:to_)?frame\(\)")
 TEXT_AND_DATE = (
@@ -65,14 +66,12 @@ def find_hints(
     hints: list[str] = []
     if isinstance(error, bx.Error):
         return hints
-    if isinstance(error, pd.errors.UndefinedVariableError):
+    if is_missing_key(error):
         hints = missing_key(wanted_names(error), involved)
     elif isinstance(error, NameError):
         hints = undefined_name(error.name or "", namespace)
     elif isinstance(error, AttributeError):
         hints = missing_attribute(error, involved)
-    elif isinstance(error, KeyError) or type(error).__name__ == "ColumnNotFoundError":
-        hints = missing_key(wanted_names(error), involved)
     elif isinstance(error, ImportError) and "pyarrow" in str(error):
         hints = [WITHOUT_PYARROW]
     elif getattr(error, "sqlite_errorname", "") == "SQLITE_PERM":
@@ -95,6 +94,11 @@ def find_hints(
         shapes = (describe_shape(name, value) for name, value in involved.items())
         hints = [shape for shape in shapes if shape][:MAX_VARIABLES]
     return [hint[:MAX_HINT_CHARS] for hint in hints]
+
+
+def is_missing_key(error: BaseException) -> bool:
+    is_from_polars = type(error).__name__ == "ColumnNotFoundError"
+    return is_from_polars or isinstance(error, KeyError | pd.errors.UndefinedVariableError)
 
 
 def mixes_decimals(error: TypeError, involved: dict[str, Any]) -> bool:

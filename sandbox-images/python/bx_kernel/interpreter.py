@@ -12,6 +12,7 @@ from bx import _artifacts
 
 from bx_kernel import figures
 from bx_kernel.display import display, keep_table
+from bx_kernel.facts import numbers_as_text
 from bx_kernel.failures import describe_failure
 from bx_kernel.syntax import CellSyntaxError, parse_cell, source_lines
 from bx_kernel.values import report_value
@@ -43,8 +44,11 @@ class Interpreter:
             keep_table(value)
         except BaseException as error:
             if not (isinstance(error, SystemExit) and error.code in (None, 0)):
-                report["error"] = describe_failure(error, filename, self.namespace, self.lost)
+                report.update(describe_failure(error, filename, self.namespace, self.lost))
+                figures.discard_if_spoilt(error)
         self.lost = {name: why for name, why in self.lost.items() if name not in self.namespace}
+        if facts := report.pop("facts", []) + numbers_as_text(tree, self.namespace):
+            report["facts"] = facts
         figures.finish()
         report["artifacts"] = _artifacts.take()
         return report

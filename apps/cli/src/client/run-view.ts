@@ -65,7 +65,9 @@ function showEnd(run: RunSummary, streamed: string): void {
   if (answer && !script && streamed.trim() !== answer) print(`\n${plain(answer)}`);
   if (error) print(`\n${styled('red', describeFailure(error))}`);
 
-  const tokens = `${usage.inputTokens} tokens in, ${usage.outputTokens} out`;
+  const cached = usage.cachedInputTokens ? ` (${usage.cachedInputTokens} cached)` : '';
+  const cost = usage.cost === undefined ? '' : `, costing ${usage.cost}`;
+  const tokens = `${usage.inputTokens} tokens in${cached}, ${usage.outputTokens} out${cost}`;
   const effort = script ? 'with no model' : `after ${steps} model turns; ${tokens}`;
   print(styled('dim', `\nRun ${status} ${effort}. Session ${sessionId}\nRun id ${id}`));
 }

@@ -45,7 +45,7 @@ export async function followRun(client: BxClient, wanted: NewRun, view?: RunView
 }
 
 /** Ctrl-C cancels the run. */
-async function follow(client: BxClient, id: string, view?: RunView): Promise<Run> {
+export async function follow(client: BxClient, id: string, view?: RunView): Promise<Run> {
   const cancel = (): void => void client.cancelRun(id).catch(() => undefined);
   process.once('SIGINT', cancel);
   try {

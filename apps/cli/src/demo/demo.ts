@@ -41,7 +41,7 @@ export async function demo(options: DemoOptions): Promise<void> {
     const port = options.port ?? ((await isFree(env.BX_PORT)) ? env.BX_PORT : 0);
     const url = await startAllRoles(lifetime, config, dataDir, { ...env, BX_PORT: port });
 
-    const model = config.initial.models.get('default')?.model;
+    const model = config.initial.models.get('default');
     const [analyst, admin] = [
       new BxClient(url, secrets.ANA_KEY),
       new BxClient(url, secrets.BO_KEY),
@@ -75,9 +75,11 @@ function explainModels(): void {
   print(
     indented(`# Any OpenAI-compatible server, such as Ollama, vLLM or llama.cpp:
 BX_MODEL_URL=http://localhost:11434/v1 BX_MODEL=qwen3-coder npm start
-# Anthropic:
+# A provider: openai, azure, anthropic, google, bedrock or deepseek:
 BX_MODEL_PROVIDER=anthropic BX_MODEL=claude-sonnet-4-5 BX_MODEL_KEY=… npm start
-# Add BX_MODEL_KEY if the server needs a key, and BX_MODEL_ACTIONS=fence if it has no tool calls.`),
+# Add BX_MODEL_KEY if the server needs a key, and BX_MODEL_ACTIONS=fence if it has no tool calls.
+# Or a small open model on this machine, with no key:
+npm start -- --model local`),
   );
 }
 

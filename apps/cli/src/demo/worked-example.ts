@@ -2,17 +2,19 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AuditRecord } from '@bx/api';
 import type { BxClient } from '@bx/client';
-import { PACKAGE_ROOT } from '@bx/config';
+import { type ModelConfig, PACKAGE_ROOT } from '@bx/config';
 import { describeVerification } from '../client/audit.js';
-import { printCode, printOutcome } from '../client/cell-view.js';
 import { RunView } from '../client/run-view.js';
-import { followRun } from '../client/run.js';
+import { follow, followRun } from '../client/run.js';
 import { heading, indented, print, styled, table } from '../terminal.js';
 
 export const EXAMPLE_DIR = join(PACKAGE_ROOT, 'examples/low-margin-orders');
 
 const AGENT = 'buyer';
+const SCRIPT = 'low-margin-orders';
 const GOAL = 'Find the riskiest low-margin pending orders of the last 90 days.';
+/** The usual goal takes three tables and a formula, which is beyond a small model. */
+const SMALL_MODELS_GOAL = 'Which warehouse holds the most units on hand in total, and how many?';
 
 interface Result {
   sessionId: string;
@@ -23,11 +25,12 @@ interface Result {
 export async function showExample(
   analyst: BxClient,
   admin: BxClient,
-  model?: string,
+  model?: ModelConfig,
 ): Promise<boolean> {
+  const goal = model?.coaching ? SMALL_MODELS_GOAL : GOAL;
   heading('Goal');
-  print(indented(GOAL));
-  const { sessionId, answer } = model ? await askModel(analyst, model) : await runScript(analyst);
+  print(indented(goal));
+  const { sessionId, answer } = await (model ? askModel(analyst, model, goal) : runScript(analyst));
 
   const calls = await admin.audit({ sessionId, kind: 'call' });
   const masked = new Set(calls.flatMap(({ detail }) => (detail.masked ?? []) as string[]));
@@ -50,9 +53,9 @@ export async function showExample(
   return answer !== undefined && verification.ok;
 }
 
-function askModel(client: BxClient, model: string): Promise<Result> {
+function askModel(client: BxClient, { model }: ModelConfig, goal: string): Promise<Result> {
   print(styled('dim', `\nThe model ${model} writes the code.`));
-  return followRun(client, { agent: AGENT, goal: GOAL }, new RunView());
+  return followRun(client, { agent: AGENT, goal }, new RunView());
 }
 
 async function runScript(client: BxClient): Promise<Result> {
@@ -60,12 +63,14 @@ async function runScript(client: BxClient): Promise<Result> {
     "No model is configured, so this runs the example's saved script, not a model's code.";
   print(styled('yellow', `\n${notice}\nIt goes through the same queue, sandbox and proxy.`));
   const code = readFileSync(join(EXAMPLE_DIR, 'script.py'), 'utf8');
-  printCode(code);
 
-  const session = await client.createSession(AGENT);
-  const { valueText, ...cell } = await client.execute(session.id, code);
-  printOutcome(cell);
-  return { sessionId: session.id, answer: valueText };
+  const isSaved = (await client.scripts()).some(({ name }) => name === SCRIPT);
+  if (!isSaved || (await client.getScript(SCRIPT)).cells[0]?.code !== code) {
+    await client.saveScript({ name: SCRIPT, description: GOAL, agent: AGENT, cells: [{ code }] });
+  }
+  const { id } = await client.runScript(SCRIPT, {}, { wait: false });
+  const { sessionId, output } = await follow(client, id, new RunView());
+  return { sessionId, answer: typeof output === 'string' ? output : undefined };
 }
 
 function describeCall({ subject, operation, outcome, detail, payload }: AuditRecord): string[] {

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { connect } from 'node:net';
+import { tryModel } from '@bx/agent';
 import type { Operation } from '@bx/catalog';
 import type { Config, ConnectorConfig, Environment, ModelConfig, TenantConfig } from '@bx/config';
 import { loadConnector } from '@bx/connectors';
 import { BxError, messageOf } from '@bx/errors';
 import { findProgram, REDIS_PROGRAMS } from '@bx/local';
-import { serverOf } from '@bx/model';
 import { compileRowRules, findIdleRules } from '@bx/policy';
 import { RedisLink } from '@bx/queue';
 import { driverOptions, type Sandbox, startDriver } from '@bx/sandbox';
@@ -101,7 +101,16 @@ export async function redis(url: string | undefined): Promise<Verdict> {
 }
 
 export async function model(config: ModelConfig): Promise<Verdict> {
-  return { detail: `${await reach(serverOf(config))} ${config.model} itself was not tried.` };
+  const signal = AbortSignal.timeout(2 * config.timeoutMs);
+  await tryModel({ ...config, retries: Math.min(config.retries, 1) }, signal).catch(
+    (cause: unknown) => {
+      if (!signal.aborted) throw cause;
+      throw new Error(`Two turns took over ${config.timeoutMs / 500} s. Raise timeoutMs.`, {
+        cause,
+      });
+    },
+  );
+  return { detail: `${config.model} asked to run code, and answered when given its output.` };
 }
 
 export async function connector(

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Operation } from '@bx/catalog';
-import { type Config, loadConfig, readEnvironment } from '@bx/config';
+import { type Config, loadConfig, modelFromEnvironment, readEnvironment } from '@bx/config';
 import { messageOf } from '@bx/errors';
 import { indented, print, printJson, styled } from '../terminal.js';
 import * as checks from './doctor-checks.js';
@@ -48,6 +48,9 @@ export async function doctor(options: { config?: string; json?: boolean }): Prom
   await examine('Redis', () => checks.redis(env.REDIS_URL));
   for (const [name, model] of config?.models ?? []) {
     await examine(`Model ${name}`, () => checks.model(model));
+  }
+  if (!config && (process.env.BX_MODEL || process.env.BX_MODEL_URL)) {
+    await examine('Model default', () => checks.model(modelFromEnvironment(process.env)!));
   }
   for (const [tenant, settings] of config?.tenants ?? []) {
     const catalogs: Operation[][] = [];

@@ -21,6 +21,7 @@ export async function startLocalModel(
     model,
     apiKey,
     actions: 'fence',
+    coaching: true,
     temperature: 0,
     contextTokens: LLAMA_CONTEXT_TOKENS,
     maxOutputTokens: 700,

@@ -7,6 +7,7 @@ import { Prose } from '../ui/text.js';
 import { ArtifactPart } from './artifact-part.js';
 import { CellPart } from './cell-part.js';
 import classes from './cell.module.css';
+import { FactNotes } from './fact-notes.js';
 import { Marked } from './marked.js';
 import { isOpen } from './progress.js';
 import { ResultTable } from './result-table.js';
@@ -37,6 +38,7 @@ export function Output({ cell, printed, mark }: Props): ReactNode {
           {notice}
         </Alert>
       ))}
+      <FactNotes facts={cell.facts} />
       {(['stdout', 'stderr'] as const).map(
         (stream) =>
           textOf(stream) && (

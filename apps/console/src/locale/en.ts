@@ -148,6 +148,9 @@ export const en = {
   },
 
   run: {
+    cachedTokens: 'Of these, cached',
+    cost: 'Cost',
+    savedScript: 'Saved script',
     title: 'Run {{id}}',
     timeline: 'Timeline',
     plan: 'Plan',
@@ -195,6 +198,10 @@ export const en = {
     download: 'Download {{name}}',
     errorAt: '{{code}} at line {{line}}',
     traceback: 'Traceback',
+    numbersAsText: '{{field}} in {{source}} holds numbers as text.',
+    listScoped:
+      "{{operation}} gave only the rows that the requester's role may see: {{rows, number}}.",
+    listFirst: '{{operation}} gave only its first rows: {{rows, number}}.',
     calls_one: '{{count, number}} call',
     calls_other: '{{count, number}} calls',
     firstCalls: 'First {{count, number}} calls',

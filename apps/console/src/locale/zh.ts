@@ -152,6 +152,9 @@ export const zh: Translation<typeof en> = {
   },
 
   run: {
+    cachedTokens: '其中来自缓存',
+    cost: '费用',
+    savedScript: '已保存的脚本',
     title: '运行 {{id}}',
     timeline: '时间线',
     plan: '计划',
@@ -190,6 +193,9 @@ export const zh: Translation<typeof en> = {
     stop: '停止',
     stdout: '输出',
     stderr: '标准错误',
+    numbersAsText: '{{source}} 中的 {{field}} 以文本形式保存数字。',
+    listScoped: '{{operation}} 只返回了请求者的角色可见的 {{rows, number}} 行。',
+    listFirst: '{{operation}} 只返回了前 {{rows, number}} 行。',
     value: '返回值',
     table: '表格',
     tableCut:

@@ -1,4 +1,4 @@
-import { type RunEvent, UNTRACED_WARNING } from '@bx/api';
+import type { RunEvent } from '@bx/api';
 import { expect, it } from '@jest/globals';
 import { apartFromFigures, draftOf, narrate, SILENCE } from './narration.js';
 
@@ -23,7 +23,10 @@ it('has no draft once the words have led to a cell or were sent back', () => {
 });
 
 it('leaves the warning about untraced figures to the answer', () => {
-  expect(apartFromFigures(['It was cut.', `${UNTRACED_WARNING}: 87.3%.`])).toEqual(['It was cut.']);
+  const warnings = ['It was cut.', '87.3% is in no output.'];
+  expect(
+    apartFromFigures({ warnings, warningCodes: ['prompt_truncated', 'untraced_figures'] }),
+  ).toEqual(['It was cut.']);
 });
 
 it('shows output once when a resumed cell prints it again', () => {

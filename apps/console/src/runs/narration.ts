@@ -1,4 +1,4 @@
-import type { Printed, RunEvent, UNTRACED_WARNING } from '@bx/api';
+import type { Printed, Run, RunEvent } from '@bx/api';
 import { NOTHING_PRINTED, withOutput } from '../cells/progress.js';
 
 /** What a run's events tell beyond the run itself: the model's words, and output as it comes. */
@@ -44,12 +44,9 @@ export function narrate(told: Narration, event: RunEvent): Narration {
   }
 }
 
-/** The type holds it to the server's words, without bundling the API's schemas. */
-const UNTRACED: typeof UNTRACED_WARNING = "These figures are in no cell's output, nor in the goal";
-
 /** The answer names its own untraced figures, in the reader's language. */
-export function apartFromFigures(warnings: string[]): string[] {
-  return warnings.filter((warning) => !warning.startsWith(UNTRACED));
+export function apartFromFigures(run: Pick<Run, 'warnings' | 'warningCodes'>): string[] {
+  return run.warnings.filter((_text, place) => run.warningCodes?.[place] !== 'untraced_figures');
 }
 
 /** The words of the step that the model is on, unless they have already led to something. */

@@ -25,6 +25,7 @@ export default function RunPage(): ReactNode {
   const badge = known && (
     <Group gap={6} role="status">
       <Status of={known.status} />
+      {known.script && <Tag>{t('run.savedScript')}</Tag>}
       {known.dryRun && <Tag>{t('status.dry_run')}</Tag>}
     </Group>
   );
@@ -76,7 +77,9 @@ function Details({ run }: { run: Run }): ReactNode {
             ],
             [t('run.turns'), count(run.steps)],
             [t('common.inputTokens'), count(usage.inputTokens)],
+            [t('run.cachedTokens'), usage.cachedInputTokens && count(usage.cachedInputTokens)],
             [t('common.outputTokens'), count(usage.outputTokens)],
+            [t('run.cost'), usage.cost?.toPrecision(3)],
           ]}
         />
       </Panel>

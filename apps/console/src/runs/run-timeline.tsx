@@ -31,7 +31,7 @@ import { useNarration } from './use-run.js';
 export function RunTimeline({ run }: { run: Run }): ReactNode {
   const { t } = useTranslation();
   const narration = useNarration(run);
-  const { cells, plan, error, warnings } = run;
+  const { cells, plan, error } = run;
   const stepOf = (cell?: Cell): number => (cell && narration.stepByCell[cell.id]) ?? -1;
   const isThinking = isOpen(run.status) && !cells.some(({ status }) => isOpen(status));
 
@@ -67,7 +67,7 @@ export function RunTimeline({ run }: { run: Run }): ReactNode {
         );
       })}
       <Returned narration={narration} after={stepOf(cells.at(-1))} before={Infinity} />
-      {apartFromFigures(warnings).map((warning, place) => (
+      {apartFromFigures(run).map((warning, place) => (
         <Moment key={place} icon={IconAlertTriangle}>
           <Alert color="yellow" role="note" py="xs">
             {warning}

@@ -1,67 +1,93 @@
+import { estimateTokens } from '@bx/model';
 import { cutText } from '@bx/sandbox';
-import type { Turn } from '../conversation.js';
-import { writesIn } from '../observation.js';
-import { estimateTokens } from '../token-use.js';
+import { stepsAt, type Turn } from '../conversation.js';
+import { standingNews } from '../prompt/briefing.js';
 
 const SAID_CHARS = 600;
 const STEP_CHARS = 300;
+/** Shares of the room. They leave some free, so that the next turn need not compact again. */
+const LATEST_SHARE = 0.5;
+const RECENT_SHARE = 0.3;
+const EXTRACTS_SHARE = 0.2;
 
 /** What is kept longest comes first. A forgotten write might be made again. */
 const KEEPING_ORDER = ['writes', 'files', 'said', 'step'] as const;
 
 interface Note {
-  kind: (typeof KEEPING_ORDER)[number];
-  text: string;
+  kind: (typeof KEEPING_ORDER)[number] | 'goal';
+  whole: string;
+  extract: string;
 }
 
 /**
- * Shortens the first `count` turns to about `maxTokens`. It only quotes, so unlike a model's
+ * The conversation as one text, well within `room` tokens. It only quotes, so unlike a model's
  * summary it costs no turn and cannot change a figure. The current goal is always kept whole.
  */
-export function digest(turns: Turn[], count: number, maxTokens: number): string {
-  const goalAt = turns.findLastIndex(({ kind }) => kind === 'goal');
-  const goal = turns[goalAt];
-  const notes = turns
-    .slice(0, count)
-    .flatMap((turn, index) => (index === goalAt ? [] : notesOn(turn, turns[index - 1])));
+export function digest(turns: Turn[], room: number): string {
+  const notes = turns.flatMap((_turn, index) => notesOn(turns, index));
+  const kept = new Map<Note, string>();
+  const costOf = (text: string): number => estimateTokens(JSON.stringify(text));
 
-  const kept = new Set<Note>();
   let tokens = 0;
+  for (const note of notes.toReversed()) {
+    if (note.kind === 'goal' || note.kind === 'writes') continue;
+    const share = tokens === 0 ? LATEST_SHARE : RECENT_SHARE;
+    if ((tokens += costOf(note.whole)) > room * share) break;
+    kept.set(note, note.whole);
+  }
+  tokens = 0;
   for (const kind of KEEPING_ORDER) {
-    for (const note of notes.filter((one) => one.kind === kind).toReversed()) {
-      const cost = estimateTokens(note.text);
-      if (tokens + cost > maxTokens) continue;
-      tokens += cost;
-      kept.add(note);
+    for (const note of notes.filter((one) => one.kind === kind && !kept.has(one)).toReversed()) {
+      if (tokens + costOf(note.extract) > room * EXTRACTS_SHARE) continue;
+      tokens += costOf(note.extract);
+      kept.set(note, note.extract);
     }
   }
 
-  const lost = notes.filter((note) => !kept.has(note));
+  const lost = notes.filter((note) => note.kind !== 'goal' && !kept.has(note));
   return [
     `The conversation so far was shortened to fit.${lost.length > 0 ? ` ${lost.length} parts are left out.` : ''}`,
     lost.some(({ kind }) => kind === 'writes') &&
       'Some of them made writes. Read the current state before you write again.',
-    ...notes.filter((note) => kept.has(note)).map(({ text }) => text),
-    goalAt < count && goal?.kind === 'goal' && `The current goal:\n${goal.text}`,
+    ...standingNews(turns),
+    ...notes.map((note) => (note.kind === 'goal' ? note.whole : kept.get(note))),
   ]
     .filter(Boolean)
     .join('\n\n');
 }
 
-function notesOn(turn: Turn, before: Turn | undefined): Note[] {
-  if (turn.kind === 'goal') return [said('An earlier goal', turn.text)];
-  if (turn.kind === 'files') return [{ kind: 'files', text: turn.text }];
-  if (turn.kind === 'reply' && turn.actions.length === 0) return [said('You answered', turn.text)];
-  if (turn.kind !== 'observations' || before?.kind !== 'reply') return [];
+function notesOn(turns: Turn[], index: number): Note[] {
+  const turn = turns[index]!;
+  const isLastOf = (...kinds: Turn['kind'][]): boolean =>
+    turns.findLastIndex(({ kind }) => kinds.includes(kind)) === index;
 
-  return before.actions.flatMap(({ code }, place): Note[] => {
-    const observed = turn.texts[place] ?? '';
-    const writes = writesIn(observed);
-    const text = `You ran:\n${cutText(code, STEP_CHARS)}\n${cutText(observed, STEP_CHARS)}`;
-    return [{ kind: 'step', text }, ...(writes ? [{ kind: 'writes', text: writes } as const] : [])];
+  if (turn.kind === 'goal') {
+    if (!isLastOf('goal')) return [said('An earlier goal', turn.text)];
+    return [unabridged('goal', `The current goal:\n${turn.text}`)];
+  }
+  if (turn.kind === 'files') return [unabridged('files', turn.text)];
+  if (turn.kind === 'correction' && isLastOf('goal', 'reply', 'correction')) {
+    return [said('You were then told', turn.text)];
+  }
+  if (turn.kind === 'reply' && turn.actions.length === 0) return [said('You answered', turn.text)];
+
+  return stepsAt(turns, index).flatMap(({ action: { code }, seen }): Note[] => {
+    if (!seen) return [];
+    const ran = (chars: number): string =>
+      `You ran:\n${cutText(code, chars)}\n${cutText(seen.text, chars)}`;
+    const step = { kind: 'step', whole: ran(Infinity), extract: ran(STEP_CHARS) } as const;
+    return seen.writes ? [step, unabridged('writes', seen.writes)] : [step];
   });
 }
 
 function said(label: string, text: string): Note {
-  return { kind: 'said', text: `${label}: ${cutText(text, SAID_CHARS)}` };
+  return {
+    kind: 'said',
+    whole: `${label}: ${text}`,
+    extract: `${label}: ${cutText(text, SAID_CHARS)}`,
+  };
+}
+
+function unabridged(kind: Note['kind'], text: string): Note {
+  return { kind, whole: text, extract: text };
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { MAX_CODE_CHARS } from '@bx/api';
 import { isJsonObject } from '@bx/json';
-import type { ModelReply } from '@bx/model';
+import type { ModelReply, ReplyPart, ToolCall } from '@bx/model';
 import { type Acting, defaultLanguage, howToAct, languageTagged } from '../code-tool.js';
 import { type Action, type ReplyTurn, sinceGoal, type Turn } from '../conversation.js';
 import { findCodeBlocks } from './code-blocks.js';
@@ -18,7 +18,7 @@ export type Meaning =
 /** Decides what a reply asks for. Nothing in its reasoning, or in a reply cut short, is run. */
 export function interpretReply(reply: ModelReply, acting: Acting, turns: Turn[]): Meaning {
   const { mode, languages, toolName } = acting;
-  if (reply.ending === 'cut_off') {
+  if (reply.ending === 'cut_off' || reply.ending === 'out_of_context') {
     return unusable(
       'was cut off at the output limit (maxOutputTokens)',
       'Your reply was cut off at the length limit, so none of it ran. Reply again, more briefly.',
@@ -27,19 +27,15 @@ export function interpretReply(reply: ModelReply, acting: Acting, turns: Turn[])
   const text = withoutReasoning(reply.text).trim();
 
   if (reply.toolCalls.length > 0) {
-    const actions = limited(withUniqueIds(reply.toolCalls).map((call) => toAction(call, acting)));
-    return {
-      kind: 'act',
-      lead: text,
-      turn: { kind: 'reply', text, reasoning: reply.reasoning, actions },
-    };
+    const actions = limited(reply.toolCalls.map((call) => toAction(call, acting)));
+    return { kind: 'act', lead: text, turn: turnOf(reply, text, actions) };
   }
   if (reply.ending === 'paused') return unusable('paused without acting', 'Continue.');
 
   const blocks = mode === 'fence' ? findCodeBlocks(text, languages) : undefined;
   if (blocks?.cells.length && blocks.cells.every(({ code }) => holdsOnlyComments(code))) {
     // Some models end every reply with a block, even one that says "no code needed".
-    if (blocks.lead && hasRunCell(turns)) return answer(blocks.lead);
+    if (blocks.lead && hasRunCell(turns)) return answer(reply, blocks.lead);
     return unusable(
       'held a block with only comments',
       'That block has nothing to run. Write code, or give the answer in words, with no block.',
@@ -47,11 +43,7 @@ export function interpretReply(reply: ModelReply, acting: Acting, turns: Turn[])
   }
   if (blocks?.cells.length) {
     const actions = limited(blocks.cells.map((cell) => ({ ...cell, cellId: randomUUID() })));
-    return {
-      kind: 'act',
-      lead: blocks.lead,
-      turn: { kind: 'reply', text: blocks.throughCode, actions },
-    };
+    return { kind: 'act', lead: blocks.lead, turn: turnOf(reply, blocks.throughCode, actions) };
   }
   if (/<tool_call>/.test(text)) {
     return unusable(
@@ -65,7 +57,7 @@ export function interpretReply(reply: ModelReply, acting: Acting, turns: Turn[])
       `Your code did not run. ${howToAct(acting)}`,
     );
   }
-  if (text) return answer(text);
+  if (text) return answer(reply, text);
   return unusable(
     'held neither code nor an answer',
     'Your reply was empty. Write code, or give the answer.',
@@ -83,15 +75,25 @@ function holdsOnlyComments(code: string): boolean {
   return code.split('\n').every((line) => /^\s*(#|\/\/|$)/.test(line));
 }
 
-function answer(text: string): Meaning {
-  return { kind: 'answer', turn: { kind: 'reply', text, actions: [] } };
+function answer(reply: ModelReply, text: string): Meaning {
+  return { kind: 'answer', turn: turnOf(reply, text, []) };
+}
+
+/** The model is later shown only the words that counted: not an output that it went on to invent. */
+function turnOf(reply: ModelReply, text: string, actions: Action[]): ReplyTurn {
+  const { content, origin } = reply;
+  const only = (type: ReplyPart['type']): ReplyPart[] => content.filter((one) => one.type === type);
+  const words = text ? [{ type: 'text', text } as const] : [];
+  const isWhole = text === reply.text.trim();
+  const kept = isWhole ? content : [...only('reasoning'), ...words, ...only('tool-call')];
+  return { kind: 'reply', text, actions, content: kept, origin };
 }
 
 function unusable(problem: string, correction: string): Meaning {
   return { kind: 'unusable', problem, correction };
 }
 
-function toAction(call: ModelReply['toolCalls'][number], acting: Acting): Action {
+function toAction(call: ToolCall, acting: Acting): Action {
   const { toolName, languages } = acting;
   const input = isJsonObject(call.input) ? call.input : {};
   const { code, language: tag } = input;
@@ -100,7 +102,7 @@ function toAction(call: ModelReply['toolCalls'][number], acting: Acting): Action
     cellId: randomUUID(),
     code: typeof code === 'string' ? code : '',
     language,
-    toolCall: { ...call, input },
+    toolCall: { id: call.id, name: call.name },
   };
 
   if (call.name !== toolName) {
@@ -125,13 +127,4 @@ function limited(actions: Action[]): Action[] {
     if (action.code.length <= MAX_CODE_CHARS) return action;
     return { ...action, problem: `The code is over ${MAX_CODE_CHARS} characters.` };
   });
-}
-
-/** Some servers give every call the same id, and each needs its own result. */
-function withUniqueIds(calls: ModelReply['toolCalls']): ModelReply['toolCalls'] {
-  return calls.map((call, index) =>
-    calls.findIndex(({ id }) => id === call.id) === index
-      ? call
-      : { ...call, id: `${call.id}_${index}` },
-  );
 }

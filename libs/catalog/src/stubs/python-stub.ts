@@ -1,4 +1,4 @@
-import { resultOf } from '../describe.js';
+import { resultOf } from '../signature.js';
 import { type Field, type Operation, type Parameter, splitName } from '../operation.js';
 import { isIdentifier, pythonName } from '../spelling.js';
 import { rewriteType } from '../type-text.js';

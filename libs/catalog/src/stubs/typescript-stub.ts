@@ -1,4 +1,4 @@
-import { resultOf } from '../describe.js';
+import { resultOf } from '../signature.js';
 import { type Field, type Operation, type Parameter, splitName } from '../operation.js';
 import { camelName, isIdentifier, parameterName } from '../spelling.js';
 import { JAVASCRIPT_TYPES, rewriteType } from '../type-text.js';

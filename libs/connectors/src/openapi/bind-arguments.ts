@@ -37,7 +37,7 @@ export function bindArguments(
     else if (argument && value !== null)
       parameters.set(argument, conform(document, argument.schema, value));
     else if (!argument && route.body?.takes === 'any') fields.set(name, value);
-    else if (!argument) throw invalidArguments(route, describeUnknown(route, name));
+    else if (!argument) throw refuseArguments(route.operation, describeUnknown(route, name), name);
   }
 
   if (whole !== undefined && fields.size > 0) {

@@ -18,6 +18,8 @@ export async function* readList(
   const pageRows = new PageRows(plan);
   let { url, response } = first;
   let window = { url, rowsBefore: 0 };
+  /** The system led to this page itself, by a link or a cursor. */
+  let isChained = false;
 
   for (let pages = 1, emptyPages = 0; ; pages++) {
     const page = pageRows.of(response.body);
@@ -26,9 +28,10 @@ export async function* readList(
     if (facts.errors) throw incompleteList('a page came with errors', facts.errors);
     if (pages === 1) facts.total ??= totalFromCount(plan, facts, rows.length);
     check.add(page, facts.total);
-    yield page;
-
     const { rowCount, total } = check;
+    const endsChain = isChained && !facts.link && !facts.cursor;
+    yield { ...page, provesWhole: total === rowCount || facts.hasMore === false || endsChain };
+
     const progress = { firstUrl: first.url, url, rows, facts, pages, rowCount, total, window };
     const next = nextPage(plan, progress);
     if (!next) return checkIsLast(progress, check);
@@ -36,6 +39,7 @@ export async function* readList(
     if (emptyPages > MAX_EMPTY_PAGES) throw incompleteList('the system keeps sending empty pages');
 
     url = next.url;
+    isChained = !!next.isLink || plan.style === 'cursor';
     if (!next.isLink) window = { url, rowsBefore: rowCount };
     response = await fetchPage(url);
   }

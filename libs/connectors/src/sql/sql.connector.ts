@@ -110,7 +110,7 @@ export class SqlConnector implements Connector {
     const { session, cursor } = value;
     try {
       for (let batch = value.first; ;) {
-        yield { rows: batch.rows, path: [] };
+        yield { rows: batch.rows, path: [], provesWhole: batch.isLast };
         if (batch.isLast) return;
         const count = this.nextBatchRows(batch, session);
         batch = await guard.proceed(invocation, (start) =>

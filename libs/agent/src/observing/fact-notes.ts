@@ -1,0 +1,19 @@
+import type { CellFact } from '@bx/api';
+
+/** The facts that bear on whether a figure is right, in words for the model. */
+export function describeFacts(facts: CellFact[]): string[] {
+  const asText = new Set(facts.flatMap((one) => (one.code === 'numbers_as_text' ? one.field : [])));
+  const warning = `These fields hold numbers as text: ${[...asText].join(', ')}. Convert them before you compare, sort or add: as text, "9" is greater than "80".`;
+  return [...(asText.size > 0 ? [warning] : []), ...facts.flatMap(describeList)];
+}
+
+function describeList(fact: CellFact): string[] {
+  if (!('rows' in fact)) return [];
+  const { code, operation, rows } = fact;
+  const extent = {
+    list_whole: `the whole list, ${rows} rows`,
+    list_scoped: `all ${rows} rows that your role may see, which may not be all that the company has`,
+    list_first: `only the first ${rows} rows`,
+  }[code];
+  return [`${operation} gave ${extent}.`];
+}

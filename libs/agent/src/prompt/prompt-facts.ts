@@ -1,0 +1,38 @@
+import type { Platform } from '@bx/platform';
+import { ScriptLibrary } from '@bx/scripts';
+import type { AgentDirectory } from '@bx/sessions';
+import { subagentsOf } from '@bx/tasks';
+import { workers } from '@bx/store';
+import type { RunState } from '../run-state.js';
+import { conductOf } from './conduct.js';
+import type { PromptFacts } from './prompt.js';
+
+/** What this caller, through this agent and those above it, can really do. */
+export async function gatherFacts(
+  platform: Platform,
+  agents: AgentDirectory,
+  { caller, run }: RunState,
+): Promise<Omit<PromptFacts, 'agent' | 'actions' | 'firstDay'>> {
+  const above = run.parentAgents.map((name) => agents.rightsOf(caller, name));
+  const operations = (await agents.usableOperations(caller, run.agent)).filter((operation) =>
+    above.every((rights) => rights.mayUse(operation)),
+  );
+
+  const root = agents.get(caller, run.parentAgents.at(-1) ?? run.agent);
+  const mayGoDeeper = run.parentAgents.length < root.subagents.maxDepth;
+  const tenant = agents.tenantOf(caller);
+  const subagents = mayGoDeeper ? subagentsOf(tenant, run.agent) : [];
+  const library = new ScriptLibrary(platform);
+
+  return {
+    operations,
+    scripts: mayGoDeeper ? await library.operationsOver(caller.tenant, operations) : [],
+    subagents: subagents.map((name) => ({
+      name,
+      description: agents.get(caller, name).description,
+    })),
+    conduct: conductOf(tenant, agents.rightsOf(caller, run.agent), operations),
+    addedLibraries: await workers.commonLibraries(platform.db.shared),
+    isSubagent: run.parent !== null,
+  };
+}
