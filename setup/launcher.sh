@@ -25,6 +25,7 @@ source "$root/setup/needs/postgres.sh"
 source "$root/setup/needs/redis.sh"
 source "$root/setup/needs/chromium.sh"
 source "$root/setup/needs/runsc.sh"
+source "$root/setup/needs/llama.sh"
 source "$root/setup/needs/local-model.sh"
 
 # Bubblewrap is first, so that a host that cannot isolate code is told before the long downloads.

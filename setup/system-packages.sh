@@ -10,6 +10,7 @@ declare -A system_packages=(
   [apt-get:redis]=redis-server
   [apt-get:chromium]='chromium fonts-noto-cjk'
   [apt-get:runsc]=runsc
+  [apt-get:llama]=g++
 
   [dnf:node]=npm
   [dnf:bubblewrap]=bubblewrap
@@ -17,6 +18,7 @@ declare -A system_packages=(
   [dnf:postgres]=postgresql-server
   [dnf:redis]=valkey
   [dnf:chromium]=chromium
+  [dnf:llama]=gcc-c++
 
   [pacman:node]=npm
   [pacman:bubblewrap]=bubblewrap
@@ -25,6 +27,7 @@ declare -A system_packages=(
   [pacman:postgres]=postgresql
   [pacman:redis]=valkey
   [pacman:chromium]=chromium
+  [pacman:llama]=gcc
 
   [zypper:node]=npm-default
   [zypper:bubblewrap]=bubblewrap
@@ -32,6 +35,7 @@ declare -A system_packages=(
   [zypper:postgres]=postgresql-server
   [zypper:redis]=valkey
   [zypper:chromium]=chromium
+  [zypper:llama]=gcc-c++
 )
 
 readonly conda_advice='With micromamba, mamba or conda on PATH, bx installs all this without root.'

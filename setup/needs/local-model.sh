@@ -1,23 +1,15 @@
-# A small open model and llama.cpp, for `--model local`.
-
-requirement['local_model']='llama.cpp (llama-server and llama-quantize)'
+# A small open model, for `--model local`.
 
 readonly model_repository=HuggingFaceTB/SmolLM3-3B
 readonly model_revision=fcdab600285a1a9288ed2b08a38e2499bb9cca79 model_precision=Q4_K_M
 readonly model_tools=(gguf==0.19.0 huggingface_hub==2.8.0)
-llama_prefix=$(cache_folder llama 'llama.cpp=*=cpu*')
 model_folder=$(cache_folder model "$model_revision" "$model_precision")
 
 can_provide_local_model() {
-  command -v llama-server >/dev/null || comes_from_conda "$llama_prefix"
+  true
 }
 
 provide_local_model() {
-  # One that is already installed may have been built for a GPU.
-  if ! command -v llama-server >/dev/null; then
-    cache_step 'Installing llama.cpp' "$llama_prefix" conda_create 'llama.cpp=*=cpu*'
-    PATH=$llama_prefix/bin:$PATH
-  fi
   if [[ -n ${BX_LOCAL_MODEL:-} ]]; then
     [[ -f $BX_LOCAL_MODEL ]] || fail "BX_LOCAL_MODEL names $BX_LOCAL_MODEL, which is not a file."
     return
