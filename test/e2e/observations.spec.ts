@@ -103,6 +103,11 @@ describe('a list', () => {
     expect(model.told(1)).toContain(words);
   });
 
+  it('has one note for all the calls of its operation', async () => {
+    await run([{ calls: ['len(bx.erp.get_order_lines.map([{}] * 20))'] }]);
+    expect(model.told(1)).toMatch(/^Note: .* 60 rows, counted over 20 calls\.\nOutput/);
+  });
+
   it('is not called whole when its system gives no sign of that', async () => {
     const { cells } = await run([{ calls: ['len(bx.erp.get_tickets())'] }]);
     expect([cells[0]!.facts, model.told(1)]).toEqual([[], 'Output:\n2']);
@@ -124,6 +129,7 @@ describe('numbers held as text', () => {
     'max(row["net"] for row in bx.erp.get_orders())',
     callIn('javascript', '(await bx.erp.getOrders()).map((row) => row.net).sort().at(-1)'),
     'import pandas as pd\ndf = pd.DataFrame({"net": ["1,998.50", None, "10,000"]})\ndf["net"].max()',
+    'import pandas as pd\ndf = pd.DataFrame({"net": ["1500", "2300", "N/A"]})\ndf.net.sum()',
     'import polars as pl\ndf = pl.DataFrame({"net": ["9", "80"]})\ndf["net"].max()',
   ])('are pointed out after %j', async (call) => {
     const { cells } = await run([{ calls: [call] }]);
@@ -164,7 +170,10 @@ describe('a figure window', () => {
     ['plt.title("Sales"); plt.plot([1]); plt.bar(["a"], [1, 2, 3], width=[1, 2])', 0],
     ['try: plt.plot([1, 2], [1, 2, 3])\nexcept ValueError: plt.show()', 0],
     ['plt.plot([1, 2]); plt.show(); plt.plot([1, 2], [1, 2, 3])', 1],
+    ['plt.title("Sales"); plt.plot({}["sales"])', 0],
     ['plt.plot([1, 2]); 1 / 0', 1],
+    ['first = plt.gca(); first.plot([1]); plt.figure(); first.plot([1, 2], [1])', 0],
+    ['bx.erp.get_orders.frame().plot(y="amount"); bx.erp.get_orders.frame().plot(y="no")', 1],
     ['plt.figure(); plt.subplots()[1].table([["a"]])', 1],
     ['plt.figure().text(0.5, 0.5, "No data")', 1],
   ])('after %j gives %d images', async (code, count) => {

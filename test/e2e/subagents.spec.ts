@@ -15,16 +15,25 @@ let cluster: Cluster;
 let model: Awaited<ReturnType<typeof startModelServer>>;
 let stock: Awaited<ReturnType<typeof stockSystem>>;
 
+function goalIn(messages: Message[]) {
+  return messages[1]!.content.split(/\n\n(?:Your final reply|Note: Today is)/)[0]!;
+}
+
 /** The stand-in says what a goal tells it to, or runs the goal as code and repeats a line of output. */
-function obey([, { content } = { content: '' }, ...later]: Message[]): Reply {
-  const goal = content.split('\n\nYour final reply')[0]!;
+function obey(messages: Message[]): Reply {
+  const goal = goalIn(messages);
   if (goal === 'hang') return { pause: new Promise(() => undefined) };
   if (goal.startsWith('slowly ')) return { text: goal.slice(7), pause: sleep(2500) };
   if (goal.startsWith('say ')) return { text: goal.slice(4), usage: [1000, 10] };
-  const outputs = later.filter(({ role }) => role === 'tool');
+  const outputs = messages.filter(({ role }) => role === 'tool');
   const code = goal.split(THEN)[outputs.length];
   if (code) return { calls: [code] };
-  return { text: outputs.at(-1)!.content.replace('Output:\n', '').split('\n')[0] };
+  return {
+    text: outputs
+      .at(-1)!
+      .content.replace(/^[^]*?^Output.*\n(\| )?/m, '')
+      .split('\n')[0],
+  };
 }
 
 const api = async <T>(route: string, body?: object, subject = 'ana') =>
@@ -50,7 +59,7 @@ async function exec(agent: string, code: string, language = 'python') {
 const handOver = (goal: string, agent: string) =>
   `print(bx.task(${JSON.stringify(goal)}, agent="${agent}"))`;
 const timesAsked = (goal: string) =>
-  model.requests.filter(({ messages }) => messages[1].content === goal).length;
+  model.requests.filter(({ messages }) => goalIn(messages) === goal).length;
 
 beforeAll(async () => {
   [model, stock] = await Promise.all([startModelServer(obey), stockSystem()]);
@@ -216,7 +225,7 @@ print([int(answer) for answer in bx.task.map(goals, agent="helper")])`,
     expect(JSON.parse(answer!)).toEqual(numbers.map((n) => n ** 2));
     expect([cells.length, children.length]).toEqual([1, FAN_OUT]);
     expect(stock.applied.map(({ n }) => Number(n)).sort((a, b) => a - b)).toEqual(numbers);
-    const goals = model.requests.map(({ messages }) => messages[1].content);
+    const goals = model.requests.map(({ messages }) => goalIn(messages));
     const turns = numbers.map((n) => goals.filter((goal) => goal === goalOf(n)).length);
     expect(turns).toEqual(numbers.map(() => 2));
     expect(cluster.casualties).toEqual([]);

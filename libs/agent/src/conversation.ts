@@ -91,15 +91,11 @@ export function toMessages(all: Turn[]): ModelMessage[] {
     if (last?.role === 'user') last.content += `\n\n${text}`;
     else messages.push({ role: 'user', content: text });
   };
-  let lastOutput = { type: 'text' as const, value: '' };
 
   if (summary) addUserText(summary.text);
   for (const [index, turn] of turns.entries()) {
     if (turn.kind === 'reply') {
       messages.push({ role: 'assistant', content: turn.content, origin: turn.origin });
-    } else if (turn.kind === 'briefing' && messages.at(-1)?.role === 'tool') {
-      // Some servers refuse a user's message straight after a tool's.
-      lastOutput.value += `\n\n${turn.text}`;
     } else if (turn.kind !== 'results') addUserText(turn.text);
 
     for (const { action, seen } of stepsAt(turns, index)) {
@@ -109,7 +105,7 @@ export function toMessages(all: Turn[]): ModelMessage[] {
         continue;
       }
       const { id: toolCallId, name: toolName } = action.toolCall;
-      const output = (lastOutput = { type: 'text', value });
+      const output = { type: 'text', value } as const;
       messages.push({
         role: 'tool',
         content: [{ type: 'tool-result', toolCallId, toolName, output }],

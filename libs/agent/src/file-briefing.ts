@@ -1,6 +1,7 @@
 import { cutText } from '@bx/sandbox';
 import type { files } from '@bx/store';
 import type { Turn } from './conversation.js';
+import { quotedIfLabelled } from './observing/labels.js';
 import { type ActionContext, runAside } from './run-actions.js';
 
 const HOW_TO_READ = 'Read one in Python: bx.read_table("inputs/NAME") returns a DataFrame.';
@@ -22,7 +23,7 @@ export async function describeNewFiles(
   const description = cell.error ? names.map((name) => `inputs/${name}`).join('\n') : cell.stdout;
   return {
     kind: 'files',
-    text: `Uploaded files:\n${cutText(description.trim(), 2 * limits.maxResultChars)}\n${HOW_TO_READ}`,
+    text: `Uploaded files:\n${quotedIfLabelled(cutText(description.trim(), 2 * limits.maxResultChars))}\n${HOW_TO_READ}`,
     fileIds: fresh.map(({ id }) => id),
     cellId: cell.id,
   };

@@ -7,7 +7,8 @@ const listFact = z.object({
     .enum(['list_whole', 'list_scoped', 'list_first'])
     .describe("Known to be all the rows; all that the caller's row rules admit; only the first"),
   operation: name,
-  rows: z.int(),
+  calls: z.int(),
+  rows: z.int().describe('Of all those calls'),
 });
 
 const callFailedFact = z.object({

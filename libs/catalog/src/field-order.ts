@@ -1,4 +1,5 @@
 import type { Field, Operation } from './operation.js';
+import { plain } from './spelling.js';
 
 const LOOKS_LIKE_A_KEY =
   /(^|[\W_])(?i:id|uuid|guid|key|code|no|number)$|\p{Ll}(I[dD]|UUID|Key|Code|No|Number)$/u;
@@ -27,8 +28,4 @@ export function keysFirst<T extends Field>(fields: T[], keys: string[] = []): T[
     return /\bdict\b/.test(type) ? 2 : 3;
   };
   return fields.toSorted((a, b) => rank(a) - rank(b));
-}
-
-function plain(name: string): string {
-  return name.replace(/[_-]/g, '').toLowerCase();
 }

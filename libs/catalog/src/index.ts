@@ -3,6 +3,7 @@ export { connectorOverview } from './connector-overview.js';
 export { describeOperation, parseDescribed } from './describe.js';
 export { toEntry, toItem } from './entry.js';
 export { type Column, columnsOf } from './learning/columns.js';
+export { fieldsOf } from './learning/fields-of-reply.js';
 export { LearnedFields } from './learning/learned-fields.js';
 export { fieldsNamedIn, MAX_OWNERS } from './named-fields.js';
 export { type Field, type Operation, type Parameter, splitName } from './operation.js';

@@ -36,3 +36,8 @@ export function parameterName({ parameters }: Operation, name: string, language:
   const camel = camelName(name);
   return parameters.some((other) => other.name === camel) ? name : camel;
 }
+
+/** The same for `PurchaseOrder` and `purchase_order`. */
+export function plain(name: string): string {
+  return name.replace(/[_-]/g, '').toLowerCase();
+}

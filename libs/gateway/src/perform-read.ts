@@ -103,7 +103,7 @@ async function releaseList(
 
 /** Nothing is claimed of a list whose system gave no sign of where it ends. */
 function extentOf(read: Read, rows: number, wasStopped: boolean, isWhole: boolean): CellFact[] {
-  const list = { operation: read.operation.name, rows };
+  const list = { operation: read.operation.name, calls: 1, rows };
   if (wasStopped) return [{ code: 'list_first', ...list }];
   const code = read.disclosure.scope.isChecked ? 'list_scoped' : 'list_whole';
   return isWhole ? [{ code, ...list }] : [];

@@ -31,8 +31,15 @@ export function historyFor(
       const isOwn = (origin?.model ?? model) === model;
       const isIntact = !bindsReasoning || origin?.prefix === prefix.copy().digest('hex');
       // Another server's ids may repeat from turn to turn, or hold characters that this one refuses.
-      callId = (id) => (isOwn ? id : hash('sha256', `${place} ${id}`).slice(0, CALL_ID_CHARS));
-      shown = underItsOwnField(isOwn && isIntact ? content : wordsAndCalls(content, callId));
+      const isUsable = (id: string): boolean => (origin ? isOwn : /^[\w-]+$/.test(id));
+      callId = (id) =>
+        isUsable(id) ? id : hash('sha256', `${place} ${id}`).slice(0, CALL_ID_CHARS);
+      const keepsIds = content.every(
+        (part) => !('toolCallId' in part) || isUsable(part.toolCallId),
+      );
+      shown = underItsOwnField(
+        isOwn && isIntact && keepsIds ? content : wordsAndCalls(content, callId),
+      );
     } else if (message.role === 'tool') {
       const content = message.content.map((part) =>
         'toolCallId' in part ? { ...part, toolCallId: callId(part.toolCallId) } : part,

@@ -56,6 +56,9 @@ describe('a conversation that is too long', () => {
       'input length and `max_tokens` exceed context limit: 197000 + 8192 > 200000',
     ],
     ['Copilot', 400, 'prompt token count of 70000 exceeds the limit of 64000'],
+    ['TGI', 422, 'Input validation error: `inputs` must have less than 4096 tokens'],
+    ['Cohere', 400, 'too many tokens: total number of tokens in the prompt cannot exceed 4081'],
+    ['Volcengine', 400, 'Total tokens of image and text exceed max message tokens'],
     ['MiniMax', 400, 'invalid params, context window exceeds limit'],
     ['llama.cpp', 500, 'the request exceeds the available context size, try increasing it'],
     ['a gateway', 413, 'Request Entity Too Large'],
@@ -121,6 +124,20 @@ describe('the output limit', () => {
     await ask();
     await ask();
     expect(limitsIn(server)).toEqual([32_000, 16_000, 8000, 8000]);
+  });
+
+  it('gives way to a prompt that grows, on a server that counts both against its context', async () => {
+    const server = await startModelServer(() => {
+      const { max_tokens, messages } = server.requests.at(-1);
+      const tokens = Math.ceil(JSON.stringify(messages).length / 5);
+      const asked = `(${tokens} in the messages, ${max_tokens} in the completion)`;
+      const fits = tokens + max_tokens <= 32_768;
+      return fits ? DONE : refusing(`The maximum context length is 32768 tokens ${asked}`);
+    });
+    const ask = clientOf({ baseUrl: server.url });
+    for (const words of [0, 900, 20_000, 900])
+      await ask({ ...HELLO, content: 'word '.repeat(words) });
+    expect(limitsIn(server)).toEqual([32_000, 32_000, 16_000, 16_000, 8000, 16_000]);
   });
 
   it('is never lowered by a request that fails anyway', async () => {
@@ -245,6 +262,25 @@ describe('a request', () => {
     const { content, origin } = await ask();
     await ask({ role: 'assistant', content, origin }, HELLO);
     expect(server.requests.at(-1).messages[2]).toEqual({ role: 'assistant', content: 'Done.' });
+  });
+
+  it("has the model speak after a tool's result, where the user may not", async () => {
+    const refusal = refusing("Unexpected role 'user' after role 'tool'");
+    const { server, ask } = await scripted({}, refusal, DONE);
+    const call = { toolCallId: 'functions.run:0', toolName: 'run' };
+    await ask(
+      { role: 'assistant', content: [{ type: 'tool-call', ...call, input: {} }] },
+      {
+        role: 'tool',
+        content: [{ type: 'tool-result', ...call, output: { type: 'text', value: '1' } }],
+      },
+      HELLO,
+    );
+    expect(server.requests[1].messages.slice(3)).toMatchObject([
+      { role: 'tool', tool_call_id: expect.stringMatching(/^\w{9}$/) },
+      { role: 'assistant' },
+      { role: 'user' },
+    ]);
   });
 
   it('shows none of its secrets in an error', async () => {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ModelConfig } from '@bx/config';
 import { BxError } from '@bx/errors';
-import { type Dialect, dialectAfter, usualDialect } from './dialect.js';
+import { type Dialect, dialectAfter, dialectToKeep, usualDialect } from './dialect.js';
 import type { ModelReply, ModelRequest, ReplyListener } from './model-exchange.js';
 import { failureOf, retryDelayMs } from './model-failure.js';
 import { refusalOf } from './refusal.js';
@@ -32,7 +32,7 @@ export class ModelClient {
     for (let retries = 0; ;) {
       try {
         const reply = await streamReply(request, { config, dialect, onText, signal });
-        this.dialect = { ...dialect, isLimitUntried: false };
+        this.dialect = dialectToKeep(this.dialect, dialect, reply.usage.inputTokens);
         return reply;
       } catch (cause) {
         signal.throwIfAborted();

@@ -8,7 +8,8 @@ const TOO_LONG = new RegExp(
     /(prompt|input|messages?) (is |are )?too (long|large)|request.too.large/,
     /(prompt|input)( tokens?| length)?( count)?( of)?[ (\d,)]* exceed/,
     /(maximum|range of) (prompt|input) length/,
-    /exceeded model token limit|too many input tokens|reduce the length|超长/,
+    /exceed(ed model token limit| max message tokens)|too many (input tokens|tokens|total text)/,
+    /`inputs` (tokens|must have)|expected maxLength|reduce the length|超长/,
   ]
     .map(({ source }) => source)
     .join('|'),

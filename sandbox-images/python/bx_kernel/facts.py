@@ -14,10 +14,13 @@ from bx_kernel.hints import is_missing_key, wanted_names
 MAX_TABLES = 5
 MAX_COLUMNS = 100
 SAMPLE_ROWS = 200
-# The proxy judges the fields of a reply by the same two rules, in numbers-as-text.ts.
+# The proxy judges the fields of a reply by the same rules, in numbers-as-text.ts.
 NUMBER = re.compile(r"\s*[-+]?(?!0\d)(\d+|\d{1,3}([,.' ]\d{3})+)([.,]\d+)?-?\s*")
 IDENTIFIER = re.compile(
     r"(^|[\W_])(?i:id|no|nr|number|code|key|zip|phone)$|[a-z](I[dD]|No|Number|Code|Key)$"
+)
+MEASURE = re.compile(
+    r"(?i)amount|qty|quantity|price|total|cost|weight|^(count|net|gross|tax)$|金额|数量"
 )
 
 Fact = dict[str, Any]
@@ -54,7 +57,7 @@ def numbers_as_text(tree: ast.Module, namespace: dict[str, Any]) -> list[Fact]:
             facts += (
                 {"code": "numbers_as_text", "field": column, "source": variable}
                 for column, values in text_columns(namespace.get(variable), words)
-                if not IDENTIFIER.search(column) and are_numbers(values)
+                if holds_numbers(column, values)
             )
     return facts[:MAX_TABLES]
 
@@ -70,10 +73,11 @@ def text_columns(table: Any, wanted: set[str]) -> Iterator[tuple[str, list[Any]]
                 yield name, table[name].head(SAMPLE_ROWS).drop_nulls().to_list()
 
 
-def are_numbers(values: list[Any]) -> bool:
-    if not all(type(value) is str for value in values):
+def holds_numbers(name: str, values: list[Any]) -> bool:
+    texts = [value for value in values if type(value) is str and value]
+    numbers = [text for text in texts if NUMBER.fullmatch(text)]
+    if IDENTIFIER.search(name) or 2 * len(numbers) <= len(texts):
         return False
-    texts = [text for text in values if text]
-    # Whole numbers of one length are codes as a rule, and sort rightly either way.
-    are_codes = all(map(str.isdigit, texts)) and len(set(map(len, texts))) <= 1
-    return not are_codes and all(map(NUMBER.fullmatch, texts))
+    # Whole numbers of one length are codes as a rule, such as a plant's.
+    are_alike = all(map(str.isdigit, numbers)) and len(set(map(len, numbers))) == 1
+    return not are_alike or bool(MEASURE.search(name))

@@ -9,20 +9,21 @@ from bx import _artifacts
 from bx._saving import charts
 
 
-def render_open_figures() -> None:
+def render_open_figures(has_failed: bool = False) -> None:
     pyplot = sys.modules.get("matplotlib.pyplot")
     if pyplot is None:
         return
     try:
         for number in pyplot.get_fignums():
             figure = pyplot.figure(number)
-            if figure not in charts.saved_by_name and shows_something(figure):
+            is_titled = not has_failed and any(axes.get_title() for axes in figure.axes)
+            if figure not in charts.saved_by_name and (is_titled or has_content(figure)):
                 keep(charts.render(figure, ".png"))
     finally:
         pyplot.close("all")
 
 
-def shows_something(figure: Any) -> bool:
+def has_content(figure: Any) -> bool:
     """A plot call makes its figure and axes before it looks at the data that it then refuses."""
     if figure.axes:
         return any(a.has_data() or a.tables or a.texts or a.artists for a in figure.axes)
@@ -38,15 +39,17 @@ def keep(image: _artifacts.Artifact) -> None:
 
 def discard_if_spoilt(error: BaseException) -> None:
     """After a plot call has raised, its figure would pass for one that shows every series."""
-    frames = traceback.walk_tb(error.__traceback__)
-    modules = (str(frame.f_globals.get("__name__")) for frame, _line in frames)
     pyplot = sys.modules.get("matplotlib.pyplot")
-    if pyplot and any(module.startswith(("matplotlib.", "pandas.plotting.")) for module in modules):
-        pyplot.close()
+    if pyplot is None:
+        return
+    for frame, _line in traceback.walk_tb(error.__traceback__):
+        receiver = frame.f_locals.get("self")
+        if isinstance(receiver, pyplot.Axes):
+            pyplot.close(receiver.get_figure(root=True))
 
 
-def finish() -> None:
+def finish(has_failed: bool) -> None:
     try:
-        render_open_figures()
+        render_open_figures(has_failed)
     except Exception as error:
         print(f"A figure could not be drawn: {error}", file=sys.stderr)

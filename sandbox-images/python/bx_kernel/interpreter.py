@@ -49,7 +49,7 @@ class Interpreter:
         self.lost = {name: why for name, why in self.lost.items() if name not in self.namespace}
         if facts := report.pop("facts", []) + numbers_as_text(tree, self.namespace):
             report["facts"] = facts
-        figures.finish()
+        figures.finish(has_failed="error" in report)
         report["artifacts"] = _artifacts.take()
         return report
 

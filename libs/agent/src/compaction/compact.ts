@@ -1,5 +1,6 @@
 import { cutText } from '@bx/sandbox';
 import { kernelsOf } from '../code-tool.js';
+import { quotedIfLabelled } from '../observing/labels.js';
 import { type ActionContext, runAside } from '../run-actions.js';
 import { planSummary, VARIABLES_SHARE } from './plan-summary.js';
 
@@ -33,7 +34,7 @@ async function liveVariables(context: ActionContext, maxChars: number): Promise<
   for (const language of kernels) {
     const { stdout, error } = await runAside(context, { language, code: LIST_VARIABLES[language] });
     const list = cutText(stdout.trim(), Math.floor(maxChars / kernels.length));
-    if (!error && list) lists.push(`Live ${language} variables:\n${list}`);
+    if (!error && list) lists.push(`Live ${language} variables:\n${quotedIfLabelled(list)}`);
   }
   return lists;
 }

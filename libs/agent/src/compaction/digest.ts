@@ -1,6 +1,7 @@
 import { estimateTokens } from '@bx/model';
 import { cutText } from '@bx/sandbox';
 import { stepsAt, type Turn } from '../conversation.js';
+import { quoted } from '../observing/labels.js';
 import { standingNews } from '../prompt/briefing.js';
 
 const SAID_CHARS = 600;
@@ -17,6 +18,8 @@ interface Note {
   kind: (typeof KEEPING_ORDER)[number] | 'goal';
   whole: string;
   extract: string;
+  /** The step whose whole text says this too. */
+  within?: Note;
 }
 
 /**
@@ -24,17 +27,19 @@ interface Note {
  * summary it costs no turn and cannot change a figure. The current goal is always kept whole.
  */
 export function digest(turns: Turn[], room: number): string {
-  const notes = turns.flatMap((_turn, index) => notesOn(turns, index));
+  const all = turns.flatMap((_turn, index) => notesOn(turns, index));
   const kept = new Map<Note, string>();
   const costOf = (text: string): number => estimateTokens(JSON.stringify(text));
 
   let tokens = 0;
-  for (const note of notes.toReversed()) {
+  for (const note of all.toReversed()) {
     if (note.kind === 'goal' || note.kind === 'writes') continue;
     const share = tokens === 0 ? LATEST_SHARE : RECENT_SHARE;
     if ((tokens += costOf(note.whole)) > room * share) break;
     kept.set(note, note.whole);
   }
+  // Told twice, one write would read as two.
+  const notes = all.filter(({ within }) => !within || !kept.has(within));
   tokens = 0;
   for (const kind of KEEPING_ORDER) {
     for (const note of notes.filter((one) => one.kind === kind && !kept.has(one)).toReversed()) {
@@ -74,9 +79,9 @@ function notesOn(turns: Turn[], index: number): Note[] {
   return stepsAt(turns, index).flatMap(({ action: { code }, seen }): Note[] => {
     if (!seen) return [];
     const ran = (chars: number): string =>
-      `You ran:\n${cutText(code, chars)}\n${cutText(seen.text, chars)}`;
+      `You ran:\n${quoted(cutText(code, chars))}\nYou saw:\n${quoted(cutText(seen.text, chars))}`;
     const step = { kind: 'step', whole: ran(Infinity), extract: ran(STEP_CHARS) } as const;
-    return seen.writes ? [step, unabridged('writes', seen.writes)] : [step];
+    return seen.writes ? [step, { ...unabridged('writes', seen.writes), within: step }] : [step];
   });
 }
 

@@ -9,11 +9,11 @@ export function describeFacts(facts: CellFact[]): string[] {
 
 function describeList(fact: CellFact): string[] {
   if (!('rows' in fact)) return [];
-  const { code, operation, rows } = fact;
+  const { code, operation, calls, rows } = fact;
   const extent = {
     list_whole: `the whole list, ${rows} rows`,
     list_scoped: `all ${rows} rows that your role may see, which may not be all that the company has`,
     list_first: `only the first ${rows} rows`,
   }[code];
-  return [`${operation} gave ${extent}.`];
+  return [`${operation} gave ${extent}${calls > 1 ? `, counted over ${calls} calls` : ''}.`];
 }

@@ -1,5 +1,5 @@
 import type { Cell, Failure } from '@bx/api';
-import { cutText, endsOf } from '@bx/sandbox';
+import { endsOf } from '@bx/sandbox';
 import type { Observation } from '../conversation.js';
 import { describeFacts } from './fact-notes.js';
 import { labelled, labelledSection, printedSection } from './labels.js';
@@ -63,12 +63,13 @@ function describeWrites({ changes, error }: Cell, maxChars: number): string | un
   const sent = changes.filter(({ status }) => ['applied', 'repeated', 'sending'].includes(status));
   if (sent.length === 0) return undefined;
   const lines = sent.map(({ operation, arguments: args, status }) => {
-    return `- ${operation} ${JSON.stringify(args)}${status === 'sending' ? ' (outcome unknown)' : ''}`;
+    const json = JSON.stringify(args).replace(/[\u2028\u2029]/g, ' ');
+    return `- ${operation} ${json}${status === 'sending' ? ' (outcome unknown)' : ''}`;
   });
   // Code that catches its own error succeeds, and then nothing but this stops a second write.
   const rule = error
     ? 'Made again with the same arguments, each returns its recorded result and is not sent twice.'
     : 'Do not make them again.';
-  const listed = cutText(lines.join('\n'), maxChars);
-  return labelled('Note', `These ${sent.length} writes already happened. ${rule}\n${listed}`);
+  const heading = labelled('Note', `These ${sent.length} writes already happened. ${rule}`);
+  return `${heading}\n${labelledSection(lines, maxChars)}`;
 }

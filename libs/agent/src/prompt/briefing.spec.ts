@@ -13,9 +13,11 @@ it('has nothing to say while the date and the prompt stay the same', () => {
 it('tells each change once, and leaves the system prompt as it was', () => {
   const changed = ['Rules', '', 'get_orders()\n  Returns list[{id: int}]'];
   const second = nextBriefing([FIRST], changed, '2026-03-09')!;
-  expect(second.text).toMatch(
-    /no longer hold:\nget_parts\(\) …\n.*\nget_orders\(\)\n.*\{id: int\}\]$/,
-  );
+  expect(second.text.split(/Note: .*\n/)).toEqual([
+    '',
+    `${PROMPT.slice(2).join('\n')}\n`,
+    changed[2],
+  ]);
 
   const third = nextBriefing([FIRST, second], changed, '2026-03-10')!;
   expect(third.text).toBe('Note: Today is 2026-03-10.');
@@ -23,7 +25,7 @@ it('tells each change once, and leaves the system prompt as it was', () => {
   expect(standingNews([FIRST, second, third]).join('\n')).toBe(`${third.text}\n${second.text}`);
 });
 
-it('joins the result of a call that waited overnight', () => {
+it('follows the result of a call that waited overnight', () => {
   const actions = [{ cellId: '1', code: 'pay()', toolCall: { id: 'c', name: 'execute_code' } }];
   const turns: Turn[] = [
     FIRST,
@@ -31,8 +33,8 @@ it('joins the result of a call that waited overnight', () => {
     { kind: 'results', observations: [{ text: 'Output:\npaid', evidence: [] }] },
     nextBriefing([FIRST], PROMPT, '2026-03-10')!,
   ];
-  expect(toMessages(turns).at(-1)).toMatchObject({
-    role: 'tool',
-    content: [{ output: { value: 'Output:\npaid\n\nNote: Today is 2026-03-10.' } }],
-  });
+  expect(toMessages(turns).slice(-2)).toMatchObject([
+    { role: 'tool' },
+    { role: 'user', content: 'Note: Today is 2026-03-10.' },
+  ]);
 });

@@ -1,7 +1,5 @@
 import type { BriefingTurn, Turn } from '../conversation.js';
 
-const MAX_WITHDRAWN_CHARS = 200;
-
 /** The session's system prompt, which is the one that it began with. */
 export function systemOf(turns: Turn[]): string {
   return briefingsIn(turns)[0]?.prompt?.join('\n') ?? '';
@@ -50,16 +48,12 @@ function dateNote(today: string): string {
 }
 
 function describeChanges(before: string[], now: string[]): string[] {
-  const opening = (part: string): string => part.split('\n')[0]!.slice(0, MAX_WITHDRAWN_CHARS);
   const added = now.filter((part) => part && !before.includes(part));
-  const replaced = new Set(added.map(opening));
-  const withdrawn = before
-    .filter((part) => part && !now.includes(part) && !replaced.has(opening(part)))
-    .map((part) => (part === opening(part) ? part : `${opening(part)} …`));
+  const withdrawn = before.filter((part) => part && !now.includes(part));
   const section = (heading: string, parts: string[]): string[] =>
     parts.length > 0 ? [[heading, ...parts].join('\n')] : [];
   return [
     ...section('Note: These parts of your instructions no longer hold:', withdrawn),
-    ...section('Note: These parts of your instructions are new, or replace earlier ones:', added),
+    ...section('Note: These parts of your instructions are new:', added),
   ];
 }

@@ -1,11 +1,12 @@
 import type { CellFact } from '@bx/api';
-import { columnsOf, type Operation } from '@bx/catalog';
+import { columnsOf, fieldsOf, type Operation } from '@bx/catalog';
 import type { Json } from '@bx/json';
 import type { Call } from '../call.js';
 import { holdsNumbersAsText } from './numbers-as-text.js';
 
 export const SAMPLE_ROWS = 100;
 const MAX_TEXT_COLUMNS = 8;
+const MAX_NAME_CHARS = 200;
 
 /**
  * Learns a reply's fields, and finds what the model should be told of it. It is given the reply as
@@ -16,14 +17,14 @@ export async function studyReply(
   operation: Operation,
   released: Json,
 ): Promise<CellFact[]> {
-  const columns = columnsOf(Array.isArray(released) ? released.slice(0, SAMPLE_ROWS) : released);
-  await directory.learned.record(identity.tenant, rights, operation, columns);
-  return columns
+  const sample = Array.isArray(released) ? released.slice(0, SAMPLE_ROWS) : released;
+  await directory.learned.record(identity.tenant, rights, operation, fieldsOf(sample, operation));
+  return columnsOf(sample)
     .filter((column) => column.path.length > 0 && holdsNumbersAsText(column))
     .slice(0, MAX_TEXT_COLUMNS)
     .map(({ path }) => ({
       code: 'numbers_as_text',
-      field: path.join('.'),
+      field: path.join('.').slice(-MAX_NAME_CHARS),
       source: operation.name,
     }));
 }

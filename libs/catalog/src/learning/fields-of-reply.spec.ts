@@ -1,11 +1,22 @@
 import type { Json } from '@bx/json';
 import { expect, it } from '@jest/globals';
-import { columnsOf } from './columns.js';
+import type { Operation } from '../operation.js';
+import { fieldsOf as columnsIn } from './fields-of-reply.js';
 
-const fieldsOf = (reply: Json) => columnsOf(reply).flatMap(({ path }) => path.join('.') || []);
+const READ = {
+  parameters: [{ name: 'purchase_order' }],
+  returns: { fields: [] as unknown },
+} as Operation;
+const ROWS = [{ net: '1.50' }, { net: '2.50' }];
+
+const fieldsOf = (reply: Json) =>
+  columnsIn(reply, READ).flatMap(({ path }) => path.join('.') || []);
 
 it.each<[Json, string[]]>([
   [{ id: 1, city: 'Ulm' }, ['id', 'city']],
+  [{ PurchaseOrder: '45', NetAmount: '1.50' }, ['PurchaseOrder', 'NetAmount']],
+  [{ orders: ROWS }, ['orders', 'orders.net']],
+  [{ d: { results: ROWS } }, ['d', 'd.results', 'd.results.net']],
   [{ open: true, total: 5 }, ['open', 'total']],
   [
     [
@@ -28,8 +39,12 @@ it.each<[Json, string[]]>([
 it.each<[Json, string[]]>([
   [{ Acme: 100, Globex: 250 }, []],
   [{ north: { total: 1 }, south: { total: 2 } }, []],
-  [{ Acme: { total: 1 }, count: 1 }, []],
-  [{ id: 1, DE89370400440532013000: 5, 'eva@example.com': 1, 'Eva Braun': 2 }, ['id']],
+  [{ Acme: { total: 1 }, count: 1 }, ['count']],
+  [{ Acme: ROWS }, []],
+  [{ id: 7, Acme: 100, Globex: 250 }, ['id']],
+  [{ id: 1, salary: { eva_lang: 90_000, bo_lind: 'n/a' } }, ['id', 'salary']],
+  [[1, 2].map((id) => ({ id, absent: { Eva: 'sick', 'Bo Lind': 'leave' } })), ['id', 'absent']],
+  [{ id: 1, DE89370400440532013000: 5, 'eva@example.com': 1, 'Eva Lang': 2 }, ['id']],
   [{ id: 1, owed: { Acme: 100 } }, ['id', 'owed']],
   [[{ Acme: 1 }, { Globex: 2 }, { Initech: 3 }], []],
   [
