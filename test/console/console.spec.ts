@@ -300,6 +300,53 @@ with bx.changes(text):
     expect((await admin.request.get('/v1/me')).status()).toBe(401);
   });
 
+  it('keeps a dry run dry through a reload and a follow-up', async () => {
+    const note = { calls: ['bx.erp.add_note(id=7, text="Only a try")'] };
+    company.model.script(note, { text: 'Tried once.' }, note, { text: 'Tried twice.' });
+    const ledger = await company.erp.ledger();
+    const page = await browser.withKey('ana', 'playground');
+    await page.getByRole('checkbox', { name: 'Dry run' }).check();
+    await page.reload();
+    await page.getByRole('textbox', { name: 'Goal' }).fill('Add a note');
+    await button(page, 'Send').click();
+    await see(page, 'Tried once.');
+
+    await link(page, 'Open run').click();
+    await page.evaluate('sessionStorage.clear()'); // As in another tab.
+    await link(page, 'Follow up').click();
+    await page.getByRole('textbox', { name: 'Follow up' }).fill('Once more');
+    await button(page, 'Send').click();
+    await see(page, 'Tried twice.');
+    const [second, first] = await company.stack.as('ana').runs();
+    expect([first, second]).toMatchObject([{ dryRun: true }, { goal: 'Once more', dryRun: true }]);
+    expect(await company.erp.ledger()).toEqual(ledger);
+  });
+
+  it('makes one cell of a Run that is pressed again after its answer was lost', async () => {
+    const before = (await company.erp.ledger()).length;
+    const page = await browser.withKey('ana', 'playground?mode=code');
+    await page.route('**/cells?*', async (route) => {
+      await route.fetch();
+      await route.abort();
+    });
+    const run = async () => {
+      const code = 'bx.erp.add_note(id=8, text="Once")\nprint("no" + "ted")';
+      await page.getByRole('textbox', { name: 'Code' }).fill(code);
+      await button(page, 'Run').click();
+    };
+    await run();
+    await see(page, 'bx cannot be reached');
+    await page.unrouteAll();
+    await page.reload();
+    await run();
+    await see(page, /^noted/);
+
+    const sessionId = new URL(page.url()).searchParams.get('session');
+    const cells = 'SELECT id FROM cells WHERE session_id = $1';
+    expect(await company.stack.sql(cells, [sessionId])).toHaveLength(1);
+    expect(await company.erp.ledger()).toHaveLength(before + 1);
+  });
+
   it('tells someone whose groups have no role why they cannot come in', async () => {
     await see(await browser.throughProvider('guest', ''), 'None of your groups has a role here.');
   });

@@ -1,2 +1,3 @@
 export { BxClient } from './bx-client.js';
+export { newIdempotencyKey } from './retry.js';
 export type { ClientOptions, RequestOptions } from './transport.js';

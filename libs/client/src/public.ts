@@ -3,4 +3,4 @@ export type * from '@bx/api';
 export { BxError } from '@bx/errors';
 export { BxClient } from './bx-client.js';
 export type { FollowOptions } from './follow.js';
-export type { ClientOptions, RequestOptions } from './transport.js';
+export type { ClientOptions, RequestOptions, SubmitOptions } from './transport.js';

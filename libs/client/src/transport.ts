@@ -14,7 +14,13 @@ export interface ClientOptions {
   retries?: number;
 }
 
-export interface RequestOptions extends ClientOptions {
+export interface SubmitOptions {
+  wait?: boolean;
+  /** Requests with one key are done once. Give your own to repeat one whose answer was lost. */
+  idempotencyKey?: string;
+}
+
+export interface RequestOptions extends ClientOptions, Pick<SubmitOptions, 'idempotencyKey'> {
   query?: Query;
   /** Sent as JSON. */
   body?: object;
@@ -110,7 +116,7 @@ export class Transport {
 
   private headersFor(
     method: string,
-    { body, bytes, headers = {} }: RequestOptions,
+    { body, bytes, idempotencyKey, headers = {} }: RequestOptions,
     retries: number,
   ): Record<string, string> {
     const all: Record<string, string> = {};
@@ -120,6 +126,7 @@ export class Transport {
     if (bytes) all['content-type'] = 'application/octet-stream';
     // Every attempt carries the same key, so a POST whose answer was lost is not done twice.
     if (method === 'POST' && retries > 0) all['idempotency-key'] = newIdempotencyKey();
+    if (idempotencyKey !== undefined) all['idempotency-key'] = idempotencyKey;
     for (const [name, value] of Object.entries(headers)) all[name.toLowerCase()] = value;
     return all;
   }

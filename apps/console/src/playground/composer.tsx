@@ -4,6 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Panel } from '../ui/panel.js';
 import { Problem } from '../ui/states.js';
+import type { Workspace } from './use-workspace.js';
 
 const CODE_STYLE = {
   fontFamily: 'var(--mantine-font-family-monospace)',
@@ -16,8 +17,8 @@ interface Props {
   placeholder?: string;
   action: string;
   isCode?: boolean;
-  isBlocked: boolean;
-  send: (text: string, dryRun: boolean) => Promise<unknown>;
+  workspace: Workspace;
+  send: (text: string) => Promise<unknown>;
   /** More controls, beside the dry run's. */
   children?: ReactNode;
 }
@@ -28,18 +29,17 @@ export function Composer({
   placeholder,
   action,
   isCode,
-  isBlocked,
+  workspace: { takesWork, dryRun, setDryRun },
   send,
   children,
 }: Props): ReactNode {
   const { t } = useTranslation();
   const [text, setText] = useState('');
-  const [dryRun, setDryRun] = useState(false);
   const sending = useMutation({
-    mutationFn: (sent: string) => send(sent, dryRun),
+    mutationFn: send,
     onSuccess: (_result, sent) => setText((current) => (current === sent ? '' : current)),
   });
-  const maySend = !isBlocked && !sending.isPending && text.trim() !== '';
+  const maySend = takesWork && !sending.isPending && text.trim() !== '';
 
   return (
     <Panel>
@@ -79,7 +79,7 @@ export function Composer({
               </Text>
               <Button
                 type="submit"
-                disabled={isBlocked || !text.trim()}
+                disabled={!takesWork || !text.trim()}
                 loading={sending.isPending}
               >
                 {action}

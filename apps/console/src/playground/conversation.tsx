@@ -14,12 +14,13 @@ import { Empty, Loaded } from '../ui/states.js';
 import { Status, Tag } from '../ui/status.js';
 import { Prose } from '../ui/text.js';
 import { Composer } from './composer.js';
+import { submitOnce } from './unanswered.js';
 import type { Workspace } from './use-workspace.js';
 
 /** The session's runs, oldest first, and a box for the next goal. */
 export function Conversation({ workspace }: { workspace: Workspace }): ReactNode {
   const { t } = useTranslation();
-  const { agent, sessionId, takesWork } = workspace;
+  const { agent, sessionId, dryRun } = workspace;
   const runIds = useQuery({
     queryKey: ['conversation', sessionId],
     async queryFn() {
@@ -28,8 +29,11 @@ export function Conversation({ workspace }: { workspace: Workspace }): ReactNode
     },
   });
 
-  async function ask(goal: string, dryRun: boolean): Promise<void> {
-    const run = await client.run({ agent: agent.name, goal, sessionId, dryRun }, { wait: false });
+  async function ask(goal: string): Promise<void> {
+    const wanted = { agent: agent.name, goal, sessionId, dryRun };
+    const run = await submitOnce(wanted, (idempotencyKey) =>
+      client.run(wanted, { wait: false, idempotencyKey }),
+    );
     queries.setQueryData(['run', run.id], run);
     queries.setQueryData<string[]>(['conversation', run.sessionId], (ids = []) => [
       ...new Set([...ids, run.id]),
@@ -53,7 +57,7 @@ export function Conversation({ workspace }: { workspace: Workspace }): ReactNode
         label={t(runIds.data?.length ? 'run.followUp' : 'common.goal')}
         placeholder={t('playground.goalHint')}
         action={t('playground.send')}
-        isBlocked={!takesWork}
+        workspace={workspace}
         send={ask}
       />
     </Stack>

@@ -9,12 +9,13 @@ import { LANGUAGE_NAMES } from '../cells/cell-card.js';
 import { LiveCell } from '../cells/live-cell.js';
 import { Empty } from '../ui/states.js';
 import { Composer } from './composer.js';
+import { submitOnce } from './unanswered.js';
 import type { Workspace } from './use-workspace.js';
 
 /** Cells written by hand. The tab remembers their ids, so they are still there after a reload. */
 export function Notebook({ workspace }: { workspace: Workspace }): ReactNode {
   const { t } = useTranslation();
-  const { agent, takesWork } = workspace;
+  const { agent, dryRun } = workspace;
   const [written, setWritten] = useSessionStorage<{ id: string; sessionId: string }[]>({
     key: 'bx-cells',
     defaultValue: [],
@@ -23,9 +24,11 @@ export function Notebook({ workspace }: { workspace: Workspace }): ReactNode {
   const language = agent.languages.includes(chosen) ? chosen : agent.languages[0];
   const cells = written.filter(({ sessionId }) => sessionId === workspace.sessionId);
 
-  async function run(code: string, dryRun: boolean): Promise<void> {
+  async function run(code: string): Promise<void> {
     const sessionId = await workspace.open();
-    const cell = await client.execute(sessionId, code, { language, dryRun, wait: false });
+    const cell = await submitOnce({ sessionId, code, language, dryRun }, (idempotencyKey) =>
+      client.execute(sessionId, code, { language, dryRun, wait: false, idempotencyKey }),
+    );
     queries.setQueryData(['cell', cell.id], cell);
     setWritten((earlier) => [...earlier, { id: cell.id, sessionId }]);
   }
@@ -47,7 +50,7 @@ export function Notebook({ workspace }: { workspace: Workspace }): ReactNode {
         label={t('cell.code')}
         placeholder={`${language === 'python' ? '' : 'await '}bx.search("orders")`}
         action={t('playground.run')}
-        isBlocked={!takesWork}
+        workspace={workspace}
         send={run}
       >
         <NativeSelect

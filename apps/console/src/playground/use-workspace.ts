@@ -4,6 +4,7 @@ import { useRef } from 'react';
 import { client } from '../api/client.js';
 import { queries } from '../api/queries.js';
 import { useUrlState } from '../api/use-url-state.js';
+import { useDryRun } from './use-dry-run.js';
 
 export const UPLOAD = ['upload'];
 
@@ -15,6 +16,8 @@ export interface Workspace {
   error: unknown;
   /** False once the session has ended, and while a file that the work may need is on its way. */
   takesWork: boolean;
+  dryRun: boolean;
+  setDryRun: (dryRun: boolean) => void;
   /** The session, which is made on first use. */
   open: () => Promise<string>;
   /** Adopts the session that a run made for itself. */
@@ -28,6 +31,7 @@ export function useWorkspace(agents: [Agent, ...Agent[]]): Workspace {
     'session',
     'cell',
     'mark',
+    'dry',
   ]);
   const opening = useRef<Promise<Session>>(undefined);
   const { data: session, error } = useQuery({
@@ -35,8 +39,15 @@ export function useWorkspace(agents: [Agent, ...Agent[]]): Workspace {
     queryFn: () => client.getSession(sessionId ?? ''),
     enabled: Boolean(sessionId),
   });
+  const choice = useDryRun(sessionId);
+  const { dryRun = false } = choice;
+  const setDryRun = (isDry: boolean): void => choice.choose(sessionId, isDry);
   const agent = agents.find(({ name }) => name === (session?.agent ?? wanted)) ?? agents[0];
-  const adopt = (id: string): void => change({ session: id }, { replace: true });
+
+  function adopt(id: string): void {
+    choice.choose(id, dryRun);
+    change({ session: id }, { replace: true });
+  }
 
   async function open(): Promise<string> {
     if (sessionId) return sessionId;
@@ -50,11 +61,16 @@ export function useWorkspace(agents: [Agent, ...Agent[]]): Workspace {
     }
   }
 
-  const startOver = (name: string): void =>
-    change({ agent: name, session: undefined, cell: undefined, mark: undefined });
+  function startOver(name: string): void {
+    choice.choose(undefined, dryRun);
+    change({ agent: name, session: undefined, cell: undefined, mark: undefined, dry: undefined });
+  }
 
   const isUploading = useIsMutating({ mutationKey: UPLOAD }) > 0;
-  const takesWork = session?.status !== 'ended' && !isUploading;
+  const takesWork = session?.status !== 'ended' && !isUploading && choice.dryRun !== undefined;
 
-  return { agent, sessionId, session, error, takesWork, open, adopt, startOver };
+  return {
+    ...{ agent, sessionId, session, error: error ?? choice.error, takesWork },
+    ...{ dryRun, setDryRun, open, adopt, startOver },
+  };
 }

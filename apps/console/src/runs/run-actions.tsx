@@ -32,7 +32,7 @@ export function RunActions({ run }: { run: Run }): ReactNode {
       const last = run.cells.findLast(({ status }) => status === 'succeeded');
       return client.forkSession(run.sessionId, last?.id);
     },
-    onSuccess: ({ id }) => navigate(`/playground?session=${id}`),
+    onSuccess: ({ id }) => navigate(`/playground?session=${id}${run.dryRun ? '&dry=yes' : ''}`),
   });
   const receipt = useMutation({
     mutationFn: async () => saveJson(`receipt-${run.id}.json`, await client.receipt(run.id)),

@@ -16,6 +16,7 @@ export function AccountMenu(): ReactNode {
   const signOut = useMutation({
     mutationFn: () => client.signOut(),
     onSuccess({ providerUrl }) {
+      sessionStorage.clear();
       if (providerUrl) sessionStorage.setItem(PROVIDER_SIGN_OUT, providerUrl);
       // A fresh page holds nothing of what this person saw.
       location.assign('/console/sign-in');

@@ -1,16 +1,17 @@
 import type * as api from '@bx/api';
 import { follow, type FollowOptions } from '../follow.js';
 import { path } from '../path.js';
-import type { Transport } from '../transport.js';
+import type { SubmitOptions, Transport } from '../transport.js';
 
-type CellOptions = Partial<Omit<api.NewCell, 'code'> & api.WaitQuery>;
+type CellOptions = Partial<Omit<api.NewCell, 'code'>> & SubmitOptions;
 
 export const cells = {
   execute(sessionId: string, code: string, options: CellOptions = {}): Promise<api.Cell> {
-    const { wait, ...cell } = options;
+    const { wait, idempotencyKey, ...cell } = options;
     return this.request('POST', path`/v1/sessions/${sessionId}/cells`, {
       body: { ...cell, code },
       query: { wait },
+      idempotencyKey,
     });
   },
 

@@ -1,11 +1,11 @@
 import type * as api from '@bx/api';
 import { follow, type FollowOptions } from '../follow.js';
 import { path } from '../path.js';
-import type { Transport } from '../transport.js';
+import type { SubmitOptions, Transport } from '../transport.js';
 
 export const runs = {
-  run(run: api.NewRun, { wait = true } = {}): Promise<api.Run> {
-    return this.request('POST', '/v1/runs', { body: run, query: { wait } });
+  run(run: api.NewRun, { wait = true, idempotencyKey }: SubmitOptions = {}): Promise<api.Run> {
+    return this.request('POST', '/v1/runs', { body: run, query: { wait }, idempotencyKey });
   },
 
   runs(filter: Omit<api.RunQuery, keyof api.ListQuery> = {}): Promise<api.RunSummary[]> {

@@ -1,6 +1,6 @@
 import type * as api from '@bx/api';
 import { path } from '../path.js';
-import type { Transport } from '../transport.js';
+import type { SubmitOptions, Transport } from '../transport.js';
 
 export const scripts = {
   saveScript(script: api.NewScript): Promise<api.Script> {
@@ -22,9 +22,13 @@ export const scripts = {
   runScript(
     name: string,
     run: Partial<api.NewScriptRun> = {},
-    { wait = true } = {},
+    { wait = true, idempotencyKey }: SubmitOptions = {},
   ): Promise<api.Run> {
-    return this.request('POST', path`/v1/scripts/${name}/runs`, { body: run, query: { wait } });
+    return this.request('POST', path`/v1/scripts/${name}/runs`, {
+      body: run,
+      query: { wait },
+      idempotencyKey,
+    });
   },
 
   async deleteScript(name: string): Promise<void> {
