@@ -36,7 +36,7 @@ build_llama() {
   pip_install venv "${llama_build_tools[@]}"
   PATH=$scratch/venv/bin:$PATH
   if ! command -v c++ >/dev/null; then
-    conda_create "$scratch/compiler" gcc gxx
+    conda_create "$scratch/compiler" gcc gxx binutils
     PATH=$scratch/compiler/bin:$PATH
   fi
 
