@@ -34,5 +34,4 @@ tenants:
           }
     agents:
       analyst:
-        # A million rows as Python objects are more than the default 512 MB.
-        limits: { memoryMb: 2048, timeoutMs: 60000 }
+        limits: { timeoutMs: 60000 }

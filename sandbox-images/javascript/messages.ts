@@ -25,7 +25,8 @@ export type WorkerMessage =
   | CellRequest
   | { settings: Settings }
   | { snapshot: { max_bytes: number } }
-  | { restore: true }
+  | { restore: object }
+  | { suspended: boolean }
   | { stack: true };
 
 export interface SavedTimer {
@@ -81,4 +82,6 @@ export interface ThreadData {
   modules: { engine: object; extensions: Record<string, object> };
   /** Set to 1 to interrupt the running cell, which no message could reach. */
   stopFlag: Int32Array;
+  /** While it is 1, the running cell is handed no reply and no timer. */
+  suspendFlag: Int32Array;
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { afterAll, afterEach, beforeAll, expect } from '@jest/globals';
 import type { Json } from '@bx/json';
+import { listenOnSocket, type Peer, serveConnection, type SocketListener } from '@bx/rpc';
 import { startDriver } from '@bx/sandbox';
 import type {
   Execution,
@@ -18,6 +19,7 @@ import type {
 } from '@bx/sandbox';
 
 const TIMEOUT_MS = 60_000;
+const listeners: SocketListener[] = [];
 
 /** Starts the real driver for a spec, and destroys each test's sandboxes after it. */
 export class RealSandboxes {
@@ -33,17 +35,23 @@ export class RealSandboxes {
     });
     afterEach(() => Promise.all(this.opened.splice(0).map((sandbox) => sandbox.destroy())));
     afterAll(async () => {
+      for (const listener of listeners.splice(0)) listener.close();
       await this.driver.close();
       rmSync(socketDir, { recursive: true, force: true });
     });
   }
 
-  async open(code?: string, memoryMb = 512): Promise<TestSession> {
-    const sandbox = await this.driver.create('acme', { memoryMb });
+  async open(code?: string, memoryMb = 512, tenant = 'acme'): Promise<TestSession> {
+    const sandbox = await this.driver.create(tenant, { memoryMb });
     this.opened.push(sandbox);
     const session = new TestSession(sandbox);
     if (code) await session.valueOf(code);
     return session;
+  }
+
+  /** From another template, whose memory is laid out differently, as after a restart. */
+  openElsewhere(): Promise<TestSession> {
+    return this.open(undefined, undefined, 'globex');
   }
 
   async openJavaScript(settings: Partial<JavaScriptSettings> = {}): Promise<TestSession> {
@@ -96,6 +104,19 @@ export class TestSession {
     return value;
   }
 
+  /** Answers the sandbox's calls in the proxy's place. */
+  async serve(answer: (request: { params?: unknown }, peer: Peer) => Promise<unknown>) {
+    const listener = await listenOnSocket(
+      this.sandbox.socketPath,
+      (socket) =>
+        serveConnection(socket, 1, async (request, peer) => {
+          return { jsonrpc: '2.0', id: request.id ?? null, result: await answer(request, peer) };
+        }),
+      { writableAll: true },
+    );
+    listeners.push(listener);
+  }
+
   async snapshot(
     options: Partial<SnapshotRequest> = {},
   ): Promise<{ result: SnapshotResult; chunks: Buffer[] }> {
@@ -109,7 +130,11 @@ export class TestSession {
     return { result, chunks };
   }
 
-  restore(chunks: Iterable<Buffer>): Promise<RestoreResult> {
-    return this.sandbox.restore({ timeoutMs: TIMEOUT_MS, chunks: Readable.from(chunks) });
+  restore(chunks: Iterable<Buffer>, librariesDiffer = false): Promise<RestoreResult> {
+    return this.sandbox.restore({
+      timeoutMs: TIMEOUT_MS,
+      chunks: Readable.from(chunks),
+      librariesDiffer,
+    });
   }
 }

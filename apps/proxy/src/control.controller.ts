@@ -1,12 +1,13 @@
-import { once } from 'node:events';
 import { CellScope, Identities } from '@bx/gateway';
 import { Platform } from '@bx/platform';
-import { cellBindingSchema, type CellEnd, type Interruption } from '@bx/rpc';
+import { cellBindingSchema, type CellEnd, type CellNews } from '@bx/rpc';
 import { Controller } from '@nestjs/common';
 import { Ctx, MessagePattern, Payload } from '@nestjs/microservices';
+import { z } from 'zod';
 import type { SandboxSockets } from './sandbox-sockets.js';
 
 const socketSchema = cellBindingSchema.pick({ socketPath: true });
+const newsRequestSchema = socketSchema.extend({ isResting: z.boolean() });
 
 /** What a worker can ask for, on the control socket. libs/rpc/src/proxy-control.ts is its client. */
 @Controller()
@@ -29,22 +30,22 @@ export class ControlController {
     return sockets.cellAt(socketSchema.parse(params).socketPath)?.waitedMs ?? 0;
   }
 
-  @MessagePattern('control/cell.interruption')
-  async interruption(
-    @Payload() params: unknown,
-    @Ctx() sockets: SandboxSockets,
-  ): Promise<Interruption | null> {
-    const cell = sockets.cellAt(socketSchema.parse(params).socketPath);
+  @MessagePattern('control/cell.news')
+  async news(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): Promise<CellNews> {
+    const { socketPath, isResting } = newsRequestSchema.parse(params);
+    const cell = sockets.cellAt(socketPath);
     if (!cell) return 'retry';
-    if (!cell.ended.aborted) await once(cell.ended, 'abort');
-    return cell.interruption ?? null;
+    while (!cell.ended.aborted && cell.rest.isResting === isResting) await cell.rest.changed;
+    if (cell.ended.aborted) return cell.interruption ?? 'ended';
+    return cell.rest.isResting ? 'resting' : 'awake';
   }
 
   @MessagePattern('control/cell.end')
   async end(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): Promise<CellEnd> {
     const cell = await sockets.end(socketSchema.parse(params).socketPath);
-    const missedWrites = !!cell && (await cell.journal()).hasUnmatchedWrites;
-    return { missedWrites, facts: cell?.facts.all() ?? [] };
+    if (!cell) return { interruption: 'retry', missedWrites: false, facts: [] };
+    const missedWrites = (await cell.journal()).hasUnmatchedWrites;
+    return { interruption: cell.interruption, missedWrites, facts: cell.facts.all() };
   }
 
   @MessagePattern('control/socket.close')

@@ -47,7 +47,12 @@ export class UnixSocketTransport extends Server implements CustomTransportStrate
       serveConnection(connection, OPEN_REQUESTS, (request, peer) => {
         const { method } = request;
         const route = sandboxServer.hasMethod(method) ? method : 'bx.*';
-        return sandboxServer.receive({ ...request, method: route }, { cell, method, peer });
+        const notify: Peer['notify'] = (...part) => {
+          cell.rest.stir();
+          return peer.notify(...part);
+        };
+        const context = { cell, method, peer: { ...peer, notify } };
+        return sandboxServer.receive({ ...request, method: route }, context);
       });
 
     const serveWorker = (connection: Socket): void => {

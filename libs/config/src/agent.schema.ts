@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { limitsSchema } from './limits.schema.js';
-import { flag, patterns, section, whole } from './scalars.schema.js';
+import { DAY_MS, flag, patterns, section, whole } from './scalars.schema.js';
 
 const LANGUAGES = ['python', 'javascript', 'typescript'] as const;
 export type Language = (typeof LANGUAGES)[number];
@@ -22,8 +22,8 @@ const subagentRules = z.strictObject({
   /** At each depth, so that parents who wait never hold the places that their children need. */
   maxConcurrent: whole(1, 1000).default(8),
   maxTokens: whole(1, 1_000_000_000).default(5_000_000),
-  /** How long a cell keeps its sandbox while none of its subagents answers. */
-  holdMs: whole(0, 600_000).default(30_000),
+  /** The longest that a cell keeps its sandbox while none of its subagents answers. */
+  holdMs: whole(0, DAY_MS).optional(),
 });
 export type SubagentRules = z.infer<typeof subagentRules>;
 

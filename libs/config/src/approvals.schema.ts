@@ -17,8 +17,8 @@ export type ApprovalRule = z.infer<typeof ruleSchema>;
 
 export const approvalsSchema = z.strictObject({
   expireMs: whole(100, 52 * WEEK_MS).default(WEEK_MS),
-  /** How long a waiting cell keeps its sandbox. After that it is resumed by replay. */
-  holdMs: whole(0, 300_000).default(30_000),
+  /** The longest that a waiting cell keeps its sandbox. Left out, for as long as there is room. */
+  holdMs: whole(0, WEEK_MS).optional(),
   rules: z
     .array(ruleSchema)
     .refine(

@@ -38,6 +38,8 @@ const sandboxSchema = z.strictObject({
   idleMs: whole(100, DAY_MS).default(900_000),
   concurrency: whole(1, 10_000).default(32),
   maxSessions: whole(1, 100_000).default(1000),
+  /** With less than this free, a worker takes waiting cells' sandboxes away. */
+  minFreeMemoryMb: whole(0, 16_777_216).default(512),
   maxBacklog: whole(1, 1_000_000).default(2000),
 });
 

@@ -5,13 +5,14 @@ import { BxError } from '@bx/errors';
 import { outputDigest, SealedFiles } from '@bx/journal';
 import { loggable, type Platform } from '@bx/platform';
 import type { ProxyControl } from '@bx/rpc';
-import { DEFAULT_IMPORTS, type SandboxDriver } from '@bx/sandbox';
+import { DEFAULT_IMPORTS, type SandboxDriver, type SessionSandbox } from '@bx/sandbox';
 import { calls, type cellClaims, isOutage } from '@bx/store';
 import { CellLedger, type Outcome } from './cell-ledger.js';
+import type { CellPlace } from './cell-place.js';
 import type { HostedSession } from './hosted-session.js';
 import { OutputRelay } from './output-relay.js';
 import { Interrupted, runWithProxy } from './proxied-run.js';
-import { HistoryDiverged } from './restorer.js';
+import { HistoryDiverged, type Run } from './restorer.js';
 import type { SessionState } from './session-state.js';
 import { watchForStop } from './stop-watch.js';
 
@@ -24,7 +25,7 @@ const CANCELLED = { code: 'cancelled', message: 'The cell was cancelled.' };
 const DIVERGED = {
   code: 'replay_diverged',
   message:
-    'Resumed after a pause or a crash, the cell did not make the same writes as before, so nothing new was sent. The session is as the previous cell left it.',
+    'Resumed after a pause or a crash, the cell did not print the same output and make the same writes as before, so nothing new was sent. The session is as the previous cell left it.',
 };
 
 type Cell = cellClaims.ClaimedCell;
@@ -43,13 +44,19 @@ export class CellRunner {
   }
 
   /** Resolves to whether the cell has ended. If not, it is parked, to be resumed by replay. */
-  async run(session: HostedSession, cell: Cell, shutdown: AbortSignal): Promise<boolean> {
-    const startedAt = performance.now();
+  async run(
+    session: HostedSession,
+    cell: Cell,
+    place: CellPlace,
+    shutdown: AbortSignal,
+  ): Promise<boolean> {
+    const startedAt = place.now();
     const stop = watchForStop(this.platform, session.tenant, cell);
     // Another worker has had the session meanwhile, so what is held here cannot be trusted.
     if (session.fence !== cell.fence) session.stateId = undefined;
     session.fence = cell.fence;
-    const outcome = await this.attempt(session, cell, AbortSignal.any([stop.signal, shutdown]))
+    const signal = AbortSignal.any([stop.signal, place.displaced, shutdown]);
+    const outcome = await this.attempt(session, cell, { place, signal })
       .catch((error: unknown) => this.recover(cell, error))
       .finally(stop.close);
     if (!session.stateId) await this.state.dropSandbox(session);
@@ -60,7 +67,7 @@ export class CellRunner {
       await this.ledger.park(session.tenant, cell, shutdown);
       return false;
     }
-    const durationMs = Math.round(performance.now() - startedAt);
+    const durationMs = Math.round(place.now() - startedAt);
     await this.ledger.finish(
       session.tenant,
       cell,
@@ -70,7 +77,11 @@ export class CellRunner {
     return true;
   }
 
-  private async attempt(session: HostedSession, cell: Cell, signal: AbortSignal): Promise<Outcome> {
+  private async attempt(
+    session: HostedSession,
+    cell: Cell,
+    control: Pick<Run, 'place' | 'signal'>,
+  ): Promise<Outcome> {
     const { tenant } = session;
     if (cell.mustStop) return notRun(cell.headCellId, CANCELLED);
     if (cell.interruptions > MAX_INTERRUPTIONS) {
@@ -90,35 +101,54 @@ export class CellRunner {
     const isFresh =
       agent.state === 'call' || (agent.state === 'turn' && cell.headRunId !== cell.runId);
     const parentId = isFresh ? null : cell.headCellId;
-    const run = { binding: { tenant, cellId: cell.id, attempt: cell.attempt }, limits, signal };
+    const run = { binding: { tenant, cellId: cell.id, attempt: cell.attempt }, limits, ...control };
     const wasRestored = !!parentId && !(session.sandbox?.alive && session.stateId === parentId);
     const sandbox = await this.state.sandboxAt(session, parentId, run);
     if (wasRestored) await this.ledger.restored(tenant, cell);
 
+    const executeIn = async (restored: SessionSandbox): Promise<Outcome> => ({
+      ...(await this.execute(session, restored, cell, { ...run, state: agent.state })),
+      parentId,
+    });
+    try {
+      return await executeIn(sandbox);
+    } catch (error) {
+      // A snapshot keeps values, but not a set's order or a cache. Nothing new has been sent.
+      const diverged = error instanceof Interrupted && error.reason === 'diverged';
+      const mayRetry = diverged && parentId && session.mayBeInexact;
+      const rebuilt = mayRetry && (await this.state.rebuilt(session, parentId, run));
+      if (!rebuilt) throw error;
+      return executeIn(rebuilt);
+    }
+  }
+
+  private async execute(
+    session: HostedSession,
+    sandbox: SessionSandbox,
+    cell: Cell,
+    run: Run & Pick<AgentConfig, 'state'>,
+  ): Promise<Omit<Outcome, 'parentId'>> {
+    const { tenant } = session;
     const clock =
       cell.attempt > 1
         ? await calls.latestClock(this.platform.db.tenant(tenant), cell.id)
         : undefined;
     const inputs = await new SealedFiles(this.platform).uploads(tenant, cell.fileIds);
     const relay = new OutputRelay((added, all) => this.ledger.progress(tenant, cell, added, all));
-    const startedAt = performance.now();
+    const startedAt = run.place.now();
     session.stateId = undefined;
     const execution = await runWithProxy(this.proxy, sandbox, {
       ...run,
       cell: { ...cell, clock, inputs, onOutput: relay.write },
     }).finally(() => relay.close());
-    if (!sandbox.alive) return { execution, parentId };
+    if (!sandbox.alive) return { execution };
 
-    if (agent.state !== 'call') {
-      const ms = (session.unsaved?.ms ?? 0) + performance.now() - startedAt + REPLAY_OVERHEAD_MS;
-      session.unsaved = { ms, maxSnapshotMb: limits.maxSnapshotMb };
+    if (run.state !== 'call') {
+      const ms = (session.unsaved?.ms ?? 0) + run.place.now() - startedAt + REPLAY_OVERHEAD_MS;
+      session.unsaved = { ms, maxSnapshotMb: run.limits.maxSnapshotMb };
       session.stateId = cell.id;
     }
-    return {
-      execution,
-      parentId,
-      kept: { outputSha256: outputDigest(execution), clock: execution.clock },
-    };
+    return { execution, kept: { outputSha256: outputDigest(execution), clock: execution.clock } };
   }
 
   /** Resolves to nothing if the cell should be tried again. */

@@ -11,6 +11,8 @@ export interface HostedSession {
   stateId?: string;
   /** What a replay would have to do, were the sandbox lost now. */
   unsaved?: { ms: number; maxSnapshotMb: number };
+  /** Its state came from a snapshot, where a replay of every cell might be more faithful. */
+  mayBeInexact?: boolean;
   lastSnapshotMs?: number;
   /** For the next cell. */
   notices: string[];

@@ -2,6 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Limits, limitsFor } from '@bx/config';
 import type { CellBinding, Interruption, ProxyControl } from '@bx/rpc';
 import type { Execution, ExecutionRequest, SessionSandbox } from '@bx/sandbox';
+import { CellFollower } from './cell-follower.js';
+import type { CellPlace } from './cell-place.js';
 
 /** Long enough for a proxy to restart. */
 const PROXY_PATIENCE_MS = 10_000;
@@ -20,6 +22,7 @@ export interface ProxiedRun {
     language: string;
   };
   limits: Limits;
+  place: CellPlace;
   /** Multiplies the cell's own time. */
   timeFactor?: number;
   signal: AbortSignal;
@@ -32,24 +35,28 @@ export async function runWithProxy(
   run: ProxiedRun,
 ): Promise<Execution> {
   const { language } = run.cell;
-  const socketPath = await sandbox.socketPathFor(language);
+  const kernel = await sandbox.kernelFor(language);
+  const { socketPath } = kernel;
   await begin(proxy, { ...run.binding, socketPath }, run.signal);
-  const interrupt = new AbortController();
-  const interruption = proxy.interruptionOf(socketPath).catch((): Interruption => 'retry');
-  void interruption.then((reason) => reason && interrupt.abort());
+  const follower = new CellFollower(proxy, kernel, run.place);
 
-  const execution = await sandbox.run({
-    ...run.cell,
-    timeoutMs: limitsFor(run.limits, language).timeoutMs * (run.timeFactor ?? 1),
-    wallTimeMs: run.limits.wallTimeMs,
-    waitedMs: () => proxy.waitedMs(socketPath),
-    signal: AbortSignal.any([run.signal, interrupt.signal]),
-  });
+  const execution = await sandbox
+    .run({
+      ...run.cell,
+      timeoutMs: limitsFor(run.limits, language).timeoutMs * (run.timeFactor ?? 1),
+      wallTimeMs: run.limits.wallTimeMs,
+      waitedMs: async () => (await proxy.waitedMs(socketPath)) + follower.queuedMs,
+      signal: AbortSignal.any([run.signal, follower.interrupted]),
+    })
+    .finally(() => follower.close());
   const end = await proxy.endCell(socketPath).catch(() => undefined);
 
   if (!end) throw new Interrupted('retry');
-  const reason = await interruption;
+  const reason = follower.interruption ?? end.interruption;
   if (reason) throw new Interrupted(reason);
+  // Stopped code cannot have ended its own sandbox. The host has, perhaps for want of memory.
+  if (follower.isSuspended && !sandbox.alive && !run.signal.aborted)
+    throw new Interrupted('parked');
   // A cell that was killed had no chance to reach its journalled writes.
   if (end.missedWrites && sandbox.alive) throw new Interrupted('diverged');
   return { ...execution, facts: [...end.facts, ...(execution.facts ?? [])] };

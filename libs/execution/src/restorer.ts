@@ -37,7 +37,7 @@ export class Restorer {
 
   constructor(
     private readonly platform: Platform,
-    private readonly engines: string[],
+    private readonly enginePattern: string,
     private readonly proxy: ProxyControl,
     private readonly replaceSandbox: (
       session: HostedSession,
@@ -49,41 +49,56 @@ export class Restorer {
 
   async restore(session: HostedSession, stateId: string, run: Run): Promise<SessionSandbox> {
     const sql = this.platform.db.tenant(session.tenant);
-    const past = await history.leadingTo(sql, stateId, this.engines);
+    const past = await history.leadingTo(sql, stateId, this.enginePattern);
     const { snapshot } = past;
-    const fromScratch = async (): Promise<SessionSandbox> =>
-      this.replay(
-        await this.replaceSandbox(session, run.limits),
-        await history.leadingTo(sql, stateId),
-        run,
-      );
-
     let loaded = snapshot && (await this.load(session, snapshot, run.limits));
-    if (!snapshot || !loaded) return fromScratch();
+    if (!snapshot || !loaded) return this.fromScratch(session, stateId, run);
 
     // Code that ran after the snapshot, in the same sandbox, may have used what it lacks.
     const ranOnLiveState = !snapshot.pinned && (past.cells.length > 0 || run.binding.attempt > 1);
-    if (loaded.lost.length > 0 && ranOnLiveState) {
-      try {
-        return await fromScratch();
-      } catch (error) {
-        loaded =
-          error instanceof HistoryDiverged
-            ? await this.load(session, snapshot, run.limits)
-            : undefined;
-        if (!loaded) throw error;
-      }
+    const mayTryReplay = ranOnLiveState && loaded.lost.length === 0;
+    if (ranOnLiveState && loaded.lost.length > 0) {
+      const whole = await this.replayAll(session, stateId, run);
+      if (whole) return whole;
+      loaded = await this.load(session, snapshot, run.limits);
+      if (!loaded) return this.fromScratch(session, stateId, run);
     }
     if (loaded.lost.length > 0) {
       await snapshots.pin(sql, snapshot.id);
-      const named = loaded.lost
-        .slice(0, MAX_NAMED)
-        .map(({ name, reason }) => `${name} (${reason})`);
-      session.notices.push(
-        `The session was restored without what cannot be saved: ${named.join(', ')}.`,
-      );
+      session.notices.push(describeLoss(loaded.lost));
     }
-    return this.replay(loaded.sandbox, past, run);
+
+    session.mayBeInexact = mayTryReplay;
+    try {
+      return await this.replay(loaded.sandbox, past, run);
+    } catch (error) {
+      const isWorthTrying = error instanceof HistoryDiverged && mayTryReplay;
+      const whole = isWorthTrying && (await this.replayAll(session, stateId, run));
+      if (whole) return whole;
+      throw error;
+    }
+  }
+
+  /** Uses no snapshot, and so loses nothing. Resolves to nothing if a cell diverges. */
+  replayAll(
+    session: HostedSession,
+    stateId: string,
+    run: Run,
+  ): Promise<SessionSandbox | undefined> {
+    return this.fromScratch(session, stateId, run).catch((error: unknown) => {
+      if (error instanceof HistoryDiverged) return undefined;
+      throw error;
+    });
+  }
+
+  private async fromScratch(
+    session: HostedSession,
+    stateId: string,
+    run: Run,
+  ): Promise<SessionSandbox> {
+    const sandbox = await this.replaceSandbox(session, run.limits);
+    const past = await history.leadingTo(this.platform.db.tenant(session.tenant), stateId);
+    return this.replay(sandbox, past, run);
   }
 
   /** Nothing if the snapshot cannot be read. */
@@ -122,7 +137,7 @@ export class Restorer {
   private async replays(
     sandbox: SessionSandbox,
     cell: history.PastCell,
-    { binding, limits, signal }: Run,
+    { binding, limits, place, signal }: Run,
   ): Promise<boolean> {
     const inputs = await new SealedFiles(this.platform).uploads(binding.tenant, cell.fileIds);
     try {
@@ -130,6 +145,7 @@ export class Restorer {
         binding: { ...binding, replayOf: cell.id },
         cell: { ...cell, inputs, clock: cell.clock ?? undefined },
         limits,
+        place,
         timeFactor: REPLAY_TIME_FACTOR,
         signal,
       });
@@ -140,4 +156,10 @@ export class Restorer {
       throw error;
     }
   }
+}
+
+function describeLoss(lost: LostValue[]): string {
+  const named = lost.slice(0, MAX_NAMED).map(({ name, reason }) => `${name} (${reason})`);
+  const others = lost.slice(MAX_NAMED).map(({ name }) => name);
+  return `The session was restored without what cannot be saved: ${[...named, ...others].join(', ')}.`;
 }

@@ -2,11 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { loggable, type Platform } from '@bx/platform';
 import type { SessionJob } from '@bx/queue';
 import { FairTurns } from '@bx/quotas';
+import { freeBytes } from '@bx/sandbox';
 import { cellClaims, sessions } from '@bx/store';
-import { awaitsTasksTopic } from '@bx/tasks';
+import { CellPlace } from './cell-place.js';
 import type { CellRunner } from './cell-runner.js';
 import type { HostedSession } from './hosted-session.js';
 import { observeCell } from './observe-cell.js';
+import { RestingCells } from './resting-cells.js';
 import type { SessionState } from './session-state.js';
 
 const DRAIN_MS = 5000;
@@ -30,6 +32,9 @@ export class SessionHost {
   private readonly slots = new Map<string, Slot>();
   private readonly shutdown = new AbortController();
   private readonly turns: FairTurns;
+  private readonly resting = new RestingCells(
+    () => freeBytes() < this.platform.config.sandbox.minFreeMemoryMb * 2 ** 20,
+  );
   private accepting = true;
 
   constructor(
@@ -60,6 +65,7 @@ export class SessionHost {
   /** Gives running cells a few seconds, leaves the rest to other workers, and saves each session. */
   async close(): Promise<void> {
     this.accepting = false;
+    this.resting.close();
     const slots = [...this.slots.values()];
     const drained = Promise.all(slots.map((slot) => slot.work));
     await Promise.race([drained, sleep(DRAIN_MS, null, { ref: false })]);
@@ -81,8 +87,10 @@ export class SessionHost {
     const { maxSessions } = this.platform.config.sandbox;
     if (this.slots.size <= maxSessions) return;
     const held = [...this.slots.values()].filter(({ fence }) => fence !== undefined);
-    const oldest = held.length >= maxSessions && held.find((other) => other.pendingWork === 0);
+    if (held.length < maxSessions) return;
+    const oldest = held.find((other) => other.pendingWork === 0);
     if (oldest) void this.enqueue(oldest, () => this.release(oldest));
+    else this.resting.giveUpOldest();
   }
 
   private enqueue(slot: Slot, task: () => Promise<void>, { saves = false } = {}): Promise<void> {
@@ -116,28 +124,26 @@ export class SessionHost {
   private async runOpenCells(slot: Slot): Promise<void> {
     // Each cell waits for a turn of its own, so a session with many holds no slot for long.
     for (let isFirst = true, mayHaveMore = true; mayHaveMore; isFirst = false) {
-      const endTurn = await this.turns.take(slot.tenant);
+      const place = new CellPlace(slot.tenant, this.turns, this.resting);
+      await place.takeTurn();
       if (isFirst) slot.lookAgain = false;
-      // A cell that waits for subagents gives up its slot, since they may need it.
-      const stopListening = this.platform.wakeups.on(awaitsTasksTopic(slot.id), endTurn);
       try {
-        mayHaveMore = this.accepting && (await this.runNextCell(slot));
+        mayHaveMore = this.accepting && (await this.runNextCell(slot, place));
       } finally {
-        stopListening();
-        endTurn();
+        place.leave();
       }
     }
   }
 
   /** Resolves to whether another cell may be waiting. */
-  private async runNextCell(slot: Slot): Promise<boolean> {
+  private async runNextCell(slot: Slot, place: CellPlace): Promise<boolean> {
     const { db, metrics } = this.platform;
     const cell = await cellClaims.claimNext(db.tenant(slot.tenant), slot.id, this.workerId);
     if (!cell) return false;
     if (slot.fence === undefined) this.makeRoom();
 
     const hasEnded = await observeCell(metrics, slot.tenant, cell, () =>
-      this.runner.run(slot, cell, this.shutdown.signal),
+      this.runner.run(slot, cell, place, this.shutdown.signal),
     );
     if ((slot.unsaved?.ms ?? 0) > LONGEST_REPLAY_MS) await this.state.save(slot, false);
     return !hasEnded || cell.moreQueued;

@@ -2,7 +2,7 @@ import type { Limits } from '@bx/config';
 import { Snapshots } from '@bx/journal';
 import type { Platform } from '@bx/platform';
 import type { ProxyControl } from '@bx/rpc';
-import { enginesOf, type SandboxDriver, SessionSandbox } from '@bx/sandbox';
+import { readableEngines, type SandboxDriver, SessionSandbox } from '@bx/sandbox';
 import type { HostedSession } from './hosted-session.js';
 import { Restorer, type Run, SNAPSHOT_TIMEOUT_MS } from './restorer.js';
 
@@ -17,7 +17,7 @@ export class SessionState {
     private readonly proxy: ProxyControl,
   ) {
     this.snapshots = new Snapshots(platform);
-    this.restorer = new Restorer(platform, enginesOf(driver), proxy, (session, limits) =>
+    this.restorer = new Restorer(platform, readableEngines(driver), proxy, (session, limits) =>
       this.replaceSandbox(session, limits),
     );
   }
@@ -34,6 +34,11 @@ export class SessionState {
     const sandbox = await this.restorer.restore(session, stateId, run);
     session.stateId = stateId;
     return sandbox;
+  }
+
+  /** The same state by a replay of every cell. Nothing if that does not give the same outputs. */
+  rebuilt(session: HostedSession, stateId: string, run: Run): Promise<SessionSandbox | undefined> {
+    return this.restorer.replayAll(session, stateId, run);
   }
 
   /** Takes a snapshot. Unless `always`, only if that is cheaper than the replay it would spare. */
@@ -67,7 +72,7 @@ export class SessionState {
 
   async dropSandbox(session: HostedSession): Promise<void> {
     const { sandbox } = session;
-    session.sandbox = session.stateId = session.unsaved = undefined;
+    session.sandbox = session.stateId = session.unsaved = session.mayBeInexact = undefined;
     if (!sandbox) return;
     // A proxy that is down has no socket to close.
     const closed = Promise.allSettled(

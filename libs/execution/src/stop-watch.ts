@@ -14,7 +14,7 @@ export function watchForStop(
   cell: cellClaims.ClaimedCell,
 ): StopWatch {
   const stop = new AbortController();
-  const watch = wakeups.watch(cell.sessionId);
+  const watch = wakeups.watch(cell.sessionId, { mayBeLong: true });
   let watching = true;
   let cancelled = cell.mustStop;
 

@@ -1,10 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { ABORTED, BxError } from '@bx/errors';
 import type { CellBinding, Interruption } from '@bx/rpc';
-import { calls, type cellClaims, type Database, type Sql } from '@bx/store';
+import type { cellClaims, Database, Sql } from '@bx/store';
 import { CellFacts } from './facts/cell-facts.js';
 import type { Identities } from './identities.js';
 import { Replay } from './replay.js';
+import { Rest } from './rest.js';
 
 export interface CellIdentity extends cellClaims.RunningCell {
   tenant: string;
@@ -14,7 +15,7 @@ export interface CellIdentity extends cellClaims.RunningCell {
 /** The proxy's view of one attempt at a cell. The worker opens it; nothing in it comes from the code. */
 export class CellScope {
   readonly sql: Sql;
-  readonly startedAt = performance.now();
+  readonly rest: Rest;
   /** Requests of each kind so far, refused and replayed ones included. */
   readonly counts = { calls: 0, lookups: 0 };
   readonly facts = new CellFacts();
@@ -37,6 +38,7 @@ export class CellScope {
     readonly binding: CellBinding,
   ) {
     this.sql = db.tenant(binding.tenant);
+    this.rest = new Rest(this.ended);
     setMaxListeners(0, this.ended, this.finished);
   }
 
@@ -69,12 +71,7 @@ export class CellScope {
 
   /** What earlier attempts did, or what the past cell that is being replayed did. */
   journal(): Promise<Replay> {
-    const { cellId, attempt, replayOf } = this.binding;
-    const isFresh = attempt === 1 && !replayOf;
-    const entries = isFresh ? Promise.resolve([]) : undefined;
-    return (this.replay ??= (entries ?? calls.listOfCell(this.sql, replayOf ?? cellId)).then(
-      (rows) => new Replay(rows, this.ended),
-    ));
+    return (this.replay ??= Replay.load(this.sql, this.binding, this.ended));
   }
 
   /** Returns the error that unwinds the call. After the cell's own end, nothing is interrupted. */
@@ -95,12 +92,14 @@ export class CellScope {
     if (this.pending.size === 0) this.waitingSince = performance.now();
     this.pending.add(call);
     this.activity++;
+    this.rest.stir();
     try {
       return await call;
     } finally {
       if (this.pending.size === 1) this.waitedBefore = this.waitedMs;
       this.pending.delete(call);
       this.activity++;
+      this.rest.stir();
     }
   }
 

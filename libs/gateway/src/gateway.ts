@@ -49,6 +49,9 @@ export class Gateway {
       const replay = await cell.journal();
       const key = matchKey(name, args);
       const { occurrence, entry } = replay.match(key);
+      if (entry && replay.printedOtherwise(entry, peer.clock?.printed)) {
+        throw cell.interrupt('diverged');
+      }
       const recorded = entry && (await this.journal.outcomeOf(cell.sql.tenant, entry.id));
       describeSpan({ 'bx.call.source': recorded ? 'journal' : 'live' });
       if (recorded) {

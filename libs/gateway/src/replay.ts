@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { calls } from '@bx/store';
+import type { CellBinding } from '@bx/rpc';
+import { calls, history, type Sql } from '@bx/store';
 
 /** How long a new call waits for other threads to repeat the journalled writes. */
 const PATIENCE_MS = 5000;
@@ -15,8 +16,16 @@ export class Replay {
   /** Each finished call's turn: the delivery before it, and its own. */
   private readonly turns = new Map<string, { after: Promise<void>; delivered: () => void }>();
 
-  constructor(
+  static async load(sql: Sql, binding: CellBinding, ended: AbortSignal): Promise<Replay> {
+    const { cellId, attempt, replayOf } = binding;
+    if (attempt === 1 && !replayOf) return new Replay([], new Map(), ended);
+    const rows = await calls.listOfCell(sql, replayOf ?? cellId);
+    return new Replay(rows, await history.printedForApprovers(sql, replayOf ?? cellId), ended);
+  }
+
+  private constructor(
     rows: calls.CallRow[],
+    private readonly printedBefore: Map<string, string>,
     private readonly ended: AbortSignal,
   ) {
     const own = rows.filter(({ parentId }) => !parentId);
@@ -45,6 +54,11 @@ export class Replay {
     if (entry && entry.kind !== 'read' && --this.unmatchedWrites === 0)
       this.writesMatched.resolve();
     return { occurrence, entry };
+  }
+
+  /** The cell has come to a write with other output than its approver was shown. */
+  printedOtherwise({ id }: calls.CallRow, printed: string | undefined): boolean {
+    return this.printedBefore.has(id) && this.printedBefore.get(id) !== printed;
   }
 
   /** Nothing new is sent until every journalled write has been met again. */

@@ -4,6 +4,8 @@ import type { RedisLink } from './redis-link.js';
 
 /** Wake-ups can be lost, so a waiter looks at Postgres at least this often. */
 const POLL_MS = 1000;
+/** Thousands may wait for days, so those who have heard nothing for a while look less often. */
+const LONG_WAIT = { afterMs: 60_000, pollMs: 10_000 };
 
 export interface Watch {
   /** Resolves when something may have changed since the watch began or this last resolved. */
@@ -46,9 +48,9 @@ export class Wakeups {
     signal: AbortSignal,
     read: () => Promise<T>,
     isDone: (value: T) => boolean,
-    { firstReadWithinMs = 0 } = {},
+    { firstReadWithinMs = 0, mayBeLong = false } = {},
   ): Promise<T> {
-    const watch = this.watch(id);
+    const watch = this.watch(id, { mayBeLong });
     signal.addEventListener('abort', watch.close);
     try {
       if (firstReadWithinMs > 0) await watch.changed(firstReadWithinMs);
@@ -64,12 +66,21 @@ export class Wakeups {
     }
   }
 
-  watch(id: string): Watch {
+  watch(id: string, { mayBeLong = false } = {}): Watch {
     let woken = Promise.withResolvers<void>();
-    const stopListening = this.on(id, () => woken.resolve());
+    let heardAt = performance.now();
+    const stopListening = this.on(id, () => {
+      heardAt = performance.now();
+      woken.resolve();
+    });
+    // All waiters look on the same beat, so that their reads can share a query.
+    const untilBeat = (): number => {
+      const isLong = mayBeLong && performance.now() - heardAt > LONG_WAIT.afterMs;
+      const beatMs = isLong ? LONG_WAIT.pollMs : POLL_MS;
+      return beatMs - (Date.now() % beatMs);
+    };
     return {
-      // All waiters look on the same beat, so that their reads can share a query.
-      async changed(atLatestMs = POLL_MS - (Date.now() % POLL_MS)) {
+      async changed(atLatestMs = untilBeat()) {
         const poll = setTimeout(woken.resolve, atLatestMs);
         await woken.promise;
         clearTimeout(poll);

@@ -59,7 +59,7 @@ export class ReplaySandbox {
     }));
     const { code, language, number, seed, clock } = cell;
     const listener = await listenOnSocket(
-      await this.sandbox.socketPathFor(language),
+      (await this.sandbox.kernelFor(language)).socketPath,
       (connection) =>
         serveConnection(connection, OPEN_REQUESTS, (request, peer) =>
           server.receive(request, peer),

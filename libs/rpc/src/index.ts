@@ -6,6 +6,7 @@ export {
   type CellBinding,
   cellBindingSchema,
   type CellEnd,
+  type CellNews,
   type Interruption,
   ProxyControl,
 } from './proxy-control.js';

@@ -24,10 +24,14 @@ export const cellBindingSchema = z.strictObject({
 export type CellBinding = z.infer<typeof cellBindingSchema>;
 
 const interruptionSchema = z.enum(['parked', 'retry', 'diverged']);
-/** The cell waits for a person; the platform failed under it; or its replay took another path. */
+/** The cell must wait without its sandbox; the platform failed under it; or its replay took another path. */
 export type Interruption = z.infer<typeof interruptionSchema>;
 
+const newsSchema = z.enum([...interruptionSchema.options, 'resting', 'awake', 'ended']);
+export type CellNews = z.infer<typeof newsSchema>;
+
 const cellEndSchema = z.object({
+  interruption: interruptionSchema.optional(),
   /** It did not come again to a write that an earlier attempt had journalled. */
   missedWrites: z.boolean(),
   facts: z.array(cellFactSchema),
@@ -54,10 +58,10 @@ export class ProxyControl {
     return z.number().parse(await this.request('cell.waited', { socketPath }));
   }
 
-  /** Resolves when the proxy interrupts the cell, or to null when the cell ends without that. */
-  async interruptionOf(socketPath: string): Promise<Interruption | null> {
-    const reason = await this.request('cell.interruption', { socketPath }, LONGEST_TIMER_MS);
-    return interruptionSchema.nullable().parse(reason);
+  /** Resolves when the cell is interrupted or ends, or when `isResting` is no longer true of it. */
+  async newsOf(socketPath: string, isResting: boolean): Promise<CellNews> {
+    const params = { socketPath, isResting };
+    return newsSchema.parse(await this.request('cell.news', params, LONGEST_TIMER_MS));
   }
 
   /** Resolves, once the cell's calls have settled, to what the proxy saw of them. */

@@ -24,18 +24,24 @@ const requestSchema = z.object({
       readings: z.int(),
       tape: z
         .string()
-        .max(300_000)
+        .max(460_000)
         .regex(/^[ -~]*$/),
+      printed: z
+        .string()
+        .regex(/^[\da-f]{32}$/)
+        .optional(),
     })
     .optional(),
+  /** Asks to be told at once that the request has its place, ahead of any on other connections. */
+  acknowledge: z.boolean().optional(),
 });
 
 /** The other end of one request. */
 export interface Peer {
   /** Aborted when the connection closes. */
   signal: AbortSignal;
-  /** The cell's clock readings so far, which a replay up to this request will need. */
-  clock?: { readings: number; tape: string };
+  /** The cell's tape so far, which a replay up to this request will need, and a hash of its output. */
+  clock?: { readings: number; tape: string; printed?: string };
   /** Sends part of the result ahead of it, and resolves when the peer is ready for more. */
   notify(method: string, params: Record<string, Json>): Promise<void>;
 }
@@ -76,6 +82,7 @@ export function serveConnection(socket: Socket, concurrency: number, handle: Han
       hangUp(JSONRPCErrorCode.InvalidRequest, 'invalid_request', rule);
       return false;
     }
+    if (request.acknowledge) void write(notification('received', { id: request.id }));
     const response = await handle(request, {
       signal: closed.signal,
       clock: request.clock,

@@ -8,16 +8,25 @@ type Allowance = Pick<ExecutionRequest, 'timeoutMs' | 'wallTimeMs' | 'waitedMs'>
   signal?: AbortSignal;
 };
 
-/** Watches a running cell's time and resources. Returns a function that ends the watch. */
+export interface CellWatch {
+  /** While the cell is suspended, only a cancel can end it. */
+  suspend(): void;
+  /** The wall clock starts again, as it would for a replay. */
+  resume(): void;
+  close(): void;
+}
+
+/** Watches a running cell's time and resources. */
 export function watchCell(
   host: KernelHost,
   request: Allowance,
   onViolation: (reason: KillReason) => void,
-): () => void {
+): CellWatch {
   const startedAt = performance.now();
   const cpuAtStart = host.cpuMs();
   let waitedMs = 0;
   let asking = false;
+  let timer: NodeJS.Timeout | undefined;
 
   // The proxy is asked only when the cell would be out of time on what is known so far.
   async function checkOwnTime(elapsedMs: number): Promise<void> {
@@ -28,21 +37,31 @@ export function watchCell(
     if (elapsedMs - waitedMs >= request.timeoutMs) onViolation('timeout');
   }
 
-  const timer = setInterval(() => {
-    const elapsedMs = performance.now() - startedAt;
+  function check(resumedAt: number): void {
+    const now = performance.now();
     const breach = host.breach();
     if (breach) onViolation(breach);
     else if (host.cpuMs() - cpuAtStart >= request.timeoutMs) onViolation('timeout');
-    else if (elapsedMs >= request.wallTimeMs) onViolation('wall_time');
-    else void checkOwnTime(elapsedMs);
-  }, TICK_MS);
+    else if (now - resumedAt >= request.wallTimeMs) onViolation('wall_time');
+    else void checkOwnTime(now - startedAt);
+  }
 
+  const suspend = (): void => clearInterval(timer);
+  const resume = (): void => {
+    suspend();
+    timer = setInterval(check, TICK_MS, performance.now());
+  };
   const cancel = (): void => onViolation('cancelled');
+  resume();
   request.signal?.addEventListener('abort', cancel);
   if (request.signal?.aborted) cancel();
 
-  return () => {
-    clearInterval(timer);
-    request.signal?.removeEventListener('abort', cancel);
+  return {
+    suspend,
+    resume,
+    close() {
+      suspend();
+      request.signal?.removeEventListener('abort', cancel);
+    },
   };
 }

@@ -69,11 +69,10 @@ seen = [time.time_ns() for _ in range(200_000)]
     expect(await (await sandboxes.open()).valueOf(code, { clock })).toEqual(value);
   });
 
-  it("leave out libraries' own, and keep the real classes", async () => {
-    const session = await sandboxes.open();
-    const execution = await session.run(`import logging, queue, time, datetime as dt
-try: queue.Queue().get(timeout=0.01)
-except queue.Empty: logging.Formatter("%(asctime)s").format(logging.makeLogRecord({}))
+  it('are not taken to convert a given time, and keep the real classes', async () => {
+    const execution = await (
+      await sandboxes.open()
+    ).run(`import time, datetime as dt
 [time.gmtime(0).tm_year, dt.date(2024, 1, 2).strftime("%d"), repr(dt.datetime)]`);
     expect(execution.value).toEqual([1970, '02', "<class 'datetime.datetime'>"]);
     expect(execution.clock).toBeUndefined();

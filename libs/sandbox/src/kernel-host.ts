@@ -11,12 +11,16 @@ export interface KernelHost {
   /** Carries snapshots, in either direction. */
   readonly state: Socket;
   cpuMs(): number;
+  /** How much more memory it may take. */
+  freeBytes(): number;
   /** The limit that the sandbox has broken, if any. */
   breach(): Breach | undefined;
   /** Makes the kernel write its stack to the control channel. */
   requestStack(): void;
   /** Stops all user code, and ends any process but the kernel. False if it would not stop. */
   pause(): Promise<boolean>;
+  /** Stops all user code in the middle of a cell, and ends nothing. False if it would not stop. */
+  suspend(): Promise<boolean>;
   resume(): void;
   /** Kills the whole process tree. Output already written can still be read. */
   kill(): void;

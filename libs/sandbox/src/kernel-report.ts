@@ -5,7 +5,7 @@ import { ARTIFACT_NAME, mediaTypeOf } from './artifact-names.js';
 import type { Execution } from './sandbox.js';
 
 export const MAX_REPORT_BYTES = 64 * 1024 * 1024;
-const MAX_TAPE_BYTES = 256_000;
+const MAX_TAPE_BYTES = 460_000;
 
 export const reportedFailureSchema = z.object({
   // Code may raise bx.Error with any code it likes, so odd ones become ordinary errors.

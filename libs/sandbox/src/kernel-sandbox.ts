@@ -24,10 +24,12 @@ import type {
   Sandbox,
   SnapshotRequest,
   SnapshotResult,
+  SuspendOutcome,
 } from './sandbox.js';
 import { SnapshotReceiver } from './snapshots/snapshot-receiver.js';
 import { SnapshotSender } from './snapshots/snapshot-sender.js';
 import { parseTransferReport, type Transfer, type TransferReport } from './snapshots/transfer.js';
+import { Suspension } from './suspension.js';
 
 const STREAMS = ['stdout', 'stderr'] as const;
 const STACK_WAIT_MS = 200;
@@ -52,6 +54,7 @@ export class KernelSandbox implements Sandbox {
   alive = true;
   private cell: RunningCell | undefined;
   private task: Task | undefined;
+  private suspension: Suspension | undefined;
   private previous: Promise<unknown> = Promise.resolve();
   private fresh = true;
   private readonly sentInputIds = new Set<string>();
@@ -89,22 +92,36 @@ export class KernelSandbox implements Sandbox {
     });
   }
 
+  async suspend(): Promise<SuspendOutcome> {
+    return (await this.suspension?.suspend()) ?? 'busy';
+  }
+
+  resume(): void {
+    this.suspension?.resume();
+  }
+
   snapshot(request: SnapshotRequest): Promise<SnapshotResult> {
     return this.inTurn(async () => {
       const receiver = new SnapshotReceiver(this.host.state, request);
-      const message = { snapshot: { max_bytes: request.maxBytes } };
-      const { bytes, lost, error } = await this.transfer(message, receiver, request.timeoutMs);
+      const room = this.alive ? this.host.freeBytes() : 0;
+      const limits = { max_bytes: request.maxBytes, room_bytes: room < Infinity ? room : null };
+      const { bytes, lost, error } = await this.transfer(
+        { snapshot: limits },
+        receiver,
+        request.timeoutMs,
+      );
       await receiver.close();
       return error ? { ok: false, ...error } : { ok: true, bytes, lost };
     });
   }
 
-  restore({ chunks, timeoutMs }: RestoreRequest): Promise<RestoreResult> {
+  restore({ chunks, timeoutMs, librariesDiffer = false }: RestoreRequest): Promise<RestoreResult> {
     return this.inTurn(async () => {
       if (!this.fresh) return { ok: false, message: 'Only a fresh sandbox can be restored.' };
       this.fresh = false;
       const sender = new SnapshotSender(this.host.state, chunks);
-      const { lost, error } = await this.transfer({ restore: true }, sender, timeoutMs);
+      const message = { restore: { libraries_differ: librariesDiffer } };
+      const { lost, error } = await this.transfer(message, sender, timeoutMs);
       if (!error) return { ok: true, lost };
       await this.destroy();
       sender.rethrow();
@@ -163,11 +180,11 @@ export class KernelSandbox implements Sandbox {
     const task: Task = (this.task = { onLine, stop: end });
 
     const waitedMs = (): Promise<number> => Promise.resolve(transfer.waiting.totalMs);
-    const stopWatching = watchCell(this.host, { timeoutMs, wallTimeMs: Infinity, waitedMs }, end);
+    const watch = watchCell(this.host, { timeoutMs, wallTimeMs: Infinity, waitedMs }, end);
     transfer.start(crash);
     this.send(message);
     const outcome = await ending;
-    stopWatching();
+    watch.close();
 
     const breach = this.host.breach();
     const settled = typeof outcome !== 'string' && !breach && (await this.host.pause());
@@ -198,12 +215,12 @@ export class KernelSandbox implements Sandbox {
     this.task = cell;
     if (!this.alive) end('sandbox_crashed');
 
-    const stopWatching = watchCell(this.host, request, end);
+    this.suspension = new Suspension(this.host, watchCell(this.host, request, end));
     const { code, language, timeoutMs, seed = randomUUID(), clock, shared } = request;
     const [filename, tape] = [filenameOf(request), clock?.tape ?? ''];
     this.send({ code, language, timeoutMs, filename, marker, seed, tape, shared });
     const outcome = await ending;
-    stopWatching();
+    await this.suspension.close();
 
     const report = await this.conclude(outcome, cell, request);
     this.cell = this.task = undefined;

@@ -46,7 +46,7 @@ export class PooledDriver implements SandboxDriver {
   readonly name: string;
   readonly limits: string;
   readonly engine: string;
-  readonly javascriptEngine: string;
+  readonly javascriptEngines: string[];
   readonly libraries: string[];
   private readonly javascript = new JavaScriptRuntime();
   private readonly tenants = new Map<string, Tenant>();
@@ -65,7 +65,7 @@ export class PooledDriver implements SandboxDriver {
     this.limits = this.isolation.limits;
     this.engine = python.engine;
     this.libraries = python.libraries;
-    this.javascriptEngine = this.javascript.engine;
+    this.javascriptEngines = this.javascript.engines;
   }
 
   async warm(tenant: string): Promise<void> {

@@ -45,6 +45,22 @@ export class ProcessTree {
     return false;
   }
 
+  /** Stops every process, and ends none. False if that does not settle. */
+  async suspend(): Promise<boolean> {
+    const deadline = performance.now() + PAUSE_DEADLINE_MS;
+    while (this.exists && performance.now() < deadline) {
+      const moving = this.members().filter((pid) => /[^TZ]/.test(threadStates(pid).join('')));
+      if (moving.length === 0) return true;
+      for (const pid of moving) send(pid, 'SIGSTOP');
+      await sleep(2);
+    }
+    return false;
+  }
+
+  resume(): void {
+    for (const pid of this.members()) send(pid, 'SIGCONT');
+  }
+
   private isStopped(): boolean {
     return threadStates(this.pid).every((state) => state === 'T');
   }

@@ -5,10 +5,10 @@ export interface SandboxDriver {
   readonly name: string;
   /** How memory, CPU and processes are limited on this host. */
   readonly limits: string;
-  /** The versions of the snapshot format, Python and its libraries. A snapshot fits one engine. */
+  /** The versions of the snapshot format, Python and its libraries. */
   readonly engine: string;
-  /** The same for JavaScript: QuickJS's binary, and the SDK that a heap holds. */
-  readonly javascriptEngine: string;
+  /** The same for JavaScript's heap and QuickJS, and then any earlier names for them. */
+  readonly javascriptEngines: string[];
   /** The import names of the Python libraries that the operator added. */
   readonly libraries: string[];
   /** Makes a tenant's next Python sandbox quick to start. */
@@ -45,6 +45,9 @@ export interface Sandbox {
   readonly alive: boolean;
   /** Whatever the code does, the answer is an execution. Rejects only if reading an input does. */
   run(request: ExecutionRequest): Promise<Execution>;
+  /** Stops the running cell where it is, with its clocks, unless it is still computing. */
+  suspend(): Promise<SuspendOutcome>;
+  resume(): void;
   /** Rejects only if `write` does. The sandbox lives on unless it broke a limit or crashed. */
   snapshot(request: SnapshotRequest): Promise<SnapshotResult>;
   /** For a fresh sandbox, which is destroyed if this fails. Rejects only if `chunks` does. */
@@ -52,10 +55,12 @@ export interface Sandbox {
   destroy(): Promise<void>;
 }
 
+export type SuspendOutcome = 'suspended' | 'busy' | 'failed';
+
 /** A cell's clock readings, and whatever else a replay must be told, which only the kernel interprets. */
 export interface Clock {
   readings: number;
-  /** At most 256 KB. */
+  /** At most 460 KB. */
   tape: string;
 }
 
@@ -81,6 +86,8 @@ export interface RestoreRequest {
   /** Time spent waiting for `chunks` does not count. */
   timeoutMs: number;
   chunks: AsyncIterable<Buffer>;
+  /** It was taken with other versions of them, so any value may fail to load. */
+  librariesDiffer?: boolean;
 }
 
 export type RestoreResult = { ok: true; lost: LostValue[] } | { ok: false; message: string };

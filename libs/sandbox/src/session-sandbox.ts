@@ -14,6 +14,7 @@ import type {
   SnapshotResult,
 } from './sandbox.js';
 import { type SharedValues, withChanges } from './shared-values.js';
+import { engineName, hasManifest, librariesDiffer } from './snapshots/engines.js';
 
 /** The first chunk of a snapshot. Each kernel's chunks follow, and an empty one ends them. */
 const manifestSchema = z.strictObject({
@@ -34,11 +35,6 @@ interface Kernel {
 
 export function runtimeOf(language: string | undefined): Runtime {
   return language === 'javascript' || language === 'typescript' ? 'javascript' : 'python';
-}
-
-/** What a driver's snapshots may be called: those of Python alone, and those with a manifest. */
-export function enginesOf(driver: SandboxDriver): [pythonAlone: string, withManifest: string] {
-  return [driver.engine, `session-1 ${driver.javascriptEngine} ${driver.engine}`];
 }
 
 /**
@@ -66,12 +62,14 @@ export class SessionSandbox {
 
   /** The name of a snapshot that is taken now. */
   get engine(): string {
-    return enginesOf(this.driver)[this.isPythonAlone ? 0 : 1];
+    return engineName(this.driver, { hasManifest: !this.isPythonAlone });
   }
 
-  /** Where the proxy must listen for this language's calls. */
-  async socketPathFor(language: string | undefined): Promise<string> {
-    return (await this.kernel(runtimeOf(language))).sandbox.socketPath;
+  /** The sandbox in which this language's cells run. */
+  async kernelFor(
+    language: string | undefined,
+  ): Promise<Pick<Sandbox, 'socketPath' | 'suspend' | 'resume'>> {
+    return (await this.kernel(runtimeOf(language))).sandbox;
   }
 
   async run(request: ExecutionRequest): Promise<Execution> {
@@ -114,9 +112,9 @@ export class SessionSandbox {
     return total;
   }
 
-  async restore(engine: string, request: RestoreRequest): Promise<RestoreResult> {
-    const [pythonAlone] = enginesOf(this.driver);
-    if (engine === pythonAlone) return (await this.kernel('python')).sandbox.restore(request);
+  async restore(engine: string, source: RestoreRequest): Promise<RestoreResult> {
+    const request = { ...source, librariesDiffer: librariesDiffer(this.driver, engine) };
+    if (!hasManifest(engine)) return (await this.kernel('python')).sandbox.restore(request);
 
     const chunks = request.chunks[Symbol.asyncIterator]();
     const manifest = manifestSchema.parse(JSON.parse(String((await chunks.next()).value)));

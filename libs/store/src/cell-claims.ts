@@ -1,7 +1,7 @@
 import type { Attributes, CellResult, Printed, Status } from '@bx/api';
 import type { ReadRights } from '@bx/policy';
 import type { Attempt } from './calls.js';
-import { type CellFacts, FACT_COLUMNS, STAYS_PARKED, VOID_OPEN_WRITES } from './cells.js';
+import { type CellFacts, FACT_COLUMNS, STILL_WAITS, VOID_OPEN_WRITES } from './cells.js';
 import type { Sql } from './database.js';
 import type { Clock } from './history.js';
 import { LIVE_OWNER } from './workers.js';
@@ -39,7 +39,7 @@ export async function claimNext(
        SELECT id, status, count(*) OVER () > 1 AS more_queued FROM cells
        WHERE tenant = $1 AND session_id = $2 AND ended_at IS NULL ORDER BY number LIMIT 1
      ), next AS (
-       SELECT * FROM oldest c WHERE NOT ${STAYS_PARKED}
+       SELECT * FROM oldest c WHERE NOT ${STILL_WAITS}
      ), owned AS (
        UPDATE sessions s
        SET worker_id = $3, fence = fence + (worker_id IS DISTINCT FROM $3)::integer

@@ -46,7 +46,7 @@ const AWAITS_ONLY_TASKS = `(
   WHERE k.cell_id = c.id AND k.state IN ('pending', 'sending'))`;
 
 /** SQL about the cell aliased `c`: resuming it now would only bring it back to the same wait. */
-export const STAYS_PARKED = `(c.status = 'parked' AND (${AWAITS_PERSON} OR ${AWAITS_ONLY_TASKS}))`;
+export const STILL_WAITS = `(c.status <> 'queued' AND (${AWAITS_PERSON} OR ${AWAITS_ONLY_TASKS}))`;
 
 /** One of its cells waits for a person, itself or through a subagent. */
 export function sessionIsBlocked(sessionId: string): string {
@@ -125,7 +125,7 @@ export interface OpenCell extends Pick<CellRow, 'id' | 'sessionId' | 'status'> {
   ageMs: number;
 }
 
-/** Open cells that need a worker or must stop: one session's, or the whole tenant's. */
+/** Open cells that need a worker or must stop: the whole tenant's, or one session's with any that runs. */
 export function listOpen(sql: Sql, sessionId?: string): Promise<OpenCell[]> {
   return sql.query(
     `SELECT c.id, c.session_id, c.status, c.attempts, ${LIVE_OWNER} AS owner_id,
@@ -134,10 +134,10 @@ export function listOpen(sql: Sql, sessionId?: string): Promise<OpenCell[]> {
        (extract(epoch FROM now() - c.created_at) * 1000)::bigint AS age_ms
      FROM ${CELLS}
      WHERE c.tenant = $1 AND c.ended_at IS NULL AND ($2::uuid IS NULL OR c.session_id = $2)
-       AND (c.status = 'running' OR c.cancel_requested OR s.end_reason IS NOT NULL
+       AND (c.status = 'running' AND $2 IS NOT NULL OR c.cancel_requested OR s.end_reason IS NOT NULL
          OR NOT EXISTS (
            SELECT FROM cells c
-           WHERE c.tenant = $1 AND c.session_id = s.id AND c.ended_at IS NULL AND ${STAYS_PARKED}
+           WHERE c.tenant = $1 AND c.session_id = s.id AND c.ended_at IS NULL AND ${STILL_WAITS}
          ))
      ORDER BY c.created_at LIMIT 1000`,
     [sql.tenant, sessionId],

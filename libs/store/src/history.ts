@@ -25,26 +25,37 @@ export interface History {
   cells: PastCell[];
 }
 
-/** How to rebuild the state after a cell: the nearest snapshot by one of these engines, and the cells since. */
+/** How to rebuild the state after a cell: the nearest snapshot whose engine matches a pattern, and the cells since. */
 export async function leadingTo(
   sql: Sql,
   cellId: string,
-  engines: string[] = [],
+  enginePattern: string | null = null,
 ): Promise<History> {
   const rows = await sql.query<PastCell & { snapshot: SnapshotRow | null }>(
     `WITH RECURSIVE chain AS (
        SELECT $2::uuid AS id, 0 AS depth
        UNION ALL
        SELECT c.parent_id, depth + 1 FROM chain JOIN cells c USING (id)
-       WHERE NOT EXISTS (SELECT FROM snapshots WHERE cell_id = c.id AND engine = ANY($3))
+       WHERE NOT EXISTS (SELECT FROM snapshots WHERE cell_id = c.id AND engine ~ $3)
      )
      SELECT c.id, c.number, c.language, c.code, c.seed, c.file_ids, c.clock, c.output_sha256,
        (SELECT json_build_object('id', id, 'sessionId', session_id, 'cellId', cell_id,
           'engine', engine, 'chunks', chunks, 'bytes', bytes, 'pinned', pinned)
-        FROM snapshots WHERE cell_id = c.id AND engine = ANY($3) LIMIT 1) AS snapshot
+        FROM snapshots WHERE cell_id = c.id AND engine ~ $3 ORDER BY pinned DESC LIMIT 1) AS snapshot
      FROM chain JOIN cells c USING (id) WHERE c.tenant = $1 ORDER BY depth DESC`,
-    [sql.tenant, cellId, engines],
+    [sql.tenant, cellId, enginePattern],
   );
   const snapshot = rows[0]?.snapshot ?? undefined;
   return { snapshot, cells: snapshot ? rows.slice(1) : rows };
+}
+
+/** For a cell that has asked a person: by each write's id, a hash of what it had printed by then. */
+export async function printedForApprovers(sql: Sql, cellId: string): Promise<Map<string, string>> {
+  const rows = await sql.query<{ id: string; printed: string }>(
+    `SELECT id, clock ->> 'printed' AS printed FROM calls
+     WHERE tenant = $1 AND cell_id = $2 AND kind NOT IN ('read', 'task')
+       AND clock ->> 'printed' IS NOT NULL AND EXISTS (SELECT FROM approvals WHERE cell_id = $2)`,
+    [sql.tenant, cellId],
+  );
+  return new Map(rows.map(({ id, printed }) => [id, printed]));
 }

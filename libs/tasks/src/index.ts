@@ -1,4 +1,4 @@
 export { chooseSubagent, subagentsOf } from './choose-subagent.js';
 export * as tasks from './tasks.js';
-export { answersTopic, awaitsTasksTopic, newTasksTopic } from './topics.js';
+export { answersTopic, newTasksTopic } from './topics.js';
 export { assertTokensLeft, assertTreeHasRoom } from './tree-bounds.js';

@@ -7,8 +7,3 @@ export function newTasksTopic(tenant: string): string {
 export function answersTopic(sessionId: string): string {
   return `answers-${sessionId}`;
 }
-
-/** Tells the worker that this session's cell waits for subagents, which may need its slot. */
-export function awaitsTasksTopic(sessionId: string): string {
-  return `awaits-tasks-${sessionId}`;
-}

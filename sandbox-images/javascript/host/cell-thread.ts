@@ -17,12 +17,17 @@ export class CellThread {
   readonly ready: Promise<unknown>;
   private readonly worker: Worker;
   private readonly stopFlag = new Int32Array(new SharedArrayBuffer(4));
+  private readonly suspendFlag = new Int32Array(new SharedArrayBuffer(4));
   private onMessage: ((message: ThreadMessage) => void) | undefined;
   private lastResort: NodeJS.Timeout | undefined;
 
   constructor(modules: ThreadData['modules']) {
     this.worker = new Worker(new URL('../thread/main.js', import.meta.url), {
-      workerData: { modules, stopFlag: this.stopFlag } satisfies ThreadData,
+      workerData: {
+        modules,
+        stopFlag: this.stopFlag,
+        suspendFlag: this.suspendFlag,
+      } satisfies ThreadData,
       resourceLimits: { stackSizeMb: STACK_MB, maxOldGenerationSizeMb: V8_HEAP_MB },
     });
     this.ready = once(this.worker, 'message');
@@ -54,6 +59,7 @@ export class CellThread {
       if ('stopped' in message) resolve(undefined);
     };
     Atomics.store(this.stopFlag, 0, 0);
+    this.setSuspended(false);
     this.worker.postMessage(job, job.image ? [job.image.heap.memory.buffer as ArrayBuffer] : []);
 
     const image = await promise;
@@ -62,9 +68,15 @@ export class CellThread {
     return image;
   }
 
+  setSuspended(isSuspended: boolean): void {
+    Atomics.store(this.suspendFlag, 0, Number(isSuspended));
+    Atomics.notify(this.suspendFlag, 0);
+  }
+
   /** Interrupts the running cell. */
   stop(): void {
     Atomics.store(this.stopFlag, 0, 1);
+    this.setSuspended(false);
     this.lastResort ??= setTimeout(() => this.end('timeout'), STOP_PATIENCE_MS);
   }
 

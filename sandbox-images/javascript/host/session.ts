@@ -42,6 +42,7 @@ export class Session {
   private onMessage(message: WorkerMessage): void {
     if ('settings' in message) this.settings = message.settings;
     else if ('stack' in message) this.thread?.stop();
+    else if ('suspended' in message) this.thread?.setSuspended(message.suspended);
     else if ('code' in message) this.inTurn(() => this.run(message));
     else if ('snapshot' in message) this.inTurn(() => this.save(message.snapshot.max_bytes));
     else this.inTurn(() => this.restore());

@@ -31,7 +31,7 @@ export class CellRun {
     this.timers = new TimerQueue(job.image.timers);
     this.shared = new SharedTexts(job.shared);
     this.output = new Output((stream, text) => post({ stream, text }));
-    this.loop = new EventLoop(job, this.tape, this.timers, this.mustStop);
+    this.loop = new EventLoop(job, this.tape, this.timers, this.mustStop, thread.suspendFlag);
   }
 
   async run(): Promise<void> {
@@ -96,13 +96,19 @@ export class CellRun {
     this.post(message);
   }
 
+  /** Goes with each call. The cell may never finish, and must be replayable up to there. */
+  private checkpoint(): object | undefined {
+    const [clock, printed] = [this.tape.describe(), this.output.digest()];
+    return printed ? { readings: 0, tape: '', ...clock, printed } : clock;
+  }
+
   private readonly mustStop = (): boolean => Atomics.load(this.thread.stopFlag, 0) !== 0;
 
   private host(): Host {
-    const { job, tape, timers, shared, output, loop } = this;
+    const { job, timers, shared, output, loop } = this;
     return {
       ...locales,
-      send: (method, params) => loop.link.send(method, params, tape.describe()),
+      send: (method, params) => loop.link.send(method, params, this.checkpoint()),
       sharedNames: () => JSON.stringify([...shared.texts.keys()]),
       sharedText: (name) => shared.texts.get(name),
       share: (name, text) => shared.set(name, text),

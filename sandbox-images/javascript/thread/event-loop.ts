@@ -23,6 +23,7 @@ export class EventLoop {
     private readonly tape: Tape,
     private readonly timers: TimerQueue,
     private readonly mustStop: () => boolean,
+    private readonly suspendFlag: Int32Array,
   ) {
     this.link = new ProxyLink(socketPath, settings.memoryMb, () => this.wake?.());
   }
@@ -45,7 +46,10 @@ export class EventLoop {
         }
       }
 
-      if (!this.advance(machine)) {
+      if (Atomics.load(this.suspendFlag, 0)) {
+        beforeWaiting();
+        await Atomics.waitAsync(this.suspendFlag, 0, 1).value;
+      } else if (!this.advance(machine)) {
         beforeWaiting();
         await this.sleep();
       } else if (link.pending.size > 0 && link.replies.size === 0) {

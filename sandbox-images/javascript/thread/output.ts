@@ -1,3 +1,4 @@
+import { createHash, type Hash } from 'node:crypto';
 import type { Stream } from '../messages.js';
 
 /** So many writes go out at once, and survive even if the thread has to be killed. */
@@ -8,12 +9,19 @@ const BUFFER_CHARS = 16_384;
 export class Output {
   private readonly held = { stdout: '', stderr: '' };
   private writes = 0;
+  private printed: Hash | undefined;
 
   constructor(private readonly send: (stream: Stream, text: string) => void) {}
 
   write(stream: Stream, text: string): void {
+    if (stream === 'stdout') (this.printed ??= createHash('sha256')).update(text);
     this.held[stream] += text;
     if (++this.writes <= UNBUFFERED_WRITES || this.held[stream].length > BUFFER_CHARS) this.flush();
+  }
+
+  /** Of standard output so far, to which a resumed cell is held. */
+  digest(): string | undefined {
+    return this.printed?.copy().digest('hex').slice(0, 32);
   }
 
   flush(): void {

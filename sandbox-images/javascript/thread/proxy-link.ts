@@ -32,7 +32,6 @@ export class ProxyLink {
     private readonly onArrival: () => void,
   ) {}
 
-  /** The cell may never finish, and must still be replayable up to this call: hence the clock. */
   send(method: string, params: string, clock: object | undefined): number | undefined {
     const id = this.lastId + 1;
     const head = JSON.stringify({ jsonrpc: '2.0', id, method, clock });

@@ -4,15 +4,18 @@ import hashlib
 import itertools
 import os
 import random
-import sys
 import tempfile
-from types import FrameType
+import uuid
 from typing import Any
 
 import numpy as np
+from bx._tape import is_importing
+
+MADE_UP_NODE = 1 << 40
 
 _real_urandom = os.urandom
 _real_seed = random.Random.seed
+_real_uuid1 = uuid.uuid1
 
 _key: bytes | None = None
 _draws = itertools.count()
@@ -23,6 +26,7 @@ def install() -> None:
     vars(os)["urandom"] = vars(random)["_urandom"] = urandom
     random.Random.seed = seed  # type: ignore[method-assign]
     vars(random)["seed"] = vars(random)["_inst"].seed
+    vars(uuid)["uuid1"] = uuid1
     # Looking for this folder would draw bytes, in whichever cell happened to be the first.
     tempfile.tempdir = "/tmp"
     os.register_at_fork(after_in_parent=skip_draw, after_in_child=branch)
@@ -56,14 +60,18 @@ def seed(self: random.Random, a: Any = None, version: int = 2) -> None:
     _real_seed(self, int.from_bytes(urandom(32)) if a is None else a, version)
 
 
-def is_importing() -> bool:
-    """Whether an import runs depends on the process's history, so it must not move the stream."""
-    frame: FrameType | None = sys._getframe(1)
-    while frame and frame.f_globals.get("__name__") != "__main__":
-        if frame.f_code.co_filename.startswith("<frozen importlib"):
-            return True
-        frame = frame.f_back
-    return False
+def seed_for(purpose: str, size: int) -> bytes:
+    """For a generator of a library's own. It is the same all through a cell, and moves no other."""
+    if _key is None:
+        return _real_urandom(size)
+    return hashlib.shake_256(_key + b"seed for " + purpose.encode()).digest(size)
+
+
+def uuid1(node: int | None = None, clock_seq: int | None = None) -> uuid.UUID:
+    """Given both parts, Python's own asks the system for nothing but the time."""
+    drawn = int.from_bytes(seed_for("uuid1", 8))
+    node = drawn >> 16 | MADE_UP_NODE if node is None else node
+    return _real_uuid1(node, drawn & 0x3FFF if clock_seq is None else clock_seq)
 
 
 def skip_draw() -> None:

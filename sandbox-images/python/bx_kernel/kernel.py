@@ -10,9 +10,9 @@ import socket
 from collections.abc import Callable
 from typing import Any
 
-from bx import _clock, _shared
+from bx import _shared
 
-from bx_kernel import entropy, inputs, rlimits
+from bx_kernel import entropy, inputs, replay, rlimits
 from bx_kernel.interpreter import Interpreter
 from bx_kernel.snapshots import snapshot
 from bx_kernel.streams import OutputStreams
@@ -54,7 +54,7 @@ def serve(while_spare: Callable[[], None] | None = None) -> None:
             report = inputs.receive(state, request["inputs"])
         else:
             with streams.silenced():
-                report = snapshot.restore(interpreter, state)
+                report = snapshot.restore(interpreter, state, **request["restore"])
             fresh = False
         if os.getpid() != kernel_pid:
             return  # The cell forked, and this is the child.
@@ -64,18 +64,16 @@ def serve(while_spare: Callable[[], None] | None = None) -> None:
 
 
 def run_cell(interpreter: Interpreter, request: dict[str, Any], fresh: bool) -> dict[str, Any]:
-    entropy.start(request["seed"])
+    replay.start_cell(request["seed"], request["tape"])
     if fresh:
         entropy.seed_generators()
-    _clock.start(request["tape"])
     if "shared" in request:
         _shared.store.replace(request["shared"])
     report = interpreter.run(request["code"], request["filename"])
     if changes := _shared.store.take_changes():
         report["shared"] = changes
-    if clock := _clock.stop():
+    if clock := replay.stop_cell():
         report["clock"] = clock
-    entropy.stop()
     return report
 
 

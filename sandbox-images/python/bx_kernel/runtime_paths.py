@@ -14,8 +14,9 @@ from importlib.metadata import Distribution, distributions
 from pathlib import Path
 
 SYSTEM_PREFIXES = ("/usr", "/usr/local")
-# Raise this when older snapshots stop loading. They name the functions that rebuild their values.
-SNAPSHOT_FORMAT = 1
+# Earlier formats must go on loading. Snapshots name the functions that rebuild their values, so
+# those keep their modules and names.
+SNAPSHOT_FORMAT = 2
 INSTALLERS = {"pip", "setuptools", "wheel"}
 
 

@@ -6,6 +6,9 @@ import os
 import socket
 import sys
 from collections.abc import Iterator
+from typing import Any
+
+from bx import _tape
 
 
 class OutputStreams:
@@ -49,8 +52,18 @@ class OutputStreams:
                 writer.flush()
 
 
+class NotedOutput(io.FileIO):
+    """Tells the tape what was printed, so that a resumed cell can be held to the same."""
+
+    def write(self, data: Any, /) -> int:
+        size = super().write(data)
+        if _tape.running:
+            _tape.running.note_printed(bytes(data[:size]))
+        return size
+
+
 def text_writer(descriptor: int) -> io.TextIOWrapper:
-    raw = io.FileIO(descriptor, "w", closefd=False)
+    raw = (NotedOutput if descriptor == 1 else io.FileIO)(descriptor, "w", closefd=False)
     return io.TextIOWrapper(
         io.BufferedWriter(raw), encoding="utf-8", errors="backslashreplace", line_buffering=True
     )

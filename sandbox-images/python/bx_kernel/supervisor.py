@@ -1,8 +1,8 @@
 """Process 1 of a gVisor sandbox: starts one kernel, and stops and resumes it for the worker.
 
-The worker cannot see or signal the processes inside gVisor. It writes `pause`, `resume` or `stack`
-here instead, and reads `paused` or `process_limit`. The kernel, in a PID namespace of its own,
-cannot reach this process.
+The worker cannot see or signal the processes inside gVisor. It writes `pause`, `suspend`, `resume`
+or `stack` here instead, and reads `paused` or `process_limit`. The kernel, in a PID namespace of
+its own, cannot reach this process.
 """
 
 import contextlib
@@ -36,15 +36,27 @@ class Sandbox:
             os.kill(self.kernel, signal.SIGSTOP)
             was_stopped = self._is_stopped()
             others = [pid for pid in self._processes() if pid != self.kernel and self._runs(pid)]
-            for pid in others:
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
+            self._signal(others, signal.SIGKILL)
             if was_stopped and not others:
                 return
             time.sleep(PAUSE_POLL_SECONDS)
 
+    def suspend(self) -> None:
+        """Stops every process, and ends none."""
+        while moving := [p for p in self._processes() if set(self._states(p)) - set("TZX")]:
+            self._signal(moving, signal.SIGSTOP)
+            time.sleep(PAUSE_POLL_SECONDS)
+
+    def resume(self) -> None:
+        self._signal(self._processes(), signal.SIGCONT)
+
     def has_too_many_tasks(self) -> bool:
         return sum(len(self._list(f"{pid}/task")) for pid in self._processes()) > self._max_tasks
+
+    def _signal(self, pids: list[int], number: int) -> None:
+        for pid in pids:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, number)
 
     def _is_stopped(self) -> bool:
         return all(state == "T" for state in self._states(self.kernel))
@@ -93,6 +105,7 @@ def exit_with_kernel(*_signal: object) -> None:
 
 def supervise(sandbox: Sandbox) -> None:
     """Returns, which ends the sandbox, when the worker has gone or the limit is broken."""
+    stops = {b"pause": sandbox.pause, b"suspend": sandbox.suspend}
     is_running = False
     while True:
         timeout = CHECK_EVERY_SECONDS if is_running else None
@@ -101,15 +114,15 @@ def supervise(sandbox: Sandbox) -> None:
         if not commands:
             return
         for command in commands:
-            if command in (b"check", b"pause") and sandbox.has_too_many_tasks():
+            if command in (b"check", *stops) and sandbox.has_too_many_tasks():
                 os.write(1, b"process_limit\n")
                 return
-            if command == b"pause":
-                sandbox.pause()
+            if command in stops:
+                stops[command]()
                 is_running = False
                 os.write(1, b"paused\n")
             elif command == b"resume":
-                os.kill(sandbox.kernel, signal.SIGCONT)
+                sandbox.resume()
                 is_running = True
             elif command == b"stack":
                 os.kill(sandbox.kernel, signal.SIGUSR1)

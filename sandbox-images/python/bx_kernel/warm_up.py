@@ -3,9 +3,7 @@
 import importlib
 import os
 
-from bx import _clock
-
-from bx_kernel import entropy, excel_setup, polars_setup, pyplot_setup
+from bx_kernel import excel_setup, pyplot_setup, replay
 from bx_kernel.after_import import after_import
 from bx_kernel.interpreter import Interpreter
 from bx_kernel.values import to_json
@@ -21,10 +19,8 @@ def load_libraries() -> None:
         importlib.import_module(name)
     exercise_pandas()
     after_import("matplotlib.pyplot", pyplot_setup.adapt)
-    after_import("polars", polars_setup.adapt)
     excel_setup.install()
-    entropy.install()
-    _clock.install()
+    replay.install()
     threads = len(os.listdir("/proc/self/task"))
     if threads > 1:
         raise RuntimeError(f"The template cannot fork safely: its libraries run {threads} threads")

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import socket
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 SOCKET_PATH = "/run/bx/rpc"
 READ_BYTES = 64 * 1024
@@ -12,13 +12,12 @@ _idle: list[socket.socket] = []
 
 
 @contextlib.contextmanager
-def send(line: bytes) -> Iterator[Iterable[bytes]]:
-    """Yields the lines of the reply. The connection is used again only if all went well."""
+def borrow() -> Iterator[tuple[socket.socket, Iterator[bytes]]]:
+    """Yields a connection and the lines that come on it. It is used again only if all went well."""
     connection = _take()
     try:
-        connection.sendall(line)
         with connection.makefile("rb", READ_BYTES) as lines:
-            yield lines
+            yield connection, lines
     except BaseException:
         connection.close()
         raise

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from bx._files import File
+from bx._rows import Columns, SharedTexts, collection_for_rows
 
 DIGITS_A_FLOAT_HOLDS = 15
 DECLARED_DECIMAL = "E0"
@@ -20,16 +21,26 @@ class Decoder:
 
     def __init__(self) -> None:
         self._has_undeclared_decimals = False
+        self._streamed = collection_for_rows()
+        self._texts = SharedTexts()
 
     def decode(self, line: bytes) -> Any:
         revive = revive_file if b'"$file"' in line else None
         return json.loads(line, parse_float=self._parse_fraction, object_hook=revive)
 
+    def add_rows(self, rows: list[Any]) -> None:
+        self._texts.share(rows)
+        self._streamed.extend(rows)
+
     def finish(self, result: Any) -> Any:
         """Floats and Decimals cannot be added, so a field that has one Decimal has no floats."""
-        if not self._has_undeclared_decimals:
-            return result
-        return with_decimals(result, (), set(decimal_fields(result, ())))
+        if self._streamed:
+            self.add_rows(result["rows"])
+            result = self._streamed
+        if self._has_undeclared_decimals:
+            values = result.by_name if isinstance(result, Columns) else result
+            make_exact(values, (), set(decimal_fields(values, ())))
+        return result
 
     def _parse_fraction(self, text: str) -> float | Decimal:
         if len(text) <= DIGITS_A_FLOAT_HOLDS and "E" not in text and "e" not in text:
@@ -66,9 +77,12 @@ def decimal_fields(value: Any, field: Field) -> Iterator[Field]:
             yield from decimal_fields(item, (*field, key))
 
 
-def with_decimals(value: Any, field: Field, exact_fields: set[Field]) -> Any:
+def make_exact(value: Any, field: Field, exact_fields: set[Field]) -> Any:
+    """In place, since a long list leaves no room for a copy."""
     if isinstance(value, list):
-        return [with_decimals(item, field, exact_fields) for item in value]
-    if isinstance(value, dict):
-        return {k: with_decimals(v, (*field, k), exact_fields) for k, v in value.items()}
+        for place, item in enumerate(value):
+            value[place] = make_exact(item, field, exact_fields)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            value[key] = make_exact(item, (*field, key), exact_fields)
     return Decimal(repr(value)) if isinstance(value, float) and field in exact_fields else value

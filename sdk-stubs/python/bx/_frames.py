@@ -5,25 +5,28 @@ from typing import Any
 
 import pandas as pd
 
+from bx._rows import Columns
+
 
 def to_frame(result: Any, columns: list[str] | None) -> Any:
     if not result:
         return pd.DataFrame(columns=columns)
-    rows = result if isinstance(result, list) else [result]
-    if not all(isinstance(row, dict) for row in rows):
-        return pd.DataFrame({"value": rows})
+    table = result
+    if not isinstance(table, Columns):
+        table = Columns()
+        table.extend(result if isinstance(result, list) else [result])
+    # Each list goes as soon as it has been converted, so the rows are never held twice.
+    converted = {name: to_series(table.by_name.pop(name)) for name in list(table.by_name)}
+    return pd.DataFrame(converted, index=pd.RangeIndex(len(table)), copy=False)
 
-    frame = pd.DataFrame(rows)
-    # pandas fills a field that a row lacks with NaN, which cannot be added to a Decimal.
-    for name in frame.columns[frame.dtypes == "object"]:
-        frame[name] = pd.Series([row.get(name) for row in rows], dtype=object)
-    # pandas stores an integer column that has gaps as floats, which round long ids.
-    for name in frame.select_dtypes("float").columns:
-        if frame[name].hasnans:
-            values = [row.get(name) for row in rows]
-            if all(value is None or type(value) is int for value in values):
-                frame[name] = whole_numbers(values)
-    return frame
+
+def to_series(values: list[Any]) -> Any:
+    """pandas stores an integer column that has gaps as floats, which round long ids."""
+    series = pd.Series(values)
+    is_rounded = series.dtype.kind == "f" and series.hasnans
+    if is_rounded and all(value is None or type(value) is int for value in values):
+        return whole_numbers(values)
+    return series
 
 
 def whole_numbers(values: list[int | None]) -> Any:

@@ -12,6 +12,7 @@ from bx._changes import ChangeSet
 from bx._concurrency import map_concurrently
 from bx._errors import Error
 from bx._frames import to_frame
+from bx._rows import rows_as_columns
 from bx._transport import request
 
 MAP_CONCURRENCY = 8
@@ -34,7 +35,8 @@ class Operation:
 
     def frame(self, /, *positional: Any, **named: Any) -> Any:
         """Returns the result as a pandas DataFrame."""
-        result = self(*positional, **named)
+        with rows_as_columns():
+            result = self(*positional, **named)
         return to_frame(result, None if result else self._describe()["fields"])
 
     def map(self, arguments: Iterable[Mapping[str, Any]]) -> list[Any]:

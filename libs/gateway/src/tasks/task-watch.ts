@@ -1,4 +1,4 @@
-import { answersTopic, awaitsTasksTopic, newTasksTopic, tasks } from '@bx/tasks';
+import { answersTopic, newTasksTopic, tasks } from '@bx/tasks';
 import type { Call } from '../call.js';
 import { cellEnded, type CellScope } from '../cell-scope.js';
 import { rulesOfTree } from './enter-task.js';
@@ -6,8 +6,8 @@ import { rulesOfTree } from './enter-task.js';
 const watches = new WeakMap<CellScope, TaskWatch>();
 
 /**
- * Waits for all of a cell's tasks with one query. Meanwhile the worker lends the cell's slot to
- * others. If no answer comes for a while the cell is parked, and the next answer brings it back.
+ * Waits for all of a cell's tasks with one query. Meanwhile the cell rests. If it has to give up
+ * its sandbox, the next answer brings it back by replay.
  */
 export class TaskWatch {
   private readonly waiting = new Map<string, PromiseWithResolvers<void>>();
@@ -31,12 +31,12 @@ export class TaskWatch {
     if (this.isWatching)
       this.call.platform.wakeups.wake(answersTopic(this.call.identity.sessionId));
     else void this.watch();
-    return ended.promise;
+    return this.call.cell.rest.during(ended.promise);
   }
 
   private async watch(): Promise<void> {
     const { platform, cell, identity } = this.call;
-    const answers = platform.wakeups.watch(answersTopic(identity.sessionId));
+    const answers = platform.wakeups.watch(answersTopic(identity.sessionId), { mayBeLong: true });
     cell.ended.addEventListener('abort', answers.close);
     this.isWatching = true;
     try {
@@ -45,9 +45,6 @@ export class TaskWatch {
         if (await this.deliverAnswers()) this.movedAt = performance.now();
         else if (await this.isTimeToPark()) throw cell.interrupt('parked');
         if (this.waiting.size === 0) break;
-
-        // Said on every round, because a wake-up can be lost.
-        platform.wakeups.wake(awaitsTasksTopic(identity.sessionId));
         await answers.changed();
       }
     } catch (error) {
@@ -73,10 +70,11 @@ export class TaskWatch {
 
   private async isTimeToPark(): Promise<boolean> {
     const { cell, limits } = this.call;
-    // Holds must not add up to the cell's wall-clock ceiling.
-    if (performance.now() - cell.startedAt >= limits.wallTimeMs / 2) return true;
+    // Answers that come too often for any rest must not bring the cell to its wall-clock ceiling.
+    const awakeMs = cell.rest.isResting ? 0 : performance.now() - cell.rest.awakeSince;
+    if (awakeMs >= limits.wallTimeMs / 2) return true;
     // A resumed cell has yet to ask for the answer that brought it back.
     if ((await cell.journal()).hasUnmatchedWrites) return false;
-    return performance.now() - this.movedAt >= rulesOfTree(this.call).holdMs;
+    return performance.now() - this.movedAt >= (rulesOfTree(this.call).holdMs ?? Infinity);
   }
 }

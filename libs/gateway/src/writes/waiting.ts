@@ -19,11 +19,11 @@ export async function awaitApproval(
 }
 
 /**
- * Waits for a person's answer, if one was asked for. After a short hold the cell is parked: its
- * sandbox goes, and a replay brings it back to this line. The code has no say in either.
+ * Waits for a person's answer, if one was asked for. Meanwhile the cell rests. If it has to give
+ * up its sandbox, a replay brings it back to this line. The code has no say in either.
  */
 export async function awaitAnswer(
-  { platform, directory, identity, limits, cell }: Call,
+  { platform, directory, identity, cell }: Call,
   question: Pick<approvals.ApprovalRow, 'callId' | 'kind' | 'sends'>,
 ): Promise<approvals.ApprovalRow | undefined> {
   const read = (): Promise<approvals.ApprovalRow | undefined> =>
@@ -33,15 +33,12 @@ export async function awaitAnswer(
   if (isAnswered(first)) return first;
   platform.wakeups.wake(identity.cellId);
 
-  // Holds must not add up to the cell's wall-clock ceiling.
-  const timeLeft = limits.wallTimeMs / 2 - (performance.now() - cell.startedAt);
+  const { holdMs } = directory.approvalsOf(identity.tenant);
   const hold = new AbortController();
-  const timer = setTimeout(
-    () => hold.abort(),
-    Math.max(0, Math.min(directory.approvalsOf(identity.tenant).holdMs, timeLeft)),
-  );
-  const approval = await platform.wakeups
-    .until(question.callId, AbortSignal.any([hold.signal, cell.ended]), read, isAnswered)
+  const timer = holdMs === undefined ? undefined : setTimeout(() => hold.abort(), holdMs);
+  const until = AbortSignal.any([hold.signal, cell.ended]);
+  const approval = await cell.rest
+    .during(platform.wakeups.until(question.callId, until, read, isAnswered, { mayBeLong: true }))
     .finally(() => clearTimeout(timer));
   if (!isAnswered(approval)) throw cell.interrupt('parked');
   return approval;

@@ -81,6 +81,10 @@ export class GvisorKernel implements KernelHost {
     return this.confinement?.cpuMs() ?? 0;
   }
 
+  freeBytes(): number {
+    return this.confinement?.freeBytes() ?? Infinity;
+  }
+
   breach(): Breach | undefined {
     return this.hasTooManyTasks ? 'process_limit' : this.confinement?.breach();
   }
@@ -90,11 +94,11 @@ export class GvisorKernel implements KernelHost {
   }
 
   pause(): Promise<boolean> {
-    const { promise, resolve } = Promise.withResolvers<boolean>();
-    const deadline = setTimeout(resolve, this.process.alive ? PAUSE_DEADLINE_MS : 0, false);
-    this.onPaused = resolve;
-    this.process.send('pause');
-    return promise.finally(() => clearTimeout(deadline));
+    return this.stop('pause');
+  }
+
+  suspend(): Promise<boolean> {
+    return this.stop('suspend');
   }
 
   resume(): void {
@@ -111,6 +115,14 @@ export class GvisorKernel implements KernelHost {
     await this.process.exited;
     rmSync(this.folder, { recursive: true, force: true });
     await this.confinement?.release();
+  }
+
+  private stop(command: 'pause' | 'suspend'): Promise<boolean> {
+    const { promise, resolve } = Promise.withResolvers<boolean>();
+    const deadline = setTimeout(resolve, this.process.alive ? PAUSE_DEADLINE_MS : 0, false);
+    this.onPaused = resolve;
+    this.process.send(command);
+    return promise.finally(() => clearTimeout(deadline));
   }
 
   private async boot(limiter: Limiter, name: string, connected: Promise<Channels>): Promise<void> {

@@ -44,6 +44,11 @@ export class HostedKernel implements KernelHost {
     return 0;
   }
 
+  /** A snapshot takes none of the session's own. */
+  freeBytes(): number {
+    return Infinity;
+  }
+
   breach(): undefined {
     return undefined;
   }
@@ -57,7 +62,14 @@ export class HostedKernel implements KernelHost {
     return Promise.resolve(true);
   }
 
-  resume(): void {}
+  suspend(): Promise<boolean> {
+    this.tell({ suspended: true });
+    return Promise.resolve(true);
+  }
+
+  resume(): void {
+    this.tell({ suspended: false });
+  }
 
   kill(): void {
     this.control.end();

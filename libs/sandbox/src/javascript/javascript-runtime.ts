@@ -8,11 +8,16 @@ import type { Program } from '../program.js';
 
 const BUILT = ['sandbox-images/javascript', 'sdk-stubs/javascript'];
 const PACKAGES = ['quickjs-wasi', 'decimal.js', 'acorn', 'acorn-walk', 'amaro'];
-/** A heap fits only the binaries that made it, and holds a copy of the guest's code. */
-const IN_THE_HEAP = {
-  '/opt/bx/node_modules/quickjs-wasi': '{quickjs.wasm,extensions/*/*.so}',
-  '/opt/bx/sandbox-images/javascript': '{guest/*,thread/machine,host/packed-image}.js',
-  '/opt/bx/sdk-stubs/javascript': '*.js',
+/** A heap fits only the binaries that made it. */
+const BINARIES = '{quickjs.wasm,extensions/*/*.so}';
+/**
+ * A heap holds its own copy of the guest and the SDK, so those may change freely. Raise this only
+ * if the host can no longer serve an earlier guest, which discards every JavaScript snapshot.
+ */
+const HEAP_FORMAT = 1;
+/** The first release named the same format and binaries by a hash that took in the SDK. */
+const EARLIER_NAMES: Record<string, string[]> = {
+  'quickjs-1-dc75b050d7dae32e': ['quickjs-212dbb75c9b4d3c8'],
 };
 
 const NODE = '/opt/node/bin/node';
@@ -33,7 +38,7 @@ export class JavaScriptRuntime {
     ...BUILT.map((path) => [`/opt/bx/${path}`, join(PACKAGE_ROOT, 'dist', path)] as const),
     ...PACKAGES.map((name) => [`/opt/bx/node_modules/${name}`, folderOf(name)] as const),
   ]);
-  readonly engine = engineOf(this.mounts);
+  readonly engines = enginesIn(folderOf('quickjs-wasi'));
 
   host(socketDir: string): Program {
     const program = this.node('--expose-gc', `${KERNEL}/host/main.js`);
@@ -72,12 +77,9 @@ function folderOf(name: string): string {
   throw new BxError('sandbox_unavailable', `The package ${name} is not installed.`);
 }
 
-function engineOf(mounts: Map<string, string>): string {
+function enginesIn(cwd: string): string[] {
   const hash = createHash('sha256');
-  for (const [inside, pattern] of Object.entries(IN_THE_HEAP)) {
-    const cwd = mounts.get(inside) ?? '';
-    for (const file of globSync(pattern, { cwd }).sort())
-      hash.update(readFileSync(join(cwd, file)));
-  }
-  return `quickjs-${hash.digest('hex').slice(0, 16)}`;
+  for (const file of globSync(BINARIES, { cwd }).sort()) hash.update(readFileSync(join(cwd, file)));
+  const name = `quickjs-${HEAP_FORMAT}-${hash.digest('hex').slice(0, 16)}`;
+  return [name, ...(EARLIER_NAMES[name] ?? [])];
 }

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { MAX_TASKS } from '../kill-reasons.js';
 import type { ProcessTree } from '../process-tree.js';
 import type { CgroupLayout } from './cgroup-layout.js';
+import { freeBytesIn } from './free-memory.js';
 import type { Confinement, Limiter } from './limiter.js';
 
 const REMOVAL_ATTEMPTS = 500;
@@ -51,6 +52,7 @@ export class CgroupLimiter implements Limiter {
     return {
       limitMemory: (bytes) => layout.limitMemory(group, bytes),
       cpuMs: () => (released ? 0 : layout.cpuMs(group)),
+      freeBytes: () => Math.min(...layout.parents.map((one) => freeBytesIn(join(one, group)))),
       breach: () => (released ? undefined : layout.breach(group)),
       release,
     };

@@ -10,6 +10,7 @@ export interface Limiter {
 export interface Confinement {
   limitMemory(bytes: number): void;
   cpuMs(): number;
+  freeBytes(): number;
   breach(): Breach | undefined;
   /** Call once the processes are killed. */
   release(): Promise<void>;

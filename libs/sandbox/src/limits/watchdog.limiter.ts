@@ -25,6 +25,7 @@ export const watchdogLimiter: Limiter = {
         const ticks = tree.members().flatMap((pid) => procStat(pid).slice(...CPU_FIELDS));
         return sum(ticks.map(Number)) * MS_PER_CLOCK_TICK;
       },
+      freeBytes: () => memoryBytes - total('smaps_rollup', 'Pss_Anon') * 1024,
       breach() {
         if (total('status', 'Threads') > MAX_TASKS) return 'process_limit';
         // The first figure is cheap but counts shared pages in full; the second is exact.

@@ -48,6 +48,10 @@ export class ForkedKernel implements KernelHost {
     return this.confinement.cpuMs();
   }
 
+  freeBytes(): number {
+    return this.confinement.freeBytes();
+  }
+
   breach(): Breach | undefined {
     return this.confinement.breach();
   }
@@ -60,8 +64,12 @@ export class ForkedKernel implements KernelHost {
     return this.tree.pause();
   }
 
+  suspend(): Promise<boolean> {
+    return this.tree.suspend();
+  }
+
   resume(): void {
-    this.tree.signal('SIGCONT');
+    this.tree.resume();
   }
 
   kill(): void {

@@ -6,7 +6,7 @@ import { RealSandboxes } from '../../../../test/support/real-sandboxes.js';
 const sandboxes = new RealSandboxes();
 
 it('names the engine by its format, Python and libraries', () => {
-  expect(sandboxes.driver.engine).toMatch(/^snapshot-1 python-3\.\S+ cloudpickle-\d.* pandas-\d/);
+  expect(sandboxes.driver.engine).toMatch(/^snapshot-2 python-3\.\S+ cloudpickle-\d.* pandas-\d/);
 });
 
 describe('two restores keep', () => {
@@ -247,14 +247,17 @@ random.seed(42)`);
     expect(await (await sandboxes.copy(session)).valueOf('len(big)')).toBe(10_000_000);
   });
 
+  it('is given up when pickling hoards memory, and the session lives on', async () => {
+    const code = `class Odd:
+    def __reduce__(self): return list, ([b"x" * 5_000_000 + bytes(n) for n in range(1000)],)
+odd = Odd()`;
+    const session = await sandboxes.open(code, 128);
+    expect((await session.snapshot()).result).toMatchObject({ ok: false, reason: 'failed' });
+    expect(await session.valueOf('type(odd).__name__')).toBe('Odd');
+  });
+
   it.each([
     ['never ends', 'while True: pass', 1000, 'It took more than 1 s.'],
-    [
-      'hoards memory',
-      'while True: hoard.append(b"x" * 5_000_000); time.sleep(0.002)',
-      60_000,
-      'It went over the memory limit of 128 MB.',
-    ],
     [
       'sends too much',
       'while True: os.write(6, bytes(65536))',
@@ -262,7 +265,7 @@ random.seed(42)`);
       'The interpreter exited or broke its protocol.',
     ],
   ])('is stopped when pickling %s', async (_name, body, timeoutMs, message) => {
-    const code = `import os, time\nhoard = []\nclass Odd:\n  def __reduce__(self):\n    ${body}\nodd = Odd()`;
+    const code = `import os\nclass Odd:\n  def __reduce__(self):\n    ${body}\nodd = Odd()`;
     const session = await sandboxes.open(code, 128);
     const { result } = await session.snapshot({ timeoutMs, maxBytes: 1_000_000 });
     expect(result).toEqual({ ok: false, reason: 'failed', message });

@@ -64,5 +64,9 @@ def set_state(instance: Any, state: Any) -> None:
 
 
 def note_failure(error: Exception) -> str:
-    failures.append(f"it could not be rebuilt ({summarise(error)})")
+    failures.append(describe_failure(error))
     return failures[-1]
+
+
+def describe_failure(error: Exception) -> str:
+    return f"it could not be rebuilt ({summarise(error)})"

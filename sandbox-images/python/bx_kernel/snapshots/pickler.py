@@ -14,8 +14,10 @@ from typing import Any
 
 import cloudpickle  # type: ignore[import-not-found, import-untyped, unused-ignore]
 import pandas as pd
+from bx._frames import is_polars
 
-from bx_kernel.snapshots import functions, instances
+from bx_kernel.snapshots import functions, headroom, instances
+from bx_kernel.snapshots.tables import CONTAINERS, Tables
 
 # A copy of one of these would be cut off from the library that uses it.
 SINGLETONS = {
@@ -35,6 +37,8 @@ UNSAVABLE: dict[type, str] = {
     CoroutineType: "a coroutine",
     threading.Thread: "a thread",
 }
+# Polars writes a frame to a buffer that doubles as it grows, and then copies that.
+POLARS_COPIES = 4
 CACHED_FUNCTION = type(functools.cache(print))
 NAMED_TYPES = ("NewType", "ParamSpec", "TypeVarTuple", "TypeAliasType")
 
@@ -48,9 +52,15 @@ class UnsavableError(Exception):
 class SessionPickler(cloudpickle.Pickler):  # type: ignore[misc]
     """Values dumped by one pickler keep their references to each other."""
 
-    def __init__(self, file: Any) -> None:
-        super().__init__(file, pickle.HIGHEST_PROTOCOL)
+    def __init__(self, file: Any, tables: Tables, copies: dict[int, Any]) -> None:
+        """Both arguments are shared with a rehearsal, which must meet the very same arrays."""
+        self._tables = tables
+        self._copies = copies
         self._columns: dict[int, Any] = {}
+        super().__init__(file, pickle.HIGHEST_PROTOCOL)
+
+    def persistent_id(self, value: Any) -> int | None:
+        return self._tables.reference_to(value) if type(value) in CONTAINERS else None
 
     def reducer_override(self, value: Any) -> Any:
         reduced = self._reduce(value)
@@ -78,6 +88,8 @@ class SessionPickler(cloudpickle.Pickler):  # type: ignore[misc]
             raise UnsavableError(value)
         if cls in (pd.DataFrame, pd.Series):
             return self._reduce_table(value)
+        if is_polars(value) or is_polars(value, "Series") or is_polars(value, "LazyFrame"):
+            return reduce_polars(value)
         if cls.__module__ == "__main__" and not issubclass(cls, type):
             return instances.reduce_instance(value)
         if cls.__name__ in NAMED_TYPES and value.__module__ == "__main__":
@@ -88,13 +100,21 @@ class SessionPickler(cloudpickle.Pickler):  # type: ignore[misc]
         """pandas shares columns until one is written to, and a pickle forgets that it must copy."""
         arrays = [backing_array(block.values) for block in table._mgr.blocks]
         if any(id(array) in self._columns for array in arrays):
-            return table.copy().__reduce_ex__(pickle.HIGHEST_PROTOCOL)
+            if id(table) not in self._copies:
+                self._copies[id(table)] = (table, table.copy())
+            return self._copies[id(table)][1].__reduce_ex__(pickle.HIGHEST_PROTOCOL)
         self._columns.update((id(array), array) for array in arrays)
         return NotImplemented
 
 
 def backing_array(values: Any) -> Any:
     return getattr(values, "_ndarray", getattr(values, "_data", values))
+
+
+def reduce_polars(value: Any) -> Any:
+    size = value.estimated_size() if hasattr(value, "estimated_size") else 0
+    with headroom.paid_in_advance(POLARS_COPIES * size):
+        return value.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
 
 
 def reduce_named_type(value: Any) -> Any:

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from bx import _clock
+from bx import _tape
 from pandas._config import config as pandas_config
 
 from bx_kernel.failures import CELL_PREFIX
@@ -35,14 +35,15 @@ class Surroundings:
     def capture(cls, namespace: dict[str, Any]) -> "Surroundings":
         sources = {k: v for k, v in linecache.cache.items() if k.startswith(CELL_PREFIX)}
         import_path = [str(entry) for entry in sys.path]
-        return cls(working_folder(), import_path, submodules(namespace), sources, _clock.latest_us)
+        latest_us = _tape.last.own_clock.latest_us
+        return cls(working_folder(), import_path, submodules(namespace), sources, latest_us)
 
     def apply(self) -> None:
         with contextlib.suppress(OSError):
             os.chdir(self.folder)
         sys.path[:] = self.import_path
         linecache.cache.update(self.sources)
-        _clock.latest_us = self.latest_reading_us
+        _tape.last.own_clock.latest_us = self.latest_reading_us
         for name in self.submodules:
             # Libraries also list modules that they make up, which cannot be imported.
             with contextlib.suppress(Exception):

@@ -8,7 +8,7 @@ from typing import Any
 
 from bx_kernel.failures import summarise
 from bx_kernel.interpreter import Interpreter
-from bx_kernel.snapshots import files, settings, values
+from bx_kernel.snapshots import files, headroom, settings, values
 from bx_kernel.snapshots.channel import Receiver, Sender, TooLargeError
 
 MAX_LISTED = 1000
@@ -16,10 +16,15 @@ MAX_TEXT_CHARS = 300
 INTERNAL_NAMES = ("__builtins__", "__warningregistry__")
 
 
-def save(interpreter: Interpreter, connection: socket.socket, max_bytes: int) -> dict[str, Any]:
+def save(
+    interpreter: Interpreter, connection: socket.socket, max_bytes: int, room_bytes: int | None
+) -> dict[str, Any]:
     sender = Sender(connection, max_bytes)
     try:
-        report = list_lost(write_session(interpreter, sender))
+        with headroom.limited_to(room_bytes):
+            report = list_lost(write_session(interpreter, sender))
+    except MemoryError:
+        report = failure("failed", "the session has too little memory left to take one")
     except TooLargeError:
         report = failure("too_large", f"The session's state is over {max_bytes:,} bytes.")
     except BaseException as error:
@@ -27,9 +32,12 @@ def save(interpreter: Interpreter, connection: socket.socket, max_bytes: int) ->
     return {**report, "bytes": sender.size}
 
 
-def restore(interpreter: Interpreter, connection: socket.socket) -> dict[str, Any]:
+def restore(
+    interpreter: Interpreter, connection: socket.socket, libraries_differ: bool
+) -> dict[str, Any]:
     try:
-        return list_lost(read_session(interpreter, io.BufferedReader(Receiver(connection))))
+        stream: io.BufferedReader = io.BufferedReader(Receiver(connection))
+        return list_lost(read_session(interpreter, stream, libraries_differ))
     except BaseException as error:
         return failure("failed", summarise(error))
 
@@ -40,26 +48,31 @@ def write_session(interpreter: Interpreter, sender: Sender) -> dict[str, str]:
     candidates = variables | settings.capture_preferences()
     lost = dict(interpreter.lost)
     with settings.undisturbed():
-        kept = values.select(candidates, sender, lost)
+        kept = values.Selection(candidates, sender, lost)
         entries = files.list_entries(lost)
         sender.check_room(sum(entry.size for entry in entries))
 
         files.save(entries, sender)
         pickle.dump((settings.Surroundings.capture(namespace), lost), sender)
-        values.save(kept, sender)
+        kept.save(sender)
     return lost
 
 
-def read_session(interpreter: Interpreter, stream: io.BufferedReader) -> dict[str, str]:
+def read_session(
+    interpreter: Interpreter, stream: io.BufferedReader, libraries_differ: bool
+) -> dict[str, str]:
     files.restore(stream)
     header: tuple[settings.Surroundings, dict[str, str]] = pickle.load(stream)
     surroundings, lost = header
     surroundings.apply()
-    for name, value in values.restore(stream, lost):
+    for name, value in values.restore(stream, lost, libraries_differ=libraries_differ):
         if is_variable(name):
             interpreter.namespace[name] = value
-        else:
+            continue
+        try:
             settings.apply_preference(name, value)
+        except Exception as error:
+            lost[name] = f"it could not be set again ({summarise(error)})"
     if stream.read(1):
         raise pickle.UnpicklingError("the snapshot goes on after its end")
 

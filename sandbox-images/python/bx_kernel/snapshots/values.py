@@ -7,25 +7,46 @@ from typing import Any
 
 from bx_kernel.failures import summarise
 from bx_kernel.snapshots import instances
+from bx_kernel.snapshots.careful_unpickler import CarefulUnpickler
 from bx_kernel.snapshots.channel import Meter, Sender
 from bx_kernel.snapshots.pickler import SessionPickler, UnsavableError
+from bx_kernel.snapshots.tables import RestoredTables, Tables
+
+# Format 2 starts with this and the tables. Format 1 starts with the names, which are a pickle.
+TABLES_FOLLOW = b"T"
 
 
-def select(values: dict[str, Any], sender: Sender, lost: dict[str, str]) -> dict[str, Any]:
+class Selection:
     """A rehearsal, since bytes that were sent cannot be taken back when a value fails."""
-    kept: dict[str, Any] = {}
-    pickler = SessionPickler(meter := Meter())
-    for name, value in values.items():
-        try:
+
+    def __init__(self, values: dict[str, Any], sender: Sender, lost: dict[str, str]) -> None:
+        self._kept: dict[str, Any] = {}
+        self._tables = Tables()
+        self._copies: dict[int, Any] = {}
+        pickler = self._pickler(meter := Meter())
+        for name, value in values.items():
+            try:
+                pickler.dump(value)
+            except MemoryError:
+                raise
+            except Exception as error:
+                lost[name] = explain(error, value)
+                # The old pickler would take the parts that it had begun for saved.
+                pickler = self._pickler(meter := Meter())
+            else:
+                sender.check_room(meter.size)
+                self._kept[name] = value
+
+    def save(self, sender: Sender) -> None:
+        sender.write(TABLES_FOLLOW)
+        self._tables.save(sender)
+        pickler = self._pickler(sender)
+        pickler.dump(list(self._kept))
+        for value in self._kept.values():
             pickler.dump(value)
-        except Exception as error:
-            lost[name] = explain(error, value)
-            # The old pickler would take the parts that it had begun for saved.
-            pickler = SessionPickler(meter := Meter())
-        else:
-            sender.check_room(meter.size)
-            kept[name] = value
-    return kept
+
+    def _pickler(self, file: Meter | Sender) -> SessionPickler:
+        return SessionPickler(file, self._tables, self._copies)
 
 
 def explain(error: Exception, value: object) -> str:
@@ -35,16 +56,14 @@ def explain(error: Exception, value: object) -> str:
     return f"it {verb} {error.kind}, which cannot be saved"
 
 
-def save(values: dict[str, Any], sender: Sender) -> None:
-    pickler = SessionPickler(sender)
-    pickler.dump(list(values))
-    for value in values.values():
-        pickler.dump(value)
-
-
-def restore(stream: BufferedReader, lost: dict[str, str]) -> Iterator[tuple[str, Any]]:
+def restore(
+    stream: BufferedReader, lost: dict[str, str], *, libraries_differ: bool
+) -> Iterator[tuple[str, Any]]:
     """Yields as it goes, since rebuilding one value may run code that uses an earlier one."""
-    unpickler = pickle.Unpickler(stream)
+    has_tables = stream.peek(1).startswith(TABLES_FOLLOW) and stream.read(1)
+    tables = RestoredTables(stream if has_tables else None)
+    base: Any = CarefulUnpickler if libraries_differ else pickle.Unpickler
+    unpickler = type("Reader", (base,), {"persistent_load": tables.resolve})(stream)
     for name in unpickler.load():
         instances.failures.clear()
         value = unpickler.load()

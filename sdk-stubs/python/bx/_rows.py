@@ -1,0 +1,81 @@
+"""Keeps a long list small while it arrives."""
+
+import contextlib
+import itertools
+from collections.abc import Iterator
+from contextvars import ContextVar
+from typing import Any
+
+MAX_SHARED_TEXTS = 100_000
+# A shorter list takes little memory, and is not worth the time.
+SHARE_AFTER_ROWS = 100_000
+
+_wants_columns = ContextVar("wants_columns", default=False)
+
+
+class Columns:
+    """Rows as one list for each field, which takes a fifth of the memory that dicts do.
+
+    If any row is not a dict, there is a single column, `value`, of whole rows.
+    """
+
+    def __init__(self) -> None:
+        self.by_name: dict[Any, list[Any]] = {}
+        self._length = 0
+        self._has_only_dicts = True
+
+    def __len__(self) -> int:
+        return self._length
+
+    def extend(self, rows: list[Any]) -> None:
+        if self._has_only_dicts and not all(isinstance(row, dict) for row in rows):
+            self._has_only_dicts = False
+            fields = self.by_name.items()
+            self.by_name = {"value": [{k: v[at] for k, v in fields} for at in range(self._length)]}
+        if self._has_only_dicts:
+            self._add_fields(rows)
+        else:
+            self.by_name["value"] += rows
+        self._length += len(rows)
+
+    def _add_fields(self, rows: list[dict[Any, Any]]) -> None:
+        for name in dict.fromkeys(itertools.chain.from_iterable(rows)):
+            if name not in self.by_name:
+                self.by_name[name] = [None] * self._length
+        for name, column in self.by_name.items():
+            column += map(dict.get, rows, itertools.repeat(name))
+
+
+class SharedTexts:
+    """Makes rows with the same status, vendor or date point at one copy of that text."""
+
+    def __init__(self) -> None:
+        self._texts: dict[str, str] = {}
+        self._rows_seen = 0
+
+    def share(self, rows: list[Any]) -> None:
+        self._rows_seen += len(rows)
+        if self._rows_seen <= SHARE_AFTER_ROWS:
+            return
+        if len(self._texts) > MAX_SHARED_TEXTS:
+            self._texts.clear()
+        first_copy = self._texts.setdefault
+        for row in rows:
+            if type(row) is dict:
+                for name, value in row.items():
+                    if type(value) is str:
+                        row[name] = first_copy(value, value)
+
+
+@contextlib.contextmanager
+def rows_as_columns() -> Iterator[None]:
+    """Inside, a list that arrives in chunks is returned as `Columns`."""
+    token = _wants_columns.set(True)
+    try:
+        yield
+    finally:
+        _wants_columns.reset(token)
+
+
+def collection_for_rows() -> Columns | list[Any]:
+    return Columns() if _wants_columns.get() else []
