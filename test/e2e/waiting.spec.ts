@@ -172,8 +172,7 @@ describe('after kill -9, a waiting cell', () => {
   const shared: { prelude: string; snippets: Record<string, string> } = existsSync(SNIPPETS)
     ? JSON.parse(readFileSync(SNIPPETS, 'utf8'))
     : { prelude: '', snippets: {} };
-  // pandas' Styler needs Jinja2, which sandboxes do not have, so such code never gets to a write.
-  const snippets = Object.entries(shared.snippets).filter(([, code]) => !code.includes('.style'));
+  const snippets = Object.entries(shared.snippets);
   const waiting = new Map<string, Cell>();
 
   beforeAll(async () => {
