@@ -17,6 +17,7 @@ import { Operations1798156800015 } from './1798156800015-operations.js';
 import { BatchedAudit1798156800016 } from './1798156800016-batched-audit.js';
 import { ScriptBounds1798156800017 } from './1798156800017-script-bounds.js';
 import { LearnedFields1798156800018 } from './1798156800018-learned-fields.js';
+import { WritePath1798156800019 } from './1798156800019-write-path.js';
 
 /** In order. A released migration never changes: add another. */
 export const MIGRATIONS = [
@@ -39,4 +40,5 @@ export const MIGRATIONS = [
   BatchedAudit1798156800016,
   ScriptBounds1798156800017,
   LearnedFields1798156800018,
+  WritePath1798156800019,
 ];

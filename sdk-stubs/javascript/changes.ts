@@ -1,10 +1,36 @@
 import { descriptionOf } from './catalog.js';
 import { invalid } from './errors.js';
+import { host } from './host.js';
 import { request } from './transport.js';
+import { encode, Encoded } from './wire.js';
+
+/** A request may have 1 MB, a character up to three bytes, and the cell's clock travels too. */
+const PART_CHARS = 200_000;
 
 export interface Invocation {
   operation: string;
   arguments: object;
+}
+
+/** What does not fit in one request is sent ahead in parts, which the request then names. */
+export async function requestBatch(
+  method: string,
+  writes: Invocation[],
+  params: object = {},
+): Promise<unknown[] | null> {
+  const parts: number[] = [];
+  let held: Encoded[] = [];
+  let chars = 0;
+  for (const write of writes) {
+    const text = encode(write);
+    if (held.length > 0 && chars + text.length > PART_CHARS && host.tapeFormat() > 1) {
+      parts.push(await request('batch.part', { writes: held }));
+      [held, chars] = [[], 0];
+    }
+    held.push(new Encoded(text));
+    chars += text.length + 1;
+  }
+  return request(method, { ...params, writes: held, parts });
 }
 
 /** Many writes, shown to an approver once and sent together. */
@@ -27,8 +53,8 @@ export class ChangeSet {
     } finally {
       ChangeSet.current = undefined;
     }
-    const writes = (await Promise.all(set.calls)).filter(Boolean);
-    return writes.length > 0 ? request('bx.changes', { reason, writes }) : [];
+    const writes = (await Promise.all(set.calls)).filter((call) => !!call);
+    return (writes.length > 0 && (await requestBatch('bx.changes', writes, { reason }))) || [];
   }
 
   /** False for a read, which goes ahead as usual. */

@@ -1,7 +1,8 @@
 import { catalogName, hasCamelCaseKeys, withDeclaredKeys } from './catalog.js';
-import { ChangeSet, type Invocation } from './changes.js';
+import { ChangeSet, type Invocation, requestBatch } from './changes.js';
 import { fromCaller, invalid } from './errors.js';
 import { BxFile, type WireFile } from './file.js';
+import { host } from './host.js';
 import { request } from './transport.js';
 import { encode, Encoded, isRecord } from './wire.js';
 
@@ -19,16 +20,24 @@ export interface Operation {
   map(all: Iterable<Arguments>): Promise<unknown[]>;
   /** Only the first rows of a list. */
   first(count: number, args?: Arguments): Promise<unknown>;
+  /** The same write once more, on purpose. Without it, a repeat is refused as a `duplicate`. */
+  readonly again: Operation;
 }
 
-export function operation(name: string): Operation {
-  const call = (args?: Arguments): Promise<unknown> => fromCaller(() => perform(name, args));
-  return Object.assign(call, {
-    map: (all: Iterable<Arguments>) => fromCaller(() => mapConcurrently(all, call)),
+export function operation(name: string, marks: Arguments = {}): Operation {
+  const invocationOf = (args: unknown): Promise<Invocation> =>
+    resolve(name, { ...checked(name, args), ...marks });
+  const call = (args?: Arguments): Promise<unknown> =>
+    fromCaller(async () => perform(invocationOf(args)));
+  const members = {
+    map: (all: Iterable<Arguments>) => fromCaller(() => performAll(all, invocationOf)),
     first: (count: number, args?: Arguments) =>
-      fromCaller(async () => perform(name, { ...checked(name, args), $first: count })),
+      fromCaller(async () => perform(invocationOf({ ...checked(name, args), $first: count }))),
     [INSPECT]: () => `[operation ${name}: call it, or see bx.describe('${name}')]`,
-  });
+  };
+  return Object.defineProperty(Object.assign(call, members), 'again', {
+    get: () => operation(name, { $again: true }),
+  }) as typeof call & typeof members & Pick<Operation, 'again'>;
 }
 
 /** An object with a member of any name, since only the proxy knows which exist. */
@@ -58,10 +67,7 @@ export async function mapConcurrently<T>(
   all: Iterable<T>,
   call: (item: T) => Promise<unknown>,
 ): Promise<unknown[]> {
-  if (typeof all !== 'object' || !all?.[Symbol.iterator]) {
-    throw invalid('map takes a list of argument objects, as in .map([{ id: 1 }, { id: 2 }])');
-  }
-  const queue = [...all].entries();
+  const queue = listed(all).entries();
   const results: unknown[] = [];
   let failed = false;
 
@@ -78,12 +84,34 @@ export async function mapConcurrently<T>(
   return results;
 }
 
-async function perform(name: string, args: unknown): Promise<unknown> {
-  const invocation = resolve(name, checked(name, args));
+function listed<T>(all: Iterable<T>): T[] {
+  if (typeof all === 'object' && all?.[Symbol.iterator]) return [...all];
+  throw invalid('map takes a list of argument objects, as in .map([{ id: 1 }, { id: 2 }])');
+}
+
+/** Writes go as one batch. The proxy knows which operations those are, and answers null for others. */
+async function performAll(
+  all: Iterable<Arguments>,
+  invocationOf: (args: unknown) => Promise<Invocation>,
+): Promise<unknown[]> {
+  const items = listed(all);
+  // A tape names replies by number, and one from before batches has no place for this request.
+  if (ChangeSet.current || items.length === 0 || host.tapeFormat() < 2) {
+    return mapConcurrently(items, async (args) => perform(invocationOf(args)));
+  }
+  const invocations = await Promise.all(items.map(async (args) => invocationOf(args)));
+  const results = await requestBatch('bx.map', invocations);
+  return results?.map(withFiles) ?? mapConcurrently(invocations, perform);
+}
+
+async function perform(invocation: Invocation | Promise<Invocation>): Promise<unknown> {
   if (ChangeSet.current && (await ChangeSet.current.collects(invocation))) return undefined;
 
   const { operation, arguments: params } = await invocation;
-  const result = await request(`bx.${operation}`, params);
+  return withFiles(await request(`bx.${operation}`, params));
+}
+
+function withFiles(result: unknown): unknown {
   return isRecord(result) && isRecord(result.$file)
     ? BxFile.fromWire(result.$file as unknown as WireFile)
     : result;

@@ -20,6 +20,8 @@ export interface Operation<Arguments, Result> {
   (...args: ArgumentList<Arguments>): Promise<Result>;
   first(count: number, ...args: ArgumentList<Arguments>): Promise<Result>;
   map(all: Iterable<Arguments>): Promise<Result[]>;
+  /** The same write once more, on purpose. */
+  readonly again: Operation<Arguments, Result>;
 }
 
 export interface TaskRequest {

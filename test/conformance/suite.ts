@@ -130,6 +130,9 @@ function inOneLanguage(language: string) {
     language === 'python' ? python : javascript;
   const exec = async (python: string, javascript: string, id?: string) =>
     run(id ?? (usual ??= await open()), language, pick(python, javascript));
+  // A session remembers its writes and records, and the stock system forgets them after each test.
+  const execApart = async (python: string, javascript: string) =>
+    exec(python, javascript, await open());
 
   it('a list is whole, or its first rows', async () => {
     const cell = await exec(
@@ -184,7 +187,7 @@ function inOneLanguage(language: string) {
     [true, 'sent', 1],
     [false, 'rejected', 0],
   ])('a write in a try block still waits, and is told: %s', async (approve, outcome, applied) => {
-    const waiting = await exec(
+    const waiting = await execApart(
       'try:\n  bx.stock.update_part(id=1, price=5); outcome = "sent"\nexcept bx.Error as e: outcome = e.code\noutcome',
       'try { await bx.stock.updatePart({ id: 1, price: 5 }); "sent" } catch (e) { e instanceof bx.Error && e.code }',
     );
@@ -196,7 +199,7 @@ function inOneLanguage(language: string) {
   });
 
   it('a cell that is resumed sends the arguments that were approved', async () => {
-    const waiting = await exec(
+    const waiting = await execApart(
       'import random, time, uuid\nbx.stock.update_part(id=1, stamp=[random.random(), time.time(), str(uuid.uuid4())])',
       'await bx.stock.updatePart({ id: 1, stamp: [Math.random(), Date.now(), crypto.randomUUID()] })',
     );
@@ -208,7 +211,7 @@ function inOneLanguage(language: string) {
   });
 
   it('writes that wait at once are approved together', async () => {
-    const waiting = await exec(
+    const waiting = await execApart(
       'def raise_price(n): return {"id": n, "price": 10 + n}\n[p["price"] for p in bx.stock.update_part.map(map(raise_price, (1, 2, 3)))]',
       `await Promise.all([1, 2, 3].map(async (id) => {
   const { price } = await bx.stock.getPart({ id })
@@ -220,7 +223,7 @@ function inOneLanguage(language: string) {
   });
 
   it('a change set asks once, and is sent in order', async () => {
-    const waiting = await exec(
+    const waiting = await execApart(
       `with bx.changes("Reprice") as changes:
   for n in (3, 1, 2): bx.stock.update_part(id=n, price=bx.stock.get_part(id=n)["price"] + n)
 [part["price"] for part in changes.results]`,

@@ -207,7 +207,7 @@ describe('a request that is made again', () => {
     expect(moves('twins')).toBe(1);
   });
 
-  it('writes again only under a new key, even if the code failed', async () => {
+  it('runs again only under a new key, even if the code failed, and then repeats no write', async () => {
     const { sessionId } = await mcp.call('execute', { code: '0' });
     const request = { sessionId, code: `${move('keyed')}\n1 / 0` };
     await mcp.call('execute', request);
@@ -219,9 +219,9 @@ describe('a request that is made again', () => {
     });
     expect(moves('keyed')).toBe(1);
 
-    for (const idempotencyKey of ['second', 'second'])
-      await mcp.call('execute', { ...request, idempotencyKey });
-    expect(moves('keyed')).toBe(2);
+    const keyed = () => mcp.call('execute', { ...request, idempotencyKey: 'second' });
+    expect([await keyed(), await keyed()]).toMatchObject([{ repeated: false }, { repeated: true }]);
+    expect(moves('keyed')).toBe(1);
     const reused = await mcp.call('execute', { sessionId, code: '2', idempotencyKey: 'second' });
     expect(reused.text).toContain('idempotency_key_reused');
   });

@@ -122,9 +122,15 @@ describe('a repair', () => {
     expect(system.applied).toHaveLength(1);
   });
 
-  it('answers one identical call for each earlier write, and two made on purpose both go out', async () => {
-    await run(`${WRITE}\n${WRITE}\n1 / 0`, `${WRITE}\n${WRITE}\n${WRITE}`, WRITE);
-    expect(system.applied).toHaveLength(4);
+  it('answers one identical call for each earlier write, also one made again on purpose', async () => {
+    const AGAIN = WRITE.replace('create_move', 'create_move.again');
+    const { cells } = await run(`${WRITE}\n${AGAIN}\n1 / 0`, `${WRITE}\n${AGAIN}\n${AGAIN}`, WRITE);
+    expect(cells[1]!.changes.map(({ status }) => status)).toEqual([
+      'repeated',
+      'repeated',
+      'applied',
+    ]);
+    expect([system.applied.length, cells[2]!.error?.code]).toEqual([3, 'duplicate']);
   });
 
   it('needs approval for a write that may be the earlier one with a new timestamp', async () => {

@@ -54,6 +54,7 @@ describe('arguments', () => {
     const { sent } = await exchange(`table = pd.DataFrame({"id": [7]})
 bx.erp.op.map(table); bx.erp.op(table.iloc[0]); bx.erp.op.first(np.int64(5), from_=1)`);
     expect(sent.map((line) => line.split(' ')[1])).toEqual([
+      '{"writes":[{"operation":"erp.op","arguments":{"id":7}}],"parts":[]}',
       '{"id":7}',
       '{"id":7}',
       '{"from":1,"$first":5}',

@@ -8,6 +8,8 @@ const TOOLS = {
   flood: () => JSON.stringify({ content: [{ type: 'text', text: 'x'.repeat(200_000) }] }),
   hang: () => undefined,
   fail: () => '{"isError":true,"content":[{"type":"text","text":"No such order"}]}',
+  lose: () => '{"isError":true,"content":[{"type":"text","text":"The ERP timed out"}]}',
+  decline: () => '{"content":[],"structuredContent":{"success":false}}',
   pid: () => `{"content":[],"structuredContent":{"pid":${process.pid}}}`,
 };
 const properties = { 'order-id': { type: 'integer' }, total: { type: 'number' } };

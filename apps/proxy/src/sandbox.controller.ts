@@ -14,6 +14,11 @@ export class SandboxController {
     return this.gateway.call(cell, method.replace(/^bx\./, ''), args, peer);
   }
 
+  @MessagePattern('sandbox/batch.part')
+  addPart(@Payload() args: Json, @Ctx() { cell }: SandboxContext): number {
+    return cell.batchParts.add(args);
+  }
+
   @MessagePattern('sandbox/catalog.search')
   search(@Payload() args: Json, @Ctx() { cell, method, peer }: SandboxContext): Promise<Json> {
     return this.gateway.lookUp(cell, method, args, peer);

@@ -70,7 +70,7 @@ export const approvalSchema = z.object({
   sessionId: z.uuid(),
   runId: z.uuid().optional(),
   cellId: z.uuid(),
-  operation: z.string().describe('`changes` for a change set; the first of several writes'),
+  operation: z.string().describe('`changes` for a change set; otherwise that of the first write'),
   arguments: z.record(z.string(), z.unknown()).optional(),
   reason: z.string().optional().describe('What the code said a change set is for'),
   changes: z.array(reviewedChangeSchema).describe("Under the viewer's masks; empty if `brief`"),

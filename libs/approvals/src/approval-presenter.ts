@@ -1,11 +1,10 @@
-import { notFound } from '@bx/access';
 import type { Approval, ApprovalViewer, ReviewedChange } from '@bx/api';
 import type { AuditScope } from '@bx/audit';
 import type { Journal } from '@bx/journal';
 import type { Platform } from '@bx/platform';
 import type { Caller } from '@bx/policy';
-import { type approvals, calls } from '@bx/store';
-import { Review } from './review.js';
+import type { approvals } from '@bx/store';
+import { blindSpot, callsOf, Review } from './review.js';
 import { obstacleFor } from './verdicts.js';
 
 type Row = approvals.ApprovalRow;
@@ -23,17 +22,18 @@ export class ApprovalPresenter {
   ) {}
 
   async present(caller: Caller, row: Row, isBrief = false): Promise<Approval> {
-    const { call, writes } = await this.callsOf(caller, row);
+    const { call, writes } = await callsOf(this.platform.db.tenant(caller.tenant), row);
     const review = this.reviewOf(caller, row);
     const changes = isBrief && !review.hasMaskedFields ? [] : await review.changesOf(writes);
     if (review.hasRevealed && !isBrief) await this.auditSight(caller, row);
 
     const { reason } = this.journal.requestOf(caller.tenant, call);
-    const { seq, callId, sends, cellEnded, runId, goal, createdAt, expiresAt, ...shown } = row;
+    const { seq, callId, sends, round, cellEnded, runId, goal, createdAt, expiresAt, ...shown } =
+      row;
     const summary = {
       ...shown,
       runId: runId ?? undefined,
-      operation: call.operation,
+      operation: (call.operation === 'map' && writes[0]?.operation) || call.operation,
       code: review.text(row.code),
       goal: goal === null ? undefined : review.text(goal),
       reason: reason && review.text(reason),
@@ -48,19 +48,8 @@ export class ApprovalPresenter {
   }
 
   async viewerOf(caller: Caller, row: Row): Promise<ApprovalViewer> {
-    const { writes } = await this.callsOf(caller, row);
+    const { writes } = await callsOf(this.platform.db.tenant(caller.tenant), row);
     return viewerOf(caller, row, await this.reviewOf(caller, row).changesOf(writes));
-  }
-
-  private async callsOf(
-    { tenant }: Caller,
-    { callId, kind }: Row,
-  ): Promise<{ call: calls.CallRow; writes: calls.CallRow[] }> {
-    const list = kind === 'write' ? calls.listAsked : calls.listWithParts;
-    const rows = await list(this.platform.db.tenant(tenant), callId);
-    const call = rows.find(({ id }) => id === callId);
-    if (!call) throw notFound('approval');
-    return { call, writes: rows.filter((one) => one.kind === 'write') };
   }
 
   private reviewOf(caller: Caller, row: Row): Review {
@@ -83,16 +72,10 @@ export class ApprovalPresenter {
 function viewerOf(caller: Caller, row: Row, changes: ReviewedChange[]): ApprovalViewer {
   const hiddenFields = [...new Set(changes.flatMap((change) => change.hiddenFields ?? []))];
   const standing = obstacleFor(row, caller);
-  // A write in doubt was allowed already. The question is only whether it happened.
-  const obstacle = standing ?? (row.kind === 'write' ? blindSpot(changes) : undefined);
+  const obstacle = standing ?? blindSpot(changes);
   const isAsked = standing !== 'own_request' && standing !== 'role';
   const mayReject = isAsked && row.kind === 'write' && row.status === 'pending';
   return { mayApprove: !obstacle, mayReject, obstacle, hiddenFields };
-}
-
-function blindSpot(changes: ReviewedChange[]): ApprovalViewer['obstacle'] {
-  if (changes.some(({ outOfScope }) => outOfScope)) return 'hidden_rows';
-  return changes.some(({ hiddenFields }) => hiddenFields) ? 'hidden_fields' : undefined;
 }
 
 export function scopeOf(

@@ -12,7 +12,7 @@ import type { Platform } from '@bx/platform';
 import { type Caller, canAudit, effectiveRoles } from '@bx/policy';
 import { approvals, calls, cells, idempotencyKeys, runs, type Sql } from '@bx/store';
 import { ApprovalPresenter, scopeOf } from './approval-presenter.js';
-import { askIfItHappened } from './ask.js';
+import { leaveToPeople } from './ask.js';
 import { statusAfter } from './verdicts.js';
 
 type Row = approvals.ApprovalRow;
@@ -56,7 +56,7 @@ export class ApprovalService {
     request?: IdempotentRequest,
   ): Promise<Approval> {
     const { tenant, subject } = caller;
-    if (verdict === 'approved') await this.assertMaySee(caller, id);
+    if (verdict !== 'rejected') await this.assertMaySee(caller, id);
     const decided = await this.platform.db.transaction(tenant, async (sql) => {
       if (request && (await idempotencyKeys.claim(sql, { ...request, subject }, id))) return;
       const approval = visibleTo(caller, await approvals.lock(sql, id));
@@ -69,7 +69,9 @@ export class ApprovalService {
         at: new Date().toISOString(),
       };
       await approvals.update(sql, id, status, [...approval.decisions, decision]);
-      if (approval.kind === 'in_doubt') await this.settle(sql, approval, verdict);
+      if (approval.kind === 'in_doubt' && status !== 'pending') {
+        await this.settle(sql, approval, verdict);
+      }
       if (approval.runId) await runs.endWait(sql, approval.runId);
       await this.platform.audit.appendWithin(
         sql,
@@ -94,7 +96,7 @@ export class ApprovalService {
       for (const { id } of await approvals.listOverdue(sql)) await this.expire(tenant, id);
       for (const call of await calls.listUnsettled(sql)) {
         const cell = await cells.find(sql, call.cellId);
-        if (cell) await askIfItHappened(this.platform, { ...cell, tenant }, call);
+        if (cell) await leaveToPeople(this.platform, { ...cell, tenant }, call);
       }
     }
   }
@@ -131,7 +133,7 @@ export class ApprovalService {
     return this.resume(tenant, approval);
   }
 
-  /** Nobody approves what they cannot see. */
+  /** Nobody approves or settles what they cannot see. */
   private async assertMaySee(caller: Caller, id: string): Promise<void> {
     const row = visibleTo(caller, await approvals.find(this.platform.db.tenant(caller.tenant), id));
     const { obstacle, hiddenFields } = await this.presenter.viewerOf(caller, row);
@@ -140,8 +142,11 @@ export class ApprovalService {
       obstacle === 'hidden_rows'
         ? 'records outside your row scope'
         : `fields that are masked for you (${hiddenFields.join(', ')})`;
-    const message = `This changes ${unseen}. You may reject it, but someone else must approve it.`;
-    throw new BxError('forbidden', message);
+    const advice =
+      row.kind === 'write'
+        ? 'You may reject it, but someone else must approve it.'
+        : 'Someone else must settle it.';
+    throw new BxError('forbidden', `This changes ${unseen}. ${advice}`);
   }
 }
 

@@ -1,14 +1,31 @@
-import type { ReviewedChange } from '@bx/api';
+import type { ApprovalViewer, ReviewedChange } from '@bx/api';
 import type { Journal, WriteRequest } from '@bx/journal';
 import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/json';
 import type { Platform } from '@bx/platform';
 import { type Caller, CallTokens, Masker, Rights, Tokenizer } from '@bx/policy';
-import type { calls } from '@bx/store';
+import { type approvals, calls, type Sql } from '@bx/store';
 import { notFound } from '@bx/access';
 import { argumentsUnlike, isSame, partUnlike } from './changed-parts.js';
 
 /** How a viewer stands to a request. Only someone who is asked sees past the requester's masks. */
 export type Standing = 'requester' | 'asked' | 'onlooker';
+
+/** The call that a request names, and the writes that it decides. */
+export async function callsOf(
+  sql: Sql,
+  { callId, kind }: approvals.ApprovalRow,
+): Promise<{ call: calls.CallRow; writes: calls.CallRow[] }> {
+  const rows = await (kind === 'write' ? calls.listAsked : calls.listWithParts)(sql, callId);
+  const call = rows.find(({ id }) => id === callId);
+  if (!call) throw notFound('approval');
+  return { call, writes: rows.filter((one) => one.kind === 'write') };
+}
+
+/** What of these changes their viewer cannot see, and so cannot sign for. */
+export function blindSpot(changes: ReviewedChange[]): ApprovalViewer['obstacle'] {
+  if (changes.some(({ outOfScope }) => outOfScope)) return 'hidden_rows';
+  return changes.some(({ hiddenFields }) => hiddenFields) ? 'hidden_fields' : undefined;
+}
 
 /** One request's writes, as one viewer may see them. */
 export class Review {
@@ -33,6 +50,12 @@ export class Review {
 
   get hasMaskedFields(): boolean {
     return this.rights.masks.hasFields;
+  }
+
+  /** Equal for viewers from whom the same is hidden, and undefined if nothing is. */
+  get limits(): string | undefined {
+    const { masks, roles, outlook } = this.rights;
+    return masks.isEmpty && roles.every(({ rows }) => rows.length === 0) ? undefined : outlook;
   }
 
   async changesOf(writes: calls.CallRow[]): Promise<ReviewedChange[]> {

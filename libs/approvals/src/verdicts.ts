@@ -1,4 +1,4 @@
-import type { ApprovalStatus, ApprovalViewer, RecordedDecision } from '@bx/api';
+import type { ApprovalStatus, ApprovalViewer, RecordedDecision, Requirement } from '@bx/api';
 import { BxError } from '@bx/errors';
 import { type Caller, effectiveRoles } from '@bx/policy';
 import type { approvals } from '@bx/store';
@@ -7,13 +7,29 @@ type Verdict = RecordedDecision['verdict'];
 
 /** Why the caller has no say in a request, whatever it would change. */
 export function obstacleFor(
-  { subject, requirements, decisions, status }: approvals.ApprovalRow,
+  { subject, requirements, decisions, status, kind }: approvals.ApprovalRow,
   caller: Caller,
 ): ApprovalViewer['obstacle'] {
   if (caller.subject === subject) return 'own_request';
   if (!requirements.some(({ role }) => effectiveRoles(caller).includes(role))) return 'role';
-  const hasDecided = decisions.some((decision) => decision.subject === caller.subject);
+  // Signers who disagree about what happened must be able to come round.
+  const hasDecided = kind === 'write' && decisions.some((one) => one.subject === caller.subject);
   return status !== 'pending' || hasDecided ? 'already_decided' : undefined;
+}
+
+/** Those whose latest word is this verdict. */
+export function holdersOf<T extends Pick<RecordedDecision, 'subject' | 'verdict'>>(
+  verdict: string,
+  decisions: T[],
+): T[] {
+  const latest = new Map(decisions.map((decision) => [decision.subject, decision]));
+  return [...latest.values()].filter((decision) => decision.verdict === verdict);
+}
+
+export function areMet(requirements: Requirement[], signers: { roles: string[] }[]): boolean {
+  return requirements.every(
+    ({ role, people }) => signers.filter(({ roles }) => roles.includes(role)).length >= people,
+  );
 }
 
 /** The request's status once this decision is added. Throws if the caller may not make it. */
@@ -42,12 +58,11 @@ export function statusAfter(
   }
   if (status !== 'pending')
     throw new BxError('already_decided', `This request is already ${status}.`);
-  if (verdict !== 'approved') return verdict;
+  if (verdict === 'rejected') return verdict;
 
   if (obstacle) {
     throw new BxError('already_decided', 'You have approved this; it needs another person.');
   }
-  const holders = (role: string): number =>
-    [...decisions, { roles }].filter((one) => one.roles.includes(role)).length;
-  return requirements.every(({ role, people }) => holders(role) >= people) ? 'approved' : 'pending';
+  const signers = holdersOf(verdict, [...decisions, { subject: caller.subject, roles, verdict }]);
+  return areMet(requirements, signers) ? verdict : 'pending';
 }

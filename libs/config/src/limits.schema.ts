@@ -17,7 +17,7 @@ export const limitsSchema = z.strictObject({
   memoryMb: whole(32, 1_048_576).default(512),
   maxCalls: whole(0, 1_000_000).default(256),
   maxRows: whole(1, 100_000_000).default(1_000_000),
-  maxChanges: whole(1, 100_000).default(1000),
+  maxChanges: whole(1, 100_000).default(10_000),
   maxSnapshotMb: whole(0, 1_048_576).default(256),
   maxResultChars: whole(100, 1_000_000).default(4000),
   maxRepairs: whole(0, 100).default(3),

@@ -58,8 +58,8 @@ const operationSchema = operationOverride.extend({
   fixed,
   /** `none`, read as null, says that the response is not a list. */
   paging: z.preprocess((value) => (value === 'none' ? null : value), pagingSchema.nullish()),
-  /** The read that shows the record which this write changes. By default, GET on the same path. */
-  record: relatedRead.optional(),
+  /** The read that shows this write's record: by default GET on the same path. `none` is null. */
+  record: z.preprocess((value) => (value === 'none' ? null : value), relatedRead.nullish()),
   /** A read that proves that this write happened, if it returns a row for which `match` holds. */
   lookup: relatedRead.extend({ match: z.string() }).optional(),
 });
@@ -71,4 +71,6 @@ export const openApiSettings = {
   operations: named(z.string(), operationSchema),
   fixed,
   paging: pagingSchema.optional(),
+  /** Fields that change by themselves, too slowly for bx to notice, such as `days_overdue`. */
+  volatile: z.array(z.string().min(1)).default([]),
 };

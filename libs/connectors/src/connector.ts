@@ -11,6 +11,8 @@ export interface Connector {
   /** For how long after its first send a write may be sent again under its key; 0 without keys. */
   readonly resendWindowMs: number;
   inspectWrite(operation: Operation, args: JsonObject): WriteFacts;
+  /** For a read that shows what some write changes: the arguments that say which record or list. */
+  placeOf(operation: Operation, args: JsonObject): JsonObject | undefined;
   lookupFor(operation: Operation, args: JsonObject, callId: string): Lookup | undefined;
   close(): Promise<void>;
 }
@@ -20,13 +22,28 @@ export interface RelatedCall {
   args: JsonObject;
 }
 
+/** The read that shows the record which a write changes. */
+export interface RecordRead extends RelatedCall {
+  /** As `placeOf` gives it. */
+  place: JsonObject;
+  /** The list that holds the record. `key` is the argument that has its id. */
+  list?: { operation: Operation; place: JsonObject; key: string };
+  /** Fields that config says change by themselves. */
+  volatile: string[];
+}
+
 export interface WriteFacts {
   /** Parameters and body fields by their keyword names, however the code spelt them. */
   fields: JsonObject;
+  /** Equal for writes that ask for the same, however the code spelt them. */
+  content: Json;
+  /** Fields that the code passed back from the record, and that are left out as read-only. */
+  readOnly: JsonObject;
   /** Equal for writes to the same place. */
   path: string;
-  /** The read that shows the record which the write changes. */
-  record?: RelatedCall;
+  /** It gives a record a state, as PUT does. Otherwise it is an act, such as a payment. */
+  setsState: boolean;
+  record?: RecordRead;
   /** The record as the write is expected to leave it. */
   applyTo: (before: Json) => Json;
 }

@@ -4,9 +4,11 @@ export {
   type Invocation,
   NotSentError,
   type Page,
+  type RecordRead,
   type RelatedCall,
   type Reply,
   UpstreamError,
+  type WriteFacts,
 } from './connector.js';
 export type { ConnectorHost } from './connector-host.js';
 export { ConnectorSlot } from './connector-slot.js';

@@ -7,31 +7,38 @@ import { performRead } from './perform-read.js';
 import { authorize, lookUpTokens } from './permitted-call.js';
 import { assertStanding } from './standing.js';
 import { isTask, performTask } from './tasks/task-call.js';
-import { CHANGE_SET, performChangeSet } from './writes/change-set.js';
-import { performWrite } from './writes/single-write.js';
+import { batchOfOne, isBatch, readBatch } from './writes/batch.js';
+import { performWrites } from './writes/perform-writes.js';
 import { abandonWrite } from './writes/write-outcome.js';
 
 /** Refusals past the budget are audited too, so code that ignores them is finally cut off. */
 const REFUSALS_PAST_BUDGET = 100;
 
-/** One call, from the socket to the business system and back. `number` counts the cell's calls. */
-export async function performCall(call: Call, number: number): Promise<CallOutcome> {
-  if (number > call.limits.maxCalls + REFUSALS_PAST_BUDGET) throw callLimit(call);
+/** How many requests of this one's kind the cell has made, this one included. */
+export interface Tally {
+  kind: 'calls' | 'writes';
+  number: number;
+}
+
+/** One call, from the socket to the business system and back. */
+export async function performCall(call: Call, { kind, number }: Tally): Promise<CallOutcome> {
+  const budget = kind === 'writes' ? call.limits.maxChanges : call.limits.maxCalls;
+  if (number > budget + REFUSALS_PAST_BUDGET) throw callLimit(kind, budget);
   const record = recordFor(call, call);
 
   try {
-    if (number > call.limits.maxCalls && !call.unfinished) throw callLimit(call);
+    if (number > budget && !call.unfinished) throw callLimit(kind, budget);
     await assertStanding(call);
     if (isTask(call.name)) return await performTask(call);
 
     const known = await lookUpTokens(call);
-    if (call.name === CHANGE_SET) return await performChangeSet(call, known);
+    if (isBatch(call.name)) return await performWrites(readBatch(call, call.name, known));
     const permitted = authorize(call, known);
     // Only now is the name known to be the catalog's, and not any text that the code chose.
     describeSpan({ 'bx.operation': permitted.operation.name, 'bx.call.id': call.id });
 
     return permitted.operation.effect === 'write'
-      ? await performWrite(call, permitted)
+      ? await performWrites(batchOfOne(call, permitted))
       : await performRead(call, permitted, record);
   } catch (error) {
     assertOwnFailure(error);
@@ -45,7 +52,10 @@ export async function performCall(call: Call, number: number): Promise<CallOutco
   }
 }
 
-function callLimit({ limits }: Call): BxError {
-  const message = `A cell may make ${limits.maxCalls} calls. Fetch one list, not one record at a time.`;
+function callLimit(kind: Tally['kind'], budget: number): BxError {
+  const message =
+    kind === 'writes'
+      ? `A cell may make ${budget} single writes.`
+      : `A cell may make ${budget} calls. Fetch one list, not one record at a time.`;
   return new BxError('call_limit', message);
 }

@@ -30,6 +30,8 @@ export interface Call {
   occurrence: number;
   clock?: history.Clock;
   tokens: CallTokens;
+  /** For a read: the record or list that it shows, if some write changes that. */
+  recordKey?: string;
   /** The write as an earlier attempt left it. */
   unfinished?: calls.CallRow;
 }
@@ -69,9 +71,11 @@ export function entryFor({
   matchKey,
   occurrence,
   clock,
+  recordKey,
 }: Call): Omit<calls.NewCall, 'kind' | 'state'> {
   // Code can name any operation it likes, even one that Postgres cannot store.
-  return { id, operation: name.replace(/[\0\p{Cs}]/gu, '\uFFFD'), matchKey, occurrence, clock };
+  const operation = name.replace(/[\0\p{Cs}]/gu, '\uFFFD');
+  return { id, operation, matchKey, occurrence, clock, recordKey };
 }
 
 /**
@@ -90,7 +94,7 @@ export async function journalFinished(
   if (await record?.({ ...entryFor(call), cellId, attempt, sealedOutcome })) return outcome;
 
   const entry = { ...entryFor(call), kind: 'read', state: 'done', sealedOutcome } as const;
-  if (!(await calls.insert(cell.sql, cell.binding, entry))) throw cell.interrupt('retry');
+  if (!(await calls.insert(cell.sql, cell.binding, [entry]))) throw cell.interrupt('retry');
   return outcome;
 }
 

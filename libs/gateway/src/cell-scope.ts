@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { ABORTED, BxError } from '@bx/errors';
-import type { CellBinding, Interruption } from '@bx/rpc';
+import { BatchParts, type CellBinding, type Interruption } from '@bx/rpc';
 import { calls, type cellClaims, type Database, type Sql } from '@bx/store';
 import { CellFacts } from './facts/cell-facts.js';
 import type { Identities } from './identities.js';
@@ -16,7 +16,8 @@ export class CellScope {
   readonly sql: Sql;
   readonly startedAt = performance.now();
   /** Requests of each kind so far, refused and replayed ones included. */
-  readonly counts = { calls: 0, lookups: 0 };
+  readonly counts = { calls: 0, writes: 0, lookups: 0 };
+  readonly batchParts = new BatchParts();
   readonly facts = new CellFacts();
   /** Why this attempt must be abandoned. Whatever its code does after that is discarded. */
   interruption: Interruption | undefined;

@@ -56,6 +56,10 @@ export class Directory {
     return this.operationsOf(tenant).filter((operation) => rights.mayUse(operation));
   }
 
+  isWrite(tenant: string, name: string): boolean {
+    return this.connectors.effectOf(tenant, name) === 'write';
+  }
+
   /** Suggests only operations that the caller may use. */
   find(tenant: string, name: string, rights: Rights): Entry {
     const entry = this.connectors.find(tenant, name);

@@ -11,6 +11,7 @@ import { type Call, tokensFor } from './call.js';
 import { lookUpCatalog } from './catalog-lookup.js';
 import { cellEnded, type CellScope } from './cell-scope.js';
 import type { Directory } from './directory.js';
+import { isBatch, itemsOf } from './writes/batch.js';
 
 /** Answers a sandbox's request: from the journal if it has been made before, else by making it. */
 export class Gateway {
@@ -23,10 +24,14 @@ export class Gateway {
     this.journal = new Journal(platform);
   }
 
-  call(cell: CellScope, name: string, args: Json, peer: Peer): Promise<Json> {
-    const number = ++cell.counts.calls;
+  async call(cell: CellScope, name: string, given: Json, peer: Peer): Promise<Json> {
+    const args = isBatch(name) ? cell.batchParts.join(given) : given;
+    if (name === 'map' && !(await this.mapsAsOne(cell, args))) return null;
+
+    const kind = this.directory.isWrite(cell.sql.tenant, name) ? 'writes' : 'calls';
+    const tally = { kind, number: ++cell.counts[kind] } as const;
     const answer = (): Promise<Json> =>
-      this.answer(cell, name, args, peer, (call) => performCall(call, number));
+      this.answer(cell, name, args, peer, (call) => performCall(call, tally));
     return cell.track(
       inSpan('call', { kind: 'client', parent: cell.binding.traceparent ?? null }, answer),
     );
@@ -35,6 +40,24 @@ export class Gateway {
   lookUp(cell: CellScope, name: string, args: Json, peer: Peer): Promise<Json> {
     const number = ++cell.counts.lookups;
     return cell.track(this.answer(cell, name, args, peer, (call) => lookUpCatalog(call, number)));
+  }
+
+  /**
+   * A `.map` of writes is one batch. Any other is answered with null, and the SDK then makes its
+   * calls one by one. So is one whose journal shows that it went that way before.
+   */
+  private async mapsAsOne(cell: CellScope, args: Json): Promise<boolean> {
+    const items = itemsOf(args);
+    const replay = await cell.journal().catch((error: unknown) => {
+      throw isOutage(error) ? cell.interrupt('retry') : error;
+    });
+    if (replay.expects(matchKey('map', args))) return true;
+    if (cell.binding.replayOf) return false;
+    return items.every(
+      ({ operation, arguments: one }) =>
+        this.directory.isWrite(cell.sql.tenant, operation) &&
+        !replay.expects(matchKey(operation, one)),
+    );
   }
 
   private async answer(

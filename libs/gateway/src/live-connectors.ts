@@ -57,6 +57,10 @@ export class LiveConnectors {
     return [...(this.entries.get(tenant)?.values() ?? [])].map(({ operation }) => operation);
   }
 
+  effectOf(tenant: string, name: string): Operation['effect'] | undefined {
+    return this.entries.get(tenant)?.get(name)?.operation.effect;
+  }
+
   /** Throws if the name belongs to a connector that is turned off or unavailable. */
   find(tenant: string, name: string): Entry | undefined {
     const entry = this.entries.get(tenant)?.get(name);

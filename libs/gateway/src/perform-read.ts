@@ -11,6 +11,7 @@ import { Disclosure } from './disclosure.js';
 import { SAMPLE_ROWS, studyReply } from './facts/study-reply.js';
 import type { PermittedCall } from './permitted-call.js';
 import { watchStanding } from './standing.js';
+import { placeKey } from './writes/write.js';
 
 const CHUNK_ROWS = 1000;
 
@@ -25,9 +26,11 @@ interface Read {
 /** Send, scope, mask, audit, journal, and only then release. */
 export async function performRead(
   call: Call,
-  { operation, first, send }: PermittedCall,
+  { operation, connector, args, first, send }: PermittedCall,
   record: CallRecord,
 ): Promise<CallOutcome> {
+  const place = connector.placeOf(operation, args);
+  call.recordKey = place && placeKey(call, { operation, place });
   const disclosure = new Disclosure(call, operation);
   const read = { call, operation, record, disclosure, assertStillAllowed: watchStanding(call) };
   const reply = await send({

@@ -15,6 +15,8 @@ export interface PermittedCall {
   clearArgs: JsonObject;
   /** The code wants only this many rows of a list. */
   first?: number;
+  /** The code repeats this write on purpose. */
+  isAgain: boolean;
   send: (invocation: Invocation) => Promise<Reply>;
 }
 
@@ -31,13 +33,16 @@ export function authorize(call: Call, known: VaultEntry[]): PermittedCall {
   assertScriptMayCall(identity.scriptOperations, [operation.name]);
   if (!isJsonObject(call.args)) throw new BxError('invalid_arguments', 'Pass arguments by name.');
 
-  const { $first, ...args } = call.args;
+  const { $first, $again, ...args } = call.args;
   const first = rowCountOf($first, operation);
+  if ($again && operation.effect === 'read') {
+    throw new BxError('invalid_arguments', `${operation.name} is a read. Call it without .again.`);
+  }
   checkMaskedArguments(rights.masks, operation.effect, args);
   rights.rowScope(operation).checkArguments(args);
   const clearArgs = new TokenRestorer(rights.masks, tokens, known).restore(operation.effect, args);
   const send = connector.prepare(operation, clearArgs);
-  return { operation, connector, args, clearArgs, first, send };
+  return { operation, connector, args, clearArgs, first, isAgain: $again === true, send };
 }
 
 function rowCountOf(first: Json | undefined, { name, effect }: Operation): number | undefined {

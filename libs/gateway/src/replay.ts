@@ -38,6 +38,11 @@ export class Replay {
     return this.unmatchedWrites > 0;
   }
 
+  /** Whether the next such call has an entry. */
+  expects(matchKey: string): boolean {
+    return this.unmatched.has(`${matchKey} ${this.occurrences.get(matchKey) ?? 0}`);
+  }
+
   match(matchKey: string): { occurrence: number; entry?: calls.CallRow } {
     const occurrence = this.occurrences.get(matchKey) ?? 0;
     this.occurrences.set(matchKey, occurrence + 1);

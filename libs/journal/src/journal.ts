@@ -10,7 +10,15 @@ export type CallOutcome =
   | { result: Json; chunks?: number; facts?: CellFact[] }
   | { error: { code: string; message: string; details?: Record<string, unknown> } };
 
-/** A write as the approver sees it, or a change set's own row. */
+/** A record as a keyed hash of each field, which shows what has changed since and holds no value. */
+export interface RecordPrint {
+  format: 1;
+  fields: Record<string, string>;
+  /** It is what a write should have left, and the system may have derived other fields from that. */
+  isPredicted?: boolean;
+}
+
+/** A write as the approver sees it, or a batch's own row. */
 export interface WriteRequest {
   arguments?: JsonObject;
   reason?: string;
@@ -20,10 +28,14 @@ export interface WriteRequest {
   record?: string;
   /** Names the vault's copy of the arguments, `before` and `after`, if any of them is masked. */
   review?: string;
-  /** A keyed hash of the unmasked record, which shows whether it has changed since. */
+  /** The unmasked record, as it was read for the preview. */
+  print?: RecordPrint;
+  /** The session's last write to the record before that read. */
+  follows?: string;
+  /** The fields to which the write gives a value other than the one that was seen. */
+  sets?: string[];
+  /** In place of `print`, in change sets journalled before there was one: a hash of the whole. */
   version?: string;
-  /** The system's own version of the record, for If-Match. */
-  etag?: string;
 }
 
 /** The content of the journal: each call's request and masked result, sealed for its tenant. */
@@ -43,6 +55,14 @@ export class Journal {
     return sealedRequest
       ? this.platform.keyring.openJson(tenant, `request ${id}`, sealedRequest)
       : {};
+  }
+
+  sealPrint(tenant: string, callId: string, print: RecordPrint): Buffer {
+    return this.platform.keyring.sealJson(tenant, `print ${callId}`, print);
+  }
+
+  openPrint(tenant: string, callId: string, sealed: Buffer): RecordPrint {
+    return this.platform.keyring.openJson(tenant, `print ${callId}`, sealed);
   }
 
   sealOutcome(tenant: string, callId: string, outcome: CallOutcome): Buffer {
@@ -66,12 +86,14 @@ export class Journal {
   }
 
   async *chunksOf(tenant: string, callId: string, outcome: CallOutcome): AsyncGenerator<Json[]> {
-    const { db, keyring } = this.platform;
     const count = ('chunks' in outcome && outcome.chunks) || 0;
-    for (let place = 0; place < count; place++) {
-      const sealed = await calls.sealedChunk(db.tenant(tenant), callId, place);
-      yield unpackRows(keyring.open(tenant, `chunk ${callId} ${place}`, sealed));
-    }
+    for (let place = 0; place < count; place++) yield await this.chunkAt(tenant, callId, place);
+  }
+
+  async chunkAt(tenant: string, callId: string, place: number): Promise<Json[]> {
+    const { db, keyring } = this.platform;
+    const sealed = await calls.sealedChunk(db.tenant(tenant), callId, place);
+    return unpackRows(keyring.open(tenant, `chunk ${callId} ${place}`, sealed));
   }
 
   toChange(tenant: string, call: calls.CallRow): Change {

@@ -1,4 +1,4 @@
-import { existsSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { keepRunning } from './keep-running.js';
 import { type PrivateServer, Supervised } from './private-server.js';
@@ -17,6 +17,8 @@ export async function startPostgres(dataDir: string, socketDir: string): Promise
     // A failed statement's parameters are business data.
     log_min_error_statement: 'panic',
     log_checkpoints: 'off',
+    // Postgres itself cannot tell that its folder was put back from a copy.
+    'bx.files_made': Math.floor(statSync(join(cluster, 'PG_VERSION')).ctimeMs),
   };
   const flags = Object.entries(settings).flatMap(([name, value]) => ['-c', `${name}=${value}`]);
   return keepRunning({

@@ -82,14 +82,17 @@ async function latestOf(
 }
 
 async function submit(
-  { services: { sessions, cells }, caller }: Workspace,
+  workspace: Workspace,
   { agent, sessionId, language, code, dryRun }: Execution,
   request: IdempotentRequest,
 ): Promise<string> {
+  const { caller, services } = workspace;
+  const { sessions, cells } = services;
   const cell = { language, code, dryRun };
   if (sessionId) return cells.submit(caller, sessionId, cell, request);
 
   const session = await sessions.create(caller, agent);
+  await joinUnrepairedTree(workspace, session.id);
   const cellId = await cells.submit(caller, session.id, cell, request).catch(async (error) => {
     await sessions.end(caller, session.id);
     throw error;
@@ -98,4 +101,28 @@ async function submit(
   const isSpare = (await cells.get(caller, cellId)).sessionId !== session.id;
   if (isSpare) await sessions.end(caller, session.id);
   return cellId;
+}
+
+/**
+ * A client that names no session repairs a failed cell in a new one. That session joins the tree of
+ * the caller's last cell over MCP which failed after writing, and so knows what was written.
+ */
+async function joinUnrepairedTree(
+  { services, caller }: Workspace,
+  sessionId: string,
+): Promise<void> {
+  await services.platform.db.tenant(caller.tenant).query(
+    `UPDATE sessions SET root_id = (
+       SELECT coalesce(s.root_id, s.id) FROM idempotency_keys i
+         JOIN cells c ON c.id = i.resource_id JOIN sessions s ON s.id = c.session_id
+       WHERE i.tenant = $1 AND i.subject = $2 AND i.key BETWEEN 'mcp1' AND 'mcp2'
+         AND c.status = 'failed' AND c.ended_at > now() - make_interval(mins => $4)
+         AND EXISTS (
+           SELECT FROM calls
+           WHERE cell_id = c.id AND (kind = 'task' OR state IN ('applied', 'sending', 'repeated'))
+         )
+       ORDER BY c.ended_at DESC LIMIT 1
+     ) WHERE tenant = $1 AND id = $3`,
+    [caller.tenant, caller.subject, sessionId, HOLD_MINUTES],
+  );
 }

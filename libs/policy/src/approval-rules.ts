@@ -31,28 +31,30 @@ export class CompiledRule {
   }
 
   /** Names the running total that a write belongs to, if the rule keeps one. */
-  totalKey(who: { subject: string; runId: string | null; sessionId: string }): string | undefined {
+  totalKey(tree: {
+    subject: string;
+    rootRunId: string | null;
+    rootSessionId: string;
+  }): string | undefined {
     const { name, total } = this.rule;
-    const day = [who.subject, new Date().toISOString().slice(0, 10)];
-    return (
-      total && JSON.stringify([name, total.per === 'run' ? (who.runId ?? who.sessionId) : day])
-    );
+    const day = [tree.subject, new Date().toISOString().slice(0, 10)];
+    const run = tree.rootRunId ?? tree.rootSessionId;
+    return total && JSON.stringify([name, total.per === 'run' ? run : day]);
   }
 
-  /** `reserve` adds this write's amount to the total, and returns the new total. */
-  async requirementFor(
-    facts: WriteFacts,
-    reserve: (amount: number) => Promise<number>,
-  ): Promise<Requirement | undefined> {
-    const { name, role, people } = this.rule;
-    const unclear = { role, people, reason: `${name} (it could not be evaluated)` };
+  /** What a write adds to the total. A negative amount must not make room for others. */
+  amountOf(facts: WriteFacts): number | undefined {
     const amount = attempt(() => Number(scalarText(this.amount(facts)) || NaN));
-    if (amount === undefined || !Number.isFinite(amount)) return unclear;
+    return amount !== undefined && Number.isFinite(amount) ? Math.abs(amount) : undefined;
+  }
 
-    // A negative amount must not make room for others.
-    const total = this.rule.total ? await reserve(Math.abs(amount)) : 0;
-    const applies = attempt(() => this.when({ ...facts, total }));
-    if (typeof applies !== 'boolean') return unclear;
+  /** `total` includes this write, and is undefined if its amount could not be worked out. */
+  requirementFor(facts: WriteFacts, total: number | undefined): Requirement | undefined {
+    const { name, role, people } = this.rule;
+    const applies = total === undefined ? undefined : attempt(() => this.when({ ...facts, total }));
+    if (typeof applies !== 'boolean') {
+      return { role, people, reason: `${name} (it could not be evaluated)` };
+    }
     return applies ? { role, people, reason: name } : undefined;
   }
 }

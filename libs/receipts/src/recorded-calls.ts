@@ -3,7 +3,7 @@ import type { ReceiptCall } from '@bx/api';
 import { BxError } from '@bx/errors';
 import { matchKey } from '@bx/journal';
 import type { Json } from '@bx/json';
-import type { Peer } from '@bx/rpc';
+import { BatchParts, type Peer } from '@bx/rpc';
 
 /** How long a reply waits for one that came before it, which the code may never ask for. */
 const TURN_PATIENCE_MS = 2000;
@@ -18,6 +18,7 @@ interface Entry {
 export class RecordedCalls {
   private readonly entries: Entry[];
   private readonly unasked: Map<string, Entry[]>;
+  private readonly batchParts = new BatchParts();
   private readonly unknown = new Set<string>();
 
   constructor(calls: ReceiptCall[]) {
@@ -29,8 +30,12 @@ export class RecordedCalls {
   }
 
   async answer(method: string, params: Json, peer: Peer): Promise<unknown> {
+    if (method === 'batch.part') return this.batchParts.add(params);
     const operation = method.replace(/^bx\./, '');
-    const entry = this.unasked.get(matchKey(operation, params))?.shift();
+    const args = ['changes', 'map'].includes(operation) ? this.batchParts.join(params) : params;
+    const entry = this.unasked.get(matchKey(operation, args))?.shift();
+    // A `.map` that was no batch: the code goes on to make its calls one by one.
+    if (!entry && operation === 'map') return null;
     if (!entry) {
       this.unknown.add(operation);
       throw new BxError('replay_diverged', `The receipt has no such call of ${operation}.`);

@@ -14,6 +14,7 @@ interface SealedColumn {
 export const SEALED_COLUMNS: SealedColumn[] = [
   { table: 'calls', column: 'sealed_request', place: `'request ' || id` },
   { table: 'calls', column: 'sealed_outcome', place: `'outcome ' || id` },
+  { table: 'calls', column: 'sealed_print', place: `'print ' || id` },
   { table: 'call_chunks', column: 'sealed_rows', place: `'chunk ' || call_id || ' ' || place` },
   {
     table: 'snapshot_chunks',

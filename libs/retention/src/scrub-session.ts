@@ -41,7 +41,8 @@ async function removeState(sql: Sql, session: string[]): Promise<void> {
   await sql.query(`DELETE FROM call_chunks WHERE cell_id IN (${ALL_CELLS})`, session);
   await sql.query(
     `UPDATE calls
-     SET sealed_request = NULL, sealed_outcome = NULL, clock = NULL, target = NULL, match_key = id
+     SET sealed_request = NULL, sealed_outcome = NULL, clock = NULL, target = NULL, match_key = id,
+       record_key = NULL, fingerprint = NULL, outline = NULL, sealed_print = NULL
      WHERE cell_id IN (${ALL_CELLS})`,
     session,
   );

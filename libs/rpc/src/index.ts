@@ -1,3 +1,4 @@
+export { BatchParts } from './batch-parts.js';
 export { listenOnSocket, type SocketListener } from './socket-listener.js';
 export { assertSocketPathFits, controlSocketPath } from './socket-path.js';
 export { type Peer, serveConnection } from './serve-connection.js';

@@ -1,4 +1,4 @@
-import type { Approval, ApprovalQuery, ApprovalStatus } from '@bx/api';
+import type { Approval, ApprovalQuery, ApprovalStatus, Requirement } from '@bx/api';
 import type { Sql } from './database.js';
 
 type Shown = 'id' | 'kind' | 'status' | 'subject' | 'agent' | 'sessionId' | 'cellId';
@@ -7,6 +7,8 @@ export interface ApprovalRow extends Pick<Approval, Shown | 'code' | 'requiremen
   seq: number;
   callId: string;
   sends: number;
+  /** How often people had been asked this before. */
+  round: number;
   runId: string | null;
   goal: string | null;
   cellEnded: boolean;
@@ -18,14 +20,15 @@ export type NewApproval = Pick<
   ApprovalRow,
   'id' | 'kind' | 'callId' | 'sends' | 'cellId' | 'requirements'
 > & {
+  round?: number;
   expireMs?: number;
 };
 
 // A request has expired at its time, whether or not a sweep has yet said so.
 const STATUS = `CASE WHEN a.status = 'pending' AND a.expires_at <= now() THEN 'expired' ELSE a.status END`;
 
-const SELECT = `SELECT a.id, a.seq, a.kind, ${STATUS} AS status, a.call_id, a.sends, a.cell_id,
-    a.requirements, a.decisions, a.created_at, a.expires_at, s.subject, s.agent, c.session_id,
+const SELECT = `SELECT a.id, a.seq, a.kind, ${STATUS} AS status, a.call_id, a.sends, a.round,
+    a.cell_id, a.requirements, a.decisions, a.created_at, a.expires_at, s.subject, s.agent, c.session_id,
     c.run_id, c.code, c.ended_at IS NOT NULL AS cell_ended, r.goal
   FROM approvals a JOIN cells c ON c.id = a.cell_id JOIN sessions s ON s.id = c.session_id
     LEFT JOIN runs r ON r.id = c.run_id
@@ -33,15 +36,18 @@ const SELECT = `SELECT a.id, a.seq, a.kind, ${STATUS} AS status, a.call_id, a.se
 
 /** False if this question has already been asked, or its write has meanwhile been settled. */
 export async function insert(sql: Sql, approval: NewApproval): Promise<boolean> {
-  const { id, kind, callId, sends, cellId, requirements, expireMs } = approval;
+  const { id, kind, callId, sends, round = 0, cellId, requirements, expireMs } = approval;
   const rows = await sql.query(
-    `INSERT INTO approvals (tenant, id, kind, call_id, sends, cell_id, roles, requirements, expires_at)
-     SELECT $1, $2, $3, $4, $5, $6, $7, $8, now() + $9 * interval '1 ms'
-     FROM calls WHERE id = $4 AND sends = $5 AND state IN ('pending', 'sending') FOR SHARE
+    `INSERT INTO approvals
+       (tenant, id, kind, call_id, sends, cell_id, roles, requirements, expires_at, round)
+     SELECT $1, $2, $3, $4, $5, $6, $7, $8, now() + $9 * interval '1 ms', $10 FROM calls
+     WHERE ($3 = 'in_doubt' AND id = $4 AND sends = $5 OR $3 = 'write' AND asked_with = $4)
+       AND state IN ('pending', 'sending')
+     LIMIT 1 FOR SHARE
      ON CONFLICT DO NOTHING RETURNING id`,
     [
       ...[sql.tenant, id, kind, callId, sends, cellId],
-      ...[requirements.map(({ role }) => role), JSON.stringify(requirements), expireMs],
+      ...[requirements.map(({ role }) => role), JSON.stringify(requirements), expireMs, round],
     ],
   );
   return rows.length > 0;
@@ -58,12 +64,25 @@ export async function lock(sql: Sql, id: string): Promise<ApprovalRow | undefine
   )[0];
 }
 
+/** The latest round of a question. */
 export async function findForCall(
   sql: Sql,
   { callId, kind, sends }: Pick<ApprovalRow, 'callId' | 'kind' | 'sends'>,
 ): Promise<ApprovalRow | undefined> {
-  const query = `${SELECT} AND a.call_id = $2 AND a.kind = $3 AND a.sends = $4`;
+  const query = `${SELECT} AND a.call_id = $2 AND a.kind = $3 AND a.sends = $4
+    ORDER BY a.round DESC LIMIT 1`;
   return (await sql.query<ApprovalRow>(query, [sql.tenant, callId, kind, sends]))[0];
+}
+
+/** What the latest request to approve this write asked for. Empty if it went unattended. */
+export async function requirementsOfWrite(sql: Sql, callId: string): Promise<Requirement[]> {
+  const [row] = await sql.query<Pick<ApprovalRow, 'requirements'>>(
+    `SELECT a.requirements FROM calls k JOIN calls head ON head.id = coalesce(k.parent_id, k.id)
+       JOIN approvals a ON a.call_id = coalesce(head.asked_with, head.id) AND a.kind = 'write'
+     WHERE k.tenant = $1 AND k.id = $2 ORDER BY a.round DESC LIMIT 1`,
+    [sql.tenant, callId],
+  );
+  return row?.requirements ?? [];
 }
 
 /** A viewer's own requests and those that ask for their roles, or with no viewer, all. */

@@ -1,4 +1,5 @@
 import type { Change } from '@bx/api';
+import { binaryArray } from './binary-array.js';
 import type { Sql } from './database.js';
 import type { Clock } from './history.js';
 import { LIVE_OWNER } from './workers.js';
@@ -15,6 +16,7 @@ export interface CallRow {
   operation: string;
   matchKey: string;
   occurrence: number;
+  /** `changes` heads a batch: a change set or a `.map`, whose writes are its parts. */
   kind: 'read' | 'write' | 'changes' | 'task';
   state: CallState;
   /** A hash of the write's operation and path, without its body. */
@@ -33,6 +35,13 @@ export type NewCall = Pick<
   'id' | 'operation' | 'matchKey' | 'occurrence' | 'kind' | 'state'
 > &
   Partial<Pick<CallRow, 'parentId' | 'target' | 'repeatsId' | 'sealedRequest'>> & {
+    /** Equal for the tree's reads and writes of one record. */
+    recordKey?: string;
+    /** Equal for the tree's identical writes. */
+    fingerprint?: string;
+    /** Equal for those that differ only in the times that they hold. */
+    outline?: string;
+    isAgain?: boolean;
     clock?: Clock;
     sealedOutcome?: Buffer;
   };
@@ -47,49 +56,74 @@ const COLUMNS = `k.id, k.cell_id, k.parent_id, k.asked_with, k.operation, k.matc
   k.state, k.target, k.sends, k.first_sent_at, k.repeats_id, k.sealed_request,
   (extract(epoch FROM k.finished_at) * 1e6)::bigint AS finished_at_micros`;
 
+const ROWS_PER_INSERT = 500;
+
 /** The lock makes a takeover wait for this statement, so the next attempt sees what it wrote. */
 const CURRENT_ATTEMPT = `SELECT FROM cells c JOIN sessions s ON s.id = c.session_id
   WHERE c.tenant = $1 AND c.id = $2 AND c.attempts = $3 AND c.status = 'running'
     AND c.fence = s.fence AND ${LIVE_OWNER} IS NOT NULL FOR SHARE OF c`;
 
-/** False if the attempt is no longer the cell's current one. */
+/** Enters calls in this order. False if the attempt is no longer the cell's current one. */
 export async function insert(
   sql: Sql,
   { cellId, attempt }: Attempt,
-  call: NewCall,
+  entries: NewCall[],
 ): Promise<boolean> {
-  const rows = await sql.query(
-    `INSERT INTO calls (tenant, cell_id, id, parent_id, operation, match_key, occurrence, kind,
-       state, target, repeats_id, clock, sealed_request, sealed_outcome, finished_at)
-     SELECT $1, $2, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15,
-       CASE WHEN $15::bytea IS NOT NULL THEN clock_timestamp() END
-     WHERE EXISTS (${CURRENT_ATTEMPT}) RETURNING id`,
-    [
-      ...[sql.tenant, cellId, attempt, call.id, call.parentId, call.operation, call.matchKey],
-      ...[call.occurrence, call.kind, call.state, call.target, call.repeatsId],
-      ...[call.clock && JSON.stringify(call.clock), call.sealedRequest, call.sealedOutcome],
-    ],
-  );
-  return rows.length > 0;
+  for (let start = 0; start < entries.length; start += ROWS_PER_INSERT) {
+    const some = entries.slice(start, start + ROWS_PER_INSERT);
+    const rows = await sql.query(
+      `INSERT INTO calls (tenant, cell_id, id, parent_id, operation, match_key, occurrence, kind,
+         state, target, repeats_id, record_key, fingerprint, outline, is_again, clock,
+         sealed_request, sealed_outcome, finished_at)
+       SELECT $1, $2, id, "parentId", operation, "matchKey", occurrence, kind, state, target,
+         "repeatsId", "recordKey", fingerprint, outline, "isAgain" IS TRUE, clock,
+         nullif(request, ''), nullif(outcome, ''), CASE WHEN outcome <> '' THEN clock_timestamp() END
+       FROM ROWS FROM (
+         json_to_recordset($4) AS (id uuid, "parentId" uuid, operation text, "matchKey" text,
+           occurrence integer, kind text, state text, target text, "repeatsId" uuid,
+           "recordKey" text, fingerprint text, outline text, "isAgain" boolean, clock json),
+         unnest($5::bytea[]), unnest($6::bytea[])
+       ) WITH ORDINALITY AS entry (id, "parentId", operation, "matchKey", occurrence, kind, state,
+         target, "repeatsId", "recordKey", fingerprint, outline, "isAgain", clock, request, outcome,
+         place)
+       WHERE EXISTS (${CURRENT_ATTEMPT}) ORDER BY place RETURNING id`,
+      [
+        ...[sql.tenant, cellId, attempt],
+        JSON.stringify(some.map(({ sealedRequest, sealedOutcome, ...columns }) => columns)),
+        binaryArray(some.map(({ sealedRequest }) => sealedRequest ?? Buffer.alloc(0))),
+        binaryArray(some.map(({ sealedOutcome }) => sealedOutcome ?? Buffer.alloc(0))),
+      ],
+    );
+    if (rows.length === 0) return false;
+  }
+  return true;
 }
 
-/** The right to send a write once more. Of several who saw the same `sends`, one gets it. */
+/**
+ * The right to send a write once more. Of several who saw the same `sends`, one gets it. `expected`
+ * is what the write should leave of its record.
+ */
 export async function startSend(
   sql: Sql,
   { cellId, attempt }: Attempt,
   call: CallRow,
+  expected?: { recordKey: string; sealedPrint: Buffer },
 ): Promise<CallRow | undefined> {
   const [row] = await sql.query<CallRow>(
     `UPDATE calls k
-     SET state = 'sending', sends = sends + 1, first_sent_at = coalesce(first_sent_at, now())
+     SET state = 'sending', sends = sends + 1, first_sent_at = coalesce(first_sent_at, now()),
+       record_key = coalesce($6, record_key), sealed_print = coalesce($7, sealed_print)
      WHERE id = $4 AND sends = $5 AND state IN ('pending', 'sending') AND EXISTS (${CURRENT_ATTEMPT})
      RETURNING ${COLUMNS}`,
-    [sql.tenant, cellId, attempt, call.id, call.sends],
+    [sql.tenant, cellId, attempt, call.id, call.sends, expected?.recordKey, expected?.sealedPrint],
   );
   return row;
 }
 
-/** The first outcome stands. False if the call already had one, or was sent again meanwhile. */
+/**
+ * The first outcome stands. False if the call already had one, or was sent again meanwhile. Its
+ * unsent parts are dropped, and so are the requests for which nothing else waits.
+ */
 export async function finish(
   sql: Sql,
   { id, sends }: Pick<CallRow, 'id' | 'sends'>,
@@ -97,14 +131,23 @@ export async function finish(
   sealedOutcome: Buffer,
 ): Promise<boolean> {
   const rows = await sql.query(
-    `WITH answered AS (
-       UPDATE approvals SET status = 'void'
-       WHERE call_id = $2 AND status = 'pending' AND (sends = $3 OR $4 = 'applied')
+    `WITH finished AS (
+       UPDATE calls SET state = $4, sealed_outcome = $5, finished_at = clock_timestamp()
+       WHERE tenant = $1 AND id = $2 AND state IN ('pending', 'sending')
+         AND (sends = $3 OR $4 = 'applied')
+       RETURNING id, asked_with
+     ), dropped AS (
+       UPDATE calls SET state = 'not_sent'
+       WHERE parent_id = (SELECT id FROM finished) AND state = 'pending'
+     ), voided AS (
+       UPDATE approvals a SET status = 'void' FROM finished
+       WHERE a.call_id IN (finished.id, finished.asked_with) AND a.status = 'pending'
+         AND CASE a.kind WHEN 'in_doubt' THEN a.call_id = $2 ELSE NOT EXISTS (
+           SELECT FROM calls
+           WHERE asked_with = a.call_id AND id <> $2 AND state IN ('pending', 'sending')
+         ) END
      )
-     UPDATE calls SET state = $4, sealed_outcome = $5, finished_at = clock_timestamp()
-     WHERE tenant = $1 AND id = $2 AND state IN ('pending', 'sending')
-       AND (sends = $3 OR $4 = 'applied')
-     RETURNING id`,
+     SELECT FROM finished`,
     [sql.tenant, id, sends, state, sealedOutcome],
   );
   return rows.length > 0;
@@ -119,7 +162,7 @@ export async function get(sql: Sql, id: string): Promise<CallRow> {
   return row;
 }
 
-/** A call, then the writes that belong to it if it is a change set. */
+/** A call, then the writes that belong to it if it is a batch. */
 export function listWithParts(sql: Sql, id: string): Promise<CallRow[]> {
   return sql.query(
     `SELECT ${COLUMNS} FROM calls k WHERE tenant = $1 AND (id = $2 OR parent_id = $2) ORDER BY seq`,
@@ -127,13 +170,7 @@ export function listWithParts(sql: Sql, id: string): Promise<CallRow[]> {
   );
 }
 
-export function listByIds(sql: Sql, ids: string[]): Promise<CallRow[]> {
-  return sql.query(`SELECT ${COLUMNS} FROM calls k WHERE tenant = $1 AND id = ANY ($2)`, [
-    sql.tenant,
-    ids,
-  ]);
-}
-
+/** Makes the request that names the first of these calls decide them all. */
 export async function askTogether(sql: Sql, ids: string[]): Promise<void> {
   await sql.query('UPDATE calls SET asked_with = $3 WHERE tenant = $1 AND id = ANY ($2)', [
     sql.tenant,
@@ -142,18 +179,14 @@ export async function askTogether(sql: Sql, ids: string[]): Promise<void> {
   ]);
 }
 
-/** The call that an approval names, then its parts or the writes that waited with it. */
+/** The call that an approval names and those that waited with it, each with its parts. */
 export function listAsked(sql: Sql, id: string): Promise<CallRow[]> {
   return sql.query(
-    `SELECT ${COLUMNS} FROM calls k
-     WHERE tenant = $1 AND (id = $2 OR parent_id = $2 OR asked_with = $2) ORDER BY seq`,
-    [sql.tenant, id],
-  );
-}
-
-export async function dropPendingParts(sql: Sql, id: string): Promise<void> {
-  await sql.query(
-    `UPDATE calls SET state = 'not_sent' WHERE tenant = $1 AND parent_id = $2 AND state = 'pending'`,
+    `WITH heads AS (SELECT array_agg(id) AS ids FROM calls WHERE id = $2 OR asked_with = $2)
+     SELECT ${COLUMNS} FROM calls k
+     WHERE tenant = $1
+       AND (id = ANY ((SELECT ids FROM heads)::uuid[]) OR parent_id = ANY ((SELECT ids FROM heads)::uuid[]))
+     ORDER BY seq`,
     [sql.tenant, id],
   );
 }
@@ -173,46 +206,14 @@ export function listWrites(sql: Sql, cellId: string): Promise<CallRow[]> {
   );
 }
 
-export interface UnrepairedWrite extends CallRow {
-  /** Its record has been written since, so the same write again may be meant as an undo. */
-  superseded: boolean;
-}
-
-/** Writes sent by a run's failed cells, less those that a successful repair or this cell reused. */
-export function listUnrepaired(
-  sql: Sql,
-  runId: string,
-  cellId: string,
-): Promise<UnrepairedWrite[]> {
-  return sql.query(
-    `SELECT ${COLUMNS}, EXISTS (
-         SELECT FROM calls later JOIN cells maker ON maker.id = later.cell_id
-         WHERE maker.run_id = $2 AND later.target = k.target AND later.seq > k.seq
-           AND later.state = 'applied' AND later.match_key <> k.match_key
-           AND (maker.id <> c.id OR EXISTS (
-             SELECT FROM cells WHERE run_id = $2 AND number > c.number AND status = 'succeeded'
-           ))
-       ) AS superseded
-     FROM calls k JOIN cells c ON c.id = k.cell_id
-     WHERE c.tenant = $1 AND c.run_id = $2 AND c.status = 'failed'
-       AND k.kind = 'write' AND k.state IN ('applied', 'sending')
-       AND k.id NOT IN (
-         SELECT repeats_id FROM calls r JOIN cells repair ON repair.id = r.cell_id
-         WHERE repair.run_id = $2 AND repeats_id IS NOT NULL
-           AND (repair.status = 'succeeded' OR repair.id = $3)
-       )
-     ORDER BY k.seq`,
-    [sql.tenant, runId, cellId],
-  );
-}
-
-/** Writes whose cell ended while their outcome was unknown, and about which nobody was asked. */
+/** Writes whose cell ended while their outcome was unknown, and about which nobody is being asked. */
 export function listUnsettled(sql: Sql): Promise<CallRow[]> {
   return sql.query(
     `SELECT ${COLUMNS} FROM calls k JOIN cells c ON c.id = k.cell_id
      WHERE k.tenant = $1 AND k.state = 'sending' AND c.ended_at IS NOT NULL
        AND NOT EXISTS (
-         SELECT FROM approvals WHERE call_id = k.id AND kind = 'in_doubt' AND sends = k.sends
+         SELECT FROM approvals
+         WHERE call_id = k.id AND kind = 'in_doubt' AND sends = k.sends AND status = 'pending'
        )`,
     [sql.tenant],
   );

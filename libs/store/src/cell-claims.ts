@@ -124,6 +124,9 @@ export async function releaseSession(sql: Sql, sessionId: string, workerId: stri
 export interface RunningCell {
   sessionId: string;
   runId: string | null;
+  /** The session and the run at the top of its tree. They may be its own. */
+  rootSessionId: string;
+  rootRunId: string | null;
   subject: string;
   agent: string;
   language: string;
@@ -151,6 +154,10 @@ export async function identify(
          'subject', s.subject, 'agent', s.agent, 'readRights', s.read_rights,
          'parentAgents', s.parent_agents, 'keyringId', s.keyring_id,
          'scriptOperations', (SELECT script_operations FROM runs WHERE id = c.run_id),
+         'rootSessionId', coalesce(s.root_id, s.id),
+         'rootRunId', (
+           SELECT id FROM runs
+           WHERE id = (SELECT coalesce(tree_id, id) FROM runs WHERE id = c.run_id)),
          'roles', k.roles, 'attributes', coalesce(k.attributes, '{}'))
        FROM cells c JOIN sessions s ON s.id = c.session_id
          LEFT JOIN api_keys k ON k.id = c.key_id AND k.revoked_at IS NULL

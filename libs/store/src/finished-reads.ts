@@ -4,7 +4,7 @@ import { LIVE_OWNER } from './workers.js';
 
 /** A read's row in the journal, on its way into the same commit as its audit record. */
 export type FinishedRead = Attempt &
-  Pick<NewCall, 'id' | 'operation' | 'matchKey' | 'occurrence' | 'clock'> & {
+  Pick<NewCall, 'id' | 'operation' | 'matchKey' | 'occurrence' | 'clock' | 'recordKey'> & {
     sealedOutcome: Buffer;
   };
 
@@ -14,14 +14,14 @@ export type FinishedRead = Attempt &
  */
 export const INSERT = `
   INSERT INTO calls (tenant, cell_id, id, operation, match_key, occurrence, kind, state, clock,
-    sealed_outcome, finished_at)
+    record_key, sealed_outcome, finished_at)
   SELECT held.tenant, r."cellId", r.id, r.operation, r."matchKey", r.occurrence, 'read', 'done',
-    r.clock, r.sealed, clock_timestamp()
+    r.clock, r."recordKey", r.sealed, clock_timestamp()
   FROM ROWS FROM (
     json_to_recordset($5) AS ("cellId" uuid, attempt integer, id uuid, operation text,
-      "matchKey" text, occurrence integer, clock json),
+      "matchKey" text, occurrence integer, clock json, "recordKey" text),
     unnest($6::bytea[])
-  ) AS r ("cellId", attempt, id, operation, "matchKey", occurrence, clock, sealed),
+  ) AS r ("cellId", attempt, id, operation, "matchKey", occurrence, clock, "recordKey", sealed),
   LATERAL (
     SELECT c.tenant FROM cells c JOIN sessions s ON s.id = c.session_id
     WHERE c.id = r."cellId" AND c.attempts = r.attempt AND c.status = 'running'

@@ -18,6 +18,7 @@ export * as sessions from './sessions.js';
 export * as workers from './workers.js';
 export * as approvals from './approvals.js';
 export * as reservations from './reservations.js';
+export * as treeWrites from './tree-writes.js';
 export * as files from './files.js';
 export * as connectorStates from './connector-states.js';
 export * as connectorTokens from './connector-tokens.js';

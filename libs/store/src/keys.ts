@@ -62,6 +62,13 @@ export async function find(sql: Sql, id: string): Promise<KeyRow | undefined> {
   return row;
 }
 
+export function listLiveOf(sql: Sql, subjects: string[]): Promise<KeyRow[]> {
+  return sql.query(
+    `SELECT ${COLUMNS} FROM api_keys WHERE tenant = $1 AND subject = ANY ($2) AND revoked_at IS NULL`,
+    [sql.tenant, subjects],
+  );
+}
+
 export function list(sql: Sql, { cursor, limit }: ListQuery): Promise<KeyRow[]> {
   return sql.query(
     `SELECT ${COLUMNS} FROM api_keys WHERE tenant = $1 AND seq > $2 ORDER BY seq LIMIT $3`,

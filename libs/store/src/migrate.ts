@@ -43,9 +43,10 @@ export async function checkSchema(db: Database): Promise<string> {
     const message = `The database was migrated by a newer bx (${unknown}). Upgrade this process.`;
     throw new BxError('schema_too_new', message);
   }
+  // A restore is noticed here, so that only the work which it brought back is held.
   const [installation] =
     applied.length === known.length
-      ? await db.shared.query<{ id: string }>('SELECT id FROM installation')
+      ? await db.shared.query<{ id: string }>('SELECT id, notice_restore() FROM installation')
       : [];
   if (installation) return installation.id;
   throw new BxError(

@@ -28,9 +28,10 @@ const COLUMNS = 'id, seq, subject, agent, read_rights, parent_session_id, end_re
 export async function insert(sql: Sql, session: NewSession): Promise<SessionRow> {
   const [row] = await sql.query<SessionRow>(
     `INSERT INTO sessions (id, tenant, subject, agent, read_rights, parent_session_id, parent_agents,
-       keyring_id)
+       keyring_id, root_id)
      VALUES ($1, $2, $3, $4, $5, $6, $7,
-       coalesce($8, (SELECT keyring_id FROM sessions WHERE id = $6)))
+       coalesce($8, (SELECT keyring_id FROM sessions WHERE id = $6)),
+       (SELECT coalesce(root_id, id) FROM sessions WHERE id = $6))
      RETURNING ${COLUMNS}`,
     [
       ...[session.id, sql.tenant, session.subject, session.agent],
@@ -94,6 +95,7 @@ export async function fork(
     `WITH origin AS (
        SELECT s.subject, s.agent, s.read_rights, coalesce(c.number, s.cell_count) AS number,
          coalesce(c.file_ids, s.file_ids) AS file_ids, s.keyring_id,
+         coalesce(s.root_id, s.id) AS root_id,
          CASE WHEN c.id IS NULL THEN s.head_cell_id
            WHEN c.output_sha256 IS NULL THEN c.parent_id ELSE c.id END AS head
        FROM sessions s LEFT JOIN cells c ON c.session_id = s.id AND c.id = $4 AND c.ended_at IS NOT NULL
@@ -103,8 +105,8 @@ export async function fork(
        WHERE p.session_id = $3 AND (SELECT number FROM cells WHERE id = p.cell_id) <= origin.number
      )
      INSERT INTO sessions (tenant, id, forked_from, subject, agent, read_rights, cell_count, head_cell_id,
-       file_ids, keyring_id)
-     SELECT $1, $2, $3, subject, agent, read_rights, number, head, file_ids, keyring_id
+       file_ids, keyring_id, root_id)
+     SELECT $1, $2, $3, subject, agent, read_rights, number, head, file_ids, keyring_id, root_id
      FROM origin RETURNING id`,
     [sql.tenant, id, sourceId, cellId],
   );

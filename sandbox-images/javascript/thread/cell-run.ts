@@ -103,6 +103,7 @@ export class CellRun {
     return {
       ...locales,
       send: (method, params) => loop.link.send(method, params, tape.describe()),
+      tapeFormat: () => tape.format,
       sharedNames: () => JSON.stringify([...shared.texts.keys()]),
       sharedText: (name) => shared.texts.get(name),
       share: (name, text) => shared.set(name, text),

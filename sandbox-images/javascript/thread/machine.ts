@@ -11,6 +11,7 @@ const MAX_REJECTIONS_REPORTED = 10;
 
 const HOST_FUNCTIONS: Record<keyof Host, true> = {
   ...{ send: true, sharedNames: true, sharedText: true, share: true, print: true },
+  tapeFormat: true,
   ...{ startTimer: true, stopTimer: true, random: true, format: true, compare: true },
 };
 

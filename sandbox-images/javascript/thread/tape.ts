@@ -1,3 +1,4 @@
+const FORMAT = 2;
 /** Past this length the clock's step doubles every so often, so that the tape never fills. */
 const FINE_CLOCK_CHARS = 32_000;
 const CHARS_PER_DOUBLING = 4000;
@@ -14,6 +15,8 @@ type Run = [gapMs: number, readings: number];
  * timer came first. A replay plays both back, and goes on recording where the tape ends.
  */
 export class Tape {
+  /** In format 1, which does not name itself, `.map` and change sets make no requests of their own. */
+  readonly format: number;
   /** How many timers had fired when one last overtook a reply. That reply may be in no delivery. */
   timersAhead: number;
   private readonly runs: Run[];
@@ -24,7 +27,8 @@ export class Tape {
   private nowMs = 0;
 
   constructor(text: string) {
-    const [clock = '', deliveries = '', timersAhead = '0'] = text.split('|');
+    const [clock = '', deliveries = '', timersAhead = '0', format = '1'] = text.split('|');
+    this.format = text ? parseInt(format, 16) : FORMAT;
     this.timersAhead = parseInt(timersAhead, 16);
     this.runs = parse(clock) as Run[];
     this.deliveries = parse(deliveries) as Delivery[];
@@ -66,7 +70,10 @@ export class Tape {
     const { runs, deliveries, timersAhead } = this;
     const readings = runs.reduce((sum, run) => sum + run[1], deliveries.length + timersAhead);
     if (readings === 0) return undefined;
-    return { readings, tape: [runs, deliveries, [[timersAhead]]].map(print).join('|') };
+    return {
+      readings,
+      tape: [runs, deliveries, [[timersAhead]], [[this.format]]].map(print).join('|'),
+    };
   }
 
   /** Nothing if the clock has not moved by a step. */

@@ -1,11 +1,34 @@
-"""Change sets: many writes, shown to an approver once and sent together."""
+"""Batches: many writes, shown to an approver once and sent together."""
 
 from types import TracebackType
 from typing import Any, ClassVar
 
-from bx._encoding import Encoded, encode
+from bx._encoding import Encoded, encode, to_bytes
 from bx._errors import Error
 from bx._transport import request
+
+# A request may have 1 MB, and also carries the cell's clock.
+PART_BYTES = 600_000
+
+
+def encode_write(name: str, arguments: dict[str, Any]) -> Encoded:
+    """Encoded now, because the code may go on to change the objects it passed."""
+    return Encoded(encode({"operation": name, "arguments": Encoded(encode(arguments))}))
+
+
+def request_batch(method: str, writes: list[Encoded], **params: Any) -> Any:
+    """What does not fit in one request is sent ahead in parts, which the request then names."""
+    parts: list[int] = []
+    held: list[Encoded] = []
+    size = 0
+    for write in writes:
+        length = len(to_bytes(write)) + 1
+        if held and size + length > PART_BYTES:
+            parts.append(request("batch.part", {"writes": held}))
+            held, size = [], 0
+        held.append(write)
+        size += length
+    return request(method, {**params, "writes": held, "parts": parts})
 
 
 class ChangeSet:
@@ -17,7 +40,7 @@ class ChangeSet:
         self.reason = reason
         self.results: list[Any] = []
         """What each write returned, in order, once the block has ended."""
-        self._writes: list[dict[str, Any]] = []
+        self._writes: list[Encoded] = []
         self._effects: dict[str, str] = {}
 
     def __enter__(self) -> "ChangeSet":
@@ -35,13 +58,12 @@ class ChangeSet:
         ChangeSet.current = None
         writes, self._writes = self._writes, []
         if writes and error is None:
-            self.results = request("bx.changes", {"reason": self.reason, "writes": writes})
+            self.results = request_batch("bx.changes", writes, reason=self.reason)
 
     def collects(self, name: str, arguments: dict[str, Any]) -> bool:
         if name not in self._effects:
             self._effects[name] = request("catalog.describe", {"name": name})["effect"]
         if self._effects[name] != "write":
             return False
-        # Encoded now, because the code may go on to change the objects it passed.
-        self._writes.append({"operation": name, "arguments": Encoded(encode(arguments))})
+        self._writes.append(encode_write(name, arguments))
         return True

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 import pandas as pd
 
-from bx._changes import ChangeSet
+from bx._changes import ChangeSet, encode_write, request_batch
 from bx._concurrency import map_concurrently
 from bx._errors import Error
 from bx._frames import to_frame
@@ -18,6 +18,8 @@ MAP_CONCURRENCY = 8
 
 
 class Operation:
+    _is_again = False
+
     def __init__(self, name: str) -> None:
         self._name = name
 
@@ -27,6 +29,13 @@ class Operation:
         if ChangeSet.current and ChangeSet.current.collects(self._name, arguments):
             return None
         return request(f"bx.{self._name}", arguments)
+
+    @property
+    def again(self) -> "Operation":
+        """The same write once more, on purpose. Without it, a repeat raises `duplicate`."""
+        repeat = Operation(self._name)
+        repeat._is_again = True
+        return repeat
 
     def first(self, count: int, /, *positional: Any, **named: Any) -> Any:
         """Returns the first rows of a list, and fetches no more pages than they take."""
@@ -38,19 +47,29 @@ class Operation:
         return to_frame(result, None if result else self._describe()["fields"])
 
     def map(self, arguments: Iterable[Mapping[str, Any]]) -> list[Any]:
-        """Makes one call for each set of arguments, concurrently; results keep their order."""
+        """Makes one call for each set of arguments, concurrently; results keep their order.
+
+        Writes go as one batch, which an approver sees whole.
+        """
         if isinstance(arguments, pd.DataFrame):
             arguments = arguments.to_dict("records")
         if ChangeSet.current:
             return [self(one) for one in arguments]  # A change set keeps its writes in order.
-        return map_concurrently(self, arguments, MAP_CONCURRENCY)
+
+        calls = [self._arguments((one,), {}) for one in arguments]
+        if not calls:
+            return []
+        # The proxy knows which operations are writes, and answers None for any other.
+        results = request_batch("bx.map", [encode_write(self._name, one) for one in calls])
+        return map_concurrently(self, calls, MAP_CONCURRENCY) if results is None else results
 
     def _arguments(self, positional: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
         # A Series is what iterating over a DataFrame's rows gives.
         if len(positional) > 1 or not all(isinstance(p, Mapping | pd.Series) for p in positional):
             signature = self._describe()["signature"]
             raise Error("invalid_arguments", f"Pass arguments by name: bx.{signature}")
-        return dict(*positional) | {unescape(name): value for name, value in named.items()}
+        given = dict(*positional) | {unescape(name): value for name, value in named.items()}
+        return given | {"$again": True} if self._is_again else given
 
     def _describe(self) -> Any:
         return request("catalog.describe", {"name": self._name})

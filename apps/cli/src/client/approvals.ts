@@ -70,7 +70,7 @@ function printApproval({
     reason && `Reason: ${reason}`,
     ...needs,
     viewer?.obstacle?.startsWith('hidden') &&
-      'You cannot see all that changes, so you may only reject it.',
+      `You cannot see all that changes, so you may ${kind === 'write' ? 'only reject' : 'not settle'} it.`,
     ...changes.map(describeChange),
   ];
   print(indented([...lines, `Code:\n${indented(code)}`].filter(Boolean).join('\n')));

@@ -1,6 +1,8 @@
 import type { UpstreamError } from '../connector.js';
 
 const TRANSIENT = [408, 429, 502, 503, 504];
+/** Somebody on the way stopped waiting, and the system may have gone on. */
+const CUT_OFF = [408, 444, 460, 499];
 
 /** What an HTTP status other than success says about the request. */
 export function statusFacts(
@@ -9,7 +11,7 @@ export function statusFacts(
 ): UpstreamError['facts'] {
   return {
     status,
-    mayHaveActed: status >= 500 || status < 400,
+    mayHaveActed: status >= 500 || status < 400 || CUT_OFF.includes(status),
     isTransient: TRANSIENT.includes(status),
     retryAfterMs: status === 429 || status === 503 ? delayOf(String(retryAfter)) : undefined,
   };

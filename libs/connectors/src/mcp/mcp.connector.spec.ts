@@ -118,6 +118,16 @@ describe('an unruly server', () => {
     expect(existsSync(`/proc/${pid}`)).toBe(false);
   });
 
+  it.each([
+    ['lose', true],
+    ['decline', false],
+  ])('takes no success from the tool %s, which may have acted: %s', async (tool, mayHaveActed) => {
+    await expect((await unruly()).call(tool)).rejects.toHaveProperty(
+      'facts.mayHaveActed',
+      mayHaveActed,
+    );
+  });
+
   it.each([false, true])('reports a failure, with errorsMayHaveActed %s', async (mayHaveActed) => {
     const { call } = await unruly(
       { errorsMayHaveActed: mayHaveActed },

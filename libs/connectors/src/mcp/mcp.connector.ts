@@ -13,11 +13,16 @@ import {
 import { Upstream } from '../http/upstream.js';
 import { compileErrorRule } from '../protection/error-rule.js';
 import { Guard } from '../protection/guard.js';
+import { failureWithin } from '../write-replies.js';
 import { HttpServer } from './http-server.js';
 import { type ImportedTool, importTools } from './import-tools.js';
 import type { McpServer } from './mcp-server.js';
 import { StdioServer } from './stdio-server.js';
 import { toReply } from './tool-reply.js';
+
+/** A tool that says this has lost touch with the system behind it, and knows no more than we do. */
+const LOST_ON_THE_WAY =
+  /timed? ?out|deadline|ECONNRESET|hang up|connection (reset|closed|aborted|lost)|bad gateway|(HTTP|status\D{0,8}) ?5\d\d/i;
 
 /** An MCP server's tools, as they were when it was loaded. Each is a write unless config says not. */
 export class McpConnector implements Connector {
@@ -73,7 +78,12 @@ export class McpConnector implements Connector {
 
   /** A tool does not say which record it changes, so all of its calls count as one place. */
   inspectWrite(_operation: Operation, args: JsonObject): WriteFacts {
-    return { fields: args, path: '', applyTo: () => args };
+    const content = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+    return { fields: args, content, readOnly: {}, path: '', setsState: false, applyTo: () => args };
+  }
+
+  placeOf(): undefined {
+    return undefined;
   }
 
   lookupFor(): undefined {
@@ -96,10 +106,16 @@ export class McpConnector implements Connector {
     );
 
     const reply = toReply(result);
-    if (!result.isError && !this.isError(reply.value)) return reply;
+    const body = reply.kind === 'file' ? undefined : reply.value;
+    const declared = operation.returns.fields.map(({ name }) => name);
+    const failure =
+      result.isError || this.isError(reply.value)
+        ? { mayHaveActed: LOST_ON_THE_WAY.test(JSON.stringify(body ?? '')) }
+        : operation.effect === 'write' && failureWithin(reply.value, args, declared);
+    if (!failure) return reply;
     throw new UpstreamError(`The ${this.guard.name} server reported that ${tool.name} failed`, {
-      body: reply.kind === 'file' ? undefined : reply.value,
-      mayHaveActed: this.config.mcp.errorsMayHaveActed,
+      body,
+      mayHaveActed: failure.mayHaveActed || this.config.mcp.errorsMayHaveActed,
     });
   }
 }

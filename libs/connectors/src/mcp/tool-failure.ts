@@ -1,9 +1,7 @@
 import { BxError, messageOf } from '@bx/errors';
 import { ProtocolError } from '@modelcontextprotocol/client';
 import { UpstreamError } from '../connector.js';
-
-/** JSON-RPC's codes for a request that was not understood, and so not run. */
-const NOT_RUN = [-32700, -32600, -32601, -32602];
+import { NOT_RUN } from '../write-replies.js';
 
 /** The server's words may quote data, so they travel as the body, where masks apply. */
 export function protocolFailure(connector: string, error: unknown): BxError {

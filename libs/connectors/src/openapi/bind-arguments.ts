@@ -5,23 +5,32 @@ import { plainName } from '../paging/envelope.js';
 import { pagingParameters } from '../paging/paging-plan.js';
 import { conform } from './conform-value.js';
 import type { OpenApiDocument } from './document.js';
+import { argumentName } from './operation-names.js';
 import { type Argument, planOf, type Route } from './route.js';
 
 export interface BoundArguments {
   parameters: Map<Argument, Json>;
   body?: Json;
+  /** Left out of the body. */
+  readOnly: JsonObject;
 }
 
 export function invalidArguments({ operation }: Route, problem: string): BxError {
   return refuseArguments(operation, problem);
 }
 
-/** Sorts keyword arguments into parameters and a body. */
+/**
+ * Sorts keyword arguments into parameters and a body. A write that `hasRecord` may be given that
+ * whole record, since its read-only fields can then be compared with the system's.
+ */
 export function bindArguments(
   document: OpenApiDocument,
   route: Route,
   args: JsonObject,
+  hasRecord = false,
 ): BoundArguments {
+  const readOnlyFields = (hasRecord && route.body?.readOnlyFields) || [];
+  const readOnly: JsonObject = {};
   const parameters = new Map<Argument, Json>();
   const fields = new Map<string, Json>();
   let whole: Json | undefined;
@@ -30,6 +39,11 @@ export function bindArguments(
     const argument =
       route.arguments.find((one) => one.name === name) ??
       route.arguments.find((one) => one.wireName === name);
+    const passedBack = readOnlyFields.find((one) => one === name || argumentName(one) === name);
+    if (!argument && passedBack) {
+      readOnly[passedBack] = value;
+      continue;
+    }
     if (value === null && meansAbsent(route, name, argument)) continue;
     // A field may itself be called `body`, as in a note or a message.
     if (name === 'body' && route.body && (!argument || isJsonObject(value))) whole = value;
@@ -43,8 +57,15 @@ export function bindArguments(
   if (whole !== undefined && fields.size > 0) {
     throw invalidArguments(route, 'Pass either body= or single fields, not both.');
   }
+  if (isJsonObject(whole)) {
+    const { left = [], kept = [] } = Object.groupBy(Object.entries(whole), ([name]) =>
+      readOnlyFields.includes(name) ? 'left' : 'kept',
+    );
+    Object.assign(readOnly, Object.fromEntries(left));
+    whole = Object.fromEntries(kept);
+  }
   const body = whole === undefined ? bodyFrom(route, parameters, fields) : whole;
-  return { parameters, body: body && conform(document, route.body?.schema, body) };
+  return { parameters, body: body && conform(document, route.body?.schema, body), readOnly };
 }
 
 function bodyFrom(

@@ -33,7 +33,7 @@ export function buildRequest(site: Site, route: Route, bound: BoundArguments): H
     ...at('query').flatMap(([argument, value]) => queryPairs(route, argument, value)),
   ]);
 
-  const headers: Record<string, string> = { accept: route.accept };
+  const headers: Record<string, string> = { accept: route.reply.accept };
   for (const [{ name, wireName }, value] of at('header')) {
     if (/[^ -~]/.test(joined(value))) throw invalidArguments(route, `${name} must be plain ASCII.`);
     headers[wireName.toLowerCase()] = joined(value);

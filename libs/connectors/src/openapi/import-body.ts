@@ -26,14 +26,18 @@ export function importBody(
       schema: {},
       required,
       requiredFields: [],
+      readOnlyFields: [],
       takes: 'whole',
     };
     return { body, fields: [] };
   }
 
   const shape = flatten(document, schema);
+  const readOnlyFields = Object.keys(shape.properties).filter(
+    (name) => flattenOrAny(document, shape.properties[name]).readOnly,
+  );
   const fields = Object.entries(shape.properties)
-    .filter(([, field]) => !flattenOrAny(document, field).readOnly)
+    .filter(([name]) => !readOnlyFields.includes(name))
     .map(([name, field]) => ({
       name,
       in: 'body',
@@ -43,7 +47,17 @@ export function importBody(
   const isObject = !hasType(shape, 'array') && (!shape.type || hasType(shape, 'object'));
   const takes = !isObject ? 'whole' : fields.length > 0 ? 'fields' : 'any';
   const requiredFields = fields.filter((field) => field.required).map(({ name }) => name);
-  return { body: { kind, mediaTypes, schema, encoding, required, requiredFields, takes }, fields };
+  const body: Body = {
+    kind,
+    mediaTypes,
+    schema,
+    encoding,
+    required,
+    requiredFields,
+    readOnlyFields,
+    takes,
+  };
+  return { body, fields };
 }
 
 function chooseEncoding(

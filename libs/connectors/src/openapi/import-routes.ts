@@ -129,7 +129,7 @@ function importRoute(source: Source, endpoint: Declared & { name: string }): Rou
     ...importArguments(document, { path, parameters, fields }, { isSetByHost, fixed }),
     queryNames: parameters.filter((one) => one.in === 'query').map((one) => one.name),
     body,
-    accept: response.accept,
+    reply: response,
     returnsFile: response.kind === 'file',
     paging: plan ?? (isPageable && !rows?.isWrappedRecord ? undefined : 'none'),
   };

@@ -4,15 +4,16 @@ import type { JsonObject } from '@bx/json';
 import type { Connector, Invocation, Lookup, Reply, WriteFacts } from '../connector.js';
 import type { HttpRequest, Upstream } from '../http/upstream.js';
 import { ArgumentValidator } from './argument-validator.js';
-import { bindArguments } from './bind-arguments.js';
+import { bindArguments, type BoundArguments } from './bind-arguments.js';
 import { buildRequest, type Site } from './build-request.js';
 import type { OpenApiDocument } from './document.js';
 import { importRoutes } from './import-routes.js';
+import { inspectWrite } from './inspect-write.js';
 import { readDocument } from './read-document.js';
 import { readRoute } from './read-route.js';
 import { RelatedReads } from './related-reads.js';
 import type { Route } from './route.js';
-import { toReply } from './to-reply.js';
+import { writeRoute } from './write-route.js';
 
 /** A business system described by an OpenAPI document. Unless config differs, only GET is a read. */
 export class OpenApiConnector implements Connector {
@@ -25,7 +26,7 @@ export class OpenApiConnector implements Connector {
   private readonly site: Site;
 
   private constructor(
-    connector: string,
+    private readonly connector: string,
     private readonly config: OpenApiConnectorConfig,
     private readonly document: OpenApiDocument,
     private readonly upstream: Upstream,
@@ -34,7 +35,7 @@ export class OpenApiConnector implements Connector {
     this.routes = new Map(routes.map((route) => [route.operation, route]));
     this.operations = [...this.routes.keys()];
     this.skipped = skipped;
-    this.related = new RelatedReads(document, routes, config.operations);
+    this.related = new RelatedReads(routes, config);
     // A resend must also have arrived before the system forgets its key.
     this.resendWindowMs = config.idempotencyHeader
       ? config.idempotencyWindow - config.timeoutMs
@@ -54,21 +55,28 @@ export class OpenApiConnector implements Connector {
 
   prepare(operation: Operation, args: JsonObject): (invocation: Invocation) => Promise<Reply> {
     const route = this.routeOf(operation);
-    const bound = bindArguments(this.document, route, args);
+    const bound = this.bind(route, args);
     this.validator.check(route, bound);
     const request = buildRequest(this.site, route, bound);
     return (invocation) =>
       operation.effect === 'read'
         ? this.read(route, request, invocation)
-        : this.write(request, invocation);
+        : this.write(route, request, bound, invocation);
   }
 
   inspectWrite(operation: Operation, args: JsonObject): WriteFacts {
-    return this.related.inspect(this.routeOf(operation), args);
+    const route = this.routeOf(operation);
+    const bound = this.bind(route, args);
+    return { ...inspectWrite(route, bound), record: this.related.recordOf(route, bound) };
+  }
+
+  placeOf(operation: Operation, args: JsonObject): JsonObject | undefined {
+    return this.related.placeOf(this.routeOf(operation), args);
   }
 
   lookupFor(operation: Operation, args: JsonObject, callId: string): Lookup | undefined {
-    return this.related.lookupFor(this.routeOf(operation), { args, callId });
+    const route = this.routeOf(operation);
+    return this.related.lookupFor(route, this.bind(route, args), callId);
   }
 
   close(): Promise<void> {
@@ -81,6 +89,10 @@ export class OpenApiConnector implements Connector {
     return route;
   }
 
+  private bind(route: Route, args: JsonObject): BoundArguments {
+    return bindArguments(this.document, route, args, this.related.hasRecord(route));
+  }
+
   private read(route: Route, request: HttpRequest, invocation: Invocation): Promise<Reply> {
     return readRoute(route, request, {
       send: (page) => this.upstream.send(page, invocation),
@@ -89,11 +101,27 @@ export class OpenApiConnector implements Connector {
     });
   }
 
-  private async write(request: HttpRequest, invocation: Invocation): Promise<Reply> {
+  private write(
+    route: Route,
+    request: HttpRequest,
+    { body }: BoundArguments,
+    invocation: Invocation,
+  ): Promise<Reply> {
     const { idempotencyHeader } = this.config;
-    if (idempotencyHeader) request.headers[idempotencyHeader.toLowerCase()] = invocation.callId;
-    if (invocation.ifMatch) request.headers['if-match'] ??= invocation.ifMatch;
-    return toReply(await this.upstream.send(request, invocation), request.url);
+    const headers = {
+      ...(invocation.ifMatch && { 'if-match': invocation.ifMatch }),
+      ...request.headers,
+      ...(idempotencyHeader && { [idempotencyHeader.toLowerCase()]: invocation.callId }),
+    };
+    return writeRoute(
+      route,
+      { ...request, headers },
+      {
+        connector: this.connector,
+        body,
+        send: (outgoing) => this.upstream.send(outgoing, invocation),
+      },
+    );
   }
 }
 

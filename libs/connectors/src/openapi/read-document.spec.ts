@@ -164,7 +164,7 @@ describe('config', () => {
       operations,
     });
     expect(connector.operations.map(({ name }) => name)).toEqual(['erp.order', 'erp.patch_order']);
-    expect(connector.inspectWrite(operationOf('patch_order'), { id: 1 }).record).toEqual({
+    expect(connector.inspectWrite(operationOf('patch_order'), { id: 1 }).record).toMatchObject({
       operation: operationOf('order'),
       args: { id: 1 },
     });

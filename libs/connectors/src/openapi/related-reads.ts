@@ -1,98 +1,163 @@
 import type { OpenApiConnectorConfig, RelatedRead } from '@bx/config';
 import { splitName } from '@bx/catalog';
 import { BxError, messageOf } from '@bx/errors';
-import { isJsonObject, type Json, type JsonObject } from '@bx/json';
+import type { Json, JsonObject } from '@bx/json';
 import { compileExpression } from '@bx/policy';
-import type { Lookup, RelatedCall, WriteFacts } from '../connector.js';
-import { bindArguments, type BoundArguments } from './bind-arguments.js';
-import type { OpenApiDocument } from './document.js';
-import { argumentName } from './operation-names.js';
+import type { Lookup, RecordRead, RelatedCall } from '../connector.js';
+import type { BoundArguments } from './bind-arguments.js';
+import { fieldsOf, PER_REQUEST_HEADER } from './inspect-write.js';
 import type { Route } from './route.js';
 
 type Values = { args: JsonObject; callId: string };
 
+interface Related {
+  read: Route;
+  /** The keywords that it is called with. */
+  names: string[];
+  argsOf: (bound: BoundArguments, callId: string) => JsonObject;
+}
+
+/** `/orders/{id}`, or OData's `/Orders({id})`. */
+const MEMBER = /^(.*)(?:\/\{([^}]+)\}|\('?\{([^}]+)\}'?\))\/?$/;
+
 /** The reads that show a write's record, or prove that it happened. */
 export class RelatedReads {
-  private readonly records = new Map<Route, (values: Values) => RelatedCall>();
-  private readonly lookups = new Map<Route, (values: Values) => Lookup>();
+  private readonly records = new Map<Route, Related>();
+  private readonly lookups = new Map<Route, (bound: BoundArguments, callId: string) => Lookup>();
+  /** For a read of one record: the list that holds it, and the keyword that picks it from there. */
+  private readonly lists = new Map<Route, { read: Route; key: string }>();
+  /** For both kinds of read: the keywords that say which record or list is meant. */
+  private readonly identifying = new Map<Route, Set<string>>();
+  private readonly getAt: Map<string, Route>;
 
   constructor(
-    private readonly document: OpenApiDocument,
     private readonly routes: Route[],
-    settings: OpenApiConnectorConfig['operations'],
+    private readonly config: Pick<OpenApiConnectorConfig, 'operations' | 'volatile'>,
   ) {
+    const gets = routes.filter((one) => one.method === 'GET' && one.operation.effect === 'read');
+    this.getAt = new Map(gets.map((route) => [route.path.replace(/\/$/, ''), route]));
     for (const route of routes) {
-      const name = route.importedName;
-      const { record, lookup } = settings.get(name) ?? {};
-      if (!record && !lookup) continue;
       try {
-        if (route.operation.effect !== 'write') throw new Error(`there is no write named ${name}`);
-        if (record) this.records.set(route, this.compile(record));
-        if (lookup) this.lookups.set(route, this.compileLookup(lookup));
+        this.relate(route);
       } catch (cause) {
-        throw new BxError('invalid_config', `operations.${name}: ${messageOf(cause)}`, { cause });
+        const message = `operations.${route.importedName}: ${messageOf(cause)}`;
+        throw new BxError('invalid_config', message, { cause });
       }
     }
   }
 
-  inspect(route: Route, args: JsonObject): WriteFacts {
-    const bound = bindArguments(this.document, route, args);
-    const { parameters, body = null } = bound;
-    const inPath = [...parameters].filter(([{ location }]) => location === 'path');
-    const pathArgs = Object.fromEntries(inPath.map(([{ name }, value]) => [name, value]));
-    const sibling = this.routes.find(
-      ({ path, method, operation }) =>
-        path === route.path &&
-        method === 'GET' &&
-        operation.effect === 'read' &&
-        !operation.returns.list,
-    );
-    const inferred =
-      sibling && !sibling.returnsFile && route.method !== 'POST'
-        ? { operation: sibling.operation, args: pathArgs }
-        : undefined;
+  hasRecord(write: Route): boolean {
+    return this.records.has(write);
+  }
 
-    const fields = fieldsOf(route, bound);
+  recordOf(write: Route, bound: BoundArguments): RecordRead | undefined {
+    const related = this.records.get(write);
+    if (!related) return undefined;
+    const { read } = related;
+    const args = related.argsOf(bound, '');
+    const list = this.lists.get(read);
     return {
-      fields,
-      path: route.path.replace(/\{([^}]+)\}/g, (_match, name: string) =>
-        JSON.stringify(inPath.find(([{ wireName }]) => wireName === name)?.[1]),
-      ),
-      record: this.records.get(route)?.({ args: fields, callId: '' }) ?? inferred,
-      applyTo: (before) => {
-        if (route.method === 'DELETE') return null;
-        const merges = route.method !== 'PUT' && isJsonObject(before) && isJsonObject(body);
-        return merges ? { ...before, ...body } : body;
+      operation: read.operation,
+      args,
+      place: this.placeOf(read, args) ?? {},
+      volatile: this.config.volatile,
+      list: list && {
+        operation: list.read.operation,
+        place: this.placeOf(list.read, args) ?? {},
+        key: list.key,
       },
     };
   }
 
-  lookupFor(route: Route, { args, callId }: Values): Lookup | undefined {
-    const fields = fieldsOf(route, bindArguments(this.document, route, args));
-    return this.lookups.get(route)?.({ args: fields, callId });
+  placeOf(read: Route, args: JsonObject): JsonObject | undefined {
+    const names = this.identifying.get(read);
+    if (!names) return undefined;
+    const given = Object.entries(args).map(
+      ([name, value]) => [keywordOf(read, name), value] as const,
+    );
+    return Object.fromEntries(given.filter(([name, value]) => names.has(name) && value !== null));
   }
 
-  private compile(read: RelatedRead): (values: Values) => RelatedCall {
-    const { operation } = this.readNamed(read.operation);
-    const expressions = Object.entries(read.arguments).map(
-      ([name, source]) => [name, compileExpression(source, ['args', 'callId'])] as const,
+  lookupFor(write: Route, bound: BoundArguments, callId: string): Lookup | undefined {
+    return this.lookups.get(write)?.(bound, callId);
+  }
+
+  private relate(route: Route): void {
+    const { record, lookup } = this.config.operations.get(route.importedName) ?? {};
+    if (route.operation.effect !== 'write') {
+      if (record || lookup) throw new Error(`there is no write named ${route.importedName}`);
+      return;
+    }
+    if (lookup) this.lookups.set(route, this.compileLookup(route, lookup));
+    const related = record ? this.compile(route, record) : record !== null && this.infer(route);
+    if (!related) return;
+    this.records.set(route, related);
+    this.identify(related.read, related.names);
+
+    const [, parent = '', ...keys] = MEMBER.exec(related.read.path) ?? [];
+    const [read, key] = [this.getAt.get(parent), keys.find(Boolean)];
+    if (!read || !key) return;
+    const keyword = keywordOf(related.read, key);
+    this.lists.set(related.read, { read, key: keyword });
+    const shared = related.names.filter((name) => read.arguments.some((one) => one.name === name));
+    this.identify(
+      read,
+      shared.filter((name) => name !== keyword),
+    );
+  }
+
+  private identify(read: Route, names: string[]): void {
+    this.identifying.set(read, new Set([...(this.identifying.get(read) ?? []), ...names]));
+  }
+
+  /** GET on the write's own path, with the parameters that the two share, such as a company. */
+  private infer(write: Route): Related | undefined {
+    const read = this.getAt.get(write.path.replace(/\/$/, ''));
+    if (!read || read.operation.returns.list || read.returnsFile || write.method === 'POST') return;
+    const shared = read.arguments.filter(
+      ({ name, location, wireName }) =>
+        location !== 'body' &&
+        !(location === 'header' && PER_REQUEST_HEADER.test(wireName)) &&
+        write.arguments.some((one) => one.name === name && one.location === location),
+    );
+    if (read.arguments.some((one) => one.required && !shared.includes(one))) return;
+    const names = shared.map(({ name }) => name);
+    const argsOf = ({ parameters }: BoundArguments): JsonObject =>
+      Object.fromEntries(
+        [...parameters].flatMap(([{ name }, value]) =>
+          names.includes(name) ? [[name, value]] : [],
+        ),
+      );
+    return { read, names, argsOf };
+  }
+
+  private compile(write: Route, related: RelatedRead): Related {
+    const read = this.readNamed(related.operation);
+    const expressions = Object.entries(related.arguments).map(
+      ([name, source]) =>
+        [keywordOf(read, name), compileExpression(source, ['args', 'callId'])] as const,
     );
     // An argument that cannot be worked out is left out, and the read then says what it lacks.
-    return (values) => ({
-      operation,
-      args: Object.fromEntries(
+    const argsOf = (bound: BoundArguments, callId: string): JsonObject => {
+      const values: Values = { args: fieldsOf(write, bound), callId };
+      return Object.fromEntries(
         expressions.map(([name, evaluate]) => [name, orNull(() => evaluate(values))]),
-      ),
-    });
+      );
+    };
+    return { read, names: expressions.map(([name]) => name), argsOf };
   }
 
-  private compileLookup(lookup: RelatedRead & { match: string }): (values: Values) => Lookup {
-    const read = this.compile(lookup);
+  private compileLookup(
+    write: Route,
+    lookup: RelatedRead & { match: string },
+  ): (bound: BoundArguments, callId: string) => Lookup {
+    const { read, argsOf } = this.compile(write, lookup);
     const match = compileExpression(lookup.match, ['args', 'callId', 'row']);
-    return (values) => ({
-      ...read(values),
-      matches: (row) => orNull(() => match({ ...values, row })) === true,
-    });
+    return (bound, callId) => {
+      const call: RelatedCall = { operation: read.operation, args: argsOf(bound, callId) };
+      const args = fieldsOf(write, bound);
+      return { ...call, matches: (row) => orNull(() => match({ args, callId, row })) === true };
+    };
   }
 
   private readNamed(name: string): Route {
@@ -105,18 +170,10 @@ export class RelatedReads {
   }
 }
 
-/** A body field wins over a parameter of its name, since it is what will be stored. */
-function fieldsOf(route: Route, { parameters, body = null }: BoundArguments): JsonObject {
-  const inBody = Object.entries(isJsonObject(body) ? body : {});
-  return Object.fromEntries<Json>([
-    ['body', body],
-    ...[...parameters].map(([{ name }, value]) => [name, value] as const),
-    ...inBody.map(([name, value]) => [argumentName(name), value] as const),
-    // A declared field cannot be hidden behind another spelling that has the same keyword.
-    ...inBody
-      .filter(([name]) => route.arguments.some(({ wireName }) => wireName === name))
-      .map(([name, value]) => [argumentName(name), value] as const),
-  ]);
+/** Code and config may also name an argument as the system does. */
+function keywordOf(route: Route, given: string): string {
+  if (route.arguments.some(({ name }) => name === given)) return given;
+  return route.arguments.find(({ wireName }) => wireName === given)?.name ?? given;
 }
 
 function orNull(evaluate: () => Json): Json {

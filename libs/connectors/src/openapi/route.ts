@@ -2,6 +2,7 @@ import type { Operation } from '@bx/catalog';
 import type { Json } from '@bx/json';
 import type { PagingPlan } from '../paging/paging-plan.js';
 import type { Media, Schema, Serialization } from './document.js';
+import type { DeclaredResponse } from './import-response.js';
 
 /** A keyword argument, and where in the request it goes. */
 export interface Argument extends Serialization {
@@ -24,6 +25,8 @@ export interface Body {
   encoding?: Media['encoding'];
   required: boolean;
   requiredFields: string[];
+  /** Part of the record, but not for a request to set. */
+  readOnlyFields: string[];
   /** `fields` are declared; `any` takes whatever keywords it is given; `whole` only `body=`. */
   takes: 'fields' | 'any' | 'whole';
 }
@@ -42,7 +45,7 @@ export interface Route {
   /** Every query parameter that it declares, also those that are not for code. */
   queryNames: string[];
   body?: Body;
-  accept: string;
+  reply: DeclaredResponse;
   returnsFile: boolean;
   /** `none`: config says that the response is not a list, whatever it looks like. */
   paging?: PagingPlan | 'none';

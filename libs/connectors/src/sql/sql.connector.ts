@@ -79,6 +79,10 @@ export class SqlConnector implements Connector {
     throw new Error('A query is never a write');
   }
 
+  placeOf(): undefined {
+    return undefined;
+  }
+
   lookupFor(): undefined {
     return undefined;
   }

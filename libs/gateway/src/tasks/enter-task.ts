@@ -15,7 +15,7 @@ export async function enterTask(call: Call, assignment: Assignment): Promise<voi
   const enter = async (sql: Sql): Promise<void> => {
     const tree = await tasks.lockTreeOf(sql, cellId);
     const entry = { ...entryFor(call), kind: 'task', state: 'pending' } as const;
-    if (!(await calls.insert(sql, cell.binding, entry))) throw cell.interrupt('retry');
+    if (!(await calls.insert(sql, cell.binding, [entry]))) throw cell.interrupt('retry');
 
     const earlier = runId && (await tasks.findUnrepaired(sql, { runId, cellId, matchKey }));
     const childRunId = earlier || (await insertChild(sql, call, assignment, tree));

@@ -1,162 +1,226 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { askIfItHappened } from '@bx/approvals';
-import { NotSentError, UpstreamError } from '@bx/connectors';
+import { NotSentError, type Reply, UpstreamError } from '@bx/connectors';
 import { BxError, messageOf } from '@bx/errors';
 import type { CallOutcome } from '@bx/journal';
-import type { Json } from '@bx/json';
 import { approvals, calls } from '@bx/store';
 import type { CallRecord } from '../call-record.js';
-import { assertOwnFailure, type Call, recordFor } from '../call.js';
+import { assertOwnFailure, maskerFor, recordFor } from '../call.js';
 import { cellEnded } from '../cell-scope.js';
 import { Disclosure } from '../disclosure.js';
 import { failureOf } from '../failure.js';
-import type { PermittedCall } from '../permitted-call.js';
-import { refreshed } from '../standing.js';
-import { lookUpWrite } from './record-reads.js';
+import type { Clearance } from './clearance.js';
+import type { Checked } from './current/check-records.js';
+import { expectationOf, noteWhatWasLeft, showsWrite } from './current/own-changes.js';
+import { lookUpWrite } from './current/record-reads.js';
 import { awaitAnswer } from './waiting.js';
 import { concludeWrite } from './write-outcome.js';
+import type { EnteredWrite } from './write.js';
 
 /** About two minutes of trying, or three seconds once the cell has ended and its worker waits. */
 const MAX_RESENDS = { running: 30, ended: 5 };
 const FIRST_BACKOFF_MS = 100;
 const MAX_BACKOFF_MS = 5000;
-/** Answers to a resend that say nothing about the first send, which may be their very cause. */
-const INCONCLUSIVE = [401, 403, 404, 408, 409, 412, 425, 429];
+/** A sign-in page may be gone in a moment, but a system that keeps answering so has said its all. */
+const MAX_UNCLEAR_ANSWERS = 3;
+/** Refusals of a resend that may pass, such as "the first request is still being processed". */
+const PASSING = [401, 409, 425, 429];
 
-interface Write {
-  call: Call;
-  permitted: PermittedCall;
-  record: CallRecord;
+export interface Sending {
+  clearance: Clearance;
+  /** When the database was restored, if the write's run or cell began before that. */
+  restoredAt?: Date;
 }
 
 /**
  * Takes a journalled write to its outcome. A send with no clear answer leaves it `sending`; it is
  * then sent again under the same key, or looked up, or a person is asked, in that order.
  */
-export async function sendOnce(
-  call: Call,
-  permitted: PermittedCall,
-  id: string,
-): Promise<CallOutcome> {
-  const { cell, journal, identity } = call;
-  const record = recordFor(call, { id, name: permitted.operation.name, args: permitted.args });
-  const write = { call, permitted, record };
+export class SendOnce {
+  private readonly record: CallRecord;
+  private row: calls.CallRow;
+  private resends = 0;
+  private unclearAnswers = 0;
 
-  for (let resends = 0; ;) {
-    const row = await calls.get(cell.sql, id);
-    const question = { callId: id, kind: 'in_doubt', sends: row.sends } as const;
-    if (row.state === 'pending') {
-      await begin(write, row);
-    } else if (row.state !== 'sending') {
-      const outcome = await journal.outcomeOf(identity.tenant, id);
-      if (!outcome) throw cellEnded();
-      return outcome;
-    } else if (cell.interruption) {
-      throw cellEnded(); // The next attempt takes it from here.
-    } else if (await approvals.findForCall(cell.sql, question)) {
-      const answer = await awaitAnswer(call, question);
-      if (answer?.status === 'resend') await send(write, row, 'first');
-    } else if (
-      resends < MAX_RESENDS[cell.ended.aborted ? 'ended' : 'running'] &&
-      isKeyRemembered(permitted, row)
-    ) {
-      await sleep(Math.min(FIRST_BACKOFF_MS * 2 ** resends++, MAX_BACKOFF_MS));
-      await send(write, row, 'again');
-    } else {
-      await lookUpOrAsk(write, row);
+  constructor(
+    private readonly write: EnteredWrite,
+    private readonly sending: Sending,
+  ) {
+    this.row = write.row;
+    this.record = recordFor(write.call, write.call);
+  }
+
+  async outcome(): Promise<CallOutcome> {
+    const { cell, journal, identity, id } = this.write.call;
+    for (;;) {
+      this.row = await calls.get(cell.sql, id);
+      const { state } = this.row;
+      if (state !== 'pending' && state !== 'sending') {
+        const outcome = await journal.outcomeOf(identity.tenant, id);
+        if (!outcome) throw cellEnded();
+        return outcome;
+      }
+      const outcome = await (state === 'pending' ? this.begin() : this.settle());
+      if (outcome) return outcome;
     }
   }
-}
 
-async function begin(write: Write, row: calls.CallRow): Promise<void> {
-  const { call, record } = write;
-  if (call.cell.ended.aborted) throw cellEnded();
-  if (!row.repeatsId && !call.identity.dryRun) return send(write, row, 'first');
+  private async begin(): Promise<CallOutcome | undefined> {
+    const { call } = this.write;
+    const { repeatsId } = this.row;
+    if (call.cell.ended.aborted) throw cellEnded();
+    if (!repeatsId && !call.identity.dryRun) {
+      const mustHold = this.sending.restoredAt && !(await this.isProvenUnsent());
+      return mustHold ? this.hold() : this.clearAndSend();
+    }
 
-  const earlier = row.repeatsId
-    ? await call.journal.outcomeOf(call.identity.tenant, row.repeatsId)
-    : undefined;
-  const result = earlier && 'result' in earlier ? earlier.result : null;
-  const state = row.repeatsId ? 'repeated' : 'dry_run';
-  await record.succeeded(result, [], state);
-  await concludeWrite(call, row, state, { result });
-}
+    const earlier = repeatsId && (await call.journal.outcomeOf(call.identity.tenant, repeatsId));
+    const result = earlier && 'result' in earlier ? maskerFor(call).mask(earlier.result) : null;
+    const state = repeatsId ? 'repeated' : 'dry_run';
+    await this.record.succeeded(result, [], state);
+    return concludeWrite(call, this.row, state, { result });
+  }
 
-/** `first` means that no earlier send is believed to have landed. */
-async function send(write: Write, before: calls.CallRow, turn: 'first' | 'again'): Promise<void> {
-  const { call, permitted, record } = write;
-  const { cell, directory, journal } = call;
-  let row = before;
-  let result: Json;
-  const disclosure = new Disclosure(call, permitted.operation);
-  try {
-    // Days may have passed since the write was first checked, and the config may have changed.
-    const { identity, rights } = await refreshed(call);
-    const { operation, connector } = directory.find(
-      identity.tenant,
-      permitted.operation.name,
-      rights,
-    );
-    rights.authorize(operation);
-    const request = connector.prepare(operation, permitted.clearArgs);
-    await record.intent();
-    const started = await calls.startSend(cell.sql, cell.binding, row);
-    if (!started) return;
-    row = started;
-    const ifMatch = journal.requestOf(identity.tenant, row).etag;
-    const keyExpiry = (row.firstSentAt?.getTime() ?? 0) + connector.resendWindowMs;
-    const reply = await request({
+  private async settle(): Promise<CallOutcome | undefined> {
+    const { call } = this.write;
+    if (call.cell.interruption) throw cellEnded(); // The next attempt takes it from here.
+
+    const question = { callId: call.id, kind: 'in_doubt', sends: this.row.sends } as const;
+    if (await approvals.findForCall(call.cell.sql, question)) {
+      const answer = await awaitAnswer(call, question);
+      if (answer?.status !== 'resend') return undefined;
+      const { restoredAt } = this.sending;
+      return restoredAt && answer.createdAt < restoredAt ? this.hold() : this.clearAndSend(answer);
+    }
+    const maxResends = MAX_RESENDS[call.cell.ended.aborted ? 'ended' : 'running'];
+    const mayResend = this.resends < maxResends && Date.now() < this.keyExpiry;
+    return mayResend ? this.resendUnderKey() : this.lookUpOrAsk();
+  }
+
+  /** Nothing is believed to have landed: this is the first send, or a person has said so. */
+  private async clearAndSend(settlement?: approvals.ApprovalRow): Promise<CallOutcome | undefined> {
+    const before = this.row;
+    try {
+      const [checked] = await this.sending.clearance.obtain([this.write], settlement);
+      if (this.write.call.cell.ended.aborted) throw cellEnded();
+      return await this.send(checked as Checked<EnteredWrite>);
+    } catch (error) {
+      assertOwnFailure(error);
+      const hasLeft = this.row !== before && !(error instanceof NotSentError);
+      // The refusal of a later send may well be the first one's doing: "already exists".
+      const isRefusal = error instanceof UpstreamError && !error.facts.mayHaveActed && !settlement;
+      if (hasLeft && !isRefusal) return undefined;
+
+      const failure = failureOf(this.write.call, error);
+      if (failure.details?.status === 412) failure.code = 'stale';
+      await this.record.failed(failure);
+      return concludeWrite(this.write.call, this.row, hasLeft ? 'failed' : 'not_sent', {
+        error: failure,
+      });
+    }
+  }
+
+  /** If the first send never landed, this one is the write, so it too must be current and allowed. */
+  private async resendUnderKey(): Promise<CallOutcome | undefined> {
+    await sleep(Math.min(FIRST_BACKOFF_MS * 2 ** this.resends++, MAX_BACKOFF_MS));
+    try {
+      const { checks, unmet } = await this.sending.clearance.recheck(this.write);
+      const checked = checks[0] as Checked<EnteredWrite>;
+      const isCurrent = !checked.isStale || showsWrite(this.write, checked.before ?? null);
+      if (isCurrent && !unmet) return await this.send(checked, this.keyExpiry);
+    } catch (error) {
+      assertOwnFailure(error);
+      const isUnclear = error instanceof UpstreamError && error.facts.mayHaveActed;
+      if (mayPass(error) || (isUnclear && ++this.unclearAnswers < MAX_UNCLEAR_ANSWERS)) return;
+    }
+    this.resends = Infinity;
+    return undefined;
+  }
+
+  /** Returns nothing if another attempt got the right to send. Throws unless the write succeeds. */
+  private async send(
+    { write, before, reading }: Checked<EnteredWrite>,
+    notAfter?: number,
+  ): Promise<CallOutcome | undefined> {
+    const { call, permitted } = write;
+    const { cell, identity } = call;
+    const isUnderKey = notAfter !== undefined;
+    await this.record.intent();
+    const expected = isUnderKey ? undefined : expectationOf(write, before);
+    const started = await calls.startSend(cell.sql, cell.binding, this.row, expected);
+    if (!started) return undefined;
+    this.row = started;
+
+    const reply = await permitted.send({
       ...identity,
-      callId: row.id,
-      ifMatch,
-      notAfter: turn === 'again' ? keyExpiry : undefined,
-      stopWaiting: cell.finished,
+      ...{ callId: call.id, ifMatch: reading?.etag, notAfter, stopWaiting: cell.finished },
     });
-    result = disclosure.ofWrite(reply);
-  } catch (error) {
-    assertOwnFailure(error);
-    const wasSent = row !== before;
-    if (wasSent ? !isDefinite(error, turn) : turn === 'again') return;
-    const failure = failureOf(call, error);
-    if (failure.details?.status === 412) failure.code = 'stale';
-    await record.failed(failure);
-    const hasLeft = wasSent && !(error instanceof NotSentError);
-    await concludeWrite(call, row, hasLeft ? 'failed' : 'not_sent', { error: failure });
-    return;
+    const outcome = await this.release(write, reply);
+    // Long after the write, a read might take in somebody else's edit as well.
+    if (before !== undefined) await noteWhatWasLeft(write, before, reply, !isUnderKey);
+    return outcome;
   }
-  await record.succeeded(result, disclosure.maskedFields).catch((cause: unknown) => {
-    // An error that sounded like a refusal would invite the code to send it again.
-    throw new BxError(
-      'in_doubt',
-      `The write was sent, but its result is withheld. ${messageOf(cause)}`,
-      { cause },
+
+  private async release({ call, permitted }: EnteredWrite, reply: Reply): Promise<CallOutcome> {
+    const disclosure = new Disclosure(call, permitted.operation);
+    const result = disclosure.ofWrite(reply);
+    await this.record.succeeded(result, disclosure.maskedFields).catch((cause: unknown) => {
+      // An error that sounded like a refusal would invite the code to send it again.
+      const message = `The write was sent, but its result is withheld. ${messageOf(cause)}`;
+      throw new BxError('in_doubt', message, { cause });
+    });
+    return concludeWrite(call, this.row, 'applied', { result });
+  }
+
+  private async lookUpOrAsk(): Promise<CallOutcome | undefined> {
+    const { call } = this.write;
+    const { platform, identity } = call;
+    const found = await lookUpWrite(this.write);
+    if (found) {
+      await this.record.succeeded(found.result, []);
+      return concludeWrite(call, this.row, 'applied', found);
+    }
+    // Finding nothing proves nothing: a late request may still land.
+    const message = 'The write was sent, and its outcome is unknown.';
+    await this.record.failed({ code: 'in_doubt', message });
+    await platform.db.transaction(identity.tenant, (sql) =>
+      askIfItHappened(platform, sql, identity, this.row),
     );
-  });
-  await concludeWrite(call, row, 'applied', { result });
-}
-
-async function lookUpOrAsk({ call, permitted, record }: Write, row: calls.CallRow): Promise<void> {
-  const found = await lookUpWrite(call, permitted, row.id);
-  if (found) {
-    await record.succeeded(found.result, []);
-    await concludeWrite(call, row, 'applied', found);
-    return;
+    return undefined;
   }
-  // Finding nothing proves nothing: a late request may still land.
-  await record.failed({
-    code: 'in_doubt',
-    message: 'The write was sent, and its outcome is unknown.',
-  });
-  await askIfItHappened(call.platform, call.identity, row);
+
+  /** A write that would have changed its record cannot have been sent if the record is as it was. */
+  private async isProvenUnsent(): Promise<boolean> {
+    const { write } = this;
+    if (!write.facts.setsState || !write.request.print) return false;
+    try {
+      const [checked] = (await this.sending.clearance.recheck(write)).checks;
+      return !!checked?.reading && !checked.isStale && !showsWrite(write, checked.reading.real);
+    } catch (error) {
+      assertOwnFailure(error);
+      return false;
+    }
+  }
+
+  /** The journal has forgotten all that followed the backup, so this counts as a send of unknown outcome. */
+  private async hold(): Promise<undefined> {
+    const { platform, identity, cell } = this.write.call;
+    const reason = 'The database was restored, and this write may have been sent after the backup';
+    await platform.db.transaction(identity.tenant, async (sql) => {
+      const held = await calls.startSend(sql, cell.binding, this.row);
+      if (!held) throw cell.interrupt('retry');
+      await askIfItHappened(platform, sql, identity, held, reason);
+    });
+    return undefined;
+  }
+
+  private get keyExpiry(): number {
+    return (this.row.firstSentAt?.getTime() ?? 0) + this.write.permitted.connector.resendWindowMs;
+  }
 }
 
-function isDefinite(error: BxError, turn: 'first' | 'again'): boolean {
-  if (!(error instanceof UpstreamError) || error.facts.mayHaveActed) return false;
-  // An error inside HTTP 200 may well say "duplicate".
-  const { status = 0 } = error.facts;
-  return turn === 'first' || (status >= 300 && !INCONCLUSIVE.includes(status));
-}
-
-function isKeyRemembered({ connector }: PermittedCall, { firstSentAt }: calls.CallRow): boolean {
-  return Date.now() - (firstSentAt?.getTime() ?? 0) < connector.resendWindowMs;
+/** Whether a resend that failed like this is worth another. */
+function mayPass({ code, details: { status } }: BxError): boolean {
+  if (typeof status !== 'number') return code !== 'denied';
+  return status >= 500 || status === 408 || status === 499 || PASSING.includes(status);
 }

@@ -1,4 +1,4 @@
-import { askIfItHappened } from '@bx/approvals';
+import { leaveToPeople } from '@bx/approvals';
 import type { CallOutcome } from '@bx/journal';
 import { calls } from '@bx/store';
 import { type Call, saveTokens } from '../call.js';
@@ -29,18 +29,19 @@ export async function abandonWrite(
   { id }: calls.CallRow,
   failure: CallFailure,
 ): Promise<CallOutcome> {
-  const rows = await calls.listWithParts(call.cell.sql, id);
-  const inDoubt = rows.filter(({ state }) => state === 'sending');
-  for (const row of inDoubt) await askIfItHappened(call.platform, call.identity, row);
-
-  const message = `${failure.message} A write had already been sent, and may have happened.`;
-  const applied = rows
-    .slice(1)
-    .flatMap(({ state }, index) => (state === 'applied' || state === 'repeated' ? index : []));
-  const error = inDoubt.length > 0 ? { code: 'in_doubt', message } : failure;
-  const outcome = { error: { ...error, details: { ...failure.details, applied } } };
-  for (const row of rows.filter(({ state }) => state === 'pending').toReversed()) {
-    await concludeWrite(call, row, 'not_sent', outcome);
+  const { platform, journal, identity, cell } = call;
+  for (const row of await calls.listWithParts(cell.sql, id)) {
+    if (row.state === 'sending') await leaveToPeople(platform, identity, row);
   }
-  return outcome;
+
+  const [head, ...parts] = await calls.listWithParts(cell.sql, id);
+  const isInDoubt = [head, ...parts].some((row) => row?.state === 'sending');
+  const message = `${failure.message} A write had already been sent, and may have happened.`;
+  const applied = parts.flatMap(({ state, repeatsId }, place) =>
+    state === 'applied' || repeatsId ? place : [],
+  );
+  const error = isInDoubt ? { code: 'in_doubt', message } : failure;
+  const outcome = { error: { ...error, details: { ...failure.details, applied } } };
+  if (head?.state !== 'pending') return (await journal.outcomeOf(identity.tenant, id)) ?? outcome;
+  return concludeWrite(call, head, head.kind === 'changes' ? 'done' : 'not_sent', outcome);
 }

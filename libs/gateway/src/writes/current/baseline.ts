@@ -1,0 +1,127 @@
+// The state of a record that a write was based on, and how the record now differs from it.
+
+import { matchKey, type RecordPrint } from '@bx/journal';
+import { isJsonObject, type Json } from '@bx/json';
+import { treeWrites } from '@bx/store';
+import type { Call } from '../../call.js';
+import { type EnteredWrite, placeKey, type Write } from '../write.js';
+import { EXISTS, printOf, versionOf, withoutEnvelope } from './record-print.js';
+import { NO_SUCH_RECORD, type Reading } from './record-reads.js';
+import { findSeenRow, rowKeyOf } from './seen-lists.js';
+
+/** Links and OData's annotations, which depend on how a record was asked for. */
+const ABOUT_THE_READ = /(^|\.)[@_]/;
+/** What a system keeps about each change, which nobody can predict. */
+const BOOKKEEPING = /version|revision|etag|updated|modified|changed|timestamp|sync_?token/i;
+
+export interface Baseline {
+  print: RecordPrint;
+  /** It is of what the code was given, and so scoped and masked. */
+  isAsShown?: boolean;
+  /** It has only some of the record's fields, as a row of a list does. */
+  isPartial?: boolean;
+}
+
+export interface Seen {
+  baseline?: Baseline;
+  /** The session's last write to the record. */
+  follows?: string;
+}
+
+/** The record as the session last read or wrote it, if it has. */
+export async function lastSeen(write: Write, current: Reading): Promise<Seen> {
+  const sightings = await sightingsOf(write);
+  const follows = sightings.find(({ kind }) => kind === 'write')?.id;
+  // A caller who cannot read the record again would find it stale for ever.
+  const { record } = write.facts;
+  const mayRead = [record, record?.list].some(
+    (read) => read && write.call.rights.mayUse(read.operation),
+  );
+  for (const sighting of mayRead ? sightings : []) {
+    const baseline = await baselineFrom(write, sighting, current);
+    if (baseline) return { baseline, follows };
+  }
+  return { follows };
+}
+
+/** The record as it was previewed, or as a write of the session has left it since. */
+export async function lastPreviewed(write: EnteredWrite, current: Reading): Promise<Seen> {
+  const { print, follows, version } = write.request;
+  const own = (await sightingsOf(write)).find(({ kind }) => kind === 'write');
+  if (own && own.id !== follows) return { baseline: await baselineFrom(write, own, current) };
+  if (print) return { baseline: { print } };
+
+  // An earlier release journalled this write: with a hash of its whole record, or with nothing.
+  if (!version) return lastSeen(write, current);
+  const isSame = versionOf(write.call, current.real) === version;
+  return isSame ? {} : { baseline: { print: { format: 1, fields: {} } } };
+}
+
+export function changedFields(call: Call, baseline: Baseline, reading: Reading): string[] {
+  const { print, isAsShown, isPartial } = baseline;
+  const now = printOf(call, isAsShown ? reading.comparable : reading.real).fields;
+  const isComparable = (field: string): boolean => {
+    if (!isPartial && !print.isPredicted) return true;
+    const isInBoth = Object.hasOwn(now, field) && Object.hasOwn(print.fields, field);
+    return (
+      isInBoth && !ABOUT_THE_READ.test(field) && !(print.isPredicted && BOOKKEEPING.test(field))
+    );
+  };
+  return Object.keys({ ...print.fields, ...now }).filter(
+    (field) => print.fields[field] !== now[field] && isComparable(field),
+  );
+}
+
+/** The fields to which a write gives a value other than the baseline's. */
+export function fieldsSetBy({ call, facts, shownFacts }: Write, baseline: Baseline): string[] {
+  const body = (baseline.isAsShown ? shownFacts : facts).applyTo(null);
+  return Object.entries(printOf(call, body).fields)
+    .filter(([field, value]) => field !== EXISTS && baseline.print.fields[field] !== value)
+    .map(([field]) => field);
+}
+
+function sightingsOf({ call, recordKey, shownFacts }: Write): Promise<treeWrites.Sighting[]> {
+  const list = shownFacts.record?.list;
+  const keys = [recordKey ?? '', ...(list ? [placeKey(call, list)] : [])];
+  return treeWrites.listSightings(call.cell.sql, call.identity.sessionId, keys);
+}
+
+async function baselineFrom(
+  write: Write,
+  { id, kind, recordKey, matchKey: asked, sealedPrint }: treeWrites.Sighting,
+  current: Reading,
+): Promise<Baseline | undefined> {
+  const { call, shownFacts } = write;
+  const { journal, identity } = call;
+  if (kind === 'write') {
+    return sealedPrint ? { print: journal.openPrint(identity.tenant, id, sealedPrint) } : undefined;
+  }
+  if (recordKey !== write.recordKey) return fromList(write, id, current);
+
+  const outcome = await journal.outcomeOf(identity.tenant, id);
+  if (!outcome) return undefined;
+  if ('error' in outcome) {
+    const wasAbsent = NO_SUCH_RECORD.includes(Number(outcome.error.details?.status));
+    return wasAbsent ? { print: printOf(call, null) } : undefined;
+  }
+  // Further arguments, such as `select`, may have left fields out or added some.
+  const { operation, args } = shownFacts.record ?? {};
+  const isPartial = asked !== matchKey(operation?.name ?? '', args ?? {});
+  return { print: printOf(call, outcome.result), isAsShown: true, isPartial };
+}
+
+/** Lists often leave a record's lines out or empty, so only a row's own values are compared. */
+async function fromList(
+  { call, shownFacts: { record } }: Write,
+  readId: string,
+  current: Reading,
+): Promise<Baseline | undefined> {
+  const now = withoutEnvelope(current.comparable);
+  if (!record?.list || !isJsonObject(now)) return undefined;
+  const key = rowKeyOf(now, record.list.key, record.args[record.list.key] ?? null);
+  const row = key && (await findSeenRow(call, readId, key));
+  if (!row) return undefined;
+  const isScalar = (value: Json): boolean => !Array.isArray(value) && !isJsonObject(value);
+  const own = Object.fromEntries(Object.entries(row).filter(([, value]) => isScalar(value)));
+  return { print: printOf(call, own), isAsShown: true, isPartial: true };
+}

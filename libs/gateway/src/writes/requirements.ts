@@ -1,0 +1,53 @@
+import type { Requirement } from '@bx/api';
+import type { CompiledRule } from '@bx/policy';
+import { reservations, type Sql } from '@bx/store';
+import type { Call } from '../call.js';
+import type { Write } from './write.js';
+
+export interface Judged {
+  write: Write;
+  isUnattended: boolean;
+}
+
+export function rulesOver({ directory, identity }: Call, writes: Write[]): CompiledRule[] {
+  const names = [...new Set(writes.map(({ permitted }) => permitted.operation.name))];
+  const { rules } = directory.approvalsOf(identity.tenant);
+  return rules.filter((rule) => names.some((name) => rule.covers(name)));
+}
+
+/** The totals that these writes count towards, which must be locked while they are judged. */
+export function totalsOver(call: Call, writes: Write[]): string[] {
+  return rulesOver(call, writes).flatMap((rule) => rule.totalKey(call.identity) ?? []);
+}
+
+/** The approvals that journalled writes need under the roles, rules and totals of this moment. */
+export async function requirementsOf(sql: Sql, call: Call, all: Judged[]): Promise<Requirement[]> {
+  const writes = all.map(({ write }) => write);
+  const needs = all
+    .filter(({ isUnattended }) => !isUnattended)
+    .map(({ write }) => `${write.permitted.operation.name} needs approval`)
+    .map((reason): Requirement | undefined => ({ role: 'approver', people: 1, reason }));
+
+  const user = { subject: call.identity.subject, roles: call.identity.roles ?? [] };
+  for (const rule of rulesOver(call, writes)) {
+    const covered = writes
+      .filter(({ permitted }) => rule.covers(permitted.operation.name))
+      .map(({ call: { id }, permitted, facts }) => ({
+        id,
+        facts: { operation: permitted.operation.name, args: facts.fields, user },
+      }));
+    const amounts = new Map<string, number>();
+    for (const { id, facts } of covered) {
+      const amount = rule.amountOf(facts);
+      if (amount !== undefined) amounts.set(id, amount);
+    }
+    const key = rule.totalKey(call.identity);
+    const totals = key ? await reservations.add(sql, key, amounts) : amounts;
+    for (const { id, facts } of covered) needs.push(rule.requirementFor(facts, totals.get(id)));
+  }
+  return distinct(needs.filter((need) => need !== undefined));
+}
+
+export function distinct(requirements: Requirement[]): Requirement[] {
+  return [...new Map(requirements.map((one) => [JSON.stringify(one), one])).values()];
+}
