@@ -1,7 +1,8 @@
 import type { Approval } from '@bx/api';
+import type { LedgerSystem } from '../support/ledger-system.js';
 import type { Cluster } from './cluster.js';
 import type { LedgerEntry } from './relayed-erp.js';
-import type { PlannedWrite } from './workload.js';
+import type { PlannedRun, PlannedWrite } from './workload.js';
 
 /** Plays the person who decides requests as planned, and looks in the ERP when bx is in doubt. */
 export class Approver {
@@ -12,20 +13,38 @@ export class Approver {
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly writes: PlannedWrite[],
+    private readonly plan: PlannedRun[],
     private readonly ledger: () => Promise<LedgerEntry[]>,
+    private readonly books: LedgerSystem,
   ) {}
 
   async answerPending() {
     const { json } = await this.cluster.request('approver', 'GET /v1/approvals?status=pending');
     await Promise.all(
       json.items.map((approval: Approval) => {
-        const write = this.writes.find(({ text }) => text === approval.arguments?.text)!;
+        if (approval.operation === 'books.update_order') return this.answerRaise(approval);
+        const writes = this.plan.flatMap((run) => run.writes);
+        const write = writes.find(({ text }) => text === approval.arguments?.text)!;
         return approval.kind === 'write'
           ? this.decide(approval, write)
           : this.settle(approval, write);
       }),
     );
+  }
+
+  private async answerRaise({ id, kind, goal }: Approval) {
+    const { orderId, isEdited } = this.plan.find(({ name }) => name === goal)!.raise!;
+    if (kind === 'write') {
+      if (isEdited) this.books.edit(orderId, { amount: 500 });
+      await this.cluster.request('approver', `POST /v1/approvals/${id}/decision`, {
+        approve: true,
+      });
+    } else if (this.doubts.has(id)) {
+      const outcome = this.books.ledger.some((entry) => entry.id === orderId)
+        ? 'happened'
+        : 'resend';
+      await this.cluster.request('approver', `POST /v1/approvals/${id}/settlement`, { outcome });
+    } else this.doubts.set(id, 'books.update_order');
   }
 
   private decide({ id }: Approval, { text, verdict }: PlannedWrite) {

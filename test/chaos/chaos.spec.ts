@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from '@jest/globals';
 import { z } from 'zod';
 import { Random } from '../../apps/demo-erp/src/purchasing/seed/random.js';
+import { ledgerSystem } from '../support/ledger-system.js';
 import { keysFor } from '../support/stack.js';
 import { Approver } from './approver.js';
 import { Cluster } from './cluster.js';
@@ -40,7 +41,7 @@ function tenant(connectors: object) {
     connectors,
     roles: {
       trusted: { read: ['*'], writeUnattended: ['*.add_note'] },
-      supervised: { read: ['*'], write: ['*.add_note'] },
+      supervised: { read: ['*'], write: ['*.add_note', 'books.update_order'] },
     },
     // About as long as the approver takes, so some cells go on in place and others by replay.
     approvals: { holdMs: 500 },
@@ -60,14 +61,15 @@ it(
     const plan = planRuns(count, random);
     const network = new LossyNetwork(new Random(random.integer(1, 1e9)));
     const erp = await relayedErp(network.interfere);
+    const books = await ledgerSystem();
     const models = { default: await startStatelessModel(plan) };
     const cluster = await Cluster.start(
-      { models, tenants: { acme: tenant(erp.connectors) } },
+      { models, tenants: { acme: tenant({ ...erp.connectors, books: books.connector }) } },
       HOSTS,
     );
     const traffic = new Traffic(cluster);
     const writes = plan.flatMap((run) => run.writes);
-    const approver = new Approver(cluster, writes, erp.ledger);
+    const approver = new Approver(cluster, plan, erp.ledger, books);
 
     /** Answers questions until the condition holds. False if the runs stall first. */
     async function attendUntil(isDone: () => boolean) {
@@ -116,7 +118,10 @@ it(
     say(`Planned: ${tally(writes.map(({ verdict }) => verdict))}. In the ledger: ${ledger.length}`);
     say(`In doubt: ${tally([...approver.doubts.values()])}. Chain: ${JSON.stringify(chain)}`);
 
-    const findings = { ...judge(plan, traffic.runs, ledger, approver), exits: cluster.casualties };
+    const findings = {
+      ...judge(plan, traffic.runs, ledger, books, approver),
+      exits: cluster.casualties,
+    };
     expect(Object.entries(findings).filter(([, found]) => found.length > 0)).toEqual([]);
     expect(chain).toMatchObject({ ok: true });
     expect(new Set(struck)).toEqual(new Set(kinds));

@@ -1,5 +1,6 @@
 import type { Run } from '@bx/api';
 import type { Approver } from './approver.js';
+import type { LedgerSystem } from '../support/ledger-system.js';
 import type { LedgerEntry } from './relayed-erp.js';
 import { expectedAnswer, type PlannedRun } from './workload.js';
 
@@ -8,6 +9,7 @@ export function judge(
   plan: PlannedRun[],
   runs: Map<string, Run>,
   ledger: LedgerEntry[],
+  books: LedgerSystem,
   { approvedAt, doubts }: Approver,
 ) {
   const writes = plan.flatMap((run) => run.writes);
@@ -33,6 +35,12 @@ export function judge(
       ({ text, verdict }, times) =>
         verdict !== 'unattended' && times.some((at) => at < (approvedAt.get(text) ?? Infinity)),
     ),
+    wrongAmounts: plan
+      .filter(
+        ({ raise }) =>
+          raise && books.orderAt(raise.orderId)?.amount !== (raise.isEdited ? 500 : 101),
+      )
+      .map(({ name }) => name),
     unplanned: [...applied.keys()].filter((text) => !writes.some((write) => write.text === text)),
     misreported: textsOf(({ text }, times) => reported.has(text) !== times.length > 0),
     doubtedDespiteKeys: [...doubts.values()].filter((operation) => operation.startsWith('keyed.')),

@@ -4,6 +4,8 @@ import { type Received, serve } from '../support/http-server.js';
 export interface ErpReply {
   status: number;
   body: string;
+  /** JSON, unless this says otherwise. */
+  type?: string;
 }
 
 /** Decides whether and when a request reaches the ERP. Returning nothing cuts the connection. */
@@ -45,6 +47,7 @@ export async function relayedErp(interfere: Interference) {
     const reply = await interfere(request, () => forward(request));
     if (!reply) return void response.destroy();
     response.statusCode = reply.status;
+    if (reply.type) response.setHeader('content-type', reply.type);
     return reply.body;
   });
 

@@ -7,12 +7,16 @@ export interface PlannedWrite {
   connector: Connector;
   orderId: number;
   verdict: 'unattended' | 'approve' | 'reject';
+  /** How its code would make it twice: in a retry loop, or in the repair of a cell that fails. */
+  slip?: 'retry' | 'repair';
 }
 
 export interface PlannedRun {
   name: string;
   subject: 'trusted' | 'supervised';
   writes: PlannedWrite[];
+  /** The run also raises this order's amount by one. A colleague may edit it during the approval. */
+  raise?: { orderId: number; isEdited: boolean };
 }
 
 /** Each run writes once with an idempotency key and once without, in either order. */
@@ -28,30 +32,49 @@ export function planRuns(count: number, random: Random): PlannedRun[] {
         connector,
         orderId: random.integer(1, 100),
         verdict: supervised ? decision : 'unattended',
+        slip: random.pick([undefined, undefined, 'retry', 'repair'] as const),
       };
     });
-    return { name, subject: supervised ? 'supervised' : 'trusted', writes };
+    const raise = supervised ? { orderId: index + 1, isEdited: random.chance(0.5) } : undefined;
+    return { name, subject: supervised ? 'supervised' : 'trusted', writes, raise };
   });
 }
 
 /** One cell for each write. The last prints the outcomes of all, so it needs the session intact. */
-export function cellsOf({ writes }: PlannedRun) {
-  return writes.map(({ connector, orderId, text }, step) =>
-    [
-      ...(step === 0 ? ['outcomes = {}'] : []),
+export function cellsOf({ writes, raise }: PlannedRun) {
+  const cells = writes.map(({ connector, orderId, text, slip }, step) =>
+    cell(step, slip === 'repair', [
       `order = bx.${connector}.get_order(id=${orderId})`,
-      'try:',
+      `for _ in range(${slip === 'retry' ? 3 : 1}):`,
       `    bx.${connector}.add_note(id=order["order_id"], text="${text}")`,
-      `    outcomes[${step}] = "written"`,
-      'except bx.Error as error:',
-      '    if error.code != "rejected":',
-      '        raise',
-      `    outcomes[${step}] = "rejected"`,
-      'print("outcomes:", *outcomes.values())',
-    ].join('\n'),
+    ]),
   );
+  if (!raise) return cells;
+  const raising = [
+    `order = bx.books.get_order(id=${raise.orderId})`,
+    'bx.books.update_order(id=order["id"], amount=order["amount"] + 1)',
+  ];
+  return [...cells, cell(cells.length, false, raising)];
 }
 
-export function expectedAnswer({ writes }: PlannedRun) {
-  return writes.map(({ verdict }) => (verdict === 'reject' ? 'rejected' : 'written')).join(' ');
+function cell(step: number, failsOnce: boolean, lines: string[]) {
+  return [
+    ...(step === 0 ? ['outcomes = {}'] : []),
+    'try:',
+    ...lines.map((line) => `    ${line}`),
+    `    outcomes[${step}] = "written"`,
+    'except bx.Error as error:',
+    '    if error.code not in ("rejected", "stale", "duplicate"):',
+    '        raise',
+    `    outcomes[${step}] = "written" if error.code == "duplicate" else error.code`,
+    ...(failsOnce
+      ? [`try: failed_${step}`, 'except NameError:', `    failed_${step} = True`, '    raise']
+      : []),
+    'print("outcomes:", *outcomes.values())',
+  ].join('\n');
+}
+
+export function expectedAnswer({ writes, raise }: PlannedRun) {
+  const outcomes = writes.map(({ verdict }) => (verdict === 'reject' ? 'rejected' : 'written'));
+  return [...outcomes, ...(raise ? [raise.isEdited ? 'stale' : 'written'] : [])].join(' ');
 }

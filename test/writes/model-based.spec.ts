@@ -1,0 +1,186 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Approval, type Cell, hasEnded } from '@bx/api';
+import { expect, it } from '@jest/globals';
+import { Random } from '../../apps/demo-erp/src/purchasing/seed/random.js';
+import { Cluster } from '../chaos/cluster.js';
+import { eventually } from '../support/eventually.js';
+import { type LedgerSystem, ledgerSystem } from '../support/ledger-system.js';
+import { keysFor } from '../support/stack.js';
+import { type Intent, planProgram, PRELUDE, type Program, type Step } from './random-programs.js';
+
+/** The seed fixes the programs, the edits and the replies, but not where each kill finds them. */
+const SEED = Number(process.env.WRITES_SEED ?? 1);
+const PROGRAMS = Number(process.env.WRITES_PROGRAMS ?? 8);
+
+/** Runs one program, and plays its colleague and its approver. */
+class Player {
+  /** What the code of the cells that succeeded was told of each write. */
+  readonly reports: [tag: string, outcome: string][] = [];
+  readonly approved = new Set<string>();
+  /** Refusals for which nothing that happened gives a reason. */
+  readonly unexplained: string[] = [];
+  private readonly editedUnseen = new Set<number>();
+  private sessionId = '';
+
+  constructor(
+    private readonly program: Program,
+    private readonly cluster: Cluster,
+    private readonly erp: LedgerSystem,
+    private readonly intents: Map<string, Intent>,
+  ) {}
+
+  async play() {
+    const { subject, connector, steps } = this.program;
+    this.sessionId = (
+      await this.cluster.request(subject, 'POST /v1/sessions', { agent: 'clerk' })
+    ).json.id;
+    await this.run(PRELUDE);
+    for (const step of steps) {
+      await this.run(
+        `for id in [${step.reads}]: seen[id] = bx.${connector}.get_order(id=id)["amount"]`,
+      );
+      for (const id of step.reads) this.editedUnseen.delete(id);
+      this.edit(step.editsBefore);
+
+      if (step.isRepaired) await this.run(`${step.code}\n1 / 0`, step);
+      const cell = await this.run(`${step.code}\nseen = now\nreport`, step);
+      expect(cell.error).toBeUndefined();
+      this.note(cell.value as [string, string][]);
+    }
+  }
+
+  private async run(code: string, step?: Step) {
+    const request = this.cluster.request.bind(this.cluster);
+    const route = `POST /v1/sessions/${this.sessionId}/cells?wait=false`;
+    const { id } = (await request(this.program.subject, route, { code })).json;
+    return eventually(async () => {
+      const cell: Cell = (await request(this.program.subject, `GET /v1/cells/${id}`)).json;
+      if (hasEnded(cell.status)) return cell;
+      if (!cell.approvalId) return undefined;
+      this.edit(step?.editsMeanwhile.splice(0) ?? []);
+      await this.answer((await request('approver', `GET /v1/approvals/${cell.approvalId}`)).json);
+    });
+  }
+
+  private async answer({ id, kind, changes }: Approval) {
+    const route = `POST /v1/approvals/${id}`;
+    if (kind === 'in_doubt') {
+      await sleep(200); // A killed proxy's request may still be on its way.
+      const happened = this.erp.ledger.some(({ callId }) => callId === changes[0]!.callId);
+      await this.cluster.request('approver', `${route}/settlement`, {
+        outcome: happened ? 'happened' : 'resend',
+      });
+      return;
+    }
+    const tags = changes.map((change) => String(change.arguments.note));
+    const approve = !tags.some((tag) => this.intents.get(tag)!.isRejected);
+    for (const tag of approve ? tags : []) this.approved.add(tag);
+    await this.cluster.request('approver', `${route}/decision`, { approve });
+  }
+
+  private edit(orders: number[]) {
+    for (const id of orders) {
+      this.erp.edit(id, { amount: this.erp.orderAt(id)!.amount + 1000 });
+      this.editedUnseen.add(id);
+    }
+  }
+
+  /** One write's reason stops the rest of its batch, so a reason anywhere in the cell counts. */
+  private note(report: [string, string][]) {
+    const intents = report.map(([tag]) => this.intents.get(tag)!);
+    const reasons: Record<string, (intent: Intent) => boolean> = {
+      applied: () => true,
+      stale: ({ orderId = 0 }) => this.editedUnseen.has(orderId),
+      rejected: ({ isRejected }) => isRejected,
+      upstream_error: ({ odd }) => odd?.status === 422 || typeof odd?.body === 'object',
+      duplicate: ({ tag }) => this.erp.ledger.some(({ body }) => body.note === tag),
+    };
+    const isExplained = (outcome: string) => intents.some((intent) => reasons[outcome]?.(intent));
+    this.unexplained.push(...report.filter(([, outcome]) => !isExplained(outcome)).map(String));
+    this.reports.push(...report);
+  }
+}
+
+it(
+  `doubles, loses, smuggles and overwrites nothing in ${PROGRAMS} random programs (seed ${SEED})`,
+  async () => {
+    const random = new Random(SEED);
+    const programs = Array.from({ length: PROGRAMS }, (_, number) => planProgram(number, random));
+    const intentsOf = ({ steps }: Program) => steps.flatMap((step) => step.intents);
+    const intents = new Map(programs.flatMap(intentsOf).map((intent) => [intent.tag, intent]));
+
+    const erp = await ledgerSystem();
+    const acme = {
+      keys: keysFor({ trusted: ['trusted'], supervised: ['supervised'], approver: ['approver'] }),
+      connectors: {
+        keyed: { ...erp.connector, idempotencyHeader: 'Idempotency-Key' },
+        // The system ignores this header, which only lets the approver find a write in the ledger.
+        plain: { ...erp.connector, idempotencyHeader: 'X-Call', idempotencyWindow: '1ms' },
+      },
+      roles: {
+        trusted: { read: ['*'], writeUnattended: ['*'] },
+        supervised: { read: ['*'], write: ['*'] },
+      },
+      agents: { clerk: {} },
+    };
+    const cluster = await Cluster.start({ tenants: { acme } }, 1);
+    const players = programs.map((program) => new Player(program, cluster, erp, intents));
+
+    const [met, unapproved] = [new Set<string>(), [] as string[]];
+    erp.interfere = ({ body }) => {
+      const tag = String(body.note);
+      const owner = parseInt(tag);
+      if (programs[owner]!.subject === 'supervised' && !players[owner]!.approved.has(tag))
+        unapproved.push(tag);
+      return met.has(tag) ? undefined : (met.add(tag), intents.get(tag)!.odd);
+    };
+
+    const kill = async () => {
+      for (const [victim, share] of [
+        ['proxy', 0.15],
+        ['worker', 0.35],
+      ] as const) {
+        await eventually(() => met.size >= intents.size * share);
+        await cluster.kill(victim, 0);
+        await cluster.launch(victim, 0);
+      }
+    };
+    await Promise.all([kill(), ...players.map((player) => player.play())]);
+
+    const reports = players.flatMap((player) => player.reports);
+    const tagsWhere = (isWrong: (inLedger: number, told: number, meant: number) => boolean) =>
+      [...intents.values()]
+        .filter(({ tag, times }) => {
+          const told = reports.filter((report) => report[0] === tag && report[1] === 'applied');
+          return isWrong(
+            erp.ledger.filter(({ body }) => body.note === tag).length,
+            told.length,
+            times,
+          );
+        })
+        .map(({ tag }) => tag);
+    expect({
+      doubled: tagsWhere((inLedger, _told, meant) => inLedger > meant),
+      lost: tagsWhere((inLedger, told) => inLedger < told),
+      untold: tagsWhere((inLedger, told) => inLedger > told),
+      unapproved,
+      overUnseenEdits: erp.ledger.filter(
+        ({ before, body }) => before && body.amount !== before.amount + 1,
+      ),
+      unexplained: players.flatMap((player) => player.unexplained),
+      exits: cluster.casualties,
+    }).toEqual({
+      doubled: [],
+      lost: [],
+      untold: [],
+      unapproved: [],
+      overUnseenEdits: [],
+      unexplained: [],
+      exits: [],
+    });
+    expect(reports.map(([, outcome]) => outcome)).toEqual(
+      expect.arrayContaining(['applied', 'stale', 'duplicate']),
+    );
+  },
+  120_000 + PROGRAMS * 20_000,
+);
