@@ -69,7 +69,7 @@ function describeWrites({ changes, error }: Cell, maxChars: number): string | un
   // Code that catches its own error succeeds, and then nothing but this stops a second write.
   const rule = error
     ? 'Made again with the same arguments, each returns its recorded result and is not sent twice.'
-    : 'Do not make them again.';
+    : 'Do not make them again. Only .again(…) repeats one, if the goal asks for that.';
   const heading = labelled('Note', `These ${sent.length} writes already happened. ${rule}`);
   return `${heading}\n${labelledSection(lines, maxChars)}`;
 }

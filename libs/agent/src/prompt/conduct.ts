@@ -47,7 +47,7 @@ export function conductRules(conduct: Conduct, languages: Language[]): string[] 
     takesRecords &&
       `To make one call for each of many records, make them at once with ${inEach('bx.connector.operation.map([{…}, …])', 'Promise.all')}.`,
     hasWrites &&
-      'A write changes the real system, so make only those that the goal asks for. You are told which have happened, even in a cell that failed.',
+      'A write changes the real system, so make only those that the goal asks for. You are told which have happened, even in a cell that failed. An identical one is refused unless made with operation.again(…). After `stale`, reread and decide anew.',
     hasWrites &&
       `Make several writes inside ${inEach('`with bx.changes("why"):`', '`await bx.changes("why", async () => {…})`')}. They return nothing there, and go out in order at its end${mayWaitForApproval ? ', after one approval' : ''}.`,
     mayWaitForApproval &&
