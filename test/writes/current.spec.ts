@@ -87,6 +87,31 @@ describe('a record that somebody else has changed', () => {
     },
   );
 
+  it.each([
+    ['by an id from pandas', 'order = bx.erp.get_order(id=2.0)', { amount: 500 }, 'pass'],
+    [
+      'before a list that omits the change',
+      'order = bx.erp.get_order(id=2)',
+      { lines: [] },
+      'bx.erp.get_orders()',
+    ],
+  ])('is stale if it was read %s', async (_how, read, edit, later) => {
+    const { exec } = await session();
+    await exec(read);
+    erp.edit(2, edit);
+    expect([(await exec(`${later}\n${RAISE}`)).error?.code, sent()]).toEqual(['stale', []]);
+  });
+
+  it("does not get a failed cell's recorded result once that write is seen to be undone", async () => {
+    const { exec } = await session();
+    const hold = (how: string) =>
+      `bx.erp.get_order(id=2)\nbx.erp.update_order${how}(id=2, note="hold")`;
+    await exec(`${hold('')}\n1 / 0`);
+    erp.edit(2, { note: 'go' });
+    expect((await exec(hold(''))).error?.code).toBe('duplicate');
+    expect([(await exec(hold('.again'))).error, erp.orderAt(2)?.note]).toEqual([undefined, 'hold']);
+  });
+
   it('is stale for a fork of the session that read it', async () => {
     const source = await session();
     const { id: cellId } = await source.exec('order = bx.erp.get_order(id=2)');

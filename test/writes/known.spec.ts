@@ -49,6 +49,8 @@ describe('a write is in doubt, and a retry loop sends no other, after', () => {
     ['a reply of another shape', 200, { signIn: '/login' }],
     ['text in place of JSON', 200, 'Please wait'],
     ['an empty reply', 200, ''],
+    ['a record that has not succeeded yet', 200, { id: 41, succeeded: false }],
+    ['the same under 202', 202, { succeeded: false }],
   ])('%s', async (_what, status, body) => {
     erp.interfere = () => ({ isApplied: true, status, body });
     const cell = await exec(retrying('bx.erp.pay(amount=6)'));

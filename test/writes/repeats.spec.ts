@@ -97,6 +97,19 @@ describe('a payment whose cell failed is made once, if the repair comes', () => 
     expect([status, repair.value, erp.ledger.length]).toEqual(['failed', 1, 1]);
   });
 
+  it('over MCP, in the session that an upload made', async () => {
+    const use = async (name: string, args: object) => {
+      const params = { name, arguments: { agent: 'buyer', ...args } };
+      const body = { jsonrpc: '2.0', id: 1, method: 'tools/call', params };
+      const { text } = await stack.http('mia', 'POST /mcp', body);
+      return JSON.parse(/\{.*\}/.exec(text)![0]).result.structuredContent;
+    };
+    await use('execute', { code: 'bx.erp.pay(amount=71)\n1 / 0' });
+    const { sessionId } = await use('upload', { name: 'fixed.csv', text: 'amount\n71\n' });
+    const { status } = await use('execute', { code: 'bx.erp.pay(amount=71)', sessionId });
+    expect([status, erp.ledger.length]).toEqual(['succeeded', 1]);
+  });
+
   it('with a new timestamp, which a person must look at', async () => {
     const { exec } = await session();
     const pay = 'bx.erp.pay(amount=7, at=datetime.datetime.now())';

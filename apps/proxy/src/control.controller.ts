@@ -7,6 +7,7 @@ import { z } from 'zod';
 import type { SandboxSockets } from './sandbox-sockets.js';
 
 const socketSchema = cellBindingSchema.pick({ socketPath: true });
+const endSchema = socketSchema.extend({ willResume: z.boolean().optional() });
 const newsRequestSchema = socketSchema.extend({ isResting: z.boolean() });
 
 /** What a worker can ask for, on the control socket. libs/rpc/src/proxy-control.ts is its client. */
@@ -42,7 +43,10 @@ export class ControlController {
 
   @MessagePattern('control/cell.end')
   async end(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): Promise<CellEnd> {
-    const cell = await sockets.end(socketSchema.parse(params).socketPath);
+    const { socketPath, willResume } = endSchema.parse(params);
+    // Writes that wait for their turn are given up only when a cell ends for good.
+    if (willResume) sockets.cellAt(socketPath)?.interrupt('parked');
+    const cell = await sockets.end(socketPath);
     if (!cell) return { interruption: 'retry', missedWrites: false, facts: [] };
     const missedWrites = (await cell.journal()).hasUnmatchedWrites;
     return { interruption: cell.interruption, missedWrites, facts: cell.facts.all() };

@@ -17,6 +17,7 @@ export class Signers {
 
   /** For each signer, the roles held both then and now, through a key that may see all that changes. */
   async of(sql: Sql, request: approvals.ApprovalRow): Promise<{ roles: string[] }[]> {
+    if (request.status === 'rejected') return [];
     const signers = holdersOf(request.status, request.decisions);
     const live = await keys.listLiveOf(
       sql,

@@ -6,6 +6,7 @@ import { isJsonObject, type Json, type JsonObject } from '@bx/json';
 export const NOT_RUN = [-32700, -32600, -32601, -32602];
 
 const VERDICT = /^(success|succeeded|issuccess|ok)$/i;
+const RECORD_ID = /^(?!request|trace|correlation|error)(?:(?i:id|uuid|number)|.+(_id|I[dD]))$/;
 const STATUS = /^(status|result)$/i;
 const ERROR = /^errors?$/i;
 const ABOUT_THE_ANSWER = /^(errors?|jsonrpc|id|code|message|msg)$/i;
@@ -31,7 +32,8 @@ export function failureWithin(
     ([key]) => !isJsonObject(sent) || !Object.hasOwn(sent, key),
   );
   if (said.some(([key, value]) => VERDICT.test(key) && (value === false || value === 'false'))) {
-    return { mayHaveActed: false };
+    // Beside a record's id it may be that record's own state, as of a payment that is pending.
+    return { mayHaveActed: said.some(([key, value]) => RECORD_ID.test(key) && !isEmpty(value)) };
   }
 
   const hasData = said.some(([key, value]) => !ABOUT_THE_ANSWER.test(key) && !isEmpty(value));

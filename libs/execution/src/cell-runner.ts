@@ -56,7 +56,8 @@ export class CellRunner {
     if (session.fence !== cell.fence) session.stateId = undefined;
     session.fence = cell.fence;
     const signal = AbortSignal.any([stop.signal, place.displaced, shutdown]);
-    const outcome = await this.attempt(session, cell, { place, signal })
+    const isDisplaced = (): boolean => signal.aborted && !stop.wasCancelled();
+    const outcome = await this.attempt(session, cell, { place, signal, isDisplaced })
       .catch((error: unknown) => this.recover(cell, error))
       .finally(stop.close);
     if (!session.stateId) await this.state.dropSandbox(session);
@@ -80,7 +81,7 @@ export class CellRunner {
   private async attempt(
     session: HostedSession,
     cell: Cell,
-    control: Pick<Run, 'place' | 'signal'>,
+    control: Pick<Run, 'place' | 'signal'> & { isDisplaced: () => boolean },
   ): Promise<Outcome> {
     const { tenant } = session;
     if (cell.mustStop) return notRun(cell.headCellId, CANCELLED);

@@ -26,6 +26,8 @@ export interface ProxiedRun {
   /** Multiplies the cell's own time. */
   timeFactor?: number;
   signal: AbortSignal;
+  /** The signal came from a shutdown or a want of room, so the cell will go on later. */
+  isDisplaced?: () => boolean;
 }
 
 /** Runs code with the proxy serving its socket. Throws Interrupted if the proxy says so, or dies. */
@@ -49,7 +51,8 @@ export async function runWithProxy(
       signal: AbortSignal.any([run.signal, follower.interrupted]),
     })
     .finally(() => follower.close());
-  const end = await proxy.endCell(socketPath).catch(() => undefined);
+  const willResume = execution.error?.code === 'cancelled' && run.isDisplaced?.();
+  const end = await proxy.endCell(socketPath, willResume).catch(() => undefined);
 
   if (!end) throw new Interrupted('retry');
   const reason = follower.interruption ?? end.interruption;

@@ -2,10 +2,9 @@ import { createHash, createHmac } from 'node:crypto';
 import type { IdempotentRequest } from '@bx/access';
 import type { NewCell } from '@bx/api';
 import { BxError } from '@bx/errors';
+import { HOLD_MINUTES, newSession } from './new-session.js';
 import type { Workspace } from './workspace.js';
 
-/** For this long after it has ended, a cell that may have written answers an identical request. */
-const HOLD_MINUTES = 60;
 const COUNT_DIGITS = 9;
 
 export interface Execution extends NewCell {
@@ -91,38 +90,13 @@ async function submit(
   const cell = { language, code, dryRun };
   if (sessionId) return cells.submit(caller, sessionId, cell, request);
 
-  const session = await sessions.create(caller, agent);
-  await joinUnrepairedTree(workspace, session.id);
-  const cellId = await cells.submit(caller, session.id, cell, request).catch(async (error) => {
-    await sessions.end(caller, session.id);
+  const made = await newSession(workspace, agent);
+  const cellId = await cells.submit(caller, made, cell, request).catch(async (error) => {
+    await sessions.end(caller, made);
     throw error;
   });
   // A twin of this request came first, with a session of its own.
-  const isSpare = (await cells.get(caller, cellId)).sessionId !== session.id;
-  if (isSpare) await sessions.end(caller, session.id);
+  const isSpare = (await cells.get(caller, cellId)).sessionId !== made;
+  if (isSpare) await sessions.end(caller, made);
   return cellId;
-}
-
-/**
- * A client that names no session repairs a failed cell in a new one. That session joins the tree of
- * the caller's last cell over MCP which failed after writing, and so knows what was written.
- */
-async function joinUnrepairedTree(
-  { services, caller }: Workspace,
-  sessionId: string,
-): Promise<void> {
-  await services.platform.db.tenant(caller.tenant).query(
-    `UPDATE sessions SET root_id = (
-       SELECT coalesce(s.root_id, s.id) FROM idempotency_keys i
-         JOIN cells c ON c.id = i.resource_id JOIN sessions s ON s.id = c.session_id
-       WHERE i.tenant = $1 AND i.subject = $2 AND i.key BETWEEN 'mcp1' AND 'mcp2'
-         AND c.status = 'failed' AND c.ended_at > now() - make_interval(mins => $4)
-         AND EXISTS (
-           SELECT FROM calls
-           WHERE cell_id = c.id AND (kind = 'task' OR state IN ('applied', 'sending', 'repeated'))
-         )
-       ORDER BY c.ended_at DESC LIMIT 1
-     ) WHERE tenant = $1 AND id = $3`,
-    [caller.tenant, caller.subject, sessionId, HOLD_MINUTES],
-  );
 }

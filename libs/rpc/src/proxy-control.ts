@@ -65,8 +65,10 @@ export class ProxyControl {
   }
 
   /** Resolves, once the cell's calls have settled, to what the proxy saw of them. */
-  async endCell(socketPath: string): Promise<CellEnd> {
-    return cellEndSchema.parse(await this.request('cell.end', { socketPath }, LONGEST_TIMER_MS));
+  async endCell(socketPath: string, willResume = false): Promise<CellEnd> {
+    return cellEndSchema.parse(
+      await this.request('cell.end', { socketPath, willResume }, LONGEST_TIMER_MS),
+    );
   }
 
   async closeSocket(socketPath: string): Promise<void> {

@@ -71,7 +71,10 @@ export class OpenApiConnector implements Connector {
   }
 
   placeOf(operation: Operation, args: JsonObject): JsonObject | undefined {
-    return this.related.placeOf(this.routeOf(operation), args);
+    const route = this.routeOf(operation);
+    // As they are sent, since pandas may give an id as 7.0 to a read and as 7 to a write.
+    const sent = [...this.bind(route, args).parameters].map(([{ name }, value]) => [name, value]);
+    return this.related.placeOf(route, { ...args, ...(Object.fromEntries(sent) as JsonObject) });
   }
 
   lookupFor(operation: Operation, args: JsonObject, callId: string): Lookup | undefined {

@@ -31,7 +31,11 @@ export async function writeRoute(
     const failure = failureWithin(response.body, body, Object.keys(route.reply.shape.properties));
     if (failure) {
       const message = `The ${connector} system answered with an error inside HTTP ${status}`;
-      throw new UpstreamError(message, { status, body: response.body, ...failure });
+      throw new UpstreamError(message, {
+        status,
+        body: response.body,
+        mayHaveActed: failure.mayHaveActed || status === 201 || status === 202,
+      });
     }
     if (!isAsDeclared(route, response)) {
       const message = `The ${connector} system answered HTTP ${status}, but not with the reply that it declares`;

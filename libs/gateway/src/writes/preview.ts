@@ -6,6 +6,7 @@ import type { Batch } from './batch.js';
 import { fieldsSetBy, lastSeen } from './current/baseline.js';
 import { type Checked, checkRecords } from './current/check-records.js';
 import { changesItself } from './current/outside-edits.js';
+import { showsWrite } from './current/own-changes.js';
 import { printOf, withoutEnvelope } from './current/record-print.js';
 import type { Write } from './write.js';
 
@@ -41,7 +42,11 @@ export async function preview(batch: Batch): Promise<Batch<PreviewedWrite>> {
       after: after === undefined ? undefined : masker.mask(after),
     };
     const request = { ...shown, ...stateOf(checked), review: reviewOf(checked, shown) };
-    return { ...write, request, isUnattended, isStale, objection: changeToReadOnly(checked) };
+    const wasRead = !!checked.baseline?.isAsShown && !isStale && !isLater;
+    const isSeenUndone =
+      wasRead && write.facts.setsState && !showsWrite(write, checked.before ?? null);
+    const objection = changeToReadOnly(checked);
+    return { ...write, request, isUnattended, isStale, isSeenUndone, objection };
   });
   await saveTokens(batch.call, ...writes.map(({ call }) => call));
   return { ...batch, writes };

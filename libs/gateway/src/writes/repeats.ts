@@ -137,8 +137,15 @@ export class History {
         (twin.isAgain || !isAgain) &&
         this.writtenSince(write, twin).every((later) => isRetraced(twin, later)),
     );
-    if (repaired)
-      return { kind: repaired.state === 'applied' ? 'repair' : 'duplicate', of: repaired };
+    if (repaired) {
+      // Once somebody else has undone it, the recorded result would be a false success.
+      const isUndone = write.isSeenUndone && this.writtenSince(write, repaired).length === 0;
+      if (isUndone && isAgain) return { kind: 'new' };
+      return {
+        kind: repaired.state === 'applied' && !isUndone ? 'repair' : 'duplicate',
+        of: repaired,
+      };
+    }
 
     const last = twins.at(-1);
     const isNew = !last || isAgain || this.writtenSince(write, last).length > 0;

@@ -10,6 +10,8 @@ import { failureOf } from '../failure.js';
 import type { PermittedCall } from '../permitted-call.js';
 
 export interface Write {
+  /** The session has read the record, and seen that it lacks what this write sets. */
+  isSeenUndone?: boolean;
   /** For a part of a batch, a call of its own. */
   call: Call;
   permitted: PermittedCall;

@@ -20,6 +20,8 @@ export interface Baseline {
   isAsShown?: boolean;
   /** It has only some of the record's fields, as a row of a list does. */
   isPartial?: boolean;
+  /** An earlier and fuller sight, which stands for the fields that this one lacks. */
+  earlier?: Baseline;
 }
 
 export interface Seen {
@@ -37,11 +39,16 @@ export async function lastSeen(write: Write, current: Reading): Promise<Seen> {
   const mayRead = [record, record?.list].some(
     (read) => read && write.call.rights.mayUse(read.operation),
   );
+  let latest: Baseline | undefined;
   for (const sighting of mayRead ? sightings : []) {
+    if (latest && sighting.recordKey !== write.recordKey) continue;
     const baseline = await baselineFrom(write, sighting, current);
-    if (baseline) return { baseline, follows };
+    if (baseline && !baseline.isPartial) {
+      return { baseline: latest ? { ...latest, earlier: baseline } : baseline, follows };
+    }
+    latest ??= baseline;
   }
-  return { follows };
+  return { baseline: latest, follows };
 }
 
 /** The record as it was previewed, or as a write of the session has left it since. */
@@ -58,7 +65,7 @@ export async function lastPreviewed(write: EnteredWrite, current: Reading): Prom
 }
 
 export function changedFields(call: Call, baseline: Baseline, reading: Reading): string[] {
-  const { print, isAsShown, isPartial } = baseline;
+  const { print, isAsShown, isPartial, earlier } = baseline;
   const now = printOf(call, isAsShown ? reading.comparable : reading.real).fields;
   const isComparable = (field: string): boolean => {
     if (!isPartial && !print.isPredicted) return true;
@@ -67,9 +74,11 @@ export function changedFields(call: Call, baseline: Baseline, reading: Reading):
       isInBoth && !ABOUT_THE_READ.test(field) && !(print.isPredicted && BOOKKEEPING.test(field))
     );
   };
-  return Object.keys({ ...print.fields, ...now }).filter(
+  const changed = Object.keys({ ...print.fields, ...now }).filter(
     (field) => print.fields[field] !== now[field] && isComparable(field),
   );
+  const changedEarlier = earlier ? changedFields(call, earlier, reading) : [];
+  return [...changed, ...changedEarlier.filter((field) => !Object.hasOwn(print.fields, field))];
 }
 
 /** The fields to which a write gives a value other than the baseline's. */

@@ -1,0 +1,27 @@
+import type { Workspace } from './workspace.js';
+
+/** For this long after it has ended, a cell that may have written still bears on new requests. */
+export const HOLD_MINUTES = 60;
+
+/**
+ * A client that names no session repairs a cell in a new one. So that session joins the tree of the
+ * caller's last cell over MCP which wrote and has not succeeded, and knows what was written.
+ */
+export async function newSession({ services, caller }: Workspace, agent: string): Promise<string> {
+  const { id } = await services.sessions.create(caller, agent);
+  await services.platform.db.tenant(caller.tenant).query(
+    `UPDATE sessions SET root_id = (
+       SELECT coalesce(s.root_id, s.id) FROM idempotency_keys i
+         JOIN cells c ON c.id = i.resource_id JOIN sessions s ON s.id = c.session_id
+       WHERE i.tenant = $1 AND i.subject = $2 AND i.key BETWEEN 'mcp1' AND 'mcp2'
+         AND c.status <> 'succeeded' AND coalesce(c.ended_at, now()) > now() - make_interval(mins => $4)
+         AND EXISTS (
+           SELECT FROM calls
+           WHERE cell_id = c.id AND (kind = 'task' OR state IN ('applied', 'sending', 'repeated'))
+         )
+       ORDER BY c.created_at DESC LIMIT 1
+     ) WHERE tenant = $1 AND id = $3`,
+    [caller.tenant, caller.subject, id, HOLD_MINUTES],
+  );
+  return id;
+}
