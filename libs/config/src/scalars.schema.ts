@@ -65,3 +65,8 @@ export const duration = z
   .string({ error: 'must be a duration, such as 90s, 24h or 7d' })
   .regex(/^\d+(ms|s|m|h|d)$/, 'must be a duration, such as 90s, 24h or 7d')
   .transform((text) => parseInt(text, 10) * (UNIT_MS[text.replace(/^\d+/, '')] ?? 0));
+
+export const fieldName = z
+  .string()
+  .regex(/^[^*[\]$]+$/, 'must be a field name, or a dotted path without wildcards')
+  .regex(/[\p{L}\p{N}][^.]*$/u, 'must end in a name with a letter or a digit');

@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import { fieldName, patterns, section } from './scalars.schema.js';
+
+const maskKindSchema = z.enum(['partial', 'token', 'redact']);
+export type MaskKind = z.infer<typeof maskKindSchema>;
+
+/** Fields that share a `token` name are one kind, and take each other's tokens. */
+const maskSettingSchema = z.union([maskKindSchema, z.strictObject({ token: fieldName })], {
+  error: 'must be one of: partial, token, redact, { token: KIND }',
+});
+export type MaskSetting = z.infer<typeof maskSettingSchema>;
+
+const textPatternSchema = z.enum(['email', 'phone', 'card', 'iban', 'cn_id', 'cn_mobile']);
+export type TextPattern = z.infer<typeof textPatternSchema>;
+
+/** The keys of a role that say which values it may not see. */
+export const maskSettings = {
+  mask: section(z.record(fieldName, maskSettingSchema)),
+  maskText: section(z.partialRecord(textPatternSchema, maskKindSchema)),
+  /** Operations whose files and plain text are released although they cannot be checked. */
+  unmaskable: patterns.default([]),
+};
