@@ -75,6 +75,10 @@ export const approvalSchema = z.object({
   reason: z.string().optional().describe('What the code said a change set is for'),
   changes: z.array(reviewedChangeSchema).describe("Under the viewer's masks; empty if `brief`"),
   changeCount: z.int(),
+  moreMayFollow: z
+    .boolean()
+    .optional()
+    .describe('The rehearsal stopped before the end of the cell, which may ask again'),
   viewer: viewerSchema.optional().describe('What the caller may do with it; absent if `brief`'),
   code: z.string(),
   goal: z.string().optional(),

@@ -27,7 +27,7 @@ export class ApprovalPresenter {
     const changes = isBrief && !review.hasMaskedFields ? [] : await review.changesOf(writes);
     if (review.hasRevealed && !isBrief) await this.auditSight(caller, row);
 
-    const { reason } = this.journal.requestOf(caller.tenant, call);
+    const { reason, moreMayFollow } = this.journal.requestOf(caller.tenant, call);
     const { seq, callId, sends, round, cellEnded, runId, goal, createdAt, expiresAt, ...shown } =
       row;
     const summary = {
@@ -38,6 +38,7 @@ export class ApprovalPresenter {
       goal: goal === null ? undefined : review.text(goal),
       reason: reason && review.text(reason),
       changeCount: writes.length,
+      moreMayFollow,
       createdAt: createdAt.toISOString(),
       expiresAt: expiresAt?.toISOString(),
     };

@@ -1,5 +1,5 @@
 import type { ApprovalViewer, ReviewedChange } from '@bx/api';
-import type { Journal, WriteRequest } from '@bx/journal';
+import { type Journal, namePlaceholders, type WriteRequest } from '@bx/journal';
 import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/json';
 import type { Platform } from '@bx/platform';
 import { type Caller, CallTokens, Masker, Rights, Tokenizer } from '@bx/policy';
@@ -18,7 +18,16 @@ export async function callsOf(
   const rows = await (kind === 'write' ? calls.listAsked : calls.listWithParts)(sql, callId);
   const call = rows.find(({ id }) => id === callId);
   if (!call) throw notFound('approval');
-  return { call, writes: rows.filter((one) => one.kind === 'write') };
+  return { call, writes: asSigned(rows) };
+}
+
+/** People signed for a planned write, so that is what stays on show, with the state of the real one. */
+function asSigned(rows: calls.CallRow[]): calls.CallRow[] {
+  const ids = new Set(rows.map(({ id }) => id));
+  const states = new Map(rows.map(({ planId, state }) => [planId, state]));
+  return rows
+    .filter(({ kind, planId }) => kind !== 'changes' && !(planId && ids.has(planId)))
+    .map((row) => ({ ...row, state: states.get(row.id) ?? row.state }));
 }
 
 /** What of these changes their viewer cannot see, and so cannot sign for. */
@@ -66,9 +75,11 @@ export class Review {
       requests.flatMap(({ review }) => review ?? []),
     );
     const reals = new Map(entries.map(({ token, value }) => [token, value as WriteRequest]));
+    const places = new Map(writes.map(({ id }, place) => [id, place]));
     return writes.map((write, index) => {
       const stored = requests[index] ?? {};
-      return this.changeOf(write, stored, reals.get(stored.review ?? '') ?? stored);
+      const change = this.changeOf(write, stored, reals.get(stored.review ?? '') ?? stored);
+      return namePlaceholders(change, stored.placeholders, places);
     });
   }
 

@@ -32,6 +32,13 @@ export interface RecordRead extends RelatedCall {
   volatile: string[];
 }
 
+/** The reads that will show a record once a write has created it. */
+export interface Collection {
+  list?: Operation;
+  /** `key` is its argument for the record's id. */
+  member?: { operation: Operation; key: string };
+}
+
 export interface WriteFacts {
   /** Parameters and body fields by their keyword names, however the code spelt them. */
   fields: JsonObject;
@@ -44,6 +51,7 @@ export interface WriteFacts {
   /** It gives a record a state, as PUT does. Otherwise it is an act, such as a payment. */
   setsState: boolean;
   record?: RecordRead;
+  collection?: Collection;
   /** The record as the write is expected to leave it. */
   applyTo: (before: Json) => Json;
 }

@@ -1,4 +1,5 @@
 export {
+  type Collection,
   type Connector,
   type FileValue,
   type Invocation,

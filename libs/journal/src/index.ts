@@ -2,3 +2,4 @@ export { Journal, type CallOutcome, type RecordPrint, type WriteRequest } from '
 export { matchKey, outputDigest } from './matching.js';
 export { Snapshots } from './snapshots.js';
 export { type Artifact, SealedFiles } from './sealed-files.js';
+export { namePlaceholders, type Placeholder, replacePlaceholders } from './placeholders.js';

@@ -3,6 +3,7 @@ import type { Json, JsonObject } from '@bx/json';
 import type { Platform } from '@bx/platform';
 import { calls } from '@bx/store';
 import { packRows, unpackRows } from './packed-rows.js';
+import { namePlaceholders, type Placeholder } from './placeholders.js';
 import { Vault } from './vault.js';
 
 /** What the code was given, after masking. A long list's earlier rows are in its chunks. */
@@ -36,6 +37,10 @@ export interface WriteRequest {
   sets?: string[];
   /** In place of `print`, in change sets journalled before there was one: a hash of the whole. */
   version?: string;
+  /** For a planned write: the made-up ids that it holds. */
+  placeholders?: Placeholder[];
+  /** For the call that a request names: its rehearsal did not reach the end of the cell. */
+  moreMayFollow?: boolean;
 }
 
 /** The content of the journal: each call's request and masked result, sealed for its tenant. */
@@ -96,9 +101,13 @@ export class Journal {
     return unpackRows(keyring.open(tenant, `chunk ${callId} ${place}`, sealed));
   }
 
-  toChange(tenant: string, call: calls.CallRow): Change {
-    const { arguments: args = {}, before, after } = this.requestOf(tenant, call);
-    const status = call.state as Change['status'];
-    return { callId: call.id, operation: call.operation, arguments: args, before, after, status };
+  toChanges(tenant: string, writes: calls.CallRow[]): Change[] {
+    const places = new Map(writes.map(({ id, planId }, place) => [planId ?? id, place]));
+    return writes.map((write) => {
+      const { arguments: args = {}, before, after, placeholders } = this.requestOf(tenant, write);
+      const shown = namePlaceholders({ arguments: args, before, after }, placeholders, places);
+      const status = write.state as Change['status'];
+      return { callId: write.id, operation: write.operation, ...shown, status };
+    });
   }
 }

@@ -68,7 +68,7 @@ function listCells(sql: Sql, runId: string): Promise<PastCell[]> {
        SELECT c.id, c.parent_id FROM used JOIN cells c ON c.id = used.parent_id
      )
      SELECT c.id, c.run_id, c.language, c.code, c.result, c.output_sha256 IS NOT NULL AS is_kept,
-       ARRAY(SELECT DISTINCT operation FROM calls WHERE cell_id = c.id) AS called,
+       ARRAY(SELECT DISTINCT operation FROM calls WHERE cell_id = c.id AND kind <> 'planned') AS called,
        EXISTS (
          SELECT FROM calls WHERE cell_id = c.id AND kind = 'task' AND operation = 'task.run'
        ) AS starts_subagents,

@@ -173,10 +173,7 @@ export class CellService {
 
   private async present(caller: Caller, row: cells.CellRow): Promise<Cell> {
     const writes = row.hasWrites ? await calls.listWrites(this.sql(caller), row.id) : [];
-    return cells.present(
-      row,
-      writes.map((write) => this.journal.toChange(caller.tenant, write)),
-    );
+    return cells.present(row, this.journal.toChanges(caller.tenant, writes));
   }
 
   private sql({ tenant }: Caller): Sql {

@@ -17,7 +17,7 @@ export interface CallRow {
   matchKey: string;
   occurrence: number;
   /** `changes` heads a batch: a change set or a `.map`, whose writes are its parts. */
-  kind: 'read' | 'write' | 'changes' | 'task';
+  kind: 'read' | 'write' | 'changes' | 'task' | 'planned';
   state: CallState;
   /** A hash of the write's operation and path, without its body. */
   target: string | null;
@@ -25,6 +25,8 @@ export interface CallRow {
   firstSentAt: Date | null;
   /** The earlier write that answered this one. */
   repeatsId: string | null;
+  /** The planned write that this one makes. */
+  planId: string | null;
   sealedRequest: Buffer | null;
   /** Its place among the cell's calls in the order in which they finished. */
   finishedAtMicros: number | null;
@@ -52,8 +54,8 @@ export interface Attempt {
   attempt: number;
 }
 
-const COLUMNS = `k.id, k.cell_id, k.parent_id, k.asked_with, k.operation, k.match_key, k.occurrence, k.kind,
-  k.state, k.target, k.sends, k.first_sent_at, k.repeats_id, k.sealed_request,
+export const COLUMNS = `k.id, k.cell_id, k.parent_id, k.asked_with, k.operation, k.match_key, k.occurrence, k.kind,
+  k.state, k.target, k.sends, k.first_sent_at, k.repeats_id, k.plan_id, k.sealed_request,
   (extract(epoch FROM k.finished_at) * 1e6)::bigint AS finished_at_micros`;
 
 const ROWS_PER_INSERT = 500;
@@ -170,38 +172,42 @@ export function listWithParts(sql: Sql, id: string): Promise<CallRow[]> {
   );
 }
 
-/** Makes the request that names the first of these calls decide them all. */
-export async function askTogether(sql: Sql, ids: string[]): Promise<void> {
+/** Makes the request that names one call decide these. */
+export async function askTogether(sql: Sql, ids: string[], named = ids[0]): Promise<void> {
   await sql.query('UPDATE calls SET asked_with = $3 WHERE tenant = $1 AND id = ANY ($2)', [
     sql.tenant,
     ids,
-    ids[0],
+    named,
   ]);
 }
 
-/** The call that an approval names and those that waited with it, each with its parts. */
+/** The call that an approval names and those that it decides too, each with its parts or its real write. */
 export function listAsked(sql: Sql, id: string): Promise<CallRow[]> {
   return sql.query(
     `WITH heads AS (SELECT array_agg(id) AS ids FROM calls WHERE id = $2 OR asked_with = $2)
      SELECT ${COLUMNS} FROM calls k
      WHERE tenant = $1
-       AND (id = ANY ((SELECT ids FROM heads)::uuid[]) OR parent_id = ANY ((SELECT ids FROM heads)::uuid[]))
+       AND (id = ANY ((SELECT ids FROM heads)::uuid[]) OR parent_id = ANY ((SELECT ids FROM heads)::uuid[])
+         OR plan_id = ANY ((SELECT ids FROM heads)::uuid[]))
      ORDER BY seq`,
     [sql.tenant, id],
   );
 }
 
-/** In the order in which they were entered. */
+/** Those that the cell has made, in the order in which they were entered. */
 export function listOfCell(sql: Sql, cellId: string): Promise<CallRow[]> {
   return sql.query(
-    `SELECT ${COLUMNS} FROM calls k WHERE tenant = $1 AND cell_id = $2 ORDER BY seq`,
+    `SELECT ${COLUMNS} FROM calls k WHERE tenant = $1 AND cell_id = $2 AND kind <> 'planned' ORDER BY seq`,
     [sql.tenant, cellId],
   );
 }
 
+/** Its writes, and then those that were planned and that it has not made. */
 export function listWrites(sql: Sql, cellId: string): Promise<CallRow[]> {
   return sql.query(
-    `SELECT ${COLUMNS} FROM calls k WHERE tenant = $1 AND cell_id = $2 AND kind = 'write' ORDER BY seq`,
+    `SELECT ${COLUMNS} FROM calls k
+     WHERE tenant = $1 AND cell_id = $2 AND (kind = 'write' OR kind = 'planned' AND state <> 'done')
+     ORDER BY kind = 'planned', seq`,
     [sql.tenant, cellId],
   );
 }

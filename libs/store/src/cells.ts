@@ -43,7 +43,7 @@ const AWAITS_PERSON = `EXISTS (SELECT FROM approvals WHERE cell_id = c.id AND st
 const AWAITS_ONLY_TASKS = `(
   SELECT coalesce(bool_and(r.id IS NOT NULL AND r.ended_at IS NULL), false)
   FROM calls k LEFT JOIN tasks t ON t.call_id = k.id LEFT JOIN runs r ON r.id = t.run_id
-  WHERE k.cell_id = c.id AND k.state IN ('pending', 'sending'))`;
+  WHERE k.cell_id = c.id AND k.state IN ('pending', 'sending') AND k.kind <> 'planned')`;
 
 /** SQL about the cell aliased `c`: resuming it now would only bring it back to the same wait. */
 export const STILL_WAITS = `(c.status <> 'queued' AND (${AWAITS_PERSON} OR ${AWAITS_ONLY_TASKS}))`;

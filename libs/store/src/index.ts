@@ -17,6 +17,7 @@ export * as runs from './runs.js';
 export * as sessions from './sessions.js';
 export * as workers from './workers.js';
 export * as approvals from './approvals.js';
+export * as plannedWrites from './planned-writes.js';
 export * as reservations from './reservations.js';
 export * as treeWrites from './tree-writes.js';
 export * as files from './files.js';

@@ -67,7 +67,8 @@ export class OpenApiConnector implements Connector {
   inspectWrite(operation: Operation, args: JsonObject): WriteFacts {
     const route = this.routeOf(operation);
     const bound = this.bind(route, args);
-    return { ...inspectWrite(route, bound), record: this.related.recordOf(route, bound) };
+    const record = this.related.recordOf(route, bound);
+    return { ...inspectWrite(route, bound), record, collection: this.related.collectionOf(route) };
   }
 
   placeOf(operation: Operation, args: JsonObject): JsonObject | undefined {

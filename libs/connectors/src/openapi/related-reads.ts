@@ -3,7 +3,7 @@ import { splitName } from '@bx/catalog';
 import { BxError, messageOf } from '@bx/errors';
 import type { Json, JsonObject } from '@bx/json';
 import { compileExpression } from '@bx/policy';
-import type { Lookup, RecordRead, RelatedCall } from '../connector.js';
+import type { Collection, Lookup, RecordRead, RelatedCall } from '../connector.js';
 import type { BoundArguments } from './bind-arguments.js';
 import { fieldsOf, PER_REQUEST_HEADER } from './inspect-write.js';
 import type { Route } from './route.js';
@@ -29,6 +29,8 @@ export class RelatedReads {
   /** For both kinds of read: the keywords that say which record or list is meant. */
   private readonly identifying = new Map<Route, Set<string>>();
   private readonly getAt: Map<string, Route>;
+  /** By the path of a list: the read of one of its records. */
+  private readonly memberOf = new Map<string, Collection['member']>();
 
   constructor(
     private readonly routes: Route[],
@@ -36,6 +38,11 @@ export class RelatedReads {
   ) {
     const gets = routes.filter((one) => one.method === 'GET' && one.operation.effect === 'read');
     this.getAt = new Map(gets.map((route) => [route.path.replace(/\/$/, ''), route]));
+    for (const read of gets) {
+      const [, parent, ...keys] = MEMBER.exec(read.path) ?? [];
+      const key = keywordOf(read, keys.find(Boolean) ?? '');
+      if (parent) this.memberOf.set(parent, { operation: read.operation, key });
+    }
     for (const route of routes) {
       try {
         this.relate(route);
@@ -67,6 +74,12 @@ export class RelatedReads {
         key: list.key,
       },
     };
+  }
+
+  collectionOf(write: Route): Collection | undefined {
+    if (write.method !== 'POST' || this.hasRecord(write)) return undefined;
+    const path = write.path.replace(/\/$/, '');
+    return { list: this.getAt.get(path)?.operation, member: this.memberOf.get(path) };
   }
 
   placeOf(read: Route, args: JsonObject): JsonObject | undefined {
