@@ -1,5 +1,5 @@
 import { AuditTrail } from '@bx/access';
-import { Platform, repeat } from '@bx/platform';
+import { Platform, repeatForTenants } from '@bx/platform';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 
 const SWEEP_MS = 5000;
@@ -14,8 +14,9 @@ export class AuditIndexWork implements OnApplicationBootstrap, OnModuleDestroy {
   ) {}
 
   onApplicationBootstrap(): void {
-    const { log } = this.platform;
-    this.stop = repeat('Indexing the audit log', SWEEP_MS, log, () => this.trail.sweep());
+    this.stop = repeatForTenants('Indexing the audit log', SWEEP_MS, this.platform, (tenant) =>
+      this.trail.sweep(tenant),
+    );
   }
 
   async onModuleDestroy(): Promise<void> {

@@ -1,6 +1,6 @@
 import { RunDriver } from '@bx/agent';
 import { ApprovalService } from '@bx/approvals';
-import { Platform, repeat } from '@bx/platform';
+import { Platform, repeat, repeatForTenants } from '@bx/platform';
 import { ErasureService } from '@bx/retention';
 import { CellDispatcher } from '@bx/sessions';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
@@ -21,12 +21,20 @@ export class BackgroundWork implements OnApplicationBootstrap, OnModuleDestroy {
   ) {}
 
   onApplicationBootstrap(): void {
-    const { log } = this.platform;
+    const { platform, erasure, dispatcher, approvals, driver } = this;
+    const sweeps: Record<string, (tenant: string) => Promise<void>> = {
+      Retention: (tenant) => erasure.applyRetention(tenant),
+      'The sweep of erasures': (tenant) => erasure.sweep(tenant),
+      'The sweep of cells': (tenant) => dispatcher.sweep(tenant),
+      'The expiry of approvals': (tenant) => approvals.expireOverdue(tenant),
+      'The sweep of unsettled writes': (tenant) => approvals.askAboutUnsettled(tenant),
+      'The sweep of runs': (tenant) => driver.sweep(tenant),
+    };
     this.stops = [
-      repeat('The sweep of erasures', SWEEP_MS, log, () => this.erasure.sweep()),
-      repeat('The sweep of cells', SWEEP_MS, log, () => this.dispatcher.sweep()),
-      repeat('The sweep of approvals', SWEEP_MS, log, () => this.approvals.sweep()),
-      repeat('The sweep of runs', SWEEP_MS, log, () => this.driver.sweep()),
+      repeat('The check for workers', SWEEP_MS, platform.log, () => dispatcher.noteOutage()),
+      ...Object.entries(sweeps).map(([name, sweep]) =>
+        repeatForTenants(name, SWEEP_MS, platform, sweep),
+      ),
     ];
   }
 

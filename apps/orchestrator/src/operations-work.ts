@@ -21,7 +21,7 @@ export class OperationsWork implements OnModuleInit, OnModuleDestroy {
 
   async onModuleInit(): Promise<void> {
     const { log } = this.platform;
-    await this.backlog.count();
+    await this.backlog.countWhatCanBe();
     this.stops = [
       repeat('The count of open work', COUNT_MS, log, () => this.backlog.count()),
       repeat('Audit forwarding', FORWARD_MS, log, () => this.forwarder.sweep()),

@@ -1,4 +1,4 @@
-import { Platform, repeat } from '@bx/platform';
+import { Platform, repeatForTenants } from '@bx/platform';
 import { WebhookDelivery } from '@bx/webhooks';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 
@@ -16,7 +16,9 @@ export class WebhookWork implements OnModuleInit, OnModuleDestroy {
   async onModuleInit(): Promise<void> {
     const { delivery, platform } = this;
     await delivery.subscribe();
-    this.stop = repeat('The sweep of webhooks', SWEEP_MS, platform.log, () => delivery.sweep());
+    this.stop = repeatForTenants('The sweep of webhooks', SWEEP_MS, platform, (tenant) =>
+      delivery.sweep(tenant),
+    );
   }
 
   async onModuleDestroy(): Promise<void> {

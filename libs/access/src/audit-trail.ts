@@ -45,12 +45,10 @@ export class AuditTrail {
   }
 
   /** Keeps the search index close behind each chain, so that a search has little to catch up. */
-  async sweep(): Promise<void> {
-    const { config, db } = this.platform;
-    for (const tenant of config.tenants.keys()) {
-      const { records } = await chainPosition(db.tenant(tenant));
-      await updateIndex(db, tenant, records, INDEXING_MS_PER_TENANT);
-    }
+  async sweep(tenant: string): Promise<void> {
+    const { db } = this.platform;
+    const { records } = await chainPosition(db.tenant(tenant));
+    await updateIndex(db, tenant, records, INDEXING_MS_PER_TENANT);
   }
 
   private searchFor(caller: Caller): AuditSearch {

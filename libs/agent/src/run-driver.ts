@@ -51,8 +51,8 @@ export class RunDriver {
     this.driving.set(stop, done);
   }
 
-  sweep(): Promise<void> {
-    return this.finder.sweep();
+  sweep(tenant: string): Promise<void> {
+    return this.finder.sweep(tenant);
   }
 
   async close(): Promise<void> {

@@ -19,11 +19,9 @@ export class RunFinder {
     private readonly start: (tenant: string, runId: string) => void,
   ) {}
 
-  async sweep(): Promise<void> {
-    for (const tenant of this.platform.config.tenants.keys()) {
-      this.watchOf(tenant);
-      await this.look(tenant);
-    }
+  async sweep(tenant: string): Promise<void> {
+    this.watchOf(tenant);
+    await this.look(tenant);
   }
 
   /** Hundreds of subagents can start or end at once, and one look serves for them all. */

@@ -152,9 +152,10 @@ export class RunService {
       if (session) this.sessions.assertActive(session);
       if (!terms.script) await this.quotas.assertTokensLeft(sql);
       await this.quotas.admitWork(sql, session?.id);
-      if (!session) await this.sessions.insert(sql, caller, sessionId, agent);
       const run = { ...caller, id, sessionId, agent, goal, dryRun, terms, scriptOperations };
-      if (await runs.insert(sql, run)) return true;
+      const insertRun = (): Promise<boolean> => runs.insert(sql, run);
+      if (!session) return this.sessions.insert(sql, caller, { id: sessionId, agent }, insertRun);
+      if (await insertRun()) return session;
       throw new BxError(
         'session_busy',
         'This session has a run under way. Wait for it, or cancel it.',

@@ -8,7 +8,7 @@ import {
 } from '@bx/api';
 import { BxError } from '@bx/errors';
 import { Journal } from '@bx/journal';
-import type { Platform } from '@bx/platform';
+import { attemptEach, type Platform } from '@bx/platform';
 import { type Caller, canAudit, effectiveRoles } from '@bx/policy';
 import { approvals, calls, cells, idempotencyKeys, runs, type Sql } from '@bx/store';
 import { ApprovalPresenter, scopeOf } from './approval-presenter.js';
@@ -89,16 +89,25 @@ export class ApprovalService {
     return this.get(caller, id);
   }
 
-  /** Expires overdue requests, and asks about writes that a stopped cell left in the air. */
-  async sweep(): Promise<void> {
-    for (const tenant of this.platform.config.tenants.keys()) {
-      const sql = this.platform.db.tenant(tenant);
-      for (const { id } of await approvals.listOverdue(sql)) await this.expire(tenant, id);
-      for (const call of await calls.listUnsettled(sql)) {
+  async expireOverdue(tenant: string): Promise<void> {
+    await attemptEach(
+      await approvals.listOverdue(this.platform.db.tenant(tenant)),
+      ({ id }) => ({ approvalId: id }),
+      ({ id }) => this.expire(tenant, id),
+    );
+  }
+
+  /** Asks about the writes that a stopped cell left in the air. */
+  async askAboutUnsettled(tenant: string): Promise<void> {
+    const sql = this.platform.db.tenant(tenant);
+    await attemptEach(
+      await calls.listUnsettled(sql),
+      ({ id }) => ({ callId: id }),
+      async (call) => {
         const cell = await cells.find(sql, call.cellId);
         if (cell) await leaveToPeople(this.platform, { ...cell, tenant }, call);
-      }
-    }
+      },
+    );
   }
 
   private async expire(tenant: string, id: string): Promise<void> {

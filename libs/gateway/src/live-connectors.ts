@@ -1,7 +1,7 @@
 import type { Operation } from '@bx/catalog';
 import type { Config } from '@bx/config';
 import { type Connector, ConnectorSlot } from '@bx/connectors';
-import { loggable, type Platform, type PreparedChange, repeat } from '@bx/platform';
+import { attemptEach, loggable, type Platform, type PreparedChange, repeat } from '@bx/platform';
 import { catalogs, connectorStates } from '@bx/store';
 
 const POLL_MS = 1000;
@@ -128,14 +128,18 @@ export class LiveConnectors {
   private publish(): Promise<void> {
     const published = this.publishing.then(async () => {
       const { slots, entries } = this;
-      for (const [tenant, own] of slots) {
-        const sql = this.platform.db.tenant(tenant);
-        await connectorStates.publish(
-          sql,
-          own.map((slot) => slot.listing),
-        );
-        await catalogs.publish(sql, this.operationsOf(tenant));
-      }
+      await attemptEach(
+        slots,
+        ([tenant]) => ({ tenant }),
+        async ([tenant, own]) => {
+          const sql = this.platform.db.tenant(tenant);
+          await connectorStates.publish(
+            sql,
+            own.map((slot) => slot.listing),
+          );
+          await catalogs.publish(sql, this.operationsOf(tenant));
+        },
+      );
       this.isPublished = entries === this.entries;
     });
     this.publishing = published.catch(() => undefined);

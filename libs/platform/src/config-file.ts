@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { type Config, loadConfig, type ModelConfig, ROLES, type Role } from '@bx/config';
 import { isOutage } from '@bx/store';
+import { attemptEach } from './attempt-each.js';
 import { changesBetween } from './config-changes.js';
 import { loggable } from './logger.js';
 import type { Platform, Service } from './platform.js';
@@ -46,7 +47,11 @@ export class ConfigFile {
       await this.reload(platform);
     } catch (error) {
       if (isOutage(error)) throw error;
-      await this.refuse(platform, error);
+      await this.refuse(platform, error).catch((cause: unknown) => {
+        // Another try would record the refusal twice for the tenants that have it.
+        if (!isOutage((cause as Error).cause)) this.loadedVersion = version;
+        throw cause;
+      });
     }
     this.loadedVersion = version;
   }
@@ -75,8 +80,11 @@ export class ConfigFile {
   private async refuse({ config, audit, log }: Platform, error: unknown): Promise<void> {
     log.error(loggable(error), 'The changed config was refused, and the last good one stays');
     const entry = { kind: 'config.refused', detail: { by: this.roles } } as const;
-    for (const tenant of config.tenants.keys())
-      await audit.append({ tenant, subject: 'bx' }, entry);
+    await attemptEach(
+      config.tenants.keys(),
+      (tenant) => ({ tenant }),
+      (tenant) => audit.append({ tenant, subject: 'bx' }, entry),
+    );
   }
 
   private version(): string {

@@ -1,4 +1,4 @@
-import type { Platform } from '@bx/platform';
+import { attemptEach, type Platform } from '@bx/platform';
 import { workers } from '@bx/store';
 import { refusal } from './refusal.js';
 import * as usage from './usage.js';
@@ -21,7 +21,7 @@ export class Backlog {
     const isStale = performance.now() - this.countedAt > RECOUNT_MS;
     // In a flood, one request waits for the recount and the rest are refused meanwhile.
     const isFlood = this.wasFull && !!this.counting;
-    if (isStale && !isFlood && !this.hasRoomFor(tenant)) await this.count();
+    if (isStale && !isFlood && !this.hasRoomFor(tenant)) await this.countWhatCanBe();
     if (!this.hasRoomFor(tenant)) {
       throw refusal(this.platform, tenant, 'capacity', {
         message: 'bx has all the work that it can take (sandbox.maxBacklog). Try again shortly.',
@@ -34,6 +34,11 @@ export class Backlog {
   /** Reads every tenant's load, for `admit` and for the gauges. */
   count(): Promise<void> {
     return (this.counting ??= this.read().finally(() => (this.counting = undefined)));
+  }
+
+  /** For callers that one tenant's failure must not stop. The next `count` reports it. */
+  countWhatCanBe(): Promise<void> {
+    return this.count().catch(() => undefined);
   }
 
   /** When the platform is full, only those who hold an equal share or more are turned away. */
@@ -49,13 +54,20 @@ export class Backlog {
 
   private async read(): Promise<void> {
     const { config, db, metrics } = this.platform;
-    const loads = new Map<string, usage.Load>();
-    for (const tenant of config.tenants.keys()) {
-      const load = await usage.load(db.tenant(tenant));
-      if (load) loads.set(tenant, load);
-    }
     metrics.liveWorkers.set((await workers.listLive(db.shared)).length);
+    const loads = new Map<string, usage.Load>();
+    await attemptEach(
+      config.tenants.keys(),
+      (tenant) => ({ tenant }),
+      async (tenant) => {
+        const load = await usage.load(db.tenant(tenant));
+        if (load) loads.set(tenant, load);
+      },
+    ).finally(() => this.use(loads));
+  }
 
+  private use(loads: Map<string, usage.Load>): void {
+    const { config, metrics } = this.platform;
     const { openRuns, queuedCells, oldestQueued, approvals } = metrics;
     for (const gauge of [openRuns, queuedCells, oldestQueued, approvals]) gauge.reset();
     this.estimates.clear();

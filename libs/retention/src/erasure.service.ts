@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { notFound, requireAdmin } from '@bx/access';
 import type { Erasure } from '@bx/api';
 import { deleteErasedPayloads } from '@bx/audit';
-import type { Platform } from '@bx/platform';
+import { attemptEach, type Platform } from '@bx/platform';
 import type { Caller } from '@bx/policy';
 import { eraseScriptsOf } from '@bx/scripts';
 import type { CellDispatcher } from '@bx/sessions';
@@ -48,24 +48,21 @@ export class ErasureService {
     }
   }
 
-  /** Applies each tenant's retention, and finishes every erasure that had to wait. */
-  async sweep(): Promise<void> {
-    // One that fails must not hold up the rest.
-    const failures: unknown[] = [];
-    for (const [tenant, { retention }] of this.platform.config.tenants) {
-      const sql = this.platform.db.tenant(tenant);
-      if (retention) await this.expire(tenant, retention);
-      await erasures.reopenOvertaken(sql);
-      for (const id of await erasures.listUnfinished(sql)) {
-        await this.advance(tenant, id).catch((error: unknown) => failures.push(error));
-      }
-    }
-    if (failures.length > 0) throw failures[0];
+  /** Finishes every erasure that had to wait. */
+  async sweep(tenant: string): Promise<void> {
+    const sql = this.platform.db.tenant(tenant);
+    await erasures.reopenOvertaken(sql);
+    await attemptEach(
+      await erasures.listUnfinished(sql),
+      (sessionId) => ({ sessionId }),
+      (sessionId) => this.advance(tenant, sessionId),
+    );
   }
 
-  /** The search reads every old session, so after finding nothing it rests. */
-  private async expire(tenant: string, retentionMs: number): Promise<void> {
-    if (performance.now() < (this.nextExpiryAt.get(tenant) ?? 0)) return;
+  /** Orders the erasure of expired sessions. It reads every old one, so after finding none it rests. */
+  async applyRetention(tenant: string): Promise<void> {
+    const retentionMs = this.platform.config.tenants.get(tenant)?.retention;
+    if (!retentionMs || performance.now() < (this.nextExpiryAt.get(tenant) ?? 0)) return;
     if ((await erasures.orderExpired(this.platform.db.tenant(tenant), retentionMs)) > 0) return;
     const restMs = Math.min(retentionMs / 10, MAX_EXPIRY_INTERVAL_MS);
     this.nextExpiryAt.set(tenant, performance.now() + restMs);

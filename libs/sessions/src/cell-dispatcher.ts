@@ -1,6 +1,6 @@
 import { emptyResult } from '@bx/api';
 import { BxError } from '@bx/errors';
-import type { Platform } from '@bx/platform';
+import { attemptEach, type Platform } from '@bx/platform';
 import { CellQueue } from '@bx/queue';
 import { cells, isOutage, keys, workers } from '@bx/store';
 
@@ -17,8 +17,8 @@ const CANCELLED = { code: 'cancelled', message: 'The cell was cancelled.' };
 /** Gets open cells to workers. Postgres says what is unfinished; Redis only wakes a worker. */
 export class CellDispatcher {
   private readonly queue: CellQueue;
-  /** For how many sweeps in a row each overdue session has had no worker. */
-  private unowned = new Map<string, number>();
+  /** By tenant: for how many sweeps in a row each overdue session has had no worker. */
+  private readonly unowned = new Map<string, Map<string, number>>();
   private workersSeenAt = -Infinity;
   private workerCheck: Promise<unknown[]> | undefined;
   private outage: { since: number; error: BxError } | undefined;
@@ -57,31 +57,35 @@ export class CellDispatcher {
   /** Looks at one session now, as the sweep soon would, after a decision or a cancel. */
   async attendTo(tenant: string, sessionId: string): Promise<void> {
     this.platform.wakeups.wake(sessionId);
-    const open = await this.cancelUnheld(tenant, sessionId);
-    if (open[0]) await this.send(tenant, sessionId, open[0].ownerId);
+    const open = await cells.listOpen(this.platform.db.tenant(tenant), sessionId);
+    for (const cell of open.filter(isUnwanted)) await this.endCancelled(tenant, cell);
+    const next = open.find((cell) => !isUnwanted(cell));
+    if (next) await this.send(tenant, sessionId, next.ownerId);
   }
 
   /** Sees to it that every open cell reaches a worker, or stops if it has lost its key. */
-  async sweep(): Promise<void> {
-    await this.noteOutage();
-    const unowned = new Map<string, number>();
-    for (const tenant of this.platform.config.tenants.keys()) {
-      await keys.cancelWorkOfLapsed(this.platform.db.tenant(tenant));
-      const overdue = (await this.cancelUnheld(tenant)).filter(
-        ({ ageMs }) => ageMs > RESEND_AFTER_MS,
-      );
-      const owners = new Map(overdue.map(({ sessionId, ownerId }) => [sessionId, ownerId]));
-      for (const [sessionId, ownerId] of this.outage ? [] : owners) {
-        const sweeps = ownerId ? 0 : (this.unowned.get(sessionId) ?? 0) + 1;
-        if (sweeps > 0) unowned.set(sessionId, sweeps);
-        if (sweeps > 2 && sweeps % SWEEPS_BETWEEN_RESENDS !== 0) continue;
-        await this.queue.send({ tenant, sessionId }, ownerId, `resend-${sessionId}`);
-      }
-    }
-    this.unowned = unowned;
+  async sweep(tenant: string): Promise<void> {
+    const sql = this.platform.db.tenant(tenant);
+    await keys.cancelWorkOfLapsed(sql);
+    const open = await cells.listOpen(sql);
+    const toResend = this.dueForResend(
+      tenant,
+      open.filter((cell) => !isUnwanted(cell)),
+    );
+    await attemptEach(
+      [...open.filter(isUnwanted), ...toResend],
+      ({ id }) => ({ cellId: id }),
+      (cell) => {
+        const { sessionId, ownerId } = cell;
+        return isUnwanted(cell)
+          ? this.endCancelled(tenant, cell)
+          : this.queue.send({ tenant, sessionId }, ownerId, `resend-${sessionId}`);
+      },
+    );
   }
 
-  private async noteOutage(): Promise<void> {
+  /** Notes whether Redis or every worker is down. */
+  async noteOutage(): Promise<void> {
     try {
       await this.platform.redis.ping();
       await this.assertReady();
@@ -92,25 +96,38 @@ export class CellDispatcher {
     }
   }
 
-  /** Ends the cancelled cells that no worker has in hand, and returns the other open cells. */
-  private async cancelUnheld(tenant: string, sessionId?: string): Promise<cells.OpenCell[]> {
-    const { db, wakeups, audit } = this.platform;
-    const sql = db.tenant(tenant);
-    const open = await cells.listOpen(sql, sessionId);
-    const unheld = open.filter(({ mustStop, inHand }) => mustStop && !inHand);
+  /** One cell for each session whose job should be sent again now. */
+  private dueForResend(tenant: string, open: cells.OpenCell[]): cells.OpenCell[] {
+    const overdue = this.outage ? [] : open.filter(({ ageMs }) => ageMs > RESEND_AFTER_MS);
+    const [before, unowned] = [this.unowned.get(tenant), new Map<string, number>()];
+    this.unowned.set(tenant, unowned);
+    const bySession = new Map(overdue.map((cell) => [cell.sessionId, cell]));
+    return [...bySession.values()].filter(({ sessionId, ownerId }) => {
+      const sweeps = ownerId ? 0 : (before?.get(sessionId) ?? 0) + 1;
+      if (sweeps > 0) unowned.set(sessionId, sweeps);
+      return sweeps <= 2 || sweeps % SWEEPS_BETWEEN_RESENDS === 0;
+    });
+  }
 
-    for (const one of unheld) {
+  private async endCancelled(tenant: string, open: cells.OpenCell): Promise<void> {
+    const { db, wakeups, audit } = this.platform;
+    await db.transaction(tenant, async (sql) => {
       const cell =
-        (await cells.end(sql, one, 'cancelled', emptyResult(CANCELLED))) &&
-        (await cells.find(sql, one.id));
-      if (!cell) continue;
-      wakeups.wake(cell.id);
+        (await cells.end(sql, open, 'cancelled', emptyResult(CANCELLED))) &&
+        (await cells.find(sql, open.id));
+      if (!cell) return;
       const payload = { code: cell.code, error: CANCELLED };
-      await audit.append(
+      await audit.appendWithin(
+        sql,
         { ...cell, tenant, cellId: cell.id },
         { kind: 'cell.finished', outcome: 'cancelled', payload },
       );
-    }
-    return open.filter((cell) => !unheld.includes(cell));
+    });
+    wakeups.wake(open.id);
   }
+}
+
+/** Cancelled, and in no worker's hand, so it is for an orchestrator to end. */
+function isUnwanted({ mustStop, inHand }: cells.OpenCell): boolean {
+  return mustStop && !inHand;
 }

@@ -41,14 +41,6 @@ export class FileService {
       return present(file);
     keptBeside(file, before);
 
-    await audit.append(
-      { ...caller, agent: session.agent, sessionId },
-      {
-        kind: 'file.uploaded',
-        detail: { id: file.id, size: file.size },
-        payload: { name, sha256 },
-      },
-    );
     const sealed = this.sealed.sealUpload(tenant, file, bytes);
     await db.transaction(tenant, async (sql) => {
       const uploads = await files.lockSession(sql, sessionId);
@@ -56,6 +48,15 @@ export class FileService {
       if (uploads >= MAX_UPLOADS) throw overLimit(`${MAX_UPLOADS} uploads`);
       const kept = keptBeside(file, await files.ofSession(sql, sessionId));
       await files.add(sql, sessionId, file, sealed, kept);
+      await audit.appendWithin(
+        sql,
+        { ...caller, agent: session.agent, sessionId },
+        {
+          kind: 'file.uploaded',
+          detail: { id: file.id, size: file.size },
+          payload: { name, sha256 },
+        },
+      );
     });
     return present(file);
   }

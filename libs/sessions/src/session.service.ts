@@ -27,17 +27,11 @@ export class SessionService {
   }
 
   async create(caller: Caller, agent: string, request?: IdempotentRequest): Promise<Session> {
-    const create = async (sql: Sql, id: string): Promise<sessions.SessionRow> => {
+    const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
       await this.quotas.admitSession(sql);
-      return this.insert(sql, caller, id, agent);
-    };
-    const { id, created } = await createOnce(this.platform.db, caller, request, create, {
-      isOneStatement: !this.quotas.limitsWork(caller.tenant),
+      return this.insert(sql, caller, { id, agent });
     });
-    if (!created) return this.get(caller, id);
-    const scope = { ...caller, agent, sessionId: id };
-    await this.platform.audit.append(scope, { kind: 'session.created' });
-    return present(created);
+    return created ? present(created) : this.get(caller, id);
   }
 
   /** A new session with the variables and files that another had after one of its cells. */
@@ -48,26 +42,44 @@ export class SessionService {
     request?: IdempotentRequest,
   ): Promise<Session> {
     const source = await this.enter(caller, sourceId);
-    const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
+    const { id } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
       this.assertActive(source);
       await this.quotas.admitSession(sql);
-      if (await sessions.fork(sql, id, sourceId, cellId)) return true;
-      throw notFound('ended cell in this session');
+      if (!(await sessions.fork(sql, id, sourceId, cellId))) {
+        throw notFound('ended cell in this session');
+      }
+      await this.platform.audit.appendWithin(
+        sql,
+        { ...caller, agent: source.agent, sessionId: id },
+        { kind: 'session.forked', detail: { sourceId, cellId } },
+      );
     });
-    if (created) {
-      const scope = { ...caller, agent: source.agent, sessionId: id };
-      await this.platform.audit.append(scope, {
-        kind: 'session.forked',
-        detail: { sourceId, cellId },
-      });
-    }
     return this.get(caller, id);
   }
 
-  insert(sql: Sql, caller: Caller, id: string, agent: string): Promise<sessions.SessionRow> {
+  /**
+   * Stores a session and its audit record in the caller's transaction. `fill` stores what the session
+   * starts with. It goes before the record, which holds up the tenant's chain until the commit.
+   */
+  async insert(
+    sql: Sql,
+    caller: Caller,
+    { id, agent }: Pick<sessions.SessionRow, 'id' | 'agent'>,
+    fill?: () => Promise<unknown>,
+  ): Promise<sessions.SessionRow> {
+    const { audit, keyring } = this.platform;
+    const { subject } = caller;
     const { readRights } = this.agents.rightsOf(caller, agent);
-    const keyringId = this.platform.keyring.id;
-    return sessions.insert(sql, { id, subject: caller.subject, agent, readRights, keyringId });
+    const row = await sessions.insert(sql, {
+      id,
+      subject,
+      agent,
+      readRights,
+      keyringId: keyring.id,
+    });
+    await fill?.();
+    await audit.appendWithin(sql, { ...caller, agent, sessionId: id }, { kind: 'session.created' });
+    return row;
   }
 
   async get(caller: Caller, id: string): Promise<Session> {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { readRecords } from '@bx/audit';
-import { loggable, type Platform } from '@bx/platform';
+import { attemptEach, loggable, type Platform } from '@bx/platform';
 import * as cursors from './cursors.js';
 import { postBatch, type Sink } from './post-batch.js';
 
@@ -19,17 +19,23 @@ export class SiemForwarder {
   /** Sets each sink that is behind going, without waiting for it: a slow one delays no other. */
   async sweep(): Promise<void> {
     const { config, db, metrics } = this.platform;
-    const lags = [];
-    for (const [tenant, { siem }] of config.tenants) {
-      for (const sink of siem.keys()) {
-        lags.push({ tenant, sink, lag: await cursors.lag(db.tenant(tenant), sink) });
-      }
-    }
-
-    metrics.siemLag.reset();
-    for (const { tenant, sink, lag } of lags) {
-      metrics.siemLag.set({ tenant, sink }, lag);
-      if (lag > 0) this.start(tenant, sink);
+    const sinks = [...config.tenants].flatMap(([tenant, { siem }]) =>
+      [...siem.keys()].map((sink) => ({ tenant, sink })),
+    );
+    const lags = new Map<(typeof sinks)[number], number>();
+    try {
+      await attemptEach(
+        sinks,
+        (labels) => labels,
+        async (labels) => {
+          const lag = await cursors.lag(db.tenant(labels.tenant), labels.sink);
+          lags.set(labels, lag);
+          if (lag > 0) this.start(labels.tenant, labels.sink);
+        },
+      );
+    } finally {
+      metrics.siemLag.reset();
+      for (const [labels, lag] of lags) metrics.siemLag.set(labels, lag);
     }
   }
 

@@ -1,10 +1,10 @@
-import type { Platform } from '@bx/platform';
+import { attemptEach, type Platform } from '@bx/platform';
 import * as outbox from './outbox.js';
 import { Receiver } from './receiver.js';
 
 /** Empties the outbox. Every orchestrator does, and a claim in Postgres keeps them apart. */
 export class WebhookDelivery {
-  private readonly receivers: Receiver[] = [];
+  private readonly receivers = new Map<string, Receiver[]>();
 
   constructor(private readonly platform: Pick<Platform, 'config' | 'db' | 'log'>) {}
 
@@ -14,7 +14,7 @@ export class WebhookDelivery {
     for (const [tenant, { webhooks }] of config.tenants) {
       const sql = db.tenant(tenant);
       const receivers = webhooks.map((webhook) => new Receiver(webhook, sql, log));
-      this.receivers.push(...receivers);
+      this.receivers.set(tenant, receivers);
       await outbox.setReceivers(
         sql,
         receivers.map((receiver) => ({ id: receiver.id, events: receiver.config.events })),
@@ -22,11 +22,15 @@ export class WebhookDelivery {
     }
   }
 
-  async sweep(): Promise<void> {
-    for (const receiver of this.receivers) await receiver.sendDue();
+  sweep(tenant: string): Promise<void> {
+    return attemptEach(
+      this.receivers.get(tenant) ?? [],
+      ({ config }) => ({ to: new URL(config.url).origin }),
+      (receiver) => receiver.sendDue(),
+    );
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.receivers.map((receiver) => receiver.close()));
+    await Promise.all([...this.receivers.values()].flat().map((receiver) => receiver.close()));
   }
 }

@@ -68,6 +68,11 @@ async function insertChild(
     ...{ ...assignment, id, sessionId, subject, keyId, roles, dryRun },
     branch: { treeId, parentCellId: identity.cellId, maxConcurrent: rules.maxConcurrent },
   });
+  await call.platform.audit.appendWithin(
+    sql,
+    { tenant: identity.tenant, subject, agent: assignment.agent, sessionId },
+    { kind: 'session.created', detail: { parentSessionId: identity.sessionId } },
+  );
   return id;
 }
 
