@@ -18,6 +18,7 @@ import { BatchedAudit1798156800016 } from './1798156800016-batched-audit.js';
 import { ScriptBounds1798156800017 } from './1798156800017-script-bounds.js';
 import { LearnedFields1798156800018 } from './1798156800018-learned-fields.js';
 import { WritePath1798156800019 } from './1798156800019-write-path.js';
+import { ScriptSources1798156800020 } from './1798156800020-script-sources.js';
 import { PlannedWrites1798156800022 } from './1798156800022-planned-writes.js';
 
 /** In order. A released migration never changes: add another. */
@@ -42,5 +43,6 @@ export const MIGRATIONS = [
   ScriptBounds1798156800017,
   LearnedFields1798156800018,
   WritePath1798156800019,
+  ScriptSources1798156800020,
   PlannedWrites1798156800022,
 ];

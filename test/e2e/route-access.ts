@@ -27,11 +27,11 @@ export interface Access {
 }
 
 const PUBLIC: Access = { allows: 'public' };
-const TENANT = CALLERS.filter((who) => who !== 'stranger');
 const READERS = ['owner', 'approver', 'auditor', 'admin'] as const;
 const STOPPERS = ['owner', 'admin'] as const;
 const DECIDERS = ['approver', 'admin'] as const;
 const AUDITORS = ['auditor', 'admin'] as const;
+const USERS = ['owner', 'colleague', ...AUDITORS] as const;
 
 /** These name nothing, so the stranger is served too, from their own tenant. */
 const ANY_KEY: Access = { allows: CALLERS };
@@ -62,7 +62,7 @@ export const ROUTE_ACCESS: Record<string, Access> = {
   'GET /v1/agents': ANY_KEY,
   'GET /v1/catalog': ANY_KEY,
   'GET /v1/catalog/stubs': ANY_KEY,
-  'GET /v1/catalog/:name': { allows: ['owner', 'colleague', ...AUDITORS] },
+  'GET /v1/catalog/:name': { allows: USERS },
   'GET /v1/roles': ANY_AUDITOR,
   'GET /v1/connectors': ANY_AUDITOR,
 
@@ -101,9 +101,9 @@ export const ROUTE_ACCESS: Record<string, Access> = {
 
   'GET /v1/scripts': ANY_KEY,
   'POST /v1/scripts': { allows: STOPPERS, body: { name: '$scripts', runId: '$runs' } },
-  'GET /v1/scripts/:name': { allows: TENANT },
-  'GET /v1/scripts/:name/versions': { allows: TENANT },
-  'POST /v1/scripts/:name/runs': { allows: TENANT, body: { version: 1 } },
+  'GET /v1/scripts/:name': { allows: USERS },
+  'GET /v1/scripts/:name/versions': { allows: USERS },
+  'POST /v1/scripts/:name/runs': { allows: USERS, body: { version: 1 } },
 
   'GET /v1/audit': ANY_AUDITOR,
   'GET /v1/audit/:seq': ANY_AUDITOR,

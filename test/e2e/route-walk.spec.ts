@@ -66,7 +66,7 @@ beforeAll(async () => {
   await stack.http('owner', 'POST /v1/scripts', {
     name: 'shared',
     agent: 'buyer',
-    cells: [{ code: '1' }],
+    cells: [{ code: 'bx.stock.get_part(id=1)' }],
   });
 
   things = {
@@ -164,9 +164,9 @@ describe('serves', () => {
           outcome: entry.status ?? 'success',
         });
 
-        // Whoever saves a run as a script shares its goal and code with their tenant.
+        // Whoever saves a run as a script shares its goal and code with those who may use it.
         const isOutsider =
-          who === 'stranger' || (/colleague|guest/.test(who) && !entry.route.includes('/scripts'));
+          /stranger|guest/.test(who) || (who === 'colleague' && !entry.route.includes('/scripts'));
         if (isOutsider)
           expect([who, secrets.filter((secret) => text.includes(secret))]).toEqual([who, []]);
       }

@@ -88,13 +88,15 @@ describe('a saved run', () => {
   });
 
   it("runs with its caller's rights, not its author's, and only in its tenant", async () => {
-    expect(await stack.as('cy').runScript('part-margin')).toMatchObject({
+    expect(await stack.as('bo').runScript('part-margin')).toMatchObject({
       error: { code: 'script_failed' },
       cells: [{ error: { code: 'denied' } }],
     });
-    await expect(stack.as('zed').runScript('part-margin')).rejects.toMatchObject({
-      code: 'not_found',
-    });
+    for (const stranger of ['cy', 'zed']) {
+      await expect(stack.as(stranger).runScript('part-margin')).rejects.toMatchObject({
+        code: 'not_found',
+      });
+    }
   });
 
   it('is found with bx.search by those who could run it, and called from code', async () => {

@@ -1,8 +1,10 @@
 import type { AuditExportQuery, AuditFilter, AuditQuery, AuditRecord, List } from '@bx/api';
 import { AuditSearch, chainPosition, EXPORT_FORMATS, findRecord, updateIndex } from '@bx/audit';
+import { auditRecordsFor, Clearance } from '@bx/clearance';
 import type { Platform } from '@bx/platform';
 import type { Caller } from '@bx/policy';
 import { notFound, requireAuditor } from './access-checks.js';
+import { withoutHiddenMatches } from './hidden-matches.js';
 
 const INDEXING_MS_PER_TENANT = 1000;
 
@@ -11,7 +13,9 @@ export class AuditTrail {
   constructor(private readonly platform: Platform) {}
 
   async list(caller: Caller, query: AuditQuery): Promise<List<AuditRecord>> {
-    const page = await this.searchFor(caller).page(query);
+    const page = await this.searchFor(caller).page(query, (found) =>
+      this.shownOf(caller, query, found),
+    );
     const { limit, cursor, order, ...filter } = query;
     await this.recordReading(caller, page.items, filter);
     return page;
@@ -22,7 +26,8 @@ export class AuditTrail {
     const record = await findRecord(this.platform.db.tenant(caller.tenant), seq);
     if (!record) throw notFound('audit record');
     await this.recordReading(caller, [record]);
-    return record;
+    const [shown] = await auditRecordsFor(this.platform, caller, [record]);
+    return shown as AuditRecord;
   }
 
   async export(
@@ -35,10 +40,12 @@ export class AuditTrail {
     await this.platform.audit.append(caller, { kind: 'audit.exported', detail });
 
     const layout = EXPORT_FORMATS[format];
+    const shownOf = (batch: AuditRecord[]): Promise<AuditRecord[]> =>
+      this.shownOf(caller, filter, batch);
     async function* text(): AsyncGenerator<string> {
       yield layout.heading;
       for await (const batch of search.batches(filter, stretch, layout.maxPayloadBytes)) {
-        yield layout.write(batch);
+        yield layout.write(await shownOf(batch));
       }
     }
     return { mediaType: layout.mediaType, text: text() };
@@ -49,6 +56,15 @@ export class AuditTrail {
     const { db } = this.platform;
     const { records } = await chainPosition(db.tenant(tenant));
     await updateIndex(db, tenant, records, INDEXING_MS_PER_TENANT);
+  }
+
+  private async shownOf(
+    caller: Caller,
+    filter: AuditFilter,
+    found: AuditRecord[],
+  ): Promise<AuditRecord[]> {
+    const records = await auditRecordsFor(this.platform, caller, found);
+    return withoutHiddenMatches(new Clearance(this.platform, caller), filter, records);
   }
 
   private searchFor(caller: Caller): AuditSearch {

@@ -58,7 +58,7 @@ export class RunWork {
       if (!script) return await this.pursue(context);
       const library = new ScriptLibrary(this.platform);
       return await runScript(context, () =>
-        library.get(caller.tenant, script.name, script.version),
+        library.load({ ...caller, sessionId: run.sessionId }, script),
       );
     } finally {
       clearTimeout(deadline);

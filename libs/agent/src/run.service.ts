@@ -18,7 +18,9 @@ import {
   type RunEvent,
   type RunSummary,
   toList,
+  WITHHELD,
 } from '@bx/api';
+import { Clearance, runEventUnder, runUnder } from '@bx/clearance';
 import { BxError } from '@bx/errors';
 import type { Platform } from '@bx/platform';
 import { type Caller, isAdmin } from '@bx/policy';
@@ -69,7 +71,11 @@ export class RunService {
 
   async list(caller: Caller, page: RunQuery): Promise<List<RunSummary>> {
     const rows = await runs.list(this.sql(caller), visibleSubject(caller), page);
-    return toList(rows, page.limit, runs.present);
+    const { items, nextCursor } = toList(rows, page.limit, runs.present);
+    const clearance = new Clearance(this.platform, caller);
+    const shown: RunSummary[] = [];
+    for (const run of items) shown.push(runUnder(await clearance.verdictOn(run), run));
+    return { items: shown, nextCursor };
   }
 
   /** Resolves when the run has ended or waits for a person, or as it stands when the signal aborts. */
@@ -113,12 +119,16 @@ export class RunService {
     try {
       for (let seq = lastSeen; !signal.aborted;) {
         // Read first: a run ends in the same transaction as its last event.
-        const { status } = await this.find(caller, id);
+        const run = await this.find(caller, id);
         const events = await runLog.eventsAfter(this.sql(caller), id, seq);
-        yield* events;
+        const verdict = await new Clearance(this.platform, caller).verdictOn(run);
+        for (const event of events) {
+          const body = runEventUnder(verdict, event.body);
+          if (body) yield { seq: event.seq, body };
+        }
         seq = events.at(-1)?.seq ?? seq;
         if (events.length > 0) continue;
-        if (hasEnded(status)) return;
+        if (hasEnded(run.status)) return;
         await watch.changed();
       }
     } finally {
@@ -174,7 +184,14 @@ export class RunService {
     const artifacts = cells.flatMap(({ id: cellId, artifacts }) =>
       artifacts.map((artifact) => ({ ...artifact, cellId })),
     );
-    return { ...runs.present(run), cells, artifacts, children };
+    const summary = runUnder(
+      await new Clearance(this.platform, caller).verdictOn(run),
+      runs.present(run),
+    );
+    const shown = summary.withheld
+      ? children.map((child) => ({ ...child, goal: WITHHELD }))
+      : children;
+    return { ...summary, cells, artifacts, children: shown };
   }
 
   private sql({ tenant }: Caller): Sql {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { listQuerySchema } from './list.schema.js';
+import { withheldSchema } from './withheld.schema.js';
 
 const comment = z.string().max(2000, 'is over the limit of 2000 characters').optional();
 
@@ -86,6 +87,7 @@ export const approvalSchema = z.object({
   decisions: z.array(recordedDecisionSchema),
   createdAt: z.iso.datetime(),
   expiresAt: z.iso.datetime().optional(),
+  withheld: withheldSchema.optional(),
 });
 export type Approval = z.infer<typeof approvalSchema>;
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { listQuerySchema } from './list.schema.js';
+import { withheldSchema } from './withheld.schema.js';
 
 const filterText = z
   .string()
@@ -64,6 +65,7 @@ export const auditRecordSchema = z.object({
   payload: z.unknown().optional().describe('In a list, present only up to 32 KB'),
   payloadBytes: z.int(),
   erased: z.literal(true).optional().describe('A later record says that the payload was erased'),
+  withheld: withheldSchema.optional(),
   hash: z.string(),
 });
 export type AuditRecord = z.infer<typeof auditRecordSchema>;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { changeSchema } from './approval.schema.js';
 import { cellFactSchema } from './cell-fact.schema.js';
+import { withheldSchema } from './withheld.schema.js';
 
 export const MAX_CODE_CHARS = 100_000;
 
@@ -75,6 +76,7 @@ export const cellSchema = z.object({
   approvalId: z.uuid().optional().describe('The request that it waits for'),
   changes: z.array(changeSchema).describe('Its writes, and what became of each'),
   durationMs: z.number(),
+  withheld: withheldSchema.optional(),
 });
 export type Cell = z.infer<typeof cellSchema>;
 

@@ -15,3 +15,4 @@ export * from './run.schema.js';
 export * from './script.schema.js';
 export * from './session.schema.js';
 export * from './sign-in.schema.js';
+export * from './withheld.schema.js';

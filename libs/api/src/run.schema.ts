@@ -10,6 +10,7 @@ import {
 } from './cell.schema.js';
 import { listQuerySchema } from './list.schema.js';
 import { agentNameSchema } from './session.schema.js';
+import { type Withheld, withheldSchema } from './withheld.schema.js';
 
 const MAX_GOAL_CHARS = 50_000;
 
@@ -105,6 +106,7 @@ export const runSummarySchema = z.object({
   script: z.object({ name: z.string(), version: z.int() }).optional(),
   createdAt: z.iso.datetime(),
   endedAt: z.iso.datetime().optional(),
+  withheld: withheldSchema.optional(),
 });
 export type RunSummary = z.infer<typeof runSummarySchema>;
 
@@ -121,7 +123,7 @@ export const runSchema = runSummarySchema.extend({
 export type Run = z.infer<typeof runSchema>;
 
 export type RunEvent =
-  | { type: 'run.started'; goal: string }
+  | { type: 'run.started'; goal: string; withheld?: Withheld }
   /** The model's words as they arrive. `text.reset` withdraws those of its step. */
   | { type: 'text'; step: number; text: string }
   | { type: 'text.reset'; step: number }

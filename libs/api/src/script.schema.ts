@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { dryRunSchema, MAX_CODE_CHARS } from './cell.schema.js';
 import { agentNameSchema } from './session.schema.js';
+import { withheldSchema } from './withheld.schema.js';
 
 const MAX_CELLS = 100;
 const MAX_PARAMETERS = 50;
@@ -66,6 +67,7 @@ export const scriptSummarySchema = z.object({
   parameters: z.array(parameterSchema),
   operations: z.array(z.string()).describe('All that it may call'),
   createdAt: z.iso.datetime(),
+  withheld: withheldSchema.optional(),
 });
 export type ScriptSummary = z.infer<typeof scriptSummarySchema>;
 

@@ -1,5 +1,6 @@
 import type { Approval, ApprovalViewer, ReviewedChange } from '@bx/api';
 import type { AuditScope } from '@bx/audit';
+import { approvalUnder, Clearance, starHiddenQuotes } from '@bx/clearance';
 import type { Journal } from '@bx/journal';
 import type { Platform } from '@bx/platform';
 import type { Caller } from '@bx/policy';
@@ -21,10 +22,29 @@ export class ApprovalPresenter {
     private readonly journal: Journal,
   ) {}
 
+  /** Whatever `describe` adds is withheld from a viewer without clearance, unless `approvalUnder` keeps it. */
   async present(caller: Caller, row: Row, isBrief = false): Promise<Approval> {
+    const clearance = new Clearance(this.platform, caller);
+    const approval = await this.describe(caller, row, clearance, isBrief);
+    return approvalUnder(await clearance.verdictOn(row), approval, caller.subject);
+  }
+
+  async viewerOf(caller: Caller, row: Row): Promise<ApprovalViewer> {
+    const { writes } = await callsOf(this.platform.db.tenant(caller.tenant), row);
+    const masked = await this.reviewOf(caller, row).changesOf(writes);
+    const clearance = new Clearance(this.platform, caller);
+    return viewerOf(caller, row, await starHiddenQuotes(clearance, row, masked));
+  }
+
+  private async describe(
+    caller: Caller,
+    row: Row,
+    clearance: Clearance,
+    isBrief: boolean,
+  ): Promise<Approval> {
     const { call, writes } = await callsOf(this.platform.db.tenant(caller.tenant), row);
     const review = this.reviewOf(caller, row);
-    const changes = isBrief && !review.hasMaskedFields ? [] : await review.changesOf(writes);
+    const masked = isBrief && !review.hasMaskedFields ? [] : await review.changesOf(writes);
     if (review.hasRevealed && !isBrief) await this.auditSight(caller, row);
 
     const { reason, moreMayFollow } = this.journal.requestOf(caller.tenant, call);
@@ -43,20 +63,16 @@ export class ApprovalPresenter {
       expiresAt: expiresAt?.toISOString(),
     };
     if (isBrief) return { ...summary, changes: [] };
+    const changes = await starHiddenQuotes(clearance, row, masked);
     const isSingle = call.kind === 'write' && changes.length === 1;
     const args = isSingle ? changes[0]?.arguments : undefined;
     return { ...summary, arguments: args, changes, viewer: viewerOf(caller, row, changes) };
   }
 
-  async viewerOf(caller: Caller, row: Row): Promise<ApprovalViewer> {
-    const { writes } = await callsOf(this.platform.db.tenant(caller.tenant), row);
-    return viewerOf(caller, row, await this.reviewOf(caller, row).changesOf(writes));
-  }
-
   private reviewOf(caller: Caller, row: Row): Review {
     const obstacle = obstacleFor(row, caller);
-    const other = obstacle === 'role' ? 'onlooker' : 'asked';
-    const standing = obstacle === 'own_request' ? 'requester' : other;
+    const other = obstacle === 'role' || obstacle === 'own_request' ? 'onlooker' : 'asked';
+    const standing = caller.subject === row.subject ? 'requester' : other;
     return new Review(this.platform, this.journal, caller, standing);
   }
 

@@ -29,6 +29,7 @@ const CSV_COLUMNS = [
   'payloadBytes',
   'erased',
   'hash',
+  'withheld',
 ] satisfies (keyof AuditRecord)[];
 
 export interface ExportFormat {

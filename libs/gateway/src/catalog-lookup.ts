@@ -85,7 +85,10 @@ async function find(call: Call, name: string): Promise<Operation> {
 }
 
 function scriptsOver({ platform, identity }: Call, usable: Operation[]): Promise<Operation[]> {
-  return new ScriptLibrary(platform).operationsOver(identity.tenant, usable);
+  return new ScriptLibrary(platform).operationsOver(
+    { ...identity, roles: identity.roles ?? [] },
+    usable,
+  );
 }
 
 function languageOf(args: Json): Language {

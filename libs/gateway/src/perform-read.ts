@@ -64,6 +64,7 @@ async function releaseList(
   const { maxRows } = call.limits;
   const sample: Json[] = [];
   let held: Json[] = [];
+  let path: string[] = [];
   let [fetched, kept, isWhole] = [0, 0, false];
 
   const stream = new ChunkStream({
@@ -73,6 +74,7 @@ async function releaseList(
   try {
     for await (const page of pages) {
       const rows = disclosure.rowsOf(page, first - kept);
+      if (rows.length > 0) path = page.path;
       kept += rows.length;
       fetched += page.rows.length;
       isWhole = !!page.provesWhole;
@@ -99,7 +101,7 @@ async function releaseList(
   const result = chunks > 0 ? { streamed: chunks * CHUNK_ROWS, rows: held } : held;
   const extent = extentOf(read, kept, kept >= first, isWhole);
   const facts = [...extent, ...(await studyReply(call, operation, sample))];
-  return journalFinished(call, { result, chunks, facts }, (entry) =>
+  return journalFinished(call, { result, chunks, facts, path }, (entry) =>
     record.succeededWith(entry, held, disclosure.maskedFields),
   );
 }

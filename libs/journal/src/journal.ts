@@ -6,9 +6,12 @@ import { packRows, unpackRows } from './packed-rows.js';
 import { namePlaceholders, type Placeholder } from './placeholders.js';
 import { Vault } from './vault.js';
 
-/** What the code was given, after masking. A long list's earlier rows are in its chunks. */
+/**
+ * What the code was given, after masking. A long list's earlier rows are in its chunks, and `path`
+ * is where a list's rows were in the reply.
+ */
 export type CallOutcome =
-  | { result: Json; chunks?: number; facts?: CellFact[] }
+  | { result: Json; chunks?: number; facts?: CellFact[]; path?: string[] }
   | { error: { code: string; message: string; details?: Record<string, unknown> } };
 
 /** A record as a keyed hash of each field, which shows what has changed since and holds no value. */

@@ -63,7 +63,7 @@ export class Workspace {
   async operations(agent: string): Promise<Operation[]> {
     const { agents, platform } = this.services;
     const usable = await agents.usableOperations(this.caller, agent);
-    const scripts = await new ScriptLibrary(platform).operationsOver(this.caller.tenant, usable);
+    const scripts = await new ScriptLibrary(platform).operationsOver(this.caller, usable);
     return [...usable, ...scripts];
   }
 

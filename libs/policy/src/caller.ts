@@ -9,11 +9,11 @@ export interface Caller {
   attributes: Attributes;
 }
 
-export function isAdmin({ roles }: Caller): boolean {
+export function isAdmin({ roles }: Pick<Caller, 'roles'>): boolean {
   return roles.includes('admin');
 }
 
-export function canAudit(caller: Caller): boolean {
+export function canAudit(caller: Pick<Caller, 'roles'>): boolean {
   return isAdmin(caller) || caller.roles.includes('auditor');
 }
 

@@ -1,5 +1,6 @@
 export { CompiledRule } from './approval-rules.js';
 export { type Caller, canAudit, effectiveRoles, isAdmin } from './caller.js';
+export { masksCover, rowsCover } from './coverage.js';
 export { type AccessExplanation, explainAccess } from './explain-access.js';
 export { compileExpression } from './expression.js';
 export { plainName } from './field-names.js';

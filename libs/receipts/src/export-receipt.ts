@@ -1,6 +1,7 @@
 import { notFound, requireAuditor } from '@bx/access';
 import { hasEnded, type Receipt } from '@bx/api';
 import { chainPosition, signDocument } from '@bx/audit';
+import { Clearance } from '@bx/clearance';
 import { type Limits, VERSION } from '@bx/config';
 import { BxError } from '@bx/errors';
 import type { Platform } from '@bx/platform';
@@ -28,6 +29,8 @@ export async function exportReceipt(
     .of(runId)
     // Checked last, since an erasure may begin during the reading, and may be why it failed.
     .finally(() => assertRetained(sql, run.sessionId));
+  // A receipt with parts missing could not be replayed.
+  await new Clearance(platform, caller).require(run, 'This receipt', 'records');
 
   const { agent, sessionId } = run;
   await platform.audit.append({ ...caller, agent, sessionId, runId }, { kind: 'run.exported' });

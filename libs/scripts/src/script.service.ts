@@ -1,5 +1,6 @@
 import { createOnce, type IdempotentRequest, notFound } from '@bx/access';
 import type { CheckedNewScript, List, ListQuery, Script, ScriptCell, ScriptSummary } from '@bx/api';
+import { Clearance, findQuotes } from '@bx/clearance';
 import { BxError } from '@bx/errors';
 import type { Platform } from '@bx/platform';
 import { type Caller, isAdmin } from '@bx/policy';
@@ -9,11 +10,12 @@ import { cellsOfRun } from './cells-of-run.js';
 import { parameterize } from './parameters.js';
 import { MAX_SCRIPTS, type ScriptDraft, ScriptLibrary } from './script-library.js';
 import { boundsOf } from './script-bounds.js';
+import { ScriptReader, textsOf } from './script-reader.js';
 import * as scripts from './scripts.js';
 
 const MAX_DESCRIPTION_CHARS = 1000;
 
-/** Everyone in a tenant may read and run its scripts, each with their own rights. */
+/** A script is for its author, auditors and those who may use all that it calls, each with their own rights. */
 export class ScriptService {
   private readonly library: ScriptLibrary;
 
@@ -30,6 +32,7 @@ export class ScriptService {
     request?: IdempotentRequest,
   ): Promise<Script> {
     const run = await findSavable(this.platform.db.tenant(caller.tenant), caller, wanted.runId);
+    if (run) await new Clearance(this.platform, caller).require(run, 'This run');
     const draft = await this.draft(caller, wanted, run);
     const { name, agent, runId, cells, parameters, operations } = draft;
     const { id } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
@@ -49,18 +52,32 @@ export class ScriptService {
     });
     const row = await scripts.findById(this.platform.db.tenant(caller.tenant), id);
     if (!row) throw notFound('script');
-    return this.library.open(caller.tenant, row);
+    return (await this.readerFor(caller)).present(this.library.open(caller.tenant, row));
   }
 
-  get({ tenant }: Caller, name: string, version?: number): Promise<Script> {
-    return this.library.get(tenant, name, version);
+  async get(caller: Caller, name: string, version?: number): Promise<Script> {
+    const reader = await this.readerFor(caller);
+    return reader.present(await this.library.get(reader, name, version));
+  }
+
+  async getToRun(caller: Caller, name: string, version?: number): Promise<Script> {
+    const reader = await this.readerFor(caller);
+    const script = await this.library.get(reader, name, version);
+    await reader.assertMayRun(script, 'withheld');
+    return script;
   }
 
   /** The latest version of each script, or every version of one. */
   async list(caller: Caller, page: ListQuery, name?: string): Promise<List<ScriptSummary>> {
-    if (name) await this.get(caller, name);
-    const { items, nextCursor } = await this.library.list(caller.tenant, page, name);
-    return { items: items.map(({ cells, ...summary }) => summary), nextCursor };
+    const reader = await this.readerFor(caller);
+    const { items, nextCursor } = await this.library.list(reader, page, name);
+    if (name && items.length === 0) await this.library.get(reader, name);
+    const summaries: ScriptSummary[] = [];
+    for (const script of items) {
+      const { cells, ...summary } = await reader.present(script);
+      summaries.push(summary);
+    }
+    return { items: summaries, nextCursor };
   }
 
   async remove(caller: Caller, wanted: string): Promise<void> {
@@ -73,6 +90,10 @@ export class ScriptService {
         detail: { script: name },
       });
     });
+  }
+
+  private async readerFor(caller: Caller): Promise<ScriptReader> {
+    return new ScriptReader(this.platform, caller, await this.agents.operationsOf(caller));
   }
 
   /** Others run a script with their own rights, so not just anyone may change what it does. */
@@ -104,12 +125,16 @@ export class ScriptService {
 
     // Not only the author's: a write that they may not make would pass for no write at all.
     const known = await this.agents.operationsOf(caller);
-    const { items: others } = await this.library.list(caller.tenant, { limit: MAX_SCRIPTS });
+    const others = await this.library.all(caller.tenant);
     const goal = [...(run?.goal ?? '')].slice(0, MAX_DESCRIPTION_CHARS).join('');
-    return {
-      ...{ name: wanted.name, description: wanted.description ?? goal },
-      ...{ agent, subject: caller.subject, runId: run?.id },
+    const content = {
+      description: wanted.description ?? goal,
       ...parameterize(source.cells, wanted.parameters),
+    };
+    const origin = run && { tenant: caller.tenant, sessionId: run.sessionId };
+    return {
+      ...{ name: wanted.name, agent, subject: caller.subject, runId: run?.id, ...content },
+      quotes: origin ? await findQuotes(this.platform, origin, textsOf(content)) : [],
       operations: boundsOf({ ...source, declared: wanted.operations }, known, others),
     };
   }
@@ -123,7 +148,7 @@ export class ScriptService {
   }
 }
 
-/** Saving shows a run's code to the whole tenant, which is for its subject or an admin to decide. */
+/** Saving shows a run's code to others, which is for its subject or an admin to decide. */
 async function findSavable(
   sql: Sql,
   caller: Caller,

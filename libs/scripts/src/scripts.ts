@@ -11,11 +11,13 @@ export interface ScriptRow {
   subject: string;
   agent: string;
   runId?: string | null;
+  sessionId?: string | null;
   sealedContent: Buffer;
   createdAt: Date;
 }
 
-const SELECT = `SELECT id, seq, name, version, subject, agent, run_id, sealed_content, created_at
+const SELECT = `SELECT id, seq, name, version, subject, agent, run_id, sealed_content, created_at,
+    (SELECT session_id FROM runs WHERE id = s.run_id)
   FROM scripts s WHERE tenant = $1 AND sealed_content IS NOT NULL`;
 
 /** `late-orders`, `late_orders` and `lateOrders` are one script. */

@@ -1,5 +1,6 @@
 import { assertVisible, createOnce, type IdempotentRequest, notFound } from '@bx/access';
 import type { Cell, CellEvent, CellOutput, NewCell } from '@bx/api';
+import { cellUnder, Clearance } from '@bx/clearance';
 import { BxError } from '@bx/errors';
 import { type Artifact, Journal, SealedFiles } from '@bx/journal';
 import type { Platform } from '@bx/platform';
@@ -120,7 +121,8 @@ export class CellService {
     try {
       for (; !signal.aborted; await watch.changed()) {
         const row = await this.find(caller, id);
-        for (const body of cursor.advance(row)) yield { seq: cursor.position, body };
+        const { content } = await new Clearance(this.platform, caller).verdictOn(row);
+        for (const body of content ? [] : cursor.advance(row)) yield { seq: cursor.position, body };
         if (!row.result && (!row.waiting || row.waiting.id === announcedId)) continue;
 
         announcedId = row.waiting?.id;
@@ -143,6 +145,7 @@ export class CellService {
   async artifact(caller: Caller, id: string): Promise<Artifact> {
     const sql = this.sql(caller);
     const row = await assertVisible(sql, caller, 'artifact', await artifacts.find(sql, id));
+    await new Clearance(this.platform, caller).require(row, 'This file');
     return new SealedFiles(this.platform).openArtifact(caller.tenant, row);
   }
 
@@ -173,7 +176,8 @@ export class CellService {
 
   private async present(caller: Caller, row: cells.CellRow): Promise<Cell> {
     const writes = row.hasWrites ? await calls.listWrites(this.sql(caller), row.id) : [];
-    return cells.present(row, this.journal.toChanges(caller.tenant, writes));
+    const cell = cells.present(row, this.journal.toChanges(caller.tenant, writes));
+    return cellUnder(await new Clearance(this.platform, caller).verdictOn(row), cell);
   }
 
   private sql({ tenant }: Caller): Sql {

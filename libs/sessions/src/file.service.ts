@@ -7,6 +7,7 @@ import {
   pageOf,
   type SessionFile,
 } from '@bx/api';
+import { Clearance } from '@bx/clearance';
 import { BxError } from '@bx/errors';
 import { SealedFiles } from '@bx/journal';
 import type { Platform } from '@bx/platform';
@@ -64,6 +65,7 @@ export class FileService {
   async list(caller: Caller, sessionId: string, page: ListQuery): Promise<List<SessionFile>> {
     const { id } = await this.sessions.get(caller, sessionId);
     const rows = await files.ofSession(this.platform.db.tenant(caller.tenant), id);
+    await new Clearance(this.platform, caller).require({ sessionId: id }, 'The list of files');
     return pageOf(rows.map(present), page);
   }
 }

@@ -8,6 +8,7 @@ const STATUS_BY_CODE: Record<string, number> = {
   unsupported_language: 400,
   unauthorized: 401,
   forbidden: 403,
+  withheld: 403,
   csrf_failed: 403,
   not_found: 404,
   unknown_agent: 404,

@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import { AuditTrail, notFound, requireAuditor } from '@bx/access';
 import * as api from '@bx/api';
 import { listCalls, signingKeyOf, takeCheckpoint, verifyChain } from '@bx/audit';
+import { bareOperation } from '@bx/clearance';
 import { loggable, Platform } from '@bx/platform';
 import type { Caller } from '@bx/policy';
 import { CellService } from '@bx/sessions';
@@ -110,8 +111,14 @@ export class AuditController {
   async listCellCalls(
     @Input() { caller, id, query }: Request<never, api.ListQuery>,
   ): Promise<api.List<api.CallSummary>> {
-    await this.cells.get(caller, id);
-    return listCalls(this.platform.db.tenant(caller.tenant), id, query);
+    const page = await listCalls(this.platform.db.tenant(caller.tenant), id, query);
+    const { withheld } = await this.cells.get(caller, id);
+    if (!withheld) return page;
+    const items = page.items.map((call) => ({
+      ...call,
+      operation: bareOperation(call.operation, call.code),
+    }));
+    return { ...page, items };
   }
 
   private logOf(caller: Caller): Sql {

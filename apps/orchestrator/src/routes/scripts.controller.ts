@@ -29,7 +29,7 @@ export class ScriptsController {
 
   @Endpoint({
     route: 'GET /v1/scripts',
-    summary: 'List the latest version of each script',
+    summary: 'List the latest version of each script that the caller may use or audit',
     query: api.listQuerySchema,
     returns: api.listOf(api.scriptSummarySchema),
   })
@@ -74,7 +74,7 @@ export class ScriptsController {
   })
   async runScript(@Input() request: Named<api.NewScriptRun, api.WaitQuery>): Promise<api.Run> {
     const { caller, body, query, once, signal } = request;
-    const script = await this.scripts.get(caller, request.params.name, body.version);
+    const script = await this.scripts.getToRun(caller, request.params.name, body.version);
     const id = await this.runs.startScript(caller, script, body, once);
     return query.wait ? this.runs.wait(caller, id, signal) : this.runs.get(caller, id);
   }

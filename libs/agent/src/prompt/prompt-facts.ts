@@ -26,7 +26,7 @@ export async function gatherFacts(
 
   return {
     operations,
-    scripts: mayGoDeeper ? await library.operationsOver(caller.tenant, operations) : [],
+    scripts: mayGoDeeper ? await library.operationsOver(caller, operations) : [],
     subagents: subagents.map((name) => ({
       name,
       description: agents.get(caller, name).description,

@@ -17,19 +17,33 @@ export class AuditSearch {
     private readonly tenant: string,
   ) {}
 
-  /** The cursor is the stretch that is left. Each read adds a record, so paging needs a fixed end. */
-  async page(query: AuditQuery): Promise<List<AuditRecord>> {
+  /**
+   * The cursor is the stretch that is left. Each read adds a record, so paging needs a fixed end.
+   * Neither a page's length nor its cursor shows that `keep` left a record out.
+   */
+  async page(
+    query: AuditQuery,
+    keep = (found: AuditRecord[]): Promise<AuditRecord[]> => Promise.resolve(found),
+  ): Promise<List<AuditRecord>> {
     const { limit, order, cursor } = query;
     const newestFirst = order === 'newest';
     const stretch = await this.stretchFor(query);
     const [after = 0, last = Infinity] = cursor?.split('-').map(Number) ?? [];
     const left = { first: Math.max(stretch.first, after + 1), last: Math.min(stretch.last, last) };
 
-    const found = await readRecords(this.db.tenant(this.tenant), conditionOf(query, left), {
-      limit: limit + 1,
-      newestFirst,
-      maxPayloadBytes: MAX_LISTED_PAYLOAD_BYTES,
-    });
+    const reading = { limit: limit + 1, newestFirst, maxPayloadBytes: MAX_LISTED_PAYLOAD_BYTES };
+    const found: AuditRecord[] = [];
+    for (let unread = left; found.length <= limit;) {
+      const batch = await readRecords(
+        this.db.tenant(this.tenant),
+        conditionOf(query, unread),
+        reading,
+      );
+      found.push(...(await keep(batch)));
+      const end = batch[limit]?.seq;
+      if (!end) break;
+      unread = newestFirst ? { ...unread, last: end - 1 } : { ...unread, first: end + 1 };
+    }
     const next = found[limit]?.seq;
     const rest = next && (newestFirst ? `${after}-${next}` : `${next - 1}-${left.last}`);
     return { items: found.slice(0, limit), nextCursor: rest || null };

@@ -3,7 +3,13 @@ import { newTaskSchema } from '@bx/api';
 import { describeIssue, type TenantConfig } from '@bx/config';
 import { BxError } from '@bx/errors';
 import { isJsonObject } from '@bx/json';
-import { assertScriptMayCall, runOfScript, SCRIPT_PREFIX, ScriptLibrary } from '@bx/scripts';
+import {
+  assertScriptMayCall,
+  runOfScript,
+  SCRIPT_PREFIX,
+  ScriptLibrary,
+  ScriptReader,
+} from '@bx/scripts';
 import type { runs } from '@bx/store';
 import { chooseSubagent } from '@bx/tasks';
 import type { Call } from '../call.js';
@@ -36,14 +42,17 @@ export function tenantOf({ platform, identity }: Call): TenantConfig {
   return tenant;
 }
 
-async function forScript({ platform, identity, name, args }: Call): Promise<Assignment> {
+async function forScript({ platform, directory, identity, name, args }: Call): Promise<Assignment> {
   if (!isJsonObject(args)) throw new BxError('invalid_arguments', 'Pass arguments by name.');
+  const viewer = { ...identity, roles: identity.roles ?? [] };
+  const reader = new ScriptReader(platform, viewer, directory.operationsOf(identity.tenant));
   const script = await new ScriptLibrary(platform)
-    .get(identity.tenant, name.slice(SCRIPT_PREFIX.length))
+    .get(reader, name.slice(SCRIPT_PREFIX.length))
     .catch((error: unknown) => {
       const isUnknown = error instanceof BxError && error.code === 'not_found';
       throw isUnknown ? new BxError('unknown_operation', error.message) : error;
     });
+  await reader.assertMayRun(script, 'denied');
   assertScriptMayCall(identity.scriptOperations, script.operations);
   return runOfScript(script, args, 'invalid_arguments');
 }

@@ -1,0 +1,57 @@
+import { type AuditRecord, WITHHELD } from '@bx/api';
+import { Clearance, type Surroundings, type Viewer } from './clearance.js';
+import { type Reason, UNCHECKED } from './lens.js';
+import { journalledAmong } from './sources.js';
+import { bareCode, notice } from './withhold.js';
+
+/** These are committed before the journal has their data, which after a crash it never gets. */
+const AHEAD_OF_JOURNAL = ['call', 'call.chunk'];
+/** These can hold a write's record, or what an approver said of it. */
+const OF_RECORDS = /^approval\./;
+
+/** Audit records as one auditor may see them: all of them, but not every payload. */
+export async function auditRecordsFor(
+  platform: Surroundings,
+  viewer: Viewer,
+  records: AuditRecord[],
+): Promise<AuditRecord[]> {
+  const clearance = new Clearance(platform, viewer);
+  if (clearance.isTotal) return records;
+  const callIds = records.flatMap(({ callId }) => callId ?? []);
+  const journalled = await journalledAmong(platform.db.tenant(viewer.tenant), callIds);
+
+  const reasonFor = async (record: AuditRecord): Promise<Reason | undefined> => {
+    const { kind, sessionId, callId = '' } = record;
+    if (!sessionId || record.payload === null || record.erased) return undefined;
+    const verdict = await clearance.verdictOn({ sessionId });
+    const reason = OF_RECORDS.test(kind) ? verdict.records : verdict.content;
+    const isUnjudged = AHEAD_OF_JOURNAL.includes(kind) && !journalled.has(callId);
+    if (reason || !isUnjudged) return reason;
+    return (await clearance.coversRightsOf({ sessionId })) ? undefined : UNCHECKED;
+  };
+
+  const shown: AuditRecord[] = [];
+  for (const record of records) {
+    const reason = await reasonFor(record);
+    shown.push(reason ? withoutPayload(record, reason) : record);
+  }
+  return shown;
+}
+
+/** A call that names no operation is recorded under whatever text the code chose. */
+export function bareOperation<T extends string | undefined>(
+  operation: T,
+  code: unknown,
+): T | string {
+  return code === 'unknown_operation' ? WITHHELD : operation;
+}
+
+function withoutPayload({ payload, ...record }: AuditRecord, reason: Reason): AuditRecord {
+  const { code } = record.detail;
+  return {
+    ...record,
+    operation: bareOperation(record.operation, code),
+    detail: typeof code === 'string' ? { ...record.detail, code: bareCode(code) } : record.detail,
+    withheld: notice(reason, ['payload']),
+  };
+}
