@@ -16,6 +16,8 @@ export type TextPattern = z.infer<typeof textPatternSchema>;
 /** The keys of a role that say which values it may not see. */
 export const maskSettings = {
   mask: section(z.record(fieldName, maskSettingSchema)),
+  /** Fields that this role's masks catch wrongly. */
+  maskExcept: z.array(fieldName).default([]),
   maskText: section(z.partialRecord(textPatternSchema, maskKindSchema)),
   /** Operations whose files and plain text are released although they cannot be checked. */
   unmaskable: patterns.default([]),

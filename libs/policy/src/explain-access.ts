@@ -1,5 +1,4 @@
 import type { MaskKind } from '@bx/config';
-import { segmentsOf } from './field-names.js';
 import { matchesAny, matchesPattern } from './patterns.js';
 import { LISTS, type Operation, type Rights, rulesOver } from './rights.js';
 
@@ -63,16 +62,12 @@ function reasonsFor(rights: Rights, { name, effect }: Operation): string[] {
   return [...refusals, ...(granted.length > 0 ? granted : [ungranted])];
 }
 
-function masksOn({ masks, roles }: Rights, operation: Operation): AccessExplanation['masks'] {
+function masksOn({ masks }: Rights, operation: Operation): AccessExplanation['masks'] {
   const declared = declaredPaths(operation);
   return (declared.length > 0 ? declared : Object.keys(masks.fields)).flatMap((path) => {
-    const segments = segmentsOf(path);
-    const rule = masks.ruleOver(segments);
-    if (!rule || masks.ruleOver(segments.slice(0, -1))) return [];
-    const role = roles.find(({ mask }) => {
-      const setting = Object.hasOwn(mask, rule.field) ? mask[rule.field] : undefined;
-      return (typeof setting === 'object' ? 'token' : setting) === rule.kind;
-    });
-    return { path, kind: rule.kind, role: role?.name ?? '' };
+    const keys = path.split('.');
+    const rule = masks.ruleOver(keys);
+    if (!rule || masks.ruleOver(keys.slice(0, -1))) return [];
+    return { path, kind: rule.kind, role: rule.role ?? '' };
   });
 }

@@ -10,3 +10,15 @@ export function segmentsOf(name: string): string[] {
 export function plainName(name: string): string {
   return segmentsOf(name).join('');
 }
+
+/** Scripts that put nothing between their words. */
+export const UNSPACED = String.raw`\p{sc=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}`;
+const WORD = new RegExp(
+  String.raw`[${UNSPACED}]|\p{N}+|\p{Lu}+(?!\p{Ll})|\p{Lu}?[[\p{L}\p{M}]--[\p{Lu}${UNSPACED}]]+`,
+  'gv',
+);
+
+/** `netAmount2` and `NET_AMOUNT_2` are `net`, `amount`, `2`. Each Chinese character is a word. */
+export function wordsOf(name: string): string[] {
+  return (name.normalize('NFKC').match(WORD) ?? []).map(plainName);
+}

@@ -2,7 +2,7 @@ import type { RoleConfig, TenantConfig } from '@bx/config';
 import { didYouMean } from '@bx/errors';
 import { declaredPaths } from './explain-access.js';
 import { plainName, segmentsOf } from './field-names.js';
-import { MaskRules } from './masks/mask-rules.js';
+import { idleMasks } from './masks/mask-reach.js';
 import { matchesAny, matchesPattern } from './patterns.js';
 import type { Operation } from './rights.js';
 import { RowCondition } from './rows/row-condition.js';
@@ -14,7 +14,7 @@ export function findIdleRules(tenant: TenantConfig, operations: Operation[]): st
     ...[...tenant.roles].flatMap(([name, role]) =>
       [
         ...idleInRole(role, operations),
-        ...idleMasks(role, operations),
+        ...idleMasks(role, operations.flatMap(declaredPaths)),
         ...missingRowFields(role, operations),
       ].map((problem) => `Role ${name}: ${problem}`),
     ),
@@ -48,22 +48,6 @@ function idle(list: string, patterns: string[], among: Operation[], noun: string
   return patterns
     .filter((pattern) => !names.some((name) => matchesPattern(pattern, name)))
     .map((pattern) => `${pattern} under ${list} matches no ${noun}.${didYouMean(pattern, names)}`);
-}
-
-/** A role's masks also apply to what its holder reads through other roles. */
-function idleMasks({ mask }: RoleConfig, operations: Operation[]): string[] {
-  const paths = [...new Set(operations.flatMap(declaredPaths))].map(segmentsOf);
-  const leaves = new Set(
-    operations.flatMap(declaredPaths).map((path) => path.split('.').at(-1) ?? ''),
-  );
-  return Object.entries(mask)
-    .filter((setting) => {
-      const rules = new MaskRules([setting]);
-      return !paths.some((path) => rules.ruleOver(path));
-    })
-    .map(
-      ([field]) => `the mask on ${field} matches no declared field.${didYouMean(field, leaves)}`,
-    );
 }
 
 function missingRowFields(role: RoleConfig, operations: Operation[]): string[] {

@@ -1,6 +1,5 @@
 import type { MaskKind } from '@bx/config';
-import { plainName } from './field-names.js';
-import { STRICTNESS } from './masks/mask-rules.js';
+import { MaskRules, type RoleMasks, STRICTNESS } from './masks/mask-rules.js';
 import { matchesAny } from './patterns.js';
 
 /** Stored with a session. What is optional is absent from those that an earlier version made. */
@@ -10,6 +9,8 @@ export interface ReadRights {
   /** The `allow` of each agent whose task this one serves. */
   parentsAllow?: string[][];
   masks: Record<string, MaskKind>;
+  /** The same masks by role, each with its exceptions. */
+  roleMasks?: RoleMasks[];
   textMasks?: Record<string, MaskKind>;
   unmaskable?: string[];
   /** Each role's reads, with a hash of each of its row rules and the attributes that it reads. */
@@ -26,8 +27,8 @@ export function hasNarrowed(before: ReadRights, now: ReadRights): boolean {
   return (
     lostRows(grantsOf(before), grantsOf(now)) ||
     allowsOf(now).some((list) => !allowsOf(before).some((old) => covers(list, old))) ||
-    gainedMask(before.masks, now.masks) ||
-    gainedMask(before.textMasks, now.textMasks) ||
+    masksOf(now).hidesMoreThan(masksOf(before)) ||
+    gainedPattern(before.textMasks, now.textMasks) ||
     !covers(now.unmaskable ?? [], before.unmaskable ?? [])
   );
 }
@@ -42,14 +43,15 @@ function lostRows(before: ReadGrant[], now: ReadGrant[]): boolean {
   });
 }
 
-function gainedMask(before: ReadRights['masks'] = {}, now: ReadRights['masks'] = {}): boolean {
-  return Object.entries(now).some(
-    ([field, kind]) =>
-      !Object.entries(before).some(
-        ([name, old]) =>
-          plainName(name) === plainName(field) && STRICTNESS[old] >= STRICTNESS[kind],
-      ),
-  );
+function gainedPattern(before: ReadRights['masks'] = {}, now: ReadRights['masks'] = {}): boolean {
+  return Object.entries(now).some(([pattern, kind]) => {
+    const old = before[pattern];
+    return !old || STRICTNESS[old] < STRICTNESS[kind];
+  });
+}
+
+function masksOf({ roleMasks, masks }: ReadRights): MaskRules {
+  return new MaskRules(roleMasks ?? Object.entries(masks));
 }
 
 function covers(patterns: string[], others: string[]): boolean {

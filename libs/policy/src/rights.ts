@@ -42,7 +42,7 @@ export class Rights {
       return role ? { ...role, name } : [];
     });
     this.masks = new MaskRules(
-      this.roles.flatMap((role) => Object.entries(role.mask)),
+      this.roles.map(({ name, mask, maskExcept }) => ({ name, mask, maskExcept })),
       this.roles.flatMap((role) => Object.entries(role.maskText) as [TextPattern, MaskKind][]),
     );
   }
@@ -56,6 +56,7 @@ export class Rights {
       agentAllows,
       parentsAllow,
       masks: this.masks.fields,
+      roleMasks: this.masks.roles,
       textMasks: this.masks.text,
       unmaskable: this.roles.flatMap((role) => role.unmaskable),
       grants: this.roles.map(({ read, rows }) => ({ read, rows: rows.map(hashOf) })),
@@ -66,7 +67,9 @@ export class Rights {
   get outlook(): string {
     const { masks, textMasks, grants = [] } = this.readRights;
     const roles = this.roles.map(({ name }, place) => JSON.stringify([name, grants[place]?.rows]));
-    return hash('sha256', JSON.stringify([roles.sort(), masks, textMasks]), 'base64url');
+    const excepting = this.masks.roles.filter(({ maskExcept }) => maskExcept.length > 0);
+    const sight = [roles.sort(), masks, textMasks, ...excepting];
+    return hash('sha256', JSON.stringify(sight), 'base64url');
   }
 
   /** True also for a write that needs approval. */

@@ -171,13 +171,8 @@ export class Masker {
   private child(parent: Place, name: string): Place {
     let place = parent.children.get(name);
     if (!place) {
-      const path = [...parent.path];
-      let rule: MaskRule | undefined;
-      // A flattened key such as `bank.iban` is masked by a rule for either part.
-      for (const segment of segmentsOf(name)) {
-        path.push(segment);
-        rule ??= this.rules.ruleAt(path);
-      }
+      const path = [...parent.path, ...segmentsOf(name)];
+      const rule = this.rules.ruleOver([...parent.path, name], parent.path.length);
       const shownName = this.text.maskKey(this.tokens.echoes?.replace(name) ?? name);
       const isLabelled = !rule && LABELLED.test(path.at(-1) ?? '');
       place = { name, shownName, path, rule, isLabelled, children: new Map() };

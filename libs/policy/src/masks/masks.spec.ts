@@ -4,7 +4,6 @@ import { Keyring } from '@bx/keyring';
 import { describe, expect, it } from '@jest/globals';
 import * as fc from 'fast-check';
 import { MaskRules } from './mask-rules.js';
-import { checkMaskedArguments } from './masked-arguments.js';
 import { Masker } from './masker.js';
 import { CallTokens } from '../tokens/call-tokens.js';
 import { Tokenizer } from '../tokens/tokenizer.js';
@@ -127,37 +126,4 @@ describe('masking', () => {
       tokens[0] === tokenizer.tokenFor('y'),
     ]).toEqual([true, false, false]);
   });
-});
-
-describe('arguments', () => {
-  const check = (effect: 'read' | 'write', args: JsonObject) => () =>
-    checkMaskedArguments(rulesOf({ rate: 'token' }), effect, args);
-
-  it.each<JsonObject>([
-    { Rate: 5 },
-    { rate_gte: 5 },
-    { minRate: 5 },
-    { sort: '-rate' },
-    { $filter: 'Rate gt 5' },
-    { filter: { rate: 5 } },
-  ])('may not probe a masked field: %j', (args) =>
-    expect(check('read', args)).toThrow('filters or sorts on a masked field'),
-  );
-
-  it.each<JsonObject>([
-    { RateChangeDate_lte: '2010-12-31' },
-    { margin_rate: 1 },
-    { name: 'rate' },
-    { rate: null },
-  ])('may name a field that is only similar: %j', (args) =>
-    expect(check('read', args)).not.toThrow(),
-  );
-
-  it.each<JsonObject>([
-    { body: { lines: [{ note: '***' }] } },
-    { phone: '***0142' },
-    { note: 'call [***0142] today' },
-  ])('may not write a mask back: %j', (args) =>
-    expect(check('write', args)).toThrow('holds a masked value'),
-  );
 });

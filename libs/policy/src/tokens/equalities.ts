@@ -1,4 +1,8 @@
-import { segmentsOf } from '../field-names.js';
+import { plainName, wordsOf } from '../field-names.js';
+import { isEquality, operatorsAround, withoutOperators } from '../masks/arguments/operators.js';
+import type { Term } from '../masks/arguments/terms.js';
+import { endsInField, pathOf } from '../masks/labels.js';
+import type { MaskRules } from '../masks/mask-rules.js';
 import { isToken, TOKEN_SHAPE } from './tokenizer.js';
 
 /** `{ min: { salary: … } }` is no equality, although it ends in the field. */
@@ -12,16 +16,28 @@ const END_OF_TERM = /^\s*($|\)|and[\s(]|or[\s(]|&&|\|\|)/i;
 /** More than a field's name and the operator before it. */
 const MAX_TERM_CHARS = 300;
 
-/** The fields that a read's argument may compare for equality: `iban`, `iban_in`, `filter.iban.eq`. */
-export function equalityFields(path: string[]): string[][] {
-  const segments = path.flatMap(segmentsOf);
-  if (segments.length > 1 && /^(eq|equals|in)$/.test(segments.at(-1) ?? '')) segments.pop();
-  const name = segments.pop() ?? '';
-  if (segments.some((segment) => OTHER_TEST.test(segment))) return [];
+/**
+ * The fields that an argument may compare for equality: `iban`, `iban_in`, `filter.iban.eq`, or the
+ * one that is named beside it.
+ */
+export function comparedFields(rules: MaskRules, { path, subject }: Term): string[][] {
+  const keys = path.flatMap((key) => key.split('.'));
+  if (keys.length > 1 && isEquality(keys.at(-1))) keys.pop();
+  const name = subject ? '' : wordsOf(keys.pop() ?? '').join('_');
+  if (keys.some((key) => OTHER_TEST.test(plainName(key)))) return [];
+  if (subject) return ['equality', 'unstated'].includes(subject.test) ? [subject.field] : [];
 
-  const bare = name.replace(/^(filter|where)/, '');
-  const names = new Set([name, bare, bare.replace(/(eq|equals|exact|in|s)$/, '')]);
-  return [...names].map((one) => [...segments, one]);
+  const bare = name.replace(/^(filter|where)_?(by_)?|_(eq|equals|exact|in)$/g, '');
+  const names = [name, bare, bare.replace(/(eq|equals|exact|in|s)$/, '')];
+  return [...new Set(names)].filter((one) => isOnlyField(rules, one)).map((one) => [...keys, one]);
+}
+
+/** `salary_gt` and `salary_exceeding` are related to `salary` too, but ask something else. */
+function isOnlyField(rules: MaskRules, name: string): boolean {
+  const plain = plainName(name);
+  if (rules.names.includes(plain)) return true;
+  const hasOperators = rules.names.some((field) => operatorsAround(plain, field));
+  return !hasOperators && withoutOperators(name) === name && endsInField(rules, name);
 }
 
 export interface Equality {
@@ -54,7 +70,7 @@ export function equalitiesIn(path: string[], text: string): Equality[] {
 
     const name = term[2] ?? '';
     const start = text.indexOf(name, from + term.index + (term[1]?.length ?? 0));
-    const field = segmentsOf(name.replaceAll('/', '.'));
+    const field = pathOf(name);
     found.push({
       field,
       token,

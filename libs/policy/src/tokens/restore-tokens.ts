@@ -1,11 +1,13 @@
 import { BxError } from '@bx/errors';
 import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/json';
 import { segmentsOf } from '../field-names.js';
-import { mapLeaves } from '../leaves.js';
+import { isTest } from '../masks/masked-arguments.js';
+import { isCondition, purposeOf } from '../masks/arguments/operators.js';
+import { mapTerms } from '../masks/arguments/terms.js';
 import type { MaskRules } from '../masks/mask-rules.js';
 import { TextMasker } from '../masks/text-masker.js';
 import type { CallTokens, VaultEntry } from './call-tokens.js';
-import { equalitiesIn, equalityFields } from './equalities.js';
+import { comparedFields, equalitiesIn } from './equalities.js';
 import { isToken } from './tokenizer.js';
 
 /**
@@ -26,21 +28,26 @@ export class TokenRestorer {
   }
 
   restore(effect: 'read' | 'write', args: JsonObject): JsonObject {
-    return mapLeaves(args, (leaf, path) => {
-      if (isToken(leaf)) {
-        if (effect === 'write') return this.assigned(path, leaf);
-        return this.compared(equalityFields(path), leaf) ?? leaf;
+    // JSON in any other text, such as a message's body, could carry the value to someone else.
+    const isQuery = (path: string[]): boolean =>
+      effect === 'read' ? purposeOf(path) === 'expression' : isCondition(path);
+    return mapTerms(args, isQuery, (term) => {
+      const { leaf, path, subject } = term;
+      if (!isToken(leaf)) return typeof leaf === 'string' ? this.inFilter(path, leaf) : leaf;
+      if (effect === 'read' || isTest(term)) {
+        return this.compared(comparedFields(this.rules, term), leaf) ?? leaf;
       }
-      return typeof leaf === 'string' ? this.inFilter(path, leaf) : leaf;
+      const isLabelled =
+        subject && !this.rules.ruleOver(path) && this.rules.ruleOver(subject.field);
+      return this.assigned(path, isLabelled ? subject.field : path, leaf);
     }) as JsonObject;
   }
 
-  private assigned(path: string[], token: string): Json {
-    const field = path.flatMap(segmentsOf);
+  private assigned(path: string[], field: string[], token: string): Json {
     const value = this.valueFor(field, token);
     if (value !== undefined) return value;
 
-    const name = field.at(-1) ?? '';
+    const name = lastName(field);
     const isItsField = this.known.get(token)?.some(({ family }) => family === name);
     if (!isItsField && !this.rules.ruleOver(field) && !this.rules.names.includes(name))
       return token;
@@ -72,12 +79,16 @@ export class TokenRestorer {
   private valueFor(field: string[], token: string): Json | undefined {
     const rule = this.rules.ruleAt(field);
     if (rule && rule.kind !== 'token') return undefined;
-    const wanted = rule?.family ?? field.at(-1);
+    const wanted = rule?.family ?? lastName(field);
     const entry = this.known.get(token)?.find(({ family }) => family === wanted);
     if (!entry || !(rule || this.text.becomesToken(scalarText(entry.value)))) return undefined;
     this.tokens.noteRestored(entry);
     return entry.value;
   }
+}
+
+function lastName(field: string[]): string {
+  return segmentsOf(field.at(-1) ?? '').at(-1) ?? '';
 }
 
 function toLiteral(value: Json, quote: string): string {

@@ -39,6 +39,14 @@ describe('a token', () => {
     [{ iban_in: [iban] }, { iban_in: [IBAN] }],
     [{ filter: { iban: { eq: iban } } }, { filter: { iban: { eq: IBAN } } }],
     [{ payeeAccount: iban }, { payeeAccount: IBAN }],
+    [{ creditorIban: iban }, { creditorIban: IBAN }],
+    [{ domain: ['|', ['iban', 'in', [iban]]] }, { domain: ['|', ['iban', 'in', [IBAN]]] }],
+    [{ filters: `[["iban", "=", "${iban}"]]` }, { filters: `[["iban","=","${IBAN}"]]` }],
+    [{ query: { iban: { $in: [iban] } } }, { query: { iban: { $in: [IBAN] } } }],
+    [
+      { rules: [{ field: 'iban', op: 'eq', value: iban }] },
+      { rules: [{ field: 'iban', op: 'eq', value: IBAN }] },
+    ],
     [{ email: contact }, { email: RECORD.contact }],
     [{ contact }, { contact: RECORD.contact }],
     [
@@ -54,7 +62,16 @@ describe('a token', () => {
     });
   });
 
+  it("is restored under a related name, in a name and value pair, and in a write's condition", () => {
+    const args = (value: string) => ({
+      where: { iban: value },
+      body: { debtorIBAN: value, custom: [{ name: 'IBAN', type: 'text', value }] },
+    });
+    expect(send('write', args(iban))).toEqual(args(IBAN));
+  });
+
   it.each<['read' | 'write', JsonObject]>([
+    ['write', { message: `{"iban": "${iban}"}` }],
     ['read', { name: iban }],
     ['read', { salary: iban }],
     ['read', { q: iban }],
@@ -67,6 +84,10 @@ describe('a token', () => {
     { iban: IBAN },
     { iban_in: [iban, IBAN] },
     { salary_gt: salary },
+    { salarygt: salary },
+    { salary_exceeding: salary },
+    { domain: [['salary', '>', salary]] },
+    { rule: { field: 'salary', value: salary, mode: 'fuzzy' } },
     { salary: salary, salary_op: 'gt' },
     { min: { salary } },
     { phone: iban },
