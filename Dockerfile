@@ -28,7 +28,8 @@ FROM ${BASE_IMAGE}
 ARG APT_MIRROR
 ARG APT_SECURITY_MIRROR
 COPY deploy/image/apt-install /usr/local/sbin/
-RUN --mount=type=secret,id=ca apt-install tini \
+# The proxy confines MCP servers with bubblewrap.
+RUN --mount=type=secret,id=ca apt-install tini bubblewrap \
   && install --directory --owner 1000 --group 1000 /run/bx
 
 WORKDIR /opt/bx

@@ -1,7 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '@bx/config';
+import { descendantsOf } from '@bx/sandbox';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { createRemoteJWKSet, jwtVerify } from 'jose';
 import pg from 'pg';
@@ -213,7 +214,15 @@ describe('the switch', () => {
 });
 
 describe('a reload', () => {
-  const pid = async () => (await run('bx.odd.pid()["pid"]')).value as number;
+  /** The server's id on the host, which it cannot know itself. */
+  async function pid() {
+    expect((await run('bx.odd.pid()')).error).toBeUndefined();
+    const isServer = (id: number) => readFileSync(`/proc/${id}/cmdline`).includes('unruly');
+    const [jail] = descendantsOf(stack.process.pid).filter(
+      (id) => existsSync(`/proc/${id}`) && isServer(id),
+    );
+    return descendantsOf(jail!).at(-1)!;
+  }
   const withToken = (token: string) => ({
     erp: { ...connectors.erp, auth: { type: 'bearer', token } },
   });

@@ -28,7 +28,7 @@ describe('starting the command line', () => {
     });
   });
 
-  it.each(['run up', 'serve proxy', 'up --help', '--version'])(
+  it.each(['run up', 'serve orchestrator', 'up --help', '--version'])(
     'installs only Node for "%s"',
     async (command) => {
       await host.run(command.split(' '));
@@ -38,6 +38,12 @@ describe('starting the command line', () => {
       ]);
     },
   );
+
+  it('installs bubblewrap for "serve proxy", which confines MCP servers', async () => {
+    await host.run(['serve', 'proxy']);
+
+    expect(host.calls('micromamba').at(-1)).toMatch(/ bubblewrap$/);
+  });
 
   it('installs the servers for "up" only when it has to start them', async () => {
     const installed = () => host.calls('micromamba').map((call) => call.split(' ').at(-1));

@@ -84,6 +84,8 @@ worker:
 
 # The worker's sidecar.
 proxy:
+  # Lets it confine MCP servers on stdio, by lifting its default seccomp and AppArmor profiles.
+  stdioServers: false
   env: {}
   resources:
     requests: { cpu: 250m, memory: 384Mi }

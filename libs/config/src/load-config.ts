@@ -1,9 +1,9 @@
-import { dirname } from 'node:path';
 import { isJsonObject } from '@bx/json';
 import { type Config, configSchema } from './config.schema.js';
 import { resolvePaths } from './connector-paths.js';
 import { checkReferences } from './cross-references.js';
 import { driverFromEnvironment, modelFromEnvironment } from './environment.js';
+import { ownPaths } from './own-paths.js';
 import { describeIssue, type Issue } from './schema-issues.js';
 import { substitute } from './substitute.js';
 import { YamlSource } from './yaml-source.js';
@@ -16,6 +16,7 @@ export function loadConfig(
   file: string,
   env: NodeJS.ProcessEnv,
   roles: readonly Role[] = ROLES,
+  dataDir?: string,
 ): Config {
   const source = new YamlSource(file);
   const raw = source.value;
@@ -32,7 +33,7 @@ export function loadConfig(
   if (!parsed.success || issues.length > 0) throw source.refuse(issues);
 
   const config = parsed.data;
-  resolvePaths(config, dirname(file));
+  resolvePaths(config, file, ownPaths(env, dataDir));
   config.sandbox.driver = driverFromEnvironment(env) ?? config.sandbox.driver;
   if (roles.includes('orchestrator') && !config.models.has('default')) {
     const model = modelFromEnvironment(env);

@@ -20,9 +20,10 @@ export class ConfigFile {
     private readonly path: string,
     private readonly env: NodeJS.ProcessEnv,
     private readonly roles: readonly Role[] = ROLES,
+    private readonly dataDir?: string,
   ) {
     this.loadedVersion = this.lastSeenVersion = this.version();
-    this.initial = loadConfig(path, env, roles);
+    this.initial = loadConfig(path, env, roles, dataDir);
   }
 
   /** Takes the place of the file's default model, now and after each reload. */
@@ -58,7 +59,7 @@ export class ConfigFile {
 
   private async reload(platform: Platform): Promise<void> {
     const { config, audit, log } = platform;
-    const next = loadConfig(this.path, this.env, this.roles);
+    const next = loadConfig(this.path, this.env, this.roles, this.dataDir);
     if (this.defaultModel) next.models.set('default', this.defaultModel);
     await platform.changeConfig(next, async () => {
       for (const [tenant, { changed, texts }] of changesBetween(config, next)) {

@@ -129,11 +129,12 @@ export async function connector(
   onLoaded(operations);
   const reached =
     'baseUrl' in config && config.baseUrl ? ` ${await reach(new URL(config.baseUrl))}` : '';
-  const lines = [
-    `${operations.length} operations.${reached}`,
-    ...skipped.map((why) => `Not imported: ${why}`),
-  ];
-  return { detail: lines.join('\n'), warning: skipped.length > 0 };
+  const warnings = skipped.map((why) => `Not imported: ${why}`);
+  if (config.kind === 'mcp' && config.mcp.command && !config.mcp.confined) {
+    warnings.push("It is not confined, so it can read all of bx's secrets and files.");
+  }
+  const lines = [`${operations.length} operations.${reached}`, ...warnings];
+  return { detail: lines.join('\n'), warning: warnings.length > 0 };
 }
 
 /** Opens a connection and sends nothing. */

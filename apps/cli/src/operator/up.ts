@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { type Environment, readEnvironment } from '@bx/config';
+import { type Environment, readEnvironment, ROLES } from '@bx/config';
 import { BxError } from '@bx/errors';
 import { DataDir, startPostgres, startRedis } from '@bx/local';
 import { ConfigFile, createLogger, Platform, startMonitorServer, traceAs } from '@bx/platform';
@@ -28,7 +28,7 @@ export async function up(options: UpOptions): Promise<void> {
     const message = `There is no ${file}. Write one with \`bx init\`, or try \`bx demo\`.`;
     throw new BxError('invalid_config', message);
   }
-  const config = new ConfigFile(file, process.env);
+  const config = new ConfigFile(file, process.env, ROLES, options.dataDir);
 
   await Lifetime.run(async (lifetime) => {
     const dataDir = await lifetime.add(DataDir.open(options.dataDir));

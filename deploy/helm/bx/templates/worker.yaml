@@ -2,7 +2,13 @@
       initContainers:
         - {{ include "bx.role" (list $ "proxy") | indent 10 | trim }}
           {{- include "bx.image" (list $ "platform") | nindent 10 }}
-          {{- include "bx.confined" $ | nindent 10 }}
+          {{- $settings := include "bx.confined" $ | fromYaml }}
+          {{- if .Values.proxy.stdioServers }}
+          {{- /* The default profiles forbid the namespaces and mounts that bubblewrap makes. */}}
+          {{- $_ := set $settings.securityContext "seccompProfile" (dict "type" "Unconfined") }}
+          {{- $_ := set $settings.securityContext "appArmorProfile" (dict "type" "Unconfined") }}
+          {{- end }}
+          {{- toYaml $settings | nindent 10 }}
           # A sidecar: it starts before the worker, and stops only when the worker has drained.
           restartPolicy: Always
       containers:

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '@bx/config';
 import { type JsonObject, parseJson } from '@bx/json';
+import { descendantsOf, procField } from '@bx/sandbox';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import {
   createMcpHandler,
@@ -52,10 +53,11 @@ describe('the reference server', () => {
   it("gets none of the proxy's secrets, and cannot show its own", async () => {
     const env = (await server.call('get_env')) as JsonObject;
     expect(env).toMatchObject({ OWN_KEY: '[credential]', MODE: 'production' });
-    expect(Object.keys(env).filter((name) => !/^(PATH|HOME|LANG|TZ|TMPDIR)$/.test(name))).toEqual([
-      'OWN_KEY',
-      'MODE',
-    ]);
+    expect(
+      Object.keys(env).filter(
+        (name) => !/^(PATH|HOME|LANG|TZ|TMPDIR|PWD|PYTHONUSERBASE)$/.test(name),
+      ),
+    ).toEqual(['OWN_KEY', 'MODE']);
   });
 
   it.each([
@@ -110,12 +112,17 @@ describe('an unruly server', () => {
   });
 
   it('is bounded in size and time, and ends with its connector', async () => {
+    const before = descendantsOf(process.pid);
     const { call, connector } = await unruly({}, { maxResponseMb: 0.1, timeoutMs: 1500 });
     await expect(call('flood')).rejects.toHaveProperty('code', 'too_large');
     await expect(call('hang')).rejects.toThrow('did not answer within 1.5 s');
-    const { pid } = (await call('pid')) as { pid: number };
+    await call('pid');
+    const started = descendantsOf(process.pid).filter((pid) => !before.includes(pid));
+    expect(started).not.toEqual([]);
     await connector.close();
-    expect(existsSync(`/proc/${pid}`)).toBe(false);
+    expect(started.filter((pid) => /^[RSD]/.test(procField(pid, 'status', 'State') ?? ''))).toEqual(
+      [],
+    );
   });
 
   it.each([
@@ -141,7 +148,7 @@ describe('an unruly server', () => {
   });
 
   it.each([
-    [{ command: './absent' }, 'absent ENOENT'],
+    [{ command: './absent' }, /there is no program .*absent/],
     [
       {
         args: ['-e', 'console.error("Bad key", process.env.KEY); process.exit(2)'],

@@ -1,4 +1,3 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { McpConfig } from '@bx/config';
 import { type Json, parseJson, readLines } from '@bx/json';
@@ -6,9 +5,8 @@ import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { SecretFilter } from '../auth/secret-filter.js';
 import type { Guard } from '../protection/guard.js';
 import { forSdk } from './exact-result.js';
+import { prepareServer, type ServerProcess } from './server-process.js';
 
-/** All that a server gets of the proxy's environment, which holds other systems' secrets. */
-const INHERITED = ['PATH', 'HOME', 'LANG', 'TZ', 'TMPDIR'];
 const GRACE_MS = 1000;
 const KEPT_STDERR_CHARS = 2000;
 
@@ -19,7 +17,8 @@ export class ProcessTransport implements Transport {
   /** Why the process was lost. */
   failure?: Error;
 
-  private child?: ChildProcessWithoutNullStreams;
+  private server?: ServerProcess;
+  private isClosed = false;
   private stderrTail = '';
   private readonly ended = Promise.withResolvers<void>();
   private readonly secrets: SecretFilter;
@@ -40,15 +39,11 @@ export class ProcessTransport implements Transport {
       .slice(-KEPT_STDERR_CHARS / 4);
   }
 
-  start(): Promise<void> {
-    const { command = '', args, cwd, env } = this.config;
-    const variables = [
-      ...INHERITED.map((name) => [name, process.env[name]] as const),
-      ...Object.entries(env).map(([name, { value }]) => [name, value] as const),
-    ];
-    // In a group of its own, so that a launcher's children end with it.
-    const child = spawn(command, args, { cwd, env: Object.fromEntries(variables), detached: true });
-    this.child = child;
+  async start(): Promise<void> {
+    const startServer = await prepareServer(this.config);
+    if (this.isClosed) throw new Error('the connector is closed');
+    const server = (this.server = startServer());
+    const { child } = server;
 
     child.stdin.on('error', () => undefined);
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
@@ -59,7 +54,7 @@ export class ProcessTransport implements Transport {
       onLine: (line) => this.receive(line),
       onOverflow: () => this.lose(this.guard.responseTooLarge()),
     });
-    child.on('exit', () => this.signal('SIGKILL'));
+    child.on('exit', () => server.signal('SIGKILL'));
     child.on('close', (code, signal) => {
       this.failure ??= new Error(`its process ended with ${signal ?? `code ${code}`}`);
       this.ended.resolve();
@@ -69,15 +64,17 @@ export class ProcessTransport implements Transport {
   }
 
   send(message: JSONRPCMessage): Promise<void> {
-    this.child?.stdin.write(`${JSON.stringify(message)}\n`);
+    this.server?.child.stdin.write(`${JSON.stringify(message)}\n`);
     return Promise.resolve();
   }
 
   async close(): Promise<void> {
-    if (!this.child) return;
-    this.child.stdin.end();
+    this.isClosed = true;
+    if (!this.server) return;
+    const { child } = this.server;
+    child.stdin.end();
     for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
-      if (this.child.exitCode === null && !this.child.signalCode) this.signal(signal);
+      if (child.exitCode === null && !child.signalCode) this.server.signal(signal);
       await Promise.race([this.ended.promise, sleep(GRACE_MS, undefined, { ref: false })]);
     }
   }
@@ -94,14 +91,6 @@ export class ProcessTransport implements Transport {
 
   private lose(failure: Error): void {
     this.failure = failure;
-    this.signal('SIGKILL');
-  }
-
-  private signal(signal: NodeJS.Signals): void {
-    try {
-      if (this.child?.pid) process.kill(-this.child.pid, signal);
-    } catch {
-      // The group is already empty.
-    }
+    this.server?.signal('SIGKILL');
   }
 }
