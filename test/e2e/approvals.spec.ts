@@ -140,17 +140,14 @@ caught`);
     expect(await writesTo(base + 2)).toEqual([]);
   });
 
-  it('within a 2 s limit, though two writes each wait 3 s', async () => {
-    let cell = await start(
+  it('within a 2 s limit, though its two writes wait 3 s', async () => {
+    const cell = await start(
       `[bx.erp.update_order(id=${base + 3}, quantity=n)["quantity"] for n in (1, 2)]`,
       'ana',
       'hurried',
     );
-    for (let write = 0; write < 2; write++) {
-      await new Promise((resolve) => setTimeout(resolve, 3000));
-      cell = await decide(cell);
-    }
-    expect(cell.value).toEqual([1, 2]);
+    await new Promise((resolve) => setTimeout(resolve, 3000));
+    expect((await decide(cell)).value).toEqual([1, 2]);
   });
 
   it('in a run, whose time budget leaves the wait out', async () => {

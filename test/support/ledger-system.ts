@@ -9,10 +9,14 @@ paths:
     get:
       operationId: get_orders
       responses: { 200: { content: { application/json: { schema: { type: array, items: &order { $ref: '#/components/schemas/Order' } } } } } }
+    post:
+      operationId: create_order
+      requestBody: &fields { content: { application/json: { schema: *order } } }
+      responses: &one { 200: { content: { application/json: { schema: *order } } } }
   /orders/{id}:
     parameters: &id [{ name: id, in: path, required: true, schema: { type: integer } }]
-    get: { operationId: get_order, responses: &one { 200: { content: { application/json: { schema: *order } } } } }
-    put: { operationId: replace_order, requestBody: &fields { content: { application/json: { schema: *order } } }, responses: *one }
+    get: { operationId: get_order, responses: *one }
+    put: { operationId: replace_order, requestBody: *fields, responses: *one }
     patch: { operationId: update_order, requestBody: *fields, responses: *one }
     delete: { operationId: delete_order, responses: { 204: { description: Gone } } }
   /orders/{id}/lines:
@@ -121,9 +125,14 @@ export async function ledgerSystem() {
     return url.pathname.endsWith('/lines') ? order.lines : { ...order, ...system.extras() };
   }
 
-  function apply(entry: Entry) {
+  function apply(entry: Entry, path: string) {
     const { method, id, body } = entry;
     system.ledger.push(entry);
+    if (path === '/orders') {
+      const created = { ...newOrder(1e5 + system.ledger.length), ...body };
+      store(created.id, created);
+      return created;
+    }
     if (!id) return { number: system.ledger.length };
     const kept = method === 'PUT' ? { id, createdBy: 'eva' } : entry.before;
     store(id, method === 'DELETE' ? null : ({ ...kept, ...body } as Order));
@@ -147,7 +156,7 @@ export async function ledgerSystem() {
       if (id && (headers['if-match'] ?? etagOf(id)) !== etagOf(id))
         return void response.writeHead(412).end();
       if (id && method !== 'PUT' && !before) return void response.writeHead(404).end();
-      answers.set(key, (answer = apply(entry)));
+      answers.set(key, (answer = apply(entry, request.url.pathname)));
     }
     if (!odd) return answer ?? void response.writeHead(204).end();
     if (!odd.status) return void response.destroy();

@@ -252,7 +252,7 @@ describe('one request covers', () => {
   it('the rest of an unattended loop, after a repair that leaves out what was paid', async () => {
     const loop = (range: string) => `for n in range(${range}): bx.erp.pay(amount=n)`;
     const { id } = await run([`${loop('5')}\n1 / 0`, loop('5, 20')]);
-    await approveOne(1);
+    await approveOne(15);
     expect([(await runEnd(stack.as('una'), id)).status, erp.ledger.length]).toEqual([
       'succeeded',
       20,

@@ -1,6 +1,6 @@
 import { CellScope, Identities } from '@bx/gateway';
 import { Platform } from '@bx/platform';
-import { cellBindingSchema, type CellEnd, type CellNews } from '@bx/rpc';
+import { cellBindingSchema, type CellEnd, type CellNews, type RehearsalTerms } from '@bx/rpc';
 import { Controller } from '@nestjs/common';
 import { Ctx, MessagePattern, Payload } from '@nestjs/microservices';
 import { z } from 'zod';
@@ -8,6 +8,7 @@ import type { SandboxSockets } from './sandbox-sockets.js';
 
 const socketSchema = cellBindingSchema.pick({ socketPath: true });
 const endSchema = socketSchema.extend({ willResume: z.boolean().optional() });
+const rehearsalEndSchema = socketSchema.extend({ isComplete: z.boolean() });
 const newsRequestSchema = socketSchema.extend({ isResting: z.boolean() });
 
 /** What a worker can ask for, on the control socket. libs/rpc/src/proxy-control.ts is its client. */
@@ -22,7 +23,16 @@ export class ControlController {
   @MessagePattern('control/cell.begin')
   begin(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): Promise<void> {
     const binding = cellBindingSchema.parse(params);
-    const cell = new CellScope(this.platform.db, this.identities, binding);
+    const { rehearses, replayOf } = binding;
+    const rehearsal = rehearses ? sockets.cellAt(rehearses)?.stage.current?.rehearsal : undefined;
+    const cell = new CellScope(
+      this.platform.db,
+      this.identities,
+      binding,
+      replayOf ? undefined : rehearsal,
+    );
+    // With nobody waiting for it, it would be taken for the real cell.
+    if (rehearses && !rehearsal) cell.interrupt('retry');
     return sockets.begin(binding.socketPath, cell);
   }
 
@@ -36,9 +46,24 @@ export class ControlController {
     const { socketPath, isResting } = newsRequestSchema.parse(params);
     const cell = sockets.cellAt(socketPath);
     if (!cell) return 'retry';
-    while (!cell.ended.aborted && cell.rest.isResting === isResting) await cell.rest.changed;
-    if (cell.ended.aborted) return cell.interruption ?? 'ended';
-    return cell.rest.isResting ? 'resting' : 'awake';
+    const { ended, rest, stage } = cell;
+    while (!ended.aborted && !stage.current && rest.isResting === isResting) {
+      await Promise.race([rest.changed, stage.requested]);
+    }
+    if (ended.aborted) return cell.interruption ?? 'ended';
+    if (stage.current && !isResting) return 'rehearse';
+    return rest.isResting && !stage.current ? 'resting' : 'awake';
+  }
+
+  @MessagePattern('control/rehearsal.terms')
+  terms(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): RehearsalTerms | null {
+    return sockets.cellAt(socketSchema.parse(params).socketPath)?.stage.current?.terms ?? null;
+  }
+
+  @MessagePattern('control/rehearsal.end')
+  endRehearsal(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): void {
+    const { socketPath, isComplete } = rehearsalEndSchema.parse(params);
+    sockets.cellAt(socketPath)?.stage.end(isComplete);
   }
 
   @MessagePattern('control/cell.end')

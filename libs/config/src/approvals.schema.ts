@@ -19,6 +19,8 @@ export const approvalsSchema = z.strictObject({
   expireMs: whole(100, 52 * WEEK_MS).default(WEEK_MS),
   /** The longest that a waiting cell keeps its sandbox. Left out, for as long as there is room. */
   holdMs: whole(0, WEEK_MS).optional(),
+  /** The longest that a request waits for its rehearsal. With 0 there is none. */
+  rehearsalMs: whole(0, 3_600_000).default(120_000),
   rules: z
     .array(ruleSchema)
     .refine(

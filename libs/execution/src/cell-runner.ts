@@ -12,6 +12,8 @@ import type { CellPlace } from './cell-place.js';
 import type { HostedSession } from './hosted-session.js';
 import { OutputRelay } from './output-relay.js';
 import { Interrupted, runWithProxy } from './proxied-run.js';
+import { Rehearser } from './rehearser.js';
+import { isShortOfMemory } from './resting-cells.js';
 import { HistoryDiverged, type Run } from './restorer.js';
 import type { SessionState } from './session-state.js';
 import { watchForStop } from './stop-watch.js';
@@ -33,6 +35,7 @@ type Cell = cellClaims.ClaimedCell;
 /** One attempt at a cell: record it, scan it, restore its session, run it, store its result. */
 export class CellRunner {
   private readonly ledger: CellLedger;
+  private readonly rehearser: Rehearser;
 
   constructor(
     private readonly platform: Platform,
@@ -41,6 +44,9 @@ export class CellRunner {
     private readonly state: SessionState,
   ) {
     this.ledger = new CellLedger(platform);
+    this.rehearser = new Rehearser(state, proxy, platform.log, () =>
+      isShortOfMemory(platform.config),
+    );
   }
 
   /** Resolves to whether the cell has ended. If not, it is parked, to be resumed by replay. */
@@ -107,27 +113,17 @@ export class CellRunner {
     const sandbox = await this.state.sandboxAt(session, parentId, run);
     if (wasRestored) await this.ledger.restored(tenant, cell);
 
-    const executeIn = async (restored: SessionSandbox): Promise<Outcome> => ({
-      ...(await this.execute(session, restored, cell, { ...run, state: agent.state })),
-      parentId,
-    });
-    try {
-      return await executeIn(sandbox);
-    } catch (error) {
-      // A snapshot keeps values, but not a set's order or a cache. Nothing new has been sent.
-      const diverged = error instanceof Interrupted && error.reason === 'diverged';
-      const mayRetry = diverged && parentId && session.mayBeInexact;
-      const rebuilt = mayRetry && (await this.state.rebuilt(session, parentId, run));
-      if (!rebuilt) throw error;
-      return executeIn(rebuilt);
-    }
+    const execution = await this.state.runFaithfully(session, sandbox, parentId, run, (restored) =>
+      this.execute(session, restored, cell, { ...run, state: agent.state, parentId }),
+    );
+    return { ...execution, parentId };
   }
 
   private async execute(
     session: HostedSession,
     sandbox: SessionSandbox,
     cell: Cell,
-    run: Run & Pick<AgentConfig, 'state'>,
+    run: Run & Pick<AgentConfig, 'state'> & Pick<Outcome, 'parentId'>,
   ): Promise<Omit<Outcome, 'parentId'>> {
     const { tenant } = session;
     const clock =
@@ -141,6 +137,7 @@ export class CellRunner {
     const execution = await runWithProxy(this.proxy, sandbox, {
       ...run,
       cell: { ...cell, clock, inputs, onOutput: relay.write },
+      rehearse: this.rehearser.of(session, run.parentId, { ...run, cell: { ...cell, inputs } }),
     }).finally(() => relay.close());
     if (!sandbox.alive) return { execution };
 

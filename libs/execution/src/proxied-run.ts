@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Limits, limitsFor } from '@bx/config';
 import type { CellBinding, Interruption, ProxyControl } from '@bx/rpc';
 import type { Execution, ExecutionRequest, SessionSandbox } from '@bx/sandbox';
-import { CellFollower } from './cell-follower.js';
+import { CellFollower, type Rehearse } from './cell-follower.js';
 import type { CellPlace } from './cell-place.js';
 
 /** Long enough for a proxy to restart. */
@@ -28,6 +28,7 @@ export interface ProxiedRun {
   signal: AbortSignal;
   /** The signal came from a shutdown or a want of room, so the cell will go on later. */
   isDisplaced?: () => boolean;
+  rehearse?: Rehearse;
 }
 
 /** Runs code with the proxy serving its socket. Throws Interrupted if the proxy says so, or dies. */
@@ -40,7 +41,7 @@ export async function runWithProxy(
   const kernel = await sandbox.kernelFor(language);
   const { socketPath } = kernel;
   await begin(proxy, { ...run.binding, socketPath }, run.signal);
-  const follower = new CellFollower(proxy, kernel, run.place);
+  const follower = new CellFollower(proxy, kernel, run.place, run.rehearse);
 
   const execution = await sandbox
     .run({

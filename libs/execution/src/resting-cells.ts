@@ -1,7 +1,14 @@
+import type { Config } from '@bx/config';
+import { freeBytes } from '@bx/sandbox';
+
 /** One cell goes on each look, so that the next look sees the memory that it has freed. */
 const LOOK_EVERY_MS = 250;
 
 type GiveUp = () => void;
+
+export function isShortOfMemory({ sandbox }: Config): boolean {
+  return freeBytes() < sandbox.minFreeMemoryMb * 2 ** 20;
+}
 
 /** The waiting cells that keep a stopped sandbox here. One that gives it up is resumed by replay. */
 export class RestingCells {

@@ -55,7 +55,9 @@ export class Restorer {
     if (!snapshot || !loaded) return this.fromScratch(session, stateId, run);
 
     // Code that ran after the snapshot, in the same sandbox, may have used what it lacks.
-    const ranOnLiveState = !snapshot.pinned && (past.cells.length > 0 || run.binding.attempt > 1);
+    const { attempt, rehearses } = run.binding;
+    const ranOnLiveState =
+      !snapshot.pinned && (past.cells.length > 0 || attempt > 1 || !!rehearses);
     const mayTryReplay = ranOnLiveState && loaded.lost.length === 0;
     if (ranOnLiveState && loaded.lost.length > 0) {
       const whole = await this.replayAll(session, stateId, run);
@@ -63,7 +65,7 @@ export class Restorer {
       loaded = await this.load(session, snapshot, run.limits);
       if (!loaded) return this.fromScratch(session, stateId, run);
     }
-    if (loaded.lost.length > 0) {
+    if (loaded.lost.length > 0 && !rehearses) {
       await snapshots.pin(sql, snapshot.id);
       session.notices.push(describeLoss(loaded.lost));
     }

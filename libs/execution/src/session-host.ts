@@ -2,13 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { loggable, type Platform } from '@bx/platform';
 import type { SessionJob } from '@bx/queue';
 import { FairTurns } from '@bx/quotas';
-import { freeBytes } from '@bx/sandbox';
 import { cellClaims, sessions } from '@bx/store';
 import { CellPlace } from './cell-place.js';
 import type { CellRunner } from './cell-runner.js';
 import type { HostedSession } from './hosted-session.js';
 import { observeCell } from './observe-cell.js';
-import { RestingCells } from './resting-cells.js';
+import { isShortOfMemory, RestingCells } from './resting-cells.js';
 import type { SessionState } from './session-state.js';
 
 const DRAIN_MS = 5000;
@@ -32,9 +31,7 @@ export class SessionHost {
   private readonly slots = new Map<string, Slot>();
   private readonly shutdown = new AbortController();
   private readonly turns: FairTurns;
-  private readonly resting = new RestingCells(
-    () => freeBytes() < this.platform.config.sandbox.minFreeMemoryMb * 2 ** 20,
-  );
+  private readonly resting = new RestingCells(() => isShortOfMemory(this.platform.config));
   private accepting = true;
 
   constructor(

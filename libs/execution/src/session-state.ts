@@ -4,6 +4,7 @@ import type { Platform } from '@bx/platform';
 import type { ProxyControl } from '@bx/rpc';
 import { readableEngines, type SandboxDriver, SessionSandbox } from '@bx/sandbox';
 import type { HostedSession } from './hosted-session.js';
+import { Interrupted } from './proxied-run.js';
 import { Restorer, type Run, SNAPSHOT_TIMEOUT_MS } from './restorer.js';
 
 /** Keeps each session's sandbox at the right state, and saves that state. */
@@ -36,9 +37,26 @@ export class SessionState {
     return sandbox;
   }
 
-  /** The same state by a replay of every cell. Nothing if that does not give the same outputs. */
-  rebuilt(session: HostedSession, stateId: string, run: Run): Promise<SessionSandbox | undefined> {
-    return this.restorer.replayAll(session, stateId, run);
+  /**
+   * A snapshot keeps values, but not a set's order or a cache. So code that diverges on a restored
+   * one, having sent nothing new, is run once more on a replay of every cell.
+   */
+  async runFaithfully<T>(
+    session: HostedSession,
+    sandbox: SessionSandbox,
+    stateId: string | null,
+    run: Run,
+    execute: (sandbox: SessionSandbox) => Promise<T>,
+  ): Promise<T> {
+    try {
+      return await execute(sandbox);
+    } catch (error) {
+      const diverged = error instanceof Interrupted && error.reason === 'diverged';
+      const mayRetry = diverged && stateId && session.mayBeInexact;
+      const rebuilt = mayRetry && (await this.restorer.replayAll(session, stateId, run));
+      if (!rebuilt) throw error;
+      return execute(rebuilt);
+    }
   }
 
   /** Takes a snapshot. Unless `always`, only if that is cheaper than the replay it would spare. */

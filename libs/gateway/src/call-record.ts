@@ -22,6 +22,7 @@ export class CallRecord {
     private readonly scope: AuditScope,
     private readonly operation: string,
     private readonly args: Json,
+    private readonly isRehearsed = false,
   ) {}
 
   /** For a call that an earlier attempt at the cell began. */
@@ -55,11 +56,10 @@ export class CallRecord {
     result: Json,
     maskedFields: Iterable<string>,
   ): Promise<boolean> {
-    return this.audit.appendWithRead(
-      this.scope,
-      await this.success(result, maskedFields, 'ok'),
-      read,
-    );
+    const entry = await this.success(result, maskedFields, 'ok');
+    if (!this.isRehearsed) return this.audit.appendWithRead(this.scope, entry, read);
+    await this.append(entry);
+    return false;
   }
 
   failed({
@@ -96,7 +96,7 @@ export class CallRecord {
     return {
       kind: 'call',
       operation: this.operation,
-      outcome,
+      outcome: this.isRehearsed ? 'rehearsed' : outcome,
       detail: { ...detail, durationMs },
       payload: { arguments: this.args, ...payload },
     };

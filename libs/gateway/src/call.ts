@@ -53,7 +53,7 @@ export function saveTokens(call: Call, ...parts: Call[]): Promise<void> {
 }
 
 export function recordFor(
-  { platform, identity }: Call,
+  { platform, identity, cell }: Call,
   subject: Pick<Call, 'id' | 'name' | 'args'>,
 ): CallRecord {
   return new CallRecord(
@@ -61,6 +61,7 @@ export function recordFor(
     { ...identity, callId: subject.id },
     subject.name,
     subject.args,
+    !!cell.rehearsal,
   );
 }
 
@@ -91,7 +92,8 @@ export async function journalFinished(
   await saveTokens(call);
   const sealedOutcome = journal.sealOutcome(identity.tenant, call.id, outcome);
   const { cellId, attempt } = cell.binding;
-  if (await record?.({ ...entryFor(call), cellId, attempt, sealedOutcome })) return outcome;
+  const isEntered = await record?.({ ...entryFor(call), cellId, attempt, sealedOutcome });
+  if (isEntered || cell.rehearsal) return outcome;
 
   const entry = { ...entryFor(call), kind: 'read', state: 'done', sealedOutcome } as const;
   if (!(await calls.insert(cell.sql, cell.binding, [entry]))) throw cell.interrupt('retry');

@@ -4,6 +4,8 @@ import { BatchParts, type CellBinding, type Interruption } from '@bx/rpc';
 import type { cellClaims, Database, Sql } from '@bx/store';
 import { CellFacts } from './facts/cell-facts.js';
 import type { Identities } from './identities.js';
+import type { Rehearsal } from './rehearsal/rehearsal.js';
+import { Stage } from './rehearsal/stage.js';
 import { Replay } from './replay.js';
 import { Rest } from './rest.js';
 
@@ -16,6 +18,7 @@ export interface CellIdentity extends cellClaims.RunningCell {
 export class CellScope {
   readonly sql: Sql;
   readonly rest: Rest;
+  readonly stage: Stage;
   /** Requests of each kind so far, refused and replayed ones included. */
   readonly counts = { calls: 0, writes: 0, lookups: 0 };
   readonly batchParts = new BatchParts();
@@ -37,9 +40,12 @@ export class CellScope {
     db: Database,
     private readonly identities: Identities,
     readonly binding: CellBinding,
+    /** Set for a throwaway run, which journals nothing and sends no write. */
+    readonly rehearsal?: Rehearsal,
   ) {
     this.sql = db.tenant(binding.tenant);
     this.rest = new Rest(this.ended);
+    this.stage = new Stage(this.ended);
     setMaxListeners(0, this.ended, this.finished);
   }
 

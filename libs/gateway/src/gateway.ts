@@ -11,6 +11,7 @@ import { type Call, tokensFor } from './call.js';
 import { lookUpCatalog } from './catalog-lookup.js';
 import { cellEnded, type CellScope } from './cell-scope.js';
 import type { Directory } from './directory.js';
+import { isTask } from './tasks/task-call.js';
 import { isBatch, itemsOf } from './writes/batch.js';
 
 /** Answers a sandbox's request: from the journal if it has been made before, else by making it. */
@@ -79,6 +80,9 @@ export class Gateway {
       describeSpan({ 'bx.call.source': recorded ? 'journal' : 'live' });
       if (recorded) {
         cell.facts.add(name, recorded);
+        if (entry.kind === 'write' && 'result' in recorded) {
+          cell.rehearsal?.predictions.learnFrom(name, recorded.result);
+        }
         return await replay.inOriginalOrder(entry.id, () =>
           this.redeliver(cell, entry.id, recorded, peer),
         );
@@ -89,6 +93,9 @@ export class Gateway {
       if (cell.binding.replayOf || (!entry && !(await replay.mayGoBeyond()))) {
         throw cell.interrupt('diverged');
       }
+
+      // A rehearsal cannot know how a call that is under way will end, or what a subagent would say.
+      if (cell.rehearsal && (entry || isTask(name))) throw cell.interrupt('parked');
 
       const identity = await cell.identify();
       const { platform, journal, directory } = this;

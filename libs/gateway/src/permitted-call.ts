@@ -28,7 +28,8 @@ export function lookUpTokens({ journal, identity, args }: Call): Promise<VaultEn
 /** Every check that needs no person and no record: the role, the agent, the masks, the arguments. */
 export function authorize(call: Call, known: VaultEntry[]): PermittedCall {
   const { directory, identity, rights, tokens } = call;
-  const { operation, connector } = directory.find(identity.tenant, call.name, rights);
+  const { operation, connector: real } = directory.find(identity.tenant, call.name, rights);
+  const connector = call.cell.rehearsal?.predictions.over(real) ?? real;
   rights.authorize(operation);
   assertScriptMayCall(identity.scriptOperations, [operation.name]);
   if (!isJsonObject(call.args)) throw new BxError('invalid_arguments', 'Pass arguments by name.');

@@ -17,8 +17,8 @@ export class Replay {
   private readonly turns = new Map<string, { after: Promise<void>; delivered: () => void }>();
 
   static async load(sql: Sql, binding: CellBinding, ended: AbortSignal): Promise<Replay> {
-    const { cellId, attempt, replayOf } = binding;
-    if (attempt === 1 && !replayOf) return new Replay([], new Map(), ended);
+    const { cellId, attempt, replayOf, rehearses } = binding;
+    if (attempt === 1 && !replayOf && !rehearses) return new Replay([], new Map(), ended);
     const rows = await calls.listOfCell(sql, replayOf ?? cellId);
     return new Replay(rows, await history.printedForApprovers(sql, replayOf ?? cellId), ended);
   }

@@ -10,4 +10,5 @@ export {
   type CellNews,
   type Interruption,
   ProxyControl,
+  type RehearsalTerms,
 } from './proxy-control.js';

@@ -17,6 +17,8 @@ export const cellBindingSchema = z.strictObject({
   attempt: z.int(),
   /** A past cell that is being run again, from its journal alone, to restore the session. */
   replayOf: z.uuid().optional(),
+  /** For a throwaway run of the cell: the socket of the real one, which waits for it. */
+  rehearses: z.string().optional(),
   /** The span of the cell, under which its calls belong. */
   traceparent: z.string().optional(),
   socketPath: z.string(),
@@ -27,8 +29,15 @@ const interruptionSchema = z.enum(['parked', 'retry', 'diverged']);
 /** The cell must wait without its sandbox; the platform failed under it; or its replay took another path. */
 export type Interruption = z.infer<typeof interruptionSchema>;
 
-const newsSchema = z.enum([...interruptionSchema.options, 'resting', 'awake', 'ended']);
+const newsSchema = z.enum([...interruptionSchema.options, 'resting', 'awake', 'rehearse', 'ended']);
 export type CellNews = z.infer<typeof newsSchema>;
+
+const rehearsalTermsSchema = z.object({
+  /** The real cell's tape so far. */
+  clock: z.object({ readings: z.int(), tape: z.string() }).optional(),
+  limitMs: z.int(),
+});
+export type RehearsalTerms = z.infer<typeof rehearsalTermsSchema>;
 
 const cellEndSchema = z.object({
   interruption: interruptionSchema.optional(),
@@ -58,10 +67,21 @@ export class ProxyControl {
     return z.number().parse(await this.request('cell.waited', { socketPath }));
   }
 
-  /** Resolves when the cell is interrupted or ends, or when `isResting` is no longer true of it. */
+  /** Resolves when the cell is interrupted, ends or wants a rehearsal, or when `isResting` is no longer true of it. */
   async newsOf(socketPath: string, isResting: boolean): Promise<CellNews> {
     const params = { socketPath, isResting };
     return newsSchema.parse(await this.request('cell.news', params, LONGEST_TIMER_MS));
+  }
+
+  /** Nothing if the cell no longer waits for a rehearsal. */
+  async rehearsalTerms(socketPath: string): Promise<RehearsalTerms | null> {
+    return rehearsalTermsSchema
+      .nullable()
+      .parse(await this.request('rehearsal.terms', { socketPath }));
+  }
+
+  async endRehearsal(socketPath: string, isComplete: boolean): Promise<void> {
+    await this.request('rehearsal.end', { socketPath, isComplete });
   }
 
   /** Resolves, once the cell's calls have settled, to what the proxy saw of them. */
@@ -102,7 +122,7 @@ export class ProxyControl {
       client.rejectAllPendingRequests('it closed the connection');
     });
     readLines(socket, {
-      maxBytes: 64 * 1024,
+      maxBytes: 1024 * 1024,
       onLine: (line) => client.receive(JSON.parse(line) as JSONRPCResponse),
       onOverflow: () => socket.destroy(),
     });

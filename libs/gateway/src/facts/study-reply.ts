@@ -13,10 +13,11 @@ const MAX_NAME_CHARS = 200;
  * released, so it can show nothing that a mask or a row rule hides.
  */
 export async function studyReply(
-  { directory, identity, rights }: Call,
+  { directory, identity, rights, cell }: Call,
   operation: Operation,
   released: Json,
 ): Promise<CellFact[]> {
+  if (cell.rehearsal) return [];
   const sample = Array.isArray(released) ? released.slice(0, SAMPLE_ROWS) : released;
   await directory.learned.record(identity.tenant, rights, operation, fieldsOf(sample, operation));
   return columnsOf(sample)

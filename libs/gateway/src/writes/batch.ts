@@ -18,6 +18,10 @@ const SCHEMAS = {
   changes: z.strictObject({ reason: z.string().min(1).max(2000), writes: writesSchema }),
   map: z.strictObject({ reason: z.undefined().optional(), writes: writesSchema }),
 };
+const MALFORMED = {
+  changes: 'A change set needs a reason of up to 2,000 characters, and writes.',
+  map: 'A .map needs a list of writes, each with its operation and arguments.',
+};
 
 /** The writes that one call of the code asks for. */
 export interface Batch<W extends Write = Write> {
@@ -41,8 +45,7 @@ export function batchOfOne(call: Call, permitted: PermittedCall): Batch {
 export function readBatch(call: Call, kind: keyof typeof LANES, known: VaultEntry[]): Batch {
   const { data } = SCHEMAS[kind].safeParse(call.args);
   if (!data) {
-    const message = 'A change set needs a reason of up to 2,000 characters, and writes.';
-    throw new BxError('invalid_arguments', message);
+    throw new BxError('invalid_arguments', MALFORMED[kind]);
   }
   const { maxChanges } = call.limits;
   if (data.writes.length > maxChanges) {
@@ -68,7 +71,11 @@ function partOf(
 ): Write {
   const call: Call = {
     ...head,
-    ...{ id: randomUUID(), name, args, matchKey: matchKey(name, args), occurrence: 0 },
+    id: randomUUID(),
+    name,
+    args,
+    matchKey: matchKey(name, args),
+    occurrence: 0,
     clock: undefined,
     tokens: tokensFor(head.platform, head.identity),
   };

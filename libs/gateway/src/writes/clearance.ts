@@ -3,10 +3,11 @@ import { areMet, Signers } from '@bx/approvals';
 import { BxError } from '@bx/errors';
 import { approvals, calls, reservations, type Sql } from '@bx/store';
 import type { Call } from '../call.js';
+import type { CellScope } from '../cell-scope.js';
 import { refreshed } from '../standing.js';
 import { lastPreviewed } from './current/baseline.js';
 import { type Checked, checkRecords, staleError } from './current/check-records.js';
-import { askAbout } from './enter-writes.js';
+import { askAbout } from './asking.js';
 import { distinct, requirementsOf, totalsOver } from './requirements.js';
 import { awaitApproval } from './waiting.js';
 import { type EnteredWrite, writeOf } from './write.js';
@@ -19,6 +20,9 @@ interface Judgement {
   unmet?: Requirement[];
 }
 
+/** The writes of a loop share a request, which is gone through once for each signer's masks. */
+const signersIn = new WeakMap<CellScope, Signers>();
+
 /** Decides whether one batch's writes may go out now. Days may have passed since they were entered. */
 export class Clearance {
   private readonly signers: Signers;
@@ -29,7 +33,8 @@ export class Clearance {
     private readonly call: Call,
     private readonly head: calls.CallRow,
   ) {
-    this.signers = new Signers(call.platform, call.journal);
+    this.signers = signersIn.get(call.cell) ?? new Signers(call.platform, call.journal);
+    signersIn.set(call.cell, this.signers);
     this.askedWith = head.askedWith ?? head.id;
   }
 
@@ -76,8 +81,8 @@ export class Clearance {
     const needs = distinct([...(approval?.requirements ?? []), ...(await needsOf(call, checks))]);
     const signed = (settlement?.seq ?? 0) > (approval?.seq ?? 0) ? settlement : approval;
     const signers = signed ? await this.signers.of(call.cell.sql, signed) : [];
-    const unmet = distinct([...needs, ...(signed?.requirements ?? [])]);
-    return { checks, unmet: areMet(unmet, signers) ? undefined : unmet };
+    const required = distinct([...needs, ...(signed?.requirements ?? [])]);
+    return { checks, unmet: areMet(required, signers) ? undefined : required };
   }
 
   private latestRequest(): Promise<Approval | undefined> {

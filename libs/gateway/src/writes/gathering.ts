@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type CellScope, cellEnded } from '../cell-scope.js';
-import type { Batch } from './batch.js';
+import { planOf } from '../rehearsal/outlook.js';
+import { requestCovering } from './asking.js';
 import { enterWrites, type Refusals } from './enter-writes.js';
-import type { PreviewedWrite } from './preview.js';
+import type { Previewed } from './preview.js';
 import { rulesOver } from './requirements.js';
 
 const QUIET_MS = 50;
@@ -10,7 +11,7 @@ const QUIET_MS = 50;
 const PATIENCE_MS = 2000;
 
 interface Gathering {
-  batches: Batch<PreviewedWrite>[];
+  batches: Previewed[];
   joinedAt: number;
   entered: Promise<Refusals>;
 }
@@ -21,17 +22,19 @@ const open = new WeakMap<CellScope, Gathering>();
  * Journals a batch together with those that the cell makes at the same time, so that they are put
  * to a person as one request. Nothing joins a request once it has been made.
  */
-export async function enterTogether(batch: Batch<PreviewedWrite>): Promise<void> {
+export async function enterTogether(batch: Previewed): Promise<void> {
   const { call, writes } = batch;
   const { cell, identity } = call;
   const mayBeAsked = cell.openCalls > 1 && rulesOver(call, writes).length > 0;
-  const waits = !identity.dryRun && (mayBeAsked || writes.some((write) => !write.isUnattended));
+  await (await planOf(call)).match(writes);
+  const isDecided = identity.dryRun || !!requestCovering(writes);
+  const waits = !isDecided && (mayBeAsked || writes.some((write) => !write.isUnattended));
 
   const refusal = (await (waits ? join(cell, batch) : enterWrites([batch]))).get(batch);
   if (refusal) throw await refusal();
 }
 
-function join(cell: CellScope, batch: Batch<PreviewedWrite>): Promise<Refusals> {
+function join(cell: CellScope, batch: Previewed): Promise<Refusals> {
   let gathering = open.get(cell);
   if (!gathering) {
     const { promise, resolve } = Promise.withResolvers<Refusals>();

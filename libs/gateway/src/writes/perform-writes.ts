@@ -2,6 +2,7 @@ import type { CallOutcome } from '@bx/journal';
 import type { Json } from '@bx/json';
 import { calls, treeWrites } from '@bx/store';
 import { type Call, recordFor } from '../call.js';
+import { rehearseWrites } from '../rehearsal/rehearse-writes.js';
 import type { Batch } from './batch.js';
 import { Clearance } from './clearance.js';
 import { enterTogether } from './gathering.js';
@@ -18,6 +19,7 @@ import type { EnteredWrite } from './write.js';
 export async function performWrites(batch: Batch): Promise<CallOutcome> {
   const { call, hasParts } = batch;
   const { cell, identity } = call;
+  if (cell.rehearsal) return cell.rehearsal.during(call, rehearseWrites(batch, cell.rehearsal));
   const isResumed = !!call.unfinished;
   if (!isResumed) await enterTogether(await preview(batch));
   const { head, writes } = await readEntered(batch);

@@ -8,6 +8,7 @@ import { type Checked, checkRecords } from './current/check-records.js';
 import { changesItself } from './current/outside-edits.js';
 import { showsWrite } from './current/own-changes.js';
 import { printOf, withoutEnvelope } from './current/record-print.js';
+import type { Reading } from './current/record-reads.js';
 import type { Write } from './write.js';
 
 /** No field has this name, so such a token is never restored into an argument. */
@@ -19,11 +20,18 @@ export interface PreviewedWrite extends Write {
   /** These two stop a write that is to be sent, but not one that an earlier write answers. */
   isStale: boolean;
   objection?: BxError;
+  reading?: Reading;
+  /** The unmasked record, as the batch's earlier writes will leave it. */
+  before: Json | undefined;
+  /** The write of an earlier request that this one makes. */
+  planned?: { id: string; askedWith: string };
 }
 
+export type Previewed = Batch<PreviewedWrite>;
+
 /** Shows each write with its record before and after, and notes the record's state for the send. */
-export async function preview(batch: Batch): Promise<Batch<PreviewedWrite>> {
-  const checks = await checkRecords(batch.writes, { seen: lastSeen });
+export async function preview(batch: Batch, seen = lastSeen): Promise<Previewed> {
+  const checks = await checkRecords(batch.writes, { seen });
   /** Each record as the batch's writes so far leave it, within the caller's rows. */
   const readable = new Map<string | undefined, Json | undefined>();
 
@@ -46,7 +54,8 @@ export async function preview(batch: Batch): Promise<Batch<PreviewedWrite>> {
     const isSeenUndone =
       wasRead && write.facts.setsState && !showsWrite(write, checked.before ?? null);
     const objection = changeToReadOnly(checked);
-    return { ...write, request, isUnattended, isStale, isSeenUndone, objection };
+    const state = { reading, before: checked.before, isStale, isSeenUndone };
+    return { ...write, ...state, request, isUnattended, objection };
   });
   await saveTokens(batch.call, ...writes.map(({ call }) => call));
   return { ...batch, writes };

@@ -22,6 +22,13 @@ export interface Marks {
   target: string;
 }
 
+/** What a rehearsal has done, of which the journal knows nothing. */
+export interface Unjournalled {
+  writes: Earlier[];
+  /** The failed cells' writes that it has repeated. */
+  repairedIds: Set<string>;
+}
+
 export type Verdict =
   | { kind: 'new' }
   /** A failed cell made it, and its recorded result is the answer. */
@@ -63,16 +70,27 @@ export class History {
     for (const write of earlier) this.remember(write);
   }
 
-  static async of(sql: Sql, call: Call, marks: Map<Write, Marks>): Promise<History> {
+  static async of(
+    sql: Sql,
+    call: Call,
+    marks: Map<Write, Marks>,
+    rehearsed?: Unjournalled,
+  ): Promise<History> {
     const { cellId, runId } = call.identity;
     const all = [...marks];
-    const earlier = await treeWrites.listRelated(sql, {
-      cellId,
-      runId,
+    const hashes = {
       fingerprints: all.flatMap(([write, { fingerprint }]) => [fingerprint, spellingOf(write)]),
       outlines: all.flatMap(([, { outline }]) => outline ?? []),
       recordKeys: all.flatMap(([{ recordKey }]) => recordKey ?? []),
-    });
+    };
+    const earlier = await treeWrites.listRelated(sql, { cellId, runId, ...hashes });
+    if (rehearsed) {
+      const related = new Set<string | null>([...hashes.fingerprints, ...hashes.recordKeys]);
+      for (const one of earlier) one.awaitsRepair &&= !rehearsed.repairedIds.has(one.id);
+      for (const one of rehearsed.writes) {
+        if (related.has(one.fingerprint) || related.has(one.recordKey)) earlier.push(one);
+      }
+    }
     const failed = earlier.filter(({ awaitsRepair, recordKey }) => awaitsRepair && recordKey);
     const rerun = await findRerun(sql, cellId, [...new Set(failed.map((one) => one.cellId))]);
     return new History(sql, call, earlier, marks, rerun);
@@ -176,7 +194,7 @@ export class History {
     return () => lists.forEach((list) => list.pop());
   }
 
-  private asEarlier(write: Write): Earlier {
+  asEarlier(write: Write): Earlier {
     const { cellId, runId } = this.call.identity;
     const { fingerprint, outline = null, target } = this.marksOf(write);
     return {

@@ -32,7 +32,14 @@ export interface Seen {
 
 /** The record as the session last read or wrote it, if it has. */
 export async function lastSeen(write: Write, current: Reading): Promise<Seen> {
-  const sightings = await sightingsOf(write);
+  return lastOf(await sightingsOf(write), write, current);
+}
+
+async function lastOf(
+  sightings: treeWrites.Sighting[],
+  write: Write,
+  current: Reading,
+): Promise<Seen> {
   const follows = sightings.find(({ kind }) => kind === 'write')?.id;
   // A caller who cannot read the record again would find it stale for ever.
   const { record } = write.facts;
@@ -54,19 +61,20 @@ export async function lastSeen(write: Write, current: Reading): Promise<Seen> {
 /** The record as it was previewed, or as a write of the session has left it since. */
 export async function lastPreviewed(write: EnteredWrite, current: Reading): Promise<Seen> {
   const { print, follows, version } = write.request;
-  const own = (await sightingsOf(write)).find(({ kind }) => kind === 'write');
+  const sightings = await sightingsOf(write);
+  const own = sightings.find(({ kind }) => kind === 'write');
   if (own && own.id !== follows) return { baseline: await baselineFrom(write, own, current) };
   if (print) return { baseline: { print } };
 
   // An earlier release journalled this write: with a hash of its whole record, or with nothing.
-  if (!version) return lastSeen(write, current);
+  if (!version) return lastOf(sightings, write, current);
   const isSame = versionOf(write.call, current.real) === version;
   return isSame ? {} : { baseline: { print: { format: 1, fields: {} } } };
 }
 
 export function changedFields(call: Call, baseline: Baseline, reading: Reading): string[] {
   const { print, isAsShown, isPartial, earlier } = baseline;
-  const now = printOf(call, isAsShown ? reading.comparable : reading.real).fields;
+  const now = printOfReading(call, reading, isAsShown ? 'comparable' : 'real').fields;
   const isComparable = (field: string): boolean => {
     if (!isPartial && !print.isPredicted) return true;
     const isInBoth = Object.hasOwn(now, field) && Object.hasOwn(print.fields, field);
@@ -87,6 +95,10 @@ export function fieldsSetBy({ call, facts, shownFacts }: Write, baseline: Baseli
   return Object.entries(printOf(call, body).fields)
     .filter(([field, value]) => field !== EXISTS && baseline.print.fields[field] !== value)
     .map(([field]) => field);
+}
+
+function printOfReading(call: Call, reading: Reading, view: 'comparable' | 'real'): RecordPrint {
+  return ((reading.prints ??= {})[view] ??= printOf(call, reading[view]));
 }
 
 function sightingsOf({ call, recordKey, shownFacts }: Write): Promise<treeWrites.Sighting[]> {

@@ -54,7 +54,7 @@ export function showsWrite({ call, facts }: Write, record: Json): boolean {
 }
 
 /** An act with no body, such as closing an order, leaves a record that differs in unknown ways. */
-function predicted({ facts }: Write, before: Json): Json {
+export function predicted({ facts }: Write, before: Json): Json {
   const after = facts.applyTo(withoutEnvelope(before));
   return after === null && !facts.setsState ? before : after;
 }

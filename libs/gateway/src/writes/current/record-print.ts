@@ -7,7 +7,7 @@ import type { Call } from '../../call.js';
 export const EXISTS = '';
 
 const DECIMAL = /^(-?(?:0|[1-9]\d*))(?:\.(\d*?)0*)?(?:E0)?$/;
-const ENVELOPE = /^(d|data|result|value|payload)$/;
+export const ENVELOPE = /^(d|data|result|value|payload)$/;
 const HASH_CHARS = 16;
 
 /** Each scalar under its dotted path, with its place in any lists, and each list's length. */

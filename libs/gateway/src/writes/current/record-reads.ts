@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type RelatedCall, UpstreamError } from '@bx/connectors';
+import type { RecordPrint } from '@bx/journal';
 import type { Json } from '@bx/json';
 import { Masker } from '@bx/policy';
 import { assertOwnFailure, maskerFor, recordFor, tokensFor } from '../../call.js';
@@ -19,6 +20,8 @@ export interface Reading {
   /** As a read of the session's own would show it, to be compared with one. It is never released. */
   comparable: Json;
   etag?: string;
+  /** Kept once they are made, since a reading is compared with several baselines. */
+  prints?: Partial<Record<'real' | 'comparable', RecordPrint>>;
 }
 
 /** The record that a write changes, if the connector knows how to read it. */

@@ -1,0 +1,86 @@
+// What a cell has yet to write, as the real cell learns it from a rehearsal.
+
+import { calls, type history, plannedWrites, type Sql } from '@bx/store';
+import { type Call, entryFor } from '../call.js';
+import { type CellScope, cellEnded } from '../cell-scope.js';
+import type { Previewed, PreviewedWrite } from '../writes/preview.js';
+import { Plan } from './plan.js';
+import { Rehearsal } from './rehearsal.js';
+
+export interface Outlook {
+  /** Those that no earlier request of the cell covers. */
+  writes: PreviewedWrite[];
+  isComplete: boolean;
+  /** Earlier planned writes that the cell is no longer going to make. */
+  overtakenIds: string[];
+  /** The rehearsal's tape, if its writes may depend on what it read from the clock. */
+  clock?: history.Clock;
+}
+
+const plans = new WeakMap<CellScope, Promise<Plan>>();
+
+export function planOf(call: Call): Promise<Plan> {
+  const { cell } = call;
+  const plan =
+    plans.get(cell) ?? (cell.binding.attempt > 1 ? Plan.load(call) : Promise.resolve(new Plan()));
+  plans.set(cell, plan);
+  return plan;
+}
+
+/** Has the worker run the cell again in a throwaway sandbox, on past the batches that wait. */
+export async function rehearseRest(waiting: Previewed[]): Promise<Outlook> {
+  const { call } = waiting[0] as Previewed;
+  const { cell, directory, identity } = call;
+  const { activity } = cell;
+  const tapes = [
+    await calls.latestClock(cell.sql, identity.cellId),
+    ...waiting.map((one) => one.call.clock),
+  ];
+  const clock = tapes.reduce((longest, one) =>
+    readingsOf(one) > readingsOf(longest) ? one : longest,
+  );
+
+  const rehearsal = new Rehearsal(waiting, await Plan.load(call));
+  const { rehearsalMs } = directory.approvalsOf(identity.tenant);
+  if (rehearsalMs > 0) await cell.stage.perform(rehearsal, { clock, limitMs: rehearsalMs });
+  if (cell.ended.aborted) throw cellEnded();
+  if (!rehearsal.hasCaughtUp) return { writes: [], isComplete: false, overtakenIds: [] };
+
+  const { found, isComplete, plan } = rehearsal;
+  // Another thread that has gone on has done so by the real tape, which must then be kept.
+  const stoodStill = cell.activity === activity && cell.openCalls === waiting.length;
+  const hasReadClock = found.length > 0 && readingsOf(rehearsal.clock) > readingsOf(clock);
+  return {
+    writes: [...found],
+    isComplete,
+    overtakenIds: [...plan.takeLapsed(), ...(isComplete ? plan.open.keys() : [])],
+    clock: stoodStill && hasReadClock ? rehearsal.clock : undefined,
+  };
+}
+
+/** Journals the writes that the request which names `askedWith` will hold beside the real ones. */
+export async function enterPlan(
+  sql: Sql,
+  call: Call,
+  { writes, overtakenIds, clock }: Outlook,
+  askedWith: string,
+): Promise<void> {
+  const { cell, journal, identity } = call;
+  const plan = await planOf(call);
+  await plannedWrites.drop(sql, [...plan.takeLapsed(), ...plan.remove(overtakenIds)]);
+
+  const entries = writes.map((write, place): calls.NewCall => {
+    const { id, operation } = entryFor(write.call);
+    plan.add({ id, operation, askedWith, request: write.request });
+    return {
+      ...{ id, operation, matchKey: id, occurrence: 0, kind: 'planned', state: 'pending' },
+      clock: place === 0 ? clock : undefined,
+      sealedRequest: journal.sealRequest(identity.tenant, id, write.request),
+    };
+  });
+  if (!(await calls.insert(sql, cell.binding, entries))) throw cell.interrupt('retry');
+}
+
+function readingsOf(clock: history.Clock | undefined): number {
+  return clock?.readings ?? 0;
+}

@@ -1,0 +1,50 @@
+import { once } from 'node:events';
+import type { RehearsalTerms } from '@bx/rpc';
+import type { Rehearsal } from './rehearsal.js';
+
+/** Where a cell's proxy and its worker meet for a rehearsal. It has room for one at a time. */
+export class Stage {
+  /** From when the proxy asks for it until the worker has ended it. */
+  current: { rehearsal: Rehearsal; terms: RehearsalTerms; ending: AbortController } | undefined;
+  private holder: Promise<unknown> | undefined;
+  private request = Promise.withResolvers<void>();
+
+  constructor(private readonly cellEnded: AbortSignal) {}
+
+  get isTaken(): boolean {
+    return !!this.holder;
+  }
+
+  /** Resolves when a rehearsal is next asked for. */
+  get requested(): Promise<void> {
+    return this.request.promise;
+  }
+
+  async vacancy(): Promise<void> {
+    while (this.holder) await this.holder;
+  }
+
+  /** Keeps the stage for a rehearsal, and for journalling what it finds. */
+  hold<T>(work: () => Promise<T>): Promise<T> {
+    const done = work().finally(() => (this.holder = undefined));
+    this.holder = done.catch(() => undefined);
+    return done;
+  }
+
+  /** Resolves when the worker has run it, or the cell has ended. */
+  async perform(rehearsal: Rehearsal, terms: RehearsalTerms): Promise<void> {
+    if (this.cellEnded.aborted) return;
+    const ending = new AbortController();
+    this.current = { rehearsal, terms, ending };
+    this.request.resolve();
+    this.request = Promise.withResolvers();
+    await once(AbortSignal.any([ending.signal, this.cellEnded]), 'abort');
+  }
+
+  end(isComplete: boolean): void {
+    if (!this.current) return;
+    this.current.rehearsal.isComplete = isComplete;
+    this.current.ending.abort();
+    this.current = undefined;
+  }
+}

@@ -1,0 +1,95 @@
+import type { Requirement } from '@bx/api';
+import { ask } from '@bx/approvals';
+import { namePlaceholders } from '@bx/journal';
+import { calls, type Sql } from '@bx/store';
+import type { Call } from '../call.js';
+import type { Previewed, PreviewedWrite } from './preview.js';
+import type { History } from './repeats.js';
+import { distinct, requirementsOf } from './requirements.js';
+
+interface Question {
+  calls: Call[];
+  needs: Requirement[];
+}
+
+/** The request that has named all of these writes already, if one has. */
+export function requestCovering(writes: PreviewedWrite[]): string | undefined {
+  const askedWith = writes[0]?.planned?.askedWith;
+  return writes.every(({ planned }) => planned?.askedWith === askedWith) ? askedWith : undefined;
+}
+
+/** Of journalled batches, those that need a new request. One that was planned joins its plan's. */
+export async function whatNeedsApproval(
+  sql: Sql,
+  call: Call,
+  toSend: Map<Previewed, PreviewedWrite[]>,
+  history: History,
+): Promise<Question> {
+  const question: Question = { calls: [], needs: [] };
+  for (const [batch, writes] of toSend) {
+    const needs = await needsOf(sql, call, writes, history);
+    const askedWith = requestCovering(writes);
+    if (askedWith) await calls.askTogether(sql, [batch.call.id], askedWith);
+    else if (needs.length > 0) {
+      question.calls.push(batch.call);
+      question.needs.push(...needs);
+    }
+  }
+  return question;
+}
+
+/** Puts the calls to people as one request, with the planned writes that would follow them. */
+export async function askForApproval(
+  sql: Sql,
+  call: Call,
+  question: Question,
+  planned: PreviewedWrite[],
+  history: History,
+): Promise<void> {
+  const first = question.calls[0] as Call;
+  const writes = [
+    ...question.calls.map(({ id, name, args }) => ({
+      callId: id,
+      operation: name,
+      arguments: args,
+    })),
+    ...planned.map(({ call: { id, name }, request }) => ({
+      callId: id,
+      operation: name,
+      arguments: namePlaceholders(request.arguments, request.placeholders, new Map()),
+    })),
+  ];
+  await calls.askTogether(
+    sql,
+    writes.map(({ callId }) => callId),
+  );
+  await askAbout(sql, first, {
+    callId: first.id,
+    round: 0,
+    requirements: distinct([...question.needs, ...(await needsOf(sql, call, planned, history))]),
+    payload: writes.length > 1 ? { writes } : { arguments: first.args },
+  });
+}
+
+/** Opens a round of the request that names a call. */
+export async function askAbout(
+  sql: Sql,
+  call: Call,
+  question: { callId: string; round: number; requirements: Requirement[]; payload?: unknown },
+): Promise<void> {
+  const { platform, directory, identity } = call;
+  const { expireMs } = directory.approvalsOf(identity.tenant);
+  const subject = { ...(await calls.get(sql, question.callId)), sends: 0 };
+  await ask(platform, sql, identity, subject, { ...question, kind: 'write', expireMs });
+}
+
+async function needsOf(
+  sql: Sql,
+  call: Call,
+  writes: PreviewedWrite[],
+  history: History,
+): Promise<Requirement[]> {
+  const judged = writes.map((write) => ({ write, isUnattended: write.isUnattended }));
+  const suspicions = await history.suspicionsOf(writes);
+  return distinct([...(await requirementsOf(sql, call, judged)), ...suspicions.values()]);
+}
