@@ -20,6 +20,7 @@ import { LearnedFields1798156800018 } from './1798156800018-learned-fields.js';
 import { WritePath1798156800019 } from './1798156800019-write-path.js';
 import { ScriptSources1798156800020 } from './1798156800020-script-sources.js';
 import { PlannedWrites1798156800022 } from './1798156800022-planned-writes.js';
+import { SealedAtRest1798156800023 } from './1798156800023-sealed-at-rest.js';
 
 /** In order. A released migration never changes: add another. */
 export const MIGRATIONS = [
@@ -45,4 +46,5 @@ export const MIGRATIONS = [
   WritePath1798156800019,
   ScriptSources1798156800020,
   PlannedWrites1798156800022,
+  SealedAtRest1798156800023,
 ];

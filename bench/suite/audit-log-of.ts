@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { AuditLog, updateIndex } from '@bx/audit';
 import type { BxClient } from '@bx/client';
+import { Keyring } from '@bx/keyring';
 import { Database } from '@bx/store';
 import type { Rig } from '../rig.js';
 
@@ -29,6 +30,7 @@ export async function auditLogOf(rig: Rig, records: number): Promise<FilledLog> 
   const client = rig.client(await bx.nextLine());
 
   const db = rig.add(new Database(`postgres://bx@localhost:5432/postgres?host=${dataDir}/run`));
+  await db.unlock(new Keyring(readFileSync(join(dataDir, 'platform.secret'), 'utf8').trim()));
   const log = new AuditLog(db);
   const times: string[] = [];
   for (let done = 0; done < records; done += AT_ONCE) {

@@ -5,14 +5,17 @@ import {
   AuditSearch,
   deleteErasedPayloads,
   findRecord,
+  openPayload,
   updateIndex,
   verifyChain,
 } from '@bx/audit';
+import { Keyring } from '@bx/keyring';
 import { startPostgres } from '@bx/local';
 import { checkSchema, Database, migrate } from '@bx/store';
 import { beforeAll, describe, expect, it, jest } from '@jest/globals';
 import pg from 'pg';
 import { atEnd, scratchDir } from '../support/scratch.js';
+import { openDatabase } from '../support/stored-data.js';
 
 let url: string;
 let db: Database;
@@ -24,7 +27,7 @@ beforeAll(async () => {
   url = postgres.url;
   atEnd(() => postgres.close());
   await Promise.all([migrate(url), migrate(url)]);
-  db = new Database(url);
+  db = await openDatabase(url, new Keyring('secret'));
   superuser = new pg.Client(url);
   await superuser.connect();
   atEnd(() => Promise.all([db.close(), superuser.end()]));
@@ -69,7 +72,8 @@ describe('the audit chain', () => {
       'SELECT * FROM audit_records JOIN audit_payloads USING (tenant, seq) WHERE tenant = $1',
       [tenant],
     );
-    const { at, salt, body, hash } = rows[0];
+    const { at, sealed_body: sealedBody, payload_hash: payloadHash, hash } = rows[0];
+    const { salt, body } = openPayload(db.tenant(tenant), { sealedBody, payloadHash })!;
     const sha256 = (...parts: (Buffer | string)[]) =>
       createHash('sha256')
         .update(Buffer.concat(parts.map((part) => Buffer.from(part))))
@@ -101,7 +105,17 @@ describe('the audit chain', () => {
     ],
     [
       'a changed payload',
-      `UPDATE audit_payloads SET body = 'null' WHERE seq = 3 AND T`,
+      `UPDATE audit_payloads SET sealed_body = 'null' WHERE seq = 3 AND T`,
+      'payload was changed',
+    ],
+    [
+      "another record's payload",
+      'UPDATE audit_payloads SET sealed_body = (SELECT sealed_body FROM audit_payloads WHERE seq = 2 AND T) WHERE seq = 3 AND T',
+      'payload was changed',
+    ],
+    [
+      'a false size',
+      'UPDATE audit_payloads SET bytes = 2e9 WHERE seq = 3 AND T',
       'payload was changed',
     ],
     ['a removed payload', 'DELETE FROM audit_payloads WHERE seq = 3 AND T', 'payload is missing'],
@@ -268,7 +282,7 @@ describe("the application's database role", () => {
     `UPDATE audit_records SET subject = 'x'`,
     'DELETE FROM audit_records',
     'TRUNCATE audit_records',
-    `UPDATE audit_payloads SET body = ''`,
+    `UPDATE audit_payloads SET sealed_body = ''`,
     'DELETE FROM audit_payloads',
   ])('is refused: %s', async (statement) => {
     await expect(db.tenant('busy').query(statement)).rejects.toThrow('permission denied');

@@ -1,10 +1,10 @@
 import { createPublicKey, verify } from 'node:crypto';
 import { AuditLog } from '@bx/audit';
-import { Database } from '@bx/store';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { runBx } from '../support/bx-process.js';
 import { scratchFile } from '../support/scratch.js';
 import { keysFor, secretOf, Stack } from '../support/stack.js';
+import { openDatabase } from '../support/stored-data.js';
 
 let stack: Stack;
 
@@ -13,7 +13,7 @@ const bx = (subject: string, ...args: string[]) =>
 
 /** Each tenant's auditor is named after it. */
 async function append(tenant: string, count: number) {
-  const db = new Database(`postgres://bx@localhost/postgres?host=${stack.dataDir}/run`);
+  const db = await openDatabase(stack.databaseUrl, stack.keyring);
   const log = new AuditLog(db);
   for (let n = 0; n < count; n++) await log.append({ tenant, subject: 'ana' }, { kind: 'call' });
   await db.close();

@@ -1,6 +1,6 @@
 import type { Run } from '@bx/api';
 import { AuditLog } from '@bx/audit';
-import { Database } from '@bx/store';
+import type { Database } from '@bx/store';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { runBx } from '../support/bx-process.js';
 import { demoErp } from '../support/demo-erp.js';
@@ -9,6 +9,7 @@ import { serve } from '../support/http-server.js';
 import { startModelServer } from '../support/model-server.js';
 import { atEnd } from '../support/scratch.js';
 import { keysFor, secretOf, Stack } from '../support/stack.js';
+import { openDatabase } from '../support/stored-data.js';
 
 let stack: Stack;
 let db: Database;
@@ -51,7 +52,7 @@ beforeAll(async () => {
       globex: { ...tenant, keys: keysFor({ gus: ['analyst', 'admin'] }), retention: '20s' },
     },
   });
-  db = new Database(`postgres://bx@localhost/postgres?host=${stack.dataDir}/run`);
+  db = await openDatabase(stack.databaseUrl, stack.keyring);
   atEnd(() => db.close());
 });
 

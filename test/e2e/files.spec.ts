@@ -1,12 +1,14 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { findRecord } from '@bx/audit';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { runBx } from '../support/bx-process.js';
 import { eventually } from '../support/eventually.js';
 import { startModelServer } from '../support/model-server.js';
 import { scratchDir, scratchFile } from '../support/scratch.js';
 import { keysFor, secretOf, Stack } from '../support/stack.js';
+import { openDatabase } from '../support/stored-data.js';
 
 const KILL = 'while True: pass';
 
@@ -169,12 +171,16 @@ describe('the output of a running cell', () => {
 });
 
 describe('a changed config', () => {
-  const recordsOf = (kind: string) =>
-    stack.sql(
-      `SELECT tenant, detail::json, convert_from(body, 'UTF8') AS payload
-       FROM audit_records JOIN audit_payloads USING (tenant, seq) WHERE kind = $1`,
-      [kind],
-    );
+  const recordsOf = async (kind: string) => {
+    const db = await openDatabase(stack.databaseUrl, stack.keyring);
+    const found = await stack.sql('SELECT tenant, seq FROM audit_records WHERE kind = $1', [kind]);
+    return Promise.all(
+      found.map(async ({ tenant, seq }) => {
+        const { detail, payload } = (await findRecord(db.tenant(tenant), seq))!;
+        return { tenant, detail, payload: JSON.stringify(payload) };
+      }),
+    ).finally(() => db.close());
+  };
 
   it('is refused whole if it is bad, with the cause in the log alone', async () => {
     expect(await stack.reconfigure(configWith({ analyst: { raed: ['*'] } }))).toBe('refused');

@@ -5,6 +5,7 @@ import { serve } from '../support/http-server.js';
 import { callIn, type Reply, startModelServer } from '../support/model-server.js';
 import { scratchFile } from '../support/scratch.js';
 import { keysFor, Stack } from '../support/stack.js';
+import { openedRows } from '../support/stored-data.js';
 
 const ORDERS = [
   { order_id: 1, region: 'north', supplier_id: 7, amount: 100, net: '9998.50', zip: '01067' },
@@ -201,7 +202,7 @@ describe('fields that the schema omits', () => {
     ]);
 
     expect(await promptOf('nora')).not.toContain('hours');
-    const stored = JSON.stringify(await stack.sql('SELECT * FROM learned_fields'));
+    const stored = await openedRows(stack.databaseUrl, stack.keyring, ['learned_fields']);
     expect(stored).toContain('site.open');
     expect(stored).not.toMatch(/SECRET|HIDDEN|DE89/);
   });

@@ -12,7 +12,7 @@ let model: Awaited<ReturnType<typeof startModelServer>>;
 let system: Awaited<ReturnType<typeof staffSystem>>;
 
 const TOKEN = expect.stringMatching(/^tok1[\da-f]{4}_[\da-f]{16}$/);
-const RUNNING_SLEEPER = `SELECT id FROM cells WHERE status = 'running' AND code::text LIKE '%sleep%'`;
+const RUNNING_SLEEPER = `SELECT id FROM cells WHERE status = 'running' AND session_id = $1`;
 const OWN_REGION = {
   operations: ['hr.get_people', 'hr.get_person', 'hr.promote'],
   creates: ['hr.create_person'],
@@ -313,8 +313,11 @@ describe('revoking a key', () => {
     model.script({ pause: new Promise(() => undefined) });
     const run = await kim.run({ agent: 'helper', goal: 'Think' }, { wait: false });
     const waiting = await kim.execute(await sessionId(), 'bx.hr.update_person(id=1, grade=2)');
-    kim.execute(await sessionId(), 'import time\ntime.sleep(600)').catch(() => undefined);
-    const sleeping = await eventually(async () => (await stack.sql(RUNNING_SLEEPER))[0]);
+    const sleeperId = await sessionId();
+    kim.execute(sleeperId, 'import time\ntime.sleep(600)').catch(() => undefined);
+    const sleeping = await eventually(
+      async () => (await stack.sql(RUNNING_SLEEPER, [sleeperId]))[0],
+    );
 
     await revoke();
 

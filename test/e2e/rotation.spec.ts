@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Keyring } from '@bx/keyring';
 import { startPostgres } from '@bx/local';
-import { SEALED_COLUMNS } from '@bx/reseal';
+import { SEALED_COLUMNS } from '@bx/store';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import pg from 'pg';
 import { runBx } from '../support/bx-process.js';
@@ -83,8 +83,18 @@ beforeAll(async () => {
     models: { default: { baseUrl: model.url, model: 'stand-in' } },
     tenants: {
       acme: {
-        keys: keysFor({ ana: ['clerk', 'auditor'], bo: ['approver'] }),
-        connectors: { staff: { ...staff.connector, auth } },
+        keys: keysFor({ ana: ['clerk', 'auditor'], bo: ['admin'] }),
+        connectors: { staff: { ...staff.connector, auth }, spare: staff.connector },
+        approvals: {
+          rules: [
+            {
+              name: 'Grades',
+              operations: ['staff.update_person'],
+              when: 'total > 99',
+              total: { of: '1', per: 'day' },
+            },
+          ],
+        },
         roles: {
           clerk: { read: ['staff.*'], write: ['staff.update_person'], mask: { iban: 'token' } },
         },
@@ -99,7 +109,7 @@ beforeAll(async () => {
     'content-type': 'text/plain',
   });
   const cell = await exec(
-    `count = len(bx.staff.get_people())\ntoken = ${IBAN_OF_1}\nbx.save([{"a": 7}], "t.csv")\ntoken`,
+    `import time\ntime.time()\ncount = len(bx.staff.get_people())\ntoken = ${IBAN_OF_1}\nbx.save([{"a": 7}], "t.csv")\ntoken`,
   );
   expect(cell.error).toBeUndefined();
   Object.assign(old, { token: cell.value, artifactId: cell.artifacts[0]!.id });
@@ -112,6 +122,10 @@ beforeAll(async () => {
   const waiting = await (
     await stack.session('ana', 'a')
   ).exec('bx.staff.update_person(id=3, body={"grade": 2})');
+  await (
+    await stack.session('ana', 'a')
+  ).exec('print(1)\nbx.staff.update_person(id=4, body={"grade": 2})');
+  await stack.http('bo', 'POST /v1/connectors/spare/disable', { reason: 'Not needed' });
   Object.assign(old, { approvalId: waiting.approvalId, waitingId: waiting.id });
 
   await eventually(
@@ -131,7 +145,7 @@ beforeAll(async () => {
 
 beforeAll(async () => {
   const dump = join(scratchDir(), 'bx.dump');
-  const source = `postgres://bx@localhost:5432/postgres?host=${stack.dataDir}/run`;
+  const source = stack.databaseUrl;
   await run('pg_dump', ['--format=custom', `--file=${dump}`, source]);
   await stack.process.stop('SIGTERM');
 
@@ -206,7 +220,7 @@ describe('bx reseal', () => {
        WHERE table_schema = 'public' AND data_type = 'bytea' AND column_name LIKE 'sealed%'`,
     );
     const known = SEALED_COLUMNS.map(({ table, column }) => `${table}.${column}`);
-    expect(known.sort()).toEqual([...columns.map(({ name }) => name), 'artifacts.bytes'].sort());
+    expect(known.sort()).toEqual(columns.map(({ name }) => name).sort());
   });
 
   it('does not claim success without the old key, or as a user who cannot see the rows', async () => {
@@ -229,14 +243,19 @@ describe('bx reseal', () => {
     const { exitCode, stdout } = await reseal({ BX_OTHER_SECRET_KEYS: OLD_KEY });
     expect({ exitCode, stdout }).toMatchObject({
       exitCode: 0,
-      stdout: expect.not.stringContaining(': 0 sealed'),
+      stdout: expect.stringMatching(/^audit_payloads.sealed_body: [1-9]/m),
     });
 
-    const header = new Keyring(NEW_KEY).headerFor('acme').toString('hex');
+    const empty = [];
     for (const { table, column } of SEALED_COLUMNS) {
-      const headers = `SELECT DISTINCT encode(substring(${column} FOR 5), 'hex') AS header FROM ${table} WHERE ${column} IS NOT NULL`;
-      expect(await query(databaseUrl, headers)).toEqual([{ header }]);
+      const headers = `SELECT DISTINCT tenant, encode(substring(${column} FOR 5), 'hex') AS header FROM ${table} WHERE ${column} IS NOT NULL`;
+      const found = await query(databaseUrl, headers);
+      if (found.length === 0) empty.push(`${table}.${column}`);
+      for (const { tenant, header } of found) {
+        expect(header).toBe(new Keyring(NEW_KEY).headerFor(tenant).toString('hex'));
+      }
     }
+    expect(empty).toEqual([]);
   });
 
   it('lets the old key be retired', async () => {

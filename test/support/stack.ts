@@ -1,11 +1,13 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BxClient } from '@bx/client';
+import { Keyring } from '@bx/keyring';
 import pg from 'pg';
 import { stringify } from 'yaml';
 import { BxProcess } from './bx-process.js';
 import { eventually } from './eventually.js';
 import { atEnd, scratchDir, scratchFile } from './scratch.js';
+import { dumpOf, openedRows } from './stored-data.js';
 
 export function secretOf(subject: string) {
   return `${subject}-0123456789-0123456789-secret`;
@@ -65,6 +67,7 @@ export class Stack extends Api {
     readonly process: BxProcess,
     readonly dataDir: string,
     readonly configPath: string,
+    private readonly env: Record<string, string | undefined>,
   ) {
     super(url);
   }
@@ -74,7 +77,7 @@ export class Stack extends Api {
     const args = ['up', '--config', path, '--port', '0', '--data-dir', dataDir];
     const bx = new BxProcess(args, { env });
     atEnd(() => bx.stop());
-    return new Stack(await bx.url(), bx, dataDir, path);
+    return new Stack(await bx.url(), bx, dataDir, path, env);
   }
 
   /** Rewrites bx.yaml, and resolves to "reloaded" or "refused". */
@@ -106,21 +109,25 @@ export class Stack extends Api {
     }
   }
 
-  /** Every row of every table, as text. */
-  async everythingStored() {
-    const tables = await this.sql(`SELECT tablename FROM pg_tables WHERE schemaname = 'public'`);
-    const dumps = await Promise.all(
-      tables.map(({ tablename }) =>
-        this.sql(
-          tablename === 'audit_payloads'
-            ? `SELECT convert_from(body, 'UTF8') AS row FROM audit_payloads`
-            : `SELECT t::text AS row FROM ${tablename} t`,
-        ),
-      ),
+  get databaseUrl() {
+    return (
+      this.env.DATABASE_URL ?? `postgres://bx@localhost:5432/postgres?host=${this.dataDir}/run`
     );
-    return dumps
-      .flat()
-      .map(({ row }) => row)
-      .join('\n');
+  }
+
+  get keyring() {
+    const { BX_SECRET_KEY, BX_OTHER_SECRET_KEYS } = this.env;
+    const secret = BX_SECRET_KEY ?? readFileSync(join(this.dataDir, 'platform.secret'), 'utf8');
+    return new Keyring(secret.trim(), BX_OTHER_SECRET_KEYS?.split('\n'));
+  }
+
+  /** What somebody without the key would get. */
+  dump() {
+    return dumpOf(this.databaseUrl);
+  }
+
+  /** What somebody with the key would get, outside the journal, the vault and snapshots. */
+  everythingStored() {
+    return openedRows(this.databaseUrl, this.keyring);
   }
 }

@@ -4,10 +4,11 @@ import { stringify } from '@bx/json';
 import { Batches, binaryArray, type Database, finishedReads, type Sql } from '@bx/store';
 import type { AuditEntry, AuditScope } from './audit-entry.js';
 import { FORMAT, type Header, headerDigest, payloadHash } from './chain-format.js';
+import { SALT_BYTES, sealPayload } from './payloads.js';
 
 const MAX_BATCH_RECORDS = 256;
 const MAX_BATCH_BYTES = 8 * 1024 * 1024;
-const APPEND = 'append_audit($1, $2, $3, $4)';
+const APPEND = 'append_sealed_audit($1, $2, $3, $4)';
 
 /** Hears of what the log does, for metrics. */
 export interface AuditWatcher {
@@ -19,8 +20,9 @@ export interface AuditWatcher {
 interface Pending {
   entry: AuditEntry;
   header: Header;
-  salt: Buffer;
-  body: Buffer;
+  sealedBody: Buffer;
+  /** The size of its JSON. */
+  bytes: number;
   read?: finishedReads.FinishedRead;
 }
 
@@ -29,7 +31,7 @@ export class AuditLog {
   private readonly batches: Batches<Pending, boolean>;
 
   constructor(
-    db: Database,
+    private readonly db: Database,
     private readonly watcher?: AuditWatcher,
   ) {
     this.batches = new Batches((tenant, batch) => this.commit(db.tenant(tenant), batch), batchSize);
@@ -37,7 +39,7 @@ export class AuditLog {
 
   /** Resolves once the record is committed. If it rejects, the act must not go ahead. */
   async append(scope: AuditScope, entry: AuditEntry): Promise<void> {
-    await this.batches.add(scope.tenant, prepare(scope, entry));
+    await this.batches.add(scope.tenant, prepare(this.db.tenant(scope.tenant), scope, entry));
   }
 
   /** Also journals a read in the same commit, and resolves to whether that could be done. */
@@ -46,12 +48,15 @@ export class AuditLog {
     entry: AuditEntry,
     read: finishedReads.FinishedRead,
   ): Promise<boolean> {
-    return this.batches.add(scope.tenant, { ...prepare(scope, entry), read });
+    return this.batches.add(scope.tenant, {
+      ...prepare(this.db.tenant(scope.tenant), scope, entry),
+      read,
+    });
   }
 
   /** Appends inside the caller's transaction, so that an act and its record are one commit. */
   async appendWithin(sql: Sql, scope: AuditScope, entry: AuditEntry): Promise<void> {
-    await this.commit(sql, [prepare(scope, entry)]);
+    await this.commit(sql, [prepare(sql, scope, entry)]);
   }
 
   private async commit(sql: Sql, batch: Pending[]): Promise<boolean[]> {
@@ -67,10 +72,12 @@ export class AuditLog {
   }
 }
 
-function prepare(scope: AuditScope, entry: AuditEntry): Pending {
-  const salt = randomBytes(16);
+function prepare(sql: Sql, scope: AuditScope, entry: AuditEntry): Pending {
+  const salt = randomBytes(SALT_BYTES);
   const body = Buffer.from(stringify(entry.payload ?? null));
-  return { entry, header: toHeader(scope, entry, payloadHash(salt, body)), salt, body };
+  const hash = payloadHash(salt, body);
+  const sealedBody = sealPayload(sql, hash, { salt, body });
+  return { entry, header: toHeader(scope, entry, hash), sealedBody, bytes: body.length };
 }
 
 /** Resolves to the ids of the reads that were journalled. */
@@ -82,8 +89,8 @@ async function insert(sql: Sql, batch: Pending[]): Promise<string[]> {
   const records = [
     JSON.stringify(rows),
     binaryArray(batch.map(({ header }) => headerDigest(header))),
-    binaryArray(batch.map(({ salt }) => salt)),
-    binaryArray(batch.map(({ body }) => body)),
+    batch.map(({ bytes }) => bytes),
+    binaryArray(batch.map(({ sealedBody }) => sealedBody)),
   ];
   const reads = batch.flatMap(({ read }) => read ?? []);
   if (reads.length === 0) return sql.query(`SELECT ${APPEND}`, records).then(() => []);
@@ -91,15 +98,15 @@ async function insert(sql: Sql, batch: Pending[]): Promise<string[]> {
   const [row] = await sql.query<{ ids: string[] | null }>(
     `WITH journalled AS (${finishedReads.INSERT})
      SELECT ids, ${APPEND} FROM (SELECT json_agg(id) AS ids FROM journalled) stored`,
-    [...records, ...finishedReads.valuesOf(reads)],
+    [...records, ...finishedReads.valuesOf(sql, reads)],
   );
   return row?.ids ?? [];
 }
 
 function batchSize(waiting: Pending[]): number {
   let bytes = 0;
-  const firstLeft = waiting.findIndex(({ body, read }, index) => {
-    bytes += body.length + (read?.sealedOutcome.length ?? 0);
+  const firstLeft = waiting.findIndex(({ sealedBody, read }, index) => {
+    bytes += sealedBody.length + (read?.sealedOutcome.length ?? 0);
     return index > 0 && (index >= MAX_BATCH_RECORDS || bytes > MAX_BATCH_BYTES);
   });
   return firstLeft === -1 ? waiting.length : firstLeft;

@@ -31,7 +31,7 @@ export function headerDigest(header: Header): Buffer {
   return sha256(Buffer.from(canonicalize(header) ?? ''));
 }
 
-/** Postgres computes the same in `append_audit`; verification does not rely on it. */
+/** Postgres computes the same in `append_sealed_audit`; verification does not rely on it. */
 export function chainHash(previous: Buffer, seq: number, digest: Buffer): Buffer {
   const position = Buffer.alloc(8);
   position.writeBigInt64BE(BigInt(seq));

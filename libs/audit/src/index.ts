@@ -1,6 +1,7 @@
 export type { AuditEntry, AuditScope } from './audit-entry.js';
 export { AuditLog, type AuditWatcher } from './audit-log.js';
 export { listCalls } from './call-summaries.js';
+export { openPayload } from './payloads.js';
 export { EXPORT_FORMATS } from './export-formats.js';
 export { normalizeId } from './search/business-ids.js';
 export { AuditSearch } from './search/audit-search.js';

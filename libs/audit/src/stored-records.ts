@@ -2,13 +2,14 @@ import type { AuditRecord } from '@bx/api';
 import { isJsonObject, type Json, parseJson } from '@bx/json';
 import type { Sql } from '@bx/store';
 import { LATER_ERASURES, wasErased } from './erased-payloads.js';
+import { openPayload, type StoredPayload, UNOPENED } from './payloads.js';
 
 export const ANY_SIZE = 2 ** 30;
 const MAX_DEPTH = 200;
 
 /** The payload `p` of each record `r`. LIMIT keeps it a look-up; a join could scan them all. */
 export const WITH_PAYLOAD = `LEFT JOIN LATERAL (
-  SELECT seq, salt, body FROM audit_payloads WHERE tenant = r.tenant AND seq = r.seq LIMIT 1
+  SELECT seq, bytes, sealed_body FROM audit_payloads WHERE tenant = r.tenant AND seq = r.seq LIMIT 1
 ) p ON true`;
 
 /** A condition on the record `r`. Its values are numbered from $2; the tenant is $1. */
@@ -26,12 +27,12 @@ export interface Reading {
   maxTotalBytes?: number;
 }
 
-type Row = Omit<AuditRecord, 'at' | 'detail' | 'payload'> & {
-  at: Date;
-  detail: string;
-  body: Buffer | null;
-  erasures: string[] | null;
-};
+type Row = Omit<AuditRecord, 'at' | 'detail' | 'payload'> &
+  StoredPayload & {
+    at: Date;
+    detail: string;
+    erasures: string[] | null;
+  };
 
 export async function readRecords(
   sql: Sql,
@@ -41,12 +42,12 @@ export async function readRecords(
   const direction = newestFirst ? 'DESC' : 'ASC';
   const rows = await sql.query<Row>(
     `SELECT seq, at, kind, subject, agent, session_id, run_id, cell_id, call_id, operation, outcome,
-       detail, encode(hash, 'hex') AS hash, payload_bytes, erasures,
-       CASE WHEN payload_bytes <= ${maxPayloadBytes} THEN body END AS body
+       detail, encode(hash, 'hex') AS hash, payload_bytes, erasures, payload_hash,
+       CASE WHEN payload_bytes <= ${maxPayloadBytes} THEN sealed_body END AS sealed_body
      FROM (
-       SELECT r.*, p.body, coalesce(octet_length(p.body), 0) AS payload_bytes,
+       SELECT r.*, p.sealed_body, coalesce(p.bytes, 0) AS payload_bytes,
          ${LATER_ERASURES} AS erasures,
-         sum(octet_length(p.body)) FILTER (WHERE octet_length(p.body) <= ${maxPayloadBytes}) OVER (
+         sum(p.bytes) FILTER (WHERE p.bytes <= ${maxPayloadBytes}) OVER (
            ORDER BY r.seq ${direction} ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
          ) AS bytes_before
        FROM (
@@ -57,7 +58,7 @@ export async function readRecords(
      WHERE coalesce(bytes_before, 0) < ${maxTotalBytes} ORDER BY seq ${direction}`,
     [sql.tenant, ...values, limit],
   );
-  return rows.map(present);
+  return rows.map((row) => present(sql, row));
 }
 
 export function findRecord(sql: Sql, seq: number): Promise<AuditRecord | undefined> {
@@ -86,14 +87,21 @@ async function findOne(sql: Sql, condition: Condition): Promise<AuditRecord | un
   return record;
 }
 
-function present({ at, detail, body, erasures, ...columns }: Row): AuditRecord {
+function payloadOf(sql: Sql, stored: StoredPayload): Json | undefined {
+  if (!stored.sealedBody) return undefined;
+  const body = openPayload(sql, stored)?.body;
+  return body ? parseStored(body.toString()) : { unreadable: UNOPENED };
+}
+
+function present(sql: Sql, row: Row): AuditRecord {
+  const { at, detail, sealedBody, payloadHash, erasures, ...columns } = row;
   const known = Object.entries(columns).filter(([, value]) => value !== null);
   const facts = parseStored(detail);
   return {
     ...(Object.fromEntries(known) as typeof columns),
     at: at.toISOString(),
     detail: isJsonObject(facts) ? facts : { unreadable: detail },
-    payload: body ? parseStored(body.toString()) : undefined,
+    payload: payloadOf(sql, row),
     erased: wasErased(columns.seq, erasures) || undefined,
   };
 }

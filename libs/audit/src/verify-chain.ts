@@ -3,17 +3,17 @@ import { BxError } from '@bx/errors';
 import type { Sql } from '@bx/store';
 import { chainHash, FORMAT, type Header, headerDigest, payloadHash } from './chain-format.js';
 import { LATER_ERASURES, wasErased } from './erased-payloads.js';
+import { openPayload, type StoredPayload, UNOPENED } from './payloads.js';
 import { WITH_PAYLOAD } from './stored-records.js';
 
 const BATCH_RECORDS = 1000;
 const BATCH_BYTES = 16 * 1024 * 1024;
 
-interface Row {
+interface Row extends StoredPayload {
   seq: number;
   header: Header;
   hash: Buffer;
-  salt: Buffer | null;
-  body: Buffer | null;
+  bytes: number | null;
   erasures: string[] | null;
 }
 
@@ -42,7 +42,7 @@ export async function verifyChain(
   // Starting below 1 also finds a record slipped in before the first.
   for (let rows = await readAfter(sql, Number.MIN_SAFE_INTEGER); rows.length > 0;) {
     for (const row of rows) {
-      const reason = findFault(row, records + 1, head);
+      const reason = findFault(sql, row, records + 1, head);
       if (reason) return broken(reason);
       if (row.seq === checkpoint.records && row.hash.toString('hex') !== checkpoint.head) {
         return broken('The chain was rewritten at or before this record: the checkpoint differs.');
@@ -59,15 +59,18 @@ export async function verifyChain(
   return { ok: true, ...intact() };
 }
 
-function findFault(row: Row, expectedSeq: number, previous: Buffer): string | undefined {
-  const { seq, header, hash, salt, body, erasures } = row;
+function findFault(sql: Sql, row: Row, expectedSeq: number, previous: Buffer): string | undefined {
+  const { seq, header, hash, sealedBody, bytes, erasures } = row;
   if (seq !== expectedSeq) return 'The record is missing.';
   if (header.format !== FORMAT) return `The record has the unknown format ${header.format}.`;
   if (!chainHash(previous, seq, headerDigest(header)).equals(hash)) {
     return 'The record was changed or moved.';
   }
-  if (!salt || !body) return wasErased(seq, erasures) ? undefined : 'The payload is missing.';
-  if (payloadHash(salt, body).toString('hex') !== header.payload_hash) {
+  if (!sealedBody) return wasErased(seq, erasures) ? undefined : 'The payload is missing.';
+  const payload = openPayload(sql, row);
+  if (!payload) return UNOPENED;
+  const { salt, body } = payload;
+  if (body.length !== bytes || !payloadHash(salt, body).equals(row.payloadHash)) {
     return 'The payload was changed.';
   }
   return undefined;
@@ -75,7 +78,7 @@ function findFault(row: Row, expectedSeq: number, previous: Buffer): string | un
 
 function readAfter(sql: Sql, seq: number): Promise<Row[]> {
   return sql.query(
-    `SELECT seq, hash, salt, body, erasures, json_build_object(
+    `SELECT seq, hash, payload_hash, sealed_body, bytes, erasures, json_build_object(
          'format', format, 'tenant', tenant, 'kind', kind, 'subject', subject, 'agent', agent,
          'at', to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'),
          'session_id', session_id, 'run_id', run_id, 'cell_id', cell_id, 'call_id', call_id,
@@ -83,8 +86,8 @@ function readAfter(sql: Sql, seq: number): Promise<Row[]> {
          'payload_hash', encode(payload_hash, 'hex')
        ) AS header
      FROM (
-       SELECT r.*, p.salt, p.body, ${LATER_ERASURES} AS erasures,
-         sum(octet_length(p.body)) OVER (ORDER BY r.seq) - coalesce(octet_length(p.body), 0) AS bytes_before
+       SELECT r.*, p.sealed_body, p.bytes, ${LATER_ERASURES} AS erasures,
+         sum(p.bytes) OVER (ORDER BY r.seq) - coalesce(p.bytes, 0) AS bytes_before
        FROM audit_records r ${WITH_PAYLOAD}
        WHERE tenant = $1 AND r.seq > $2 ORDER BY r.seq LIMIT ${BATCH_RECORDS}
      ) batch

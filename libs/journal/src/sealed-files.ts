@@ -1,10 +1,7 @@
 import type { Platform } from '@bx/platform';
 import { artifacts, files } from '@bx/store';
 
-const PLAIN_ARTIFACT = 1;
-const SEALED_ARTIFACT = 2;
-
-export interface Artifact extends Omit<artifacts.ArtifactRow, 'format'> {
+export interface Artifact extends artifacts.ArtifactRow {
   bytes: Buffer;
 }
 
@@ -34,20 +31,17 @@ export class SealedFiles {
   saveArtifact(tenant: string, cellId: string, artifact: Artifact): Promise<void> {
     const { db, keyring } = this.platform;
     const sealed = keyring.seal(tenant, `artifact ${artifact.id}`, artifact.bytes);
-    const row = { ...artifact, format: SEALED_ARTIFACT };
-    return artifacts.insert(db.tenant(tenant), cellId, row, sealed);
+    return artifacts.insert(db.tenant(tenant), cellId, artifact, sealed);
   }
 
   async openArtifact(tenant: string, row: artifacts.ArtifactRow): Promise<Artifact> {
     const { db, keyring } = this.platform;
-    const { id, name, mediaType, format } = row;
-    const stored = await artifacts.storedBytes(db.tenant(tenant), id);
-    const bytes =
-      format === PLAIN_ARTIFACT ? stored : keyring.open(tenant, `artifact ${id}`, stored);
-    return { id, name, mediaType, bytes };
+    const { id, name, mediaType } = row;
+    const sealed = await artifacts.sealedBytes(db.tenant(tenant), id);
+    return { id, name, mediaType, bytes: keyring.open(tenant, `artifact ${id}`, sealed) };
   }
 }
 
-function placeOfUpload({ id, name }: files.FileRow): string {
-  return `file ${id} ${name}`;
+function placeOfUpload({ id }: files.FileRow): string {
+  return `file ${id}`;
 }

@@ -5,7 +5,7 @@ import { parseJson, stringify } from '@bx/json';
 /** Format 1: this byte, four that name the key, the nonce, the tag, then AES-256-GCM ciphertext. */
 const FORMAT = 1;
 const [HEADER_END, NONCE_END, TAG_END] = [5, 17, 33];
-const MAX_JSON_DEPTH = 200;
+export const MAX_JSON_DEPTH = 200;
 
 /**
  * Every key of the platform, each derived from BX_SECRET_KEY for one tenant and one purpose. During
@@ -17,6 +17,7 @@ export class Keyring {
   /** This keyring, then one for each other secret. */
   readonly all: Keyring[];
   private readonly derived = new Map<string, Buffer>();
+  private readonly headers = new Map<string, Buffer>();
 
   constructor(
     private readonly secretKey: string,
@@ -91,10 +92,12 @@ export class Keyring {
 
   private sealingKey(tenant: string): { key: Buffer; header: Buffer } {
     const key = this.derive(tenant, 'sealing 1');
-    const keyId = createHash('sha256')
-      .update(key)
-      .digest()
-      .subarray(0, HEADER_END - 1);
-    return { key, header: Buffer.concat([Buffer.of(FORMAT), keyId]) };
+    let header = this.headers.get(tenant);
+    if (!header) {
+      const keyId = createHash('sha256').update(key).digest();
+      header = Buffer.concat([Buffer.of(FORMAT), keyId], HEADER_END);
+      this.headers.set(tenant, header);
+    }
+    return { key, header };
   }
 }

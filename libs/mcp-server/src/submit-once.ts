@@ -2,6 +2,7 @@ import { createHash, createHmac } from 'node:crypto';
 import type { IdempotentRequest } from '@bx/access';
 import type { NewCell } from '@bx/api';
 import { BxError } from '@bx/errors';
+import { idempotencyKeys } from '@bx/store';
 import { HOLD_MINUTES, newSession } from './new-session.js';
 import type { Workspace } from './workspace.js';
 
@@ -15,7 +16,7 @@ export interface Execution extends NewCell {
 
 interface Earlier {
   key: string;
-  requestSha256: Buffer;
+  requestHash: Buffer;
   cellId: string;
   stillAnswers: boolean;
 }
@@ -38,7 +39,9 @@ export async function submitOnce(
   const latest = await Promise.all(names.map((name) => latestOf(workspace, name)));
 
   const earlier = latest.find((one) => one && (idempotencyKey || one.stillAnswers));
-  if (earlier && idempotencyKey && !earlier.requestSha256.equals(requestSha256)) {
+  const sql = workspace.services.platform.db.tenant(workspace.caller.tenant);
+  const isSame = earlier?.requestHash.equals(idempotencyKeys.requestHash(sql, requestSha256));
+  if (earlier && idempotencyKey && !isSame) {
     const message = 'This idempotencyKey was already used for a different request.';
     throw new BxError('idempotency_key_reused', message);
   }
@@ -67,7 +70,7 @@ async function latestOf(
   const [first, last] = ['0', '9'].map((digit) => name + digit.repeat(COUNT_DIGITS));
   // A call that is not a read is a write, a change set, or a task that may have made either.
   const [row] = await services.platform.db.tenant(caller.tenant).query<Earlier>(
-    `SELECT i.key, i.request_sha256, i.resource_id AS cell_id,
+    `SELECT i.key, i.request_hash, i.resource_id AS cell_id,
        coalesce(c.id IS NOT NULL AND c.ended_at IS NULL OR (
          NOT c.dry_run AND c.ended_at > now() - make_interval(mins => $5)
          AND EXISTS (SELECT FROM calls WHERE cell_id = c.id AND kind <> 'read')

@@ -52,8 +52,10 @@ export class Platform implements Service {
   static async open(config: Config, connections: Connections, log: Logger): Promise<Platform> {
     const db = new Database(connections.databaseUrl);
     try {
-      const redis = await RedisLink.open(connections.redisUrl, await checkSchema(db));
+      const installationId = await checkSchema(db);
       const keyring = new Keyring(connections.secretKey, connections.otherSecretKeys);
+      await db.unlock(keyring);
+      const redis = await RedisLink.open(connections.redisUrl, installationId);
       return new Platform(config, db, redis, keyring, log);
     } catch (error) {
       await db.close();

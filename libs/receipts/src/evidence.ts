@@ -12,7 +12,7 @@ import { BxError } from '@bx/errors';
 import { Journal, SealedFiles } from '@bx/journal';
 import type { Json } from '@bx/json';
 import type { Platform } from '@bx/platform';
-import { artifacts, calls, type cells, type history, type Sql } from '@bx/store';
+import { artifacts, calls, type cells, type history, SEALED, type Sql } from '@bx/store';
 
 type CellRow = Pick<
   cells.CellRow,
@@ -69,8 +69,9 @@ export class Evidence {
 
   private async cell(id: string): Promise<ReceiptCell> {
     const [{ result, runId, parentId, clock, ...columns }] = (await this.sql.query<CellRow>(
-      `SELECT id, session_id, run_id, parent_id, number, status, language, code, result, seed,
-         file_ids, clock, output_sha256 IS NOT NULL AS completed
+      `SELECT id, session_id, run_id, parent_id, number, status, language, ${SEALED.code.of()},
+         ${SEALED.result.of()}, seed, file_ids, ${SEALED.cellClock.of()},
+         sealed_output_digest IS NOT NULL AS completed
        FROM cells WHERE tenant = $1 AND id = $2`,
       [this.sql.tenant, id],
     )) as [CellRow];
@@ -127,8 +128,8 @@ export class Evidence {
 
   private async approvals(cellId: string): Promise<ReceiptApproval[]> {
     const rows = await this.sql.query<Omit<ReceiptApproval, 'createdAt'> & { createdAt: Date }>(
-      `SELECT id, call_id, kind, status, requirements, decisions, created_at FROM approvals
-       WHERE tenant = $1 AND cell_id = $2 ORDER BY seq`,
+      `SELECT id, call_id, kind, status, requirements, ${SEALED.decisions.of()}, created_at
+       FROM approvals WHERE tenant = $1 AND cell_id = $2 ORDER BY seq`,
       [this.sql.tenant, cellId],
     );
     return rows.map((row) => ({ ...row, createdAt: row.createdAt.toISOString() }));

@@ -1,2 +1,2 @@
 export { asOwner } from './as-owner.js';
-export { reseal, SEALED_COLUMNS } from './reseal.js';
+export { reseal } from './reseal.js';

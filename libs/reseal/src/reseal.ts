@@ -1,35 +1,7 @@
 import { BxError } from '@bx/errors';
 import type { Keyring } from '@bx/keyring';
+import { addressBatches, SEALED_COLUMNS, type SealedLocation } from '@bx/store';
 import type { OwnerSql } from './as-owner.js';
-
-interface SealedColumn {
-  table: string;
-  column: string;
-  /** SQL for the place that the bytes are bound to. It must be what their writer passes to `seal`. */
-  place: string;
-  only?: string;
-}
-
-/** Every column that the keyring seals. A test fails for one in the schema that is missing here. */
-export const SEALED_COLUMNS: SealedColumn[] = [
-  { table: 'calls', column: 'sealed_request', place: `'request ' || id` },
-  { table: 'calls', column: 'sealed_outcome', place: `'outcome ' || id` },
-  { table: 'calls', column: 'sealed_print', place: `'print ' || id` },
-  { table: 'call_chunks', column: 'sealed_rows', place: `'chunk ' || call_id || ' ' || place` },
-  {
-    table: 'snapshot_chunks',
-    column: 'sealed_bytes',
-    place: `(SELECT 'snapshot ' || id || ' of ' || cell_id || ' ' || place FROM snapshots WHERE id = snapshot_id)`,
-    only: 'snapshot_id IN (SELECT id FROM snapshots)',
-  },
-  { table: 'vault_batches', column: 'sealed_entries', place: `'vault ' || id` },
-  { table: 'files', column: 'sealed_bytes', place: `'file ' || id || ' ' || name` },
-  { table: 'artifacts', column: 'bytes', place: `'artifact ' || id`, only: 'format > 1' },
-  { table: 'scripts', column: 'sealed_content', place: `'script ' || id` },
-  { table: 'connector_tokens', column: 'sealed', place: `'connector token ' || id` },
-];
-
-const BATCH_ROWS = 500;
 
 export interface Resealed {
   name: string;
@@ -37,6 +9,8 @@ export interface Resealed {
   /** Sealed with a key that is not on the ring, or damaged. These are left as they are. */
   unreadable: number;
 }
+
+type Counts = Record<'resealed' | 'unreadable' | 'missed', number>;
 
 /** Seals again, with the current key, whatever another key sealed. It is safe while bx runs. */
 export async function* reseal(sql: OwnerSql, keyring: Keyring): AsyncGenerator<Resealed> {
@@ -46,7 +20,7 @@ export async function* reseal(sql: OwnerSql, keyring: Keyring): AsyncGenerator<R
     for (const { tenant } of await sql.query<{ tenant: string }>(
       `SELECT DISTINCT tenant FROM ${table}`,
     )) {
-      // A row that bx changed meanwhile is no longer at its address, so look until none is missed.
+      // A row that bx changed or held meanwhile was passed over, so look until none is missed.
       let pass;
       do {
         pass = await resealOnce(sql, keyring, tenant, sealed);
@@ -62,39 +36,36 @@ async function resealOnce(
   sql: OwnerSql,
   keyring: Keyring,
   tenant: string,
-  { table, column, place, only = 'true' }: SealedColumn,
-): Promise<Record<'resealed' | 'unreadable' | 'missed', number>> {
+  { table, column, place, only = 'true' }: SealedLocation,
+): Promise<Counts> {
   const header = keyring.headerFor(tenant);
   const isStale = `tenant = $1 AND substring(${column} FOR ${header.length}) <> $2 AND ${only}`;
+  const stale = `SELECT ctid, octet_length(${column}) AS bytes FROM ${table} WHERE ${isStale}`;
   const counts = { resealed: 0, unreadable: 0, missed: 0 };
 
-  const resealRow = async (address: string): Promise<keyof typeof counts> => {
-    const [row] = await sql.query<{ bytes: Buffer; place: string }>(
-      `SELECT ${column} AS bytes, ${place} AS place FROM ${table} WHERE ${isStale} AND ctid = $3`,
-      [tenant, header, address],
+  for await (const addresses of addressBatches(sql, stale, [tenant, header])) {
+    await sql.query('BEGIN');
+    // Waiting for a row while holding others could deadlock with bx.
+    const rows = await sql.query<{ ctid: string; sealed: Buffer; place: string }>(
+      `SELECT ctid, ${column} AS sealed, ${place} AS place FROM ${table}
+       WHERE ${isStale} AND ctid = ANY ($3) FOR NO KEY UPDATE SKIP LOCKED`,
+      [tenant, header, addresses],
     );
-    if (!row) return 'missed';
-    const plain = openIfPossible(keyring, tenant, row.place, row.bytes);
-    if (!plain) return 'unreadable';
-    // The first bytes hold the nonce, so they show that this is still the value that was read.
-    const updated = await sql.query(
-      `UPDATE ${table} SET ${column} = $1
-       WHERE ctid = $2 AND substring(${column} FOR 32) = $3 RETURNING 1`,
-      [keyring.seal(tenant, row.place, plain), address, row.bytes.subarray(0, 32)],
+    const fresh = rows.flatMap(({ ctid, place, sealed }) => {
+      const plain = openIfPossible(keyring, tenant, place, sealed);
+      return plain ? { ctid, sealed: keyring.seal(tenant, place, plain) } : [];
+    });
+    await sql.query(
+      `UPDATE ${table} t SET ${column} = fresh.sealed
+       FROM unnest($1::tid[], $2::bytea[]) AS fresh (address, sealed)
+       WHERE t.ctid = fresh.address AND t.ctid = ANY ($1)`,
+      [fresh.map(({ ctid }) => ctid), fresh.map(({ sealed }) => sealed)],
     );
-    return updated.length > 0 ? 'resealed' : 'missed';
-  };
-
-  await sql.query(`DECLARE stale CURSOR WITH HOLD FOR SELECT ctid FROM ${table} WHERE ${isStale}`, [
-    tenant,
-    header,
-  ]);
-  for (let more = true; more;) {
-    const rows = await sql.query<{ ctid: string }>(`FETCH ${BATCH_ROWS} FROM stale`);
-    for (const { ctid } of rows) counts[await resealRow(ctid)]++;
-    more = rows.length === BATCH_ROWS;
+    await sql.query('COMMIT');
+    counts.resealed += fresh.length;
+    counts.unreadable += rows.length - fresh.length;
+    counts.missed += addresses.length - rows.length;
   }
-  await sql.query('CLOSE stale');
   return counts;
 }
 

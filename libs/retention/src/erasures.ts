@@ -101,7 +101,7 @@ export async function reopenOvertaken(sql: Sql): Promise<void> {
      WHERE tenant = $1 AND finished_at > now() - interval '1 day' AND reason = 'erased'
        AND since < 'infinity' AND EXISTS (
          SELECT FROM audit_records r JOIN audit_payloads p USING (tenant, seq)
-         WHERE r.session_id = e.session_id AND p.body <> 'null' AND r.seq > (
+         WHERE r.session_id = e.session_id AND p.bytes > length('null') AND r.seq > (
            SELECT max(seq) FROM audit_records
            WHERE session_id = e.session_id AND kind = 'session.erased'
          )

@@ -1,5 +1,5 @@
 import { emptyResult, type RecordedDecision } from '@bx/api';
-import { runLog, runs, type Sql } from '@bx/store';
+import { runLog, runs, SEALED, type Sql } from '@bx/store';
 import type { ErasureRow } from './erasures.js';
 
 const NOTICE = 'The content was erased.';
@@ -11,7 +11,7 @@ const ERASED_RUNS = `SELECT id FROM runs WHERE ${OF_SESSION} AND created_at >= $
 
 /**
  * Removes a session's business data from every table outside the audit log. Ids, names, times and
- * statuses stay. Unsalted hashes go as well, since a guess could be checked against them.
+ * statuses stay. Hashes go as well, since whoever has the key could check a guess against them.
  * A new table or column that holds such data must be added here.
  */
 export async function scrubSession(sql: Sql, { sessionId, since }: ErasureRow): Promise<void> {
@@ -22,7 +22,7 @@ export async function scrubSession(sql: Sql, { sessionId, since }: ErasureRow): 
   await scrubComments(sql, scope);
   await scrubRuns(sql, scope);
   await sql.query(
-    `UPDATE idempotency_keys SET request_sha256 = ''
+    `UPDATE idempotency_keys SET request_hash = ''
      WHERE tenant = $1 AND resource_id IN (${ERASED_CELLS} UNION ALL ${ERASED_RUNS})`,
     scope,
   );
@@ -41,8 +41,8 @@ async function removeState(sql: Sql, session: string[]): Promise<void> {
   await sql.query(`DELETE FROM call_chunks WHERE cell_id IN (${ALL_CELLS})`, session);
   await sql.query(
     `UPDATE calls
-     SET sealed_request = NULL, sealed_outcome = NULL, clock = NULL, target = NULL, match_key = id,
-       record_key = NULL, fingerprint = NULL, outline = NULL, sealed_print = NULL
+     SET sealed_request = NULL, sealed_outcome = NULL, sealed_clock = NULL, target = NULL,
+       match_key = NULL, record_key = NULL, fingerprint = NULL, outline = NULL, sealed_print = NULL
      WHERE cell_id IN (${ALL_CELLS})`,
     session,
   );
@@ -52,25 +52,37 @@ async function scrubCells(sql: Sql, scope: string[]): Promise<void> {
   const result = { ...emptyResult(), notices: [NOTICE] };
   const failure = { ...result, error: { code: 'erased', message: NOTICE } };
   await sql.query(`DELETE FROM artifacts WHERE cell_id IN (${ERASED_CELLS})`, scope);
+  const cells = await sql.query<{ id: string; status: string }>(
+    `SELECT id, status FROM cells WHERE id IN (${ERASED_CELLS})`,
+    scope,
+  );
   await sql.query(
-    `UPDATE cells SET code = '""', clock = NULL, output_sha256 = NULL,
-       result = CASE status WHEN 'succeeded' THEN $4::json ELSE $5::json END
-     WHERE id IN (${ERASED_CELLS})`,
-    [...scope, JSON.stringify(result), JSON.stringify(failure)],
+    `UPDATE cells c SET sealed_code = blank.code, sealed_result = blank.result, sealed_clock = NULL,
+       sealed_output_digest = NULL
+     FROM unnest($1::uuid[], $2::bytea[], $3::bytea[]) AS blank (id, code, result) WHERE c.id = blank.id`,
+    [
+      cells.map(({ id }) => id),
+      cells.map(({ id }) => SEALED.code.seal(sql, id, '')),
+      cells.map(({ id, status }) =>
+        SEALED.result.seal(sql, id, status === 'succeeded' ? result : failure),
+      ),
+    ],
   );
 }
 
-// These two edit JSON here, because Postgres's operators refuse any that holds a NUL.
-
 async function scrubComments(sql: Sql, scope: string[]): Promise<void> {
   const approvals = await sql.query<{ id: string; decisions: RecordedDecision[] }>(
-    `SELECT id, decisions FROM approvals WHERE cell_id IN (${ERASED_CELLS})`,
+    `SELECT id, ${SEALED.decisions.of()} FROM approvals WHERE cell_id IN (${ERASED_CELLS})`,
     scope,
   );
   for (const { id, decisions } of approvals) {
-    await sql.query('UPDATE approvals SET decisions = $2 WHERE id = $1', [
+    await sql.query('UPDATE approvals SET sealed_decisions = $2 WHERE id = $1', [
       id,
-      JSON.stringify(decisions.map((decision) => ({ ...decision, comment: undefined }))),
+      SEALED.decisions.seal(
+        sql,
+        id,
+        decisions.map((decision) => ({ ...decision, comment: undefined })),
+      ),
     ]);
   }
 }

@@ -1,6 +1,6 @@
 import type { CellResult, ScriptCell } from '@bx/api';
 import { BxError } from '@bx/errors';
-import { runs, type Sql } from '@bx/store';
+import { runs, SEALED, type Sql } from '@bx/store';
 import { codeBefore } from './tokens.js';
 
 interface PastCell extends ScriptCell {
@@ -67,7 +67,8 @@ function listCells(sql: Sql, runId: string): Promise<PastCell[]> {
        UNION
        SELECT c.id, c.parent_id FROM used JOIN cells c ON c.id = used.parent_id
      )
-     SELECT c.id, c.run_id, c.language, c.code, c.result, c.output_sha256 IS NOT NULL AS is_kept,
+     SELECT c.id, c.run_id, c.language, ${SEALED.code.of('c')}, ${SEALED.result.of('c')},
+       c.sealed_output_digest IS NOT NULL AS is_kept,
        ARRAY(SELECT DISTINCT operation FROM calls WHERE cell_id = c.id AND kind <> 'planned') AS called,
        EXISTS (
          SELECT FROM calls WHERE cell_id = c.id AND kind = 'task' AND operation = 'task.run'

@@ -1,5 +1,6 @@
 import type { Approval, ApprovalQuery, ApprovalStatus, Requirement } from '@bx/api';
 import type { Sql } from './database.js';
+import { SEALED } from './sealed-columns.js';
 
 type Shown = 'id' | 'kind' | 'status' | 'subject' | 'agent' | 'sessionId' | 'cellId';
 
@@ -28,8 +29,9 @@ export type NewApproval = Pick<
 const STATUS = `CASE WHEN a.status = 'pending' AND a.expires_at <= now() THEN 'expired' ELSE a.status END`;
 
 const SELECT = `SELECT a.id, a.seq, a.kind, ${STATUS} AS status, a.call_id, a.sends, a.round,
-    a.cell_id, a.requirements, a.decisions, a.created_at, a.expires_at, s.subject, s.agent, c.session_id,
-    c.run_id, c.code, c.ended_at IS NOT NULL AS cell_ended, r.goal
+    a.cell_id, a.requirements, a.created_at, a.expires_at, s.subject, s.agent, c.session_id,
+    c.run_id, c.ended_at IS NOT NULL AS cell_ended,
+    ${SEALED.decisions.of('a')}, ${SEALED.code.of('c')}, ${SEALED.goal.of('r')}
   FROM approvals a JOIN cells c ON c.id = a.cell_id JOIN sessions s ON s.id = c.session_id
     LEFT JOIN runs r ON r.id = c.run_id
   WHERE a.tenant = $1`;
@@ -39,8 +41,9 @@ export async function insert(sql: Sql, approval: NewApproval): Promise<boolean> 
   const { id, kind, callId, sends, round = 0, cellId, requirements, expireMs } = approval;
   const rows = await sql.query(
     `INSERT INTO approvals
-       (tenant, id, kind, call_id, sends, cell_id, roles, requirements, expires_at, round)
-     SELECT $1, $2, $3, $4, $5, $6, $7, $8, now() + $9 * interval '1 ms', $10 FROM calls
+       (tenant, id, kind, call_id, sends, cell_id, roles, requirements, expires_at, round,
+        sealed_decisions)
+     SELECT $1, $2, $3, $4, $5, $6, $7, $8, now() + $9 * interval '1 ms', $10, $11 FROM calls
      WHERE ($3 = 'in_doubt' AND id = $4 AND sends = $5 OR $3 = 'write' AND asked_with = $4)
        AND state IN ('pending', 'sending')
      LIMIT 1 FOR SHARE
@@ -48,6 +51,7 @@ export async function insert(sql: Sql, approval: NewApproval): Promise<boolean> 
     [
       ...[sql.tenant, id, kind, callId, sends, cellId],
       ...[requirements.map(({ role }) => role), JSON.stringify(requirements), expireMs, round],
+      SEALED.decisions.seal(sql, id, []),
     ],
   );
   return rows.length > 0;
@@ -118,9 +122,9 @@ export async function update(
   decisions: Approval['decisions'],
 ): Promise<boolean> {
   const rows = await sql.query(
-    `UPDATE approvals SET status = $3, decisions = $4
+    `UPDATE approvals SET status = $3, sealed_decisions = $4
      WHERE tenant = $1 AND id = $2 AND status = 'pending' RETURNING id`,
-    [sql.tenant, id, status, JSON.stringify(decisions)],
+    [sql.tenant, id, status, SEALED.decisions.seal(sql, id, decisions)],
   );
   return rows.length > 0;
 }

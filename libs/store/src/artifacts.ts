@@ -1,12 +1,11 @@
 import pg from 'pg';
 import type { Sql } from './database.js';
+import { SEALED } from './sealed-columns.js';
 
 export interface ArtifactRow {
   id: string;
   name: string;
   mediaType: string;
-  /** 1: the bytes as they are. 2: sealed. */
-  format: number;
 }
 
 type Owned = ArtifactRow & { subject: string; sessionId: string };
@@ -14,19 +13,19 @@ type Owned = ArtifactRow & { subject: string; sessionId: string };
 export async function insert(
   sql: Sql,
   cellId: string,
-  { id, name, mediaType, format }: ArtifactRow,
-  stored: Buffer,
+  { id, name, mediaType }: ArtifactRow,
+  sealed: Buffer,
 ): Promise<void> {
   await sql.query(
-    `INSERT INTO artifacts (tenant, cell_id, id, name, media_type, format, bytes)
-     VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
-    [sql.tenant, cellId, id, name, mediaType, format, stored],
+    `INSERT INTO artifacts (tenant, cell_id, id, sealed_name, media_type, sealed_bytes)
+     VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING`,
+    [sql.tenant, cellId, id, SEALED.artifactName.seal(sql, id, name), mediaType, sealed],
   );
 }
 
 export async function find(sql: Sql, id: string): Promise<Owned | undefined> {
   const [row] = await sql.query<Owned>(
-    `SELECT a.id, a.name, a.media_type, a.format, s.subject, c.session_id
+    `SELECT a.id, ${SEALED.artifactName.of('a')}, a.media_type, s.subject, c.session_id
      FROM artifacts a JOIN cells c ON c.id = a.cell_id JOIN sessions s ON s.id = c.session_id
      WHERE a.tenant = $1 AND a.id = $2`,
     [sql.tenant, id],
@@ -34,15 +33,16 @@ export async function find(sql: Sql, id: string): Promise<Owned | undefined> {
   return row;
 }
 
-export function ofCell(sql: Sql, cellId: string): Promise<ArtifactRow[]> {
-  return sql.query(
-    `SELECT id, name, media_type, format FROM artifacts
-     WHERE tenant = $1 AND cell_id = $2 ORDER BY name`,
+export async function ofCell(sql: Sql, cellId: string): Promise<ArtifactRow[]> {
+  const rows = await sql.query<ArtifactRow>(
+    `SELECT id, ${SEALED.artifactName.of()}, media_type FROM artifacts
+     WHERE tenant = $1 AND cell_id = $2`,
     [sql.tenant, cellId],
   );
+  return rows.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-export function storedBytes(sql: Sql, id: string): Promise<Buffer> {
+export function sealedBytes(sql: Sql, id: string): Promise<Buffer> {
   const key = [sql.tenant, id].map(pg.escapeLiteral).join(', ');
-  return sql.bytes(`SELECT bytes FROM artifacts WHERE (tenant, id) = (${key})`);
+  return sql.bytes(`SELECT sealed_bytes FROM artifacts WHERE (tenant, id) = (${key})`);
 }

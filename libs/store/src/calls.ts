@@ -2,6 +2,8 @@ import type { Change } from '@bx/api';
 import { binaryArray } from './binary-array.js';
 import type { Sql } from './database.js';
 import type { Clock } from './history.js';
+import { revealed } from './rows.js';
+import { SEALED } from './sealed-columns.js';
 import { LIVE_OWNER } from './workers.js';
 
 /** A write goes from `pending` through `sending` to its end. Other calls end as `done`. */
@@ -54,8 +56,9 @@ export interface Attempt {
   attempt: number;
 }
 
-export const COLUMNS = `k.id, k.cell_id, k.parent_id, k.asked_with, k.operation, k.match_key, k.occurrence, k.kind,
-  k.state, k.target, k.sends, k.first_sent_at, k.repeats_id, k.plan_id, k.sealed_request,
+export const COLUMNS = `k.id, k.cell_id, k.parent_id, k.asked_with, k.operation, k.occurrence, k.kind,
+  ${revealed('k.match_key')}, ${revealed('k.target')}, k.state, k.sends, k.first_sent_at,
+  k.repeats_id, k.plan_id, k.sealed_request,
   (extract(epoch FROM k.finished_at) * 1e6)::bigint AS finished_at_micros`;
 
 const ROWS_PER_INSERT = 500;
@@ -64,6 +67,20 @@ const ROWS_PER_INSERT = 500;
 const CURRENT_ATTEMPT = `SELECT FROM cells c JOIN sessions s ON s.id = c.session_id
   WHERE c.tenant = $1 AND c.id = $2 AND c.attempts = $3 AND c.status = 'running'
     AND c.fence = s.fence AND ${LIVE_OWNER} IS NOT NULL FOR SHARE OF c`;
+
+/**
+ * A call as JSON for an insert, without its request and outcome. Its hashes are of values that can be
+ * guessed, so they are stored disguised.
+ */
+export function columnsOf(sql: Sql, call: Pick<NewCall, 'id'> & Partial<NewCall>): object {
+  const { sealedRequest, sealedOutcome, clock, ...columns } = call;
+  for (const name of ['matchKey', 'target', 'recordKey', 'fingerprint', 'outline'] as const) {
+    const hash = columns[name];
+    if (hash) columns[name] = sql.sealer.disguise(hash);
+  }
+  const sealedClock = SEALED.callClock.seal(sql, call.id, clock);
+  return { ...columns, readings: clock?.readings, clock: sealedClock?.toString('base64') };
+}
 
 /** Enters calls in this order. False if the attempt is no longer the cell's current one. */
 export async function insert(
@@ -75,23 +92,24 @@ export async function insert(
     const some = entries.slice(start, start + ROWS_PER_INSERT);
     const rows = await sql.query(
       `INSERT INTO calls (tenant, cell_id, id, parent_id, operation, match_key, occurrence, kind,
-         state, target, repeats_id, record_key, fingerprint, outline, is_again, clock,
-         sealed_request, sealed_outcome, finished_at)
+         state, target, repeats_id, record_key, fingerprint, outline, is_again, clock_readings,
+         sealed_clock, sealed_request, sealed_outcome, finished_at)
        SELECT $1, $2, id, "parentId", operation, "matchKey", occurrence, kind, state, target,
-         "repeatsId", "recordKey", fingerprint, outline, "isAgain" IS TRUE, clock,
+         "repeatsId", "recordKey", fingerprint, outline, "isAgain" IS TRUE, readings, decode(clock, 'base64'),
          nullif(request, ''), nullif(outcome, ''), CASE WHEN outcome <> '' THEN clock_timestamp() END
        FROM ROWS FROM (
          json_to_recordset($4) AS (id uuid, "parentId" uuid, operation text, "matchKey" text,
            occurrence integer, kind text, state text, target text, "repeatsId" uuid,
-           "recordKey" text, fingerprint text, outline text, "isAgain" boolean, clock json),
+           "recordKey" text, fingerprint text, outline text, "isAgain" boolean,
+           readings bigint, clock text),
          unnest($5::bytea[]), unnest($6::bytea[])
        ) WITH ORDINALITY AS entry (id, "parentId", operation, "matchKey", occurrence, kind, state,
-         target, "repeatsId", "recordKey", fingerprint, outline, "isAgain", clock, request, outcome,
-         place)
+         target, "repeatsId", "recordKey", fingerprint, outline, "isAgain", readings, clock,
+         request, outcome, place)
        WHERE EXISTS (${CURRENT_ATTEMPT}) ORDER BY place RETURNING id`,
       [
         ...[sql.tenant, cellId, attempt],
-        JSON.stringify(some.map(({ sealedRequest, sealedOutcome, ...columns }) => columns)),
+        JSON.stringify(some.map((entry) => columnsOf(sql, entry))),
         binaryArray(some.map(({ sealedRequest }) => sealedRequest ?? Buffer.alloc(0))),
         binaryArray(some.map(({ sealedOutcome }) => sealedOutcome ?? Buffer.alloc(0))),
       ],
@@ -117,7 +135,10 @@ export async function startSend(
        record_key = coalesce($6, record_key), sealed_print = coalesce($7, sealed_print)
      WHERE id = $4 AND sends = $5 AND state IN ('pending', 'sending') AND EXISTS (${CURRENT_ATTEMPT})
      RETURNING ${COLUMNS}`,
-    [sql.tenant, cellId, attempt, call.id, call.sends, expected?.recordKey, expected?.sealedPrint],
+    [
+      ...[sql.tenant, cellId, attempt, call.id, call.sends],
+      ...[expected && sql.sealer.disguise(expected.recordKey), expected?.sealedPrint],
+    ],
   );
   return row;
 }
@@ -228,8 +249,9 @@ export function listUnsettled(sql: Sql): Promise<CallRow[]> {
 /** The clock as far as the cell's calls have reported it. */
 export async function latestClock(sql: Sql, cellId: string): Promise<Clock | undefined> {
   const [row] = await sql.query<{ clock: Clock }>(
-    `SELECT clock FROM calls WHERE tenant = $1 AND cell_id = $2 AND clock IS NOT NULL
-     ORDER BY (clock ->> 'readings')::bigint DESC LIMIT 1`,
+    `SELECT ${SEALED.callClock.of()} FROM calls
+     WHERE tenant = $1 AND cell_id = $2 AND sealed_clock IS NOT NULL
+     ORDER BY clock_readings DESC LIMIT 1`,
     [sql.tenant, cellId],
   );
   return row?.clock;

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Sql } from './database.js';
+import { SEALED } from './sealed-columns.js';
 
 const FORMAT = 2;
 
@@ -11,11 +12,12 @@ interface Packed {
 
 /** A catalog's version is the hash of its content, so proxies that agree publish one row. */
 export async function publish(sql: Sql, operations: object[]): Promise<void> {
-  const body = pack(operations);
+  const packed = pack(operations);
+  const version = createHash('sha256').update(JSON.stringify(packed)).digest('hex');
   await sql.query(
-    `INSERT INTO catalogs (tenant, version, format, operations) VALUES ($1, $2, ${FORMAT}, $3)
+    `INSERT INTO catalogs (tenant, version, format, sealed_operations) VALUES ($1, $2, ${FORMAT}, $3)
      ON CONFLICT (tenant, version) DO UPDATE SET published_at = now()`,
-    [sql.tenant, createHash('sha256').update(body).digest('hex'), body],
+    [sql.tenant, version, SEALED.catalog.seal(sql, version, packed)],
   );
 }
 
@@ -25,8 +27,10 @@ export async function latest<Operation>(
   knownVersion = '',
 ): Promise<{ version: string; operations: Operation[] | null } | undefined> {
   const [row] = await sql.query<{ version: string; format: number; operations: unknown }>(
-    `SELECT version, format, CASE WHEN version <> $2 THEN operations END AS operations
-     FROM catalogs WHERE tenant = $1 ORDER BY published_at DESC LIMIT 1`,
+    `SELECT version, format, ${SEALED.catalog.of('newest')} FROM (
+       SELECT version, format, CASE WHEN version <> $2 THEN sealed_operations END AS sealed_operations
+       FROM catalogs WHERE tenant = $1 ORDER BY published_at DESC LIMIT 1
+     ) newest`,
     [sql.tenant, knownVersion],
   );
   if (!row) return undefined;
@@ -35,11 +39,12 @@ export async function latest<Operation>(
   return { version: row.version, operations: operations as Operation[] | null };
 }
 
-function pack(operations: object[]): string {
+function pack(operations: object[]): Packed {
+  const values: unknown[] = [];
   const places = new Map<string, number>();
   const placeOf = (value: unknown): number => {
     const text = JSON.stringify(value);
-    if (!places.has(text)) places.set(text, places.size);
+    if (!places.has(text)) places.set(text, values.push(value) - 1);
     return places.get(text) ?? 0;
   };
   const packed = operations.map((operation) =>
@@ -49,7 +54,7 @@ function pack(operations: object[]): string {
         .map(([key, value]) => [key, placeOf(value)]),
     ),
   );
-  return `{"values":[${[...places.keys()].join(',')}],"operations":${JSON.stringify(packed)}}`;
+  return { values, operations: packed };
 }
 
 function unpack({ values, operations }: Packed): object[] {

@@ -4,6 +4,7 @@ import type { Attempt } from './calls.js';
 import { type CellFacts, FACT_COLUMNS, STILL_WAITS, VOID_OPEN_WRITES } from './cells.js';
 import type { Sql } from './database.js';
 import type { Clock } from './history.js';
+import { SEALED } from './sealed-columns.js';
 import { LIVE_OWNER } from './workers.js';
 
 export interface ClaimedCell extends CellFacts {
@@ -82,15 +83,23 @@ export async function finish(
     `WITH session AS (
        SELECT id FROM sessions WHERE tenant = $1 AND id = $9 FOR NO KEY UPDATE
      ), ended AS (
-       UPDATE cells SET status = $4, result = $5, ended_at = now(), parent_id = $6,
-         output_sha256 = $7, clock = $8, progress = NULL
+       UPDATE cells SET status = $4, sealed_result = $5, ended_at = now(), parent_id = $6,
+         sealed_output_digest = $7, sealed_clock = $8, sealed_progress = NULL
        WHERE id = $2 AND attempts = $3 AND ended_at IS NULL AND session_id = (SELECT id FROM session)
-       RETURNING id, session_id, CASE WHEN output_sha256 IS NULL THEN parent_id ELSE id END AS head
+       RETURNING id, session_id, CASE WHEN sealed_output_digest IS NULL THEN parent_id ELSE id END AS head
      ), ${VOID_OPEN_WRITES}
      UPDATE sessions s SET head_cell_id = ended.head FROM ended WHERE s.id = ended.session_id`,
     [
-      ...[sql.tenant, cell.id, cell.attempt, status, JSON.stringify(result), parentId],
-      ...[kept?.outputSha256, kept?.clock && JSON.stringify(kept.clock), cell.sessionId],
+      ...[
+        sql.tenant,
+        cell.id,
+        cell.attempt,
+        status,
+        SEALED.result.seal(sql, cell.id, result),
+        parentId,
+      ],
+      SEALED.outputDigest.seal(sql, cell.id, kept?.outputSha256.toString('hex')),
+      ...[SEALED.cellClock.seal(sql, cell.id, kept?.clock), cell.sessionId],
     ],
   );
 }
@@ -101,9 +110,9 @@ export async function showProgress(
   printed: Printed,
 ): Promise<void> {
   await sql.query(
-    `UPDATE cells SET progress = $4
+    `UPDATE cells SET sealed_progress = $4
      WHERE tenant = $1 AND id = $2 AND attempts = $3 AND ended_at IS NULL`,
-    [sql.tenant, id, attempt, JSON.stringify(printed)],
+    [sql.tenant, id, attempt, SEALED.printed.seal(sql, id, printed)],
   );
 }
 

@@ -2,6 +2,7 @@ import { type Cell, type CellResult, emptyResult, type Printed, type Status } fr
 import { traceparent } from '@bx/tracing';
 import type { Sql } from './database.js';
 import { eachOf } from './lookups.js';
+import { SEALED } from './sealed-columns.js';
 import { LIVE_OWNER } from './workers.js';
 
 /** What never changes about a cell. */
@@ -64,9 +65,9 @@ export const VOID_OPEN_WRITES = `voided AS (
     UPDATE calls SET state = 'not_sent' WHERE cell_id = (SELECT id FROM ended) AND state = 'pending'
   )`;
 
-export const FACT_COLUMNS =
-  'c.id, c.session_id, c.run_id, c.number, s.subject, s.agent, c.language, c.code';
-const CELL_COLUMNS = `${FACT_COLUMNS}, c.status, c.result, c.progress,
+export const FACT_COLUMNS = `c.id, c.session_id, c.run_id, c.number, s.subject, s.agent, c.language,
+  ${SEALED.code.of('c')}`;
+const CELL_COLUMNS = `${FACT_COLUMNS}, c.status, ${SEALED.result.of('c')}, ${SEALED.printed.of('c')},
   (SELECT json_build_object('id', id, 'kind', kind) FROM approvals
    WHERE c.attempts > 0 AND id = (SELECT awaited_approval(c.id))) AS waiting,
   c.ended_at IS NULL AND ${sessionIsBlocked('c.session_id')} AS blocked,
@@ -86,15 +87,15 @@ export async function insert(sql: Sql, cell: NewCellRow): Promise<Queued | undef
        WHERE tenant = $1 AND id = $2 AND end_reason IS NULL RETURNING cell_count, worker_id, file_ids
      ), inserted AS (
        INSERT INTO cells
-         (tenant, session_id, id, run_id, key_id, roles, language, code, dry_run, traceparent, number,
-          file_ids)
+         (tenant, session_id, id, run_id, key_id, roles, language, sealed_code, dry_run, traceparent,
+          number, file_ids)
        SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, cell_count, file_ids FROM s
        ON CONFLICT (id) DO NOTHING
      )
      SELECT ${LIVE_OWNER} AS owner_id FROM s`,
     [
       ...[sql.tenant, cell.sessionId, cell.id, cell.runId, cell.keyId, cell.roles],
-      ...[cell.language, JSON.stringify(cell.code), cell.dryRun, traceparent()],
+      ...[cell.language, SEALED.code.seal(sql, cell.id, cell.code), cell.dryRun, traceparent()],
     ],
   );
   return row;
@@ -160,12 +161,12 @@ export async function end(
 ): Promise<boolean> {
   const rows = await sql.query(
     `WITH ended AS (
-       UPDATE cells c SET status = $4, result = $5, progress = NULL, ended_at = now(),
+       UPDATE cells c SET status = $4, sealed_result = $5, sealed_progress = NULL, ended_at = now(),
          parent_id = (SELECT head_cell_id FROM sessions WHERE id = c.session_id)
        WHERE tenant = $1 AND id = $2 AND attempts = $3 AND ended_at IS NULL RETURNING id
      ), ${VOID_OPEN_WRITES}
      SELECT FROM ended`,
-    [sql.tenant, id, attempts, status, JSON.stringify(result)],
+    [sql.tenant, id, attempts, status, SEALED.result.seal(sql, id, result)],
   );
   return rows.length > 0;
 }

@@ -1,4 +1,5 @@
 import type { Sql } from './database.js';
+import { SEALED } from './sealed-columns.js';
 
 /** What a proxy knows of a connector, for roles that do not read that part of the config. */
 export interface Listing {
@@ -45,7 +46,7 @@ export async function publish(sql: Sql, listings: Listing[]): Promise<void> {
 
 export function list(sql: Sql): Promise<StateRow[]> {
   return sql.query(
-    `SELECT listing, disabled_at, disabled_by, disabled_reason,
+    `SELECT listing, disabled_at, disabled_by, ${SEALED.disabledReason.of()},
             CASE WHEN paused_until > now() THEN paused_until END AS paused_until
      FROM connector_states WHERE tenant = $1 AND listing IS NOT NULL ORDER BY name`,
     [sql.tenant],
@@ -60,9 +61,9 @@ export async function disable(
   reason?: string,
 ): Promise<boolean> {
   const rows = await sql.query(
-    `UPDATE connector_states SET disabled_at = now(), disabled_by = $3, disabled_reason = $4
+    `UPDATE connector_states SET disabled_at = now(), disabled_by = $3, sealed_disabled_reason = $4
      WHERE tenant = $1 AND name = $2 AND disabled_at IS NULL RETURNING name`,
-    [sql.tenant, name, subject, reason],
+    [sql.tenant, name, subject, SEALED.disabledReason.seal(sql, name, reason)],
   );
   return rows.length > 0;
 }
@@ -71,7 +72,7 @@ export async function disable(
 export async function enable(sql: Sql, name: string): Promise<boolean> {
   const rows = await sql.query(
     `UPDATE connector_states
-     SET disabled_at = NULL, disabled_by = NULL, disabled_reason = NULL, paused_until = NULL
+     SET disabled_at = NULL, disabled_by = NULL, sealed_disabled_reason = NULL, paused_until = NULL
      WHERE tenant = $1 AND name = $2 AND (disabled_at IS NOT NULL OR paused_until > now())
      RETURNING name`,
     [sql.tenant, name],

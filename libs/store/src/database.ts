@@ -1,7 +1,9 @@
 import { BxError, messageOf } from '@bx/errors';
 import { parseJson } from '@bx/json';
+import { type Keyring, newLastingSecret, openLastingSecret, Sealer } from '@bx/keyring';
 import pg from 'pg';
 import { copyBytes } from './copy-bytes.js';
+import { type RowReader, rowReader } from './rows.js';
 
 const CONNECT_TIMEOUT_MS = 5000;
 const QUERY_TIMEOUT_MS = 15_000;
@@ -17,15 +19,30 @@ types.setTypeParser(pg.types.builtins.JSON, (text) => parseJson(text, 200));
 /** Runs queries that can see one tenant's rows. Result columns come back in camelCase. */
 export interface Sql {
   readonly tenant: string;
+  readonly sealer: Sealer;
   query<Row = never>(text: string, values?: unknown[]): Promise<Row[]>;
   /** One large bytea. The statement takes no parameters, so its values must be escaped. */
   bytes(select: string): Promise<Buffer>;
+}
+
+class TenantSql implements Sql {
+  constructor(
+    readonly tenant: string,
+    private readonly sealerOf: (tenant: string) => Sealer,
+    readonly query: Sql['query'],
+    readonly bytes: Sql['bytes'],
+  ) {}
+
+  get sealer(): Sealer {
+    return this.sealerOf(this.tenant);
+  }
 }
 
 /** Every connection acts as the role `bx_app`, so row security holds even for a superuser's URL. */
 export class Database {
   private readonly pool: pg.Pool;
   private readonly tenantOf = new WeakMap<pg.PoolClient, string>();
+  private keys?: { keyring: Keyring; lasting: Keyring };
 
   constructor(url: string) {
     this.pool = new pg.Pool({
@@ -43,17 +60,30 @@ export class Database {
     this.pool.on('connect', (client) => client.on('error', () => undefined));
   }
 
+  /** Comes before any use of sealed data, and refuses a key that is not this database's. */
+  async unlock(keyring: Keyring): Promise<void> {
+    await this.shared.query(
+      'INSERT INTO lasting_secret (sealed_secret) VALUES ($1) ON CONFLICT DO NOTHING',
+      [newLastingSecret(keyring)],
+    );
+    const [{ sealedSecret }] = (await this.shared.query<unknown>(
+      'SELECT sealed_secret FROM lasting_secret',
+    )) as [{ sealedSecret: Buffer }];
+    this.keys = { keyring, lasting: openLastingSecret(keyring, sealedSecret) };
+  }
+
   /** For the few tables that belong to no tenant. */
   get shared(): Sql {
     return this.tenant('');
   }
 
   tenant(tenant: string): Sql {
-    return {
+    return new TenantSql(
       tenant,
-      query: (text, values) => this.use(tenant, (sql) => sql.query(text, values)),
-      bytes: (select) => this.use(tenant, (sql) => sql.bytes(select)),
-    };
+      this.sealerOf,
+      (text, values) => this.use(tenant, (sql) => sql.query(text, values)),
+      (select) => this.use(tenant, (sql) => sql.bytes(select)),
+    );
   }
 
   transaction<T>(tenant: string, work: (sql: Sql) => Promise<T>): Promise<T> {
@@ -74,15 +104,21 @@ export class Database {
     return this.pool.end();
   }
 
+  private readonly sealerOf = (tenant: string): Sealer => {
+    if (!this.keys) throw new Error('Sealed data was used before Database.unlock');
+    return new Sealer(this.keys.keyring, this.keys.lasting, tenant);
+  };
+
   private async use<T>(tenant: string, work: (sql: Sql) => Promise<T>): Promise<T> {
     const client = await this.pool.connect().catch((cause: unknown) => {
       throw outage(cause);
     });
-    const sql: Sql = {
+    const sql: Sql = new TenantSql(
       tenant,
-      query: (text, values) => run(client, text, values),
-      bytes: (select) => copyBytes(client, select).catch(rethrow),
-    };
+      this.sealerOf,
+      (text, values) => run(client, sql, text, values),
+      (select) => copyBytes(client, select).catch(rethrow),
+    );
     let broken = false;
     try {
       if (this.tenantOf.get(client) !== tenant) {
@@ -113,20 +149,23 @@ export function isOutage(error: unknown): boolean {
   return error.code === 'database_unavailable' || isOutage(error.cause);
 }
 
-const statements = new Map<string, { name: string; keys?: string[] }>();
+const statements = new Map<string, { name: string; read?: RowReader }>();
 
-async function run<Row>(client: pg.PoolClient, text: string, values?: unknown[]): Promise<Row[]> {
+async function run<Row>(
+  client: pg.PoolClient,
+  sql: Sql,
+  text: string,
+  values?: unknown[],
+): Promise<Row[]> {
   // Query texts are constants, so naming them makes each connection plan each one once.
   const statement = statements.get(text) ?? { name: `bx${statements.size}` };
   statements.set(text, statement);
   const name = values && statement.name;
-  try {
-    const { rows, fields } = await client.query({ name, text, values, rowMode: 'array' });
-    const keys = (statement.keys ??= fields.map((field) => camelCase(field.name)));
-    return rows.map((row) => Object.fromEntries(keys.map((key, i) => [key, row[i]])) as Row);
-  } catch (error) {
-    rethrow(error);
-  }
+  const { rows, fields } = await client
+    .query({ name, text, values, rowMode: 'array' })
+    .catch(rethrow);
+  const read = (statement.read ??= rowReader(fields.map((field) => field.name)));
+  return rows.map((row) => read(row, sql) as Row);
 }
 
 function rethrow(error: unknown): never {
@@ -134,8 +173,4 @@ function rethrow(error: unknown): never {
   if (error instanceof SyntaxError) throw error;
   const isQueryFault = error instanceof pg.DatabaseError && !OUTAGE.test(error.code ?? '');
   throw isQueryFault ? error : outage(error);
-}
-
-function camelCase(column: string): string {
-  return column.replace(/_(\w)/g, (_match, letter: string) => letter.toUpperCase());
 }

@@ -1,5 +1,6 @@
 import pg from 'pg';
 import type { Sql } from './database.js';
+import { SEALED } from './sealed-columns.js';
 
 export interface FileRow {
   id: string;
@@ -8,7 +9,7 @@ export interface FileRow {
   sha256: string;
 }
 
-const COLUMNS = `id, name, size, encode(sha256, 'hex') AS sha256`;
+const COLUMNS = `id, ${SEALED.fileName.of()}, size, ${SEALED.fileDigest.of()}`;
 
 /** In the order of their upload. */
 export function withIds(sql: Sql, ids: string[]): Promise<FileRow[]> {
@@ -47,11 +48,14 @@ export async function add(
 ): Promise<void> {
   await sql.query(
     `WITH added AS (
-       INSERT INTO files (tenant, session_id, id, name, size, sha256, sealed_bytes)
-       VALUES ($1, $2, $3, $4, $5, decode($6, 'hex'), $7)
+       INSERT INTO files (tenant, session_id, id, sealed_name, size, sealed_sha256, sealed_bytes)
+       VALUES ($1, $2, $3, $4, $5, $6, $7)
      )
      UPDATE sessions SET file_ids = $8 WHERE tenant = $1 AND id = $2`,
-    [sql.tenant, sessionId, id, name, size, sha256, sealed, [...keptIds, id]],
+    [
+      ...[sql.tenant, sessionId, id, SEALED.fileName.seal(sql, id, name), size],
+      ...[SEALED.fileDigest.seal(sql, id, sha256), sealed, [...keptIds, id]],
+    ],
   );
 }
 

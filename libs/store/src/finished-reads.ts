@@ -1,5 +1,6 @@
 import { binaryArray } from './binary-array.js';
-import type { Attempt, NewCall } from './calls.js';
+import { type Attempt, columnsOf, type NewCall } from './calls.js';
+import type { Sql } from './database.js';
 import { LIVE_OWNER } from './workers.js';
 
 /** A read's row in the journal, on its way into the same commit as its audit record. */
@@ -13,15 +14,16 @@ export type FinishedRead = Attempt &
  * it stored. A cell that is locked is left out, so that it cannot hold up a tenant's audit log.
  */
 export const INSERT = `
-  INSERT INTO calls (tenant, cell_id, id, operation, match_key, occurrence, kind, state, clock,
-    record_key, sealed_outcome, finished_at)
+  INSERT INTO calls (tenant, cell_id, id, operation, match_key, occurrence, kind, state,
+    clock_readings, sealed_clock, record_key, sealed_outcome, finished_at)
   SELECT held.tenant, r."cellId", r.id, r.operation, r."matchKey", r.occurrence, 'read', 'done',
-    r.clock, r."recordKey", r.sealed, clock_timestamp()
+    r.readings, decode(r.clock, 'base64'), r."recordKey", r.sealed, clock_timestamp()
   FROM ROWS FROM (
     json_to_recordset($5) AS ("cellId" uuid, attempt integer, id uuid, operation text,
-      "matchKey" text, occurrence integer, clock json, "recordKey" text),
+      "matchKey" text, occurrence integer, readings bigint, clock text, "recordKey" text),
     unnest($6::bytea[])
-  ) AS r ("cellId", attempt, id, operation, "matchKey", occurrence, clock, "recordKey", sealed),
+  ) AS r ("cellId", attempt, id, operation, "matchKey", occurrence, readings, clock, "recordKey",
+    sealed),
   LATERAL (
     SELECT c.tenant FROM cells c JOIN sessions s ON s.id = c.session_id
     WHERE c.id = r."cellId" AND c.attempts = r.attempt AND c.status = 'running'
@@ -29,7 +31,7 @@ export const INSERT = `
   ) held
   ON CONFLICT DO NOTHING RETURNING id`;
 
-export function valuesOf(reads: FinishedRead[]): [string, Buffer] {
-  const rows = reads.map((read) => ({ ...read, sealedOutcome: undefined }));
+export function valuesOf(sql: Sql, reads: FinishedRead[]): [string, Buffer] {
+  const rows = reads.map((read) => columnsOf(sql, read));
   return [JSON.stringify(rows), binaryArray(reads.map(({ sealedOutcome }) => sealedOutcome))];
 }

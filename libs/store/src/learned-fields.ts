@@ -1,4 +1,5 @@
 import type { Sql } from './database.js';
+import { revealed } from './rows.js';
 
 /** A field that the system has dropped is forgotten after this long. */
 const IS_FRESH = `seen_at > now() - interval '30 days'`;
@@ -19,6 +20,8 @@ export async function record(
 ): Promise<void> {
   const own = 'tenant = $1 AND outlook = $2 AND operation = $3';
   const key = [sql.tenant, outlook, operation];
+  // A reply may use values as its keys.
+  const stored = fields.map((field) => ({ ...field, path: sql.sealer.disguise(field.path) }));
   await sql.query(`DELETE FROM learned_fields WHERE ${own} AND NOT ${IS_FRESH}`, key);
   // In one order, so that two proxies which learn the same fields cannot deadlock.
   await sql.query(
@@ -28,13 +31,13 @@ export async function record(
      WHERE (SELECT count(*) FROM learned_fields WHERE ${own}) < ${MAX_FOR_AN_OPERATION}
      ORDER BY path, type
      ON CONFLICT (tenant, outlook, operation, path, type) DO UPDATE SET seen_at = now()`,
-    [...key, JSON.stringify(fields)],
+    [...key, JSON.stringify(stored)],
   );
 }
 
 export function list(sql: Sql, outlook: string): Promise<(LearnedField & { operation: string })[]> {
   return sql.query(
-    `SELECT operation, path, type, place FROM learned_fields
+    `SELECT operation, ${revealed('path')}, type, place FROM learned_fields
      WHERE tenant = $1 AND outlook = $2 AND ${IS_FRESH} ORDER BY place, path, type`,
     [sql.tenant, outlook],
   );

@@ -1,4 +1,5 @@
 import { BxError, messageOf } from '@bx/errors';
+import type { Keyring } from '@bx/keyring';
 import pg from 'pg';
 import { MIGRATIONS } from '../../../migrations/index.js';
 import { type Database, outage } from './database.js';
@@ -6,10 +7,13 @@ import { type Database, outage } from './database.js';
 /** No such table, no such role, and no right to take the role. */
 const NOT_MIGRATED = ['42P01', '22023', '42704', '42501'];
 
-/** Applies pending migrations in one transaction, and returns their names. */
-export async function migrate(url: string): Promise<string[]> {
+/**
+ * Applies pending migrations in one transaction, and returns their names. The keyring is needed only
+ * if there is data to seal.
+ */
+export async function migrate(url: string, keyring?: Keyring): Promise<string[]> {
   // TypeORM is slow to load, and only this step needs it.
-  const { DataSource } = await import('typeorm');
+  const { DataSource, MigrationExecutor } = await import('typeorm');
   const source = new DataSource({
     type: 'postgres',
     driver: pg,
@@ -23,10 +27,14 @@ export async function migrate(url: string): Promise<string[]> {
   });
   try {
     // Held until the connection closes, so that two processes starting together take turns.
-    await source.createQueryRunner().query(`SELECT pg_advisory_lock(hashtext('bx migrate'))`);
-    const applied = await source.runMigrations({ transaction: 'all' });
+    const runner = Object.assign(source.createQueryRunner(), { data: { keyring } });
+    await runner.query(`SELECT pg_advisory_lock(hashtext('bx migrate'))`);
+    const applied = await new MigrationExecutor(source, runner).executePendingMigrations();
     return applied.map(({ name }) => name);
   } catch (cause) {
+    if (cause instanceof BxError) {
+      throw new BxError(cause.code, `The migration changed nothing. ${cause.message}`, { cause });
+    }
     const message = `The migration failed and changed nothing: ${messageOf(cause)}. Its database user must own the database, and either have CREATEROLE or belong to a role named bx_app.`;
     throw new BxError('migration_failed', message, { cause });
   } finally {

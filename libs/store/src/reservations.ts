@@ -1,4 +1,20 @@
+import { type Json, scalarText } from '@bx/json';
 import type { Sql } from './database.js';
+import { SEALED } from './sealed-columns.js';
+
+const DECIMALS = 30;
+const MAX_OPENED = 50_000;
+
+type Stage = 'sent' | 'waiting';
+
+interface Reserved {
+  id: string;
+  /** The amount, as a whole number of its last decimal place. */
+  units: bigint;
+}
+
+/** Postgres cannot add what is sealed, and a batch asks for its total again before each send. */
+const openedBefore = new Map<string, Reserved>();
 
 /** Until the transaction ends, nobody else adds to these totals. */
 export async function lock(sql: Sql, totalKeys: string[]): Promise<void> {
@@ -20,21 +36,60 @@ export async function add(
   totalKey: string,
   amounts: Map<string, number>,
 ): Promise<Map<string, number>> {
-  const scope = [sql.tenant, totalKey, [...amounts.keys()]];
+  const ids = [...amounts.keys()];
   await sql.query(
-    `INSERT INTO reservations SELECT $1, $2, * FROM unnest($3::uuid[], $4::numeric[])
-     ON CONFLICT (tenant, total_key, call_id) DO UPDATE SET amount = excluded.amount
-     WHERE reservations.amount <> excluded.amount`,
-    [...scope, [...amounts.values()]],
+    `INSERT INTO reservations (tenant, total_key, call_id, sealed_amount)
+     SELECT $1, $2, * FROM unnest($3::uuid[], $4::bytea[])
+     ON CONFLICT (tenant, total_key, call_id) DO UPDATE SET sealed_amount = excluded.sealed_amount`,
+    [sql.tenant, totalKey, ids, ids.map((id) => SEALED.amount.seal(sql, id, amounts.get(id)))],
   );
-  const rows = await sql.query<{ id: string; total: string }>(
-    `SELECT id, total FROM (
-       SELECT k.id, coalesce(sum(amount) FILTER (WHERE k.state <> 'pending') OVER (), 0)
-         + coalesce(sum(amount) FILTER (WHERE k.state = 'pending') OVER (ORDER BY k.seq), 0) AS total
+  const { sent, waiting } = await listLive(sql, totalKey);
+
+  const totals = new Map<string, number>();
+  let sum = sent.reduce((all, { units }) => all + units, 0n);
+  const note = ({ id }: Reserved): void => {
+    if (amounts.has(id)) totals.set(id, Number(`${sum}e-${DECIMALS}`));
+  };
+  sent.forEach(note);
+  for (const reserved of waiting) {
+    sum += reserved.units;
+    note(reserved);
+  }
+  return totals;
+}
+
+/** Each list comes as one text, since the driver is slow to read thousands of rows. */
+async function listLive(sql: Sql, totalKey: string): Promise<Record<Stage, Reserved[]>> {
+  const [lists] = await sql.query<Record<Stage, string | null>>(
+    `SELECT string_agg(entry, ',') FILTER (WHERE state <> 'pending') AS sent,
+       string_agg(entry, ',' ORDER BY seq) FILTER (WHERE state = 'pending') AS waiting
+     FROM (
+       SELECT k.state, k.seq, k.id || ' ' || encode(r.sealed_amount, 'base64') AS entry
        FROM reservations r JOIN calls k ON k.id = r.call_id
        WHERE r.tenant = $1 AND total_key = $2 AND k.state IN ('pending', 'sending', 'applied')
-     ) live WHERE id IN (SELECT unnest($3::uuid[]))`,
-    scope,
+     ) live`,
+    [sql.tenant, totalKey],
   );
-  return new Map(rows.map(({ id, total }) => [id, Number(total)]));
+  const read = (stage: Stage): Reserved[] =>
+    lists?.[stage]?.split(',').map((entry) => openedBefore.get(entry) ?? open(sql, entry)) ?? [];
+  return { sent: read('sent'), waiting: read('waiting') };
+}
+
+function open(sql: Sql, entry: string): Reserved {
+  const [id = '', sealed = ''] = entry.split(' ');
+  const amount = SEALED.amount.open<Json>(sql, id, Buffer.from(sealed, 'base64'));
+  const reserved = { id, units: unitsOf(Number(scalarText(amount))) };
+  if (openedBefore.size >= MAX_OPENED) openedBefore.clear();
+  // Copied, since a part of a text keeps all of that text in memory.
+  openedBefore.set(Buffer.from(entry).toString(), { ...reserved, id: Buffer.from(id).toString() });
+  return reserved;
+}
+
+/** By its decimal digits, so that 0.1 and 0.2 make 0.3. */
+function unitsOf(amount: number): bigint {
+  const [mantissa = '', exponent] = amount.toExponential().split('e');
+  const [whole, fraction = ''] = mantissa.split('.');
+  const shift = BigInt(DECIMALS + Number(exponent) - fraction.length);
+  const digits = BigInt(whole + fraction);
+  return shift < 0 ? digits / 10n ** -shift : digits * 10n ** shift;
 }

@@ -3,6 +3,7 @@ import { sessionIsBlocked } from './cells.js';
 import type { Sql } from './database.js';
 import { eachOf } from './lookups.js';
 import { COLUMNS, type RunRow, WAITS } from './runs.js';
+import { SEALED } from './sealed-columns.js';
 
 export interface HeldRun extends RunRow {
   cancelRequested: boolean;
@@ -87,28 +88,32 @@ export interface Step {
 /** Stores all of a step and renews the lease, or stores nothing if the lease is lost. */
 export async function advance(
   sql: Sql,
-  lease: Lease,
+  { runId, leaseId }: Lease,
   { run, turn, events }: Step,
 ): Promise<boolean> {
   const rows = await sql.query(
     `WITH held AS (
        UPDATE runs SET lease_until = now() + ${LEASE}, status = coalesce($4, status),
-         progress = coalesce($5, progress), ended_at = CASE WHEN $6 THEN now() END,
+         sealed_progress = coalesce($5, sealed_progress), ended_at = CASE WHEN $6 THEN now() END,
          tokens = coalesce($7, tokens)
        WHERE tenant = $1 AND id = $2 AND lease_id = $3 AND ended_at IS NULL RETURNING session_id
      ), turn AS (
-       INSERT INTO turns (tenant, session_id, run_id, body)
-       SELECT $1, session_id, $2, $8 FROM held WHERE $8::json IS NOT NULL
+       INSERT INTO turns (tenant, session_id, run_id, sealed_body)
+       SELECT $1, session_id, $2, $8 FROM held WHERE $8::bytea IS NOT NULL
      ), events AS (
-       INSERT INTO run_events (tenant, run_id, seq, body)
+       INSERT INTO run_events (tenant, run_id, seq, sealed_body)
        SELECT $1, $2, (SELECT coalesce(max(seq), 0) FROM run_events WHERE run_id = $2) + place, body
-       FROM held, unnest((SELECT $9::json[])) WITH ORDINALITY AS added (body, place)
+       FROM held, unnest((SELECT $9::bytea[])) WITH ORDINALITY AS added (body, place)
      )
      SELECT FROM held`,
     [
-      ...[sql.tenant, lease.runId, lease.leaseId, run?.status, run && JSON.stringify(run.progress)],
-      ...[run && hasEnded(run.status), run?.progress.budgetedTokens, turn && JSON.stringify(turn)],
-      events.map((event) => JSON.stringify(event)),
+      ...[sql.tenant, runId, leaseId, run?.status, SEALED.progress.seal(sql, runId, run?.progress)],
+      ...[
+        run && hasEnded(run.status),
+        run?.progress.budgetedTokens,
+        SEALED.turn.seal(sql, runId, turn),
+      ],
+      events.map((event) => SEALED.event.seal(sql, runId, event)),
     ],
   );
   return rows.length > 0;

@@ -12,6 +12,7 @@ import { traceparent } from '@bx/tracing';
 import { sessionIsBlocked } from './cells.js';
 import type { Sql } from './database.js';
 import { eachOf } from './lookups.js';
+import { SEALED } from './sealed-columns.js';
 
 export interface Progress {
   /** The goal is in the audit log and the conversation. */
@@ -94,8 +95,8 @@ export type Assignment = Pick<NewRunRow, 'agent' | 'goal' | 'terms' | 'scriptOpe
 
 const CHILD_GOAL_CHARS = 200;
 
-export const COLUMNS = `id, seq, session_id, subject, agent, key_id, roles, goal, status, progress,
-  dry_run, terms, tree_id, created_at, ended_at,
+export const COLUMNS = `id, seq, session_id, subject, agent, key_id, roles, status, dry_run, tree_id,
+  created_at, ended_at, ${SEALED.goal.of()}, ${SEALED.progress.of()}, ${SEALED.terms.of()},
   (SELECT json_build_object('runId', p.run_id, 'sessionId', p.session_id, 'cellId', p.id)
    FROM cells p WHERE p.id = runs.parent_cell_id) AS parent`;
 export const WAITS = `status IN ('waiting_approval', 'in_doubt')`;
@@ -104,16 +105,17 @@ export const WAITS = `status IN ('waiting_approval', 'in_doubt')`;
 export async function insert(sql: Sql, run: NewRunRow): Promise<boolean> {
   const { branch } = run;
   const rows = await sql.query(
-    `INSERT INTO runs (tenant, id, session_id, subject, agent, key_id, roles, goal, progress,
-       dry_run, terms, tree_id, parent_cell_id, max_concurrent, traceparent, script_operations,
-       status, depth)
+    `INSERT INTO runs (tenant, id, session_id, subject, agent, key_id, roles, sealed_goal,
+       sealed_progress, dry_run, sealed_terms, tree_id, parent_cell_id, max_concurrent, traceparent,
+       script_operations, status, depth)
      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, 'queued',
        (SELECT cardinality(parent_agents) FROM sessions WHERE id = $3))
      ON CONFLICT DO NOTHING RETURNING id`,
     [
       ...[sql.tenant, run.id, run.sessionId, run.subject, run.agent, run.keyId, run.roles],
-      ...[JSON.stringify(run.goal), JSON.stringify(NO_PROGRESS), run.dryRun],
-      ...[JSON.stringify(run.terms), branch?.treeId, branch?.parentCellId, branch?.maxConcurrent],
+      ...[SEALED.goal.seal(sql, run.id, run.goal), SEALED.progress.seal(sql, run.id, NO_PROGRESS)],
+      ...[run.dryRun, SEALED.terms.seal(sql, run.id, run.terms)],
+      ...[branch?.treeId, branch?.parentCellId, branch?.maxConcurrent],
       ...[traceparent(), run.scriptOperations],
     ],
   );
@@ -153,7 +155,8 @@ export function list(sql: Sql, owner: string | null, query: RunQuery): Promise<R
 /** The runs that a run's cells started, oldest first. */
 export async function listChildren(sql: Sql, id: string): Promise<ChildRun[]> {
   const rows = await sql.query<Omit<ChildRun, 'usage'> & Pick<RunRow, 'progress'>>(
-    `SELECT r.id, r.agent, r.status, r.goal, r.progress, c.id AS cell_id
+    `SELECT r.id, r.agent, r.status, ${SEALED.goal.of('r')}, ${SEALED.progress.of('r')},
+       c.id AS cell_id
      FROM cells c JOIN runs r ON r.parent_cell_id = c.id
      WHERE c.tenant = $1 AND c.run_id = $2 ORDER BY r.seq`,
     [sql.tenant, id],
@@ -198,8 +201,12 @@ export async function scrub(sql: Sql, run: RunRow, notice: string): Promise<RunR
   };
   const terms = { script: run.terms.script && { ...run.terms.script, arguments: {} } };
   await sql.query(
-    `UPDATE runs SET goal = '""', progress = $3, terms = $4 WHERE tenant = $1 AND id = $2`,
-    [sql.tenant, run.id, JSON.stringify(progress), JSON.stringify(terms)],
+    `UPDATE runs SET sealed_goal = $3, sealed_progress = $4, sealed_terms = $5
+     WHERE tenant = $1 AND id = $2`,
+    [
+      ...[sql.tenant, run.id, SEALED.goal.seal(sql, run.id, '')],
+      ...[SEALED.progress.seal(sql, run.id, progress), SEALED.terms.seal(sql, run.id, terms)],
+    ],
   );
   return { ...run, goal: '', progress, terms };
 }

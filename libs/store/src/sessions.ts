@@ -97,7 +97,7 @@ export async function fork(
          coalesce(c.file_ids, s.file_ids) AS file_ids, s.keyring_id,
          coalesce(s.root_id, s.id) AS root_id,
          CASE WHEN c.id IS NULL THEN s.head_cell_id
-           WHEN c.output_sha256 IS NULL THEN c.parent_id ELSE c.id END AS head
+           WHEN c.sealed_output_digest IS NULL THEN c.parent_id ELSE c.id END AS head
        FROM sessions s LEFT JOIN cells c ON c.session_id = s.id AND c.id = $4 AND c.ended_at IS NOT NULL
        WHERE s.tenant = $1 AND s.id = $3 AND ($4::uuid IS NULL OR c.id IS NOT NULL)
      ), pinned AS (

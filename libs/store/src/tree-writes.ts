@@ -1,5 +1,6 @@
 import type { CallRow } from './calls.js';
 import type { Sql } from './database.js';
+import { revealed } from './rows.js';
 
 /** A write that was applied, or may yet be, or that this cell's dry run has shown. */
 export interface EarlierWrite extends Pick<CallRow, 'id' | 'cellId' | 'state' | 'target'> {
@@ -30,6 +31,7 @@ export async function lock(sql: Sql, rootSessionId: string): Promise<void> {
 /** The writes with one of these hashes, and those of the run's failed cells, oldest first. */
 export function listRelated(sql: Sql, related: Relations): Promise<EarlierWrite[]> {
   const { cellId, runId, fingerprints, outlines, recordKeys } = related;
+  const hashes = [fingerprints, outlines, recordKeys].map((some) => disguised(sql, some));
   return sql.query(
     `WITH related AS MATERIALIZED (
        SELECT id FROM calls WHERE fingerprint = ANY ($4)
@@ -38,7 +40,8 @@ export function listRelated(sql: Sql, related: Relations): Promise<EarlierWrite[
        UNION SELECT k.id FROM cells c JOIN calls k ON k.cell_id = c.id
          WHERE c.run_id = $3 AND c.status = 'failed'
      )
-     SELECT k.id, k.cell_id, k.state, k.target, k.fingerprint, k.outline, k.record_key, k.is_again,
+     SELECT k.id, k.cell_id, k.state, k.is_again, ${revealed('k.target')},
+       ${revealed('k.fingerprint')}, ${revealed('k.outline')}, ${revealed('k.record_key')},
        c.run_id, c.status IN ('failed', 'cancelled') AND NOT EXISTS (
          SELECT FROM calls r JOIN cells repair ON repair.id = r.cell_id
          WHERE r.repeats_id = k.id AND r.state <> 'not_sent'
@@ -48,14 +51,15 @@ export function listRelated(sql: Sql, related: Relations): Promise<EarlierWrite[
      WHERE k.tenant = $1 AND k.kind = 'write' AND k.repeats_id IS NULL
        AND (k.state IN ('pending', 'sending', 'applied') OR k.state = 'dry_run' AND k.cell_id = $2)
      ORDER BY k.seq`,
-    [sql.tenant, cellId, runId, fingerprints, outlines, recordKeys],
+    [sql.tenant, cellId, runId, ...hashes],
   );
 }
 
 /** The targets at which a person has already let this cell write. */
 export async function listApprovedTargets(sql: Sql, cellId: string): Promise<string[]> {
   const rows = await sql.query<{ target: string }>(
-    `SELECT DISTINCT k.target FROM calls k JOIN calls head ON head.id = coalesce(k.parent_id, k.id)
+    `SELECT DISTINCT ${revealed('k.target')}
+     FROM calls k JOIN calls head ON head.id = coalesce(k.parent_id, k.id)
      WHERE k.tenant = $1 AND k.cell_id = $2 AND k.state = 'applied' AND head.asked_with IS NOT NULL`,
     [sql.tenant, cellId],
   );
@@ -91,10 +95,10 @@ export function listSightings(
        SELECT k.* FROM keyed k JOIN cells c ON c.id = k.cell_id JOIN lineage l ON l.id = c.session_id
        WHERE l.below IS NULL OR c.number < l.below
      )
-     SELECT id, kind, match_key, record_key, sealed_print FROM seen
+     SELECT id, kind, ${revealed('match_key')}, ${revealed('record_key')}, sealed_print FROM seen
      WHERE finished_at >= coalesce((SELECT max(finished_at) FROM seen WHERE kind = 'write'), '-infinity')
      ORDER BY finished_at DESC`,
-    [sql.tenant, sessionId, recordKeys],
+    [sql.tenant, sessionId, disguised(sql, recordKeys)],
   );
 }
 
@@ -119,4 +123,8 @@ export async function restoreSince(sql: Sql, cellId: string): Promise<Date | und
     [sql.tenant, cellId],
   );
   return row?.restoredAt;
+}
+
+function disguised({ sealer }: Sql, hashes: string[]): string[] {
+  return hashes.map((hash) => sealer.disguise(hash));
 }

@@ -76,7 +76,7 @@ export async function findUnrepaired(
          WHERE own.run_id = r.id AND (made.kind = 'task' OR made.state IN ('applied', 'sending'))
        ))
      ORDER BY k.seq LIMIT 1`,
-    [sql.tenant, repair.runId, repair.cellId, repair.matchKey],
+    [sql.tenant, repair.runId, repair.cellId, sql.sealer.disguise(repair.matchKey)],
   );
   return row?.runId;
 }

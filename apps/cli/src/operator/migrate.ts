@@ -1,10 +1,14 @@
 import { readEnvironment, required } from '@bx/config';
+import { Keyring } from '@bx/keyring';
 import { checkSchema, Database, migrate } from '@bx/store';
 import { print } from '../terminal.js';
 
 export async function migrateDatabase(): Promise<void> {
-  const url = required(readEnvironment(process.env), 'DATABASE_URL');
-  for (const name of await migrate(url)) print(`Applied ${name}`);
+  const env = readEnvironment(process.env);
+  const url = required(env, 'DATABASE_URL');
+  const { BX_SECRET_KEY: secretKey, BX_OTHER_SECRET_KEYS: otherKeys } = env;
+  const keyring = secretKey ? new Keyring(secretKey, otherKeys) : undefined;
+  for (const name of await migrate(url, keyring)) print(`Applied ${name}`);
 
   const db = new Database(url);
   await checkSchema(db).finally(() => db.close());

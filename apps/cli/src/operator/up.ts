@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { type Environment, readEnvironment, ROLES } from '@bx/config';
 import { BxError } from '@bx/errors';
+import { Keyring } from '@bx/keyring';
 import { DataDir, startPostgres, startRedis } from '@bx/local';
 import { ConfigFile, createLogger, Platform, startMonitorServer, traceAs } from '@bx/platform';
 import { driverOptions } from '@bx/sandbox';
@@ -54,11 +55,11 @@ export async function startAllRoles(
   const databaseUrl =
     env.DATABASE_URL ?? (await lifetime.add(startPostgres(dataDir.path, socketDir))).url;
   const redisUrl = env.REDIS_URL ?? (await lifetime.add(startRedis(socketDir))).url;
-  await migrate(databaseUrl);
+  const otherSecretKeys = env.BX_OTHER_SECRET_KEYS;
+  await migrate(databaseUrl, new Keyring(secretKey, otherSecretKeys));
 
   const log = createLogger(env.BX_LOG_LEVEL ?? 'warn');
   await lifetime.add(traceAs('bx', log));
-  const otherSecretKeys = env.BX_OTHER_SECRET_KEYS;
   const platform = await lifetime.add(
     Platform.open(config.initial, { databaseUrl, redisUrl, secretKey, otherSecretKeys }, log),
   );

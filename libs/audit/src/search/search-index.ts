@@ -1,4 +1,5 @@
 import type { Database, Sql } from '@bx/store';
+import { openPayload, type StoredPayload } from '../payloads.js';
 import { parseStored, WITH_PAYLOAD } from '../stored-records.js';
 import { businessIdsIn } from './business-ids.js';
 import type { Period, Stretch } from './filter.js';
@@ -9,10 +10,9 @@ const BATCH_RECORDS = 1024;
 const BATCH_BYTES = 1024 * 1024;
 const FOREIGN_KEY_VIOLATION = '23503';
 
-interface Row {
+interface Row extends StoredPayload {
   seq: number;
   chunkOf: string | null;
-  body: Buffer | null;
 }
 
 /**
@@ -67,10 +67,10 @@ async function indexNextBatch(sql: Sql): Promise<void> {
   const rows = await callPayloadsAfter(sql, after);
 
   const mentions = rows
-    .map(({ body, ...row }) => ({
-      ...row,
-      ids: body ? businessIdsIn(parseStored(body.toString())) : [],
-    }))
+    .map(({ seq, chunkOf, ...stored }) => {
+      const body = openPayload(sql, stored)?.body;
+      return { seq, chunkOf, ids: body ? businessIdsIn(parseStored(body.toString())) : [] };
+    })
     .filter(({ ids }) => ids.length > 0);
   await sql.query(
     `INSERT INTO audit_mentions (tenant, seq, chunk_of, ids)
@@ -90,13 +90,14 @@ async function indexNextBatch(sql: Sql): Promise<void> {
 
 function callPayloadsAfter(sql: Sql, seq: number): Promise<Row[]> {
   return sql.query(
-    `SELECT seq, chunk_of, body FROM (
-       SELECT *, sum(octet_length(body)) OVER (
+    `SELECT seq, chunk_of, payload_hash, sealed_body FROM (
+       SELECT *, sum(bytes) FILTER (WHERE sealed_body IS NOT NULL) OVER (
          ORDER BY seq ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
        ) AS bytes_before
        FROM (
-         SELECT r.seq, CASE r.kind WHEN 'call.chunk' THEN r.call_id END AS chunk_of,
-           CASE WHEN r.kind IN ('call', 'call.intent', 'call.chunk') THEN p.body END AS body
+         SELECT r.seq, r.payload_hash, p.bytes,
+           CASE r.kind WHEN 'call.chunk' THEN r.call_id END AS chunk_of,
+           CASE WHEN r.kind IN ('call', 'call.intent', 'call.chunk') THEN p.sealed_body END AS sealed_body
          FROM audit_records r ${WITH_PAYLOAD}
          WHERE r.tenant = $1 AND r.seq > $2 ORDER BY r.seq LIMIT ${BATCH_RECORDS}
        ) candidates
