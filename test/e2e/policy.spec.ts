@@ -20,7 +20,10 @@ const OWN_REGION = {
 };
 const REGIONAL = {
   read: ['hr.*'],
-  rows: [OWN_REGION],
+  rows: [
+    OWN_REGION,
+    { operations: ['hr.get_payslip'], via: { field: 'id', operation: 'hr.get_person' } },
+  ],
   mask: { iban: 'token', salary: 'redact' },
   maskText: { email: 'redact' },
 };

@@ -1,4 +1,5 @@
 import type { Attributes } from '@bx/api';
+import type { Operation } from '@bx/catalog';
 import { loadConfig } from '@bx/config';
 import { Keyring } from '@bx/keyring';
 import { CallTokens, Rights, Tokenizer } from '@bx/policy';
@@ -9,10 +10,15 @@ export function tenantOf(tenant: object) {
 }
 
 /** The rights of someone who holds all of these roles, through all of these agents. */
-export function rightsOf(roles: object, attributes: Attributes = {}, agents: object = {}) {
+export function rightsOf(
+  roles: object,
+  attributes: Attributes = {},
+  agents: object = {},
+  catalog: Operation[] = [],
+) {
   const tenant = tenantOf({ roles, agents });
   const user = { subject: 'ana', roles: Object.keys(roles), attributes };
-  return new Rights(tenant, user, [...tenant.agents.values()]);
+  return new Rights(tenant, user, [...tenant.agents.values()], catalog);
 }
 
 export const tokenizer = new Tokenizer(new Keyring('secret'), 'acme');

@@ -1,14 +1,26 @@
 import type { ApprovalViewer, ReviewedChange } from '@bx/api';
+import { PublishedCatalogs } from '@bx/catalog';
 import { type Journal, namePlaceholders, type WriteRequest } from '@bx/journal';
 import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/json';
 import type { Platform } from '@bx/platform';
-import { type Caller, CallTokens, Masker, Rights, Tokenizer } from '@bx/policy';
+import {
+  type Caller,
+  CallTokens,
+  Masker,
+  type Parent,
+  Rights,
+  type RowScope,
+  Tokenizer,
+} from '@bx/policy';
 import { type approvals, calls, type Sql } from '@bx/store';
 import { notFound } from '@bx/access';
 import { argumentsUnlike, isSame, partUnlike } from './changed-parts.js';
 
 /** How a viewer stands to a request. Only someone who is asked sees past the requester's masks. */
 export type Standing = 'requester' | 'asked' | 'onlooker';
+
+/** With the records by which a viewer's `via` rules judge it. */
+type RealRequest = WriteRequest & { parents?: Parent[] };
 
 /** The call that a request names, and the writes that it decides. */
 export async function callsOf(
@@ -41,12 +53,13 @@ export class Review {
   /** True once a change holds values that were masked for the requester. */
   hasRevealed = false;
   private readonly rights: Rights;
+  private readonly catalogs: PublishedCatalogs;
   private readonly tokens: CallTokens;
   /** The arguments and records, for finding their hidden values in the code. */
   private readonly sources: Json[] = [];
 
   constructor(
-    { config, keyring }: Platform,
+    { config, keyring, db }: Platform,
     private readonly journal: Journal,
     private readonly viewer: Caller,
     private readonly standing: Standing,
@@ -54,6 +67,7 @@ export class Review {
     const tenant = config.tenants.get(viewer.tenant);
     if (!tenant) throw notFound('approval');
     this.rights = new Rights(tenant, viewer);
+    this.catalogs = PublishedCatalogs.of(db);
     this.tokens = new CallTokens(new Tokenizer(keyring, viewer.tenant));
   }
 
@@ -63,8 +77,8 @@ export class Review {
 
   /** Equal for viewers from whom the same is hidden, and undefined if nothing is. */
   get limits(): string | undefined {
-    const { masks, roles, outlook } = this.rights;
-    return masks.isEmpty && roles.every(({ rows }) => rows.length === 0) ? undefined : outlook;
+    const { masks, hasRowRules, outlook } = this.rights;
+    return masks.isEmpty && !hasRowRules ? undefined : outlook;
   }
 
   async changesOf(writes: calls.CallRow[]): Promise<ReviewedChange[]> {
@@ -74,11 +88,17 @@ export class Review {
       tenant,
       requests.flatMap(({ review }) => review ?? []),
     );
-    const reals = new Map(entries.map(({ token, value }) => [token, value as WriteRequest]));
+    const reals = new Map(entries.map(({ token, value }) => [token, value as RealRequest]));
+    const rights = this.rights.hasRowRules
+      ? this.rights.over(await this.catalogs.operationsOf(tenant))
+      : this.rights;
     const places = new Map(writes.map(({ id }, place) => [id, place]));
     return writes.map((write, index) => {
       const stored = requests[index] ?? {};
-      const change = this.changeOf(write, stored, reals.get(stored.review ?? '') ?? stored);
+      const real: RealRequest = reals.get(stored.review ?? '') ?? stored;
+      for (const parent of real.parents ?? []) rights.rows.parents.add(parent);
+      const scope = rights.reviewScope(write.operation, stored.record, real.arguments);
+      const change = this.changeOf(write, stored, real, scope);
       return namePlaceholders(change, stored.placeholders, places);
     });
   }
@@ -89,12 +109,16 @@ export class Review {
     return scalarText(masker.mask(masker.maskRepeats(text, this.sources)));
   }
 
-  private changeOf(write: calls.CallRow, stored: WriteRequest, real: WriteRequest): ReviewedChange {
+  private changeOf(
+    write: calls.CallRow,
+    stored: WriteRequest,
+    real: WriteRequest,
+    scope: RowScope,
+  ): ReviewedChange {
     const { id: callId, operation } = write;
     const change = { callId, operation, status: write.state as ReviewedChange['status'] };
     this.sources.push(stored.arguments ?? null);
 
-    const scope = this.rights.reviewScope(operation, stored.record);
     const after = real.after === undefined ? (real.arguments ?? {}) : real.after;
     if (this.standing !== 'requester' && !scope.admitsWrite(real.before, after)) {
       return { ...change, arguments: {}, outOfScope: true };

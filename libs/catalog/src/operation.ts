@@ -37,6 +37,12 @@ export interface Operation {
     /** Its own fields by which some operation of the connector finds a record. */
     keys?: string[];
   };
+  /** For an HTTP operation: `/orders/{id}`. Row rules learn from it which records it concerns. */
+  path?: string;
+  /** For a query: the tables that it reads. */
+  tables?: string[];
+  /** For a write: the read that shows the record which it changes. */
+  record?: string;
   /** The topics that the system files it under. */
   tags?: string[];
   /** Its connector's, so that only those who may use the connector see it. */

@@ -2,11 +2,20 @@ import { BxError } from '@bx/errors';
 import { catalogs, type Database } from '@bx/store';
 import type { Operation } from './operation.js';
 
+const shared = new WeakMap<Database, PublishedCatalogs>();
+
 /** The catalogs that the proxy has published, for roles that hold no connector secrets. */
 export class PublishedCatalogs {
   private readonly cache = new Map<string, { version: string; operations: Operation[] }>();
 
   constructor(private readonly db: Database) {}
+
+  /** One for each process, so that a catalog is unpacked once. */
+  static of(db: Database): PublishedCatalogs {
+    const catalogs = shared.get(db) ?? new PublishedCatalogs(db);
+    shared.set(db, catalogs);
+    return catalogs;
+  }
 
   async operationsOf(tenant: string): Promise<Operation[]> {
     const cached = this.cache.get(tenant);

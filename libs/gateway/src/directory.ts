@@ -43,7 +43,8 @@ export class Directory {
     const { config } = this.tenant(tenant);
     const own = agentOf(config, agent);
     const agents = [own, ...parentAgents.map((parent) => agentOf(config, parent))];
-    const rights = new Rights(config, { ...identity, roles: roles ?? [] }, agents);
+    const user = { ...identity, roles: roles ?? [] };
+    const rights = new Rights(config, user, agents, this.operationsOf(tenant));
     return { rights, limits: limitsFor(own.limits, identity.language) };
   }
 

@@ -1,23 +1,29 @@
 import type { Operation } from '@bx/catalog';
 import type { FileValue, Page, Reply } from '@bx/connectors';
 import { BxError } from '@bx/errors';
-import type { Json } from '@bx/json';
+import type { Json, JsonObject } from '@bx/json';
 import type { Masker, RowScope } from '@bx/policy';
 import { type Call, maskerFor } from './call.js';
 import { markDecimals } from './decimals.js';
+import { readParentsFor } from './parent-reads.js';
+import type { PermittedCall } from './permitted-call.js';
 
 type WholeReply = Exclude<Reply, { kind: 'list' }>;
+type OpaqueReply = Exclude<WholeReply, { kind: 'value' }>;
 
 /** Turns one operation's replies into what the caller may see: scoped first, then masked. */
 export class Disclosure {
   readonly scope: RowScope;
   private readonly masker: Masker;
+  private readonly operation: Operation;
+  private readonly args: JsonObject;
 
   constructor(
     private readonly call: Call,
-    private readonly operation: Operation,
+    { operation, clearArgs }: Pick<PermittedCall, 'operation' | 'clearArgs'>,
   ) {
-    this.scope = call.rights.rowScope(operation);
+    [this.operation, this.args] = [operation, clearArgs];
+    this.scope = call.rights.rowScope(operation, clearArgs);
     this.masker = maskerFor(call);
   }
 
@@ -25,7 +31,14 @@ export class Disclosure {
     return this.masker.maskedFields;
   }
 
-  rowsOf({ rows, path }: Page, atMost = Infinity): Json[] {
+  /** Before a read is sent: refuses one whose arguments name a parent outside the scope. */
+  async checkParents(): Promise<void> {
+    await this.readParentsFor((scope) => scope.admitsArguments());
+    if (!this.scope.admitsArguments()) throw this.scope.refusal();
+  }
+
+  async rowsOf({ rows, path }: Page, atMost = Infinity): Promise<Json[]> {
+    await this.readParentsFor((scope) => scope.filter(rows));
     return this.scope
       .filter(rows)
       .slice(0, atMost)
@@ -33,13 +46,16 @@ export class Disclosure {
   }
 
   /** Throws if the caller may not have it. */
-  ofRead(reply: WholeReply, first?: number): Json {
+  async ofRead(reply: WholeReply, first?: number): Promise<Json> {
     if (reply.kind !== 'value') {
-      if (this.mayReceive(reply.kind)) return this.unstructured(reply);
+      if (this.mayReceive(reply)) return this.unstructured(reply);
+      const obstacle = this.scope.obstacleToOpaque(textOf(reply));
+      if (obstacle instanceof BxError) throw obstacle;
       const { name } = this.operation;
       const message = `${name} answered with ${reply.kind === 'file' ? 'a file' : 'text'}, which cannot be masked. A role must list it under unmaskable.`;
       throw new BxError('denied', message);
     }
+    await this.readParentsFor((scope) => scope.reveal(reply.value));
     const value = this.scope.reveal(reply.value);
     if (value === undefined) throw this.scope.refusal();
     this.scope.assertJudged();
@@ -50,14 +66,19 @@ export class Disclosure {
   ofWrite(reply: Reply): Json {
     if (reply.kind === 'list') return null;
     if (reply.kind === 'value') return this.shown(this.scope.withoutForeign(reply.value));
-    return this.mayReceive(reply.kind) ? this.unstructured(reply) : null;
+    return this.mayReceive(reply) ? this.unstructured(reply) : null;
   }
 
-  private mayReceive(kind: 'file' | 'text'): boolean {
-    return this.call.rights.mayReceive(this.operation, kind);
+  private readParentsFor(judge: (scope: RowScope) => unknown): Promise<void> {
+    return readParentsFor(this.call, this.operation, this.args, judge);
   }
 
-  private unstructured(reply: Exclude<WholeReply, { kind: 'value' }>): Json {
+  private mayReceive(reply: OpaqueReply): boolean {
+    const obstacle = this.scope.obstacleToOpaque(textOf(reply));
+    return this.call.rights.mayReceive(this.operation, reply.kind, obstacle);
+  }
+
+  private unstructured(reply: OpaqueReply): Json {
     const show = (part: string | FileValue): Json =>
       typeof part === 'string'
         ? this.masker.mask(part)
@@ -68,4 +89,8 @@ export class Disclosure {
   private shown(value: Json, path?: string[]): Json {
     return markDecimals(this.masker.mask(value, path), this.operation);
   }
+}
+
+function textOf(reply: OpaqueReply): string {
+  return reply.kind === 'text' ? reply.value : '';
 }

@@ -17,6 +17,7 @@ type SlotsByTenant = Map<string, ConnectorSlot[]>;
 export class LiveConnectors {
   private slots: SlotsByTenant = new Map();
   private entries = new Map<string, Map<string, Entry>>();
+  private catalogs = new Map<string, Operation[]>();
   private readonly retired = new Set<ConnectorSlot>();
   private readonly calls = new Set<Promise<unknown>>();
   private publishing: Promise<unknown> = Promise.resolve();
@@ -53,8 +54,9 @@ export class LiveConnectors {
     };
   }
 
+  /** The same array until a connector changes, so what is worked out from it can be kept. */
   operationsOf(tenant: string): Operation[] {
-    return [...(this.entries.get(tenant)?.values() ?? [])].map(({ operation }) => operation);
+    return this.catalogs.get(tenant) ?? [];
   }
 
   effectOf(tenant: string, name: string): Operation['effect'] | undefined {
@@ -120,6 +122,12 @@ export class LiveConnectors {
     this.slots = slots;
     this.entries = new Map(
       [...slots].map(([tenant, own]) => [tenant, new Map(own.flatMap(entriesOf))]),
+    );
+    this.catalogs = new Map(
+      [...slots].map(([tenant, own]) => [
+        tenant,
+        own.flatMap(({ connector }) => connector?.operations ?? []),
+      ]),
     );
     this.isPublished = false;
   }

@@ -26,12 +26,14 @@ interface Read {
 /** Send, scope, mask, audit, journal, and only then release. */
 export async function performRead(
   call: Call,
-  { operation, connector, args, first, send }: PermittedCall,
+  permitted: PermittedCall,
   record: CallRecord,
 ): Promise<CallOutcome> {
+  const { operation, connector, args, first, send } = permitted;
   const place = connector.placeOf(operation, args);
   call.recordKey = place && placeKey(call, { operation, place });
-  const disclosure = new Disclosure(call, operation);
+  const disclosure = new Disclosure(call, permitted);
+  await disclosure.checkParents();
   const read = { call, operation, record, disclosure, assertStillAllowed: watchStanding(call) };
   const reply = await send({
     ...call.identity,
@@ -42,8 +44,8 @@ export async function performRead(
   });
   if (reply.kind === 'list') return releaseList(read, reply.pages, first);
 
+  const result = await disclosure.ofRead(reply, first);
   await read.assertStillAllowed();
-  const result = disclosure.ofRead(reply, first);
   const facts = await studyReply(call, operation, result);
   return journalFinished(call, { result, facts }, (entry) =>
     record.succeededWith(entry, result, disclosure.maskedFields),
@@ -73,7 +75,7 @@ async function releaseList(
   });
   try {
     for await (const page of pages) {
-      const rows = disclosure.rowsOf(page, first - kept);
+      const rows = await disclosure.rowsOf(page, first - kept);
       if (rows.length > 0) path = page.path;
       kept += rows.length;
       fetched += page.rows.length;
@@ -110,7 +112,8 @@ async function releaseList(
 function extentOf(read: Read, rows: number, wasStopped: boolean, isWhole: boolean): CellFact[] {
   const list = { operation: read.operation.name, calls: 1, rows };
   if (wasStopped) return [{ code: 'list_first', ...list }];
-  const code = read.disclosure.scope.isChecked ? 'list_scoped' : 'list_whole';
+  const { isChecked, hasWithheldRow } = read.disclosure.scope;
+  const code = isChecked || hasWithheldRow ? 'list_scoped' : 'list_whole';
   return isWhole ? [{ code, ...list }] : [];
 }
 

@@ -14,9 +14,13 @@ export async function lessonsFor(
     if (error instanceof BxError && error.code === 'proxy_unavailable') return [];
     throw error;
   });
-  const rights = agentNames.map((agent) => agents.rightsOf(caller, agent));
+  const rights = agentNames.map((agent) => agents.rightsOf(caller, agent, all));
   const usable = all.filter((operation) => rights.some((one) => one.mayUse(operation)));
-  const conduct = conductOf(agents.tenantOf(caller), agents.rightsOf(caller), usable);
+  const conduct = conductOf(
+    agents.tenantOf(caller),
+    agents.rightsOf(caller, undefined, all),
+    usable,
+  );
   const languages = agentNames.flatMap((agent) => workspace.configOf(agent).languages);
   return {
     connectors: connectorOverview(usable, 'python'),

@@ -1,6 +1,9 @@
 import type { MaskKind } from '@bx/config';
+import { declaredPaths, type Operation } from './operation.js';
 import { matchesAny, matchesPattern } from './patterns.js';
-import { LISTS, type Operation, type Rights, rulesOver } from './rights.js';
+import { LISTS, type Rights } from './rights.js';
+import { describeCoverage } from './rows/describe-coverage.js';
+import { ruleText } from './rows/row-rule.js';
 
 export interface AccessExplanation {
   access: 'read' | 'unattended' | 'approval' | 'denied';
@@ -15,13 +18,9 @@ export interface AccessExplanation {
 
 /** What a caller may do with an operation and see of it, and which settings make it so. */
 export function explainAccess(rights: Rights, operation: Operation): AccessExplanation {
-  const roles = rights.rolesFor(operation);
-  const rules = roles.flatMap((role) =>
-    rulesOver(role, operation.name).map(({ where }) => ({ role: role.name, rule: where })),
-  );
   return {
     access: accessTo(rights, operation),
-    reasons: reasonsFor(rights, operation),
+    reasons: [...reasonsFor(rights, operation), ...rowReasonsFor(rights, operation)],
     masks: masksOn(rights, operation),
     textMasks: Object.entries(rights.masks.text).map(([pattern, kind]) => {
       const role = rights.roles.find(({ maskText }) =>
@@ -29,14 +28,33 @@ export function explainAccess(rights: Rights, operation: Operation): AccessExpla
       );
       return { pattern, kind, role: role?.name ?? '' };
     }),
-    rows: rights.rowScope(operation).isChecked ? rules : [],
-    unmaskable: rights.mayUse(operation) && rights.mayReceive(operation, 'file'),
+    rows: rowRulesOn(rights, operation),
+    unmaskable:
+      rights.mayUse(operation) &&
+      rights.mayReceive(operation, 'file', rights.rowScope(operation).obstacleToOpaque()),
   };
 }
 
-/** Every field that an operation is known to return. */
-export function declaredPaths({ returns }: Operation): string[] {
-  return returns?.paths ?? returns?.fields?.map(({ name }) => name) ?? [];
+/** The rules that choose an operation's own records. None, if one role shows them all. */
+export function rowRulesOn(rights: Rights, operation: Operation): AccessExplanation['rows'] {
+  const byRole = rights
+    .usableRoles(operation)
+    .map((role) =>
+      rights.rows
+        .coverageOf(role, operation)
+        .own.map((rule) => ({ role: role.name, rule: ruleText(rule) })),
+    );
+  return byRole.every((rules) => rules.length > 0) ? byRole.flat() : [];
+}
+
+/** What row rules do to the operation although the config does not say so. */
+function rowReasonsFor(rights: Rights, operation: Operation): string[] {
+  return rights.rolesFor(operation).flatMap((role) => {
+    const coverage = rights.rows.coverageOf(role, operation);
+    const { treatment, reason } = describeCoverage(coverage);
+    const isNews = coverage.isInferred || treatment === 'denied' || treatment === 'watched';
+    return isNews ? `Row rules of ${role.name}: ${reason}` : [];
+  });
 }
 
 function accessTo(rights: Rights, operation: Operation): AccessExplanation['access'] {

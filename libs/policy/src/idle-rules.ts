@@ -1,11 +1,11 @@
 import type { RoleConfig, TenantConfig } from '@bx/config';
 import { didYouMean } from '@bx/errors';
-import { declaredPaths } from './explain-access.js';
 import { plainName, segmentsOf } from './field-names.js';
 import { idleMasks } from './masks/mask-reach.js';
+import { declaredPaths, type Operation } from './operation.js';
 import { matchesAny, matchesPattern } from './patterns.js';
-import type { Operation } from './rights.js';
 import { RowCondition } from './rows/row-condition.js';
+import { isWhereRule } from './rows/row-rule.js';
 
 /** Settings that match nothing in a tenant's catalog, and so are probably misspelt, as sentences. */
 export function findIdleRules(tenant: TenantConfig, operations: Operation[]): string[] {
@@ -39,6 +39,8 @@ function idleInRole(role: RoleConfig, operations: Operation[]): string[] {
     ...role.rows.flatMap((rule) => [
       ...idle('rows', rule.operations, operations, 'operation'),
       ...idle('creates', rule.creates, write, 'write'),
+      ...idle('via', rule.via ? [rule.via.operation] : [], read, 'read'),
+      ...idle('unrelated', rule.unrelated ?? [], operations, 'operation'),
     ]),
   ];
 }
@@ -54,8 +56,12 @@ function missingRowFields(role: RoleConfig, operations: Operation[]): string[] {
   const reads = operations.filter(
     ({ name, effect }) => effect === 'read' && matchesAny(role.read, name),
   );
-  return role.rows.flatMap((rule) =>
+  const scopedOtherwise = role.rows.flatMap(({ via, operations: named, unrelated = [] }) =>
+    via ? named : unrelated,
+  );
+  return role.rows.filter(isWhereRule).flatMap((rule) =>
     reads
+      .filter(({ name }) => !matchesAny(scopedOtherwise, name))
       .filter((read) => matchesAny(rule.operations, read.name) && declaredPaths(read).length > 0)
       .flatMap((read) => {
         const declared = new Set(declaredPaths(read).flatMap(segmentsOf));

@@ -8,20 +8,18 @@ import type {
   TextPattern,
 } from '@bx/config';
 import { BxError } from '@bx/errors';
+import type { Json, JsonObject } from '@bx/json';
 import type { Caller } from './caller.js';
 import { MaskRules } from './masks/mask-rules.js';
-import { matchesAny, matchesPattern } from './patterns.js';
+import type { Operation } from './operation.js';
+import { matchesAny } from './patterns.js';
 import type { ReadRights } from './read-rights.js';
-import { RowScope } from './rows/row-scope.js';
-import { RowTest } from './rows/row-test.js';
-
-export interface Operation {
-  name: string;
-  effect: 'read' | 'write';
-  returns?: { paths?: string[]; fields?: { name: string }[] };
-}
+import { CallerRows } from './rows/caller-rows.js';
+import type { OpaqueObstacle, RowScope } from './rows/row-scope.js';
 
 export type Role = RoleConfig & { name: string };
+
+const NO_CATALOG: Operation[] = [];
 
 export const LISTS = { read: ['read'], write: ['write', 'writeUnattended'] } as const;
 
@@ -30,17 +28,24 @@ export class Rights {
   /** The masks of all the caller's roles: holding another role never reveals a field. */
   readonly masks: MaskRules;
   readonly roles: Role[];
+  readonly rows: CallerRows;
 
   constructor(
-    tenant: TenantConfig,
+    private readonly tenant: TenantConfig,
     readonly user: Pick<Caller, 'subject' | 'roles' | 'attributes'>,
     /** The agent, then any whose task it serves. Each of them must allow a call. */
     readonly agents: AgentConfig[] = [],
+    /** The tenant's operations, from which row rules learn what else shows their records. */
+    private readonly catalog: Operation[] = NO_CATALOG,
   ) {
     this.roles = user.roles.flatMap((name) => {
       const role = tenant.roles.get(name);
       return role ? { ...role, name } : [];
     });
+    const { subject, roles, attributes } = user;
+    this.rows = new CallerRows({ ...attributes, subject, roles }, catalog, (one) =>
+      this.rolesFor(one),
+    );
     this.masks = new MaskRules(
       this.roles.map(({ name, mask, maskExcept }) => ({ name, mask, maskExcept })),
       this.roles.flatMap((role) => Object.entries(role.maskText) as [TextPattern, MaskKind][]),
@@ -50,7 +55,7 @@ export class Rights {
   get readRights(): ReadRights {
     const [agentAllows = ['*'], ...parentsAllow] = this.agents.map(({ allow }) => allow ?? ['*']);
     const hashOf = (rule: RowRule): string =>
-      hash('sha256', this.testOf(rule).fingerprint, 'base64url');
+      hash('sha256', this.rows.fingerprintOf(rule), 'base64url');
     return {
       read: [...new Set(this.roles.flatMap((role) => role.read))],
       agentAllows,
@@ -72,28 +77,42 @@ export class Rights {
     return hash('sha256', JSON.stringify(sight), 'base64url');
   }
 
-  /** True also for a write that needs approval. */
-  mayUse(operation: Operation): boolean {
-    return this.agentAllows(operation.name) && this.rolesFor(operation).length > 0;
+  get hasRowRules(): boolean {
+    return this.roles.some(({ rows }) => rows.length > 0);
   }
 
-  needsApproval({ name, effect }: Operation): boolean {
-    return effect === 'write' && this.unattendedRoles(name).length === 0;
+  get hasViaRules(): boolean {
+    return this.roles.some(hasViaRule);
+  }
+
+  over(catalog: Operation[]): Rights {
+    return new Rights(this.tenant, this.user, this.agents, catalog);
+  }
+
+  /** True also for a write that needs approval. */
+  mayUse(operation: Operation): boolean {
+    return this.agentAllows(operation.name) && this.usableRoles(operation).length > 0;
+  }
+
+  needsApproval(operation: Operation): boolean {
+    return operation.effect === 'write' && this.unattendedRoles(operation).length === 0;
   }
 
   authorize(operation: Operation): void {
     const { name, effect } = operation;
     if (!this.agentAllows(name)) throw new BxError('denied', `This agent may not use ${name}.`);
-    if (!this.mayUse(operation)) {
+    if (this.rolesFor(operation).length === 0) {
       const roles = this.user.roles.join(', ') || 'none';
       throw new BxError('denied', `Your roles (${roles}) do not allow the ${effect} ${name}.`);
     }
+    if (!this.mayUse(operation)) throw this.rowScope(operation).refusal();
   }
 
   /** A file has no fields or text to check, and plain text has no fields. */
-  mayReceive(operation: Operation, kind: 'file' | 'text'): boolean {
+  mayReceive(operation: Operation, kind: 'file' | 'text', obstacle: OpaqueObstacle): boolean {
     const isMasked = kind === 'file' ? !this.masks.isEmpty : this.masks.hasFields;
-    if (!isMasked && !this.rowScope(operation).isChecked) return true;
+    if (obstacle instanceof BxError) return false;
+    if (!isMasked && !obstacle) return true;
     return this.roles.some(({ unmaskable }) => matchesAny(unmaskable, operation.name));
   }
 
@@ -101,44 +120,48 @@ export class Rights {
     return this.roles.filter((role) => LISTS[effect].some((list) => matchesAny(role[list], name)));
   }
 
-  /** A write also comes under the rules for `record`, the read that shows what it changes. */
-  rowScope(operation: Operation, record?: string): RowScope {
-    return this.scopeOf(this.rolesFor(operation), operation.name, record);
+  rowScope(operation: Operation, args: JsonObject = {}): RowScope {
+    return this.rows.scopeOf(this.rolesFor(operation), operation, args);
   }
 
   /** The records that may be written without approval. */
-  unattendedScope({ name }: Operation, record?: string): RowScope {
-    return this.scopeOf(this.unattendedRoles(name), name, record);
+  unattendedScope(operation: Operation, args: JsonObject = {}): RowScope {
+    return this.rows.scopeOf(this.unattendedRoles(operation), operation, args);
   }
 
-  /** The records whose change an approver may see. Approving takes no right to call anything. */
-  reviewScope(name: string, record?: string): RowScope {
-    const concerned = this.roles.filter(
-      (role) => rulesOver(role, name, record).length > 0 || matchesAny(role.read, record ?? name),
-    );
-    return concerned.length > 0
-      ? this.scopeOf(concerned, name, record)
-      : new RowScope(name, [{ own: [], nested: [] }]);
-  }
-
-  private scopeOf(roles: Role[], name: string, record?: string): RowScope {
-    const grants = roles.map((role) => {
-      const own = rulesOver(role, name, record);
-      const nested = role.rows
-        .filter((rule) => own.includes(rule) || sharesConnector(rule, name))
-        .map((rule) => this.testOf(rule));
-      return { own: nested.filter(({ rule }) => own.includes(rule)), nested };
+  /**
+   * The records of someone else's call that a viewer may see. Viewing takes no right to call
+   * anything. `record` is the read that shows what a write changes.
+   */
+  reviewScope(name: string, record?: string, args: JsonObject = {}): RowScope {
+    const listed = this.catalog.find((one) => one.name === name);
+    const operation = listed ?? { name, record, effect: record ? 'write' : 'read' };
+    const concerned = this.roles.filter((role) => {
+      const { own, denial } = this.rows.coverageOf(role, operation);
+      return own.length > 0 || !!denial || matchesAny(role.read, record ?? name);
     });
-    return new RowScope(name, grants);
+    return concerned.length > 0
+      ? this.rows.scopeOf(concerned, operation, args)
+      : this.rows.scopeOfAll(this.roles, operation, args);
   }
 
-  private testOf(rule: RowRule): RowTest {
-    const { subject, roles, attributes } = this.user;
-    return new RowTest(rule, { ...attributes, subject, roles });
+  /** Asks for the parents by which any of the tenant's roles would judge a write. */
+  askAsEveryRole(operation: Operation, args: JsonObject, before: Json | undefined): void {
+    for (const [name, role] of this.tenant.roles) {
+      if (!hasViaRule(role)) continue;
+      this.rows.scopeOf([{ ...role, name }], operation, args).askForParents(before ?? null);
+    }
   }
 
-  private unattendedRoles(name: string): Role[] {
-    return this.roles.filter(({ writeUnattended }) => matchesAny(writeUnattended, name));
+  /** Those of the roles that list the operation, and whose row rules do not deny it. */
+  usableRoles(operation: Operation): Role[] {
+    return this.rolesFor(operation).filter((role) => !this.rows.coverageOf(role, operation).denial);
+  }
+
+  private unattendedRoles(operation: Operation): Role[] {
+    return this.usableRoles(operation).filter(({ writeUnattended }) =>
+      matchesAny(writeUnattended, operation.name),
+    );
   }
 
   private agentAllows(name: string): boolean {
@@ -146,14 +169,6 @@ export class Rights {
   }
 }
 
-export function rulesOver({ rows }: RoleConfig, name: string, record?: string): RowRule[] {
-  return rows.filter(
-    ({ operations, creates }) =>
-      matchesAny([...operations, ...creates], name) || (!!record && matchesAny(operations, record)),
-  );
-}
-
-function sharesConnector({ operations }: RowRule, name: string): boolean {
-  const connectorOf = (dotted: string): string => dotted.split('.')[0] ?? '';
-  return operations.some((pattern) => matchesPattern(connectorOf(pattern), connectorOf(name)));
+function hasViaRule({ rows }: RoleConfig): boolean {
+  return rows.some(({ via }) => via);
 }

@@ -13,7 +13,7 @@ export class AgentDirectory {
   private readonly learned: LearnedFields;
 
   constructor(private readonly platform: Platform) {
-    this.catalogs = new PublishedCatalogs(platform.db);
+    this.catalogs = PublishedCatalogs.of(platform.db);
     this.learned = new LearnedFields(platform.db);
   }
 
@@ -34,9 +34,10 @@ export class AgentDirectory {
     throw new BxError('unknown_agent', `There is no agent "${name}".${advice}`);
   }
 
-  rightsOf(caller: Caller, agent?: string): Rights {
+  /** Give it the catalog to ask about operations, since row rules also reach those they do not name. */
+  rightsOf(caller: Caller, agent?: string, catalog?: Operation[]): Rights {
     const agents = agent === undefined ? [] : [this.get(caller, agent)];
-    return new Rights(this.tenantOf(caller), caller, agents);
+    return new Rights(this.tenantOf(caller), caller, agents, catalog);
   }
 
   roleNames(caller: Caller): string[] {
@@ -50,8 +51,9 @@ export class AgentDirectory {
 
   /** With the fields that the caller's roles have met in replies. */
   async usableOperations(caller: Caller, agent?: string): Promise<Operation[]> {
-    const rights = this.rightsOf(caller, agent);
-    const usable = (await this.operationsOf(caller)).filter((one) => rights.mayUse(one));
+    const all = await this.operationsOf(caller);
+    const rights = this.rightsOf(caller, agent, all);
+    const usable = all.filter((one) => rights.mayUse(one));
     return this.withLearned(caller, usable);
   }
 

@@ -6,7 +6,7 @@ import { type Caller, canAudit, explainAccess, type Rights } from '@bx/policy';
 interface Source {
   operationsOf(caller: Caller): Promise<Operation[]>;
   withLearned(caller: Caller, operations: Operation[]): Promise<Operation[]>;
-  rightsOf(caller: Caller, agent?: string): Rights;
+  rightsOf(caller: Caller, agent: string | undefined, catalog: Operation[]): Rights;
   roleNames(caller: Caller): string[];
 }
 
@@ -51,8 +51,8 @@ export class CatalogViews {
     withDenied = false,
   ): Promise<{ rights: Rights; operations: Operation[] }> {
     const viewer = role === undefined ? caller : this.holding(caller, role);
-    const rights = this.source.rightsOf(viewer, agent);
     const all = await this.source.operationsOf(caller);
+    const rights = this.source.rightsOf(viewer, agent, all);
     const shown = all.filter((one) => withDenied || rights.mayUse(one));
     return { rights, operations: await this.source.withLearned(viewer, shown) };
   }

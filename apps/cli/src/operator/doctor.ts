@@ -2,8 +2,10 @@ import { existsSync } from 'node:fs';
 import type { Operation } from '@bx/catalog';
 import { type Config, loadConfig, modelFromEnvironment, readEnvironment } from '@bx/config';
 import { messageOf } from '@bx/errors';
+import { rowVerdicts } from '@bx/policy';
 import { indented, print, printJson, styled } from '../terminal.js';
 import * as checks from './doctor-checks.js';
+import { rowRules } from './doctor-rows.js';
 
 interface Finding {
   check: string;
@@ -61,7 +63,13 @@ export async function doctor(options: { config?: string; json?: boolean }): Prom
     }
     // Without one of the catalogs, every rule about it would seem to match nothing.
     if (catalogs.length < settings.connectors.size) continue;
-    await examine(`Policy of ${tenant}`, () => checks.policy(settings, catalogs.flat()));
+    const operations = catalogs.flat();
+    await examine(`Policy of ${tenant}`, () => checks.policy(settings, operations));
+    if (findings.at(-1)?.status === 'failed') continue;
+    const byRole = Map.groupBy(rowVerdicts(settings, operations), ({ role }) => role);
+    for (const [role, verdicts] of byRole) {
+      await examine(`Rows of the role ${role} of ${tenant}`, () => rowRules(verdicts));
+    }
   }
 
   const ok = findings.every(({ status }) => status !== 'failed');

@@ -1,6 +1,6 @@
 import type { Operation } from '@bx/catalog';
 import type { Language, TenantConfig } from '@bx/config';
-import { matchesAny, type Rights, rulesOver } from '@bx/policy';
+import { matchesAny, type Rights, rowRulesOn } from '@bx/policy';
 import { kernelsOf } from '../code-tool.js';
 import { listed } from './listed.js';
 
@@ -18,11 +18,8 @@ export interface Conduct {
 export function conductOf(tenant: TenantConfig, rights: Rights, operations: Operation[]): Conduct {
   const writes = operations.filter(({ effect }) => effect === 'write');
   const ruled = tenant.approvals.rules.flatMap((rule) => rule.operations);
-  const hasRowRules = rights.roles.some(({ rows }) => rows.length > 0);
-  const scoped = hasRowRules ? operations.filter((one) => rights.rowScope(one).isChecked) : [];
-  const rules = scoped.flatMap((one) =>
-    rights.rolesFor(one).flatMap((role) => rulesOver(role, one.name).map(({ where }) => where)),
-  );
+  const scoped = operations.filter((one) => rowRulesOn(rights, one).length > 0);
+  const rules = scoped.flatMap((one) => rowRulesOn(rights, one).map(({ rule }) => rule));
   const { fields, text } = rights.masks;
   return {
     hasWrites: writes.length > 0,

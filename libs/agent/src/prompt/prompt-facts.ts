@@ -13,7 +13,8 @@ export async function gatherFacts(
   agents: AgentDirectory,
   { caller, run }: RunState,
 ): Promise<Omit<PromptFacts, 'agent' | 'actions' | 'firstDay'>> {
-  const above = run.parentAgents.map((name) => agents.rightsOf(caller, name));
+  const catalog = await agents.operationsOf(caller);
+  const above = run.parentAgents.map((name) => agents.rightsOf(caller, name, catalog));
   const operations = (await agents.usableOperations(caller, run.agent)).filter((operation) =>
     above.every((rights) => rights.mayUse(operation)),
   );
@@ -31,7 +32,7 @@ export async function gatherFacts(
       name,
       description: agents.get(caller, name).description,
     })),
-    conduct: conductOf(tenant, agents.rightsOf(caller, run.agent), operations),
+    conduct: conductOf(tenant, agents.rightsOf(caller, run.agent, catalog), operations),
     addedLibraries: await workers.commonLibraries(platform.db.shared),
     isSubagent: run.parent !== null,
   };

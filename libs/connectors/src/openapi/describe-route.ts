@@ -31,6 +31,7 @@ export function describeRoute(
     effect,
     parameters: parametersOf(document, route),
     returns: returnsOf(document, route, declaration),
+    path: route.path,
     ...(Array.isArray(spec.tags) && { tags: spec.tags.map(String) }),
   };
 }

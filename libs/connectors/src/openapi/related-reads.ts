@@ -105,6 +105,7 @@ export class RelatedReads {
     const related = record ? this.compile(route, record) : record !== null && this.infer(route);
     if (!related) return;
     this.records.set(route, related);
+    route.operation.record = related.read.operation.name;
     this.identify(related.read, related.names);
 
     const [, parent = '', ...keys] = MEMBER.exec(related.read.path) ?? [];

@@ -6,6 +6,7 @@ import { checkArgumentNames, refuseArguments } from '../keyword-arguments.js';
 import type { StatementShape } from './describe-statement.js';
 import { numberParameters } from './named-parameters.js';
 import type { SqlType } from './postgres-types.js';
+import { tablesReadBy } from './tables-read.js';
 
 export interface NamedQuery {
   operation: Operation;
@@ -62,6 +63,7 @@ export function toNamedQuery(
       }))
       .sort((a, b) => Number(b.required) - Number(a.required)),
     returns: { list: true, fields, paths, decimals },
+    tables: tablesReadBy(text),
   };
   return { operation, text, parameters };
 }

@@ -71,7 +71,7 @@ async function note(write: PreviewedWrite, rehearsal: Rehearsal): Promise<void> 
 
 function predict(write: PreviewedWrite, { predictions, results, seen }: Rehearsal): Json {
   const { call, permitted, planned, recordKey } = write;
-  const result = new Disclosure(call, permitted.operation).ofWrite(predictions.apply(write));
+  const result = new Disclosure(call, permitted).ofWrite(predictions.apply(write));
   if (recordKey) seen.add(recordKey);
   for (const id of [call.id, planned?.id ?? call.id]) results.set(id, result);
   return result;

@@ -1,6 +1,7 @@
 import { BxError } from '@bx/errors';
 import type { WriteRequest } from '@bx/journal';
 import { isJsonObject, type Json } from '@bx/json';
+import type { Parent } from '@bx/policy';
 import { maskerFor, saveTokens } from '../call.js';
 import type { Batch } from './batch.js';
 import { fieldsSetBy, lastSeen } from './current/baseline.js';
@@ -9,6 +10,7 @@ import { changesItself } from './current/outside-edits.js';
 import { showsWrite } from './current/own-changes.js';
 import { printOf, withoutEnvelope } from './current/record-print.js';
 import type { Reading } from './current/record-reads.js';
+import { parentsForReview } from './write-parents.js';
 import type { Write } from './write.js';
 
 /** No field has this name, so such a token is never restored into an argument. */
@@ -32,6 +34,7 @@ export type Previewed = Batch<PreviewedWrite>;
 /** Shows each write with its record before and after, and notes the record's state for the send. */
 export async function preview(batch: Batch, seen = lastSeen): Promise<Previewed> {
   const checks = await checkRecords(batch.writes, { seen });
+  const parents = await parentsForReview(checks);
   /** Each record as the batch's writes so far leave it, within the caller's rows. */
   const readable = new Map<string | undefined, Json | undefined>();
 
@@ -49,7 +52,8 @@ export async function preview(batch: Batch, seen = lastSeen): Promise<Previewed>
       before: isLater && before !== undefined ? masker.mask(before) : reading?.shown,
       after: after === undefined ? undefined : masker.mask(after),
     };
-    const request = { ...shown, ...stateOf(checked), review: reviewOf(checked, shown) };
+    const review = reviewOf(checked, shown, parents.get(write));
+    const request = { ...shown, ...stateOf(checked), review };
     const wasRead = !!checked.baseline?.isAsShown && !isStale && !isLater;
     const isSeenUndone =
       wasRead && write.facts.setsState && !showsWrite(write, checked.before ?? null);
@@ -69,9 +73,18 @@ function stateOf({ write, reading, baseline, follows }: Checked<Write>): WriteRe
 }
 
 /** An approver's masks are their own, so whatever the caller's hide is kept, in the vault. */
-function reviewOf({ write, before }: Checked<Write>, shown: WriteRequest): string | undefined {
+function reviewOf(
+  { write, before }: Checked<Write>,
+  shown: WriteRequest,
+  parents: Parent[] = [],
+): string | undefined {
   const { call, permitted, facts } = write;
-  const real = { arguments: permitted.clearArgs, before, after: facts.applyTo(before ?? null) };
+  const real = {
+    arguments: permitted.clearArgs,
+    before,
+    after: facts.applyTo(before ?? null),
+    ...(parents.length > 0 && { parents }),
+  };
   if (call.identity.dryRun || JSON.stringify(real) === JSON.stringify(shown)) return undefined;
   return call.tokens.issue({ ...real, callId: call.id } as Json, REVIEW_FAMILY);
 }

@@ -162,7 +162,7 @@ export class SendOnce {
   }
 
   private async release({ call, permitted }: EnteredWrite, reply: Reply): Promise<CallOutcome> {
-    const disclosure = new Disclosure(call, permitted.operation);
+    const disclosure = new Disclosure(call, permitted);
     const result = disclosure.ofWrite(reply);
     await this.record.succeeded(result, disclosure.maskedFields).catch((cause: unknown) => {
       // An error that sounded like a refusal would invite the code to send it again.

@@ -17,15 +17,15 @@ export function checkScope(write: Write, before: Json | undefined): boolean {
   const applied = facts.applyTo(before ?? null);
   const after = isJsonObject(applied) ? { ...applied, ...named } : applied;
 
-  const record = facts.record?.operation.name;
-  const scope = call.rights.rowScope(permitted.operation, record);
+  const { operation, clearArgs } = permitted;
+  const scope = call.rights.rowScope(operation, clearArgs);
   const erased = hiddenPartErasedBy(write, withoutEnvelope(before ?? null));
-  if (!scope.admitsWrite(before, after)) throw scope.writeRefusal(before);
+  if (!scope.admitsWrite(before, after)) throw scope.refusal();
   if (erased) {
     const message = `This would replace ${erased}, some of which is hidden from you and would be lost. Change only the fields that you see whole.`;
     throw new BxError('denied', message);
   }
-  return call.rights.unattendedScope(permitted.operation, record).admitsWrite(before, after);
+  return call.rights.unattendedScope(operation, clearArgs).admitsWrite(before, after);
 }
 
 /** Code writes back what it read, which lacks the lines that a row rule hid and any masked values. */
@@ -34,8 +34,10 @@ function hiddenPartErasedBy({ call, facts }: Write, record: Json): string | unde
   const [after, body] = [facts.applyTo(record), withoutEnvelope(facts.applyTo(null))];
   if (!facts.record || !isJsonObject(record) || !isJsonObject(after)) return undefined;
 
-  const { operation } = facts.record;
-  const readable = rights.mayUse(operation) ? rights.rowScope(operation).reveal(record) : record;
+  const { operation, args } = facts.record;
+  const readable = rights.mayUse(operation)
+    ? rights.rowScope(operation, args).reveal(record)
+    : record;
   if (!isJsonObject(readable)) return undefined;
   const shown = new Masker(rights.masks, tokensFor(platform, identity)).mask(
     readable,

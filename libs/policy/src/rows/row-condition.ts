@@ -3,6 +3,7 @@ import { BxError, messageOf } from '@bx/errors';
 import type { JsonObject } from '@bx/json';
 import { type ASTNode, parse } from '@marcbachmann/cel-js';
 import { compileExpression, type Expression } from '../expression.js';
+import { isWhereRule, type WhereRule } from './row-rule.js';
 
 /** CEL's own names. `type != "secret"` would compare a type with a text, and always hold. */
 const TYPE_NAMES =
@@ -23,7 +24,7 @@ export class RowCondition {
     this.evaluate = compileExpression(where, [...this.variables, 'row', 'user']);
   }
 
-  static of(rule: RowRule): RowCondition {
+  static of(rule: WhereRule): RowCondition {
     let condition = compiled.get(rule);
     try {
       if (!condition) compiled.set(rule, (condition = new RowCondition(rule.where)));
@@ -81,5 +82,7 @@ function memberOf(node: ASTNode): [owner: string, member: string] | undefined {
 
 /** Throws if any of the tenant's row rules is not valid. */
 export function compileRowRules({ roles }: TenantConfig): void {
-  for (const { rows } of roles.values()) for (const rule of rows) RowCondition.of(rule);
+  for (const { rows } of roles.values()) {
+    for (const rule of rows.filter(isWhereRule)) RowCondition.of(rule);
+  }
 }

@@ -6,6 +6,7 @@ import { rightsOf, tenantOf } from '../../../../test/support/rights.js';
 import { compileRowRules } from './row-condition.js';
 
 const ORDERS = { name: 'erp.get_orders', effect: 'read' } as const;
+const ORDER = { name: 'erp.get_order', effect: 'read', path: '/orders/{id}' } as const;
 const CUSTOMER = { name: 'erp.get_customer', effect: 'read' } as const;
 const [EU, US] = [
   { id: 1, region: 'EU' },
@@ -102,7 +103,8 @@ describe('a row scope', () => {
           caller.rowScope(ORDERS).reveal(reply),
           caller.rowScope(ORDERS).filter([reply]),
           caller.rowScope(CUSTOMER).reveal({ name: 'Acme', reply }),
-          caller.rowScope(CUSTOMER).withoutForeign(reply),
+          caller.rowScope(CUSTOMER).withoutForeign({ name: 'Acme', reply }),
+          caller.rowScope(ORDERS).withoutForeign(reply),
         ];
         expect(JSON.stringify(shown)).not.toContain('US');
       }),
@@ -126,7 +128,7 @@ describe('a row scope', () => {
   it('looks inside an envelope, and takes no expansion for one', () => {
     const reveal = (reply: Json) =>
       rights({ envelope: ['Orders'] })
-        .rowScope(ORDERS)
+        .rowScope(ORDER)
         .reveal(reply);
     const admitted: Json[] = [{ d: EU }, { Status: 'OK', Orders: [EU] }];
     expect(admitted.map(reveal)).toEqual(admitted);
@@ -152,7 +154,7 @@ describe('a row scope', () => {
 });
 
 describe('a scoped write', () => {
-  const UPDATE = { name: 'erp.update_order', effect: 'write' } as const;
+  const UPDATE = { name: 'erp.update_order', effect: 'write', record: ORDER.name } as const;
 
   it.each<[Json | undefined, Json, boolean]>([
     [EU, { ...EU, total: 5 }, true],
@@ -169,11 +171,12 @@ describe('a scoped write', () => {
     [{ d: US }, { d: US, region: 'EU' }, false],
     [undefined, EU, false],
   ])('from %j to %j is admitted: %s', (before, after, expected) => {
-    expect(rights().rowScope(UPDATE, 'erp.get_order').admitsWrite(before, after)).toBe(expected);
+    expect(rights().rowScope(UPDATE).admitsWrite(before, after)).toBe(expected);
   });
 
   it('needs no record if it is declared to create one', () => {
-    const scope = rights({ creates: [UPDATE.name] }).rowScope(UPDATE);
+    const create = { name: 'erp.create_order', effect: 'write' } as const;
+    const scope = rights({ creates: [create.name] }).rowScope(create);
     const bodies: Json[] = [EU, US, {}, [EU, US], null];
     expect(bodies.map((body) => scope.admitsWrite(undefined, body))).toEqual([
       true,
@@ -189,7 +192,7 @@ describe('a scoped write', () => {
       sales: { ...roleOf(), writeUnattended: ['erp.*'] },
       clerk: { write: ['erp.*'] },
     };
-    const scope = rightsOf(roles, { region: 'EU' }).unattendedScope(UPDATE, 'erp.get_order');
+    const scope = rightsOf(roles, { region: 'EU' }).unattendedScope(UPDATE);
     expect([scope.admitsWrite(EU, EU), scope.admitsWrite(US, US)]).toEqual([true, false]);
   });
 });

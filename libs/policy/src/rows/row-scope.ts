@@ -1,93 +1,119 @@
 import { BxError } from '@bx/errors';
-import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/json';
-import { plainName } from '../field-names.js';
+import { isJsonObject, type Json, type JsonObject } from '@bx/json';
+import type { Operation } from '../operation.js';
 import { matchesAny } from '../patterns.js';
-import type { RowTest } from './row-test.js';
+import { type Envelope, envelopeOf } from './envelope.js';
+import { type Grant, hasOwnRules, objectionOf } from './grant.js';
+import { readsOneRecord } from './kinds/known-kinds.js';
+import type { Lookout } from './lookout.js';
+import { NestedRecords, withoutFigures } from './nested-records.js';
+import { type RecordTest, ruleText } from './row-rule.js';
 
-/** The rules of one role that allows an operation. */
-export interface Grant {
-  /** Those for the operation's own records, which must all hold. */
-  own: RowTest[];
-  /** Those for any operation of its connector, whose records may be nested in this one's. */
-  nested: RowTest[];
-}
-
-/** OData options and the like that could forge a field, or strip it from a nested record. */
-const RESHAPES: Record<string, RegExp> = {
-  apply: /./,
-  compute: /./,
-  expand: /select|apply|compute/i,
-  select: /[/(:]|\sas\s/i,
-  fields: /[/(:.]|\sas\s/i,
-};
+/** Why a reply with no fields to judge is kept back; `unmaskable` if that list would free it. */
+export type OpaqueObstacle = BxError | 'unmaskable' | undefined;
 
 /**
- * The records that a caller may reach through one operation: those that any role which allows it
- * admits. A record that cannot be judged is not admitted.
+ * The records that a caller may reach in one call: those that any role which allows it admits.
+ * A record that cannot be judged is not admitted.
  */
 export class RowScope {
   /** True if some role has no rule that could apply. */
   readonly isOpen: boolean;
   /** True if the operation's own records are checked, and not only those nested in them. */
   readonly isChecked: boolean;
+  hasWithheldRow = false;
+  private readonly candidates: Grant[];
+  private readonly nested = new NestedRecords();
+  private readonly objection: string | undefined;
+  private writeObjection: string | undefined;
   private hasJudged = false;
   private hasFailed = false;
 
   constructor(
-    private readonly operation: string,
-    private readonly grants: Grant[],
+    private readonly operation: Operation,
+    args: JsonObject,
+    private readonly all: Grant[],
   ) {
-    this.isOpen = grants.some(({ nested }) => nested.length === 0);
-    this.isChecked = grants.every(({ own }) => own.length > 0);
+    this.candidates = all.filter((grant) => !objectionOf(grant, args));
+    this.objection = this.objectionTo(args);
+    this.isOpen = this.candidates.some((one) => !hasOwnRules(one) && one.lookouts.length === 0);
+    this.isChecked = this.candidates.every(hasOwnRules);
   }
 
+  /** Refuses arguments that no role's rules allow, whatever the system holds. */
   checkArguments(args: JsonObject): void {
-    if (this.isOpen) return;
-    for (const [name, value] of Object.entries(args)) {
-      const option = plainName(name);
-      if (value === null || !Object.hasOwn(RESHAPES, option)) continue;
-      if (!RESHAPES[option]?.test([value].flat().map(scalarText).join())) continue;
-      const message = `The argument ${name} reshapes the records, so your row scope could not be checked. Leave it out.`;
-      throw new BxError('denied', message);
+    const objection = this.objectionTo(args);
+    if (objection) throw new BxError('denied', objection);
+  }
+
+  /** Whether some role admits the parents that the arguments name. */
+  admitsArguments(): boolean {
+    return this.grants.length > 0;
+  }
+
+  /** Asks for every parent that a write to this record involves, whatever the verdicts. */
+  askForParents(before: Json): void {
+    const records = this.recordsIn(before);
+    for (const test of this.candidates.flatMap(({ parents }) => parents)) {
+      test.admitsArguments();
+      test.admitsWrite(records);
     }
   }
 
   /** The rows that are admitted, without the nested records that are not. */
   filter(rows: Json[]): Json[] {
     if (this.isOpen) return rows;
+    const { grants } = this;
     const kept: Json[] = [];
     for (const row of rows) {
-      const admitted = this.admit(row);
+      const admitted = this.admit(row, grants);
       if (admitted !== undefined) kept.push(admitted);
     }
     return kept;
   }
 
-  /** After a list. If none of its rows could be judged, an empty list would pass for an answer. */
+  /** After a reply. If none of its rows could be judged, an empty list would pass for an answer. */
   assertJudged(): void {
-    if (this.hasFailed && !this.hasJudged) throw this.refusal();
+    if (this.nested.objection || (this.hasFailed && !this.hasJudged)) throw this.refusal();
   }
 
   /** A whole reply, or nothing if it is a record outside the scope. */
   reveal(value: Json): Json | undefined {
     if (this.isOpen || value === null) return value;
-    if (Array.isArray(value)) return this.filter(value);
+    const shown = Array.isArray(value) ? this.filter(value) : this.revealObject(value);
+    return this.nested.objection ? undefined : shown;
+  }
 
-    const key = isJsonObject(value) ? this.envelopeKey(value) : undefined;
-    if (key === undefined) return this.admit(value);
-    const { [key]: content = null, ...rest } = value as JsonObject;
-    const inner = this.reveal(content);
-    if (inner === undefined || (this.isChecked && isEmptied(content, inner))) return undefined;
-    return { ...(this.prune(rest, this.grants) as JsonObject), [key]: inner };
+  obstacleToOpaque(text = ''): OpaqueObstacle {
+    const obstacles = this.grants.map((grant) => {
+      const found = grant.lookouts.map((one) => one.objectionToText(text)).find(Boolean);
+      if (found) return new BxError('denied', found);
+      const isSettled = grant.parents.every((test) => test.isSettledByArguments);
+      if (grant.conditions.length === 0 && isSettled) return undefined;
+      return grant.isInferred ? this.unjudged('its reply is a file or plain text') : 'unmaskable';
+    });
+    if (obstacles.includes(undefined)) return undefined;
+    return obstacles.includes('unmaskable') ? 'unmaskable' : (obstacles[0] ?? this.refusal());
   }
 
   /** A value less the records in it, itself included, that are recognised and not admitted. */
   withoutForeign(value: Json): Json {
-    return this.isOpen ? value : (this.nested(value, '', this.grants) ?? null);
+    if (this.isOpen) return value;
+    // A new supplier may come back with a region, and is no more an order for that.
+    if (!this.isChecked) return this.reveal(value) ?? null;
+    return this.nested.within(value, '', lookoutsOf(this.grants)) ?? null;
   }
 
   holdsForeign(value: Json): boolean {
-    return !this.isOpen && JSON.stringify(this.withoutForeign(value)) !== JSON.stringify(value);
+    return !this.isOpen && new NestedRecords().within(value, '', lookoutsOf(this.grants)) !== value;
+  }
+
+  /** Whether a reply shows a record, and one role admits all that it shows. */
+  admitsRecord(reply: Json): boolean {
+    const records = this.recordsIn(reply);
+    const admits = (grant: Grant): boolean =>
+      records.map((record) => this.judge(record, grant)).every(Boolean);
+    return records.length > 0 && this.grants.map(admits).includes(true);
   }
 
   /**
@@ -96,122 +122,147 @@ export class RowScope {
    */
   admitsWrite(before: Json | undefined, after: Json): boolean {
     if (this.isOpen) return true;
-    const envelope = isJsonObject(before) ? this.envelopeKey(before) : undefined;
-    return this.grants.some((grant) => {
-      const creates = grant.own.every(({ rule }) => matchesAny(rule.creates, this.operation));
-      if (before === undefined && grant.own.length > 0 && (!creates || after === null))
+    const old = this.recordsIn(before ?? null);
+    const changed = this.recordsAfter(after, this.envelopeOf(before ?? null)?.key);
+    const admits = (grant: Grant): boolean => {
+      const { conditions, parents } = grant;
+      const creates = conditions.every(({ rule }) => matchesAny(rule.creates, this.operation.name));
+      if (before === undefined && conditions.length > 0 && (!creates || after === null)) {
         return false;
+      }
       return (
-        this.admitsWhole(before ?? null, grant) &&
-        this.admitsWhole(after, grant, envelope) &&
+        this.note(parents.map((test) => test.admitsWrite(old))) &&
+        [...old, ...changed].every((one) => this.judge(one, { ...grant, parents: [] })) &&
+        !this.belongsToRuled(old, grant) &&
         !this.addsForeignRecord(before ?? null, after, grant)
       );
-    });
-  }
-
-  writeRefusal(before: Json | undefined): BxError {
-    if (before !== undefined || this.hasJudged || this.hasFailed) return this.refusal();
-    const message = `Your row scope cannot be checked for ${this.operation}: no read is known to show its record. The config must give it a \`record\`, or list it under the row rule's \`creates\`.`;
-    return new BxError('denied', message);
+    };
+    return this.grants.map(admits).includes(true);
   }
 
   refusal(): BxError {
-    const tests = this.grants.flatMap(({ own, nested }) => (own.length > 0 ? own : nested));
-    const rules = [...new Set(tests.map(({ rule }) => rule.where))].join('; ');
-    const message =
-      this.hasFailed && !this.hasJudged
-        ? `Your row scope (${rules}) could not be checked for ${this.operation}: ${tests[0]?.obstacle}.`
-        : `The record is outside your row scope (${rules}) for ${this.operation}.`;
+    const objection = this.objection ?? this.nested.objection ?? this.writeObjection;
+    if (objection) return new BxError('denied', objection);
+    const [test] = this.tests;
+    if (test && this.hasFailed && !this.hasJudged) return this.unjudged(test.obstacle);
+    const message = `The record is outside your row scope (${this.rules}) for ${this.operation.name}.`;
     return new BxError('denied', message);
   }
 
-  private admit(row: Json): Json | undefined {
-    const admitting = this.grants.filter((grant) => this.judge(row, grant));
-    return admitting.length > 0 ? this.prune(row, admitting) : undefined;
+  private objectionTo(args: JsonObject): string | undefined {
+    const objections = this.all.map((grant) => objectionOf(grant, args));
+    return objections.every(Boolean) ? objections[0] : undefined;
   }
 
-  private judge(row: Json, { own }: Grant): boolean {
-    const verdicts = own.map((test) => (isJsonObject(row) ? test.admits(row) : undefined));
+  private unjudged(obstacle: string): BxError {
+    const { name: operation } = this.operation;
+    const advice = this.candidates.some(({ isInferred }) => isInferred)
+      ? ` It seems to return that rule's records. To scope it through them, add \`{ operations: [${operation}], via: { field: <the field with their id>, operation: <the read of one> } }\` to the role's rows. To allow it unfiltered, add \`unrelated: [${operation}]\` to the existing rule.`
+      : '';
+    const message = `Your row scope (${this.rules}) could not be checked for ${operation}: ${obstacle}.${advice}`;
+    return new BxError('denied', message);
+  }
+
+  private get grants(): Grant[] {
+    return this.candidates.filter(({ parents }) =>
+      parents.map((test) => test.admitsArguments()).every(Boolean),
+    );
+  }
+
+  private get tests(): RecordTest[] {
+    return this.candidates.flatMap((grant): RecordTest[] =>
+      hasOwnRules(grant)
+        ? [...grant.conditions, ...grant.parents]
+        : grant.lookouts.map(({ test }) => test),
+    );
+  }
+
+  private get rules(): string {
+    return [...new Set(this.tests.map(({ rule }) => ruleText(rule)))].join('; ');
+  }
+
+  private revealObject(value: Json): Json | undefined {
+    const { grants } = this;
+    const envelope = this.envelopeOf(value);
+    if (!envelope || grants.length === 0) return this.admit(value, grants);
+
+    const { key, content, rest } = envelope;
+    const inner = this.reveal(content);
+    const isOfOne = this.isChecked && readsOneRecord(this.operation);
+    if (inner === undefined || (isOfOne && isEmptied(content, inner))) return undefined;
+    const beside = this.nested.prune(rest, lookoutsOf(grants)) as JsonObject;
+    const shown = { ...(value as JsonObject), ...beside, [key]: inner };
+    const isPartial =
+      this.hasWithheldRow || grants.every(({ conditions }) => conditions.length > 0);
+    return isPartial ? withoutFigures(shown, lookoutsOf(grants).flat()) : shown;
+  }
+
+  private admit(row: Json, grants: Grant[]): Json | undefined {
+    const admitting = grants.filter((grant) => this.judge(row, grant));
+    this.hasWithheldRow ||= admitting.length === 0;
+    if (admitting.length === 0) return undefined;
+    const pruned = this.nested.prune(row, lookoutsOf(admitting));
+    return this.nested.objection ? undefined : pruned;
+  }
+
+  private judge(row: Json, { conditions, parents, lookouts }: Grant): boolean {
+    const claiming = isJsonObject(row) ? lookouts.filter((one) => one.claimsRow(row)) : [];
+    const tests = [...conditions, ...parents, ...claiming.map(({ test }) => test)];
+    return this.note(tests.map((test) => test.admits(row)));
+  }
+
+  private note(verdicts: (boolean | undefined)[]): boolean {
     if (verdicts.includes(undefined)) this.hasFailed = true;
-    else this.hasJudged = true;
-    return verdicts.every((verdict) => verdict);
+    else if (verdicts.length > 0) this.hasJudged = true;
+    return verdicts.every(Boolean);
   }
 
-  /** Every record of a value must pass: a write cannot be sent in part. */
-  private admitsWhole(value: Json, grant: Grant, envelope?: string): boolean {
-    if (value === null) return true;
-    if (Array.isArray(value)) return value.every((item) => this.admitsWhole(item, grant));
-    if (!isJsonObject(value)) return this.judge(value, grant);
-    const key = envelope && Object.hasOwn(value, envelope) ? envelope : this.envelopeKey(value);
-    if (key === undefined) return this.judge(value, grant);
-    // A change to a wrapped record lands beside its envelope.
-    const { [key]: content = null, ...beside } = value;
-    if (this.nested(beside, '', [grant]) === undefined) return false;
-    return [content]
-      .flat()
-      .every(
-        (item) =>
-          this.admitsWhole(item, grant) &&
-          (!isJsonObject(item) || this.judge({ ...item, ...beside }, grant)),
-      );
+  private envelopeOf(value: Json): Envelope | undefined {
+    return envelopeOf(value, this.operation.name, lookoutsOf(this.candidates).flat());
+  }
+
+  private recordsIn(value: Json): Json[] {
+    if (Array.isArray(value)) return value.flatMap((item) => this.recordsIn(item));
+    const envelope = this.envelopeOf(value);
+    return envelope ? this.recordsIn(envelope.content) : value === null ? [] : [value];
+  }
+
+  /** A change to a wrapped record lands beside its envelope. */
+  private recordsAfter(after: Json, knownKey: string | undefined): Json[] {
+    if (!isJsonObject(after)) return this.recordsIn(after);
+    const key = knownKey && Object.hasOwn(after, knownKey) ? knownKey : this.envelopeOf(after)?.key;
+    if (key === undefined) return [after];
+    const { [key]: content = null, ...beside } = after;
+    return this.recordsIn(content).flatMap((one) =>
+      isJsonObject(one) ? [one, { ...one, ...beside }] : one,
+    );
+  }
+
+  /** True if a record turns out to be part of one that a rule covers, as an order's line is. */
+  private belongsToRuled(records: Json[], { lookouts }: Grant): boolean {
+    const nested = new NestedRecords();
+    for (const record of records) nested.prune(record, [lookouts]);
+    this.writeObjection ??= nested.objection;
+    return !!nested.objection;
   }
 
   /** True if the write sets, or overwrites, a nested record that the role does not admit. */
   private addsForeignRecord(before: Json, after: Json, grant: Grant): boolean {
-    if (!isJsonObject(after)) {
-      return (
-        Array.isArray(after) && after.some((item) => this.addsForeignRecord(null, item, grant))
-      );
-    }
+    if (Array.isArray(after)) return after.some((one) => this.addsForeignRecord(null, one, grant));
+    if (!isJsonObject(after)) return false;
     const old = isJsonObject(before) ? before : {};
     const changed = Object.keys({ ...old, ...after }).filter(
       (key) => JSON.stringify(old[key]) !== JSON.stringify(after[key]),
     );
     return [old, after].some((record) => {
       const part = Object.fromEntries(changed.map((key) => [key, record[key] ?? null]));
-      return JSON.stringify(this.prune(part, [grant])) !== JSON.stringify(part);
+      return this.nested.prune(part, [grant.lookouts]) !== part;
     });
-  }
-
-  /** The key under which an object wraps its records, as in `{ d: … }`, if it is no record itself. */
-  private envelopeKey(object: JsonObject): string | undefined {
-    const tests = this.grants.flatMap(({ nested }) => nested);
-    if (tests.some((test) => test.recognises(object))) return undefined;
-    const keys = Object.keys(object);
-    const key =
-      keys.find((one) => tests.some((test) => test.names('envelope', one))) ??
-      (keys.length === 1 ? keys.find((one) => /^(d|data|result|value)$/i.test(one)) : undefined);
-    const content = key === undefined ? undefined : object[key];
-    return Array.isArray(content) || isJsonObject(content) ? key : undefined;
-  }
-
-  /** Drops nested records that no role admits: from an array, or leaving null. */
-  private prune(value: Json, grants: Grant[]): Json {
-    if (Array.isArray(value)) return value.map((item) => this.prune(item, grants));
-    if (!isJsonObject(value) || Object.values(value).every(isScalar)) return value;
-    return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [key, this.nested(item, key, grants) ?? null]),
-    );
-  }
-
-  private nested(value: Json, key: string, grants: Grant[]): Json | undefined {
-    if (Array.isArray(value)) {
-      return value
-        .map((item) => this.nested(item, key, grants))
-        .filter((item) => item !== undefined);
-    }
-    if (!isJsonObject(value)) return value;
-    const applies = (test: RowTest): boolean =>
-      test.names('nested', key) || (test.recognises(value) && !test.names('ignore', key));
-    const admitting = grants.filter(({ nested }) =>
-      nested.every((test) => !applies(test) || test.admits(value)),
-    );
-    return admitting.length > 0 ? this.prune(value, admitting) : undefined;
   }
 }
 
-function isScalar(value: Json): boolean {
-  return !Array.isArray(value) && !isJsonObject(value);
+function lookoutsOf(grants: Grant[]): Lookout[][] {
+  return grants.map(({ lookouts }) => lookouts);
 }
 
 function isEmptied(before: Json, after: Json): boolean {

@@ -1,19 +1,19 @@
-import type { RowRule } from '@bx/config';
-import type { Json, JsonObject } from '@bx/json';
+import { isJsonObject, type Json, type JsonObject } from '@bx/json';
 import { plainName } from '../field-names.js';
 import { RowCondition } from './row-condition.js';
+import type { RecordTest, WhereRule } from './row-rule.js';
 
 const MAX_REMEMBERED = 10_000;
 
-/** One row rule, for one person. Its field names match whatever their case and separators. */
-export class RowTest {
+/** One rule's `where`, for one person. Its field names match whatever their case and separators. */
+export class RowTest implements RecordTest {
   private readonly condition: RowCondition;
   /** The rule's own spellings of each key that rows have had. */
   private readonly fieldsByKey = new Map<string, string[]>();
   private readonly verdicts = new Map<string, boolean | undefined>();
 
   constructor(
-    readonly rule: RowRule,
+    readonly rule: WhereRule,
     private readonly user: JsonObject,
   ) {
     this.condition = RowCondition.of(rule);
@@ -25,25 +25,24 @@ export class RowTest {
     return JSON.stringify([this.rule, values]);
   }
 
-  /** Why `admits` may have no answer. */
-  get obstacle(): string {
-    const { attributes, fields } = this.condition;
-    const missing = [...attributes].find((name) => !Object.hasOwn(this.user, name));
-    if (missing) return `you have no attribute "${missing}"`;
-    return `it needs ${[...fields].join(' and ')} in each record`;
+  get needs(): string[] {
+    return [...this.condition.fields];
   }
 
-  /** True for an object that has all the fields that the rule reads. */
+  get obstacle(): string {
+    const { attributes } = this.condition;
+    const missing = [...attributes].find((name) => !Object.hasOwn(this.user, name));
+    if (missing) return `you have no attribute "${missing}"`;
+    return `it needs ${this.needs.join(' and ')} in each record`;
+  }
+
   recognises(object: JsonObject): boolean {
     const found = new Set(Object.keys(object).flatMap((key) => this.fieldsOf(key)));
     return found.size > 0 && found.size === this.condition.fields.size;
   }
 
-  names(list: 'nested' | 'ignore' | 'envelope', key: string): boolean {
-    return this.rule[list].some((name) => plainName(name) === plainName(key));
-  }
-
-  admits(record: JsonObject): boolean | undefined {
+  admits(record: Json): boolean | undefined {
+    if (!isJsonObject(record)) return undefined;
     const values = new Map<string, Json>();
     for (const key of Object.keys(record)) {
       for (const field of this.fieldsOf(key)) {

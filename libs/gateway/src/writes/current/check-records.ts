@@ -1,6 +1,7 @@
 import { BxError } from '@bx/errors';
 import type { Json } from '@bx/json';
 import { inLanes, inTurn } from '../turns.js';
+import { readParentsOf } from '../write-parents.js';
 import { checkScope } from '../write-scope.js';
 import { withoutEchoes, type Write } from '../write.js';
 import { type Baseline, fieldsSetBy, type Seen } from './baseline.js';
@@ -38,6 +39,12 @@ export async function checkRecords<W extends Write>(
     ...Map.groupBy(writes, (write) => (write.facts.record ? write.recordKey : write)),
   ];
   const checks = await inLanes(groups, READS_AT_ONCE, ([, alike]) => checkOne(alike, comparison));
+
+  await readParentsOf(
+    groups.flatMap(([, alike], place) =>
+      alike.map((write) => ({ write, before: checks[place]?.reading?.real })),
+    ),
+  );
 
   const checked = new Map<W, Checked<W>>();
   for (const [place, [, alike]] of groups.entries()) {

@@ -5,6 +5,7 @@ import type { Json } from '@bx/json';
 import { Masker } from '@bx/policy';
 import { assertOwnFailure, maskerFor, recordFor, tokensFor } from '../../call.js';
 import { failureOf } from '../../failure.js';
+import { readParentsFor } from '../../parent-reads.js';
 import type { Write } from '../write.js';
 
 /** A record that does not exist is a state like any other. */
@@ -68,7 +69,8 @@ async function read(
     }
     const { value: real, etag } = reply.kind === 'list' ? { value: rows, etag: undefined } : reply;
     const isReadable = ['value', 'list'].includes(reply.kind) && rights.mayUse(operation);
-    const readable = isReadable ? rights.rowScope(operation).reveal(real) : undefined;
+    if (isReadable) await readParentsFor(call, operation, args, (scope) => scope.reveal(real));
+    const readable = isReadable ? rights.rowScope(operation, args).reveal(real) : undefined;
     const shown = readable === undefined ? undefined : masker.mask(readable, within);
     await record.succeeded(shown ?? null, masker.maskedFields);
 

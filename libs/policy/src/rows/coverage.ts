@@ -1,0 +1,252 @@
+import type { RoleConfig, RowRule } from '@bx/config';
+import { connectorOf, type Operation } from '../operation.js';
+import { matchesAny, matchesPattern } from '../patterns.js';
+import { Denials } from './denials.js';
+import { Evidence, type Kinship, type Ruled } from './kinds/kinship.js';
+import { KnownKinds, readsOneRecord } from './kinds/known-kinds.js';
+import { RecordKind } from './kinds/record-kind.js';
+import { headOf, subjectOf } from './kinds/subject.js';
+import { isBareId, PARTS } from './kinds/vocabulary.js';
+import { ParentLink } from './parents/parent-link.js';
+import { RowCondition } from './row-condition.js';
+import { isViaRule, isWhereRule, type ViaRule } from './row-rule.js';
+
+/** What one role's row rules make of one operation. */
+export interface Coverage {
+  /** The rules that each of its own records must pass. */
+  own: RowRule[];
+  /** The config does not say so: the operation seems to return the records of those rules. */
+  isInferred: boolean;
+  watches: Watch[];
+  /** Why the role may not use it, and what to add to the config. */
+  denial?: string;
+}
+
+/** What to look for in the arguments and the replies, on one rule's behalf. */
+export interface Watch {
+  rule: RowRule;
+  kind: RecordKind;
+  /** Which objects count as its records for having the fields that it reads. */
+  byFields: 'none' | 'nested' | 'all';
+  /** An object under a name such as `orders` counts too. */
+  byName: boolean;
+  /** Nothing scopes the operation, so it is refused if it turns out to hold such records' ids. */
+  refusal?: (field?: string) => string;
+}
+
+interface Relation extends Ruled {
+  rule: RowRule;
+  kinship: Kinship | 'named' | 'unrelated';
+}
+
+const UNJUDGED = ['dependent', 'summary', 'unclear'] as const;
+
+const cache = new WeakMap<Operation[], WeakMap<RowRule[], RoleCoverage>>();
+
+/** Spreads a role's row rules over a catalog: to the operations that they name, and to their kin. */
+export class RoleCoverage {
+  private readonly known: KnownKinds;
+  private readonly byName: Map<string, Operation>;
+  private readonly ruled: Map<RowRule, Ruled>;
+  private readonly parentKinds = new Map<RowRule, RecordKind>();
+  private readonly coverages = new Map<string, Coverage>();
+
+  private constructor(
+    private readonly role: string,
+    rules: RowRule[],
+    private readonly catalog: Operation[],
+  ) {
+    this.known = KnownKinds.of(catalog);
+    this.byName = new Map(catalog.map((operation) => [operation.name, operation]));
+    this.ruled = new Map(rules.map((rule) => [rule, this.describe(rule)]));
+  }
+
+  static of({ name, rows }: RoleConfig & { name: string }, catalog: Operation[]): RoleCoverage {
+    const byRules = cache.get(catalog) ?? new WeakMap<RowRule[], RoleCoverage>();
+    const coverage = byRules.get(rows) ?? new RoleCoverage(name, rows, catalog);
+    cache.set(catalog, byRules.set(rows, coverage));
+    return coverage;
+  }
+
+  /** Goes by the catalog's own entry, and not by one to which replies have added fields. */
+  over(operation: Operation): Coverage {
+    const listed = this.byName.get(operation.name);
+    if (!listed) return this.work(operation);
+    let coverage = this.coverages.get(listed.name);
+    if (!coverage) this.coverages.set(listed.name, (coverage = this.work(listed)));
+    return coverage;
+  }
+
+  linkOf(rule: ViaRule, operation: Operation): ParentLink {
+    const child = this.byName.get(operation.name) ?? operation;
+    const parent = this.byName.get(rule.via.operation);
+    const kind =
+      this.parentKinds.get(rule) ?? new RecordKind(parent ? [parent] : [], this.known, []);
+    this.parentKinds.set(rule, kind);
+    return new ParentLink(rule, child, parent, kind);
+  }
+
+  private work(operation: Operation): Coverage {
+    // Advice then names the rule for the operation's own connector.
+    const isFar = ({ isInConnector }: Ruled): number =>
+      Number(!isInConnector(connectorOf(operation.name)));
+    const relations = [...this.ruled]
+      .map(([rule, ruled]): Relation => ({
+        ...ruled,
+        rule,
+        kinship: this.kinshipOf(operation, rule, ruled),
+      }))
+      .sort((one, other) => isFar(one) - isFar(other));
+    const denials = new Denials(this.role, operation);
+    const named = this.withoutRedundant(
+      operation,
+      relations.filter(({ kinship }) => kinship === 'named').map(({ rule }) => rule),
+    );
+    const inherited = named.length > 0 ? undefined : this.ofRecord(operation, relations);
+    const own = named.length > 0 ? named : (inherited?.own ?? this.closest(operation, relations));
+
+    const unjudged = own.length > 0 ? undefined : this.firstUnjudged(relations, denials);
+    const denial =
+      unjudged ??
+      (own.length === 0 && inherited?.denial ? denials.ofRecord(inherited.denial) : undefined) ??
+      this.obstacleTo(operation, own, denials);
+    const watches = relations
+      .map((one) => this.watchOf(operation, one, own, denials))
+      .filter(({ byFields, byName, refusal }) => byFields !== 'none' || byName || refusal);
+    return { own, isInferred: own.length > 0 && named.length === 0, watches, denial };
+  }
+
+  private kinshipOf(operation: Operation, rule: RowRule, ruled: Ruled): Relation['kinship'] {
+    const { name, record } = operation;
+    // What is unrelated to orders is unrelated to their lines.
+    const excusing = rule.via ? [...this.ruled.keys()] : [rule];
+    const isExcused = (one: RowRule): boolean => matchesAny(one.unrelated ?? [], name);
+    if (rule.via?.operation === name) return 'unrelated';
+    if (isExcused(rule) && !namesExactly(rule, name)) return 'unrelated';
+    if (matchesAny([...rule.operations, ...rule.creates], name)) return 'named';
+    if (record && rule.via?.operation !== record && matchesAny(rule.operations, record)) {
+      return 'named';
+    }
+    if (excusing.some(isExcused)) return 'unrelated';
+
+    const { kinship } = new Evidence(operation, ruled, this.known);
+    if (!rule.via) return kinship;
+    if (!ruled.kind.noun || !['same', 'dependent', 'summary'].includes(kinship)) return 'other';
+    return kinship === 'same' && isBareId(rule.via.field) ? 'dependent' : kinship;
+  }
+
+  /** Where `erp.*` has a `where` and one operation a `via`, the `where` is checked on the parent. */
+  private withoutRedundant(operation: Operation, named: RowRule[]): RowRule[] {
+    const parents = named.flatMap(({ via }) => via?.operation ?? []);
+    const isBlind = operation.effect === 'write' && !operation.record;
+    return named.filter((rule) => {
+      const isOnParent = parents.some((parent) => matchesAny(rule.operations, parent));
+      if (rule.via || !isOnParent || matchesAny(rule.creates, operation.name)) return true;
+      return !isBlind && namesExactly(rule, operation.name);
+    });
+  }
+
+  /** A write is scoped as the read that shows its record is. */
+  private ofRecord({ record }: Operation, relations: Relation[]): Coverage | undefined {
+    const read = record === undefined ? undefined : this.byName.get(record);
+    const isExcused = relations.some(({ kinship }) => kinship === 'unrelated');
+    if (!read) return undefined;
+    const { own, denial, ...rest } = this.over(read);
+    const applying = own.filter((rule) =>
+      relations.some((one) => one.rule === rule && one.kinship !== 'unrelated'),
+    );
+    return { ...rest, own: applying, denial: isExcused ? undefined : denial };
+  }
+
+  /** Two connectors may each have a rule for their orders, with its own name for the region. */
+  private closest({ name }: Operation, relations: Relation[]): RowRule[] {
+    const same = relations.filter(({ kinship }) => kinship === 'same');
+    const distance = ({ rule, isInConnector }: Relation): number =>
+      (rule.via ? 4 : 0) +
+      (this.namesARead(rule) ? 0 : 2) +
+      (isInConnector(connectorOf(name)) ? 0 : 1);
+    const least = Math.min(...same.map(distance));
+    return same.filter((one) => distance(one) === least).map(({ rule }) => rule);
+  }
+
+  private firstUnjudged(relations: Relation[], denials: Denials): string | undefined {
+    for (const reason of UNJUDGED) {
+      const found = relations.find(({ kinship }) => kinship === reason);
+      if (found) return denials.ofKin(reason, found.rule, found.kind);
+    }
+    return undefined;
+  }
+
+  private obstacleTo(operation: Operation, own: RowRule[], denials: Denials): string | undefined {
+    for (const rule of own) {
+      const problem = isViaRule(rule) ? this.linkOf(rule, operation).problem : undefined;
+      if (problem) return denials.ofLink(rule, problem);
+      const isBlind = operation.effect === 'write' && !operation.record && !rule.via;
+      const kind = this.ruled.get(rule)?.kind;
+      if (isBlind && kind && !matchesAny(rule.creates, operation.name)) {
+        return denials.ofBlindWrite(rule, kind);
+      }
+    }
+    return undefined;
+  }
+
+  private watchOf(
+    { name, effect, record }: Operation,
+    { rule, kind, kinship, isInConnector }: Relation,
+    own: RowRule[],
+    denials: Denials,
+  ): Watch {
+    const isUnscoped = own.length === 0 && kinship !== 'unrelated' && !(rule.via && !kind.noun);
+    const refusal = isUnscoped
+      ? (field?: string) => denials.ofFinding(rule, kind, field)
+      : undefined;
+    if (own.includes(rule)) return { rule, kind, byFields: 'nested', byName: false };
+    if (rule.via) return { rule, kind, byFields: 'none', byName: false, refusal };
+
+    const isVia = own.some(isViaRule);
+    // `move_order(id=1, region="US")` must not take an admitted parent out of the scope.
+    const mayMoveParent = isVia && effect === 'write' && !record && kinship !== 'unrelated';
+    const mayBeTheirs =
+      (kinship === 'watched' && isUnscoped) || (kinship === 'same' && this.namesARead(rule));
+    const isNear = isInConnector(connectorOf(name));
+    const byFields = mayBeTheirs || mayMoveParent ? 'all' : isNear ? 'nested' : 'none';
+    return { rule, kind, byFields, byName: !isVia && kinship !== 'unrelated', refusal };
+  }
+
+  private describe(rule: RowRule): Ruled {
+    const named = this.namedBy(rule);
+    const examples = rule.via ? named.filter(isKindOfItsOwn) : named;
+    const kind = new RecordKind(examples, this.known, this.catalog);
+    return {
+      kind,
+      needs: isWhereRule(rule) ? [...RowCondition.of(rule).fields] : [rule.via?.field ?? ''],
+      isInConnector: (connector) =>
+        rule.operations.some((pattern) => matchesPattern(connectorOf(pattern), connector)),
+    };
+  }
+
+  /** While their connector is down, the rule's own words still say what its records are called. */
+  private namedBy({ operations, unrelated = [] }: RowRule): Operation[] {
+    return operations.flatMap((pattern) => {
+      const found = this.catalog.filter(({ name }) => matchesPattern(pattern, name));
+      if (found.length === 0) return { name: pattern.replaceAll('*', ''), effect: 'read' };
+      return found.filter(({ name }) => !matchesAny(unrelated, name));
+    });
+  }
+
+  private namesARead(rule: RowRule): boolean {
+    return this.namedBy(rule).some(({ effect }) => effect === 'read');
+  }
+}
+
+function namesExactly({ operations, creates }: RowRule, name: string): boolean {
+  return operations.includes(name) || creates.includes(name);
+}
+
+/** A `via` on `/orders/{id}/supplier` hides no suppliers, but one on lines or `/shipments` does. */
+function isKindOfItsOwn(operation: Operation): boolean {
+  if (operation.effect === 'write') return false;
+  const { targets, owners } = subjectOf(operation);
+  if (targets.every((target) => PARTS.has(headOf(target)))) return true;
+  return operation.path ? owners.length === 0 : !readsOneRecord(operation);
+}

@@ -1,0 +1,59 @@
+import type { Operation } from '../../operation.js';
+import { isNoun, PREPOSITIONS, wordsOf } from './vocabulary.js';
+
+/** Nouns that name one thing, as `purchase order` does. The last is its head. */
+export type Phrase = string[];
+
+/** What an operation's name, path and tables say that it is about. */
+export interface Subject {
+  words: string[];
+  /** Everything that it names. */
+  phrases: Phrase[];
+  /** What it returns or acts on: the lines, in `/orders/{id}/lines` and `get_lines_for_order`. */
+  targets: Phrase[];
+  /** The records that its path goes through: the order, in `/orders/{id}/lines`. */
+  owners: Phrase[];
+}
+
+export function subjectOf(
+  { name, path = '', tables = [] }: Operation,
+  wordsIn: (text: string) => string[] = wordsOf,
+): Subject {
+  const own = wordsIn(name.slice(name.indexOf('.') + 1));
+  const end = own.findIndex((word, place) => place > 0 && PREPOSITIONS.has(word));
+  const named = (end < 0 ? [own] : [own.slice(0, end), own.slice(end)]).map(nounsIn);
+
+  const [segments, owners] = [segmentsOf(path), segmentsOf(ownersIn(path))].map((texts) =>
+    texts.map(wordsIn),
+  ) as [string[][], string[][]];
+  const inPath = spoken(segments.map(nounsIn));
+  const inTables = spoken(tables.map((table) => nounsIn(wordsIn(table))));
+  return {
+    words: [...own, ...segments.flat()],
+    phrases: spoken([...named, ...inPath, ...inTables]),
+    targets: spoken([inPath.at(-1), named[0], inTables[0]]),
+    owners: spoken(owners.map(nounsIn)),
+  };
+}
+
+export function headOf(phrase: Phrase): string {
+  return phrase.at(-1) ?? '';
+}
+
+function nounsIn(words: string[]): Phrase {
+  return words.filter(isNoun);
+}
+
+function spoken(phrases: (Phrase | undefined)[]): Phrase[] {
+  return phrases.filter((phrase): phrase is Phrase => !!phrase?.length);
+}
+
+/** Without parameters, and without OData's keys in brackets. */
+function segmentsOf(path: string): string[] {
+  return path.replace(/\([^)]*\)|\{[^}]*\}/g, '').split('/');
+}
+
+/** Up to the last parameter after which the path goes on to something else. */
+function ownersIn(path: string): string {
+  return /^.*\}(?='?\)?\/[^{])/.exec(path)?.[0] ?? '';
+}
