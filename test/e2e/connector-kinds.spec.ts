@@ -218,7 +218,7 @@ describe('a reload', () => {
   async function pid() {
     expect((await run('bx.odd.pid()')).error).toBeUndefined();
     const isServer = (id: number) => readFileSync(`/proc/${id}/cmdline`).includes('unruly');
-    const [jail] = descendantsOf(stack.process.pid).filter(
+    const [jail] = descendantsOf(stack.process.child.pid!).filter(
       (id) => existsSync(`/proc/${id}`) && isServer(id),
     );
     return descendantsOf(jail!).at(-1)!;

@@ -35,7 +35,7 @@ const UNREPEATABLE = 'open("/dev/urandom", "rb").read(8).hex()';
 let stack: Stack;
 let erp: Awaited<ReturnType<typeof serve>>;
 
-function configWith(sandbox: object) {
+function configWith(sandbox: object, stackKb = 512) {
   const limits = { timeoutMs: 1500, wallTimeMs: 2000, javascript: { timeoutMs: 1500 } };
   return {
     sandbox: { minFreeMemoryMb: 0, ...sandbox },
@@ -44,7 +44,10 @@ function configWith(sandbox: object) {
         keys: keysFor({ ana: ['analyst'], bo: ['approver'] }),
         connectors: { erp: { openapi: scratchFile('erp.yaml', API), baseUrl: erp.url } },
         roles: { analyst: { read: ['erp.*'], write: ['erp.send'] } },
-        agents: { buyer: { limits: { timeoutMs: 60_000 } }, hurried: { scanner: false, limits } },
+        agents: {
+          buyer: { limits: { timeoutMs: 60_000, javascript: { stackKb } } },
+          hurried: { scanner: false, limits },
+        },
       },
     },
   };
@@ -69,9 +72,9 @@ async function approve(cell: Cell) {
   return moveOn(stack.as('ana'), cell);
 }
 
-async function restart(signal: NodeJS.Signals) {
+async function restart(signal: NodeJS.Signals, config = configWith({})) {
   await stack.process.stop(signal);
-  stack = await Stack.start(configWith({}), { dataDir: stack.dataDir });
+  stack = await Stack.start(config, { dataDir: stack.dataDir });
   // A killed worker's lease is not waited for.
   await stack.sql('DELETE FROM workers WHERE lease_until < (SELECT max(lease_until) FROM workers)');
 }
@@ -196,7 +199,16 @@ print(pick, object())`,
       async () => (await stack.sql('SELECT FROM snapshots WHERE cell_id = $1', [id])).length,
     );
     waiting.set('set', await session.exec('bx.erp.send(pick=list(ids))'));
-    await restart('SIGKILL');
+    // How deep a cell can recurse is the one thing that the smaller stack changes.
+    const depth = 'const depth = () => { try { return depth() + 1 } catch { return 0 } }';
+    for (const [name, printed] of [
+      ['same', 'Math.random(), Date.now()'],
+      ['other', 'depth()'],
+    ]) {
+      const code = `${depth}; console.log(${printed}); await bx.erp.send({ pick: 1 })`;
+      waiting.set(`javascript ${name}`, await ask(code, 'buyer', 'javascript'));
+    }
+    await restart('SIGKILL', configWith({}, 256));
   });
 
   it('is not replayed until it has been decided', async () => {
@@ -219,6 +231,12 @@ print(pick, object())`,
       'replay_diverged',
       [],
     ]);
+  });
+
+  it('goes on in JavaScript only if it prints what the approver saw', async () => {
+    const { error } = await approve(waiting.get('javascript other')!);
+    expect([error?.code, sent()]).toEqual(['replay_diverged', []]);
+    await expectToSendAsApproved(waiting.get('javascript same')!);
   });
 
   for (const [name] of snippets) {

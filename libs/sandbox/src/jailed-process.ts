@@ -1,5 +1,4 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import type { Writable } from 'node:stream';
 import { BxError } from '@bx/errors';
 import { readLines } from '@bx/json';
 import { descendantsOf, ProcessTree } from './process-tree.js';
@@ -21,14 +20,9 @@ export class JailedProcess {
     private readonly launch: Launch,
     onLine: (line: string) => void,
   ) {
-    const { command, args, syscallFilter } = launch;
+    const { command, args } = launch;
     // Its own process group keeps Ctrl-C from reaching it before the worker has drained.
-    this.child = spawn(command, args, {
-      env: { PATH: process.env.PATH },
-      detached: true,
-      stdio: ['pipe', 'pipe', 'pipe', syscallFilter ? 'pipe' : 'ignore'],
-    }) as ChildProcessWithoutNullStreams;
-    (this.child.stdio[3] as Writable | null)?.on('error', () => this.kill()).end(syscallFilter);
+    this.child = spawn(command, args, { env: { PATH: process.env.PATH }, detached: true });
     this.child.stdin.on('error', () => this.kill());
     this.child.stderr.on('data', (chunk: Buffer) => {
       this.stderr = (this.stderr + chunk.toString()).slice(-KEPT_STDERR_CHARS);

@@ -5,6 +5,7 @@ import { JavaScriptPool } from './javascript/javascript-pool.js';
 import { JavaScriptRuntime } from './javascript/javascript-runtime.js';
 import type { KernelHost } from './kernel-host.js';
 import { KernelSandbox } from './kernel-sandbox.js';
+import type { Limiter } from './limits/limiter.js';
 import type { Launch, Program } from './program.js';
 import type { PythonRuntime } from './python-runtime.js';
 import type { JavaScriptSettings, Runtime, Sandbox, SandboxDriver, ScanRules } from './sandbox.js';
@@ -27,7 +28,9 @@ export interface PythonPool {
 /** What differs between drivers. */
 export interface Isolation {
   name: string;
-  limits: string;
+  limiter: Limiter;
+  /** How many of the host's tasks one thread in a sandbox may take. */
+  hostTasksPerTask: number;
   /** For the scanners and the JavaScript host. */
   launch(program: Program): Launch;
   /** Asked once for each tenant, which has this folder for its sockets. */
@@ -62,7 +65,7 @@ export class PooledDriver implements SandboxDriver {
     this.folder = mkdtempSync(join(socketDir, 'w'));
     this.isolation = isolationIn(this.folder);
     this.name = this.isolation.name;
-    this.limits = this.isolation.limits;
+    this.limits = this.isolation.limiter.name;
     this.engine = python.engine;
     this.libraries = python.libraries;
     this.javascriptEngines = this.javascript.engines;
@@ -109,16 +112,19 @@ export class PooledDriver implements SandboxDriver {
     if (known) return known;
 
     const { isolation, python, javascript } = this;
+    const launch = (program: Program): Launch => isolation.launch(python.restricted(program));
     // Numbered folders keep socket paths short whatever the tenant is called.
     const folder = join(this.folder, String(this.tenants.size));
     const tenant = {
       python: isolation.pythonPool(folder),
-      javascript: new JavaScriptPool(`${folder}j`, (sockets) =>
-        isolation.launch(javascript.host(sockets)),
+      javascript: new JavaScriptPool(
+        `${folder}j`,
+        (sockets) => launch(javascript.host(sockets)),
+        isolation,
       ),
       scanners: {
-        python: new Scanner(() => isolation.launch(python.program(['bx_kernel.scanner']))),
-        javascript: new Scanner(() => isolation.launch(javascript.scanner())),
+        python: new Scanner(() => launch(python.program(['bx_kernel.scanner']))),
+        javascript: new Scanner(() => launch(javascript.scanner())),
       },
     };
     this.tenants.set(name, tenant);

@@ -22,8 +22,6 @@ export interface Program {
 export interface Launch {
   command: string;
   args: string[];
-  /** Written to descriptor 3. */
-  syscallFilter?: Buffer;
   /** What an operator can do about the failure that this text describes. */
   adviceOn(stderr: string): string;
   cleanUp?(): void;

@@ -10,8 +10,7 @@ import type { Mount, Program } from './program.js';
 import type { DriverOptions } from './sandbox.js';
 
 const MB = 2 ** 20;
-const IMAGE_SOURCE = join(PACKAGE_ROOT, 'sandbox-images/python');
-const KERNEL_SOURCE = join(IMAGE_SOURCE, 'bx_kernel');
+const KERNEL_SOURCE = join(PACKAGE_ROOT, 'sandbox-images/python/bx_kernel');
 const SDK_SOURCE = join(PACKAGE_ROOT, 'sdk-stubs/python/bx');
 
 const ENVIRONMENT = {
@@ -39,7 +38,6 @@ const runtimeSchema = z.object({
 export class PythonRuntime {
   private constructor(
     private readonly runtime: z.infer<typeof runtimeSchema>,
-    private readonly python: string,
     private readonly font: string | undefined,
   ) {}
 
@@ -50,7 +48,7 @@ export class PythonRuntime {
     try {
       const script = join(KERNEL_SOURCE, 'runtime_paths.py');
       const { stdout } = await promisify(execFile)(python, ['-I', script], { timeout: 30_000 });
-      return new PythonRuntime(runtimeSchema.parse(JSON.parse(stdout)), python, font);
+      return new PythonRuntime(runtimeSchema.parse(JSON.parse(stdout)), font);
     } catch (cause) {
       const message = `The sandbox's Python (BX_PYTHON=${python}) does not run: ${messageOf(cause)}`;
       throw new BxError('sandbox_unavailable', message, { cause });
@@ -80,16 +78,12 @@ export class PythonRuntime {
     };
   }
 
-  /** The kernel's seccomp filter, compiled for programs that cannot install it themselves. */
-  async syscallFilter(): Promise<Buffer> {
-    const args = ['-B', '-E', '-s', '-m', 'bx_kernel.export_filter'];
-    const options = { cwd: IMAGE_SOURCE, encoding: 'buffer', timeout: 30_000 } as const;
-    try {
-      return (await promisify(execFile)(this.python, args, options)).stdout;
-    } catch (cause) {
-      const message = `The syscall filter cannot be compiled: ${messageOf(cause)}`;
-      throw new BxError('sandbox_unavailable', message, { cause });
-    }
+  /** Puts a program under the kernel's rlimits and syscall filter, which only Python can install. */
+  restricted({ command, environment, mounts, sockets }: Program): Program {
+    const module = ['bx_kernel.restricted', JSON.stringify(environment), ...command];
+    const starter = this.program(module, sockets);
+    const byPlace = new Map([...starter.mounts, ...mounts].map((mount) => [mount[1], mount]));
+    return { ...starter, mounts: [...byPlace.values()] };
   }
 }
 

@@ -6,8 +6,8 @@ import { JailedProcess } from '../jailed-process.js';
 import { type Channels, openChannels } from '../kernel-channels.js';
 import type { Breach, KernelHost } from '../kernel-host.js';
 import { MAX_TASKS } from '../kill-reasons.js';
+import { gated, letIn } from '../limits/gate.js';
 import type { Confinement, Limiter } from '../limits/limiter.js';
-import { ProcessTree } from '../process-tree.js';
 import type { Launch } from '../program.js';
 import { type PythonRuntime, rlimitsMessage } from '../python-runtime.js';
 import type { Runsc } from './runsc.js';
@@ -18,7 +18,7 @@ const PAUSE_DEADLINE_MS = 10_000;
 /** gVisor itself, and the libraries that a fork would have shared with its template. */
 const OVERHEAD_MB = 96;
 /** A backstop: gVisor needs several of the host's tasks for each of its own. */
-const HOST_TASKS = 16 * MAX_TASKS;
+export const HOST_TASKS_PER_TASK = 16;
 /** For the supervisor's namespace and mounts. The kernel gives them up before any user code. */
 const CAPABILITIES = ['CAP_SYS_ADMIN', 'CAP_SETPCAP', 'CAP_CHOWN'];
 
@@ -127,9 +127,7 @@ export class GvisorKernel implements KernelHost {
 
   private async boot(limiter: Limiter, name: string, connected: Promise<Channels>): Promise<void> {
     const { process } = this;
-    if (!process.pid) throw await process.exited;
-    this.confinement = await limiter.confine(new ProcessTree(process.pid), name, HOST_TASKS);
-    process.send('go');
+    this.confinement = await letIn(process, limiter, name, HOST_TASKS_PER_TASK * MAX_TASKS);
 
     const started = Promise.race([connected, process.exited]);
     const outcome = await withDeadline(started, START_DEADLINE_MS, () =>
@@ -138,14 +136,4 @@ export class GvisorKernel implements KernelHost {
     if (outcome instanceof Error) throw outcome;
     [this.control, this.stdout, this.stderr, this.state] = outcome;
   }
-}
-
-/** Waits for a line first, so that runsc is in its cgroup before it starts any other process. */
-function gated(launch: Launch): Launch {
-  const script = 'read -r _ && echo 1000 >/proc/self/oom_score_adj && exec "$@"';
-  return {
-    ...launch,
-    command: '/bin/sh',
-    args: ['-c', script, 'sh', launch.command, ...launch.args],
-  };
 }

@@ -6,7 +6,7 @@ import { PythonRuntime } from '../python-runtime.js';
 import type { DriverOptions, SandboxDriver } from '../sandbox.js';
 import { giveToParentsOwner } from '../socket-folders.js';
 import { WarmPool } from '../warm-pool.js';
-import { GvisorKernel } from './gvisor-kernel.js';
+import { GvisorKernel, HOST_TASKS_PER_TASK } from './gvisor-kernel.js';
 import { Runsc } from './runsc.js';
 
 /** One runsc sandbox for each Python session, from a warm pool. */
@@ -34,7 +34,8 @@ export async function startGvisorDriver(options: DriverOptions): Promise<Sandbox
     );
     return {
       name: 'gvisor',
-      limits: limiter.name,
+      limiter,
+      hostTasksPerTask: HOST_TASKS_PER_TASK,
       launch: (program) => runsc.launch(program),
       pythonPool: () => pool,
       close: () => runsc.close(),

@@ -2,13 +2,19 @@ import { rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { type Channels, openChannels } from '../kernel-channels.js';
-import type { KernelHost } from '../kernel-host.js';
+import type { Breach, KernelHost } from '../kernel-host.js';
 import type { JavaScriptSettings } from '../sandbox.js';
+
+/** A session's part in its host's limits. */
+export interface Seat {
+  breach(): Breach | undefined;
+  leave(): void;
+}
 
 /** A tenant's JavaScript host (sandbox-images/javascript/host), in whatever sandbox holds it. */
 export interface JavaScriptHost {
   /** Has a new kernel connect to the sockets in the named folder, and waits for that. */
-  open(name: string, connected: Promise<unknown>): Promise<void>;
+  open(name: string, memoryMb: number, connected: Promise<unknown>): Promise<Seat>;
 }
 
 /** One session in a JavaScript host, which limits its memory and computing time itself. */
@@ -22,6 +28,7 @@ export class HostedKernel implements KernelHost {
   private constructor(
     private readonly folder: string,
     channels: Channels,
+    private readonly seat: Seat,
   ) {
     this.socketPath = join(folder, 'rpc');
     [this.control, this.stdout, this.stderr, this.state] = channels;
@@ -33,8 +40,8 @@ export class HostedKernel implements KernelHost {
     { memoryMb, stackKb, captureConsole }: JavaScriptSettings,
   ): Promise<HostedKernel> {
     const kernel = await openChannels(parent, async ({ name, folder, connected }) => {
-      await host.open(name, connected);
-      return new HostedKernel(folder, await connected);
+      const seat = await host.open(name, memoryMb, connected);
+      return new HostedKernel(folder, await connected, seat);
     });
     kernel.tell({ settings: { memoryMb, stackKb, captureConsole } });
     return kernel;
@@ -49,8 +56,10 @@ export class HostedKernel implements KernelHost {
     return Infinity;
   }
 
-  breach(): undefined {
-    return undefined;
+  /** A breach ends the host, so it can only be the reason for a closed channel. */
+  breach(): Breach | undefined {
+    const isCut = [this.control, this.stdout, this.stderr].some((socket) => socket.destroyed);
+    return isCut ? this.seat.breach() : undefined;
   }
 
   requestStack(): void {
@@ -77,6 +86,7 @@ export class HostedKernel implements KernelHost {
 
   release(): Promise<void> {
     for (const socket of [this.control, this.stdout, this.stderr, this.state]) socket.destroy();
+    this.seat.leave();
     rmSync(this.folder, { recursive: true, force: true });
     return Promise.resolve();
   }

@@ -1,21 +1,32 @@
+import { randomBytes } from 'node:crypto';
 import { BxError, withDeadline } from '@bx/errors';
 import { JailedProcess } from '../jailed-process.js';
+import { MAX_TASKS } from '../kill-reasons.js';
+import { gated, letIn } from '../limits/gate.js';
+import type { Limiter } from '../limits/limiter.js';
 import type { Launch } from '../program.js';
 import type { JavaScriptSettings } from '../sandbox.js';
 import { makeSocketFolder } from '../socket-folders.js';
-import { HostedKernel, type JavaScriptHost } from './hosted-kernel.js';
+import { HostLimits } from './host-limits.js';
+import { HostedKernel, type JavaScriptHost, type Seat } from './hosted-kernel.js';
 
 const OPEN_DEADLINE_MS = 60_000;
 
+interface Host {
+  process: JailedProcess;
+  limits: Promise<HostLimits>;
+}
+
 /** One tenant's JavaScript host. It starts on first use, and again if it dies. */
 export class JavaScriptPool implements JavaScriptHost {
-  private process: JailedProcess | undefined;
+  private host: Host | undefined;
   private readonly opening = new Set<(error: Error) => void>();
   private closed = false;
 
   constructor(
     private readonly folder: string,
     private readonly launch: (folder: string) => Launch,
+    private readonly isolation: { limiter: Limiter; hostTasksPerTask: number },
   ) {
     makeSocketFolder(folder);
   }
@@ -24,8 +35,12 @@ export class JavaScriptPool implements JavaScriptHost {
     return HostedKernel.start(this, this.folder, settings);
   }
 
-  async open(name: string, connected: Promise<unknown>): Promise<void> {
-    const process = this.running();
+  async open(name: string, memoryMb: number, connected: Promise<unknown>): Promise<Seat> {
+    const host = this.running();
+    const { process } = host;
+    const limits = await host.limits;
+    if (!process.alive) throw await process.exited;
+    const leave = limits.admit(memoryMb);
     const failure = Promise.withResolvers<never>();
     this.opening.add(failure.reject);
     process.send(name);
@@ -33,22 +48,30 @@ export class JavaScriptPool implements JavaScriptHost {
       process.kill();
       return process.failure('hangs');
     }).finally(() => this.opening.delete(failure.reject));
+    return { leave, breach: () => limits.breach() };
   }
 
   async close(): Promise<void> {
     this.closed = true;
-    this.process?.kill();
-    await this.process?.exited;
+    this.host?.process.kill();
+    const limits = await this.host?.limits.catch(() => undefined);
+    await Promise.all([this.host?.process.exited, limits?.released]);
   }
 
-  private running(): JailedProcess {
+  private running(): Host {
     if (this.closed) throw new BxError('sandbox_unavailable', 'The worker is shutting down.');
-    if (this.process?.alive) return this.process;
+    if (this.host?.process.alive) return this.host;
 
-    const process = new JailedProcess('JavaScript host', this.launch(this.folder), () => undefined);
+    const launch = gated(this.launch(this.folder));
+    const process = new JailedProcess('JavaScript host', launch, () => undefined);
     void process.exited.then((error) => {
-      if (this.process === process) for (const fail of this.opening) fail(error);
+      if (this.host?.process === process) for (const fail of this.opening) fail(error);
     });
-    return (this.process = process);
+    const { limiter, hostTasksPerTask } = this.isolation;
+    const group = `js-${randomBytes(6).toString('hex')}`;
+    const limits = letIn(process, limiter, group, MAX_TASKS * hostTasksPerTask).then(
+      (confinement) => new HostLimits(process, confinement, hostTasksPerTask),
+    );
+    return (this.host = { process, limits });
   }
 }

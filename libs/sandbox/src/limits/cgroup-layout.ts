@@ -6,7 +6,7 @@ import type { Breach } from '../kernel-host.js';
 export interface CgroupLayout {
   readonly name: 'cgroup-v2' | 'cgroup-v1';
   readonly parents: string[];
-  limitCpuAndTasks(group: string, maxTasks: number): void;
+  limitCpuAndTasks(group: string, cpus: number, maxTasks: number): void;
   limitMemory(group: string, bytes: number): void;
   cpuMs(group: string): number;
   breach(group: string): Breach | undefined;

@@ -11,14 +11,23 @@ export function cgroupV1(): CgroupLayout {
   return {
     name: 'cgroup-v1',
     parents: [...new Set([memory, pids, cpu, cpuacct])],
-    limitCpuAndTasks(group, maxTasks) {
+    limitCpuAndTasks(group, cpus, maxTasks) {
       writeFileSync(join(cpu, group, 'cpu.cfs_period_us'), '100000');
-      writeFileSync(join(cpu, group, 'cpu.cfs_quota_us'), '100000');
+      try {
+        writeFileSync(join(cpu, group, 'cpu.cfs_quota_us'), String(cpus * 100_000));
+      } catch (error) {
+        // Version 1 refuses more than a parent has, whose quota then holds.
+        if (cpus === 1 || (error as NodeJS.ErrnoException).code !== 'EINVAL') throw error;
+        writeFileSync(join(cpu, group, 'cpu.cfs_quota_us'), '-1');
+      }
       writeFileSync(join(pids, group, 'pids.max'), String(maxTasks));
     },
     limitMemory(group, bytes) {
+      // The limit on memory may at no moment pass the one that includes swap.
+      const withSwap = join(memory, group, 'memory.memsw.limit_in_bytes');
+      writeIfPresent(withSwap, '-1');
       writeFileSync(join(memory, group, 'memory.limit_in_bytes'), String(bytes));
-      writeIfPresent(join(memory, group, 'memory.memsw.limit_in_bytes'), String(bytes));
+      writeIfPresent(withSwap, String(bytes));
     },
     cpuMs: (group) => Number(lines(join(cpuacct, group, 'cpuacct.usage'))[0]) / 1e6,
     breach(group) {

@@ -20,7 +20,7 @@ afterEach(() => rmSync(parent, { recursive: true }));
 
 it('moves this process aside, enables the controllers and sets the limits', () => {
   const layout = cgroupV2(parent);
-  layout.limitCpuAndTasks('box', 64);
+  layout.limitCpuAndTasks('box', 1, 64);
   layout.limitMemory('box', 1024);
   expect(
     [

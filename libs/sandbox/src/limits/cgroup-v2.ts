@@ -16,8 +16,8 @@ export function cgroupV2(parent = ownParent()): CgroupLayout {
   return {
     name: 'cgroup-v2',
     parents: [parent],
-    limitCpuAndTasks(group, maxTasks) {
-      writeFileSync(join(parent, group, 'cpu.max'), '100000 100000');
+    limitCpuAndTasks(group, cpus, maxTasks) {
+      writeFileSync(join(parent, group, 'cpu.max'), `${cpus * 100_000} 100000`);
       writeFileSync(join(parent, group, 'pids.max'), String(maxTasks));
     },
     limitMemory(group, bytes) {

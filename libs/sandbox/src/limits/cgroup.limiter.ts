@@ -51,6 +51,7 @@ export class CgroupLimiter implements Limiter {
     }
     return {
       limitMemory: (bytes) => layout.limitMemory(group, bytes),
+      limitCpuAndTasks: (cpus, tasks) => layout.limitCpuAndTasks(group, cpus, tasks),
       cpuMs: () => (released ? 0 : layout.cpuMs(group)),
       freeBytes: () => Math.min(...layout.parents.map((one) => freeBytesIn(join(one, group)))),
       breach: () => (released ? undefined : layout.breach(group)),
@@ -60,7 +61,7 @@ export class CgroupLimiter implements Limiter {
 
   private create(group: string, maxTasks: number): void {
     for (const parent of this.layout.parents) mkdirSync(join(parent, group));
-    this.layout.limitCpuAndTasks(group, maxTasks);
+    this.layout.limitCpuAndTasks(group, 1, maxTasks);
   }
 
   private remove(group: string): boolean {

@@ -9,6 +9,7 @@ export interface Limiter {
 
 export interface Confinement {
   limitMemory(bytes: number): void;
+  limitCpuAndTasks(cpus: number, maxTasks: number): void;
   cpuMs(): number;
   freeBytes(): number;
   breach(): Breach | undefined;

@@ -12,7 +12,7 @@ const CPU_FIELDS = [11, 15] as const;
  */
 export const watchdogLimiter: Limiter = {
   name: 'rlimits',
-  confine(tree) {
+  confine(tree, _name, maxTasks = MAX_TASKS) {
     let memoryBytes = Infinity;
     const total = (file: string, field: string): number =>
       sum(tree.members().map((pid) => parseInt(procField(pid, file, field) ?? '0', 10)));
@@ -21,13 +21,14 @@ export const watchdogLimiter: Limiter = {
 
     return Promise.resolve({
       limitMemory: (bytes) => void (memoryBytes = bytes),
+      limitCpuAndTasks: (_cpus, tasks) => void (maxTasks = tasks),
       cpuMs() {
         const ticks = tree.members().flatMap((pid) => procStat(pid).slice(...CPU_FIELDS));
         return sum(ticks.map(Number)) * MS_PER_CLOCK_TICK;
       },
       freeBytes: () => memoryBytes - total('smaps_rollup', 'Pss_Anon') * 1024,
       breach() {
-        if (total('status', 'Threads') > MAX_TASKS) return 'process_limit';
+        if (total('status', 'Threads') > maxTasks) return 'process_limit';
         // The first figure is cheap but counts shared pages in full; the second is exact.
         const tooMuch = isOver('status', 'RssAnon') && isOver('smaps_rollup', 'Pss_Anon');
         return tooMuch ? 'out_of_memory' : undefined;

@@ -3,22 +3,14 @@ import { type Launch, LOADER_PATHS, type Program } from '../program.js';
 const NAMESPACE_ADVICE =
   'This host may forbid user namespaces; docs/install.md says how to allow them.';
 
-interface Extras {
-  /** For a program that does not install one itself. */
-  syscallFilter?: Buffer;
-  flags?: string[];
-}
-
-export function inBubblewrap(program: Program, { syscallFilter, flags = [] }: Extras = {}): Launch {
+export function inBubblewrap(program: Program, flags: string[] = []): Launch {
   const { command, environment, mounts, sockets } = program;
   const args = [
     ['--unshare-all', '--unshare-user', '--uid', '1000', '--gid', '1000', '--cap-drop', 'ALL'],
     ['--hostname', 'sandbox', '--new-session', '--die-with-parent', '--as-pid-1', '--clearenv'],
-    syscallFilter ? ['--seccomp', '3'] : [],
     ...Object.entries(environment).map(([name, value]) => ['--setenv', name, value]),
     ['--dir', '/tmp'],
     ...LOADER_PATHS.map((path) => ['--ro-bind-try', path, path]),
-    ...['/dev/null', '/dev/zero', '/dev/urandom'].map((path) => ['--dev-bind', path, path]),
     ...(sockets ? [...mounts, sockets] : mounts).map((mount) => ['--ro-bind', ...mount]),
     flags,
     ['--remount-ro', '/', '--chdir', '/'],
@@ -27,5 +19,5 @@ export function inBubblewrap(program: Program, { syscallFilter, flags = [] }: Ex
 
   const adviceOn = (stderr: string): string =>
     /namespace|uid.map|unshare|RTM_NEWADDR/i.test(stderr) ? NAMESPACE_ADVICE : '';
-  return { command: 'bwrap', args, syscallFilter, adviceOn };
+  return { command: 'bwrap', args, adviceOn };
 }

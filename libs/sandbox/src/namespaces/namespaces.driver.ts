@@ -10,13 +10,13 @@ import { TenantPool } from './tenant-pool.js';
 export async function startNamespacesDriver(options: DriverOptions): Promise<SandboxDriver> {
   const { warmSandboxes = DEFAULT_WARM_SANDBOXES } = options;
   const python = await PythonRuntime.find(options);
-  const syscallFilter = await python.syscallFilter();
   const limiter = chooseLimiter(options.cgroup);
 
   return new PooledDriver(python, options.socketDir, () => ({
     name: 'namespaces',
-    limits: limiter.name,
-    launch: (program) => inBubblewrap(program, { syscallFilter }),
+    limiter,
+    hostTasksPerTask: 1,
+    launch: inBubblewrap,
     pythonPool: (folder) => new TenantPool(python, folder, limiter, warmSandboxes),
   }));
 }

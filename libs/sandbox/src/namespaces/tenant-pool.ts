@@ -8,7 +8,10 @@ import { ForkedKernel } from './forked-kernel.js';
 import { Template } from './template.js';
 
 /** The template needs /proc and its tenant's sockets; each fork covers both before user code. */
-const TEMPLATE_MOUNTS = ['--proc', '/proc', '--dir', '/run/bx', '--dir', '/dev/shm'];
+const TEMPLATE_MOUNTS = [
+  ...['--proc', '/proc', '--dir', '/run/bx', '--dir', '/dev/shm'],
+  ...['/dev/null', '/dev/zero', '/dev/urandom'].flatMap((path) => ['--dev-bind', path, path]),
+];
 
 /** One tenant's template, and its forks that have run nothing. */
 export class TenantPool implements PythonPool {
@@ -41,7 +44,7 @@ export class TenantPool implements PythonPool {
     if (!this.template?.alive) {
       const module = ['bx_kernel.template', ...this.templateFlags()];
       const program = this.python.program(module, [this.folder, '/run/sandboxes']);
-      this.template = new Template(inBubblewrap(program, { flags: TEMPLATE_MOUNTS }));
+      this.template = new Template(inBubblewrap(program, TEMPLATE_MOUNTS));
     }
     return ForkedKernel.start(this.template, this.folder, this.limiter);
   }
