@@ -52,7 +52,7 @@ function rowReasonsFor(rights: Rights, operation: Operation): string[] {
   return rights.rolesFor(operation).flatMap((role) => {
     const coverage = rights.rows.coverageOf(role, operation);
     const { treatment, reason } = describeCoverage(coverage);
-    const isNews = coverage.isInferred || treatment === 'denied' || treatment === 'watched';
+    const isNews = !!coverage.advice || treatment === 'denied' || treatment === 'watched';
     return isNews ? `Row rules of ${role.name}: ${reason}` : [];
   });
 }

@@ -1,11 +1,11 @@
 import type { RoleConfig, RowRule } from '@bx/config';
-import type { Json, JsonObject } from '@bx/json';
+import type { JsonObject } from '@bx/json';
 import { connectorOf, type Operation } from '../operation.js';
 import { type Coverage, RoleCoverage } from './coverage.js';
 import type { Grant } from './grant.js';
 import { Lookout } from './lookout.js';
-import { type ParentRead, ParentRecords } from './parents/parent-records.js';
-import { ParentTest } from './parents/parent-test.js';
+import { ParentRecords } from './parents/parent-records.js';
+import { type Parents, ParentTest } from './parents/parent-test.js';
 import { isViaRule, isWhereRule, type ViaRule, type WhereRule } from './row-rule.js';
 import { RowScope } from './row-scope.js';
 import { RowTest } from './row-test.js';
@@ -14,7 +14,7 @@ type Role = RoleConfig & { name: string };
 
 /** Rules that lead back to each other would otherwise never end. */
 const MAX_ANCESTORS = 4;
-const UNRULED: Coverage = { own: [], isInferred: false, watches: [] };
+const UNRULED: Coverage = { own: [], watches: [] };
 
 /** Puts the row rules of a caller's roles to work on their calls. */
 export class CallerRows {
@@ -39,7 +39,7 @@ export class CallerRows {
   /** For an operation that none of the roles scopes: what any of them hides stays hidden. */
   scopeOfAll(roles: Role[], operation: Operation, args: JsonObject): RowScope {
     const lookouts = roles.flatMap((role) => this.grantOf(role, operation, args, 0).lookouts);
-    const grant = { conditions: [], parents: [], isInferred: false, lookouts };
+    const grant = { conditions: [], parents: [], lookouts };
     return new RowScope(operation, args, [grant]);
   }
 
@@ -49,7 +49,7 @@ export class CallerRows {
   }
 
   private grantOf(role: Role, operation: Operation, args: JsonObject, depth: number): Grant {
-    const { own, isInferred, watches, denial } = this.coverageOf(role, operation);
+    const { own, advice, watches, denial } = this.coverageOf(role, operation);
     const parentTest = (rule: ViaRule, given: JsonObject): ParentTest =>
       this.parentTest(role, rule, operation, given, depth);
     const parents = own.filter(isViaRule).map((rule) => parentTest(rule, args));
@@ -61,7 +61,7 @@ export class CallerRows {
       return new Lookout(watch, test, connectorOf(operation.name));
     });
     const conditions = own.filter(isWhereRule).map((rule) => this.testOf(rule));
-    return { conditions, parents, isInferred, lookouts, denial };
+    return { conditions, parents, advice, lookouts, denial };
   }
 
   private parentTest(
@@ -73,12 +73,12 @@ export class CallerRows {
   ): ParentTest {
     const link = RoleCoverage.of(role, this.catalog).linkOf(rule, operation);
     const { parent } = link;
-    const admits = ({ args: asked }: ParentRead, record: Json): boolean => {
-      if (!parent || depth >= MAX_ANCESTORS) return false;
+    const admits: Parents['admits'] = ({ args: asked }, record) => {
+      if (!parent || depth >= MAX_ANCESTORS) return { obstacle: 'its `via` rules lead nowhere' };
       // A role with no rule for the parent leaves that to the roles which may read it.
       const { own, denial } = this.coverageOf(role, parent);
       const roles = own.length > 0 || denial ? [role] : this.rolesFor(parent);
-      return this.scopeOf(roles, parent, asked, depth + 1).admitsRecord(record);
+      return this.scopeOf(roles, parent, asked, depth + 1).admitsParent(record);
     };
     return new ParentTest(link, args, { records: this.parents, admits });
   }

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { Operation } from '@bx/catalog';
 import type { Json, JsonObject } from '@bx/json';
 import { describe, expect, it } from '@jest/globals';
@@ -61,6 +62,7 @@ describe.each(Object.entries(CATALOGS))('beside a rule for orders %s', (_style, 
       'list_orders_by_supplier(supplier_id)',
       'order_totals -> region total',
       'worklist -> id region amount',
+      'worklist -> id region days_late reason',
       'dwh.backlog -> id region @orders',
       'crm.find_orders',
     ],
@@ -87,6 +89,7 @@ describe.each(Object.entries(CATALOGS))('beside a rule for orders %s', (_style, 
       '!close(order_id) /close',
       '!close /close',
       '!close_all',
+      '!cancel(po)',
       '!expedite(id)',
       '!update_line(id)',
       '!create_order /orders',
@@ -97,7 +100,6 @@ describe.each(Object.entries(CATALOGS))('beside a rule for orders %s', (_style, 
       'list_suppliers(order?) /suppliers -> id name region',
       'list_suppliers',
       'search_parts(q)',
-      'get_supplier_notes(id) /suppliers/{id}/notes',
       'list_parts -> id min_order_quantity last_order_id',
       'get_inventory',
       'get_widget(id) /widgets/{id}',
@@ -108,6 +110,9 @@ describe.each(Object.entries(CATALOGS))('beside a rule for orders %s', (_style, 
     ],
     watched: [
       'get_rates',
+      'get_me',
+      'get_supplier_notes(id) /suppliers/{id}/notes',
+      'get_customer_activity(customer_id)',
       'ping',
       'list_borders',
       'list_order_types',
@@ -134,6 +139,21 @@ describe('a rule', () => {
   it('leaves a kind of its own alone, however much it looks like the same', () => {
     const quote = `get_quote(id) /quotes/{id} -> ${ORDER} expiry`;
     expect(verdictOn([...named, quote]).treatment).toBe('unrelated');
+  });
+
+  it('tells a list of something else from a view of its records by their fields', () => {
+    const lists = [
+      'list_trucks -> id name region plate',
+      'list_escalations -> id region amount age',
+    ];
+    const treatments = lists.map((text) => verdictOn([...named, text]).treatment);
+    expect(treatments).toEqual(['unrelated', 'filtered']);
+  });
+
+  it('keeps the hash that sessions have stored for it', () => {
+    const stored = `[{"operations":["erp.list_orders","erp.get_order"],"where":"region == user.region","creates":[],"nested":[],"ignore":[],"envelope":[]},["EU"]]`;
+    const { grants } = callOf('late_orders').rights.readRights;
+    expect(grants?.[0]?.rows).toEqual([hash('sha256', stored, 'base64url')]);
   });
 
   it('keeps purchase orders and sales orders apart', () => {
@@ -209,6 +229,12 @@ describe('a reply that the catalog gave no warning of', () => {
       [{ id: 1, to_Orders: { results: [EU, US, { id: 4 }] } }],
       [{ id: 1, to_Orders: { results: [EU] } }],
     ],
+    ['get_supplier(id)', { supplier: US }, { supplier: US }],
+    [
+      'get_worklist',
+      [{ note: 'Hi, which region\nis it?' }],
+      [{ note: 'Hi, which region\nis it?' }],
+    ],
     ['crm.get_contact(id)', { address: US, orders: [EU, US] }, { address: US, orders: [EU] }],
   ])('is filtered: %s %j', (text, reply, shown) => {
     expect(callOf(text).scope.reveal(reply)).toEqual(shown);
@@ -228,6 +254,9 @@ describe('a reply that the catalog gave no warning of', () => {
     ['get_worklist', { columns: ['id', 'region'], data: [[2, 'US']] }],
     ['get_worklist', { sheet: 'id;region\n2;US\n' }],
     ['get_worklist', { order_count: 2 }],
+    ['get_worklist', { lines: `${JSON.stringify(EU)}\n${JSON.stringify(US)}` }],
+    ['get_worklist', [{ entityType: 'sale.order', entityId: 2 }]],
+    ['get_part(id)', { id: 1, xml: '<order><region>US</region></order>' }],
     ['late_orders', [{ id: 2 }]],
   ])('is denied: %s %j', (text, reply) => {
     const { scope } = callOf(text);
@@ -240,6 +269,9 @@ it.each<[string, JsonObject, string | undefined]>([
   ['!pay /payments', { items: [{ orderId: 2 }] }, 'via: { field: orderId'],
   ['!pay /payments', { order: 'SO-2' }, 'via: { field: order,'],
   ['list_parts', { filter: 'orders/any(o: o/amount gt 5)' }, 'tests related records'],
+  ['!escalate /escalate', { id: 2 }, 'via: { field: id,'],
+  ['list_comments', { entity: 'orders', key: 2 }, 'unrelated: '],
+  ['!create_part /parts', { id: 2 }, undefined],
   ['get_worklist', { select: 'id,amount' }, 'reshapes'],
   ['list_parts', { order: 'name', order_by: 'size2', order_id: null, select: 'id' }, undefined],
 ])('%s with %j is refused for: %s', (text, args, reason) => {
@@ -301,6 +333,42 @@ describe('a via rule', () => {
     const call = callOf('!act', args, [RULE, via('act', 'order_id')]);
     judged(call, (scope) => scope.askForParents(before ?? null));
     expect(call.scope.admitsWrite(before, args)).toBe(expected);
+  });
+
+  it('takes no id from within a filter for the whole reply', () => {
+    const args = { filter: { not: { order_id: 1 } } };
+    const call = callOf('list_lines', args, [RULE, via('list_lines', 'order_id')]);
+    expect(judged(call, (scope) => scope.filter([{ sku: 'A' }]))).toEqual([]);
+  });
+
+  it('says so if no parent can be judged, and gives no empty list', () => {
+    const rows = [{ ...RULE, where: 'region == user.area' }, via('list_lines', 'order_id')];
+    const call = callOf('list_lines', {}, rows);
+    judged(call, (scope) => scope.filter([{ order_id: 1 }]));
+    expect(() => call.scope.assertJudged()).toThrow('for erp.get_order, you have no attribute');
+  });
+
+  it('may go through a parent that has a via rule itself', () => {
+    const catalog = [...CATALOGS['with schemas'], 'get_line(id)', 'list_serials'].map(operationOf);
+    const serials = {
+      operations: ['erp.list_serials'],
+      via: { field: 'line_id', operation: 'erp.get_line' },
+    };
+    const lines = via('get_line', 'order_id');
+    const rights = rightsOf({ sales: roleOf(RULE, lines, serials) }, { region: 'EU' }, {}, catalog);
+    const judge = () => rights.rowScope(catalog[3]!).filter([{ line_id: 10 }, { line_id: 20 }]);
+    const records: Record<number, Json> = {
+      1: EU,
+      2: US,
+      10: { order_id: 1 },
+      20: { order_id: 2 },
+    };
+    for (const _round of ['lines', 'orders']) {
+      for (const read of rights.rows.parents.missingFor(judge)) {
+        rights.rows.parents.add({ ...read, record: records[read.args.id as number]! });
+      }
+    }
+    expect(judge()).toEqual([{ line_id: 10 }]);
   });
 
   it('stands in for a `where` whose pattern also names the operation', () => {

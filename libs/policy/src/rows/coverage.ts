@@ -1,22 +1,21 @@
 import type { RoleConfig, RowRule } from '@bx/config';
 import { connectorOf, type Operation } from '../operation.js';
-import { matchesAny, matchesPattern } from '../patterns.js';
+import { matchesAny } from '../patterns.js';
 import { Denials } from './denials.js';
-import { Evidence, type Kinship, type Ruled } from './kinds/kinship.js';
-import { KnownKinds, readsOneRecord } from './kinds/known-kinds.js';
+import { Evidence, type Kinship } from './kinds/kinship.js';
+import { KnownKinds } from './kinds/known-kinds.js';
 import { RecordKind } from './kinds/record-kind.js';
-import { headOf, subjectOf } from './kinds/subject.js';
-import { isBareId, PARTS } from './kinds/vocabulary.js';
+import { kindRuledBy, type RuledKind } from './kinds/ruled-kind.js';
+import { isBareId } from './kinds/vocabulary.js';
 import { ParentLink } from './parents/parent-link.js';
-import { RowCondition } from './row-condition.js';
-import { isViaRule, isWhereRule, type ViaRule } from './row-rule.js';
+import { isViaRule, type ViaRule } from './row-rule.js';
 
 /** What one role's row rules make of one operation. */
 export interface Coverage {
   /** The rules that each of its own records must pass. */
   own: RowRule[];
-  /** The config does not say so: the operation seems to return the records of those rules. */
-  isInferred: boolean;
+  /** If no rule names it, and it only seems to have their records: how the config can say more. */
+  advice?: string;
   watches: Watch[];
   /** Why the role may not use it, and what to add to the config. */
   denial?: string;
@@ -30,11 +29,13 @@ export interface Watch {
   byFields: 'none' | 'nested' | 'all';
   /** An object under a name such as `orders` counts too. */
   byName: boolean;
+  /** An argument called `id` may be the id of such a record. */
+  byBareId?: boolean;
   /** Nothing scopes the operation, so it is refused if it turns out to hold such records' ids. */
   refusal?: (field?: string) => string;
 }
 
-interface Relation extends Ruled {
+interface Relation extends RuledKind {
   rule: RowRule;
   kinship: Kinship | 'named' | 'unrelated';
 }
@@ -47,18 +48,18 @@ const cache = new WeakMap<Operation[], WeakMap<RowRule[], RoleCoverage>>();
 export class RoleCoverage {
   private readonly known: KnownKinds;
   private readonly byName: Map<string, Operation>;
-  private readonly ruled: Map<RowRule, Ruled>;
+  private readonly ruled: Map<RowRule, RuledKind>;
   private readonly parentKinds = new Map<RowRule, RecordKind>();
   private readonly coverages = new Map<string, Coverage>();
 
   private constructor(
     private readonly role: string,
     rules: RowRule[],
-    private readonly catalog: Operation[],
+    catalog: Operation[],
   ) {
     this.known = KnownKinds.of(catalog);
     this.byName = new Map(catalog.map((operation) => [operation.name, operation]));
-    this.ruled = new Map(rules.map((rule) => [rule, this.describe(rule)]));
+    this.ruled = new Map(rules.map((rule) => [rule, kindRuledBy(rule, catalog)]));
   }
 
   static of({ name, rows }: RoleConfig & { name: string }, catalog: Operation[]): RoleCoverage {
@@ -88,7 +89,7 @@ export class RoleCoverage {
 
   private work(operation: Operation): Coverage {
     // Advice then names the rule for the operation's own connector.
-    const isFar = ({ isInConnector }: Ruled): number =>
+    const isFar = ({ isInConnector }: RuledKind): number =>
       Number(!isInConnector(connectorOf(operation.name)));
     const relations = [...this.ruled]
       .map(([rule, ruled]): Relation => ({
@@ -102,21 +103,24 @@ export class RoleCoverage {
       operation,
       relations.filter(({ kinship }) => kinship === 'named').map(({ rule }) => rule),
     );
-    const inherited = named.length > 0 ? undefined : this.ofRecord(operation, relations);
-    const own = named.length > 0 ? named : (inherited?.own ?? this.closest(operation, relations));
+    const inherited = this.inheritedBy(operation, relations);
+    const inferred = [...inherited.own, ...this.closest(operation, relations)];
+    const own = named.length > 0 ? named : inferred;
 
-    const unjudged = own.length > 0 ? undefined : this.firstUnjudged(relations, denials);
     const denial =
-      unjudged ??
-      (own.length === 0 && inherited?.denial ? denials.ofRecord(inherited.denial) : undefined) ??
-      this.obstacleTo(operation, own, denials);
+      own.length > 0
+        ? this.obstacleTo(operation, own, denials)
+        : (this.firstUnjudged(relations, denials) ??
+          (inherited.denial && denials.ofRecord(inherited.denial)));
+    const guessed = relations.find(({ rule }) => named.length === 0 && own.includes(rule));
+    const advice = guessed && denials.adviceOn(guessed.rule, guessed.kind);
     const watches = relations
       .map((one) => this.watchOf(operation, one, own, denials))
       .filter(({ byFields, byName, refusal }) => byFields !== 'none' || byName || refusal);
-    return { own, isInferred: own.length > 0 && named.length === 0, watches, denial };
+    return { own, advice, watches, denial };
   }
 
-  private kinshipOf(operation: Operation, rule: RowRule, ruled: Ruled): Relation['kinship'] {
+  private kinshipOf(operation: Operation, rule: RowRule, ruled: RuledKind): Relation['kinship'] {
     const { name, record } = operation;
     // What is unrelated to orders is unrelated to their lines.
     const excusing = rule.via ? [...this.ruled.keys()] : [rule];
@@ -137,34 +141,37 @@ export class RoleCoverage {
 
   /** Where `erp.*` has a `where` and one operation a `via`, the `where` is checked on the parent. */
   private withoutRedundant(operation: Operation, named: RowRule[]): RowRule[] {
+    const { name, effect } = operation;
     const parents = named.flatMap(({ via }) => via?.operation ?? []);
-    const isBlind = operation.effect === 'write' && !operation.record;
     return named.filter((rule) => {
       const isOnParent = parents.some((parent) => matchesAny(rule.operations, parent));
-      if (rule.via || !isOnParent || matchesAny(rule.creates, operation.name)) return true;
-      return !isBlind && namesExactly(rule, operation.name);
+      if (rule.via || !isOnParent || matchesAny(rule.creates, name)) return true;
+      return effect === 'read'
+        ? namesExactly(rule, name)
+        : this.ofRecord(operation)?.own.includes(rule);
     });
   }
 
+  private ofRecord({ record = '' }: Operation): Coverage | undefined {
+    const read = this.byName.get(record);
+    return read && this.over(read);
+  }
+
   /** A write is scoped as the read that shows its record is. */
-  private ofRecord({ record }: Operation, relations: Relation[]): Coverage | undefined {
-    const read = record === undefined ? undefined : this.byName.get(record);
-    const isExcused = relations.some(({ kinship }) => kinship === 'unrelated');
-    if (!read) return undefined;
-    const { own, denial, ...rest } = this.over(read);
-    const applying = own.filter((rule) =>
-      relations.some((one) => one.rule === rule && one.kinship !== 'unrelated'),
-    );
-    return { ...rest, own: applying, denial: isExcused ? undefined : denial };
+  private inheritedBy(write: Operation, relations: Relation[]): Pick<Coverage, 'own' | 'denial'> {
+    const { own = [], denial } = this.ofRecord(write) ?? {};
+    const excusing = relations.filter(({ kinship }) => kinship === 'unrelated');
+    return {
+      own: own.filter((rule) => !excusing.some((one) => one.rule === rule)),
+      denial: excusing.length > 0 ? undefined : denial,
+    };
   }
 
   /** Two connectors may each have a rule for their orders, with its own name for the region. */
   private closest({ name }: Operation, relations: Relation[]): RowRule[] {
     const same = relations.filter(({ kinship }) => kinship === 'same');
-    const distance = ({ rule, isInConnector }: Relation): number =>
-      (rule.via ? 4 : 0) +
-      (this.namesARead(rule) ? 0 : 2) +
-      (isInConnector(connectorOf(name)) ? 0 : 1);
+    const distance = ({ rule, namesARead, isInConnector }: Relation): number =>
+      (rule.via ? 4 : 0) + (namesARead ? 0 : 2) + (isInConnector(connectorOf(name)) ? 0 : 1);
     const least = Math.min(...same.map(distance));
     return same.filter((one) => distance(one) === least).map(({ rule }) => rule);
   }
@@ -192,7 +199,7 @@ export class RoleCoverage {
 
   private watchOf(
     { name, effect, record }: Operation,
-    { rule, kind, kinship, isInConnector }: Relation,
+    { rule, kind, kinship, namesARead, isInConnector }: Relation,
     own: RowRule[],
     denials: Denials,
   ): Watch {
@@ -207,46 +214,15 @@ export class RoleCoverage {
     // `move_order(id=1, region="US")` must not take an admitted parent out of the scope.
     const mayMoveParent = isVia && effect === 'write' && !record && kinship !== 'unrelated';
     const mayBeTheirs =
-      (kinship === 'watched' && isUnscoped) || (kinship === 'same' && this.namesARead(rule));
+      (isUnscoped && ['watched', 'unplaced'].includes(kinship)) ||
+      (kinship === 'same' && namesARead);
     const isNear = isInConnector(connectorOf(name));
     const byFields = mayBeTheirs || mayMoveParent ? 'all' : isNear ? 'nested' : 'none';
-    return { rule, kind, byFields, byName: !isVia && kinship !== 'unrelated', refusal };
-  }
-
-  private describe(rule: RowRule): Ruled {
-    const named = this.namedBy(rule);
-    const examples = rule.via ? named.filter(isKindOfItsOwn) : named;
-    const kind = new RecordKind(examples, this.known, this.catalog);
-    return {
-      kind,
-      needs: isWhereRule(rule) ? [...RowCondition.of(rule).fields] : [rule.via?.field ?? ''],
-      isInConnector: (connector) =>
-        rule.operations.some((pattern) => matchesPattern(connectorOf(pattern), connector)),
-    };
-  }
-
-  /** While their connector is down, the rule's own words still say what its records are called. */
-  private namedBy({ operations, unrelated = [] }: RowRule): Operation[] {
-    return operations.flatMap((pattern) => {
-      const found = this.catalog.filter(({ name }) => matchesPattern(pattern, name));
-      if (found.length === 0) return { name: pattern.replaceAll('*', ''), effect: 'read' };
-      return found.filter(({ name }) => !matchesAny(unrelated, name));
-    });
-  }
-
-  private namesARead(rule: RowRule): boolean {
-    return this.namedBy(rule).some(({ effect }) => effect === 'read');
+    const byName = !isVia && kinship !== 'unrelated';
+    return { rule, kind, byFields, byName, refusal, byBareId: kinship === 'unplaced' };
   }
 }
 
 function namesExactly({ operations, creates }: RowRule, name: string): boolean {
   return operations.includes(name) || creates.includes(name);
-}
-
-/** A `via` on `/orders/{id}/supplier` hides no suppliers, but one on lines or `/shipments` does. */
-function isKindOfItsOwn(operation: Operation): boolean {
-  if (operation.effect === 'write') return false;
-  const { targets, owners } = subjectOf(operation);
-  if (targets.every((target) => PARTS.has(headOf(target)))) return true;
-  return operation.path ? owners.length === 0 : !readsOneRecord(operation);
 }

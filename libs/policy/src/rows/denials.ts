@@ -21,14 +21,19 @@ export class Denials {
       summary: `${name} gives figures over ${records}, and they cannot be filtered afterwards.`,
       unclear: `bx cannot tell whether ${name} reaches ${records}.`,
     };
-    return `${why[reason]} ${this.remedy(rule, kind)} ${this.excuse}`;
+    return `${why[reason]} ${this.adviceOn(rule, kind)}`;
+  }
+
+  adviceOn(rule: RowRule, kind: RecordKind, field?: string): string {
+    const excuse = `To allow it unfiltered, add \`unrelated: [${this.operation.name}]\` to the existing rule.`;
+    return `${this.remedy(rule, kind, field)} ${excuse}`;
   }
 
   /** For what only a call's arguments or its reply show. */
   ofFinding(rule: RowRule, kind: RecordKind, field?: string): string {
     const through = field === undefined ? '' : ` through ${field}`;
     const why = `${this.operation.name} reaches ${this.recordsOf(rule)}${through}, and no rule scopes it.`;
-    return `${why} ${this.remedy(rule, kind, field)} ${this.excuse}`;
+    return `${why} ${this.adviceOn(rule, kind, field)}`;
   }
 
   ofBlindWrite(rule: RowRule, kind: RecordKind): string {
@@ -44,10 +49,6 @@ export class Denials {
   ofLink(rule: RowRule, problem: string): string {
     const { name } = this.operation;
     return `The role ${this.role} scopes ${name} via ${rule.via?.field}, but ${problem}.`;
-  }
-
-  private get excuse(): string {
-    return `To allow it unfiltered, add \`unrelated: [${this.operation.name}]\` to the existing rule.`;
   }
 
   private recordsOf(rule: RowRule): string {

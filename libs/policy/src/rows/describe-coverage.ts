@@ -30,13 +30,13 @@ export function rowVerdicts(tenant: TenantConfig, operations: Operation[]): RowV
 
 export function describeCoverage({
   own,
-  isInferred,
+  advice,
   watches,
   denial,
 }: Coverage): Pick<RowVerdict, 'treatment' | 'reason'> {
   if (denial) return { treatment: 'denied', reason: denial };
   if (own.length > 0) {
-    const origin = isInferred ? ' No rule names it, but it has the records of one.' : '';
+    const origin = advice ? ' No rule names it, but it has the records of one.' : '';
     return {
       treatment: own.some(({ via }) => via) ? 'via' : 'filtered',
       reason: `Only where ${own.map(ruleText).join(', and ')}.${origin}`,

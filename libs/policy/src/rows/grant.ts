@@ -8,8 +8,8 @@ export interface Grant {
   /** Those that the operation's own records must all pass. */
   conditions: RowTest[];
   parents: ParentTest[];
-  /** No rule names the operation. */
-  isInferred: boolean;
+  /** If no rule names the operation: what to add to the config, should its reply prove unfit. */
+  advice?: string;
   /** For the records of any of the role's rules, which may turn up anywhere in the call. */
   lookouts: Lookout[];
   /** Why the role does not allow the operation after all. */

@@ -3,7 +3,9 @@ import { plainName } from '../field-names.js';
 import { leavesOf } from '../leaves.js';
 import type { Watch } from './coverage.js';
 import type { Holding } from './kinds/record-kind.js';
+import { couldBeAnyId } from './kinds/vocabulary.js';
 import { listsField, type RecordTest } from './row-rule.js';
+import { columnsIn } from './unjudged-tables.js';
 
 /** OData options and the like that could forge a field, or strip it from a nested record. */
 const RESHAPES: Record<string, RegExp> = {
@@ -16,9 +18,10 @@ const RESHAPES: Record<string, RegExp> = {
 const SELECTION = /^(select|fields|columns)$/;
 const EXPRESSION = /filter|where|query|domain|sort|orderby|ordering|^(q|expand|.{0,3}ql)$/;
 /** The first step of `orders/any(…)`, `orders.amount` or `orders($count=true)`. */
-const STEP = /[\p{L}_]+(?=[/.(])/gu;
-/** A sheet's first line, XML, or JSON within prose. */
-const STRUCTURED = /^[^\n]*[,;\t|][^\n]*\n|<\w|"\s*:/;
+const STEP = /(?<![\p{L}_])[\p{L}_]+(?=[/.(])/gu;
+/** Where a feed or a comment says what kind of record it is about. */
+const NAMES_A_KIND = /(type|entity|model|table|kind|resource|object)(name)?$/i;
+const NUMBERED = /(?<!\p{L})\p{L}+(?=[\s#:_-]*(id\W*)?\d)/giu;
 
 /** Looks for one rule's records in a call, wherever they turn up. */
 export class Lookout {
@@ -61,7 +64,7 @@ export class Lookout {
   }
 
   objectionToArguments(args: JsonObject): string | undefined {
-    const { byFields, refusal } = this.watch;
+    const { byFields, byBareId, refusal } = this.watch;
     for (const [name, value] of Object.entries(args)) {
       if (value === null) continue;
       const [option, text] = [plainName(name), [value].flat().map(scalarText).join()];
@@ -74,8 +77,13 @@ export class Lookout {
       }
     }
     if (!refusal) return undefined;
-    const named = leavesOf(args).find(({ leaf, path }) => this.isId(path.at(-1) ?? '', leaf, true));
-    return named && refusal(named.path.at(-1));
+    for (const { leaf, path } of leavesOf(args)) {
+      const key = path.at(-1) ?? '';
+      const isAnyId = byBareId && leaf !== null && couldBeAnyId(key);
+      if (isAnyId || this.isId(key, leaf, true)) return refusal(key);
+      if (byFields === 'all' && this.isKindName(key, leaf)) return refusal();
+    }
+    return undefined;
   }
 
   /** For a member of a reply that is about such records, and cannot be judged as one. */
@@ -84,16 +92,19 @@ export class Lookout {
     if (!refusal) return undefined;
     const isWatched = byFields === 'all';
     if (this.isId(key, value, isWatched)) return refusal(key);
-    if (!isWatched) return undefined;
-    const isFigure = value !== null && this.heldBy(key) === 'figure';
-    return isFigure || this.isSheet(value) ? refusal() : undefined;
+    const isTheirs = isWatched
+      ? this.isKindName(key, value) ||
+        (value !== null && this.heldBy(key) === 'figure') ||
+        this.isTable(value)
+      : typeof value === 'string' && this.isTable(value) && this.isAboutThem(key, value);
+    return isTheirs ? refusal() : undefined;
   }
 
   /** For a reply that is plain text. */
   objectionToText(text: string): string | undefined {
     const { byFields, refusal, kind } = this.watch;
     if (byFields !== 'all') return undefined;
-    const numbered = text.match(/\p{L}+(?=[\s#:_-]*(id\W*)?\d)/giu) ?? [];
+    const numbered = text.match(NUMBERED) ?? [];
     const namesOne = numbered.some((word) => kind.heldBy(this.connector, word) === 'records');
     return namesOne || this.namesItsFields(text) ? refusal?.() : undefined;
   }
@@ -112,15 +123,26 @@ export class Lookout {
     return isSelection && text !== '*' && !this.namesItsFields(text);
   }
 
-  /** A table in a string, or one whose rows are arrays under a header. */
-  private isSheet(value: Json): boolean {
-    if (typeof value === 'string') {
-      return STRUCTURED.test(value) && !/^\s*[[{]/.test(value) && this.namesItsFields(value);
-    }
-    if (!Array.isArray(value)) return false;
-    const header = Array.isArray(value[0]) ? value[0] : value;
-    const names = header.map((column) => (isJsonObject(column) ? column.name : column));
-    return names.length > 1 && this.areItsFields(names.filter((name) => typeof name === 'string'));
+  /** `{ entity: "order", id: 2 }`. */
+  private isKindName(key: string, value: Json): boolean {
+    if (typeof value !== 'string' || !NAMES_A_KIND.test(key)) return false;
+    const { rule, kind } = this.watch;
+    return (
+      !listsField(rule, 'ignore', key) &&
+      kind.isNamedExactly(value.slice(-100).split('.').at(-1) ?? '')
+    );
+  }
+
+  private isTable(value: Json): boolean {
+    const columns = columnsIn(value);
+    return columns.length > 0 && this.areItsFields(columns);
+  }
+
+  private isAboutThem(key: string, table: string): boolean {
+    const { kind } = this.watch;
+    const columns = columnsIn(table);
+    const words = [key, ...columns].flatMap(kind.wordsOf);
+    return words.some((word) => kind.hasHead(word)) || kind.hasShape(columns);
   }
 
   private namesItsFields(text: string): boolean {

@@ -1,13 +1,13 @@
 import { BxError } from '@bx/errors';
-import { isJsonObject, type Json, type JsonObject } from '@bx/json';
+import type { Json, JsonObject } from '@bx/json';
 import type { Operation } from '../operation.js';
-import { matchesAny } from '../patterns.js';
-import { type Envelope, envelopeOf } from './envelope.js';
+import { Envelopes } from './envelopes.js';
 import { type Grant, hasOwnRules, objectionOf } from './grant.js';
 import { readsOneRecord } from './kinds/known-kinds.js';
 import type { Lookout } from './lookout.js';
 import { NestedRecords, withoutFigures } from './nested-records.js';
-import { type RecordTest, ruleText } from './row-rule.js';
+import { Verdicts } from './verdicts.js';
+import { WriteCheck } from './write-check.js';
 
 /** Why a reply with no fields to judge is kept back; `unmaskable` if that list would free it. */
 export type OpaqueObstacle = BxError | 'unmaskable' | undefined;
@@ -22,22 +22,23 @@ export class RowScope {
   /** True if the operation's own records are checked, and not only those nested in them. */
   readonly isChecked: boolean;
   hasWithheldRow = false;
+  /** Of the roles, those that have no objection to the call as it is written. */
   private readonly candidates: Grant[];
+  private readonly envelopes: Envelopes;
+  private readonly verdicts: Verdicts;
   private readonly nested = new NestedRecords();
-  private readonly objection: string | undefined;
-  private writeObjection: string | undefined;
-  private hasJudged = false;
-  private hasFailed = false;
 
   constructor(
     private readonly operation: Operation,
     args: JsonObject,
-    private readonly all: Grant[],
+    private readonly roles: Grant[],
   ) {
-    this.candidates = all.filter((grant) => !objectionOf(grant, args));
-    this.objection = this.objectionTo(args);
+    this.candidates = roles.filter((grant) => !objectionOf(grant, args));
     this.isOpen = this.candidates.some((one) => !hasOwnRules(one) && one.lookouts.length === 0);
     this.isChecked = this.candidates.every(hasOwnRules);
+    this.envelopes = new Envelopes(operation.name, lookoutsOf(this.candidates).flat());
+    this.verdicts = new Verdicts(operation.name, this.candidates);
+    if (this.candidates.length === 0) this.verdicts.objection = this.objectionTo(args);
   }
 
   /** Refuses arguments that no role's rules allow, whatever the system holds. */
@@ -51,46 +52,36 @@ export class RowScope {
     return this.grants.length > 0;
   }
 
-  /** Asks for every parent that a write to this record involves, whatever the verdicts. */
-  askForParents(before: Json): void {
-    const records = this.recordsIn(before);
-    for (const test of this.candidates.flatMap(({ parents }) => parents)) {
-      test.admitsArguments();
-      test.admitsWrite(records);
-    }
-  }
-
   /** The rows that are admitted, without the nested records that are not. */
   filter(rows: Json[]): Json[] {
     if (this.isOpen) return rows;
     const { grants } = this;
-    const kept: Json[] = [];
-    for (const row of rows) {
-      const admitted = this.admit(row, grants);
-      if (admitted !== undefined) kept.push(admitted);
-    }
-    return kept;
-  }
-
-  /** After a reply. If none of its rows could be judged, an empty list would pass for an answer. */
-  assertJudged(): void {
-    if (this.nested.objection || (this.hasFailed && !this.hasJudged)) throw this.refusal();
+    return rows.map((row) => this.admit(row, grants)).filter((row) => row !== undefined);
   }
 
   /** A whole reply, or nothing if it is a record outside the scope. */
   reveal(value: Json): Json | undefined {
     if (this.isOpen || value === null) return value;
-    const shown = Array.isArray(value) ? this.filter(value) : this.revealObject(value);
+    const shown = Array.isArray(value) ? this.filter(value) : this.revealOne(value);
     return this.nested.objection ? undefined : shown;
   }
 
+  /** After a reply. If none of its rows could be judged, an empty list would pass for an answer. */
+  assertJudged(): void {
+    if (this.nested.objection || this.verdicts.obstacle) throw this.refusal();
+  }
+
+  refusal(): BxError {
+    this.verdicts.objection ??= this.nested.objection;
+    return this.verdicts.refusal();
+  }
+
   obstacleToOpaque(text = ''): OpaqueObstacle {
-    const obstacles = this.grants.map((grant) => {
-      const found = grant.lookouts.map((one) => one.objectionToText(text)).find(Boolean);
+    const obstacles = this.grants.map(({ lookouts, parents, conditions, advice }) => {
+      const found = lookouts.map((lookout) => lookout.objectionToText(text)).find(Boolean);
       if (found) return new BxError('denied', found);
-      const isSettled = grant.parents.every((test) => test.isSettledByArguments);
-      if (grant.conditions.length === 0 && isSettled) return undefined;
-      return grant.isInferred ? this.unjudged('its reply is a file or plain text') : 'unmaskable';
+      if (conditions.length === 0 && parents.every((test) => test.isSettledByArguments)) return;
+      return advice ? this.verdicts.unjudged('its reply is a file or plain text') : 'unmaskable';
     });
     if (obstacles.includes(undefined)) return undefined;
     return obstacles.includes('unmaskable') ? 'unmaskable' : (obstacles[0] ?? this.refusal());
@@ -108,12 +99,14 @@ export class RowScope {
     return !this.isOpen && new NestedRecords().within(value, '', lookoutsOf(this.grants)) !== value;
   }
 
-  /** Whether a reply shows a record, and one role admits all that it shows. */
-  admitsRecord(reply: Json): boolean {
-    const records = this.recordsIn(reply);
+  /** Whether a reply shows a record and one role admits all that it shows; or why nobody can tell. */
+  admitsParent(reply: Json): boolean | { obstacle: string } {
+    const records = this.envelopes.recordsIn(reply);
     const admits = (grant: Grant): boolean =>
-      records.map((record) => this.judge(record, grant)).every(Boolean);
-    return records.length > 0 && this.grants.map(admits).includes(true);
+      records.map((record) => this.verdicts.judge(record, grant)).every(Boolean);
+    if (records.length > 0 && this.grants.map(admits).includes(true)) return true;
+    const obstacle = this.candidates.length > 0 ? this.verdicts.obstacle : 'you may not use it';
+    return obstacle ? { obstacle } : false;
   }
 
   /**
@@ -121,46 +114,17 @@ export class RowScope {
    * record does not exist, and undefined if there is no way to read it; `after` is null if deleted.
    */
   admitsWrite(before: Json | undefined, after: Json): boolean {
-    if (this.isOpen) return true;
-    const old = this.recordsIn(before ?? null);
-    const changed = this.recordsAfter(after, this.envelopeOf(before ?? null)?.key);
-    const admits = (grant: Grant): boolean => {
-      const { conditions, parents } = grant;
-      const creates = conditions.every(({ rule }) => matchesAny(rule.creates, this.operation.name));
-      if (before === undefined && conditions.length > 0 && (!creates || after === null)) {
-        return false;
-      }
-      return (
-        this.note(parents.map((test) => test.admitsWrite(old))) &&
-        [...old, ...changed].every((one) => this.judge(one, { ...grant, parents: [] })) &&
-        !this.belongsToRuled(old, grant) &&
-        !this.addsForeignRecord(before ?? null, after, grant)
-      );
-    };
-    return this.grants.map(admits).includes(true);
+    const check = new WriteCheck(this.operation.name, this.envelopes, this.verdicts);
+    return this.isOpen || this.grants.some((grant) => check.admits(grant, before, after));
   }
 
-  refusal(): BxError {
-    const objection = this.objection ?? this.nested.objection ?? this.writeObjection;
-    if (objection) return new BxError('denied', objection);
-    const [test] = this.tests;
-    if (test && this.hasFailed && !this.hasJudged) return this.unjudged(test.obstacle);
-    const message = `The record is outside your row scope (${this.rules}) for ${this.operation.name}.`;
-    return new BxError('denied', message);
-  }
-
-  private objectionTo(args: JsonObject): string | undefined {
-    const objections = this.all.map((grant) => objectionOf(grant, args));
-    return objections.every(Boolean) ? objections[0] : undefined;
-  }
-
-  private unjudged(obstacle: string): BxError {
-    const { name: operation } = this.operation;
-    const advice = this.candidates.some(({ isInferred }) => isInferred)
-      ? ` It seems to return that rule's records. To scope it through them, add \`{ operations: [${operation}], via: { field: <the field with their id>, operation: <the read of one> } }\` to the role's rows. To allow it unfiltered, add \`unrelated: [${operation}]\` to the existing rule.`
-      : '';
-    const message = `Your row scope (${this.rules}) could not be checked for ${operation}: ${obstacle}.${advice}`;
-    return new BxError('denied', message);
+  /** Asks for every parent that a write to this record involves, whatever the verdicts. */
+  askForParents(before: Json): void {
+    const records = this.envelopes.recordsIn(before);
+    for (const test of this.candidates.flatMap(({ parents }) => parents)) {
+      test.admitsArguments();
+      test.admitsWrite(records);
+    }
   }
 
   private get grants(): Grant[] {
@@ -169,21 +133,14 @@ export class RowScope {
     );
   }
 
-  private get tests(): RecordTest[] {
-    return this.candidates.flatMap((grant): RecordTest[] =>
-      hasOwnRules(grant)
-        ? [...grant.conditions, ...grant.parents]
-        : grant.lookouts.map(({ test }) => test),
-    );
+  private objectionTo(args: JsonObject): string | undefined {
+    const objections = this.roles.map((grant) => objectionOf(grant, args));
+    return objections.every(Boolean) ? objections[0] : undefined;
   }
 
-  private get rules(): string {
-    return [...new Set(this.tests.map(({ rule }) => ruleText(rule)))].join('; ');
-  }
-
-  private revealObject(value: Json): Json | undefined {
+  private revealOne(value: Json): Json | undefined {
     const { grants } = this;
-    const envelope = this.envelopeOf(value);
+    const envelope = this.envelopes.open(value);
     if (!envelope || grants.length === 0) return this.admit(value, grants);
 
     const { key, content, rest } = envelope;
@@ -192,72 +149,16 @@ export class RowScope {
     if (inner === undefined || (isOfOne && isEmptied(content, inner))) return undefined;
     const beside = this.nested.prune(rest, lookoutsOf(grants)) as JsonObject;
     const shown = { ...(value as JsonObject), ...beside, [key]: inner };
-    const isPartial =
-      this.hasWithheldRow || grants.every(({ conditions }) => conditions.length > 0);
+    const isPartial = this.hasWithheldRow || grants.every((one) => one.conditions.length > 0);
     return isPartial ? withoutFigures(shown, lookoutsOf(grants).flat()) : shown;
   }
 
   private admit(row: Json, grants: Grant[]): Json | undefined {
-    const admitting = grants.filter((grant) => this.judge(row, grant));
+    const admitting = grants.filter((grant) => this.verdicts.judge(row, grant));
     this.hasWithheldRow ||= admitting.length === 0;
     if (admitting.length === 0) return undefined;
     const pruned = this.nested.prune(row, lookoutsOf(admitting));
     return this.nested.objection ? undefined : pruned;
-  }
-
-  private judge(row: Json, { conditions, parents, lookouts }: Grant): boolean {
-    const claiming = isJsonObject(row) ? lookouts.filter((one) => one.claimsRow(row)) : [];
-    const tests = [...conditions, ...parents, ...claiming.map(({ test }) => test)];
-    return this.note(tests.map((test) => test.admits(row)));
-  }
-
-  private note(verdicts: (boolean | undefined)[]): boolean {
-    if (verdicts.includes(undefined)) this.hasFailed = true;
-    else if (verdicts.length > 0) this.hasJudged = true;
-    return verdicts.every(Boolean);
-  }
-
-  private envelopeOf(value: Json): Envelope | undefined {
-    return envelopeOf(value, this.operation.name, lookoutsOf(this.candidates).flat());
-  }
-
-  private recordsIn(value: Json): Json[] {
-    if (Array.isArray(value)) return value.flatMap((item) => this.recordsIn(item));
-    const envelope = this.envelopeOf(value);
-    return envelope ? this.recordsIn(envelope.content) : value === null ? [] : [value];
-  }
-
-  /** A change to a wrapped record lands beside its envelope. */
-  private recordsAfter(after: Json, knownKey: string | undefined): Json[] {
-    if (!isJsonObject(after)) return this.recordsIn(after);
-    const key = knownKey && Object.hasOwn(after, knownKey) ? knownKey : this.envelopeOf(after)?.key;
-    if (key === undefined) return [after];
-    const { [key]: content = null, ...beside } = after;
-    return this.recordsIn(content).flatMap((one) =>
-      isJsonObject(one) ? [one, { ...one, ...beside }] : one,
-    );
-  }
-
-  /** True if a record turns out to be part of one that a rule covers, as an order's line is. */
-  private belongsToRuled(records: Json[], { lookouts }: Grant): boolean {
-    const nested = new NestedRecords();
-    for (const record of records) nested.prune(record, [lookouts]);
-    this.writeObjection ??= nested.objection;
-    return !!nested.objection;
-  }
-
-  /** True if the write sets, or overwrites, a nested record that the role does not admit. */
-  private addsForeignRecord(before: Json, after: Json, grant: Grant): boolean {
-    if (Array.isArray(after)) return after.some((one) => this.addsForeignRecord(null, one, grant));
-    if (!isJsonObject(after)) return false;
-    const old = isJsonObject(before) ? before : {};
-    const changed = Object.keys({ ...old, ...after }).filter(
-      (key) => JSON.stringify(old[key]) !== JSON.stringify(after[key]),
-    );
-    return [old, after].some((record) => {
-      const part = Object.fromEntries(changed.map((key) => [key, record[key] ?? null]));
-      return this.nested.prune(part, [grant.lookouts]) !== part;
-    });
   }
 }
 

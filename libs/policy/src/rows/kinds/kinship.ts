@@ -8,15 +8,18 @@ import {
 } from '../../operation.js';
 import type { KnownKinds } from './known-kinds.js';
 import type { Holding, RecordKind } from './record-kind.js';
+import type { RuledKind } from './ruled-kind.js';
 import { headOf, type Subject, subjectOf } from './subject.js';
 import {
   CHOICES,
+  couldBeAnyId,
+  FEEDS,
+  isCommonField,
   FIGURES,
   GATEWAYS,
   isBareId,
   isFigureWord,
   PARTS,
-  wordsOf,
 } from './vocabulary.js';
 
 /** The share of its fields that a view of a record may add. A kind of its own gets no such leeway. */
@@ -34,15 +37,10 @@ export type Kinship =
   | 'unclear'
   /** It seems to be about something else, but only its replies can show that. */
   | 'watched'
+  /** The same, for a write to which an `id` could be anything's. */
+  | 'unplaced'
   /** It is about another kind of record. */
   | 'other';
-
-export interface Ruled {
-  kind: RecordKind;
-  /** The fields that the rule reads. */
-  needs: string[];
-  isInConnector: (connector: string) => boolean;
-}
 
 /** The evidence that a catalog gives about one operation, weighed from the strongest down. */
 export class Evidence {
@@ -54,7 +52,7 @@ export class Evidence {
 
   constructor(
     private readonly operation: Operation,
-    private readonly ruled: Ruled,
+    private readonly ruled: RuledKind,
     private readonly known: KnownKinds,
   ) {
     this.connector = connectorOf(operation.name);
@@ -72,12 +70,14 @@ export class Evidence {
     if (!this.ruled.isInConnector(this.connector)) {
       return this.isProjection && this.hasNeeds && !this.isOwnKind ? this.judgeable : 'other';
     }
-    if (this.isOwnKind) return this.hasNamesake ? 'watched' : 'other';
+    if (this.isKnownKind) return this.mayHoldOthers ? 'watched' : 'other';
+    if (this.isDescribedAsTheirs && this.fields.length === 0) return this.judgeable;
+    if (this.hasOwnSchema) return 'other';
     if (this.isRead && this.hasNeeds) return 'same';
     if (this.fields.some((field) => this.holds(field) === 'figure')) return 'summary';
     if (this.isUnclear) return 'unclear';
-    if (this.isRead && this.isProjection) return 'dependent';
-    return this.isDescribedAsTheirs ? this.judgeable : 'watched';
+    if (this.isRead && (this.isProjection || this.isDescribedAsTheirs)) return 'dependent';
+    return this.isRead || this.isPlaced ? 'watched' : 'unplaced';
   }
 
   private get byName(): Kinship {
@@ -98,7 +98,8 @@ export class Evidence {
   /** Without a schema, only the reply shows whether the rule can judge it. */
   private get judgeable(): Kinship {
     const isData = !/^(File|str|int|float|bool)$/.test(this.operation.returns?.type ?? '');
-    const mayHaveNeeds = this.hasNeeds || declaredPaths(this.operation).length === 0;
+    const mayHaveNeeds =
+      this.hasNeeds || this.ruled.needs.length === 0 || declaredPaths(this.operation).length === 0;
     return this.isRead && isData && mayHaveNeeds ? 'same' : 'dependent';
   }
 
@@ -115,8 +116,14 @@ export class Evidence {
     );
   }
 
-  private get hasNamesake(): boolean {
-    return this.subject.targets.some((target) => this.kind.hasHead(headOf(target)));
+  /** Work orders might be orders after all, and a customer's history might list some. */
+  private get mayHoldOthers(): boolean {
+    const { targets, owners, words } = this.subject;
+    return (
+      words.some((word) => FEEDS.has(word)) ||
+      targets.some((target) => this.kind.hasHead(headOf(target)) || PARTS.has(headOf(target))) ||
+      (this.isRead && owners.at(-1)?.join() === targets[0]?.join())
+    );
   }
 
   private get holdsTheirIds(): boolean {
@@ -131,7 +138,8 @@ export class Evidence {
     const declared = new Set(
       paths.filter((path) => path.length === 1 || isWrapped).map((path) => path.at(-1)),
     );
-    return this.ruled.needs.every((field) => declared.has(plainName(field)));
+    const { needs } = this.ruled;
+    return needs.length > 0 && needs.every((field) => declared.has(plainName(field)));
   }
 
   private get isProjection(): boolean {
@@ -140,35 +148,46 @@ export class Evidence {
 
   /** Suppliers may have a region too. */
   private get isOwnKind(): boolean {
-    if (this.isSummary) return false;
+    return this.isKnownKind || this.hasOwnSchema;
+  }
+
+  private get isKnownKind(): boolean {
+    if (this.isSummary || this.isOnlyScaffolding) return false;
     const { targets, owners } = this.subject;
-    const isKnown = (phrase: string[]): boolean =>
-      this.known.has(this.connector, phrase) || this.known.has(this.connector, phrase.slice(-1));
     // In `/suppliers/{id}/notes`, a part is what its owner is.
     const things = targets.every((target) => PARTS.has(headOf(target)))
       ? [...owners.slice(-1), ...targets, ...targets.map((target) => target.slice(0, -1))]
       : targets;
-    if (things.some(isKnown) && !this.isOnlyScaffolding) return true;
+    return things
+      .flatMap((phrase) => [phrase, phrase.slice(-1)])
+      .some((phrase) => this.known.has(this.connector, phrase));
+  }
 
-    const hasOwnSchema = this.kind.fields.size > 0 && this.fields.some(isBareId);
-    const shared = this.fields.length - this.foreignFields.length;
-    return hasOwnSchema && !this.isNameless && this.foreignFields.length > Math.max(shared - 2, 0);
+  /** A list named in the plural, whose rows have an id and little else that such a record has. */
+  private get hasOwnSchema(): boolean {
+    if (this.isSummary || this.isNameless || this.isDescribedAsTheirs) return false;
+    if (!this.subject.isPlural || this.kind.fields.size === 0) return false;
+    const needs = this.ruled.needs.map(plainName);
+    const telling = this.fields.filter(
+      (field) => !isCommonField(field) && !needs.includes(plainName(field)),
+    );
+    const shared = telling.filter((field) => this.kind.fields.has(plainName(field)));
+    return this.fields.some(isBareId) && this.foreignFields.length > 2 * shared.length;
   }
 
   private get isUnclear(): boolean {
     const { words, targets } = this.subject;
-    if (words.some((word) => FIGURES.has(word))) return true;
-    if (this.isNameless && (this.isVague || this.isRead)) return true;
+    if (this.isNameless || words.some((word) => FIGURES.has(word))) return true;
+    const takesAnyId = (this.operation.parameters ?? []).some(({ name }) => couldBeAnyId(name));
+    const isOfParts = targets.every((target) => PARTS.has(headOf(target)));
+    return takesAnyId && !this.isPlaced && (isOfParts || !this.isRead);
+  }
 
-    const parameters = this.operation.parameters ?? [];
-    if (this.isNameless && parameters.length === 0) return true;
-    // A bare id could be anything's, unless a path says whose it is.
-    const isPlaced = ({ name }: { name: string }): boolean =>
-      !!this.operation.path?.includes(`{${name}}`) && !this.isNameless;
-    const takesAnyId = parameters.some(
-      (one) => /^(id|uuid|key|number)$/.test(wordsOf(one.name).join(' ')) && !isPlaced(one),
-    );
-    return takesAnyId && (!this.isRead || targets.every((target) => PARTS.has(headOf(target))));
+  /** Its path, or a read of the same things, says whose an `id` is. */
+  private get isPlaced(): boolean {
+    const heads = this.subject.targets.map(headOf);
+    const isListed = heads.some((head) => !PARTS.has(head) && this.known.canRead(head));
+    return isListed || !!this.operation.path?.includes('{');
   }
 
   /** `/reports/sales` and `totals_by_supplier` name nothing that they are worked out from. */

@@ -8,6 +8,7 @@ import { IDENTIFIERS, isNoun, PARTS, SUMMARIES, wordsOf } from './vocabulary.js'
 const POINTERS = /^(last|latest|first|next|default|max|min)$/;
 const MIN_FIELDS_OF_A_SHAPE = 4;
 const MOST = 0.8;
+const MAX_WORD_CHARS = 40;
 const MAX_REMEMBERED = 10_000;
 
 /** What a field's name says that it holds: `orders`, `order_id` or `order_count`. */
@@ -57,7 +58,7 @@ export class RecordKind {
     wordsOf(name).flatMap((word) => {
       const isGlue = (rest: string): boolean =>
         !!rest && (!isNoun(rest) || PARTS.has(rest) || this.context.has(rest));
-      for (let cut = 2; cut < word.length - 1; cut++) {
+      for (let cut = 2; cut < word.length - 1 && word.length <= MAX_WORD_CHARS; cut++) {
         const [start, end] = [wordsOf(word.slice(0, cut))[0] ?? '', word.slice(cut)];
         if (this.byHead.has(start) && isGlue(end)) return [start, end];
         if (this.byHead.has(end) && isGlue(start)) return [start, end];

@@ -1,5 +1,5 @@
 import type { Operation } from '../../operation.js';
-import { isNoun, PREPOSITIONS, wordsOf } from './vocabulary.js';
+import { isNoun, isPlural, PREPOSITIONS, wordsOf } from './vocabulary.js';
 
 /** Nouns that name one thing, as `purchase order` does. The last is its head. */
 export type Phrase = string[];
@@ -13,6 +13,8 @@ export interface Subject {
   targets: Phrase[];
   /** The records that its path goes through: the order, in `/orders/{id}/lines`. */
   owners: Phrase[];
+  /** A target is named in the plural, as the collection of a kind is. */
+  isPlural: boolean;
 }
 
 export function subjectOf(
@@ -28,10 +30,12 @@ export function subjectOf(
   ) as [string[][], string[][]];
   const inPath = spoken(segments.map(nounsIn));
   const inTables = spoken(tables.map((table) => nounsIn(wordsIn(table))));
+  const targets = spoken([inPath.at(-1), named[0], inTables[0]]);
   return {
     words: [...own, ...segments.flat()],
     phrases: spoken([...named, ...inPath, ...inTables]),
-    targets: spoken([inPath.at(-1), named[0], inTables[0]]),
+    targets,
+    isPlural: targets.some((target) => isPlural(`${name} ${path}`, headOf(target))),
     owners: spoken(owners.map(nounsIn)),
   };
 }

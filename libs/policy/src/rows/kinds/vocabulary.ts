@@ -12,6 +12,10 @@ export function wordsOf(name: string): string[] {
   return split(name.normalize('NFKC')).map((word) => singular(word.toLowerCase()));
 }
 
+export function isPlural(name: string, noun: string): boolean {
+  return split(name).some((word) => word.toLowerCase() !== noun && wordsOf(word)[0] === noun);
+}
+
 /** Only has to give a word and its plural the same form. */
 function singular(word: string): string {
   if (word.length <= 2) return word;
@@ -36,16 +40,19 @@ export const PREPOSITIONS = setOf('by per for from with without in on at using')
 /** Verbs, states and padding: `get_all_late_orders_v2` is about orders. */
 const NOT_NOUNS = setOf(`get list fetch read show view load retrieve describe post put patch set
   update edit change modify upsert save delete remove close cancel approve reject submit release
-  confirm reopen mark assign move merge copy send pay do make a an the of to and my me mine one
+  confirm reopen mark assign move merge copy do make a an the of to and my mine one
   api rest odata svc srv service data info detail header record row result top open late overdue
   due pending recent latest last next active current old draft urgent large big unpaid paid
   outstanding day daily week weekly month monthly quarter year yearly today date period csv json
   xml pdf xlsx`);
 
+/** What lists happenings, to records of any kind. */
+const FEED_WORDS = 'document activity event feed audit log changelog timeline';
+export const FEEDS = setOf(FEED_WORDS);
+
 /** A way to reach records that does not say which. */
 export const GATEWAYS = setOf(`search find query lookup export import download dump all any batch
-  bulk execute run call invoke action command rpc graphql sql entity object document activity event
-  feed audit log changelog sync`);
+  bulk execute run call invoke action command rpc graphql sql entity object sync ${FEED_WORDS}`);
 
 /** Figures that are worked out over many records. */
 export const SUMMARIES = setOf(`count total sum summary aggregate average avg stat statistic metric
@@ -63,11 +70,11 @@ export const CHOICES = setOf('type status category reason template');
 /** Kinds of their own in any system, even one that has no read for a single such record. */
 export const MASTER_DATA = setOf(`supplier vendor customer client contact part product item material
   article warehouse plant site store location carrier employee person user department company
-  account currency country inventory stock`);
+  account address currency country inventory stock`);
 
 export const IDENTIFIERS = setOf('id no nr num number key ref reference code uuid guid');
 
-export const ROWS_KEY = /^(results?|items|value|data|rows|records|nodes)$/;
+export const ROWS_KEY = /^(d|results?|items|value|data|rows|records|nodes)$/i;
 
 const PAGING =
   setOf(`count total page size limit offset next cursor token has more success ok status
@@ -86,6 +93,17 @@ export function isNoun(word: string): boolean {
     (words) => words.has(word),
   );
   return !isListed && !/^v?\d+$|^.{3,}[^e]ed$/.test(word);
+}
+
+/** Records of every kind have such fields, so they do not tell one kind from another. */
+export function isCommonField(name: string): boolean {
+  const word = wordsOf(name)[0] ?? '';
+  return isBareId(name) || /^(name|status|state|type|description|created|updated)$/.test(word);
+}
+
+/** As an argument, it picks a record. A `reference` or a `code` may be just a value to store. */
+export function couldBeAnyId(name: string): boolean {
+  return /^(id|uuid|key|number)$/.test(wordsOf(name).join(' '));
 }
 
 /** `id` or `number`, which does not say of what. */

@@ -25,6 +25,10 @@ export class ParentLink {
     this.pathArgument = parent && argumentUnder(parent, child);
   }
 
+  get isWrite(): boolean {
+    return this.child.effect === 'write';
+  }
+
   /** Why the rule cannot work for this operation, as far as the catalog shows. */
   get problem(): string | undefined {
     const { field, operation, argument } = this.rule.via;

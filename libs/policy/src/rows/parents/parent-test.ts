@@ -11,7 +11,7 @@ const MAY_BE_SEVERAL = /[,;|*%\s]/;
 
 export interface Parents {
   records: ParentRecords;
-  admits: (read: ParentRead, record: Json) => boolean;
+  admits: (read: ParentRead, record: Json) => boolean | { obstacle: string };
 }
 
 /** One `via` rule, for one call. A record is admitted if every parent that it names is. */
@@ -22,6 +22,8 @@ export class ParentTest implements RecordTest {
   /** `id` as an argument is the parent's, but in a row it is the row's own. */
   private readonly isBare: boolean;
   private readonly argumentIds: Json[];
+  private parentObstacle: string | undefined;
+  private hasJudgedParent = false;
   private readonly plainNames = new Map<string, string>();
   private readonly verdicts = new Map<string, boolean>();
 
@@ -39,7 +41,14 @@ export class ParentTest implements RecordTest {
   }
 
   get obstacle(): string {
-    return `it needs ${this.rule.via.field} as an argument, or in each record`;
+    const { field, operation } = this.rule.via;
+    if (this.isInTrouble) return `for ${operation}, ${this.parentObstacle}`;
+    return `it needs ${field} as an argument, or in each record`;
+  }
+
+  /** Parents were read, and the rules for them could judge none. */
+  get isInTrouble(): boolean {
+    return !!this.parentObstacle && !this.hasJudgedParent;
   }
 
   /** True if the arguments alone say whose the whole reply is. */
@@ -91,7 +100,9 @@ export class ParentTest implements RecordTest {
     const steps = (path[0] === 'body' && path.length > 1 ? path.slice(1) : path).map(plainName);
     const { pathArgument } = this.link;
     if (pathArgument && steps.join('.') === plainName(pathArgument)) return true;
-    return (this.isBare ? steps : steps.slice(-this.steps.length)).join() === this.steps.join();
+    // Deep in a read's filter, it may stand under a `not`.
+    const isAnywhere = !this.isBare && this.link.isWrite;
+    return (isAnywhere ? steps.slice(-this.steps.length) : steps).join() === this.steps.join();
   }
 
   /** Under every spelling of the field, since there is no telling which the system goes by. */
@@ -135,9 +146,12 @@ export class ParentTest implements RecordTest {
     const { misses } = records;
     const read = this.link.readOf(id, beside);
     const record = records.recordOf(read) ?? null;
-    const verdict = record !== null && isRecordOf(id, record) && admits(read, record);
-    if (records.misses === misses) this.verdicts.set(key, verdict);
-    return verdict;
+    const isFound = record !== null && isRecordOf(id, record);
+    const verdict = isFound && admits(read, record);
+    if (typeof verdict === 'object') this.parentObstacle = verdict.obstacle;
+    else this.hasJudgedParent ||= isFound;
+    if (records.misses === misses) this.verdicts.set(key, verdict === true);
+    return verdict === true;
   }
 }
 

@@ -1,0 +1,51 @@
+import type { RowRule } from '@bx/config';
+import { connectorOf, type Operation } from '../../operation.js';
+import { matchesAny, matchesPattern } from '../../patterns.js';
+import { RowCondition } from '../row-condition.js';
+import { isWhereRule } from '../row-rule.js';
+import { KnownKinds, readsOneRecord } from './known-kinds.js';
+import { RecordKind } from './record-kind.js';
+import { headOf, subjectOf } from './subject.js';
+import { PARTS } from './vocabulary.js';
+
+/** The records that one rule is about. */
+export interface RuledKind {
+  kind: RecordKind;
+  /** The fields that the rule reads. */
+  needs: string[];
+  /** False for a rule that limits only writes. */
+  namesARead: boolean;
+  isInConnector: (connector: string) => boolean;
+}
+
+export function kindRuledBy(rule: RowRule, catalog: Operation[]): RuledKind {
+  const named = namedBy(rule, catalog);
+  return {
+    kind: new RecordKind(
+      rule.via ? named.filter(showsChildren) : named,
+      KnownKinds.of(catalog),
+      catalog,
+    ),
+    needs: isWhereRule(rule) ? [...RowCondition.of(rule).fields] : [rule.via?.field ?? ''],
+    namesARead: named.some(({ effect }) => effect === 'read'),
+    isInConnector: (connector) =>
+      rule.operations.some((pattern) => matchesPattern(connectorOf(pattern), connector)),
+  };
+}
+
+/** While their connector is down, the rule's own words still say what its records are called. */
+function namedBy({ operations, unrelated = [] }: RowRule, catalog: Operation[]): Operation[] {
+  return operations.flatMap((pattern) => {
+    const found = catalog.filter(({ name }) => matchesPattern(pattern, name));
+    if (found.length === 0) return { name: pattern.replaceAll('*', ''), effect: 'read' };
+    return found.filter(({ name }) => !matchesAny(unrelated, name));
+  });
+}
+
+/** A `via` on `/orders/{id}/supplier` hides no suppliers, but one on lines or `/shipments` hides those. */
+function showsChildren(operation: Operation): boolean {
+  if (operation.effect === 'write') return false;
+  const { targets, owners } = subjectOf(operation);
+  if (targets.every((target) => PARTS.has(headOf(target)))) return true;
+  return operation.path ? owners.length === 0 : !readsOneRecord(operation);
+}
