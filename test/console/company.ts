@@ -24,7 +24,12 @@ export async function startCompany() {
           buyers: { roles: ['analyst'] },
           controllers: { roles: ['admin'] },
         }),
-        keys: keysFor({ ana: ['analyst'], bo: ['admin'], kim: ['approver', 'clerk'] }),
+        keys: keysFor({
+          ana: ['analyst'],
+          bo: ['admin'],
+          kim: ['approver', 'clerk'],
+          rui: ['approver', 'auditor', 'clerk'],
+        }),
         connectors: { erp: erp.connector, stock: stock.connector },
         roles: {
           analyst: {

@@ -4,7 +4,7 @@ import type { Locator, Page } from 'playwright-core';
 import { eventually } from '../support/eventually.js';
 import { serve } from '../support/http-server.js';
 
-import { moveOn } from '../support/waits.js';
+import { moveOn, runEnd } from '../support/waits.js';
 import { barriers, startBrowser } from './browser.js';
 import { ANALYSIS, BROKEN_ANALYSIS, type Company, postpone, startCompany } from './company.js';
 
@@ -194,6 +194,34 @@ describe('the console', () => {
       code: 'rejected',
       message: expect.stringContaining('this amount?'),
     });
+  }, 300_000);
+
+  it('tells someone with masks what is withheld and why, and lets them decide', async () => {
+    const { amount } = (await exec('bx.erp.get_order(id=9)')).value as { amount: unknown };
+    const secret = JSON.stringify(amount);
+    const code = `print(bx.erp.get_order(id=9)["amount"])\nbx.erp.update_order(id=9, due_date="2031-02-03")`;
+    company.model.script({ calls: [code] }, { text: `It is ${secret}.` });
+    const run = await company.stack.as('ana').run({ agent: 'buyer', goal: `Is it ${secret}?` });
+    const why = 'The session saw values that are masked for you: amount.';
+    const expectOnly = async (page: Page, note: string) => {
+      await see(page.getByRole('note').filter({ hasText: note }), why);
+      expect(await barriers(page)).toEqual([]);
+      expect(await page.locator('body').innerText()).not.toContain(secret);
+    };
+
+    const page = await browser.withKey('rui', `approvals/${run.cells[0]!.approvalId}`);
+    await expectOnly(page, 'The goal, code and comments are withheld');
+    await see(page, '2031-02-03');
+    await confirm(page, 'Approve');
+    await runEnd(company.stack.as('ana'), run.id);
+
+    await page.goto(`runs/${run.id}`);
+    await see(page, 'The code and its output are withheld');
+    await expectOnly(page, 'The goal, code, output and answer are withheld');
+
+    await page.goto(`audit?runId=${run.id}&operation=erp.get_order`);
+    await page.locator('tbody tr').getByRole('button').first().click();
+    await expectOnly(page, 'The payload is withheld');
   }, 300_000);
 
   it('settles a write in doubt by keyboard alone', async () => {

@@ -130,6 +130,15 @@ describe('a cell is withheld from exactly those whose own rules hide what its se
     expect(await withheldFrom(cell, ['lee'])).toEqual({ lee: FIELDS });
   });
 
+  it('also in a session of an earlier release, whose masks covered less', async () => {
+    const [clear, masked] = [await exec(READ_PAY), await exec(READ_PAY, 'cy')];
+    const rights = { read: ['hr.*'], agentAllows: ['*'], masks: { salary: 'redact' } };
+    const ids = [clear.sessionId, masked.sessionId];
+    await stack.sql('UPDATE sessions SET read_rights = $1 WHERE id = ANY ($2)', [rights, ids]);
+    expect(await withheldFrom(clear, ['val', 'eve'])).toEqual({ val: FIELDS });
+    expect(await withheldFrom(masked, ['val', 'eve'])).toEqual({});
+  });
+
   it('through forks, subagents and scripts, but not back from a fork', async () => {
     const ana = stack.as('ana');
     const source = await stack.session('ana', 'helper');
@@ -314,6 +323,21 @@ describe('an approver without clearance', () => {
     await expect(val.decide(waiting.approvalId!, { approve: true })).rejects.toThrow('(remark)');
   });
 
+  it('is not shown what only the rehearsal has read or planned', async () => {
+    const other = String(personAt(3).salary);
+    const waiting = await exec(`bx.hr.create_person(region="EU")
+bx.hr.create_person(region="EU", remark=bx.hr.get_person(id=3)["salary"])
+bx.hr.update_person(id=1, grade=2)`);
+    expect(JSON.stringify(await stack.as('ida').getApproval(waiting.approvalId!))).toContain(other);
+    for (const path of [
+      `approvals/${waiting.approvalId}`,
+      `cells/${waiting.id}`,
+      `audit?cellId=${waiting.id}`,
+    ]) {
+      expect(await textOf('val', `/v1/${path}`)).not.toMatch(new RegExp(`${other}|${PAY}`));
+    }
+  });
+
   it('reads code that was never given the record, but not the record', async () => {
     const waiting = await exec('bx.hr.update_person(id=1, grade=2)');
     const val = stack.as('val');
@@ -321,6 +345,9 @@ describe('an approver without clearance', () => {
     const cell = await val.getCell(waiting.id);
     expect(cell).toMatchObject({ code: waiting.code, withheld: { parts: ['changes'] } });
     expect(JSON.stringify([cell, await val.audit({ cellId: waiting.id })])).not.toContain(PAY);
+    const recordsFor = (viewer: string) =>
+      stack.as(viewer).audit({ cellId: waiting.id, kind: 'call' });
+    expect(await recordsFor('ida')).toEqual(await recordsFor('bo'));
   });
 
   it("is not shown code that spells out a masked value, even under the requester's own masks", async () => {

@@ -20,6 +20,8 @@ export interface Access {
   allows: readonly Who[] | 'public';
   /** `$runs` and the like stand for the walk's things, as a path parameter after `/runs/` does. */
   body?: object;
+  /** It can give out a session's content, and so must withhold that from a viewer without clearance. */
+  gated?: true;
   /** What those who are allowed get, if it is not a success. */
   status?: number;
   /** It uses up what it names. So it goes last, in this order, and only for the first it allows. */
@@ -66,32 +68,32 @@ export const ROUTE_ACCESS: Record<string, Access> = {
   'GET /v1/roles': ANY_AUDITOR,
   'GET /v1/connectors': ANY_AUDITOR,
 
-  'GET /v1/runs': ANY_KEY,
+  'GET /v1/runs': { ...ANY_KEY, gated: true },
   'POST /v1/runs': {
     allows: ['owner'],
     body: { agent: 'buyer', goal: 'Go on', sessionId: '$sessions' },
   },
-  'GET /v1/runs/:id': { allows: READERS },
-  'GET /v1/runs/:id/events': { allows: READERS },
-  'GET /v1/runs/:id/receipt': { allows: AUDITORS },
-  'POST /v1/runs/:id/cancel': { allows: STOPPERS },
+  'GET /v1/runs/:id': { allows: READERS, gated: true },
+  'GET /v1/runs/:id/events': { allows: READERS, gated: true },
+  'GET /v1/runs/:id/receipt': { allows: AUDITORS, gated: true },
+  'POST /v1/runs/:id/cancel': { allows: STOPPERS, gated: true },
 
   'GET /v1/sessions': ANY_KEY,
   'POST /v1/sessions': { ...ANY_KEY, body: { agent: 'buyer' } },
   'GET /v1/sessions/:id': { allows: READERS },
   'POST /v1/sessions/:id/fork': { allows: ['owner'], body: {} },
   'POST /v1/sessions/:id/cells': { allows: ['owner'], body: { code: '1' } },
-  'GET /v1/sessions/:id/files': { allows: READERS },
+  'GET /v1/sessions/:id/files': { allows: READERS, gated: true },
   'PUT /v1/sessions/:id/files/:name': { allows: ['owner'], body: {} },
 
-  'GET /v1/cells/:id': { allows: READERS },
-  'GET /v1/cells/:id/events': { allows: READERS },
+  'GET /v1/cells/:id': { allows: READERS, gated: true },
+  'GET /v1/cells/:id/events': { allows: READERS, gated: true },
   'GET /v1/cells/:id/calls': { allows: READERS },
-  'POST /v1/cells/:id/cancel': { allows: STOPPERS },
-  'GET /v1/artifacts/:id': { allows: READERS },
+  'POST /v1/cells/:id/cancel': { allows: STOPPERS, gated: true },
+  'GET /v1/artifacts/:id': { allows: READERS, gated: true },
 
-  'GET /v1/approvals': ANY_KEY,
-  'GET /v1/approvals/:id': { allows: READERS },
+  'GET /v1/approvals': { ...ANY_KEY, gated: true },
+  'GET /v1/approvals/:id': { allows: READERS, gated: true },
   // The walk's request is not of a write in doubt, which only those who may decide are told.
   'POST /v1/approvals/:id/settlement': {
     allows: DECIDERS,
@@ -99,15 +101,15 @@ export const ROUTE_ACCESS: Record<string, Access> = {
     status: 400,
   },
 
-  'GET /v1/scripts': ANY_KEY,
-  'POST /v1/scripts': { allows: STOPPERS, body: { name: '$scripts', runId: '$runs' } },
-  'GET /v1/scripts/:name': { allows: USERS },
-  'GET /v1/scripts/:name/versions': { allows: USERS },
-  'POST /v1/scripts/:name/runs': { allows: USERS, body: { version: 1 } },
+  'GET /v1/scripts': { ...ANY_KEY, gated: true },
+  'POST /v1/scripts': { allows: STOPPERS, body: { name: '$scripts', runId: '$runs' }, gated: true },
+  'GET /v1/scripts/:name': { allows: USERS, gated: true },
+  'GET /v1/scripts/:name/versions': { allows: USERS, gated: true },
+  'POST /v1/scripts/:name/runs': { allows: USERS, body: {}, gated: true },
 
-  'GET /v1/audit': ANY_AUDITOR,
-  'GET /v1/audit/:seq': ANY_AUDITOR,
-  'GET /v1/audit/export': ANY_AUDITOR,
+  'GET /v1/audit': { ...ANY_AUDITOR, gated: true },
+  'GET /v1/audit/:seq': { ...ANY_AUDITOR, gated: true },
+  'GET /v1/audit/export': { ...ANY_AUDITOR, gated: true },
   'GET /v1/audit/verify': ANY_AUDITOR,
   'GET /v1/audit/checkpoint': ANY_AUDITOR,
   'GET /v1/audit/keys': ANY_KEY,

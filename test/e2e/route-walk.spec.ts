@@ -11,7 +11,7 @@ import { stockSystem } from '../support/stock-system.js';
 import { type Access, CALLERS, ROUTE_ACCESS, type Who } from './route-access.js';
 
 const PRIVATE_TEXT = 'for the owner only';
-const WRITE = 'bx.stock.update_part(id=1, body={"price": 11})';
+const WRITE = `bx.stock.update_part(id=1, body={"price": "${PRIVATE_TEXT}"})`;
 
 const controllers = [...CONTROLLERS, OpenApiController];
 const endpoints = endpointsOf(controllers).map(([, spec]) => spec);
@@ -39,9 +39,13 @@ beforeAll(async () => {
           approver: ['approver'],
           auditor: ['auditor'],
           admin: ['admin'],
+          masked: ['admin', 'no_prices'],
         }),
         connectors: { stock: (await stockSystem()).connector },
-        roles: { analyst: { read: ['stock.*'], write: ['stock.*'] } },
+        roles: {
+          analyst: { read: ['stock.*'], write: ['stock.*'] },
+          no_prices: { mask: { price: 'redact' } },
+        },
         agents: { buyer: {} },
       },
       globex: {
@@ -63,11 +67,13 @@ beforeAll(async () => {
   await eventually(async () => (await owner.getRun(run.id)).status === 'succeeded');
   const cell = await owner.getCell(run.cells[0]!.id);
   const waiting = await (await stack.session('owner', 'buyer')).exec(WRITE);
-  await stack.http('owner', 'POST /v1/scripts', {
-    name: 'shared',
-    agent: 'buyer',
-    cells: [{ code: 'bx.stock.get_part(id=1)' }],
-  });
+  await owner.saveScript({ name: 'shared', runId: run.id });
+  await stack.http(
+    'owner',
+    `PUT /v1/sessions/${run.sessionId}/files/${encodeURI(PRIVATE_TEXT)}`,
+    {},
+  );
+  const [start] = await stack.as('admin').audit({ runId: run.id, kind: 'run.started' });
 
   things = {
     runs: run.id,
@@ -80,7 +86,7 @@ beforeAll(async () => {
     files: 'rates.json',
     catalog: 'stock.get_part',
     connectors: 'stock',
-    audit: '1',
+    audit: String(start!.seq),
   };
   browser = new CookieClient(stack.url);
   await browser.api('POST /v1/auth/key', { key: secretOf('admin') });
@@ -102,7 +108,7 @@ function requestFor({ route, body }: (typeof guarded)[number]) {
   };
 }
 
-async function ask(who: Who | 'nobody', entry: (typeof guarded)[number]) {
+async function ask(who: Who | 'masked' | 'nobody', entry: (typeof guarded)[number]) {
   const { path, ...request } = requestFor(entry);
   const headers = who === 'nobody' ? undefined : { authorization: `Bearer ${secretOf(who)}` };
   const response = await fetch(stack.url + path, { ...request, headers });
@@ -146,6 +152,20 @@ describe('refuses', () => {
     }
     expect(answers).toEqual(expected);
   });
+});
+
+describe('withholds what a mask hides', () => {
+  it.each(guarded.filter(({ spends }) => !spends))(
+    'on $route, if it can give any out',
+    async (entry) => {
+      const gives = async (who: 'admin' | 'masked') =>
+        (await ask(who, entry)).text.includes(PRIVATE_TEXT);
+      expect({ masked: await gives('masked'), admin: await gives('admin') }).toEqual({
+        masked: false,
+        admin: entry.gated ?? false,
+      });
+    },
+  );
 });
 
 // A refusal proves something only if the same request works for someone.

@@ -1,13 +1,21 @@
 import { type AuditRecord, WITHHELD } from '@bx/api';
+import type { Json } from '@bx/json';
 import { Clearance, type Surroundings, type Viewer } from './clearance.js';
-import { type Reason, UNCHECKED } from './lens.js';
+import type { Reason } from './lens.js';
+import { dataIn, type Sighting } from './sightings.js';
 import { journalledAmong } from './sources.js';
 import { bareCode, notice } from './withhold.js';
 
-/** These are committed before the journal has their data, which after a crash it never gets. */
-const AHEAD_OF_JOURNAL = ['call', 'call.chunk'];
+/** The journal may lack what these hold: a read for a preview, or a call that a crash cut off. */
+const OF_CALLS = ['call', 'call.chunk'];
 /** These can hold a write's record, or what an approver said of it. */
 const OF_RECORDS = /^approval\./;
+
+interface CallPayload {
+  result?: Json;
+  rows?: Json[];
+  error?: { code: string; message: string };
+}
 
 /** Audit records as one auditor may see them: all of them, but not every payload. */
 export async function auditRecordsFor(
@@ -25,9 +33,9 @@ export async function auditRecordsFor(
     if (!sessionId || record.payload === null || record.erased) return undefined;
     const verdict = await clearance.verdictOn({ sessionId });
     const reason = OF_RECORDS.test(kind) ? verdict.records : verdict.content;
-    const isUnjudged = AHEAD_OF_JOURNAL.includes(kind) && !journalled.has(callId);
+    const isUnjudged = OF_CALLS.includes(kind) && !journalled.has(callId);
     if (reason || !isUnjudged) return reason;
-    return (await clearance.coversRightsOf({ sessionId })) ? undefined : UNCHECKED;
+    return clearance.reasonAgainstData({ sessionId }, sightingsInRecord(record));
   };
 
   const shown: AuditRecord[] = [];
@@ -44,6 +52,19 @@ export function bareOperation<T extends string | undefined>(
   code: unknown,
 ): T | string {
   return code === 'unknown_operation' ? WITHHELD : operation;
+}
+
+function sightingsInRecord({ operation, payload = {} }: AuditRecord): Sighting[] {
+  const { result, rows, error } = payload as CallPayload;
+  const value = result ?? rows ?? null;
+  return [
+    { kind: 'read', operation, value, path: Array.isArray(value) ? null : [] },
+    ...(error ? dataIn(error) : []).map((body): Sighting => ({
+      kind: 'reply',
+      operation,
+      value: body,
+    })),
+  ];
 }
 
 function withoutPayload({ payload, ...record }: AuditRecord, reason: Reason): AuditRecord {

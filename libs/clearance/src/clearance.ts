@@ -8,7 +8,7 @@ import { findHidden, type Search } from './hidden-values.js';
 import { Lens, type Reason, UNCHECKED } from './lens.js';
 import { identifies, Quotation } from './quotation.js';
 import { Remembered } from './remembered.js';
-import { sightingsIn, sightingsOf } from './sightings.js';
+import { type Sighting, sightingsIn, sightingsOf } from './sightings.js';
 import { type Source, sourcesOf } from './sources.js';
 import { explain, type Verdict } from './withhold.js';
 
@@ -78,13 +78,15 @@ export class Clearance {
     if (reason) throw new BxError('withheld', `${what} is withheld. ${explain(reason)}`);
   }
 
-  /** True if the session's own rights were no wider than the viewer's, whatever it read. */
-  async coversRightsOf(viewed: Viewed): Promise<boolean> {
-    return !(await this.hasGap(viewed, () => true));
+  /** Why the viewer may not see data that was fetched for the session, and is not in its journal. */
+  async reasonAgainstData(viewed: Viewed, sightings: Sighting[]): Promise<Reason | undefined> {
+    const own = (await this.sourcesOf(viewed)).find(({ id }) => id === viewed.sessionId);
+    const views = own ? sightings.map((one) => this.lens?.view(one, own.readRights)) : [];
+    return views.find((view) => view?.reason)?.reason;
   }
 
   /** Why the viewer may not see texts that came out of the session, judged by what they repeat. */
-  async reasonAgainst(viewed: Viewed, texts: string[]): Promise<Reason | undefined> {
+  async reasonAgainstTexts(viewed: Viewed, texts: string[]): Promise<Reason | undefined> {
     const { records } = await this.verdictOn(viewed);
     if (!records || (await this.hasGap(viewed, ({ isErased }) => isErased))) return records;
     return (await this.hiddenQuotes(viewed, texts)).length > 0 ? records : undefined;

@@ -60,18 +60,11 @@ export class Lens {
 
     const scope = this.rights.reviewScope(operation, write?.record);
     if (kind === 'read') return scope.reveal(value) ?? null;
-    if (
-      write &&
-      !scope.admitsWrite(
-        write.before,
-        write.after === undefined ? (write.arguments ?? {}) : write.after,
-      )
-    ) {
-      return null;
-    }
-    return typeof value === 'string' && !write && scope.isChecked
-      ? null
-      : scope.withoutForeign(value);
+    if (!write)
+      return typeof value === 'string' && scope.isChecked ? null : scope.withoutForeign(value);
+
+    const { before, after = write.arguments ?? {} } = write;
+    return scope.admitsWrite(before, after) ? scope.withoutForeign(value) : null;
   }
 
   /** The masks alone, without the row rules. */

@@ -1,7 +1,7 @@
 import type { CallOutcome, Journal, WriteRequest } from '@bx/journal';
 import { type Json, parseJson } from '@bx/json';
-import { calls, type Sql } from '@bx/store';
-import { chunksOfCell, type Source } from './sources.js';
+import type { Sql } from '@bx/store';
+import { callsOfCell, chunksOfCell, type Source } from './sources.js';
 
 /** One piece of business data that a session held, as its own masks left it. */
 export interface Sighting {
@@ -26,9 +26,10 @@ export async function* sightingsOf(
 ): AsyncGenerator<Sighting> {
   const lists = new Map<string, Pick<Sighting, 'operation' | 'path'>>();
 
-  for (const call of (await calls.listOfCell(sql, cellId)).filter(carriesOwnData)) {
+  for (const call of await callsOfCell(sql, cellId)) {
     const { operation } = call;
-    const isWrite = call.kind !== 'read' && call.kind !== 'changes';
+    const isBatch = call.kind === 'changes';
+    const isWrite = !isBatch && call.sealedRequest !== null;
     const write = isWrite ? journal.requestOf(sql.tenant, call) : undefined;
     if (write) {
       yield { kind: 'arguments', operation, write, value: write.arguments ?? null };
@@ -42,7 +43,7 @@ export async function* sightingsOf(
     if (!outcome) continue;
     if ('error' in outcome) {
       for (const value of dataIn(outcome.error)) yield { kind: 'reply', operation, write, value };
-    } else if (call.kind === 'read') {
+    } else if (!isWrite && !isBatch) {
       const value = outcome.chunks ? (outcome.result as { rows: Json[] }).rows : outcome.result;
       const path = Array.isArray(value) ? (outcome.path ?? null) : [];
       yield { kind: 'read', operation, value, path };
@@ -69,13 +70,8 @@ export async function* sightingsIn(
   }
 }
 
-/** A task's answer comes from a session that is itself a source, and the catalog holds no data. */
-function carriesOwnData({ kind, operation }: calls.CallRow): boolean {
-  return kind !== 'task' && operation !== 'catalog.search' && operation !== 'catalog.describe';
-}
-
 /** A duplicate carries the earlier write's result, and a system's refusal ends with its body. */
-function dataIn({
+export function dataIn({
   code,
   message,
   details,

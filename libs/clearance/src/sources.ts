@@ -1,5 +1,5 @@
 import type { ReadRights } from '@bx/policy';
-import type { Sql } from '@bx/store';
+import type { calls, Sql } from '@bx/store';
 
 /** A session from which data can have reached the one that is viewed. */
 export interface Source {
@@ -57,6 +57,22 @@ export async function addScriptSource(
     `UPDATE sessions SET script_sources = script_sources || $3::uuid
      WHERE tenant = $1 AND id = $2 AND NOT $3::uuid = ANY (script_sources)`,
     [sql.tenant, sessionId, sourceId],
+  );
+}
+
+export type SeenCall = Pick<calls.CallRow, 'id' | 'operation' | 'kind' | 'sealedRequest'>;
+
+/**
+ * Those of its rehearsals too. A task's answer comes from a session that is itself a source, and the
+ * catalog holds no data.
+ */
+export function callsOfCell(sql: Sql, cellId: string): Promise<SeenCall[]> {
+  return sql.query(
+    `SELECT id, operation, kind, sealed_request FROM calls
+     WHERE tenant = $1 AND cell_id = $2 AND kind <> 'task'
+       AND operation NOT IN ('catalog.search', 'catalog.describe')
+     ORDER BY seq`,
+    [sql.tenant, cellId],
   );
 }
 

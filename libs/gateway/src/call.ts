@@ -93,11 +93,20 @@ export async function journalFinished(
   const sealedOutcome = journal.sealOutcome(identity.tenant, call.id, outcome);
   const { cellId, attempt } = cell.binding;
   const isEntered = await record?.({ ...entryFor(call), cellId, attempt, sealedOutcome });
-  if (isEntered || cell.rehearsal) return outcome;
+  if (isEntered) return outcome;
 
-  const entry = { ...entryFor(call), kind: 'read', state: 'done', sealedOutcome } as const;
+  const place = cell.rehearsal
+    ? rehearsedEntryFor(call)
+    : { ...entryFor(call), kind: 'read' as const };
+  const entry = { ...place, state: 'done', sealedOutcome } as const;
   if (!(await calls.insert(cell.sql, cell.binding, [entry]))) throw cell.interrupt('retry');
   return outcome;
+}
+
+/** No replay or baseline finds it. It is kept because planned writes can hold what a rehearsal read. */
+function rehearsedEntryFor(call: Call): Omit<calls.NewCall, 'state'> {
+  const { id, operation } = entryFor(call);
+  return { id, operation, matchKey: id, occurrence: 0, kind: 'planned' };
 }
 
 /** Rethrows what is not the call's own failure, and so must not become its outcome. */

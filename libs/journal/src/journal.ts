@@ -59,7 +59,10 @@ export class Journal {
   }
 
   /** Empty for a read, and for a call whose run was erased. */
-  requestOf(tenant: string, { id, sealedRequest }: calls.CallRow): WriteRequest {
+  requestOf(
+    tenant: string,
+    { id, sealedRequest }: Pick<calls.CallRow, 'id' | 'sealedRequest'>,
+  ): WriteRequest {
     return sealedRequest
       ? this.platform.keyring.openJson(tenant, `request ${id}`, sealedRequest)
       : {};

@@ -36,7 +36,9 @@ export async function resultOf(
   const isSilent = !hasEnded(status) && !cell.stdout && !cell.stderr;
   const output = [
     repeated && REPEATED,
-    !isSilent && observe(cell, maxResultChars).text,
+    cell.withheld?.parts.includes('code')
+      ? `The code and its output are withheld. ${cell.withheld.message}`
+      : !isSilent && observe(cell, maxResultChars).text,
     nextStep(cell),
   ]
     .filter(Boolean)

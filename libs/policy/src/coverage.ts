@@ -4,6 +4,8 @@ import { hasNarrowed, type ReadRights } from './read-rights.js';
 /** True if the viewer's masks hide nothing that the session's left in the clear. */
 export function masksCover(viewer: ReadRights, session: ReadRights): boolean {
   if (Object.keys({ ...viewer.masks, ...viewer.textMasks }).length === 0) return true;
+  // In a session from before masks went by role, they covered only the very name that they gave.
+  if (!session.roleMasks && Object.keys(viewer.masks).length > 0) return false;
   const { read, grants, agentAllows, parentsAllow } = session;
   return !hasNarrowed(session, { ...viewer, read, grants, agentAllows, parentsAllow });
 }

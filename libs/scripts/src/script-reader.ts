@@ -71,7 +71,7 @@ export class ScriptReader {
   async reasonToWithhold(script: StoredScript): Promise<Reason | undefined> {
     const { sessionId, subject } = script;
     if (!sessionId || !mayQuote(script) || subject === this.viewer.subject) return undefined;
-    return this.clearance.reasonAgainst({ sessionId }, textsOf(script));
+    return this.clearance.reasonAgainstTexts({ sessionId }, textsOf(script));
   }
 }
 

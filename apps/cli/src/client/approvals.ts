@@ -2,6 +2,7 @@ import type { Approval, ReviewedChange, Settlement } from '@bx/api';
 import { isJsonObject } from '@bx/json';
 import { heading, indented, print, printJson } from '../terminal.js';
 import { connect, type Output } from './connection.js';
+import { describeWithheld } from './withheld-view.js';
 
 type Commented = Output & { comment?: string };
 
@@ -58,6 +59,7 @@ function printApproval({
   changes,
   code,
   viewer,
+  withheld,
 }: Approval): void {
   heading(
     `${id}: ${kind === 'write' ? `${subject} asks to write` : `did ${subject}'s write happen?`}`,
@@ -68,6 +70,7 @@ function printApproval({
   const lines = [
     goal && `Goal: ${goal}`,
     reason && `Reason: ${reason}`,
+    withheld && describeWithheld(withheld),
     ...needs,
     viewer?.obstacle?.startsWith('hidden') &&
       `You cannot see all that changes, so you may ${kind === 'write' ? 'only reject' : 'not settle'} it.`,

@@ -14,6 +14,7 @@ import { heading, indented, plain, print, printJson, table } from '../terminal.j
 import { chooseAgent, connect, type Output, type Target } from './connection.js';
 import { type FileOptions, sessionWithFiles } from './files.js';
 import { reportRun } from './run.js';
+import { describeWithheld } from './withheld-view.js';
 
 const LANGUAGE_BY_EXTENSION: Record<string, ScriptCell['language']> = {
   '.js': 'javascript',
@@ -99,6 +100,7 @@ function printScript(script: Script, { json }: Output): void {
   const { name, version, subject, agent, description, parameters, operations, cells } = script;
   print(plain(`${name}@${version}, saved by ${subject} for the agent ${agent}\n${description}`));
   print(plain(`It can call ${operations.join(', ') || 'nothing'}.`));
+  if (script.withheld) return print(plain(describeWithheld(script.withheld)));
   if (parameters.length > 0) {
     heading('Parameters');
     const rows = parameters.map((one) => [

@@ -14,6 +14,7 @@ import { Loaded } from '../ui/states.js';
 import { Status } from '../ui/status.js';
 import { IdLink, Mono, Prose } from '../ui/text.js';
 import { FromNow, Time } from '../ui/time.js';
+import { WithheldNote } from '../ui/withheld-note.js';
 import { ChangeList } from './change-list.js';
 import { DecisionBar } from './decision-bar.js';
 import { requestTitle } from './request-title.js';
@@ -54,7 +55,8 @@ function refreshInterval(request?: Approval): number | false {
 
 function Review({ request }: { request: Approval }): ReactNode {
   const { t } = useTranslation();
-  const { kind, status, viewer, changes } = request;
+  const { kind, status, viewer, changes, withheld } = request;
+  const isWithheld = withheld?.parts.includes('code');
   const isPending = status === 'pending';
 
   return (
@@ -69,22 +71,25 @@ function Review({ request }: { request: Approval }): ReactNode {
           {t(`approval.obstacle.${viewer.obstacle}`, { fields: viewer.hiddenFields.join(', ') })}
         </Alert>
       )}
+      <WithheldNote withheld={withheld} what={isWithheld ? 'request' : 'comments'} />
       <Columns side={<Signatures request={request} />}>
         <Panel title={requestTitle(request)}>
           <Facts
             of={[
               [t('approval.requester'), request.subject],
               [t('common.agent'), request.agent],
-              [t('common.goal'), request.goal && <Prose>{request.goal}</Prose>],
+              [t('common.goal'), !isWithheld && request.goal && <Prose>{request.goal}</Prose>],
             ]}
           />
         </Panel>
         <Panel flush title={t('cell.writes', { count: request.changeCount })}>
           <ChangeList changes={changes} />
         </Panel>
-        <Panel flush title={t('approval.code')}>
-          <CodeBlock code={request.code} language={languageOf(request.code)} />
-        </Panel>
+        {!isWithheld && (
+          <Panel flush title={t('approval.code')}>
+            <CodeBlock code={request.code} language={languageOf(request.code)} />
+          </Panel>
+        )}
       </Columns>
       {isPending && <DecisionBar request={request} />}
     </>

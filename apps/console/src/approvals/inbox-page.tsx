@@ -73,7 +73,9 @@ function Request({ request }: { request: Approval }): ReactNode {
         <Anchor component={Link} to={`/approvals/${id}`} fw={600} truncate>
           {requestTitle(request)}
         </Anchor>
-        {goal && <Text truncate>{goal.slice(0, 300)}</Text>}
+        {goal && !request.withheld?.parts.includes('goal') && (
+          <Text truncate>{goal.slice(0, 300)}</Text>
+        )}
         <Text size="xs" c="dimmed">
           {t('approvals.askedBy', { subject, agent })} · <FromNow at={createdAt} />
         </Text>

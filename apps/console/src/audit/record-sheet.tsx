@@ -14,6 +14,7 @@ import { SheetSection, SideSheet } from '../ui/side-sheet.js';
 import { Loaded } from '../ui/states.js';
 import { Status } from '../ui/status.js';
 import { IdLink, Mono } from '../ui/text.js';
+import { WithheldNote } from '../ui/withheld-note.js';
 
 export function RecordSheet({ seq, onClose }: { seq: number; onClose: () => void }): ReactNode {
   const { t } = useTranslation();
@@ -73,6 +74,7 @@ function Contents({ record }: { record: AuditRecord }): ReactNode {
       )}
       {Object.keys(detail).length > 0 && <Json title={t('common.details')} value={detail} />}
       {erased && <Alert role="note">{t('audit.erased')}</Alert>}
+      <WithheldNote withheld={record.withheld} what="payload" />
       {payload !== undefined && payload !== null && (
         <Json title={t('audit.payload')} value={payload} />
       )}

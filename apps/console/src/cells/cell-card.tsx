@@ -10,6 +10,7 @@ import { useFormats } from '../locale/formats.js';
 import { CodeBlock } from '../ui/code-block.js';
 import { Panel } from '../ui/panel.js';
 import { Status, Tag } from '../ui/status.js';
+import { WithheldNote } from '../ui/withheld-note.js';
 import { Calls } from './calls.js';
 import { CellPart } from './cell-part.js';
 import { CodeDiff } from './code-diff.js';
@@ -39,6 +40,7 @@ export function CellCard({ cell, title, repairs, printed, actions, children }: P
   const { duration } = useFormats();
   const [view, setView] = useState<'diff' | 'code'>('diff');
   const [{ cell: soughtId, mark }] = useUrlState(['cell', 'mark']);
+  const isWithheld = cell.withheld?.parts.includes('code');
   const isSought = soughtId === cell.id;
   const card = useRef<HTMLElement>(null);
   const visit = useLocation().key;
@@ -62,7 +64,7 @@ export function CellCard({ cell, title, repairs, printed, actions, children }: P
   );
   const aside = (
     <Group gap="sm">
-      {repairs && (
+      {repairs && !isWithheld && (
         <SegmentedControl
           size="xs"
           aria-label={t('cell.view')}
@@ -81,6 +83,13 @@ export function CellCard({ cell, title, repairs, printed, actions, children }: P
     </Group>
   );
 
+  const code =
+    repairs && view === 'diff' ? (
+      <CodeDiff before={repairs} after={cell} />
+    ) : (
+      <CodeBlock code={cell.code} language={cell.language} failedLine={cell.error?.line} />
+    );
+
   return (
     <article
       ref={card}
@@ -90,14 +99,11 @@ export function CellCard({ cell, title, repairs, printed, actions, children }: P
     >
       <Panel flush title={heading} aside={aside}>
         {cell.approvalId && <Waiting status={cell.status} approvalId={cell.approvalId} />}
-        {repairs && view === 'diff' ? (
-          <CodeDiff before={repairs} after={cell} />
-        ) : (
-          <CodeBlock code={cell.code} language={cell.language} failedLine={cell.error?.line} />
-        )}
+        <WithheldNote withheld={cell.withheld} what={isWithheld ? 'cell' : 'records'} radius={0} />
+        {!isWithheld && code}
         <Calls cell={cell} />
         <Output cell={cell} printed={printed} mark={isSought ? mark : undefined} />
-        {cell.changes.length > 0 && (
+        {cell.changes.length > 0 && !isWithheld && (
           <CellPart
             title={t('cell.writes', { count: cell.changes.length })}
             isFolded={cell.changes.length > 3}

@@ -494,6 +494,25 @@ export const en = {
     request_denied: 'Request denied',
   },
 
+  withheld: {
+    text: 'Withheld',
+    what: {
+      run: 'The goal, code, output and answer are withheld',
+      cell: 'The code and its output are withheld',
+      records: 'The records that these writes change are withheld',
+      request:
+        'The goal, code and comments are withheld. The writes are shown under your own masks',
+      comments: 'Other people’s comments are withheld',
+      payload: 'The payload is withheld',
+    },
+    why: {
+      hidden_fields: 'The session saw values that are masked for you: {{fields}}.',
+      hidden_rows: 'The session saw records outside your rows.',
+      unchecked:
+        'The session held data, such as a file, that cannot be checked against your masks and rows.',
+    },
+  },
+
   errors: {
     internal: 'Something went wrong',
     server_unavailable: 'bx cannot be reached',
@@ -504,6 +523,7 @@ export const en = {
     unauthorized: 'You are not signed in',
     csrf_failed: 'Your sign-in has changed. Try again',
     forbidden: 'You are not allowed to do this',
+    withheld: 'This is withheld from you',
     not_found: 'Not found',
     erased: 'This has been erased',
     invalid_request: 'The request is not valid',

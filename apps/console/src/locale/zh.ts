@@ -480,7 +480,25 @@ export const zh: Translation<typeof en> = {
     request_denied: '请求被拒',
   },
 
+  withheld: {
+    text: '已隐藏',
+    what: {
+      run: '目标、代码、输出和回答已隐藏',
+      cell: '代码及其输出已隐藏',
+      records: '这些写入所修改的记录已隐藏',
+      request: '目标、代码和意见已隐藏，写入内容按您的脱敏规则显示',
+      comments: '其他人的意见已隐藏',
+      payload: '记录内容已隐藏',
+    },
+    why: {
+      hidden_fields: '该会话见过对您脱敏的值：{{fields}}。',
+      hidden_rows: '该会话见过您无权查看的记录。',
+      unchecked: '该会话含有无法按您的脱敏和行级规则检查的数据，例如文件。',
+    },
+  },
+
   errors: {
+    withheld: '此内容已对您隐藏',
     internal: '出错了',
     server_unavailable: '无法连接 bx',
     database_unavailable: '数据库不可用',

@@ -48,7 +48,7 @@ export function RunActions({ run }: { run: Run }): ReactNode {
     <>
       <AuditButton filter={{ runId: run.id }} />
       {!hasEnded && (isMine || me.can.administer) && <CancelRun id={run.id} />}
-      {hasEnded && me.can.audit && (
+      {hasEnded && me.can.audit && !run.withheld && (
         <Button
           variant="default"
           leftSection={<IconFileCertificate size={16} />}

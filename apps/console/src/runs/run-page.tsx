@@ -12,6 +12,7 @@ import { Loaded } from '../ui/states.js';
 import { Status, Tag } from '../ui/status.js';
 import { IdLink, Mono, Prose } from '../ui/text.js';
 import { Time } from '../ui/time.js';
+import { WithheldNote } from '../ui/withheld-note.js';
 import { RunActions } from './run-actions.js';
 import { RunTimeline } from './run-timeline.js';
 import { useRun } from './use-run.js';
@@ -39,9 +40,13 @@ export default function RunPage(): ReactNode {
       <Loaded query={query}>
         {(run) => (
           <Columns side={<Details run={run} />}>
-            <Panel title={t('common.goal')}>
-              <Prose>{run.goal}</Prose>
-            </Panel>
+            {run.withheld ? (
+              <WithheldNote withheld={run.withheld} what="run" />
+            ) : (
+              <Panel title={t('common.goal')}>
+                <Prose>{run.goal}</Prose>
+              </Panel>
+            )}
             <RunTimeline key={id} run={run} />
           </Columns>
         )}

@@ -83,7 +83,7 @@ export function RunTimeline({ run }: { run: Run }): ReactNode {
           <Markdown>{draftOf(narration)}</Markdown>
         </Moment>
       )}
-      {!isOpen(run.status) && (
+      {!isOpen(run.status) && (error || !run.withheld) && (
         <Moment icon={IconFlag}>
           {error ? <FailureNote failure={error} /> : <Answer run={run} />}
         </Moment>

@@ -42,9 +42,9 @@ export default function RunsPage(): ReactNode {
     {
       title: t('common.goal'),
       grows: true,
-      cell: ({ id, goal }) => (
+      cell: ({ id, goal, withheld }) => (
         <Anchor component={Link} to={`/runs/${id}`} lineClamp={1}>
-          {goal.slice(0, 300) || id}
+          {withheld ? `${t('withheld.text')} (${id.slice(0, 8)})` : goal.slice(0, 300) || id}
         </Anchor>
       ),
     },

@@ -9,7 +9,7 @@ import type { Pages } from '../api/use-pages.js';
 import { useTerm } from '../locale/use-term.js';
 
 /** After these, asking again is no use, and what was shown before must not stay. */
-const REFUSALS = ['forbidden', 'not_found', 'erased', 'invalid_request'];
+const REFUSALS = ['forbidden', 'withheld', 'not_found', 'erased', 'invalid_request'];
 
 export function Starting(): ReactNode {
   const { t } = useTranslation();
