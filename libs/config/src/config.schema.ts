@@ -14,41 +14,68 @@ import { webhooksSchema } from './webhooks.schema.js';
 export const BUILT_IN_ROLES = ['admin', 'approver', 'auditor'];
 
 const tenantSchema = z.strictObject({
-  keys: z.preprocess((value) => value ?? [], z.array(keySchema)).default([]),
+  keys: z
+    .preprocess((value) => value ?? [], z.array(keySchema))
+    .default([])
+    .describe('API keys. More can be made through the API'),
   // Zero is refused because it reads as "off", and would erase everything.
   retention: duration
     .refine(
       (ms) => ms >= 1000 && ms <= 36_500 * DAY_MS,
       'must be from 1s to 36500d; leave it out to keep everything',
     )
-    .optional(),
-  connectors: named(connectorName, connectorSchema),
-  roles: named(name, section(roleSchema)),
-  agents: named(name, section(agentSchema)),
-  approvals: section(approvalsSchema),
-  quotas: section(quotasSchema),
-  siem: siemSchema,
-  webhooks: webhooksSchema,
-  signIn: signInSchema.optional(),
+    .optional()
+    .describe(
+      'Erases a session once its last run or cell is this old, such as `90d`. By default all is kept',
+    ),
+  connectors: named(connectorName, connectorSchema).describe(
+    'Each has one of `openapi`, `mcp` and `sql`, and becomes `bx.NAME` in code',
+  ),
+  roles: named(name, section(roleSchema)).describe(
+    'What callers may call and see. `admin`, `approver` and `auditor` are built in',
+  ),
+  agents: named(name, section(agentSchema)).describe(
+    'Each is a model, its instructions and its limits',
+  ),
+  approvals: section(approvalsSchema).describe('Requests that are put to people'),
+  quotas: section(quotasSchema).describe(
+    'They hold over all orchestrators. One that is left out does not apply',
+  ),
+  siem: siemSchema.describe('Receivers of audit records. A new name starts from the first record'),
+  webhooks: webhooksSchema.describe('Receivers of signed messages'),
+  signIn: signInSchema.optional().describe('How people sign in'),
 });
 export type TenantConfig = z.infer<typeof tenantSchema>;
 
 const sandboxSchema = z.strictObject({
-  driver: z.enum(['namespaces', 'gvisor']).default('namespaces'),
-  idleMs: whole(100, DAY_MS).default(900_000),
-  concurrency: whole(1, 10_000).default(32),
-  maxSessions: whole(1, 100_000).default(1000),
-  /** With less than this free, a worker takes waiting cells' sandboxes away. */
-  minFreeMemoryMb: whole(0, 16_777_216).default(512),
-  maxBacklog: whole(1, 1_000_000).default(2000),
+  driver: z
+    .enum(['namespaces', 'gvisor'])
+    .default('namespaces')
+    .describe('What isolates code. A change needs a restart'),
+  idleMs: whole(100, DAY_MS)
+    .default(900_000)
+    .describe('After this, an idle session is saved and its sandbox released'),
+  concurrency: whole(1, 10_000)
+    .default(32)
+    .describe('Cells that a worker runs at once. A change needs a restart'),
+  maxSessions: whole(1, 100_000)
+    .default(1000)
+    .describe(
+      "Sandboxes on a worker. Past it, the one idle the longest goes, or else a waiting cell's",
+    ),
+  minFreeMemoryMb: whole(0, 16_777_216)
+    .default(512)
+    .describe('With less free, a worker takes the sandboxes of waiting cells away'),
+  maxBacklog: whole(1, 1_000_000)
+    .default(2000)
+    .describe('Runs and cells under way, over all tenants, before new ones get `over_capacity`'),
 });
 
 export const configSchema = z.strictObject({
-  sandbox: section(sandboxSchema),
-  models: named(name, modelSchema),
-  tenants: named(name, section(tenantSchema)).refine(
-    (tenants) => tenants.size > 0,
-    'must name at least one tenant',
-  ),
+  sandbox: section(sandboxSchema).describe('Settings of the workers'),
+  models: named(name, modelSchema).describe('The models that agents may use'),
+  tenants: named(name, section(tenantSchema))
+    .refine((tenants) => tenants.size > 0, 'must name at least one tenant')
+    .describe('Tenants share no data. Each has the sections below'),
 });
 export type Config = z.infer<typeof configSchema>;

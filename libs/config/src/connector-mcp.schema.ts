@@ -22,24 +22,35 @@ export interface McpSurroundings {
 
 export const mcpSchema = z
   .strictObject({
-    /** A server that speaks Streamable HTTP. */
-    url: httpUrl.optional(),
-    /** A server that the proxy starts, and speaks to over stdio. */
-    command: z.string().min(1).optional(),
-    args: z.array(word).default([]),
+    url: httpUrl
+      .optional()
+      .describe('A server that speaks Streamable HTTP. It takes `auth`, `headers` and `tls`'),
+    command: z
+      .string()
+      .min(1)
+      .optional()
+      .describe('A server on stdio, which each proxy starts without a shell'),
+    args: z.array(word).default([]).describe("The command's arguments"),
     env: z
       .record(z.string().regex(/^[A-Za-z_]\w*$/, 'is not a variable name'), hostValue(word))
-      .default({}),
-    cwd: z.string().default('.'),
-    /** Further files and folders that it may read, and those that it may also change. */
-    read: paths,
-    write: paths,
-    /** Without confinement, it can do all that the proxy's user can. */
-    confined: flag.default(true),
-    /** A hint is only the server's word, so by default every tool is a write. */
-    trustReadOnlyHints: flag.default(false),
-    /** Whether a write that the tool reports as failed may have happened all the same. */
-    errorsMayHaveActed: flag.default(false),
+      .default({})
+      .describe(
+        "Its variables, hidden in answers like `headers`. Of the proxy's it gets only `PATH`, `LANG` and `TZ`",
+      ),
+    cwd: z.string().default('.').describe('Its folder'),
+    read: paths.describe('More files and folders that it may read'),
+    write: paths.describe('Files and folders that it may also change'),
+    confined: flag
+      .default(true)
+      .describe("With `false` it has all the rights of the proxy's user, and `bx doctor` warns"),
+    trustReadOnlyHints: flag
+      .default(false)
+      .describe(
+        "Makes tools with `readOnlyHint` reads. A hint is only the server's word, so by default all are writes",
+      ),
+    errorsMayHaveActed: flag
+      .default(false)
+      .describe('Puts a write in doubt whenever the tool reports it as failed'),
   })
   .refine(({ url, command }) => !url !== !command, 'needs either a url or a command')
   .refine(

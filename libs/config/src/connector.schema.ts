@@ -14,8 +14,13 @@ export type * from './connector-sql.schema.js';
 
 const KINDS = ['openapi', 'mcp', 'sql'];
 
-/** CEL over a successful answer's `body`. If it holds, the answer is an error all the same. */
-const errorWhen = z.string().min(1).optional();
+const errorWhen = z
+  .string()
+  .min(1)
+  .optional()
+  .describe(
+    'CEL over the `body` of a successful answer. If true, the call fails and a write counts as refused. A missing field makes it false',
+  );
 
 const openApiConnector = z.strictObject({
   kind: z.literal('openapi'),
@@ -23,17 +28,22 @@ const openApiConnector = z.strictObject({
   ...authSettings,
   ...protectionSettings,
   errorWhen,
-  baseUrl: httpUrl.optional(),
-  idempotencyHeader: headerName.optional(),
-  /** How long the system remembers a key. Within it, a write of unknown outcome is sent again. */
-  idempotencyWindow: duration.default(3_600_000),
+  baseUrl: httpUrl
+    .optional()
+    .describe(
+      "Where requests go. By default a local document's first server; a downloaded one needs it",
+    ),
+  idempotencyHeader: headerName.optional().describe("The header that carries each write's id"),
+  idempotencyWindow: duration
+    .default(3_600_000)
+    .describe('How long the system remembers that id, such as `24h`'),
 });
 export type OpenApiConnectorConfig = z.infer<typeof openApiConnector>;
 
 const mcpConnector = z
   .strictObject({
     kind: z.literal('mcp'),
-    mcp: mcpSchema,
+    mcp: mcpSchema.describe('An MCP server'),
     ...catalogSettings,
     ...authSettings,
     ...protectionSettings,
@@ -48,7 +58,7 @@ export type McpConnectorConfig = z.infer<typeof mcpConnector>;
 
 const sqlConnector = z.strictObject({
   kind: z.literal('sql'),
-  sql: sqlSchema,
+  sql: sqlSchema.describe('A Postgres database'),
   ...catalogSettings,
   ...protectionSettings,
   tls: authSettings.tls,

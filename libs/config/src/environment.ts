@@ -8,27 +8,43 @@ export const DEFAULT_WARM_SANDBOXES = 2;
 
 const proxyAddress = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()]);
 
-const environmentSchema = z.object({
-  BX_CONFIG: z.string().default('bx.yaml'),
+export const environmentSchema = z.object({
+  BX_CONFIG: z.string().default('bx.yaml').describe('The config file'),
   DATABASE_URL: z
     .string()
     .regex(/^postgres(ql)?:\/\//, 'must start with postgres://')
-    .optional(),
+    .optional()
+    .describe('Postgres 15 or later'),
   REDIS_URL: z
     .string()
     .regex(/^(rediss?:\/\/|\/)/, 'must start with redis:// or rediss://, or be a socket path')
-    .optional(),
-  BX_HOST: z.string().default('127.0.0.1'),
-  BX_PORT: whole(0, 65_535).default(8080),
+    .optional()
+    .describe(
+      'Valkey, or Redis 6.2 or later, with `maxmemory-policy noeviction` and not in cluster mode',
+    ),
+  BX_HOST: z.string().default('127.0.0.1').describe('The address that a role listens on'),
+  BX_PORT: whole(0, 65_535)
+    .default(8080)
+    .describe("The orchestrator's port. Put TLS in front of it"),
   BX_TRUSTED_PROXIES: z
     .string()
     .refine(
       (list) => list.split(',').every((entry) => proxyAddress.safeParse(entry.trim()).success),
       'must be addresses or ranges such as 10.0.0.0/8, separated by commas',
     )
-    .optional(),
-  BX_SOCKET_DIR: z.string().optional(),
-  BX_SECRET_KEY: z.string().min(32, 'must have at least 32 characters').optional(),
+    .optional()
+    .describe(
+      'Addresses or ranges, separated by commas, whose `X-Forwarded-*` headers are believed',
+    ),
+  BX_SOCKET_DIR: z
+    .string()
+    .optional()
+    .describe('A private folder that a worker and its proxy share. Its path has at most 70 bytes'),
+  BX_SECRET_KEY: z
+    .string()
+    .min(32, 'must have at least 32 characters')
+    .optional()
+    .describe('32 characters or more. Sealed data, mask tokens and signatures depend on it'),
   BX_OTHER_SECRET_KEYS: z
     .string()
     .transform((text) => text.split(/\r?\n/).filter(Boolean))
@@ -36,21 +52,44 @@ const environmentSchema = z.object({
       (keys) => keys.every((key) => key.length >= 32),
       'must have one key on each line, of at least 32 characters',
     )
-    .optional(),
-  BX_METRICS_PORT: whole(0, 65_535).optional(),
-  BX_METRICS_TOKEN: z.string().trim().min(16, 'must have at least 16 characters').optional(),
-  BX_SANDBOX_DRIVER: z.enum(['namespaces', 'gvisor']).optional(),
-  BX_PYTHON: z.string().default('python3'),
-  BX_FONT: z.string().optional(),
-  BX_LOCAL_MODEL: z.string().optional(),
-  BX_CGROUP: z.string().default('auto'),
-  BX_RUNSC: z.string().default('runsc'),
+    .optional()
+    .describe('Earlier or coming keys, one on each line. They read, but do not seal or sign'),
+  BX_METRICS_PORT: whole(0, 65_535).optional().describe('A port for probes and metrics'),
+  BX_METRICS_TOKEN: z
+    .string()
+    .trim()
+    .min(16, 'must have at least 16 characters')
+    .optional()
+    .describe('A bearer token of 16 characters or more, which `/metrics` then requires'),
+  BX_SANDBOX_DRIVER: z
+    .enum(['namespaces', 'gvisor'])
+    .optional()
+    .describe('Wins over `sandbox.driver`'),
+  BX_PYTHON: z
+    .string()
+    .default('python3')
+    .describe(
+      'Your own Python for sandboxes, with the libraries installed. Code can read its `lib/`',
+    ),
+  BX_FONT: z
+    .string()
+    .optional()
+    .describe('Your own font file for Chinese, Japanese and Korean text in charts'),
+  BX_LOCAL_MODEL: z.string().optional().describe('A GGUF file for `--model local` to serve'),
+  BX_CGROUP: z.string().default('auto').describe('`auto`, `off`, or a delegated cgroup v2 folder'),
+  BX_RUNSC: z.string().default('runsc').describe("gVisor's program"),
   BX_RUNSC_PLATFORM: z
     .string()
     .regex(/^[a-z]+$/)
-    .optional(),
-  BX_WARM_SANDBOXES: whole(0, 1000).default(DEFAULT_WARM_SANDBOXES),
-  BX_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional(),
+    .optional()
+    .describe("`systrap`, `kvm` or `ptrace`; by default runsc's choice"),
+  BX_WARM_SANDBOXES: whole(0, 1000)
+    .default(DEFAULT_WARM_SANDBOXES)
+    .describe('Python sandboxes kept ready for each tenant, or under gVisor for all together'),
+  BX_LOG_LEVEL: z
+    .enum(['debug', 'info', 'warn', 'error', 'silent'])
+    .optional()
+    .describe('By default `info`, or `warn` under `bx up`'),
 });
 export type Environment = z.infer<typeof environmentSchema>;
 

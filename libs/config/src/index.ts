@@ -13,6 +13,7 @@ export type * from './connector.schema.js';
 export {
   DEFAULT_WARM_SANDBOXES,
   type Environment,
+  environmentSchema,
   modelFromEnvironment,
   readEnvironment,
   required,

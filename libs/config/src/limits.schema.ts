@@ -2,29 +2,51 @@ import { z } from 'zod';
 import { DAY_MS, flag, section, whole } from './scalars.schema.js';
 
 const javascriptSchema = z.strictObject({
-  timeoutMs: whole(50, DAY_MS).default(5000),
-  /** WebAssembly addresses no more than 2 GB comfortably. */
-  memoryMb: whole(2, 1536).default(64),
-  stackKb: whole(64, 512).default(512),
-  /** The agent's own `maxCalls`, if left out. */
-  maxCalls: whole(0, 1_000_000).optional(),
-  captureConsole: flag.default(true),
+  timeoutMs: whole(50, DAY_MS)
+    .default(5000)
+    .describe('Timers count, and waiting for a call does not'),
+  memoryMb: whole(2, 1536)
+    .default(64)
+    .describe('The heap, and also the arguments of all calls that wait at once'),
+  stackKb: whole(64, 512).default(512).describe('512 allows about 2,000 nested calls'),
+  maxCalls: whole(0, 1_000_000).optional().describe("By default the agent's own `maxCalls`"),
+  captureConsole: flag.default(true).describe('Keeps what `console` prints'),
 });
 
 export const limitsSchema = z.strictObject({
-  timeoutMs: whole(50, DAY_MS).default(15_000),
-  wallTimeMs: whole(50, DAY_MS).default(600_000),
-  memoryMb: whole(32, 1_048_576).default(512),
-  maxCalls: whole(0, 1_000_000).default(256),
-  maxRows: whole(1, 100_000_000).default(1_000_000),
-  maxChanges: whole(1, 100_000).default(10_000),
-  maxSnapshotMb: whole(0, 1_048_576).default(256),
-  maxResultChars: whole(100, 1_000_000).default(4000),
-  maxRepairs: whole(0, 100).default(3),
-  maxSteps: whole(1, 1000).default(20),
-  maxTokens: whole(1, 1_000_000_000).default(500_000),
-  runTimeMs: whole(50, DAY_MS).default(900_000),
-  javascript: section(javascriptSchema),
+  timeoutMs: whole(50, DAY_MS)
+    .default(15_000)
+    .describe("A cell's own time: CPU time, or elapsed time less waiting on the proxy"),
+  wallTimeMs: whole(50, DAY_MS)
+    .default(600_000)
+    .describe("A cell's elapsed time since it began, or last waited for a person or a subagent"),
+  memoryMb: whole(32, 1_048_576).default(512).describe("A session's memory"),
+  maxCalls: whole(0, 1_000_000)
+    .default(256)
+    .describe('Calls in a cell. Refused calls and subagents count; pages and single writes do not'),
+  maxRows: whole(1, 100_000_000).default(1_000_000).describe('Rows in one call, before row rules'),
+  maxChanges: whole(1, 100_000)
+    .default(10_000)
+    .describe('Writes in one change set or `.map`, and single writes in a cell'),
+  maxSnapshotMb: whole(0, 1_048_576)
+    .default(256)
+    .describe('A larger session gets no snapshot, and is restored by replay'),
+  maxResultChars: whole(100, 1_000_000)
+    .default(4000)
+    .describe("How much of a cell's result the model sees"),
+  maxRepairs: whole(0, 100).default(3).describe('Failed repairs in a row'),
+  maxSteps: whole(1, 1000).default(20).describe('Model turns in a run'),
+  maxTokens: whole(1, 1_000_000_000)
+    .default(500_000)
+    .describe('Tokens in a run, checked before each turn; estimated if the server reports none'),
+  runTimeMs: whole(50, DAY_MS)
+    .default(900_000)
+    .describe(
+      "A run's elapsed time. Waiting for subagents counts, and waiting for people does not",
+    ),
+  javascript: section(javascriptSchema).describe(
+    'What JavaScript and TypeScript cells get in place of the above',
+  ),
 });
 export type Limits = z.infer<typeof limitsSchema>;
 

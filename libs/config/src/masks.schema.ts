@@ -15,10 +15,17 @@ export type TextPattern = z.infer<typeof textPatternSchema>;
 
 /** The keys of a role that say which values it may not see. */
 export const maskSettings = {
-  mask: section(z.record(fieldName, maskSettingSchema)),
-  /** Fields that this role's masks catch wrongly. */
-  maskExcept: z.array(fieldName).default([]),
-  maskText: section(z.partialRecord(textPatternSchema, maskKindSchema)),
-  /** Operations whose files and plain text are released although they cannot be checked. */
-  unmaskable: patterns.default([]),
+  mask: section(z.record(fieldName, maskSettingSchema)).describe(
+    'By field name: `redact`, `partial`, `token` or `{ token: KIND }`',
+  ),
+  maskExcept: z
+    .array(fieldName)
+    .default([])
+    .describe("Fields that this role's masks catch wrongly"),
+  maskText: section(z.partialRecord(textPatternSchema, maskKindSchema)).describe(
+    'By pattern: `email`, `phone`, `card`, `iban`, `cn_id` or `cn_mobile`',
+  ),
+  unmaskable: patterns
+    .default([])
+    .describe('Operations whose files and plain text are released unchecked'),
 };

@@ -24,44 +24,80 @@ const WITHOUT_DEFAULT_URL = ['openai-compatible', 'azure'];
 const perMillionTokens = decimal(0, 1_000_000);
 
 const pricesSchema = z.strictObject({
-  input: perMillionTokens,
-  output: perMillionTokens,
-  /** Each of these is the price of `input` if left out. */
-  cachedInput: perMillionTokens.optional(),
-  cacheWrite: perMillionTokens.optional(),
+  input: perMillionTokens.describe('The price of input'),
+  output: perMillionTokens.describe('The price of output'),
+  cachedInput: perMillionTokens
+    .optional()
+    .describe('Input that was read from the cache; by default as `input`'),
+  cacheWrite: perMillionTokens
+    .optional()
+    .describe('Input that was written to the cache; by default as `input`'),
 });
 
 export const modelSchema = z
   .strictObject({
-    provider: z.enum(PROVIDERS).default('openai-compatible'),
-    baseUrl: httpUrl.optional(),
-    model: z.string().min(1),
-    apiKey: z.union([z.literal(''), headerSecret]).nullish(),
+    provider: z
+      .enum(PROVIDERS)
+      .default('openai-compatible')
+      .describe('Which API the server speaks'),
+    baseUrl: httpUrl
+      .optional()
+      .describe(
+        'Required for `openai-compatible` and `azure`. Its query is sent with each request',
+      ),
+    model: z.string().min(1).describe("The model's name; on Azure, the deployment's"),
+    apiKey: z
+      .union([z.literal(''), headerSecret])
+      .nullish()
+      .describe("Without it, Bedrock uses the AWS SDK's usual credentials"),
     headers: section(
       z.record(
         headerName,
         z.preprocess((value) => (typeof value === 'number' ? String(value) : value), headerSecret),
       ),
-    ),
+    ).describe('Sent with each request'),
     region: z
       .string()
       .regex(/^[a-z\d-]+$/, 'must be an AWS region, such as eu-central-1')
-      .optional(),
-    /** Another model, for when this one is down or over its quota. */
-    fallback: z.string().optional(),
-    actions: z.enum(['tool', 'fence']).default('tool'),
-    /** Examples and step-by-step cues, which small models need and larger ones do not. */
-    coaching: flag.default(false),
-    /** If left out, as much as the server takes, up to a limit that suits a reasoning model. */
-    maxOutputTokens: whole(16, 1_000_000).optional(),
-    /** What the server can hold of a prompt and its reply. Longer conversations are compacted. */
-    contextTokens: whole(1024, 100_000_000).default(128_000),
-    temperature: decimal(0, 2).optional(),
-    /** The longest silence before the reply starts, or within it. */
-    timeoutMs: whole(100, DAY_MS).default(300_000),
-    retries: whole(0, 10).default(3),
-    prices: pricesSchema.optional(),
-    extraBody: z.record(z.string(), z.json()).optional(),
+      .optional()
+      .describe('For Bedrock; by default `AWS_REGION`'),
+    fallback: z
+      .string()
+      .optional()
+      .describe('A model with the same `actions`, for when this one is down or out of quota'),
+    actions: z
+      .enum(['tool', 'fence'])
+      .default('tool')
+      .describe('How the model gives code. Use `fence` for a server without tool calls'),
+    coaching: flag
+      .default(false)
+      .describe(
+        'Adds examples and cues that small models need, and that would distract larger ones',
+      ),
+    maxOutputTokens: whole(16, 1_000_000)
+      .optional()
+      .describe(
+        'Includes reasoning; a reply that reaches it is not run. By default a quarter of `contextTokens`, from 4096 to 32000',
+      ),
+    contextTokens: whole(1024, 100_000_000)
+      .default(128_000)
+      .describe('What the server can hold. Longer conversations are compacted'),
+    temperature: decimal(0, 2).optional().describe("By default the server's"),
+    timeoutMs: whole(100, DAY_MS)
+      .default(300_000)
+      .describe('The longest silence before or within a reply. At most 300 s applies'),
+    retries: whole(0, 10)
+      .default(3)
+      .describe(
+        'After 408, 409, 424, 429, 5xx or a broken stream. Honours `Retry-After` up to 60 s',
+      ),
+    prices: pricesSchema
+      .optional()
+      .describe("For a million tokens. They give a run's `usage.cost`"),
+    extraBody: z
+      .record(z.string(), z.json())
+      .optional()
+      .describe('Fields merged into each request, such as `reasoning: { effort: high }`'),
   })
   .superRefine(({ provider, baseUrl, region }, context) => {
     const refuse = (key: string, message: string): void =>

@@ -4,10 +4,17 @@ import { rowRuleSchema } from './row-rule.schema.js';
 import { patterns } from './scalars.schema.js';
 
 export const roleSchema = z.strictObject({
-  read: patterns.default([]),
-  write: patterns.default([]),
-  writeUnattended: patterns.default([]),
-  rows: z.array(rowRuleSchema).default([]),
+  read: patterns
+    .default([])
+    .describe('Patterns of the reads that it allows, such as `erp.*` or `erp.get_order*`'),
+  write: patterns.default([]).describe('Writes that need approval'),
+  writeUnattended: patterns
+    .default([])
+    .describe('Writes that go out at once, unless an approval rule applies'),
+  rows: z
+    .array(rowRuleSchema)
+    .default([])
+    .describe("Which records it may see and change. All of one role's rules must hold"),
   ...maskSettings,
 });
 export type RoleConfig = z.infer<typeof roleSchema>;

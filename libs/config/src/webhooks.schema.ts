@@ -3,23 +3,24 @@ import { httpUrl, whole } from './scalars.schema.js';
 
 const EVENTS = ['approval.needed', 'run.ended'] as const;
 
-/** The form that Standard Webhooks libraries take, so that both sides derive the same key. */
 const secret = z
   .string()
   .trim()
   .regex(
     /^whsec_[A-Za-z0-9+/]{32,86}={0,2}$/,
     'must be whsec_ and then 24 to 64 random bytes in base64, as from `openssl rand -base64 32`',
-  );
+  )
+  .describe('`whsec_`, then 24 to 64 random bytes in base64');
 
 const webhookSchema = z.strictObject({
-  url: httpUrl,
+  url: httpUrl.describe('Identifies the receiver. Changing it drops undelivered messages'),
   secret,
   events: z
     .array(z.enum(EVENTS))
     .min(1, 'must name at least one event')
-    .default([...EVENTS]),
-  timeoutMs: whole(100, 60_000).default(15_000),
+    .default([...EVENTS])
+    .describe('What it is told of'),
+  timeoutMs: whole(100, 60_000).default(15_000).describe('For each attempt'),
 });
 export type WebhookConfig = z.infer<typeof webhookSchema>;
 

@@ -59,12 +59,6 @@ describe('what ships for monitoring', () => {
       'bx_cell_total',
     ]);
   });
-
-  it('is documented, metric by metric', () => {
-    const documented = new Set(read('docs/monitoring.md').match(/(?<=^\| `)bx_\w+/gm));
-    const names = metrics.registry.getMetricsAsArray().map(({ name }) => name);
-    expect([...documented].sort()).toEqual(names.filter((name) => name.startsWith('bx_')).sort());
-  });
 });
 
 it('adds tenants up for a reader who may not know them, but takes the longest wait', async () => {

@@ -18,54 +18,91 @@ const NAMES = new Set(['tenant', 'connector', 'model', 'sink']);
 export class Metrics {
   readonly registry = new Registry();
 
-  readonly requests = this.counter('bx_http_requests_total', 'HTTP answers', ['route', 'status']);
-  readonly requestSeconds = this.histogram('bx_http_request_seconds', 'Time to answer', ['route']);
+  readonly requests = this.counter(
+    'bx_http_requests_total',
+    'HTTP answers. 499 means that the caller left first',
+    ['route', 'status'],
+  );
+  readonly requestSeconds = this.histogram(
+    'bx_http_request_seconds',
+    'Time to answer, including waits for a run or cell and whole event streams',
+    ['route'],
+  );
   readonly refusals = this.counter('bx_quota_refusals_total', 'Refusals by a quota or capacity', [
     'tenant',
     'quota',
   ]);
 
-  readonly runs = this.counter('bx_runs_total', 'Ended runs', ['tenant', 'outcome']);
-  readonly openRuns = this.gauge('bx_runs_open', 'Runs under way', ['tenant']);
-  readonly modelSeconds = this.histogram('bx_model_seconds', 'Model turns', ['model', 'outcome']);
-  readonly tokens = this.counter('bx_model_tokens_total', 'Tokens', ['tenant', 'direction']);
-  readonly cachedTokens = this.counter('bx_model_cached_tokens_total', 'Input from a cache', [
+  readonly runs = this.counter('bx_runs_total', 'Ended runs, subagents included', [
+    'tenant',
+    'outcome',
+  ]);
+  readonly openRuns = this.gauge('bx_runs_open', "Callers' runs that wait for no person (shared)", [
     'tenant',
   ]);
-  readonly modelCost = this.counter('bx_model_cost_total', "By the models' prices", ['tenant']);
+  readonly modelSeconds = this.histogram('bx_model_seconds', 'One model turn, with its retries', [
+    'model',
+    'outcome',
+  ]);
+  readonly tokens = this.counter('bx_model_tokens_total', 'Tokens, as model servers report them', [
+    'tenant',
+    'direction',
+  ]);
+  readonly cachedTokens = this.counter(
+    'bx_model_cached_tokens_total',
+    "Input tokens from a provider's cache",
+    ['tenant'],
+  );
+  readonly modelCost = this.counter('bx_model_cost_total', "Cost, by the models' prices", [
+    'tenant',
+  ]);
 
-  readonly queuedCells = this.gauge('bx_cells_queued', 'Cells that await a worker', ['tenant']);
+  readonly queuedCells = this.gauge(
+    'bx_cells_queued',
+    'Sessions whose next cell awaits a worker (shared)',
+    ['tenant'],
+  );
   readonly oldestQueued = this.gauge(
     'bx_cells_oldest_queued_seconds',
-    'The longest of those waits',
+    'The age of the oldest queued cell (shared)',
     ['tenant'],
     'max',
   );
   readonly queueSeconds = this.histogram('bx_queue_seconds', 'From storing a cell to its claim');
   readonly cells = this.counter('bx_cells_total', 'Ended cells', ['tenant', 'outcome']);
-  readonly cellSeconds = this.histogram('bx_cell_seconds', "A cell's time on a worker");
+  readonly cellSeconds = this.histogram('bx_cell_seconds', "A cell's last attempt, with its calls");
   readonly restores = this.counter('bx_session_restores_total', 'Sessions that were restored');
-  readonly liveWorkers = this.gauge('bx_workers_live', 'Workers that hold a lease');
+  readonly liveWorkers = this.gauge('bx_workers_live', 'Workers that hold a lease (shared)');
   readonly slots = this.gauge('bx_worker_slots', 'Cells that this worker may run at once');
   readonly busySlots = this.gauge('bx_worker_slots_busy', 'Slots in use');
 
-  readonly calls = this.counter('bx_calls_total', 'Calls', ['tenant', 'connector', 'outcome']);
-  readonly callSeconds = this.histogram('bx_call_seconds', "A call's time", ['connector']);
-  readonly approvals = this.gauge('bx_approvals_pending', 'Questions that await a person', [
+  readonly calls = this.counter('bx_calls_total', "Calls, by their audit records' outcome", [
+    'tenant',
+    'connector',
+    'outcome',
+  ]);
+  readonly callSeconds = this.histogram('bx_call_seconds', 'A call, with all its pages', [
+    'connector',
+  ]);
+  readonly approvals = this.gauge('bx_approvals_pending', 'Requests that await a person (shared)', [
     'tenant',
     'kind',
   ]);
 
   readonly auditSeconds = this.histogram('bx_audit_commit_seconds', 'Commits of audit records');
-  readonly auditFailures = this.counter('bx_audit_failures_total', 'Such commits that failed');
-  readonly siemLag = this.gauge('bx_siem_lag_records', 'Audit records not yet forwarded', [
+  readonly auditFailures = this.counter(
+    'bx_audit_failures_total',
+    'Commits of audit records that failed',
+  );
+  readonly siemLag = this.gauge('bx_siem_lag_records', 'Audit records not yet forwarded (shared)', [
     'tenant',
     'sink',
   ]);
-  readonly siemFailures = this.counter('bx_siem_failures_total', 'Batches that were not taken', [
-    'tenant',
-    'sink',
-  ]);
+  readonly siemFailures = this.counter(
+    'bx_siem_failures_total',
+    'Batches that a SIEM did not take',
+    ['tenant', 'sink'],
+  );
 
   /** Adds Node's own: CPU, memory, descriptors and the event loop. */
   includeProcess(): void {

@@ -1,0 +1,121 @@
+/** The codes of the API's problems, by HTTP status. */
+export const PROBLEM_CODES = {
+  400: {
+    invalid_request: 'The request is malformed. `detail` names the field',
+    unsupported_language: "The language is not among the agent's",
+  },
+  401: { unauthorized: 'The credential is missing, wrong, expired or revoked' },
+  403: {
+    forbidden: "The caller's roles do not allow it",
+    withheld: "It may hold data that the caller's masks or row rules hide",
+    csrf_failed: 'A request with a cookie lacks its `X-CSRF-Token`',
+  },
+  404: {
+    not_found: 'There is no such thing, or the caller may not know of it',
+    unknown_agent: 'The tenant has no such agent',
+  },
+  405: { method_not_allowed: 'The route does not take this method' },
+  409: {
+    already_decided: 'The request for approval is no longer open to this decision',
+    session_busy: 'The session already has a run under way',
+    session_ended: 'The session has ended',
+    permissions_changed: 'The session holds data that its owner may no longer read',
+    model_not_configured: "The agent's model is not in the config",
+    run_not_ended: 'The run is under way, or waits for a person',
+    conflict: 'The present state does not allow it',
+  },
+  410: { erased: 'The content was erased, or is past retention' },
+  413: { too_large: 'The request, or its answer, is past a size limit' },
+  422: { idempotency_key_reused: 'The `Idempotency-Key` was used for a different request' },
+  429: {
+    too_many_requests: 'The address has sent too many wrong keys',
+    quota_exceeded: 'The tenant is past a quota. Nothing was stored',
+    over_capacity: 'The installation has reached `sandbox.maxBacklog`',
+  },
+  500: { internal: 'An unexpected failure. The log has the cause' },
+  503: {
+    database_unavailable: 'Postgres is down',
+    queue_unavailable: 'Redis is down',
+    worker_unavailable: 'No worker is running',
+    audit_unavailable: 'The audit record could not be committed',
+    index_unavailable: 'The index of business ids is still catching up',
+    provider_unavailable: 'The identity provider is down',
+    console_unavailable: 'The console has not been built',
+  },
+};
+
+/** The codes of other failures, by what fails. */
+export const FAILURE_CODES = {
+  call: {
+    denied: 'A role, the agent, a row rule or a mask forbids it',
+    unknown_operation: 'Nothing was sent. The message suggests the nearest name',
+    invalid_arguments: "The arguments do not fit the operation's schema. Nothing was sent",
+    rejected: 'A person refused the write. The message has their comment',
+    expired: 'Nobody approved the write in time',
+    stale: 'Somebody changed the record after the session saw it',
+    duplicate: 'The same write was made before. `details` has its `result`',
+    in_doubt: 'A write was sent, and the cell cannot wait to learn its outcome',
+    upstream_error: 'The system refused, is down, or gave a list that is not whole',
+    rate_limited: "The request's turn would not come within `maxWaitMs`",
+    connector_disabled: 'An admin has turned the connector off',
+    call_limit: 'The cell is past `maxCalls`',
+    too_large: 'Past `maxRows` or a size limit',
+    task_failed: 'A subagent gave no answer',
+    task_limit: "A subagent would pass the tree's bounds",
+    not_found: 'The file is missing',
+    invalid_file: 'The file is damaged, has an open quote, or has a row with too many cells',
+    ambiguous_file: 'The file can be read in two ways. The message names the option to pass',
+    audit_unavailable: 'The call could not be recorded',
+    proxy_unavailable: "The proxy is down, or a background thread's call outlived its cell",
+    cell_ended: 'The cell ended during the call',
+  },
+  cell: {
+    syntax_error: 'The code does not parse',
+    scan_rejected: 'The scanner refused the code',
+    runtime_error: 'The code raised an exception, or recursed without end',
+    timeout: 'It ran past its time, or awaits a promise that nothing can settle',
+    out_of_memory: 'It went past `memoryMb`',
+    process_limit: 'It started too many processes and threads',
+    output_limit: 'It printed too much',
+    sandbox_crashed: 'The interpreter exited',
+    sandbox_unavailable: 'The worker cannot start a sandbox',
+    cancelled: 'Somebody cancelled it',
+    worker_lost: 'It was interrupted too many times',
+    replay_diverged: 'A replay took another path than the first attempt',
+  },
+  run: {
+    repair_limit: '`maxRepairs` repairs in a row failed',
+    step_limit: 'It used its `maxSteps`',
+    token_limit: 'It used its `maxTokens`',
+    time_limit: 'It used its `runTimeMs`',
+    answer_invalid: 'No answer fitted `answerSchema`',
+    script_failed: "One of a saved script's cells failed, and the rest did not run",
+    model_unavailable: 'The model server is down or silent',
+    model_error: 'The model server refused the request, or did not stream',
+    model_context_exceeded: 'The conversation is too long, even when compacted',
+    model_refused: 'The model declined to answer',
+    model_reply_unusable: "The model's replies were neither code nor an answer",
+  },
+  program: {
+    invalid_config: 'The config or the environment is not valid',
+    missing_program: 'A program that bx needs is not installed',
+    data_dir_unavailable: 'The data folder cannot be used, or another bx is using it',
+    port_in_use: 'Something else listens on the port',
+    server_failed: 'A server that the command starts did not come up',
+    migration_failed: 'The migration failed, and changed nothing',
+    schema_outdated: 'The database needs `bx migrate`',
+    schema_too_new: 'A newer bx has migrated the database',
+    wrong_key: 'Data is sealed with a key that the process lacks',
+    data_damaged: 'Sealed data fails its check',
+    bad_signature: 'A receipt or a checkpoint cannot be trusted',
+    export_failed: 'An export broke off',
+    server_unavailable: 'The client cannot reach bx',
+    invalid_response: 'The client got an answer that is not JSON',
+  },
+};
+
+export function statusOfCode(code: string): number {
+  const listed = Object.entries(PROBLEM_CODES).find(([, codes]) => Object.hasOwn(codes, code));
+  if (listed) return Number(listed[0]);
+  return code.endsWith('_unavailable') ? 503 : 500;
+}
