@@ -19,6 +19,7 @@ import { ScriptBounds1798156800017 } from './1798156800017-script-bounds.js';
 import { LearnedFields1798156800018 } from './1798156800018-learned-fields.js';
 import { WritePath1798156800019 } from './1798156800019-write-path.js';
 import { ScriptSources1798156800020 } from './1798156800020-script-sources.js';
+import { Identity1798156800021 } from './1798156800021-identity.js';
 import { PlannedWrites1798156800022 } from './1798156800022-planned-writes.js';
 import { SealedAtRest1798156800023 } from './1798156800023-sealed-at-rest.js';
 
@@ -45,6 +46,7 @@ export const MIGRATIONS = [
   LearnedFields1798156800018,
   WritePath1798156800019,
   ScriptSources1798156800020,
+  Identity1798156800021,
   PlannedWrites1798156800022,
   SealedAtRest1798156800023,
 ];

@@ -14,6 +14,10 @@ export function addKeyCommands(program: Command): void {
     .description('create a key, and show its secret once')
     .requiredOption('--roles <names>', 'its roles, separated by commas')
     .option('--attributes <json>', 'facts that row scopes can name, such as {"region":"EU"}')
+    .option(
+      '--expires <when>',
+      'when it stops working: 90d, 12h, 2030-01-31 or a time with its zone',
+    )
     .option(...json)
     .action(createKey);
   keys

@@ -1,4 +1,11 @@
-import { AuditTrail, Authenticator, KeyService, OidcService, SignInService } from '@bx/access';
+import {
+  AuditTrail,
+  Authenticator,
+  KeyService,
+  OidcService,
+  RefusedUses,
+  SignInService,
+} from '@bx/access';
 import { Platform } from '@bx/platform';
 import type { InjectionToken, Provider, Type } from '@nestjs/common';
 import { AuditIndexWork } from './audit-index-work.js';
@@ -15,6 +22,11 @@ function provide(service: Type, ...inject: InjectionToken[]): Provider {
 export const ACCESS_PROVIDERS: Provider[] = [
   provide(OidcService, Platform),
   provide(SignInService, Platform),
+  {
+    provide: RefusedUses,
+    useFactory: ({ db, audit, log }: Platform) => new RefusedUses(db, audit, log),
+    inject: [Platform],
+  },
   provide(Authenticator, Platform, KeyService, OidcService),
   provide(AuditTrail, Platform),
   AuditIndexWork,

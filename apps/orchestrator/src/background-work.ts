@@ -1,3 +1,4 @@
+import { RefusedUses } from '@bx/access';
 import { RunDriver } from '@bx/agent';
 import { ApprovalService } from '@bx/approvals';
 import { Platform, repeat, repeatForTenants } from '@bx/platform';
@@ -18,6 +19,7 @@ export class BackgroundWork implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly dispatcher: CellDispatcher,
     private readonly approvals: ApprovalService,
     private readonly driver: RunDriver,
+    private readonly refusedUses: RefusedUses,
   ) {}
 
   onApplicationBootstrap(): void {
@@ -29,6 +31,7 @@ export class BackgroundWork implements OnApplicationBootstrap, OnModuleDestroy {
       'The expiry of approvals': (tenant) => approvals.expireOverdue(tenant),
       'The sweep of unsettled writes': (tenant) => approvals.askAboutUnsettled(tenant),
       'The sweep of runs': (tenant) => driver.sweep(tenant),
+      'Recording refused keys': (tenant) => this.refusedUses.recordDue(tenant),
     };
     this.stops = [
       repeat('The check for workers', SWEEP_MS, platform.log, () => dispatcher.noteOutage()),

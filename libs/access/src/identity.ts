@@ -1,5 +1,5 @@
 import { CSRF_HEADER, type Me, type SignInError } from '@bx/api';
-import type { TenantConfig } from '@bx/config';
+import type { Config, TenantConfig } from '@bx/config';
 import { BxError } from '@bx/errors';
 import { type Caller, canAudit, effectiveRoles, isAdmin } from '@bx/policy';
 import type { keys } from '@bx/store';
@@ -9,22 +9,51 @@ import { sha256 } from './secrets.js';
 export interface Identity {
   caller: Caller;
   method: Me['method'];
+  keyExpiresAt?: Date;
   /** Only for a browser that is signed in. */
   cookie?: { secret: string; expiresAt: Date };
 }
 
-/** Every way in ends here, at a row of `api_keys`. */
-export function identityOf(tenant: string, key: keys.KeyRow): Identity {
-  const { id: keyId, subject, roles, attributes } = key;
-  const method = key.source === 'oidc' ? 'oidc' : 'key';
-  if (key.revokedAt) {
-    throw refusal(
-      'access_revoked',
-      method === 'key' ? 'This API key was revoked.' : 'Your access was revoked.',
-    );
+/** The refusal of a key, or a person, that once had access. */
+export class LapsedAccess extends BxError {
+  readonly reason: 'revoked' | 'expired';
+
+  constructor(
+    readonly tenant: string,
+    readonly key: keys.KeyRow,
+  ) {
+    const revoked =
+      key.source === 'oidc' ? 'Your access was revoked.' : 'This API key was revoked.';
+    const expired = 'This API key has expired. Ask an administrator for a new one.';
+    const reason: SignInError = key.revokedAt ? 'access_revoked' : 'sign_in_expired';
+    super('unauthorized', key.revokedAt ? revoked : expired, { details: { reason } });
+    this.reason = key.revokedAt ? 'revoked' : 'expired';
   }
-  if (method === 'oidc' && roles.length === 0) throw noRoles();
-  return { caller: { tenant, subject, keyId, roles, attributes }, method };
+}
+
+/** Every way in ends here, at a row of `api_keys`. */
+export function identityOf(config: Config, tenant: string, key: keys.KeyRow): Identity {
+  if (key.revokedAt || key.hasExpired) throw new LapsedAccess(tenant, key);
+  const method = key.source === 'oidc' ? 'oidc' : 'key';
+  if (method === 'oidc' && key.roles.length === 0) throw noRoles();
+  return {
+    caller: callerOf(config, tenant, key),
+    method,
+    keyExpiresAt: key.expiresAt ?? undefined,
+  };
+}
+
+export function callerOf({ tenants }: Config, tenant: string, key: keys.KeyRow): Caller {
+  const { id: keyId, subject, roles, attributes, aliases, madeBy, makerAliases } = key;
+  const makers = [...madeBy, ...makerAliases];
+  const isMaker = tenants.get(tenant)?.approvals.keysCountAsTheirMaker;
+  const names = [subject, ...aliases, ...(isMaker ? makers : [])];
+  return { tenant, subject, keyId, roles, attributes, lineage: { names, makers, madeBy } };
+}
+
+/** Nothing that was made from a key outlasts it. */
+export function endWithin({ keyExpiresAt }: Identity, end: Date): string {
+  return (keyExpiresAt && keyExpiresAt < end ? keyExpiresAt : end).toISOString();
 }
 
 /** `reason` is what the console tells a person who arrived by redirect. */
@@ -48,10 +77,12 @@ export function checkCsrfToken({ cookie }: Identity, token: unknown): void {
   throw new BxError('csrf_failed', `Send the csrfToken of /v1/me in the header ${CSRF_HEADER}.`);
 }
 
-export function presentIdentity({ caller, method, cookie }: Identity, tenant?: TenantConfig): Me {
+export function presentIdentity(identity: Identity, tenant?: TenantConfig): Me {
+  const { caller, method, cookie, keyExpiresAt } = identity;
+  const { lineage, ...shown } = caller;
   const approving = ['approver', ...(tenant?.approvals.rules ?? []).map(({ role }) => role)];
   return {
-    ...caller,
+    ...shown,
     can: {
       approve: effectiveRoles(caller).some((role) => approving.includes(role)),
       audit: canAudit(caller),
@@ -59,7 +90,7 @@ export function presentIdentity({ caller, method, cookie }: Identity, tenant?: T
     },
     method,
     csrfToken: cookie && csrfTokenOf(cookie.secret),
-    expiresAt: cookie?.expiresAt.toISOString(),
+    expiresAt: cookie ? endWithin(identity, cookie.expiresAt) : keyExpiresAt?.toISOString(),
   };
 }
 

@@ -7,6 +7,7 @@ import { Batches, keys } from '@bx/store';
 import { notFound, requireAdmin } from './access-checks.js';
 import { createOnce, type IdempotentRequest } from './create-once.js';
 import { type Identity, identityOf } from './identity.js';
+import { assertAnotherAdminOutlasts } from './last-admin.js';
 import { newSecret, sha256, tenantNamedIn } from './secrets.js';
 import * as signIns from './sign-in/sign-ins.js';
 
@@ -47,19 +48,23 @@ export class KeyService {
     const isKnown = this.platform.config.tenants.has(tenant);
     const key = isKnown && (await this.lookups.add(`${tenant} ${name}`, { tenant, hash }));
     if (!key) throw new BxError('unauthorized', 'This API key is not known.');
-    return identityOf(tenant, key);
+    return identityOf(this.platform.config, tenant, key);
   }
 
   async create(caller: Caller, wanted: NewKey, request?: IdempotentRequest): Promise<Key> {
     requireAdmin(caller);
     this.checkRoles(caller, wanted.roles);
     const secret = newSecret('key', caller.tenant);
+    const madeBy = [...new Set([caller.subject, ...(caller.lineage?.madeBy ?? [])])];
 
     const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
-      await keys.insert(sql, id, { ...wanted, secretSha256: sha256(secret) });
+      if (wanted.expiresAt && new Date(wanted.expiresAt) <= new Date()) {
+        throw new BxError('invalid_request', 'expiresAt has passed. Give a time in the future.');
+      }
+      await keys.insert(sql, id, { ...wanted, madeBy, secretSha256: sha256(secret) });
       await this.platform.audit.appendWithin(sql, caller, {
         kind: 'key.created',
-        detail: { id, ...wanted },
+        detail: { id, ...wanted, madeBy },
       });
       return true;
     });
@@ -76,12 +81,17 @@ export class KeyService {
     );
   }
 
-  async revoke(caller: Caller, id: string): Promise<void> {
+  async revoke(caller: Caller, wanted: string): Promise<void> {
     requireAdmin(caller);
-    const { subject, revokedAt } = await this.get(caller, id);
-    if (revokedAt) return;
-    await this.platform.audit.append(caller, { kind: 'key.revoked', detail: { id, subject } });
-    await keys.revoke(this.platform.db.tenant(caller.tenant), id);
+    const { id, subject } = await this.get(caller, wanted);
+    await this.platform.db.transaction(caller.tenant, async (sql) => {
+      await assertAnotherAdminOutlasts(sql, id);
+      if (!(await keys.revoke(sql, id))) return;
+      await this.platform.audit.appendWithin(sql, caller, {
+        kind: 'key.revoked',
+        detail: { id, subject },
+      });
+    });
   }
 
   /** Lets a person sign in again. A key's secret may have leaked, so a key stays revoked. */
@@ -115,7 +125,18 @@ export class KeyService {
     );
     for (const tenant of new Set([...leaving, ...tenants.keys()])) {
       const own = wanted.filter((key) => key.tenant === tenant);
-      await keys.syncConfigured(this.platform.db.tenant(tenant), own);
+      const sql = this.platform.db.tenant(tenant);
+      const hadAdmin = (await keys.listLiveAdmins(sql)).length > 0;
+      await keys.syncConfigured(sql, own);
+      // Such a key names no tenant, and its uses must still be recorded once it has left the file.
+      for (const { hash } of await keys.listRevokedConfigured(sql)) {
+        if (!this.configuredTenants.has(hash)) this.configuredTenants.set(hash, tenant);
+      }
+      // Refusing the file would keep a leaked key alive, and whoever edits it can add another.
+      if (hadAdmin && tenants.has(tenant) && (await keys.listLiveAdmins(sql)).length === 0) {
+        const message = 'No administrator is left. Add a key with the admin role to the config';
+        this.platform.log.warn({ tenant }, message);
+      }
     }
   }
 
@@ -136,7 +157,13 @@ export class KeyService {
 }
 
 function present(row: keys.KeyRow): Key {
-  const { id, subject, roles, attributes, source, createdAt, revokedAt } = row;
-  const times = { createdAt: createdAt.toISOString(), revokedAt: revokedAt?.toISOString() };
-  return { id, subject, roles, attributes, source, ...times };
+  const { id, subject, roles, attributes, source, madeBy, aliases } = row;
+  const lapse = row.revokedAt ? 'revoked' : row.hasExpired && 'expired';
+  return {
+    ...{ id, subject, roles, attributes, source, madeBy, aliases },
+    status: lapse || 'active',
+    createdAt: row.createdAt.toISOString(),
+    expiresAt: row.expiresAt?.toISOString(),
+    revokedAt: row.revokedAt?.toISOString(),
+  };
 }

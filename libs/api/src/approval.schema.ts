@@ -4,6 +4,11 @@ import { withheldSchema } from './withheld.schema.js';
 
 const comment = z.string().max(2000, 'is over the limit of 2000 characters').optional();
 
+const keyMadeBy = z
+  .array(z.string())
+  .optional()
+  .describe('Who made the key that was used. They count as the same person');
+
 export const changeSchema = z.object({
   callId: z.uuid(),
   operation: z.string(),
@@ -22,6 +27,8 @@ export type Requirement = z.infer<typeof requirementSchema>;
 const recordedDecisionSchema = z.object({
   subject: z.string(),
   roles: z.array(z.string()),
+  keyId: z.uuid().optional(),
+  keyMadeBy,
   verdict: z.enum(['approved', 'rejected', 'happened', 'resend']),
   comment: z.string().optional(),
   at: z.iso.datetime(),
@@ -67,6 +74,7 @@ export const approvalSchema = z.object({
   kind: z.enum(['write', 'in_doubt']),
   status: approvalStatusSchema,
   subject: z.string().describe('Who asked'),
+  keyMadeBy,
   agent: z.string(),
   sessionId: z.uuid(),
   runId: z.uuid().optional(),

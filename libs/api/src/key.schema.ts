@@ -24,10 +24,18 @@ export const attributesSchema = z.record(
 );
 export type Attributes = z.infer<typeof attributesSchema>;
 
+/** Without a zone a time would mean different moments on different servers. */
+export const expirySchema = z
+  .union([z.iso.datetime({ offset: true }), z.iso.date()], {
+    error: 'must be a date, or a time with its zone, such as 2030-01-31 or 2030-01-31T17:00:00Z',
+  })
+  .describe('When the key stops working. A date means its start, in UTC');
+
 export const newKeySchema = z.strictObject({
   subject: subjectSchema,
   roles: z.array(z.string().max(200)).max(100),
   attributes: attributesSchema.optional(),
+  expiresAt: expirySchema.optional(),
 });
 export type NewKey = z.infer<typeof newKeySchema>;
 
@@ -37,7 +45,13 @@ export const keySchema = z.object({
   roles: z.array(z.string()),
   attributes: attributesSchema,
   source: z.enum(['config', 'api', 'oidc']).describe('`oidc`: a person, who has no secret'),
+  status: z.enum(['active', 'expired', 'revoked']),
+  madeBy: z
+    .array(z.string())
+    .describe("Who made the key, then who made that maker's key, and so on"),
+  aliases: z.array(z.string()).describe("The identity provider's other names for the subject"),
   createdAt: z.iso.datetime(),
+  expiresAt: z.iso.datetime().optional(),
   revokedAt: z.iso.datetime().optional(),
   secret: z.string().optional().describe('Shown once, when the key is created'),
 });

@@ -24,6 +24,7 @@ export const startSignInSchema = z.strictObject({
     .string()
     .regex(/^\/console([/?#][!-~]{0,1500})?$/, 'must be a path under /console')
     .default('/console/'),
+  again: z.literal('true').optional().describe('Added by bx when another site sent the browser'),
 });
 export type StartSignIn = z.infer<typeof startSignInSchema>;
 
@@ -40,7 +41,10 @@ export const meSchema = z.object({
   }),
   method: z.enum(['key', 'oidc']),
   csrfToken: z.string().optional().describe('With a cookie: send it as X-CSRF-Token'),
-  expiresAt: z.iso.datetime().optional().describe('With a cookie: when it ends, even if in use'),
+  expiresAt: z.iso
+    .datetime()
+    .optional()
+    .describe('When the key or the cookie ends, even if in use'),
 });
 export type Me = z.infer<typeof meSchema>;
 
@@ -60,6 +64,7 @@ export const SIGN_IN_ERRORS = [
   'sign_in_expired',
   'sign_in_refused',
   'no_roles',
+  'too_many_groups',
   'access_revoked',
   'provider_unavailable',
 ] as const;

@@ -13,7 +13,7 @@ import { type Caller, canAudit, effectiveRoles } from '@bx/policy';
 import { approvals, calls, cells, idempotencyKeys, runs, type Sql } from '@bx/store';
 import { ApprovalPresenter, scopeOf } from './approval-presenter.js';
 import { leaveToPeople } from './ask.js';
-import { statusAfter } from './verdicts.js';
+import { signatureOf, statusAfter } from './verdicts.js';
 
 type Row = approvals.ApprovalRow;
 
@@ -62,8 +62,7 @@ export class ApprovalService {
       const approval = visibleTo(caller, await approvals.lock(sql, id));
       const status = statusAfter(approval, caller, verdict);
       const decision = {
-        subject,
-        roles: effectiveRoles(caller),
+        ...signatureOf(caller),
         verdict,
         comment,
         at: new Date().toISOString(),
@@ -79,7 +78,7 @@ export class ApprovalService {
         {
           kind: 'approval.decided',
           outcome: verdict,
-          detail: { id, status },
+          detail: { id, status, keyId: caller.keyId },
           payload: { comment },
         },
       );

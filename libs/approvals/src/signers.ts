@@ -1,8 +1,11 @@
+import { callerOf } from '@bx/access';
+import type { RecordedDecision } from '@bx/api';
 import type { Journal } from '@bx/journal';
 import type { Platform } from '@bx/platform';
 import { type Caller, effectiveRoles } from '@bx/policy';
 import { type approvals, keys, type Sql } from '@bx/store';
 import { blindSpot, callsOf, Review } from './review.js';
+import { mayBeSamePerson } from './same-person.js';
 import { holdersOf } from './verdicts.js';
 
 /** Judges those who signed a request by the rights that they have now. */
@@ -18,20 +21,25 @@ export class Signers {
   /** For each signer, the roles held both then and now, through a key that may see all that changes. */
   async of(sql: Sql, request: approvals.ApprovalRow): Promise<{ roles: string[] }[]> {
     if (request.status === 'rejected') return [];
-    const signers = holdersOf(request.status, request.decisions);
-    const live = await keys.listLiveOf(
+    const decisions = holdersOf(request.status, request.decisions);
+    const allKeys = await keys.listOf(
       sql,
-      signers.map(({ subject }) => subject),
+      decisions.map(({ subject }) => subject),
     );
-    const held: Caller[] = [];
-    for (const { id: keyId, subject, roles, attributes } of live) {
-      const caller = { tenant: sql.tenant, subject, keyId, roles, attributes };
-      if (await this.maySee(sql, caller, request)) held.push(caller);
+    const signers: RecordedDecision[] = [];
+    for (const decision of decisions) {
+      const current: string[] = [];
+      for (const key of keysBehind(decision, allKeys)) {
+        const caller = callerOf(this.platform.config, sql.tenant, key);
+        // Two names may have turned out to be one person's since they signed.
+        const isRepeat = [request, ...signers].some((other) => mayBeSamePerson(caller, other));
+        if (isRepeat || !(await this.maySee(sql, caller, request))) continue;
+        current.push(...effectiveRoles(caller));
+      }
+      const roles = decision.roles.filter((role) => current.includes(role));
+      if (roles.length > 0) signers.push({ ...decision, roles });
     }
-    return signers.map(({ subject, roles }) => {
-      const current = held.filter((caller) => caller.subject === subject).flatMap(effectiveRoles);
-      return { roles: roles.filter((role) => current.includes(role)) };
-    });
+    return signers;
   }
 
   private async maySee(sql: Sql, caller: Caller, request: approvals.ApprovalRow): Promise<boolean> {
@@ -44,4 +52,11 @@ export class Signers {
     this.seesAll.set(view, verdict);
     return verdict;
   }
+}
+
+/** The key that signed, if it still works. If that was replaced in the config, the signer's others. */
+function keysBehind({ subject, keyId }: RecordedDecision, all: keys.KeyRow[]): keys.KeyRow[] {
+  const own = all.filter((key) => [key.subject, ...key.aliases].includes(subject));
+  const used = own.find(({ id }) => id === keyId);
+  return (used ? [used] : own).filter(({ revokedAt, hasExpired }) => !revokedAt && !hasExpired);
 }

@@ -2,19 +2,31 @@ import type { ApprovalStatus, ApprovalViewer, RecordedDecision, Requirement } fr
 import { BxError } from '@bx/errors';
 import { type Caller, effectiveRoles } from '@bx/policy';
 import type { approvals } from '@bx/store';
+import { mayBeSamePerson } from './same-person.js';
 
 type Verdict = RecordedDecision['verdict'];
 
 /** Why the caller has no say in a request, whatever it would change. */
 export function obstacleFor(
-  { subject, requirements, decisions, status, kind }: approvals.ApprovalRow,
+  request: approvals.ApprovalRow,
   caller: Caller,
 ): ApprovalViewer['obstacle'] {
-  if (caller.subject === subject) return 'own_request';
+  const { requirements, decisions, status, kind } = request;
+  if (mayBeSamePerson(caller, request)) return 'own_request';
   if (!requirements.some(({ role }) => effectiveRoles(caller).includes(role))) return 'role';
-  // Signers who disagree about what happened must be able to come round.
-  const hasDecided = kind === 'write' && decisions.some((one) => one.subject === caller.subject);
+  // Signers who disagree about what happened must be able to come round, each under their own name.
+  const hasDecided = decisions.some(
+    (one) => mayBeSamePerson(caller, one) && (kind === 'write' || one.subject !== caller.subject),
+  );
   return status !== 'pending' || hasDecided ? 'already_decided' : undefined;
+}
+
+/** What a decision keeps of who made it. */
+export function signatureOf(
+  caller: Caller,
+): Pick<RecordedDecision, 'subject' | 'roles' | 'keyId' | 'keyMadeBy'> {
+  const { subject, keyId, lineage } = caller;
+  return { subject, roles: effectiveRoles(caller), keyId, keyMadeBy: lineage?.madeBy };
 }
 
 /** Those whose latest word is this verdict. */
@@ -42,7 +54,8 @@ export function statusAfter(
   const roles = effectiveRoles(caller);
   const obstacle = obstacleFor(approval, caller);
   if (obstacle === 'own_request') {
-    throw new BxError('forbidden', 'Nobody decides on their own request.');
+    const why = whySameAs(approval, caller);
+    throw new BxError('forbidden', `Nobody decides on their own request.${why}`);
   }
   if (obstacle === 'role') {
     const wanted = [...new Set(requirements.map(({ role }) => role))].join(' or ');
@@ -61,8 +74,14 @@ export function statusAfter(
   if (verdict === 'rejected') return verdict;
 
   if (obstacle) {
-    throw new BxError('already_decided', 'You have approved this; it needs another person.');
+    const why = whySameAs(decisions.find((one) => mayBeSamePerson(caller, one)) ?? caller, caller);
+    throw new BxError('already_decided', `You have approved this; it needs another person.${why}`);
   }
   const signers = holdersOf(verdict, [...decisions, { subject: caller.subject, roles, verdict }]);
   return areMet(requirements, signers) ? verdict : 'pending';
+}
+
+function whySameAs({ subject }: { subject: string }, caller: Caller): string {
+  if (subject === caller.subject) return '';
+  return ` You count as ${subject}, because that is another name of yours, or because of who made your key or theirs.`;
 }

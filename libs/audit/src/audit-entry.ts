@@ -18,8 +18,8 @@ export interface AuditEntry {
     | `call.${'intent' | 'chunk'}`
     | 'call'
     | `approval.${'requested' | 'revealed' | 'decided'}`
-    | `key.${'created' | 'revoked' | 'reinstated'}`
-    | `sign_in.${'succeeded' | 'refused' | 'ended' | 'link_created' | 'rights_changed'}`
+    | `key.${'created' | 'revoked' | 'reinstated' | 'refused'}`
+    | `sign_in.${'succeeded' | 'refused' | 'ended' | 'link_created' | 'rights_changed' | 'merged'}`
     | `audit.${'read' | 'exported'}`
     | `config.${'changed' | 'refused'}`
     | `connector.${'disabled' | 'enabled'}`

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { patterns, whole } from './scalars.schema.js';
+import { flag, patterns, whole } from './scalars.schema.js';
 
 const WEEK_MS = 7 * 86_400_000;
 
@@ -21,6 +21,8 @@ export const approvalsSchema = z.strictObject({
   holdMs: whole(0, WEEK_MS).optional(),
   /** The longest that a request waits for its rehearsal. With 0 there is none. */
   rehearsalMs: whole(0, 3_600_000).default(120_000),
+  /** Makes two keys with the same maker one person. By default only a key and its maker are. */
+  keysCountAsTheirMaker: flag.default(false),
   rules: z
     .array(ruleSchema)
     .refine(

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { clientKeySchema } from './client-key.schema.js';
 import { flag, headerName, headerSecret, httpUrl, whole } from './scalars.schema.js';
 
 const filled = z.string().trim().min(1, 'is empty');
@@ -8,6 +9,8 @@ const oauthClient = {
   clientId: filled,
   /** Left out for a public client, or for one that shows a certificate. */
   clientSecret: filled.optional(),
+  /** Signs an assertion that is sent in place of the secret. */
+  clientKey: clientKeySchema.optional(),
   clientAuth: z.enum(['basic', 'body']).default('basic'),
   scope: z.preprocess(
     (value) => (Array.isArray(value) ? value.join(' ') : value),

@@ -1,4 +1,5 @@
 export type * from './agent.schema.js';
+export type * from './client-key.schema.js';
 export type * from './key.schema.js';
 export type * from './limits.schema.js';
 export * from './model.schema.js';
@@ -26,4 +27,4 @@ export { readTextFile } from './text-file.js';
 export type * from './webhooks.schema.js';
 export { YamlSource } from './yaml-source.js';
 export { limitsFor } from './limits.schema.js';
-export { DAY_MS } from './scalars.schema.js';
+export { DAY_MS, duration } from './scalars.schema.js';

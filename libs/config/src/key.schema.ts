@@ -1,4 +1,4 @@
-import { attributesSchema, subjectSchema } from '@bx/api';
+import { attributesSchema, expirySchema, subjectSchema } from '@bx/api';
 import { z } from 'zod';
 import { headerSecret } from './scalars.schema.js';
 
@@ -7,5 +7,6 @@ export const keySchema = z.strictObject({
   secret: headerSecret,
   roles: z.array(z.string()).default([]),
   attributes: attributesSchema.default({}),
+  expiresAt: expirySchema.optional(),
 });
 export type KeyConfig = z.infer<typeof keySchema>;

@@ -7,6 +7,17 @@ export interface Caller {
   keyId: string;
   roles: string[];
   attributes: Attributes;
+  /** Who may hold this key. Running code decides on no request, so its caller has none. */
+  lineage?: Lineage;
+}
+
+interface Lineage {
+  /** All the names that the holder counts as. */
+  names: string[];
+  /** Who made the key, then who made the key with which they did so, and so on. */
+  madeBy: string[];
+  /** The same people, under all their names. */
+  makers: string[];
 }
 
 export function isAdmin({ roles }: Pick<Caller, 'roles'>): boolean {

@@ -6,6 +6,7 @@ type Shown = 'id' | 'kind' | 'status' | 'subject' | 'agent' | 'sessionId' | 'cel
 
 export interface ApprovalRow extends Pick<Approval, Shown | 'code' | 'requirements' | 'decisions'> {
   seq: number;
+  keyMadeBy: string[];
   callId: string;
   sends: number;
   /** How often people had been asked this before. */
@@ -31,7 +32,8 @@ const STATUS = `CASE WHEN a.status = 'pending' AND a.expires_at <= now() THEN 'e
 const SELECT = `SELECT a.id, a.seq, a.kind, ${STATUS} AS status, a.call_id, a.sends, a.round,
     a.cell_id, a.requirements, a.created_at, a.expires_at, s.subject, s.agent, c.session_id,
     c.run_id, c.ended_at IS NOT NULL AS cell_ended,
-    ${SEALED.decisions.of('a')}, ${SEALED.code.of('c')}, ${SEALED.goal.of('r')}
+    ${SEALED.decisions.of('a')}, ${SEALED.code.of('c')}, ${SEALED.goal.of('r')},
+    coalesce((SELECT made_by FROM api_keys WHERE id = c.key_id), '{}') AS key_made_by
   FROM approvals a JOIN cells c ON c.id = a.cell_id JOIN sessions s ON s.id = c.session_id
     LEFT JOIN runs r ON r.id = c.run_id
   WHERE a.tenant = $1`;

@@ -3,6 +3,7 @@ import type { ReadRights } from '@bx/policy';
 import type { Attempt } from './calls.js';
 import { type CellFacts, FACT_COLUMNS, STILL_WAITS, VOID_OPEN_WRITES } from './cells.js';
 import type { Sql } from './database.js';
+import { IS_LIVE } from './keys.js';
 import type { Clock } from './history.js';
 import { SEALED } from './sealed-columns.js';
 import { LIVE_OWNER } from './workers.js';
@@ -146,7 +147,7 @@ export interface RunningCell {
   /** For a saved script: all that it may call. */
   scriptOperations: string[] | null;
   dryRun: boolean;
-  /** What the cell's key has now, or null if it was revoked or removed. */
+  /** What the cell's key has now, or null if it has expired, or was revoked or removed. */
   roles: string[] | null;
   attributes: Attributes;
   readRights: ReadRights;
@@ -171,7 +172,7 @@ export async function identify(
            WHERE id = (SELECT coalesce(tree_id, id) FROM runs WHERE id = c.run_id)),
          'roles', k.roles, 'attributes', coalesce(k.attributes, '{}'))
        FROM cells c JOIN sessions s ON s.id = c.session_id
-         LEFT JOIN api_keys k ON k.id = c.key_id AND k.revoked_at IS NULL
+         LEFT JOIN api_keys k ON k.id = c.key_id AND ${IS_LIVE}
        WHERE c.tenant = $1 AND c.id = asked.id AND c.attempts = asked.attempt
          AND c.status = 'running' AND c.fence = s.fence AND ${LIVE_OWNER} IS NOT NULL
      ) AS cell

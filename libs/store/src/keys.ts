@@ -10,25 +10,41 @@ export interface KeyRow {
   source: Key['source'];
   createdAt: Date;
   revokedAt: Date | null;
+  expiresAt: Date | null;
+  /** By the database's clock, which also decides for running work. */
+  hasExpired: boolean;
+  madeBy: string[];
+  aliases: string[];
+  makerAliases: string[];
 }
 
 export interface HashedKey {
   subject: string;
   roles: string[];
   attributes?: Attributes;
+  expiresAt?: string;
   secretSha256: Buffer;
 }
 
-export const COLUMNS = 'id, seq, subject, roles, attributes, source, created_at, revoked_at';
+const aliasesOf = (names: string): string =>
+  `ARRAY(SELECT alias FROM aliases a WHERE a.tenant = api_keys.tenant AND a.name = ANY (${names}))`;
+
+export const COLUMNS = `id, seq, subject, roles, attributes, source, created_at, revoked_at,
+  expires_at, (expires_at <= now()) IS TRUE AS has_expired, made_by,
+  ${aliasesOf('ARRAY[subject]')} AS aliases, ${aliasesOf('made_by')} AS maker_aliases`;
+
+/** The condition that the row `k` of `api_keys` still grants access. */
+export const IS_LIVE = 'k.revoked_at IS NULL AND (k.expires_at IS NULL OR k.expires_at > now())';
 
 /** Makes the table agree with the config file. A revoked key is kept, so that it stays revoked. */
 export async function syncConfigured(sql: Sql, keys: HashedKey[]): Promise<void> {
-  for (const { subject, roles, attributes, secretSha256 } of keys) {
+  for (const { subject, roles, attributes, expiresAt, secretSha256 } of keys) {
     await sql.query(
-      `INSERT INTO api_keys (tenant, subject, roles, secret_sha256, attributes, source)
-       VALUES ($1, $2, $3, $4, $5, 'config')
-       ON CONFLICT (tenant, secret_sha256) DO UPDATE SET subject = $2, roles = $3, attributes = $5`,
-      [sql.tenant, subject, roles, secretSha256, attributes ?? {}],
+      `INSERT INTO api_keys (tenant, subject, roles, secret_sha256, attributes, expires_at, source)
+       VALUES ($1, $2, $3, $4, $5, $6, 'config')
+       ON CONFLICT (tenant, secret_sha256)
+         DO UPDATE SET subject = $2, roles = $3, attributes = $5, expires_at = $6`,
+      [sql.tenant, subject, roles, secretSha256, attributes ?? {}, momentOf(expiresAt)],
     );
   }
   await sql.query(
@@ -38,12 +54,23 @@ export async function syncConfigured(sql: Sql, keys: HashedKey[]): Promise<void>
   );
 }
 
-export async function insert(sql: Sql, id: string, key: HashedKey): Promise<void> {
+export async function insert(
+  sql: Sql,
+  id: string,
+  key: HashedKey & { madeBy: string[] },
+): Promise<void> {
+  const { subject, roles, secretSha256, attributes = {}, expiresAt, madeBy } = key;
   await sql.query(
-    `INSERT INTO api_keys (id, tenant, subject, roles, secret_sha256, attributes, source)
-     VALUES ($1, $2, $3, $4, $5, $6, 'api')`,
-    [id, sql.tenant, key.subject, key.roles, key.secretSha256, key.attributes ?? {}],
+    `INSERT INTO api_keys
+       (id, tenant, subject, roles, secret_sha256, attributes, expires_at, made_by, source)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'api')`,
+    [id, sql.tenant, subject, roles, secretSha256, attributes, momentOf(expiresAt), madeBy],
   );
+}
+
+/** Postgres would read a bare date in the server's own zone. */
+function momentOf(text: string | undefined): Date | undefined {
+  return text === undefined ? undefined : new Date(text);
 }
 
 export async function findBySecret(sql: Sql, secretSha256: Buffer): Promise<KeyRow | undefined> {
@@ -62,10 +89,28 @@ export async function find(sql: Sql, id: string): Promise<KeyRow | undefined> {
   return row;
 }
 
-export function listLiveOf(sql: Sql, subjects: string[]): Promise<KeyRow[]> {
+/** The keys of these people, under any of their names, whether or not they still work. */
+export function listOf(sql: Sql, subjects: string[]): Promise<KeyRow[]> {
   return sql.query(
-    `SELECT ${COLUMNS} FROM api_keys WHERE tenant = $1 AND subject = ANY ($2) AND revoked_at IS NULL`,
+    `SELECT ${COLUMNS} FROM api_keys WHERE tenant = $1 AND subject = ANY (
+       $2::text[] || ARRAY(SELECT alias FROM aliases WHERE tenant = $1 AND name = ANY ($2)))`,
     [sql.tenant, subjects],
+  );
+}
+
+/** The hashes, in hex, of revoked keys that are in the config file or once were. */
+export function listRevokedConfigured(sql: Sql): Promise<{ hash: string }[]> {
+  return sql.query(
+    `SELECT encode(secret_sha256, 'hex') AS hash FROM api_keys
+     WHERE tenant = $1 AND source = 'config' AND revoked_at IS NOT NULL`,
+    [sql.tenant],
+  );
+}
+
+export function listLiveAdmins(sql: Sql): Promise<Pick<KeyRow, 'id' | 'expiresAt'>[]> {
+  return sql.query(
+    `SELECT id, expires_at FROM api_keys k WHERE tenant = $1 AND 'admin' = ANY (roles) AND ${IS_LIVE}`,
+    [sql.tenant],
   );
 }
 
@@ -76,19 +121,22 @@ export function list(sql: Sql, { cursor, limit }: ListQuery): Promise<KeyRow[]> 
   );
 }
 
-export async function revoke(sql: Sql, id: string): Promise<void> {
-  await sql.query(
-    'UPDATE api_keys SET revoked_at = now() WHERE tenant = $1 AND id = $2 AND revoked_at IS NULL',
+/** False if it was revoked already. */
+export async function revoke(sql: Sql, id: string): Promise<boolean> {
+  const rows = await sql.query(
+    `UPDATE api_keys SET revoked_at = now()
+     WHERE tenant = $1 AND id = $2 AND revoked_at IS NULL RETURNING id`,
     [sql.tenant, id],
   );
+  return rows.length > 0;
 }
 
-/** Asks the open runs and cells of every key that was revoked or removed to stop. */
+/** Asks the open runs and cells of every key that has expired, or was revoked or removed, to stop. */
 export async function cancelWorkOfLapsed(sql: Sql): Promise<void> {
   const cancel = (table: string): string =>
     `UPDATE ${table} work SET cancel_requested = true
      WHERE tenant = $1 AND ended_at IS NULL AND NOT cancel_requested
-       AND NOT EXISTS (SELECT FROM api_keys k WHERE k.id = work.key_id AND k.revoked_at IS NULL)`;
+       AND NOT EXISTS (SELECT FROM api_keys k WHERE k.id = work.key_id AND ${IS_LIVE})`;
   await sql.query(`WITH stopped AS (${cancel('runs')}) ${cancel('cells')}`, [sql.tenant]);
 }
 

@@ -1,5 +1,6 @@
-import type { Attributes, SignInLink } from '@bx/api';
+import { type Attributes, expirySchema, type SignInLink } from '@bx/api';
 import type { BxClient } from '@bx/client';
+import { duration } from '@bx/config';
 import { BxError, messageOf } from '@bx/errors';
 import { plain, print, printJson, table } from '../terminal.js';
 import { connect, type Output } from './connection.js';
@@ -7,21 +8,22 @@ import { connect, type Output } from './connection.js';
 export async function listKeys({ json }: Output): Promise<void> {
   const items = await connect().keys();
   if (json) return printJson({ items, nextCursor: null });
-  const rows = items.map(({ id, subject, roles, source, revokedAt }) => {
-    return [id, subject, roles.join(','), source, revokedAt ? 'revoked' : 'active'];
+  const rows = items.map(({ id, subject, roles, source, status, expiresAt, madeBy }) => {
+    return [id, subject, roles.join(','), source, status, expiresAt ?? '', madeBy[0] ?? ''];
   });
-  print(table([['ID', 'SUBJECT', 'ROLES', 'SOURCE', 'STATUS'], ...rows]));
+  print(table([['ID', 'SUBJECT', 'ROLES', 'SOURCE', 'STATUS', 'EXPIRES', 'MADE BY'], ...rows]));
 }
 
 export async function createKey(
   subject: string,
-  options: Output & { roles: string; attributes?: string },
+  options: Output & { roles: string; attributes?: string; expires?: string },
 ): Promise<void> {
   const roles = options.roles.split(/[\s,]+/).filter(Boolean);
   const key = await connect().createKey({
     subject,
     roles,
     attributes: attributesIn(options.attributes),
+    expiresAt: expiryIn(options.expires),
   });
   if (options.json) return printJson(key);
   console.error(plain(`Created key ${key.id} for ${subject}. Its secret is not shown again:`));
@@ -49,6 +51,17 @@ export async function printSignInLink({ json }: Output): Promise<void> {
 export async function signInLink(client: BxClient): Promise<string> {
   const { path } = await client.request<SignInLink>('POST', '/v1/auth/links');
   return client.urlOf(path).href;
+}
+
+function expiryIn(text: string | undefined): string | undefined {
+  if (text === undefined) return undefined;
+  const ms = duration.safeParse(text).data;
+  const expiry = expirySchema.safeParse(
+    ms === undefined ? text : new Date(Date.now() + ms).toJSON(),
+  );
+  if (expiry.success) return expiry.data;
+  const message = '--expires must be like 90d, 12h, 2030-01-31 or 2030-01-31T17:00:00Z.';
+  throw new BxError('invalid_request', message);
 }
 
 function attributesIn(text = '{}'): Attributes {

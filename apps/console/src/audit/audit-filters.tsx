@@ -44,6 +44,7 @@ const CHOICES = {
     'sign_in.refused',
     'key.created',
     'key.revoked',
+    'key.refused',
     'audit.read',
     'audit.exported',
     'config.changed',

@@ -14,7 +14,7 @@ import { Panel } from '../ui/panel.js';
 import { Empty, Loaded } from '../ui/states.js';
 import { Status, Tag } from '../ui/status.js';
 import { Mono } from '../ui/text.js';
-import { Time } from '../ui/time.js';
+import { FromNow, Time } from '../ui/time.js';
 import { NewKeyDialog } from './new-key-dialog.js';
 
 export default function KeysPage(): ReactNode {
@@ -50,12 +50,14 @@ export default function KeysPage(): ReactNode {
         </Group>
       ),
     },
-    { title: t('keys.source'), cell: ({ source }) => t(`keys.sources.${source}`) },
-    { title: t('keys.created'), cell: ({ createdAt }) => <Time at={createdAt} /> },
     {
-      title: t('common.status'),
-      cell: ({ revokedAt }) => <Status of={revokedAt ? 'revoked' : 'active'} />,
+      title: t('keys.source'),
+      cell: ({ source, madeBy: [maker] }) =>
+        maker ? t('keys.madeBy', { subject: maker }) : t(`keys.sources.${source}`),
     },
+    { title: t('keys.created'), cell: ({ createdAt }) => <Time at={createdAt} /> },
+    { title: t('keys.expires'), cell: ({ expiresAt }) => expiresAt && <FromNow at={expiresAt} /> },
+    { title: t('common.status'), cell: ({ status }) => <Status of={status} /> },
     {
       title: t('keys.action'),
       // A revoked key is gone for good, but a person can be let back in.

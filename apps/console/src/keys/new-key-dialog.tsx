@@ -24,12 +24,14 @@ export function NewKeyDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [subject, setSubject] = useState('');
   const [roles, setRoles] = useState<string[]>([]);
   const [attributes, setAttributes] = useState('');
+  const [expiry, setExpiry] = useState('');
   const create = useMutation({
     mutationFn: () =>
       client.createKey({
         subject: subject.trim(),
         roles,
         attributes: JSON.parse(attributes.trim() || '{}') as Attributes,
+        expiresAt: expiry ? new Date(expiry).toISOString() : undefined,
       }),
     onSuccess: () => void queries.invalidateQueries({ queryKey: ['keys'] }),
     // The secret leaves the page's memory with this dialog.
@@ -61,6 +63,13 @@ export function NewKeyDialog({ onClose }: { onClose: () => void }): ReactNode {
         </Group>
       </Checkbox.Group>
       <Problem error={known.error} />
+      <TextInput
+        type="datetime-local"
+        label={t('keys.expires')}
+        description={t('keys.expiresHint')}
+        value={expiry}
+        onChange={({ target }) => setExpiry(target.value)}
+      />
       <JsonInput
         label={t('keys.attributes')}
         description={t('keys.attributesHint')}

@@ -58,13 +58,15 @@ export const en = {
     key: 'API key',
     showKey: 'Show the key',
     withKey: 'Sign in with key',
-    wrongKey: 'This key is unknown or has been revoked.',
+    wrongKey: 'This key is unknown or has been revoked. It may also have expired.',
     signedOut: 'You have signed out of bx',
     providerSignOut: 'Sign out of your identity provider too',
     errors: {
       sign_in_expired: 'That sign-in has expired or was already used. Please start again.',
       sign_in_refused: 'The sign-in was refused.',
       no_roles: 'None of your groups has a role here. Ask an administrator for access.',
+      too_many_groups:
+        'You are in more groups than your identity provider will list. Ask an administrator to connect its directory.',
       access_revoked: 'Your access has been revoked. An administrator can reinstate it.',
       provider_unavailable: 'The identity provider cannot be reached. Try again shortly.',
     },
@@ -252,7 +254,8 @@ export const en = {
     needs_one: 'Needs one person with the role {{role}}',
     needs_other: 'Needs {{count}} people with the role {{role}}',
     obstacle: {
-      own_request: 'This is your own request, so someone else must decide.',
+      own_request:
+        'This is your own request, or counts as yours because of who made the key. Someone else must decide.',
       role: 'None of your roles can give a decision that this request still needs.',
       already_decided: 'You have decided. It now waits for someone else.',
       hidden_fields:
@@ -393,7 +396,10 @@ export const en = {
     notJson: 'This is not JSON.',
     source: 'Source',
     sources: { config: 'Config file', api: 'Console or API', oidc: 'Identity provider' },
+    madeBy: 'Made by {{subject}}',
     created: 'Created',
+    expires: 'Expires',
+    expiresHint: 'Optional. Left empty, the key works until it is revoked.',
     action: 'Action',
     create: 'Create key',
     keyOf: 'Key for {{subject}}',

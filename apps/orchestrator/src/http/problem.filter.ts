@@ -1,19 +1,29 @@
+import { RefusedUses } from '@bx/access';
 import { BxError, messageOf } from '@bx/errors';
 import { loggable, Platform } from '@bx/platform';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { AuthenticatedRequest } from './auth.guard.js';
 import { sendProblem } from './problem.js';
+
+/** As it was declared, and so without anything that the caller wrote. */
+export function routeOf({ method, routeOptions }: FastifyRequest): string {
+  return `${method} ${routeOptions.url}`;
+}
 
 /** The one place where errors become HTTP. */
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
-  constructor(private readonly platform: Platform) {}
+  constructor(
+    private readonly platform: Platform,
+    private readonly refusedUses: RefusedUses,
+  ) {}
 
   async catch(thrown: unknown, host: ArgumentsHost): Promise<void> {
     const request = host.switchToHttp().getRequest<AuthenticatedRequest>();
     const error = this.toKnown(thrown);
     if (error.code === 'forbidden') await this.recordDenial(request);
+    await this.refusedUses.note(error, { address: request.ip, route: routeOf(request) });
     sendProblem(host.switchToHttp().getResponse<FastifyReply>(), error);
   }
 
@@ -30,13 +40,10 @@ export class ProblemFilter implements ExceptionFilter {
     return new BxError('internal', 'The request failed unexpectedly. The log has the cause.');
   }
 
-  private async recordDenial({
-    identity,
-    method,
-    routeOptions,
-  }: AuthenticatedRequest): Promise<void> {
+  private async recordDenial(request: AuthenticatedRequest): Promise<void> {
+    const { identity } = request;
     if (!identity) return;
-    const detail = { route: `${method} ${routeOptions.url}` };
+    const detail = { route: routeOf(request) };
     await this.platform.audit
       .append(identity.caller, { kind: 'request.denied', outcome: 'denied', detail })
       .catch((error: unknown) =>

@@ -3,6 +3,7 @@ import {
   type Identity,
   OidcService,
   presentIdentity,
+  RefusedUses,
   type SignedIn,
   SignInService,
 } from '@bx/access';
@@ -14,6 +15,7 @@ import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { originOf, PENDING_COOKIE, SIGN_IN_COOKIE } from '../http/cookies.js';
 import { Endpoint } from '../http/endpoint.js';
+import { routeOf } from '../http/problem.filter.js';
 import { Input, PublicInput, type PublicRequest, type Request } from '../http/input.decorator.js';
 
 const REDIRECT = 303;
@@ -25,6 +27,7 @@ export class SignInController {
     private readonly authenticator: Authenticator,
     private readonly signIns: SignInService,
     private readonly oidc: OidcService,
+    private readonly refusedUses: RefusedUses,
   ) {}
 
   @Endpoint({ route: 'GET /v1/me', summary: 'Who is calling?', returns: api.meSchema })
@@ -68,12 +71,24 @@ export class SignInController {
     query: api.startSignInSchema,
     status: REDIRECT,
   })
-  startOidcSignIn(
+  async startOidcSignIn(
     @PublicInput() { query }: PublicRequest<never, api.StartSignIn>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
+    const { request } = reply;
+    // Sent by another site, a browser holds its cookie back, and that sign-in could not be ended.
+    // A redirect would not change that, but a page of ours that moves on by itself does.
+    if (request.headers['sec-fetch-site'] === 'cross-site' && !query.again) {
+      const again = new URLSearchParams({ ...query, again: 'true' }).toString();
+      void reply.status(200).header('refresh', `0; url=?${again}`).type('text/html').send('');
+      return;
+    }
     return this.redirect(reply, async () => {
-      const { url, sealed } = await this.oidc.start(query, originOf(reply.request));
+      const { url, sealed } = await this.oidc.start(
+        query,
+        originOf(request),
+        SIGN_IN_COOKIE.read(request),
+      );
       PENDING_COOKIE.set(reply, sealed);
       return url;
     });
@@ -90,11 +105,11 @@ export class SignInController {
       const { request } = reply;
       const answer = new URLSearchParams(request.url.replace(/^[^?]*/, ''));
       PENDING_COOKIE.clear(reply);
-      const { identity, returnTo } = await this.oidc.finish(
+      const { identity, returnTo, cookie } = await this.oidc.finish(
         PENDING_COOKIE.read(request) ?? '',
         answer,
       );
-      await this.signIn(reply, identity);
+      await this.signIn(reply, identity, cookie);
       return returnTo;
     });
   }
@@ -149,18 +164,27 @@ export class SignInController {
       : {};
   }
 
-  private async signIn(reply: FastifyReply, identity: Identity): Promise<SignedIn> {
-    const signedIn = await this.signIns.open(identity, reply.request.ip);
+  private async signIn(
+    reply: FastifyReply,
+    identity: Identity,
+    earlier?: string,
+  ): Promise<SignedIn> {
+    const replaced = [earlier, SIGN_IN_COOKIE.read(reply.request)].flatMap((one) => one ?? []);
+    const signedIn = await this.signIns.open(identity, reply.request.ip, replaced);
     SIGN_IN_COOKIE.set(reply, signedIn.cookie.secret);
     return signedIn;
   }
 
   /** A person who navigated here gets the console's words for a failure, and the log its cause. */
   private async redirect(reply: FastifyReply, step: () => Promise<string>): Promise<void> {
-    const url = await step().catch((error: unknown) => {
+    const url = await step().catch(async (error: unknown) => {
       const named = error instanceof BxError && (error.details.reason ?? error.code);
       const reason = api.SIGN_IN_ERRORS.find((known) => known === named);
       if (!reason) throw error;
+      await this.refusedUses.note(error, {
+        address: reply.request.ip,
+        route: routeOf(reply.request),
+      });
       this.platform.log.warn(loggable(error), 'A sign-in failed');
       return `/console/sign-in?error=${reason}`;
     });

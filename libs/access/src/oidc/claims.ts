@@ -4,6 +4,9 @@ import { refusal } from '../identity.js';
 
 export type Claims = Record<string, unknown>;
 
+/** Claims whose signature has been checked. */
+export type Statement = Claims & { sub: string; iat: number };
+
 export interface Rights {
   roles: string[];
   attributes: Attributes;

@@ -4,7 +4,9 @@ import { BxError } from '@bx/errors';
 import type { Platform } from '@bx/platform';
 import { decodeJwt, type JWTPayload } from 'jose';
 import { type Identity, isRefusal, refusal } from '../identity.js';
-import { claimAt, subjectIn } from './claims.js';
+import { otherIssuersOf } from './accounts.js';
+import { claimAt, type Statement, subjectIn } from './claims.js';
+import { hasOverage } from './group-overage.js';
 import { People } from './people.js';
 import { type Challenge, newChallenge, Provider } from './provider.js';
 
@@ -12,7 +14,7 @@ export const PENDING_SIGN_IN_MS = 15 * 60_000;
 const SEALED_AS = 'pending sign-in';
 
 /** The browser carries it, sealed, so that any orchestrator can finish what another began. */
-type Pending = Challenge & StartSignIn & { expiresAt: number };
+type Pending = Challenge & StartSignIn & { expiresAt: number; cookie?: string };
 
 /** Sign-in through each tenant's OpenID provider, and that provider's access tokens. */
 export class OidcService {
@@ -37,8 +39,15 @@ export class OidcService {
     return { providers };
   }
 
-  /** `origin` is as the request gave it. The provider accepts only a registered one. */
-  async start(wanted: StartSignIn, origin: string): Promise<{ url: string; sealed: string }> {
+  /**
+   * `origin` is as the request gave it; the provider accepts only a registered one. `cookie` is the
+   * browser's present sign-in, which it will not send when it comes back from another site.
+   */
+  async start(
+    wanted: StartSignIn,
+    origin: string,
+    cookie?: string,
+  ): Promise<{ url: string; sealed: string }> {
     const provider = this.providers.get(wanted.tenant);
     if (!provider) throw new BxError('not_found', 'This tenant has no identity provider.');
     const challenge = newChallenge(
@@ -47,6 +56,7 @@ export class OidcService {
     const pending: Pending = {
       ...challenge,
       ...wanted,
+      cookie,
       expiresAt: Date.now() + PENDING_SIGN_IN_MS,
     };
     return {
@@ -58,18 +68,18 @@ export class OidcService {
   async finish(
     sealed: string,
     answer: URLSearchParams,
-  ): Promise<{ identity: Identity; returnTo: string }> {
+  ): Promise<{ identity: Identity; returnTo: string; cookie?: string }> {
     const pending = this.unseal(sealed);
     const provider = pending && this.providers.get(pending.tenant);
     if (!provider || pending.expiresAt < Date.now() || pending.state !== answer.get('state')) {
       throw refusal('sign_in_expired', 'This browser has no such sign-in under way.');
     }
 
-    const { tenant, returnTo } = pending;
+    const { tenant, returnTo, cookie } = pending;
     const statement = await provider.redeem(pending, answer);
     const subject = subjectIn(statement, provider.config);
     try {
-      return { identity: await this.people.admit(tenant, provider.config, statement), returnTo };
+      return { identity: await this.admit(tenant, provider, statement), returnTo, cookie };
     } catch (error) {
       if (isRefusal(error)) {
         const entry = {
@@ -88,10 +98,11 @@ export class OidcService {
     const statement = await provider.verifyAccessToken(token);
     const { groupsClaim } = provider.config;
     // A token that is silent about groups must not strip the person of their roles.
-    if (claimAt(statement, groupsClaim) === undefined) {
+    if (claimAt(statement, groupsClaim) === undefined && !hasOverage(statement, provider.config)) {
+      await this.people.refuseIfRevoked(tenant, provider.config, statement);
       throw refusal('no_roles', `This access token has no "${groupsClaim}" claim.`);
     }
-    return this.people.admit(tenant, provider.config, statement);
+    return this.admit(tenant, provider, statement);
   }
 
   /** Signing out of bx works whether or not the provider can be reached. */
@@ -102,6 +113,17 @@ export class OidcService {
       .catch(() => undefined);
   }
 
+  private async admit(tenant: string, provider: Provider, statement: Statement): Promise<Identity> {
+    const { config, directory } = provider;
+    if (!hasOverage(statement, config)) return this.people.admit(tenant, config, statement);
+
+    const groups = await directory.groupsOf(statement).catch(async (error: unknown) => {
+      if (isRefusal(error)) await this.people.forgetGroups(tenant, config, statement);
+      throw error;
+    });
+    return this.people.admit(tenant, config, { ...statement, [config.groupsClaim]: groups });
+  }
+
   /** The token's own words only choose among configured providers; nothing in it is fetched. */
   private addresseeOf(token: string): [string, Provider] {
     const { iss, aud } = unverifiedClaims(token);
@@ -110,7 +132,7 @@ export class OidcService {
     const [match, another] = [...this.providers].filter(
       ([, { config }]) =>
         config.audience &&
-        bare(config.issuer) === bare(iss) &&
+        [config.issuer, ...otherIssuersOf(config.issuer)].map(bare).includes(bare(iss)) &&
         [aud].flat().includes(config.audience),
     );
     if (match && !another) return match;

@@ -3,8 +3,10 @@ import { BxError, messageOf, rootMessageOf } from '@bx/errors';
 import { createRemoteJWKSet, errors, jwtVerify, type JWTVerifyGetKey } from 'jose';
 import * as client from 'openid-client';
 import { refusal } from '../identity.js';
-import { claimAt } from './claims.js';
-import type { Statement } from './people.js';
+import { otherIssuersOf } from './accounts.js';
+import { claimAt, type Statement } from './claims.js';
+import { ClientAuthentication, isClientRefused } from './client-authentication.js';
+import { GroupDirectory } from './group-overage.js';
 
 const TIMEOUT_SECONDS = 5;
 const CLOCK_TOLERANCE_SECONDS = 30;
@@ -29,15 +31,22 @@ export function newChallenge(redirectUri: string): Challenge {
 
 /** One OpenID provider. It is first contacted when it is needed, so bx starts without it. */
 export class Provider {
+  readonly directory: GroupDirectory;
+  private readonly authentication: ClientAuthentication;
   private discovery: Promise<Discovered> | undefined;
 
-  constructor(readonly config: OidcConfig) {}
+  constructor(readonly config: OidcConfig) {
+    this.authentication = new ClientAuthentication(config);
+    this.directory = new GroupDirectory(config.directory, (scope) => this.ownToken(scope));
+  }
 
   async authorizationUrl({ redirectUri, state, nonce, verifier }: Challenge): Promise<string> {
     const { server } = await this.discovered();
+    // Without it Entra leaves `oid` out of the ID token, and one person would become two.
+    const forEntra = otherIssuersOf(this.config.issuer).length > 0 ? ['profile'] : [];
     return client.buildAuthorizationUrl(server, {
       redirect_uri: redirectUri,
-      scope: [...new Set(['openid', ...this.config.scopes])].join(' '),
+      scope: [...new Set(['openid', ...this.config.scopes, ...forEntra])].join(' '),
       state,
       nonce,
       code_challenge: await client.calculatePKCECodeChallenge(verifier),
@@ -50,11 +59,14 @@ export class Provider {
     const { server } = await this.discovered();
     try {
       const url = new URL(`${challenge.redirectUri}?${answer.toString()}`);
-      const tokens = await client.authorizationCodeGrant(server, url, {
+      const checks = {
         expectedState: challenge.state,
         expectedNonce: challenge.nonce,
         pkceCodeVerifier: challenge.verifier,
-      });
+      };
+      const tokens = await this.authentication.grant(server, () =>
+        client.authorizationCodeGrant(server, url, checks),
+      );
       const claims = tokens.claims();
       if (!claims) throw refusal('sign_in_refused', 'The provider sent no ID token.');
       if (this.isComplete(claims) || !server.serverMetadata().userinfo_endpoint) return claims;
@@ -63,16 +75,14 @@ export class Provider {
         ...claims,
       };
     } catch (cause) {
-      if (isUnreachable(cause)) throw this.outage(cause);
-      const why = (cause as { error?: string }).error ?? rootMessageOf(cause);
-      throw refusal('sign_in_refused', `The sign-in at the provider failed: ${why}`, cause);
+      throw this.failure('The sign-in at the provider failed', cause);
     }
   }
 
   async verifyAccessToken(token: string): Promise<Statement> {
     const { server, signingKeys } = await this.discovered();
     const { payload } = await jwtVerify<Statement>(token, signingKeys, {
-      issuer: server.serverMetadata().issuer,
+      issuer: [server.serverMetadata().issuer, ...otherIssuersOf(this.config.issuer)],
       audience: this.config.audience ?? [],
       requiredClaims: ['sub', 'iat', 'exp'],
       clockTolerance: CLOCK_TOLERANCE_SECONDS,
@@ -91,18 +101,40 @@ export class Provider {
     return server.serverMetadata().end_session_endpoint && client.buildEndSessionUrl(server).href;
   }
 
+  /** A token for bx itself, with no person behind it. */
+  private async ownToken(scope: string): Promise<string> {
+    const { server } = await this.discovered();
+    const tokens = await this.authentication
+      .grant(server, () => client.clientCredentialsGrant(server, { scope }))
+      .catch((cause: unknown) => {
+        throw this.failure('The provider gave bx no token for the directory', cause);
+      });
+    return tokens.access_token;
+  }
+
   /** Many providers leave claims out of the ID token, and give them only at the UserInfo endpoint. */
   private isComplete(claims: Statement): boolean {
-    const { subjectClaim, groupsClaim, attributeClaims } = this.config;
-    const needed = [subjectClaim, groupsClaim, ...attributeClaims.values()];
+    const { subjectClaim, accountClaim = 'sub', groupsClaim, attributeClaims } = this.config;
+    const needed = [subjectClaim, accountClaim, groupsClaim, ...attributeClaims.values()];
     return needed.every((name) => claimAt(claims, name) !== undefined);
   }
 
   private discovered(): Promise<Discovered> {
-    return (this.discovery ??= discover(this.config).catch((cause: unknown) => {
-      this.discovery = undefined;
-      throw this.outage(cause);
-    }));
+    return (this.discovery ??= discover(this.config, this.authentication.apply).catch(
+      (cause: unknown) => {
+        this.discovery = undefined;
+        throw this.outage(cause);
+      },
+    ));
+  }
+
+  private failure(what: string, cause: unknown): BxError {
+    if (isUnreachable(cause)) return this.outage(cause);
+    const why = (cause as { error?: string }).error ?? rootMessageOf(cause);
+    const advice = isClientRefused(cause)
+      ? " Check the client's id, secret or key, and clientAuth."
+      : '';
+    return refusal('sign_in_refused', `${what}: ${why}.${advice}`, cause);
   }
 
   private outage(cause: unknown): BxError {
@@ -111,14 +143,10 @@ export class Provider {
   }
 }
 
-async function discover({ issuer, clientId, clientSecret }: OidcConfig): Promise<Discovered> {
-  const authenticate: client.ClientAuth = (server, ...rest) => {
-    if (!clientSecret) return client.None()(server, ...rest);
-    const takesBasic =
-      server.token_endpoint_auth_methods_supported?.includes('client_secret_basic') ?? true;
-    const method = takesBasic ? client.ClientSecretBasic : client.ClientSecretPost;
-    return method(clientSecret)(server, ...rest);
-  };
+async function discover(
+  { issuer, clientId }: OidcConfig,
+  authenticate: client.ClientAuth,
+): Promise<Discovered> {
   // The config allows plain HTTP only on this host.
   const plainHttp = issuer.startsWith('http:') ? [client.allowInsecureRequests] : [];
   const server = await client.discovery(new URL(issuer), clientId, undefined, authenticate, {

@@ -1,5 +1,6 @@
 import type { OAuthConfig } from '@bx/config';
 import { rootMessageOf } from '@bx/errors';
+import { clientAssertion } from '@bx/client-assertion';
 import { type Dispatcher, request } from 'undici';
 import { z } from 'zod';
 import { NotSentError } from '../connector.js';
@@ -63,13 +64,16 @@ export class TokenEndpoint {
   private async post(
     fields: Record<string, string | undefined>,
   ): Promise<{ status: number; retryAfter?: string | string[]; answer: unknown }> {
-    const { tokenUrl, clientId, clientSecret, clientAuth, scope, parameters } = this.client;
+    const { tokenUrl, clientId, clientSecret, clientKey, clientAuth, scope, parameters } =
+      this.client;
     const headers: Record<string, string> = {
       accept: 'application/json',
       'content-type': 'application/x-www-form-urlencoded',
     };
     const form: typeof fields = { ...parameters, ...(scope && { scope }), ...fields };
-    if (clientSecret && clientAuth === 'basic') {
+    if (clientKey) {
+      Object.assign(form, await clientAssertion(clientKey, clientId, tokenUrl));
+    } else if (clientSecret && clientAuth === 'basic') {
       const pair = [clientId, clientSecret].map(encodeURIComponent).join(':');
       headers.authorization = `Basic ${Buffer.from(pair).toString('base64')}`;
     } else {
