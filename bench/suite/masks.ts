@@ -1,5 +1,6 @@
 import { timeFirstCell } from '../cells.js';
 import { compare, interleave, verdict } from '../figures.js';
+import { maskerAlone } from '../masker-alone.js';
 import type { Rig } from '../rig.js';
 
 const ROWS = 100_000;
@@ -11,6 +12,7 @@ const ROLES = ['plain', 'names', 'tokens', 'patterns'];
 
 /** One list, from the system to a Python cell, under roles from configs/people.yaml. */
 export async function masks(rig: Rig): Promise<boolean> {
+  const isMaskerQuick = await maskerAlone(rig, ROWS);
   const { bx } = await rig.up('people', {
     BENCH_ERP_URL: await rig.server('people', String(ROWS)),
   });
@@ -25,5 +27,5 @@ export async function masks(rig: Rig): Promise<boolean> {
   }
   const ratios = compare(await interleave({ rounds: ROUNDS, settleMs: 3000 }, contenders));
   const isMet = Object.values(ratios).every((ratio) => ratio <= TARGET_RATIO);
-  return verdict(`within ${TARGET_RATIO} times as long as with no masks`, isMet);
+  return verdict(`within ${TARGET_RATIO} times as long as with no masks`, isMet) && isMaskerQuick;
 }

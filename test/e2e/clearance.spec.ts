@@ -317,7 +317,7 @@ describe('an approver without clearance', () => {
     const val = stack.as('val');
     expect(await val.getApproval(waiting.approvalId!)).toMatchObject({
       arguments: { grade: 2, remark: '***' },
-      changes: [{ after: { grade: 2, remark: '***' } }],
+      changes: [{ after: { grade: 2, remark: 'Earned [***] before' } }],
       viewer: { obstacle: 'hidden_fields', hiddenFields: ['remark'] },
     });
     await expect(val.decide(waiting.approvalId!, { approve: true })).rejects.toThrow('(remark)');

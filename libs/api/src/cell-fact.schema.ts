@@ -30,6 +30,12 @@ const numbersAsTextFact = z.object({
   source: name.describe('The operation or the variable that holds it'),
 });
 
+const textWithheldFact = z.object({
+  code: z.literal('text_withheld'),
+  operation: name,
+  field: name.describe('Its text held masked data that could not be picked out'),
+});
+
 const missingFieldFact = z.object({
   code: z.literal('missing_field'),
   field: name,
@@ -46,6 +52,7 @@ export const cellFactSchema = z.discriminatedUnion('code', [
   listFact,
   callFailedFact,
   outputCutFact,
+  textWithheldFact,
   numbersAsTextFact,
   missingFieldFact,
 ]);

@@ -5,24 +5,33 @@ export function isSame(a: Json | undefined, b: Json | undefined): boolean {
   return JSON.stringify(a) === JSON.stringify(b);
 }
 
-/** `value` with null wherever `other` agrees with it. A null that differs becomes a text. */
-export function partUnlike(value: Json | undefined, other: Json | undefined): Json {
-  if (value === undefined || isSame(value, other)) return null;
+/**
+ * `value` with null wherever `other` agrees with it. A null that differs becomes a text. Labels
+ * stay, since `{ name: "salary", value: 5 }` is masked by its name.
+ */
+export function partUnlike(
+  value: Json | undefined,
+  other: Json | undefined,
+  isLabel: (text: string) => boolean,
+): Json {
+  if (value === undefined) return null;
+  if (isSame(value, other)) return labelsIn(value, isLabel);
   if (Array.isArray(value)) {
     const items = Array.isArray(other) ? other : [];
-    return value.map((item, index) => partUnlike(item, items[index]));
+    return value.map((item, index) => partUnlike(item, items[index], isLabel));
   }
   if (!isJsonObject(value)) return value ?? 'null';
 
   const fields = new Map(Object.entries(isJsonObject(other) ? other : {}));
-  // `{ name: "salary", value: 5 }` is masked by its name, so that stays.
-  const isLabel = (key: string): boolean => /^(name|key|field)$/i.test(key) && 'value' in value;
   return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [
-      key,
-      isLabel(key) ? item : partUnlike(item, fields.get(key)),
-    ]),
+    Object.entries(value).map(([key, item]) => [key, partUnlike(item, fields.get(key), isLabel)]),
   );
+}
+
+/** A label itself, or the labels in a header row. */
+function labelsIn(value: Json, isLabel: (text: string) => boolean): Json {
+  if (Array.isArray(value)) return value.map((item) => labelsIn(item, isLabel));
+  return typeof value === 'string' && isLabel(value) ? value : null;
 }
 
 /** Arguments with null wherever they only repeat a field of the record, as a whole PUT does. */

@@ -147,8 +147,9 @@ export class Review {
   /** The fields that a write changes, and that the viewer's masks would touch. */
   private hiddenIn({ arguments: args = {}, before, after }: WriteRequest): string[] {
     const masker = this.masker();
-    masker.mask(partUnlike(before, after));
-    masker.mask(partUnlike(after, before));
+    const isLabel = (text: string): boolean => masker.namesField(text);
+    masker.mask(partUnlike(before, after, isLabel));
+    masker.mask(partUnlike(after, before, isLabel));
     masker.mask(argumentsUnlike(args, before ?? null));
     return [...masker.maskedFields];
   }

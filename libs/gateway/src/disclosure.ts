@@ -1,3 +1,4 @@
+import type { CellFact } from '@bx/api';
 import type { Operation } from '@bx/catalog';
 import type { FileValue, Page, Reply } from '@bx/connectors';
 import { BxError } from '@bx/errors';
@@ -25,10 +26,20 @@ export class Disclosure {
     [this.operation, this.args] = [operation, clearArgs];
     this.scope = call.rights.rowScope(operation, clearArgs);
     this.masker = maskerFor(call);
+    this.masker.noteRequest(clearArgs);
   }
 
   get maskedFields(): Set<string> {
     return this.masker.maskedFields;
+  }
+
+  get withheld(): CellFact[] {
+    const { name: operation } = this.operation;
+    return [...this.masker.withheldFields].map((field) => ({
+      code: 'text_withheld',
+      operation,
+      field,
+    }));
   }
 
   /** Before a read is sent: refuses one whose arguments name a parent outside the scope. */
@@ -39,10 +50,7 @@ export class Disclosure {
 
   async rowsOf({ rows, path }: Page, atMost = Infinity): Promise<Json[]> {
     await this.readParentsFor((scope) => scope.filter(rows));
-    return this.scope
-      .filter(rows)
-      .slice(0, atMost)
-      .map((row) => this.shown(row, path));
+    return this.shown(this.scope.filter(rows).slice(0, atMost), path) as Json[];
   }
 
   /** Throws if the caller may not have it. */
@@ -81,8 +89,8 @@ export class Disclosure {
   private unstructured(reply: OpaqueReply): Json {
     const show = (part: string | FileValue): Json =>
       typeof part === 'string'
-        ? this.masker.mask(part)
-        : { $file: { ...part.$file, name: this.masker.mask(part.$file.name) } };
+        ? this.masker.maskMessage(part)
+        : { $file: { ...part.$file, name: this.masker.maskMessage(part.$file.name) } };
     return reply.kind === 'file' && reply.parts ? reply.parts.map(show) : show(reply.value);
   }
 

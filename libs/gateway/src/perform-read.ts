@@ -46,7 +46,7 @@ export async function performRead(
 
   const result = await disclosure.ofRead(reply, first);
   await read.assertStillAllowed();
-  const facts = await studyReply(call, operation, result);
+  const facts = [...disclosure.withheld, ...(await studyReply(call, operation, result))];
   return journalFinished(call, { result, facts }, (entry) =>
     record.succeededWith(entry, result, disclosure.maskedFields),
   );
@@ -102,7 +102,7 @@ async function releaseList(
   const chunks = stream.count;
   const result = chunks > 0 ? { streamed: chunks * CHUNK_ROWS, rows: held } : held;
   const extent = extentOf(read, kept, kept >= first, isWhole);
-  const facts = [...extent, ...(await studyReply(call, operation, sample))];
+  const facts = [...extent, ...disclosure.withheld, ...(await studyReply(call, operation, sample))];
   return journalFinished(call, { result, chunks, facts, path }, (entry) =>
     record.succeededWith(entry, held, disclosure.maskedFields),
   );

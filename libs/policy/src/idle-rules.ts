@@ -1,7 +1,7 @@
 import type { RoleConfig, TenantConfig } from '@bx/config';
 import { didYouMean } from '@bx/errors';
 import { plainName, segmentsOf } from './field-names.js';
-import { idleMasks } from './masks/mask-reach.js';
+import { idleMasks, relatedFields } from './masks/mask-reach.js';
 import { declaredPaths, type Operation } from './operation.js';
 import { matchesAny, matchesPattern } from './patterns.js';
 import { RowCondition } from './rows/row-condition.js';
@@ -27,6 +27,14 @@ export function findIdleRules(tenant: TenantConfig, operations: Operation[]): st
       ),
     ),
   ];
+}
+
+/** The fields that masks catch by a related name, and so perhaps wrongly, as sentences. */
+export function findRelatedFields({ roles }: TenantConfig, operations: Operation[]): string[] {
+  const declared = operations.flatMap(declaredPaths);
+  return [...roles].flatMap(([name, role]) =>
+    relatedFields(role, declared).map((reach) => `Role ${name}: ${reach}`),
+  );
 }
 
 function idleInRole(role: RoleConfig, operations: Operation[]): string[] {

@@ -7,7 +7,7 @@ import type { Config, ConnectorConfig, Environment, ModelConfig, TenantConfig } 
 import { loadConnector } from '@bx/connectors';
 import { BxError, messageOf } from '@bx/errors';
 import { findProgram, REDIS_PROGRAMS } from '@bx/local';
-import { compileRowRules, findIdleRules } from '@bx/policy';
+import { compileRowRules, findIdleRules, findRelatedFields } from '@bx/policy';
 import { RedisLink } from '@bx/queue';
 import { driverOptions, type Sandbox, startDriver } from '@bx/sandbox';
 import { checkSchema, Database } from '@bx/store';
@@ -73,8 +73,10 @@ async function runOnce(box: Sandbox, language: string, code: string): Promise<st
 export function policy(tenant: TenantConfig, operations: Operation[]): Verdict {
   compileRowRules(tenant);
   const idle = findIdleRules(tenant, operations);
-  if (idle.length > 0) return { detail: idle.join('\n'), warning: true };
-  return { detail: 'Every rule and mask matches something.' };
+  const findings = idle.length > 0 ? idle : ['Every rule and mask matches something.'];
+  const related = findRelatedFields(tenant, operations);
+  const advice = related.length > 0 ? ['List any that is caught wrongly under maskExcept.'] : [];
+  return { detail: [...findings, ...related, ...advice].join('\n'), warning: idle.length > 0 };
 }
 
 export async function postgres(url: string | undefined): Promise<Verdict> {

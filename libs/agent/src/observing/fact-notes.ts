@@ -4,7 +4,18 @@ import type { CellFact } from '@bx/api';
 export function describeFacts(facts: CellFact[]): string[] {
   const asText = new Set(facts.flatMap((one) => (one.code === 'numbers_as_text' ? one.field : [])));
   const warning = `These fields hold numbers as text: ${[...asText].join(', ')}. Convert them before you compare, sort or add: as text, "9" is greater than "80".`;
-  return [...(asText.size > 0 ? [warning] : []), ...facts.flatMap(describeList)];
+  return [
+    ...(asText.size > 0 ? [warning] : []),
+    ...facts.flatMap(describeWithheld),
+    ...facts.flatMap(describeList),
+  ];
+}
+
+function describeWithheld(fact: CellFact): string[] {
+  if (fact.code !== 'text_withheld') return [];
+  return [
+    `${fact.operation} had text in ${fact.field} that was withheld, since it holds masked data. Say so if the answer depends on it.`,
+  ];
 }
 
 function describeList(fact: CellFact): string[] {

@@ -1,6 +1,6 @@
 import { BxError } from '@bx/errors';
 import { isJsonObject, type Json, type JsonObject } from '@bx/json';
-import { Masker } from '@bx/policy';
+import { Masker, tokensIn } from '@bx/policy';
 import { tokensFor } from '../call.js';
 import { withoutEnvelope } from './current/record-print.js';
 import type { Write } from './write.js';
@@ -44,9 +44,14 @@ function hiddenPartErasedBy({ call, facts }: Write, record: Json): string | unde
   ) as JsonObject;
   const differs = (view: JsonObject, field: string): boolean =>
     JSON.stringify(view[field]) !== JSON.stringify(record[field]);
+  // A token that stands for a repeat, as in a label, is not restored there.
+  const keepsToken = (field: string, written: JsonObject): boolean => {
+    const tokensOf = (view: JsonObject): Set<string> => new Set(tokensIn(view[field] ?? null));
+    return !tokensOf(shown).difference(tokensOf(record)).isDisjointFrom(tokensOf(written));
+  };
   return Object.keys(record).find((field) =>
     isJsonObject(body) && Object.hasOwn(body, field)
-      ? differs(readable, field)
+      ? differs(readable, field) || keepsToken(field, body)
       : !Object.hasOwn(after, field) && differs(shown, field),
   );
 }

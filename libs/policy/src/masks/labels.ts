@@ -10,6 +10,11 @@ export type LabelKey = 'field' | 'name' | 'type';
 /** A key that is the value of what a label names, or that may be, as `to` and `text` may. */
 export type ValueKey = 'surely' | 'maybe';
 
+interface Keyed {
+  labelKey?: LabelKey;
+  valueKey?: ValueKey;
+}
+
 const LABEL_KEYS: [LabelKey, RegExp][] = [
   [
     'field',
@@ -48,7 +53,7 @@ export function isDescriptor(key: string): boolean {
 }
 
 /** A label is a name, a path such as `["body", "iban"]`, or a reference such as `{ name: "iban" }`. */
-export function labelText(label: Json | undefined): string | undefined {
+function labelText(label: Json | undefined): string | undefined {
   if (typeof label === 'string') return label;
   if (Array.isArray(label)) return label.filter((part) => typeof part === 'string').join('/');
   const name = isJsonObject(label) ? (label.name ?? label.key ?? label.label) : undefined;
@@ -86,13 +91,25 @@ export function endsInField(rules: MaskRules, name: string): boolean {
   return true;
 }
 
-/** The masked field that a key's value names, if any. */
-export function ruleForLabel(
+/** True of what may head a column, and not of a number, an address or a sentence. */
+export function isNameLike(text: string): boolean {
+  if (text.length > MAX_LABEL_CHARS || NO_LABEL.test(text) || SENTENCE.test(text)) return false;
+  return (text.match(/\p{L}|[#%]/gu)?.length ?? 0) >= Math.max(1, text.match(/\d/g)?.length ?? 0);
+}
+
+/** The masked field whose value is at `place`, according to one of the values beside it. */
+export function labelOf(
   rules: MaskRules,
-  key: LabelKey,
-  label: Json | undefined,
+  { valueKey }: Pick<Keyed, 'valueKey'>,
+  places: Keyed[],
+  values: Json[],
 ): MaskRule | undefined {
-  const text = labelText(label);
-  if (text === undefined) return undefined;
-  return key === 'field' ? ruleForName(rules, text) : ruleForPhrase(rules, text);
+  for (const [at, { labelKey }] of valueKey ? places.entries() : []) {
+    // `{ type: "phone", text: "Called twice" }` is a kind of record, and no phone number.
+    const text =
+      labelKey && (labelKey !== 'type' || valueKey === 'surely') && labelText(values[at]);
+    const rule = text && (labelKey === 'field' ? ruleForName : ruleForPhrase)(rules, text);
+    if (rule) return rule;
+  }
+  return undefined;
 }

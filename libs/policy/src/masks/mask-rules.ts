@@ -68,9 +68,15 @@ export class MaskRules {
     return !this.hasFields && !this.hasText;
   }
 
+  /** A text that names a masked field has the letters of one of these. */
+  get spellings(): string[] {
+    return this.sets.flatMap(({ entries }) => entries.flatMap(({ name }) => name.forms));
+  }
+
   /** The strictest of the roles' rules for the last key of a path. */
   ruleAt(path: string[]): MaskRule | undefined {
     const keys = undotted(path);
+    if (!this.mayBeNamedIn(plainName(keys.join('')))) return undefined;
     const found = this.sets.flatMap((set) => entriesAt(set, keys));
     // Among equals, a field's own rule says which family its tokens are of.
     const own = found.filter(({ name }) => name.isNameOf(keys));
@@ -101,7 +107,7 @@ export class MaskRules {
 
   /** A quick test, which is true of every text that holds a masked name. */
   mayBeNamedIn(text: string): boolean {
-    this.mention ??= mentionOf(this.sets.flatMap(({ entries }) => entries));
+    this.mention ??= mentionOf(this.spellings);
     return this.mention.test(text);
   }
 
@@ -157,10 +163,8 @@ function undotted(path: string[]): string[] {
   return path.flatMap((key) => key.normalize('NFKC').split('.'));
 }
 
-function mentionOf(entries: Entry[]): RegExp {
-  const spellings = entries
-    .flatMap(({ name }) => name.forms)
-    .map((form) => [...form].join(String.raw`[\W_]{0,2}`));
+function mentionOf(forms: string[]): RegExp {
+  const spellings = forms.map((form) => [...form].join(String.raw`[\W_]{0,2}`));
   const FULL_WIDTH_LETTER = '[Ａ-Ｚａ-ｚ]';
   return new RegExp([...spellings, FULL_WIDTH_LETTER].join('|'), 'i');
 }

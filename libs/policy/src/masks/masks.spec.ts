@@ -4,6 +4,7 @@ import { Keyring } from '@bx/keyring';
 import { describe, expect, it } from '@jest/globals';
 import * as fc from 'fast-check';
 import { MaskRules } from './mask-rules.js';
+import { WITHHELD } from './stars.js';
 import { Masker } from './masker.js';
 import { CallTokens } from '../tokens/call-tokens.js';
 import { Tokenizer } from '../tokens/tokenizer.js';
@@ -61,7 +62,7 @@ describe('masking', () => {
       twice: JSON.stringify(masked),
       ...harmless,
     });
-    expect(mask({ salary: 'redact' }, '['.repeat(200) + encoded + ']'.repeat(200))).toBe('***');
+    expect(mask({ salary: 'redact' }, '['.repeat(200) + encoded + ']'.repeat(200))).toBe(WITHHELD);
   });
 
   it.each<JsonObject>([
@@ -101,7 +102,7 @@ describe('masking', () => {
     const masker = new Masker(rulesOf({ iban: 'redact' }), new CallTokens(tokenizer));
     const body = { loc: ['body', 'iban'], input: 'DE89370400', msg: 'de89 3704 00 is taken' };
     expect(masker.maskErrorBody(body)).toBe(
-      '{"loc":["body","iban"],"input":"***","msg":"*** is taken"}',
+      '{"loc":["body","iban"],"input":"***","msg":"[***] is taken"}',
     );
   });
 

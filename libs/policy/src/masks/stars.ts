@@ -1,4 +1,6 @@
 export const REDACTED = '***';
+/** In place of a whole text. Its stars keep it from being written back. */
+export const WITHHELD = '[***] Withheld: this text holds masked data that cannot be picked out.';
 const VISIBLE_CHARS = 4;
 const SURROGATE = /[\ud800-\udfff]/;
 
@@ -12,8 +14,13 @@ export function partial(text: string): string {
   return REDACTED + (typeof tail === 'string' ? tail : tail.join(''));
 }
 
+/** How a masked value stands inside a text. */
+export function inText(masked: string): string {
+  return isStars(masked) ? `[${masked}]` : masked;
+}
+
 export function isStars(value: unknown): value is `***${string}` {
-  return typeof value === 'string' && /^\*{3}(.{4})?$/su.test(value);
+  return typeof value === 'string' && value[0] === '*' && /^\*{3}(.{4})?$/su.test(value);
 }
 
 export function holdsStars(text: string): boolean {

@@ -1,5 +1,5 @@
 import { type Json, scalarText } from '@bx/json';
-import { Echoes } from '../masks/echoes.js';
+import { Echoes } from '../masks/repeats/echoes.js';
 import type { Tokenizer } from './tokenizer.js';
 
 /** A shorter value, such as 5, is everywhere in ordinary data. */
@@ -18,17 +18,17 @@ export class CallTokens {
   private readonly issued = new Map<string, Map<string, string>>();
   private unsaved: VaultEntry[] = [];
   private readonly restored = new Map<string, Json>();
-  private search: Echoes | undefined;
+  private echoes: Echoes<string> | undefined;
 
   constructor(private readonly tokenizer: Tokenizer) {}
 
-  /** Finds the restored values in a reply, to put their tokens back. */
-  get echoes(): Echoes | undefined {
-    if (this.restored.size === 0) return undefined;
-    return (this.search ??= new Echoes(
-      [...this.restored].map(([token, value]) => [value, token] as const),
-      MIN_ECHO_CHARS,
-    ));
+  /** Puts tokens back in place of the restored values that a reply repeats. */
+  withoutEchoes(text: string): string {
+    return this.echoes?.replace(text, ({ source }) => source) ?? text;
+  }
+
+  get hasRestored(): boolean {
+    return this.restored.size > 0;
   }
 
   /** True if an echo of some restored value could not be recognised. */
@@ -61,6 +61,7 @@ export class CallTokens {
 
   noteRestored({ token, value }: VaultEntry): void {
     this.restored.set(token, value);
-    this.search = undefined;
+    if (scalarText(value).length < MIN_ECHO_CHARS) return;
+    (this.echoes ??= new Echoes()).add(value, () => token);
   }
 }

@@ -1,0 +1,103 @@
+import { type Json, scalarText } from '@bx/json';
+import { TOKEN_SHAPE } from '../../tokens/tokenizer.js';
+import { lettersOf } from './letters.js';
+import { numbersIn, readingsOfValue, type WrittenNumber } from './numbers.js';
+
+/** From this length a value is looked for inside longer words too. */
+export const DISTINCTIVE_CHARS = 8;
+/** Values are found by their first letters, so that thousands cost no more than one. */
+const INDEX_CHARS = 2;
+const MASKED = new RegExp(String.raw`${TOKEN_SHAPE}|\[\*{3}.{4}\]|^\*{3}.{4}$`, 'g');
+
+export interface Echo<Source> {
+  start: number;
+  end: number;
+  source: Source;
+  context?: WrittenNumber['context'];
+}
+
+/** Finds known values in text that repeats them: in any case, spacing, escapes or number format. */
+export class Echoes<Source> {
+  private readonly numbers = new Map<string, Source>();
+  private readonly words = new Map<string, Source>();
+  private readonly lengths = new Map<string, Set<number>>();
+  /** Values that are mostly signs, such as some passwords. */
+  private readonly literals = new Map<string, Source>();
+
+  /** `merge` is given the source of an earlier value that is written the same. */
+  add(value: Json, merge: (earlier?: Source) => Source): void {
+    const text = scalarText(value);
+    const put = (map: Map<string, Source>, key: string): void =>
+      void map.set(key, merge(map.get(key)));
+    const readings = readingsOfValue(text);
+    for (const reading of readings) put(this.numbers, reading);
+
+    const { letters } = lettersOf(text);
+    // A long run of digits may be an account's number, which is grouped in any way.
+    if (readings.length > 0 && (letters.length < DISTINCTIVE_CHARS || /[.,]/.test(text))) return;
+    if (letters.length < INDEX_CHARS || letters.length * 2 < text.length) {
+      if (text.trim() !== '') put(this.literals, text);
+      return;
+    }
+    put(this.words, letters);
+    const index = letters.slice(0, INDEX_CHARS);
+    this.lengths.set(index, (this.lengths.get(index) ?? new Set<number>()).add(letters.length));
+  }
+
+  find(text: string): Echo<Source>[] {
+    const open = text.replace(MASKED, (masked) => '\0'.repeat(masked.length));
+    return [...this.findNumbers(open), ...this.findWords(open), ...this.findLiterals(open)];
+  }
+
+  /** Replaces each echo for which `shown` has a text. Echoes that overlap become one. */
+  replace(text: string, shown: (echo: Echo<Source>) => string | undefined): string {
+    let [result, position] = ['', 0];
+    for (const echo of this.find(text).sort((a, b) => a.start - b.start || b.end - a.end)) {
+      const replacement = echo.end > position ? shown(echo) : undefined;
+      if (replacement === undefined) continue;
+      if (echo.start >= position) result += text.slice(position, echo.start) + replacement;
+      position = echo.end;
+    }
+    return result + text.slice(position);
+  }
+
+  private findNumbers(text: string): Echo<Source>[] {
+    return (this.numbers.size > 0 ? numbersIn(text) : []).flatMap(({ reading, ...place }) => {
+      const source = this.numbers.get(reading);
+      return source === undefined ? [] : { ...place, source };
+    });
+  }
+
+  private findWords(text: string): Echo<Source>[] {
+    if (this.words.size === 0) return [];
+    const { letters, starts, ends } = lettersOf(text);
+    const isBreak = (at: number): boolean =>
+      starts[at] !== ends[at - 1] || !/^[a-z\d]{2}$/.test(letters.slice(at - 1, at + 1));
+
+    const echoes: Echo<Source>[] = [];
+    for (let at = 0; at < letters.length; at++) {
+      for (const length of this.lengths.get(letters.slice(at, at + INDEX_CHARS)) ?? []) {
+        const word = letters.slice(at, at + length);
+        const source = word.length === length ? this.words.get(word) : undefined;
+        if (source === undefined) continue;
+        const isApart = length >= DISTINCTIVE_CHARS || (isBreak(at) && isBreak(at + length));
+        if (!isApart) continue;
+        echoes.push({ start: starts[at] ?? 0, end: ends[at + length - 1] ?? 0, source });
+      }
+    }
+    return echoes;
+  }
+
+  private findLiterals(text: string): Echo<Source>[] {
+    const echoes: Echo<Source>[] = [];
+    for (const [literal, source] of this.literals) {
+      for (let at = text.indexOf(literal); at >= 0; at = text.indexOf(literal, at + 1)) {
+        const end = at + literal.length;
+        if (!/[A-Za-z\d]/.test(text.charAt(at - 1) + text.charAt(end))) {
+          echoes.push({ start: at, end, source });
+        }
+      }
+    }
+    return echoes;
+  }
+}

@@ -1,0 +1,119 @@
+import { isJsonObject, type Json, scalarText } from '@bx/json';
+import { UNSPACED } from '../../field-names.js';
+import { isDescriptor } from '../labels.js';
+import { STRICTNESS } from '../mask-rules.js';
+import type { Place } from '../places.js';
+import { DISTINCTIVE_CHARS, type Echo, Echoes } from './echoes.js';
+import { hasCurrency, readingsOfValue } from './numbers.js';
+import type { Hidden, Origin, Suspects } from './record-values.js';
+
+/**
+ * How sure it is that a likeness is a repeat. A `short` value counts only beside a currency, and a
+ * `common` one not in an id or a count, nor in another item of its list.
+ */
+type Strength = 'short' | 'common' | 'distinctive';
+
+const MIN_DIGITS = 3;
+const DISTINCTIVE_DIGITS = 7;
+const LONG_ENOUGH = new RegExp(String.raw`(?:[\p{L}\p{N}].*){3}|[${UNSPACED}]{2}|\S{4}`, 'su');
+
+interface Source {
+  hidden: Hidden;
+  strength: Strength;
+  lists: Set<number>;
+  items: Set<number>;
+}
+
+/** The values that are hidden in one record, to be found in the rest of it. */
+export class Repeats {
+  private constructor(
+    private readonly echoes: Echoes<Source>,
+    private readonly texts: Set<string>,
+  ) {}
+
+  /** Undefined if, on a closer look, no suspect is a repeat. */
+  static among({ hidden, texts }: Suspects, record: Json, place: Place): Repeats | undefined {
+    const ids = idsOf(record, place);
+    const strengths = hidden.map((one) => strengthOf(one, ids));
+    const areShort = strengths.every((strength) => !strength || strength === 'short');
+    if (areShort && !texts.some(hasCurrency)) return undefined;
+
+    const echoes = new Echoes<Source>();
+    hidden.forEach((one, at) => {
+      const strength = strengths[at];
+      if (strength) echoes.add(one.value, (earlier) => merged(earlier, one, strength));
+    });
+    const holding = [...new Set(texts)].filter((text) => echoes.find(text).some(isLikely));
+    return holding.length > 0 ? new Repeats(echoes, new Set(holding)) : undefined;
+  }
+
+  /** A key that is a short value is more likely a field's name or a position. */
+  isKey(key: string): boolean {
+    return (
+      this.texts.has(key) &&
+      this.echoes.find(key).some(({ source }) => source.strength === 'distinctive')
+    );
+  }
+
+  replace(
+    text: string,
+    at: { place: Place; origin: Origin },
+    shown: (hidden: Hidden, isWhole: boolean) => string,
+  ): string {
+    if (!this.texts.has(text) || at.place.traits.mayHoldRepeats) return text;
+    return this.echoes.replace(text, (echo) => {
+      if (!isLikely(echo) || isChance(echo, at.place, at.origin)) return undefined;
+      return shown(echo.source.hidden, echo.end - echo.start === text.length);
+    });
+  }
+}
+
+function idsOf(record: Json, place: Place): string[] {
+  const ids: string[] = [];
+  if (!isJsonObject(record)) return ids;
+  for (const key in record) {
+    const { rule, traits } = place.child(key);
+    if (!rule && traits.isIdentifier) ids.push(scalarText(record[key] ?? null));
+  }
+  return ids;
+}
+
+/** Undefined for a value that is not looked for. */
+function strengthOf({ value, rule, place }: Hidden, ids: string[]): Strength | undefined {
+  const { traits } = place;
+  const isAside = traits.isDescriptor && !traits.isIdentifier && !isDescriptor(rule.field);
+  if (typeof value === 'boolean' || isAside) return undefined;
+
+  const text = scalarText(value);
+  const [number] = readingsOfValue(text);
+  if (number === undefined) {
+    if (text.length >= DISTINCTIVE_CHARS) return 'distinctive';
+    return LONG_ENOUGH.test(text) ? 'common' : undefined;
+  }
+  const digits = number.replace(/^[0.]+|\./g, '').length;
+  if (digits >= DISTINCTIVE_DIGITS) return 'distinctive';
+  // Masking "Order 512" beside an amount of 512 would only give the amount away.
+  const isAlsoId = ids.includes(number) && !traits.isIdentifier;
+  if (digits >= MIN_DIGITS && !isAlsoId) return 'common';
+  return digits > 0 ? 'short' : undefined;
+}
+
+function merged(earlier: Source | undefined, hidden: Hidden, strength: Strength): Source {
+  const source = earlier ?? { hidden, strength, lists: new Set(), items: new Set() };
+  if (STRICTNESS[hidden.rule.kind] > STRICTNESS[source.hidden.rule.kind]) source.hidden = hidden;
+  source.lists.add(hidden.origin.list);
+  source.items.add(hidden.origin.item);
+  return source;
+}
+
+function isLikely({ source, context }: Echo<Source>): boolean {
+  if (source.strength === 'distinctive' || context === 'money') return true;
+  return source.strength === 'common' && (!context || source.hidden.place.traits.isIdentifier);
+}
+
+function isChance({ source }: Echo<Source>, place: Place, { list, item }: Origin): boolean {
+  const { strength, hidden, lists, items } = source;
+  if (strength === 'distinctive') return false;
+  if (place.traits.isCounter && !hidden.place.traits.isIdentifier) return true;
+  return lists.size === 1 && lists.has(list) && !items.has(item);
+}

@@ -1,0 +1,129 @@
+// Cheap tests that rule most work out. They run on every text of every row, and so allocate
+// nothing. Each may say yes wrongly, and never no.
+
+const ZERO = 48;
+const A = 97;
+const PERCENT = 37;
+const BACKSLASH = 92;
+const COMMA = 44;
+const POINT = 46;
+const LAST_ASCII = 127;
+const FULL_WIDTH_ZERO = 0xff10;
+
+/** A key holds the codes of a few characters side by side, five bits each. */
+const BITS = 5;
+const MAX_KEY_CHARS = 6;
+const THREE_CHARS = (1 << (3 * BITS)) - 1;
+const TWO_CHARS = (1 << (2 * BITS)) - 1;
+
+/** A mark has this bit if its text may hold a masked name. The rest are for runs of three digits. */
+export const MAY_NAME = 1;
+
+/** Reads a text once, for both masked names and digits. */
+export class Marker {
+  /** For the first two letters of each name, a bit for its third. */
+  private readonly starts = new Int32Array(TWO_CHARS + 1);
+  private readonly always: number = 0;
+
+  constructor(names: string[]) {
+    for (const name of names) {
+      const key = letterKeyOf(name, 3);
+      if (key > TWO_CHARS) (this.starts[key >> BITS] as number) |= 1 << key;
+      else if (/^[ -~]+$/.test(name)) this.always = MAY_NAME;
+    }
+  }
+
+  markOf(text: string): number {
+    const { starts } = this;
+    let mark = this.always;
+    let digits = 0;
+    let letters = 0;
+    for (let at = 0; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      const letter = (code | 32) - A + 1;
+      if (letter >= 1 && letter <= 26) {
+        mark |= ((starts[letters] as number) >> letter) & MAY_NAME;
+        letters = ((letters << BITS) | letter) & TWO_CHARS;
+      } else if (code >= ZERO && code <= ZERO + 9) {
+        digits = ((digits << BITS) | (code - ZERO + 1)) & THREE_CHARS;
+        if (digits > TWO_CHARS) mark |= bitOf(digits);
+      } else if (isDisguise(code)) return -1;
+      else if (code > LAST_ASCII) mark |= MAY_NAME;
+    }
+    return mark;
+  }
+}
+
+/**
+ * The digits that any way of writing a value must have in a row, or else its first letters, which
+ * are negative. Zero if there is no telling.
+ */
+export function keyOf(value: string): number {
+  let key = 0;
+  let pending = 0;
+  let isAfterSeparator = false;
+  for (let at = 0, count = 0; at < value.length && count < MAX_KEY_CHARS; at++) {
+    const code = value.charCodeAt(at);
+    if (code >= ZERO && code <= ZERO + 9) {
+      pending = (pending << BITS) | (code - ZERO + 1);
+      // Another format may drop a fraction's zeros, or round it.
+      if (code > ZERO || !isAfterSeparator) key = pending;
+      count++;
+    } else if (code === POINT || code === COMMA) {
+      if (count >= 3) break;
+      isAfterSeparator = true;
+    } else if (isDisguise(code)) break;
+  }
+  return key || 0 - letterKeyOf(value, MAX_KEY_CHARS);
+}
+
+/** The bits that a text's mark must have for it to hold the key. */
+export function markOfKey(key: number): number {
+  let mark = 0;
+  for (let rest = key; rest > TWO_CHARS; rest >>= BITS) mark |= bitOf(rest & THREE_CHARS);
+  return mark;
+}
+
+/** Looks for the key itself, past any separators. */
+export function mayHold(text: string, key: number): boolean {
+  const isOfDigits = key > 0;
+  const wanted = Math.abs(key);
+  let window = 0;
+  while (window < wanted) window = (window << BITS) | 31;
+
+  let last = 0;
+  for (let at = 0; at < text.length && last !== wanted; at++) {
+    const code = text.charCodeAt(at);
+    const position = isOfDigits ? code - ZERO + 1 : (code | 32) - A + 1;
+    if (position >= 1 && position <= (isOfDigits ? 10 : 26)) {
+      last = ((last << BITS) | position) & window;
+    } else if (isDisguise(code) || (code > LAST_ASCII && !isOfDigits)) return true;
+  }
+  return last === wanted;
+}
+
+function bitOf(run: number): number {
+  return 2 << (((Math.imul(run, 0x9e3779b1) >>> 17) * 29) >> 15);
+}
+
+function letterKeyOf(value: string, maxChars: number): number {
+  let key = 0;
+  for (let at = 0, count = 0; at < value.length && count < maxChars; at++) {
+    const code = value.charCodeAt(at);
+    if (code > LAST_ASCII || isDisguise(code)) break;
+    const letter = (code | 32) - A + 1;
+    if (letter < 1 || letter > 26) continue;
+    key = (key << BITS) | letter;
+    count++;
+  }
+  return key;
+}
+
+/** The start of an escape, or a full-width digit. */
+function isDisguise(code: number): boolean {
+  return (
+    code === PERCENT ||
+    code === BACKSLASH ||
+    (code >= FULL_WIDTH_ZERO && code <= FULL_WIDTH_ZERO + 9)
+  );
+}
