@@ -143,6 +143,19 @@ export async function startSend(
   return row;
 }
 
+/** Takes back a `startSend` whose request never left. `call` is the write as it was before that. */
+export async function undoSend(
+  sql: Sql,
+  { cellId, attempt }: Attempt,
+  call: CallRow,
+): Promise<void> {
+  await sql.query(
+    `UPDATE calls SET state = $5, sends = $6, first_sent_at = $7
+     WHERE id = $4 AND sends = $6 + 1 AND state = 'sending' AND EXISTS (${CURRENT_ATTEMPT})`,
+    [sql.tenant, cellId, attempt, call.id, call.state, call.sends, call.firstSentAt],
+  );
+}
+
 /**
  * The first outcome stands. False if the call already had one, or was sent again meanwhile. Its
  * unsent parts are dropped, and so are the requests for which nothing else waits.

@@ -100,12 +100,18 @@ export class SendOnce {
   /** Nothing is believed to have landed: this is the first send, or a person has said so. */
   private async clearAndSend(settlement?: approvals.ApprovalRow): Promise<CallOutcome | undefined> {
     const before = this.row;
+    const { cell } = this.write.call;
     try {
       const [checked] = await this.sending.clearance.obtain([this.write], settlement);
-      if (this.write.call.cell.ended.aborted) throw cellEnded();
+      if (cell.ended.aborted) throw cellEnded();
       return await this.send(checked as Checked<EnteredWrite>);
     } catch (error) {
       assertOwnFailure(error);
+      if (error instanceof NotSentError && cell.interruption) {
+        // It was still waiting for its turn, so the next attempt can send it.
+        if (this.row !== before) await calls.undoSend(cell.sql, cell.binding, before);
+        throw cellEnded();
+      }
       const hasLeft = this.row !== before && !(error instanceof NotSentError);
       // The refusal of a later send may well be the first one's doing: "already exists".
       const isRefusal = error instanceof UpstreamError && !error.facts.mayHaveActed && !settlement;
@@ -153,7 +159,7 @@ export class SendOnce {
 
     const reply = await permitted.send({
       ...identity,
-      ...{ callId: call.id, ifMatch: reading?.etag, notAfter, stopWaiting: cell.finished },
+      ...{ callId: call.id, ifMatch: reading?.etag, notAfter, stopWaiting: cell.ended },
     });
     const outcome = await this.release(write, reply);
     // Long after the write, a read might take in somebody else's edit as well.
