@@ -101,11 +101,13 @@ services:
 
   migrate:
     <<: *platform
-    command: [bx, migrate]
+    # It seals with the roles' keys, but connects as the owner: a variable wins over a file.
+    command: [sh, -c, 'DATABASE_URL=$$(cat /run/secrets/migration/DATABASE_URL) exec bx migrate']
     environment:
-      BX_SECRETS_DIR: /run/secrets/migration
+      BX_SECRETS_DIR: /run/secrets/platform
     volumes:
       - migration-secrets:/run/secrets/migration:ro
+      - platform-secrets:/run/secrets/platform:ro
     networks: [data]
     depends_on:
       postgres: { condition: service_healthy }

@@ -33,7 +33,12 @@ interface PodContainer {
 interface Volume {
   name: string;
   emptyDir?: object;
-  secret?: { secretName: string; defaultMode: number };
+  secret?: {
+    secretName: string;
+    defaultMode: number;
+    optional?: boolean;
+    items?: { key: string; path: string }[];
+  };
   configMap?: { name: string };
   projected?: { sources: { configMap: { name: string } }[] };
 }
@@ -79,11 +84,10 @@ async function fill({ get }: Kubernetes, volume: Volume, group: number) {
 
   if (volume.secret) {
     const { data } = await get(`secret/${volume.secret.secretName}`);
-    for (const [name, value] of Object.entries<string>(data)) {
-      writeFileSync(join(folder, name), value, {
-        encoding: 'base64',
-        mode: volume.secret.defaultMode,
-      });
+    const { defaultMode: mode, optional, items } = volume.secret;
+    for (const { key, path } of items ?? Object.keys(data).map((key) => ({ key, path: key }))) {
+      if (key in data) writeFileSync(join(folder, path), data[key], { encoding: 'base64', mode });
+      else if (!optional) throw new Error(`The volume ${volume.name} refers to no key: ${key}`);
     }
   }
   for (const { configMap } of volume.projected?.sources ?? [volume]) {

@@ -22,7 +22,7 @@ images:
 
 # Names of Secrets that you have made: the chart makes none. Each key is read as a variable.
 secrets:
-  # DATABASE_URL, REDIS_URL and BX_SECRET_KEY, for the three roles.
+  # DATABASE_URL, REDIS_URL and BX_SECRET_KEY, for the three roles. The migration gets the key.
   platform: bx-platform
   # DATABASE_URL of the database's owner, for the migration alone.
   migration: bx-migration

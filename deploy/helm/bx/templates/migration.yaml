@@ -1,4 +1,8 @@
 {{- if .Values.migration.enabled }}
+{{- $secrets := list "migration" }}
+{{- if and .Values.secrets.platform (ne .Values.secrets.platform .Values.secrets.migration) }}
+{{- $secrets = append $secrets "platform" }}
+{{- end }}
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -21,9 +25,20 @@ spec:
           args: [bx, migrate]
           {{- include "bx.image" (list $ "platform") | nindent 10 }}
           {{- include "bx.confined" $ | nindent 10 }}
-          {{- include "bx.surroundings" (dict "root" $ "name" "migration" "secrets" (list "migration") "env" dict "mounts" dict) | nindent 10 }}
+          {{- include "bx.surroundings" (dict "root" $ "name" "migration" "secrets" $secrets "env" dict "mounts" dict) | nindent 10 }}
           resources:
             {{- toYaml .Values.migration.resources | nindent 12 }}
       volumes:
         {{- include "bx.volumes" (list $ (list "migration") (list "migration")) | trim | nindent 8 }}
+        {{- if has "platform" $secrets }}
+        # The roles' keys, without their DATABASE_URL. The second is there only during a rotation.
+        - name: platform-secrets
+          secret:
+            secretName: {{ quote .Values.secrets.platform }}
+            defaultMode: 0440
+            optional: true
+            items:
+              - { key: BX_SECRET_KEY, path: BX_SECRET_KEY }
+              - { key: BX_OTHER_SECRET_KEYS, path: BX_OTHER_SECRET_KEYS }
+        {{- end }}
 {{- end }}
