@@ -14,11 +14,24 @@ const MIN_RSA_BITS = 2048;
 /** The key with which an OAuth client proves itself at a token endpoint: `private_key_jwt`. */
 export const clientKeySchema = z
   .strictObject({
-    pem: z.string(),
-    id: z.string().min(1, 'is empty').optional(),
-    certificate: z.string().optional(),
-    algorithm: z.string().optional(),
-    audience: z.string().min(1, 'is empty').optional(),
+    pem: z.string().describe('The text of an RSA, EC or Ed25519 private key, without a passphrase'),
+    id: z
+      .string()
+      .min(1, 'is empty')
+      .optional()
+      .describe('The `kid` under which the key is registered, as at Okta'),
+    certificate: z.string().optional().describe('The text of its certificate. Entra needs it'),
+    algorithm: z
+      .string()
+      .optional()
+      .describe(
+        'By default it follows from the key: for RSA, `PS256` with a certificate and `RS256` without',
+      ),
+    audience: z
+      .string()
+      .min(1, 'is empty')
+      .optional()
+      .describe("The assertion's `aud`; by default the token endpoint"),
   })
   .transform((given, context) => {
     const refuse = (field: keyof typeof given, message: string): never => {

@@ -5,57 +5,75 @@ import { flag, headerName, headerSecret, httpUrl, whole } from './scalars.schema
 const filled = z.string().trim().min(1, 'is empty');
 
 const oauthClient = {
-  tokenUrl: httpUrl,
-  clientId: filled,
-  /** Left out for a public client, or for one that shows a certificate. */
-  clientSecret: filled.optional(),
-  /** Signs an assertion that is sent in place of the secret. */
-  clientKey: clientKeySchema.optional(),
-  clientAuth: z.enum(['basic', 'body']).default('basic'),
-  scope: z.preprocess(
-    (value) => (Array.isArray(value) ? value.join(' ') : value),
-    z.string().optional(),
-  ),
-  /** Further fields of the token request, such as `resource`. */
-  parameters: z.record(z.string(), z.string()).default({}),
-  header: headerName.default('Authorization'),
+  tokenUrl: httpUrl.describe('The token endpoint'),
+  clientId: filled.describe("The client's id"),
+  clientSecret: filled
+    .optional()
+    .describe('Left out for a public client, or one that shows a certificate'),
+  clientKey: clientKeySchema.optional().describe('A private key, used in place of the secret'),
+  clientAuth: z.enum(['basic', 'body']).default('basic').describe('Where the id and the secret go'),
+  scope: z
+    .preprocess((value) => (Array.isArray(value) ? value.join(' ') : value), z.string().optional())
+    .describe('Text or a list'),
+  parameters: z
+    .record(z.string(), z.string())
+    .default({})
+    .describe('More fields of the token request, such as `resource`'),
+  header: headerName
+    .default('Authorization')
+    .describe(
+      'Where the credential goes. In any header but `Authorization`, a token has no `Bearer `',
+    ),
 };
 
 const authSchema = z.discriminatedUnion('type', [
   z
     .strictObject({
-      type: z.literal('apiKey'),
-      key: headerSecret,
+      type: z.literal('apiKey').describe('The kind of credential'),
+      key: headerSecret.describe('The key, sent in `X-API-Key` unless `header` or `query` is set'),
       header: headerName.optional(),
-      query: filled.optional(),
+      query: filled.optional().describe('The query parameter that takes the key'),
     })
     .refine(({ header, query }) => !(header && query), 'takes a header or a query, not both'),
   z.strictObject({
     type: z.literal('basic'),
-    username: filled.regex(/^[^:]*$/, 'cannot contain a colon'),
-    password: z.string().transform((text) => text.replace(/[\r\n]+$/, '')),
+    username: filled.regex(/^[^:]*$/, 'cannot contain a colon').describe('The user'),
+    password: z
+      .string()
+      .transform((text) => text.replace(/[\r\n]+$/, ''))
+      .describe('The password'),
   }),
-  z.strictObject({ type: z.literal('bearer'), token: headerSecret }),
+  z.strictObject({ type: z.literal('bearer'), token: headerSecret.describe('The token') }),
   z.strictObject({ type: z.literal('clientCredentials'), ...oauthClient }),
-  z.strictObject({ type: z.literal('refreshToken'), refreshToken: filled, ...oauthClient }),
+  z.strictObject({
+    type: z.literal('refreshToken'),
+    refreshToken: filled.describe('The first token of the chain. Leave it in the config'),
+    ...oauthClient,
+  }),
   z.strictObject({
     type: z.literal('tokenExchange'),
-    /** Whom the new token is for. */
-    audience: z.string().optional(),
-    /** `aud` and `iss` of the JWT that we hand in. */
-    subjectAudience: z.string().optional(),
-    issuer: z.string().default('bx'),
+    audience: z.string().optional().describe('Whom the token is for'),
+    subjectAudience: z
+      .string()
+      .optional()
+      .describe('The `aud` of the JWT that bx hands in; by default `tokenUrl`'),
+    issuer: z.string().default('bx').describe("The `iss` of bx's JWT"),
     ...oauthClient,
   }),
   z.strictObject({
     type: z.literal('jwt'),
-    /** With it the JWT is HS256; without it ES256, under the tenant's published key. */
-    secret: z.string().min(32, 'must have at least 32 characters').optional(),
+    secret: z
+      .string()
+      .min(32, 'must have at least 32 characters')
+      .optional()
+      .describe(
+        "32 characters or more, for HS256. Without it the JWT is ES256, under the tenant's published key",
+      ),
     audience: z.string().optional(),
     issuer: z.string().default('bx'),
-    keyId: z.string().default('1'),
+    keyId: z.string().default('1').describe('The `kid` of an HS256 token'),
     header: headerName.default('Authorization'),
-    ttlSeconds: whole(5, 3600).default(60),
+    ttlSeconds: whole(5, 3600).default(60).describe('How long each JWT lasts'),
   }),
 ]);
 export type AuthConfig = z.infer<typeof authSchema>;
@@ -76,23 +94,35 @@ export function hostValue(
 
 export const tlsSchema = z
   .strictObject({
-    ca: filled.optional(),
-    cert: filled.optional(),
-    key: filled.optional(),
-    passphrase: z.string().optional(),
+    ca: filled
+      .optional()
+      .describe('A PEM file that replaces the public authorities. A token service may have either'),
+    cert: filled
+      .optional()
+      .describe('A PEM file with the client certificate, shown to the token service too'),
+    key: filled.optional().describe('A PEM file with its key'),
+    passphrase: z.string().optional().describe("The key's passphrase"),
   })
   .refine(({ cert, key }) => !cert === !key, 'needs both cert and key, or neither');
 export type TlsConfig = z.infer<typeof tlsSchema>;
 
 /** How the proxy proves itself to a system that speaks HTTP. */
 export const authSettings = {
-  auth: z.preprocess((value) => [value ?? []].flat(), z.array(authSchema)).default([]),
+  auth: z
+    .preprocess((value) => [value ?? []].flat(), z.array(authSchema))
+    .default([])
+    .describe('One credential, or a list of them'),
   headers: z
     .record(
       headerName.refine((name) => !TRANSPORT_HEADERS.test(name), 'is set by HTTP itself'),
       hostValue(headerSecret),
     )
-    .default({}),
-  tls: tlsSchema.optional(),
+    .default({})
+    .describe('Added to every request. Each is text, or `{ value, secret }`'),
+  tls: tlsSchema
+    .optional()
+    .describe(
+      "Certificates. Verification cannot be turned off. For SQL, it replaces the address's `ssl…` settings",
+    ),
 };
 export type AuthSettings = z.infer<z.ZodObject<typeof authSettings>>;

@@ -22,35 +22,71 @@ const PROOFS = {
 } as const;
 
 const groupSchema = z.strictObject({
-  roles: z.array(z.string()).default([]),
-  attributes: attributesSchema.default({}),
+  roles: z.array(z.string()).default([]).describe('What its members get'),
+  attributes: attributesSchema
+    .default({})
+    .describe("If a person's groups give different values, the attribute becomes a list"),
 });
 
 const oidcSchema = z
   .strictObject({
-    issuer: secureUrl,
-    clientId: z.string().min(1, 'is empty'),
-    clientSecret: z.string().trim().min(1, 'is empty').optional(),
-    clientKey: clientKeySchema.optional(),
-    /** Left out, it follows from the secret or the key, and from what the provider offers. */
-    clientAuth: z.enum(Object.keys(PROOFS) as (keyof typeof PROOFS)[]).optional(),
-    label: z.string().min(1).max(100).optional(),
+    issuer: secureUrl.describe(
+      'Plain HTTP is allowed only on this host. bx starts even if the provider is down',
+    ),
+    clientId: z.string().min(1, 'is empty').describe("The client's id at the provider"),
+    clientSecret: z
+      .string()
+      .trim()
+      .min(1, 'is empty')
+      .optional()
+      .describe('With neither this nor `clientKey`, bx is a public client'),
+    clientKey: clientKeySchema.optional().describe('A private key, for `private_key_jwt`'),
+    clientAuth: z
+      .enum(Object.keys(PROOFS) as (keyof typeof PROOFS)[])
+      .optional()
+      .describe('By default bx tries those that the provider offers, and keeps the one that works'),
+    label: z
+      .string()
+      .min(1)
+      .max(100)
+      .optional()
+      .describe("The button's text; by default the tenant's name. Anyone can read both"),
     redirectUri: httpUrl
       .refine((url) => url.endsWith('/v1/auth/oidc/callback'), 'must end in /v1/auth/oidc/callback')
-      .optional(),
-    scopes: z.array(z.string().regex(/^[!-~]+$/, 'is not a scope')).default(['profile', 'email']),
-    /** Without it, access tokens are refused. */
-    audience: z.string().min(1, 'is empty').optional(),
-    subjectClaim: claim.default('sub'),
-    accountClaim: claim.optional(),
-    /** Microsoft Graph, for people whose groups do not fit in a token. */
-    directory: secureUrl.optional(),
-    groupsClaim: claim.default('groups'),
-    groups: named(z.string(), section(groupSchema)).refine(
-      (groups) => groups.size > 0,
-      'must map at least one group to roles, or nobody could sign in',
+      .optional()
+      .describe('Set it if a proxy rewrites `Host` or sends no `X-Forwarded-Proto`'),
+    scopes: z
+      .array(z.string().regex(/^[!-~]+$/, 'is not a scope'))
+      .default(['profile', 'email'])
+      .describe('Besides `openid`. Some providers need `groups`'),
+    audience: z
+      .string()
+      .min(1, 'is empty')
+      .optional()
+      .describe(
+        'The `aud` of access tokens, which are refused without it. It must differ from `clientId`',
+      ),
+    subjectClaim: claim
+      .default('sub')
+      .describe('The name in sessions and the audit log. Choose a claim that people cannot edit'),
+    accountClaim: claim
+      .optional()
+      .describe("A claim that is the same in all of one person's tokens, and in nobody else's"),
+    directory: secureUrl
+      .optional()
+      .describe("Microsoft Graph's address, for people whose groups do not fit in a token"),
+    groupsClaim: claim
+      .default('groups')
+      .describe("A claim's name, or a path such as `realm_access.roles`"),
+    groups: named(z.string(), section(groupSchema))
+      .refine(
+        (groups) => groups.size > 0,
+        'must map at least one group to roles, or nobody could sign in',
+      )
+      .describe('Someone in none of these is refused'),
+    attributeClaims: named(attributeNameSchema, claim).describe(
+      'Attributes that are copied from claims. They win over those of groups',
     ),
-    attributeClaims: named(attributeNameSchema, claim),
   })
   .refine(({ audience, clientId }) => audience !== clientId, {
     path: ['audience'],
@@ -68,8 +104,10 @@ const oidcSchema = z
 export type OidcConfig = z.infer<typeof oidcSchema>;
 
 export const signInSchema = z.strictObject({
-  lifetime: span.optional(),
-  idleTimeout: span.optional(),
-  oidc: oidcSchema.optional(),
+  lifetime: span.optional().describe('A sign-in ends this long after it began; by default `8h`'),
+  idleTimeout: span
+    .optional()
+    .describe('Or this long after its last request or open event stream; by default `1h`'),
+  oidc: oidcSchema.optional().describe('An OpenID Connect provider'),
 });
 export type SignInConfig = z.infer<typeof signInSchema>;
