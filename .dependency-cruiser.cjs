@@ -1,12 +1,34 @@
+/** From the ground up. A lib imports only from lower floors, so those of one floor are independent. */
+const FLOORS = [
+  ['contract'],
+  ['config', 'client', 'plugin'],
+  ['runtime'],
+  ['policy'],
+  ['catalog', 'journal'],
+  ['audit'],
+  ['connectors', 'governance'],
+  ['sessions'],
+  ['agent', 'gateway', 'operations', 'sandbox'],
+];
+
+const anyOf = (libs) => `^libs/(${libs.join('|')})/`;
+
+const floorRules = FLOORS.map((libs, floor) => ({
+  name: 'libs-import-only-from-lower-floors',
+  severity: 'error',
+  from: { path: anyOf(libs) },
+  to: { path: anyOf(FLOORS.slice(floor).flat()), pathNot: '^libs/$1/' },
+}));
+
 module.exports = {
   forbidden: [
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
+    ...floorRules,
     {
-      name: 'no-cycles-between-libs',
+      name: 'every-lib-has-a-floor',
       severity: 'error',
-      scope: 'folder',
-      from: { path: '^libs/[^/]+$' },
-      to: { circular: true },
+      from: {},
+      to: { path: '^libs/', pathNot: anyOf(FLOORS.flat()) },
     },
     { name: 'no-unresolved', severity: 'error', from: {}, to: { couldNotResolve: true } },
     {

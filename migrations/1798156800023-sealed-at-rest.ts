@@ -1,5 +1,5 @@
-import { BxError } from '@bx/errors';
-import { type Keyring, newLastingSecret, openLastingSecret } from '@bx/keyring';
+import { BxError } from '@bx/contract';
+import { type Keyring, newLastingSecret, openLastingSecret } from '@bx/runtime';
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 import { refuseToGoBack } from './forward-only.js';
 import { checkKey } from './sealed-at-rest/check-key.js';

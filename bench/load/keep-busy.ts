@@ -1,4 +1,4 @@
-import { messageOf } from '@bx/errors';
+import { messageOf } from '@bx/contract';
 
 export interface Tally {
   times: number[];

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BxError, messageOf } from '@bx/errors';
+import { BxError, messageOf } from '@bx/contract';
 import { median, p99, rounded, verdict } from '../figures.js';
 import type { Rig } from '../rig.js';
 import { keepBusy } from './keep-busy.js';

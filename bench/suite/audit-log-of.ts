@@ -3,8 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { AuditLog, updateIndex } from '@bx/audit';
 import type { BxClient } from '@bx/client';
-import { Keyring } from '@bx/keyring';
-import { Database } from '@bx/store';
+import { Database, Keyring } from '@bx/runtime';
 import type { Rig } from '../rig.js';
 
 const TENANT = 'bench';

@@ -1,8 +1,8 @@
-import type { AuditExportQuery, AuditFilter } from '@bx/api';
-import { auditLogOf, type FilledLog } from './audit-log-of.js';
+import type { AuditExportQuery, AuditFilter } from '@bx/contract';
 import { interleave, median, rounded, timed, verdict } from '../figures.js';
 import { residentMb } from '../memory.js';
 import type { Rig } from '../rig.js';
+import { auditLogOf, type FilledLog } from './audit-log-of.js';
 
 const ROUNDS = 40;
 const PAGE = 50;

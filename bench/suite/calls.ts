@@ -1,5 +1,5 @@
 import type { BxClient } from '@bx/client';
-import { startPostgres } from '@bx/local';
+import { startPostgres } from '../../apps/cli/src/local/postgres.js';
 import { AGENT, resultOf, timeCell } from '../cells.js';
 import { compare, interleave, median, timed, verdict } from '../figures.js';
 import type { PythonPeer } from '../python-peer.js';

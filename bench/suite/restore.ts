@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Database } from '@bx/store';
+import { Database } from '@bx/runtime';
 import { AGENT, timeFirstCell } from '../cells.js';
 import { compare, interleave, timed, verdict } from '../figures.js';
 import { benchFile, type Rig } from '../rig.js';

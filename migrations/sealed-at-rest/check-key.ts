@@ -1,5 +1,5 @@
-import { BxError } from '@bx/errors';
-import type { Keyring } from '@bx/keyring';
+import { BxError } from '@bx/contract';
+import type { Keyring } from '@bx/runtime';
 import type { QueryRunner } from 'typeorm';
 
 /** Forks and subagents take their parent's key, which may be retired. */

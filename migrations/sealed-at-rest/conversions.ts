@@ -1,7 +1,7 @@
-// What each table's plain columns become. The places repeat those of libs/store, which may move on.
+// What each table's plain columns become. The places repeat those of sealed-columns.ts, which may move on.
 
-import { BxError } from '@bx/errors';
-import type { Keyring, Sealer } from '@bx/keyring';
+import { BxError } from '@bx/contract';
+import type { Keyring, Sealer } from '@bx/runtime';
 
 export interface Surroundings {
   tenant: string;

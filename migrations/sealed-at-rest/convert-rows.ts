@@ -1,6 +1,5 @@
-import { type Keyring, Sealer } from '@bx/keyring';
+import { addressBatches, type Keyring, Sealer } from '@bx/runtime';
 import type { QueryRunner } from 'typeorm';
-import { addressBatches } from '../address-batches.js';
 import type { Table } from './conversions.js';
 
 export interface Keys {

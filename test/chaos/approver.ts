@@ -1,4 +1,4 @@
-import type { Approval } from '@bx/api';
+import type { Approval } from '@bx/contract';
 import type { LedgerSystem } from '../support/ledger-system.js';
 import type { Cluster } from './cluster.js';
 import type { LedgerEntry } from './relayed-erp.js';

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type PrivateServer, startPostgres, startRedis } from '@bx/local';
-import { migrate } from '@bx/store';
+import { migrate } from '@bx/audit';
 import { Redis } from 'ioredis';
 import pg from 'pg';
+import { startPostgres } from '../../apps/cli/src/local/postgres.js';
+import type { PrivateServer } from '../../apps/cli/src/local/private-server.js';
+import { startRedis } from '../../apps/cli/src/local/redis.js';
 import { BxProcess } from '../support/bx-process.js';
 import { atEnd, scratchDir } from '../support/scratch.js';
 import { Api, configFile } from '../support/stack.js';

@@ -1,4 +1,4 @@
-import { type Cell, hasEnded } from '@bx/api';
+import { type Cell, hasEnded } from '@bx/contract';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { eventually } from '../support/eventually.js';
 import { keysFor } from '../support/stack.js';

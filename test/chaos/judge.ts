@@ -1,6 +1,6 @@
-import type { Run } from '@bx/api';
-import type { Approver } from './approver.js';
+import type { Run } from '@bx/contract';
 import type { LedgerSystem } from '../support/ledger-system.js';
+import type { Approver } from './approver.js';
 import type { LedgerEntry } from './relayed-erp.js';
 import { expectedAnswer, type PlannedRun } from './workload.js';
 

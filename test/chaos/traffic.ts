@@ -1,4 +1,4 @@
-import { hasEnded, type Run } from '@bx/api';
+import { hasEnded, type Run } from '@bx/contract';
 import type { Cluster } from './cluster.js';
 import type { PlannedRun } from './workload.js';
 

@@ -1,4 +1,4 @@
-import type { Cell } from '@bx/api';
+import type { Cell } from '@bx/contract';
 import { beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { LANGCHAIN_SCRIPTS, runOnLangChain, standInReviewer } from '../langchain/scripts.js';
 import { runBx } from '../support/bx-process.js';

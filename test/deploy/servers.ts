@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '@bx/config';
-import { findProgram } from '@bx/local';
-import { Supervised } from '../../libs/local/src/private-server.js';
+import { Supervised } from '../../apps/cli/src/local/private-server.js';
+import { findProgram } from '../../apps/cli/src/local/programs.js';
 import { atEnd, scratchDir } from '../support/scratch.js';
 import { run } from './program.js';
 

@@ -1,5 +1,5 @@
-import type { Cell } from '@bx/api';
 import { BxClient } from '@bx/client';
+import type { Cell } from '@bx/contract';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { runBx } from '../support/bx-process.js';
 import { demoErp } from '../support/demo-erp.js';

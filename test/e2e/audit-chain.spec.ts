@@ -1,19 +1,20 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { auditQuerySchema } from '@bx/api';
 import {
   AuditLog,
   AuditSearch,
+  checkSchema,
   deleteErasedPayloads,
   findRecord,
+  migrate,
   openPayload,
   updateIndex,
   verifyChain,
 } from '@bx/audit';
-import { Keyring } from '@bx/keyring';
-import { startPostgres } from '@bx/local';
-import { checkSchema, Database, migrate } from '@bx/store';
+import { auditQuerySchema } from '@bx/contract';
+import { Database, Keyring } from '@bx/runtime';
 import { beforeAll, describe, expect, it, jest } from '@jest/globals';
 import pg from 'pg';
+import { startPostgres } from '../../apps/cli/src/local/postgres.js';
 import { atEnd, scratchDir } from '../support/scratch.js';
 import { openDatabase } from '../support/stored-data.js';
 

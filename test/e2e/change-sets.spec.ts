@@ -1,4 +1,4 @@
-import type { Cell } from '@bx/api';
+import type { Cell } from '@bx/contract';
 import { beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { startModelServer } from '../support/model-server.js';
 import { keysFor, Stack } from '../support/stack.js';

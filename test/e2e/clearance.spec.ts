@@ -1,9 +1,9 @@
-import type { Cell, NewScript } from '@bx/api';
+import type { Cell, NewScript } from '@bx/contract';
 import { beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { runBx } from '../support/bx-process.js';
 import { startModelServer } from '../support/model-server.js';
-import { personAt, staffSystem } from '../support/staff-system.js';
 import { keysFor, secretOf, Stack } from '../support/stack.js';
+import { personAt, staffSystem } from '../support/staff-system.js';
 import { moveOn } from '../support/waits.js';
 
 let stack: Stack;

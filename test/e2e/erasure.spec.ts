@@ -1,6 +1,6 @@
-import type { Run } from '@bx/api';
 import { AuditLog } from '@bx/audit';
-import type { Database } from '@bx/store';
+import type { Run } from '@bx/contract';
+import type { Database } from '@bx/runtime';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { runBx } from '../support/bx-process.js';
 import { demoErp } from '../support/demo-erp.js';

@@ -1,5 +1,5 @@
-import { readSuite } from '@bx/evaluation';
 import { beforeAll, expect, it } from '@jest/globals';
+import { readSuite } from '../../apps/cli/src/evaluation/suite.js';
 import { runBx } from '../support/bx-process.js';
 import { demoErp, ERP_TOKEN } from '../support/demo-erp.js';
 import { startModelServer } from '../support/model-server.js';

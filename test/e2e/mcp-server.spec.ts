@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '@bx/config';
-import { startPostgres, startRedis } from '@bx/local';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import {
   Client,
@@ -8,6 +7,8 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { startPostgres } from '../../apps/cli/src/local/postgres.js';
+import { startRedis } from '../../apps/cli/src/local/redis.js';
 import { BxProcess, runBx } from '../support/bx-process.js';
 import { eventually } from '../support/eventually.js';
 import { serve } from '../support/http-server.js';

@@ -1,7 +1,8 @@
-import { startPostgres, startRedis } from '@bx/local';
-import { migrate } from '@bx/store';
+import { migrate } from '@bx/audit';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import pg from 'pg';
+import { startPostgres } from '../../apps/cli/src/local/postgres.js';
+import { startRedis } from '../../apps/cli/src/local/redis.js';
 import { BxProcess, runBx } from '../support/bx-process.js';
 import { demoErp, JWT_SECRET } from '../support/demo-erp.js';
 import { eventually } from '../support/eventually.js';

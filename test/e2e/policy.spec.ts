@@ -1,5 +1,5 @@
-import type { Cell } from '@bx/api';
 import { BxClient } from '@bx/client';
+import type { Cell } from '@bx/contract';
 import { beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { eventually } from '../support/eventually.js';
 import { startModelServer } from '../support/model-server.js';

@@ -1,7 +1,6 @@
-import type { Receipt, Run } from '@bx/api';
 import { signDocument } from '@bx/audit';
-import { parseJson } from '@bx/json';
-import { Keyring } from '@bx/keyring';
+import { parseJson, type Receipt, type Run } from '@bx/contract';
+import { Keyring } from '@bx/runtime';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { runBx } from '../support/bx-process.js';
 import { demoErp } from '../support/demo-erp.js';

@@ -1,18 +1,17 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { Keyring } from '@bx/keyring';
-import { startPostgres } from '@bx/local';
-import { SEALED_COLUMNS } from '@bx/store';
+import { Keyring, SEALED_COLUMNS } from '@bx/runtime';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import pg from 'pg';
+import { startPostgres } from '../../apps/cli/src/local/postgres.js';
 import { runBx } from '../support/bx-process.js';
 import { eventually } from '../support/eventually.js';
 import { serve } from '../support/http-server.js';
 import { startModelServer } from '../support/model-server.js';
 import { atEnd, scratchDir, scratchFile } from '../support/scratch.js';
-import { personAt, staffSystem } from '../support/staff-system.js';
 import { keysFor, secretOf, Stack } from '../support/stack.js';
+import { personAt, staffSystem } from '../support/staff-system.js';
 
 const [OLD_KEY, NEW_KEY] = ['o'.repeat(32), 'n'.repeat(32)];
 const IBAN_OF_1 = 'bx.staff.get_person(id=1)["iban"]';

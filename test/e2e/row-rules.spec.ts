@@ -1,4 +1,4 @@
-import type { Cell } from '@bx/api';
+import type { Cell } from '@bx/contract';
 import { beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { runBx } from '../support/bx-process.js';
 import { orderSystem } from '../support/order-system.js';

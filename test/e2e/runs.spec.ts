@@ -1,4 +1,4 @@
-import type { RunEvent } from '@bx/api';
+import type { RunEvent } from '@bx/contract';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { demoErp } from '../support/demo-erp.js';
 import { eventually } from '../support/eventually.js';

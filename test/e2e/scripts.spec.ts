@@ -1,4 +1,4 @@
-import type { NewScript } from '@bx/api';
+import type { NewScript } from '@bx/contract';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { runBx } from '../support/bx-process.js';
 import { startModelServer } from '../support/model-server.js';

@@ -1,6 +1,8 @@
-import { type PrivateServer, startPostgres, startRedis } from '@bx/local';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { Redis } from 'ioredis';
+import { startPostgres } from '../../apps/cli/src/local/postgres.js';
+import type { PrivateServer } from '../../apps/cli/src/local/private-server.js';
+import { startRedis } from '../../apps/cli/src/local/redis.js';
 import { BxProcess, runBx } from '../support/bx-process.js';
 import { demoErp, JWT_SECRET } from '../support/demo-erp.js';
 import { eventually } from '../support/eventually.js';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connectorStates } from '@bx/store';
+import { connectorStates } from '@bx/connectors';
 import { beforeAll, describe, expect, it, jest } from '@jest/globals';
 // @ts-expect-error oidc-provider ships no types.
 import Provider from 'oidc-provider';

@@ -1,6 +1,6 @@
 import { generateKeyPairSync, type KeyObject } from 'node:crypto';
-import { meSchema } from '@bx/api';
 import { BxClient } from '@bx/client';
+import { meSchema } from '@bx/contract';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { SignJWT, UnsecuredJWT } from 'jose';
 import { BxProcess } from '../support/bx-process.js';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type AuditRecord, type CallSummary, type Cell, hasEnded, type Run } from '@bx/api';
+import { type AuditRecord, type CallSummary, type Cell, hasEnded, type Run } from '@bx/contract';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { Cluster } from '../chaos/cluster.js';
 import { eventually } from '../support/eventually.js';

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Cell } from '@bx/api';
 import { PACKAGE_ROOT } from '@bx/config';
+import type { Cell } from '@bx/contract';
 import { descendantsOf, procField } from '@bx/sandbox';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { eventually } from '../support/eventually.js';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import type { Cell } from '@bx/api';
 import { PACKAGE_ROOT } from '@bx/config';
+import type { Cell } from '@bx/contract';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { parse } from 'yaml';
 import { demoErp, ERP_TOKEN } from '../support/demo-erp.js';

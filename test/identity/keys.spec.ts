@@ -1,5 +1,5 @@
-import type { Cell, NewKey } from '@bx/api';
 import { BxClient } from '@bx/client';
+import type { Cell, NewKey } from '@bx/contract';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { Identity1798156800021 } from '../../migrations/1798156800021-identity.js';
 import { startBrowser } from '../console/browser.js';

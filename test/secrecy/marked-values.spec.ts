@@ -1,12 +1,12 @@
-import { type Cell, hasEnded } from '@bx/api';
+import { type Cell, hasEnded } from '@bx/contract';
 import { beforeAll, expect, it } from '@jest/globals';
 import { Random } from '../../apps/demo-erp/src/purchasing/seed/random.js';
 import { ROUTE_ACCESS } from '../e2e/route-access.js';
 import { eventually } from '../support/eventually.js';
 import { serve } from '../support/http-server.js';
 import { startModelServer } from '../support/model-server.js';
-import { staffSystem } from '../support/staff-system.js';
 import { keysFor, secretOf, Stack } from '../support/stack.js';
+import { staffSystem } from '../support/staff-system.js';
 import { moveOn, runEnd } from '../support/waits.js';
 import {
   castPeople,

@@ -2,21 +2,21 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { afterAll, afterEach, beforeAll, expect } from '@jest/globals';
-import type { Json } from '@bx/json';
-import { listenOnSocket, type Peer, serveConnection, type SocketListener } from '@bx/rpc';
-import { startDriver } from '@bx/sandbox';
-import type {
-  Execution,
-  ExecutionRequest,
-  JavaScriptSettings,
-  LostValue,
-  RestoreResult,
-  Sandbox,
-  SandboxDriver,
-  SnapshotRequest,
-  SnapshotResult,
+import type { Json } from '@bx/contract';
+import { listenOnSocket, type Peer, serveConnection, type SocketListener } from '@bx/runtime';
+import {
+  type Execution,
+  type ExecutionRequest,
+  type JavaScriptSettings,
+  type LostValue,
+  type RestoreResult,
+  type Sandbox,
+  type SandboxDriver,
+  type SnapshotRequest,
+  type SnapshotResult,
+  startDriver,
 } from '@bx/sandbox';
+import { afterAll, afterEach, beforeAll, expect } from '@jest/globals';
 
 const TIMEOUT_MS = 60_000;
 const listeners: SocketListener[] = [];

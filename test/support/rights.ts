@@ -1,8 +1,8 @@
-import type { Attributes } from '@bx/api';
 import type { Operation } from '@bx/catalog';
 import { loadConfig } from '@bx/config';
-import { Keyring } from '@bx/keyring';
+import type { Attributes } from '@bx/contract';
 import { CallTokens, Rights, Tokenizer } from '@bx/policy';
+import { Keyring } from '@bx/runtime';
 import { configFile } from './stack.js';
 
 export function tenantOf(tenant: object) {

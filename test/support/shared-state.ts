@@ -1,8 +1,10 @@
+import { migrate, Platform } from '@bx/audit';
 import type { Config } from '@bx/config';
-import { DataDir, startPostgres, startRedis } from '@bx/local';
-import { createLogger, Platform } from '@bx/platform';
-import { migrate } from '@bx/store';
+import { createLogger } from '@bx/runtime';
 import pg from 'pg';
+import { DataDir } from '../../apps/cli/src/local/data-dir.js';
+import { startPostgres } from '../../apps/cli/src/local/postgres.js';
+import { startRedis } from '../../apps/cli/src/local/redis.js';
 import { atEnd, scratchDir } from './scratch.js';
 
 /** A Postgres and a Redis, for tests that stand in the place of several proxies. */

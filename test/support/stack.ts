@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BxClient } from '@bx/client';
-import { Keyring } from '@bx/keyring';
+import { Keyring } from '@bx/runtime';
 import pg from 'pg';
 import { stringify } from 'yaml';
 import { BxProcess } from './bx-process.js';

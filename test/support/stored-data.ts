@@ -1,9 +1,8 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { openPayload } from '@bx/audit';
-import type { Keyring } from '@bx/keyring';
-import { asOwner } from '@bx/reseal';
-import { Database, SEALED } from '@bx/store';
+import { asOwner } from '@bx/operations';
+import { Database, type Keyring, SEALED } from '@bx/runtime';
 
 export async function openDatabase(url: string, keyring: Keyring) {
   const db = new Database(url);

@@ -1,5 +1,5 @@
-import { type Cell, hasEnded } from '@bx/api';
 import type { BxClient } from '@bx/client';
+import { type Cell, hasEnded } from '@bx/contract';
 import { eventually } from './eventually.js';
 
 /** The cell once it has ended, or waits for a request other than the one it was waiting for. */

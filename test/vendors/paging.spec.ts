@@ -1,4 +1,4 @@
-import { parseJson } from '@bx/json';
+import { parseJson } from '@bx/contract';
 import { expect, it } from '@jest/globals';
 import { type Handler, serve } from '../support/http-server.js';
 import { connectExample, GUID, type Vendor, withDocuments } from './vendors.js';

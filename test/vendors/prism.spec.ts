@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { Field } from '@bx/catalog';
 import type { UpstreamError } from '@bx/connectors';
-import type { Json, JsonObject } from '@bx/json';
+import type { Json, JsonObject } from '@bx/contract';
 import { expect, it } from '@jest/globals';
 import { load } from 'js-yaml';
 import { atEnd, scratchFile } from '../support/scratch.js';

@@ -1,5 +1,5 @@
-import type { Cell } from '@bx/api';
 import { BxClient } from '@bx/client';
+import type { Cell } from '@bx/contract';
 import { beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { inTurn, type LedgerSystem, ledgerSystem } from '../support/ledger-system.js';
 import { startModelServer } from '../support/model-server.js';

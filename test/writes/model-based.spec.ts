@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Approval, type Cell, hasEnded } from '@bx/api';
+import { type Approval, type Cell, hasEnded } from '@bx/contract';
 import { expect, it } from '@jest/globals';
 import { Random } from '../../apps/demo-erp/src/purchasing/seed/random.js';
 import { Cluster } from '../chaos/cluster.js';

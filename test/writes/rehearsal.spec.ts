@@ -1,4 +1,4 @@
-import type { Cell } from '@bx/api';
+import type { Cell } from '@bx/contract';
 import { beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { type LedgerSystem, ledgerSystem } from '../support/ledger-system.js';
 import { keysFor, Stack } from '../support/stack.js';

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { hasEnded } from '@bx/api';
 import { PACKAGE_ROOT } from '@bx/config';
-import { startPostgres } from '@bx/local';
+import { hasEnded } from '@bx/contract';
 import { beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import pg from 'pg';
+import { startPostgres } from '../../apps/cli/src/local/postgres.js';
 import { type LedgerSystem, ledgerSystem } from '../support/ledger-system.js';
 import { atEnd, scratchDir } from '../support/scratch.js';
 import { keysFor, Stack } from '../support/stack.js';

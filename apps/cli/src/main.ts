@@ -1,5 +1,5 @@
 import { readSecretFiles, VERSION } from '@bx/config';
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
 import { Command } from 'commander';
 import { addClientCommands } from './client-commands.js';
 import { addOperatorCommands } from './operator-commands.js';

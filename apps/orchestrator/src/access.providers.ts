@@ -1,3 +1,4 @@
+import { Platform } from '@bx/audit';
 import {
   AuditTrail,
   Authenticator,
@@ -5,8 +6,7 @@ import {
   OidcService,
   RefusedUses,
   SignInService,
-} from '@bx/access';
-import { Platform } from '@bx/platform';
+} from '@bx/governance';
 import type { InjectionToken, Provider, Type } from '@nestjs/common';
 import { AuditIndexWork } from './audit-index-work.js';
 

@@ -1,5 +1,6 @@
-import { AuditTrail } from '@bx/access';
-import { Platform, repeatForTenants } from '@bx/platform';
+import { Platform } from '@bx/audit';
+import { AuditTrail } from '@bx/governance';
+import { repeatForTenants } from '@bx/runtime';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 
 const SWEEP_MS = 5000;

@@ -1,8 +1,8 @@
-import { RefusedUses } from '@bx/access';
 import { RunDriver } from '@bx/agent';
-import { ApprovalService } from '@bx/approvals';
-import { Platform, repeat, repeatForTenants } from '@bx/platform';
-import { ErasureService } from '@bx/retention';
+import { Platform } from '@bx/audit';
+import { ApprovalService, RefusedUses } from '@bx/governance';
+import { ErasureService } from '@bx/operations';
+import { repeat, repeatForTenants } from '@bx/runtime';
 import { CellDispatcher } from '@bx/sessions';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 

@@ -3,8 +3,8 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
-import { notFound } from '@bx/access';
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
+import { notFound } from '@bx/governance';
 
 /** As in apps/console/vite.config.ts. */
 const NONCE_PLACEHOLDER = 'BX_NONCE';

@@ -1,7 +1,7 @@
 import 'reflect-metadata';
-import { KeyService, OidcService } from '@bx/access';
-import { BxError } from '@bx/errors';
-import type { Platform, Service } from '@bx/platform';
+import type { Platform, Service } from '@bx/audit';
+import { BxError } from '@bx/contract';
+import { KeyService, OidcService } from '@bx/governance';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { createAdapter } from './http/fastify-adapter.js';

@@ -1,6 +1,6 @@
-import { Platform, repeat } from '@bx/platform';
-import { Backlog } from '@bx/quotas';
-import { SiemForwarder } from '@bx/siem';
+import { Platform, SiemForwarder } from '@bx/audit';
+import { Backlog } from '@bx/governance';
+import { repeat } from '@bx/runtime';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 
 const COUNT_MS = 2000;

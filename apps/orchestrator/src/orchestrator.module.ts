@@ -1,15 +1,13 @@
-import { KeyService } from '@bx/access';
 import { RunDriver, RunService } from '@bx/agent';
-import { ApprovalService } from '@bx/approvals';
-import { Platform } from '@bx/platform';
-import { Backlog, Quotas } from '@bx/quotas';
-import { ErasureService } from '@bx/retention';
-import { ScriptService } from '@bx/scripts';
+import { Platform } from '@bx/audit';
+import { ApprovalService, Backlog, KeyService, Quotas } from '@bx/governance';
+import { ErasureService } from '@bx/operations';
 import {
   AgentDirectory,
   CellDispatcher,
   CellService,
   FileService,
+  ScriptService,
   SessionService,
 } from '@bx/sessions';
 import { type DynamicModule, Module } from '@nestjs/common';

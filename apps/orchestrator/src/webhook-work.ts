@@ -1,5 +1,6 @@
-import { Platform, repeatForTenants } from '@bx/platform';
-import { WebhookDelivery } from '@bx/webhooks';
+import { Platform } from '@bx/audit';
+import { WebhookDelivery } from '@bx/operations';
+import { repeatForTenants } from '@bx/runtime';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 
 const SWEEP_MS = 1000;

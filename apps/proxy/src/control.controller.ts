@@ -1,6 +1,6 @@
+import { Platform } from '@bx/audit';
 import { CellScope, Identities } from '@bx/gateway';
-import { Platform } from '@bx/platform';
-import { cellBindingSchema, type CellEnd, type CellNews, type RehearsalTerms } from '@bx/rpc';
+import { cellBindingSchema, type CellEnd, type CellNews, type RehearsalTerms } from '@bx/runtime';
 import { Controller } from '@nestjs/common';
 import { Ctx, MessagePattern, Payload } from '@nestjs/microservices';
 import { z } from 'zod';
@@ -11,7 +11,7 @@ const endSchema = socketSchema.extend({ willResume: z.boolean().optional() });
 const rehearsalEndSchema = socketSchema.extend({ isComplete: z.boolean() });
 const newsRequestSchema = socketSchema.extend({ isResting: z.boolean() });
 
-/** What a worker can ask for, on the control socket. libs/rpc/src/proxy-control.ts is its client. */
+/** What a worker can ask for, on the control socket. ProxyControl is its client. */
 @Controller()
 export class ControlController {
   private readonly identities: Identities;

@@ -1,7 +1,7 @@
 import 'reflect-metadata';
 import { mkdirSync } from 'node:fs';
+import type { Platform, Service } from '@bx/audit';
 import { Directory } from '@bx/gateway';
-import type { Platform, Service } from '@bx/platform';
 import { NestFactory } from '@nestjs/core';
 import { ProxyModule } from './proxy.module.js';
 import { UnixSocketTransport } from './unix-socket.transport.js';

@@ -1,5 +1,5 @@
+import { Platform } from '@bx/audit';
 import { type Directory, Gateway } from '@bx/gateway';
-import { Platform } from '@bx/platform';
 import { type DynamicModule, Module } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
 import { ControlController } from './control.controller.js';

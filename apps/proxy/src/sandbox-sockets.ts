@@ -1,8 +1,8 @@
 import type { Socket } from 'node:net';
 import { resolve, sep } from 'node:path';
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
 import type { CellScope } from '@bx/gateway';
-import { listenOnSocket, type SocketListener } from '@bx/rpc';
+import { listenOnSocket, type SocketListener } from '@bx/runtime';
 
 interface SandboxSocket {
   listener: SocketListener;

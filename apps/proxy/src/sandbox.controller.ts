@@ -1,5 +1,5 @@
+import type { Json } from '@bx/contract';
 import { Gateway } from '@bx/gateway';
-import type { Json } from '@bx/json';
 import { Controller } from '@nestjs/common';
 import { Ctx, MessagePattern, Payload } from '@nestjs/microservices';
 import type { SandboxContext } from './unix-socket.transport.js';

@@ -1,15 +1,16 @@
 import type { Socket } from 'node:net';
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
 import type { CellScope } from '@bx/gateway';
-import { loggable, type Logger } from '@bx/platform';
 import {
   controlSocketPath,
   createRpcServer,
   listenOnSocket,
+  loggable,
+  type Logger,
   type Peer,
   serveConnection,
   type SocketListener,
-} from '@bx/rpc';
+} from '@bx/runtime';
 import { type CustomTransportStrategy, Server } from '@nestjs/microservices';
 import type { JSONRPCServer } from 'json-rpc-2.0';
 import { lastValueFrom } from 'rxjs';

@@ -1,5 +1,5 @@
 import 'reflect-metadata';
-import type { Platform, Service } from '@bx/platform';
+import type { Platform, Service } from '@bx/audit';
 import { type DriverOptions, startDriver } from '@bx/sandbox';
 import { NestFactory } from '@nestjs/core';
 import { WorkerModule } from './worker.module.js';

@@ -1,5 +1,5 @@
-import type { Platform } from '@bx/platform';
-import { controlSocketPath, ProxyControl } from '@bx/rpc';
+import type { Platform } from '@bx/audit';
+import { controlSocketPath, ProxyControl } from '@bx/runtime';
 import type { SandboxDriver } from '@bx/sandbox';
 import { type DynamicModule, Module } from '@nestjs/common';
 import { WorkerService } from './worker.service.js';

@@ -1,10 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { CellRunner, SessionHost, SessionState } from '@bx/execution';
-import { loggable, type Platform, repeat } from '@bx/platform';
-import { CellQueue } from '@bx/queue';
-import type { ProxyControl } from '@bx/rpc';
-import type { SandboxDriver } from '@bx/sandbox';
-import { workers } from '@bx/store';
+import type { Platform } from '@bx/audit';
+import { workers } from '@bx/journal';
+import { CellQueue, loggable, type ProxyControl, repeat } from '@bx/runtime';
+import { CellRunner, type SandboxDriver, SessionHost, SessionState } from '@bx/sandbox';
 import type { OnApplicationBootstrap, OnModuleDestroy } from '@nestjs/common';
 
 const HEARTBEAT_MS = 2000;

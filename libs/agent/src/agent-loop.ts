@@ -1,6 +1,5 @@
-import type { RunEvent } from '@bx/api';
 import type { Operation } from '@bx/catalog';
-import { BxError } from '@bx/errors';
+import { BxError, type RunEvent } from '@bx/contract';
 import { type Answer, returnedAnswer, reviewAnswer, untracedWarning } from './answer-review.js';
 import { type AskContext, askModel } from './ask-model.js';
 import type { Coach } from './coach.js';

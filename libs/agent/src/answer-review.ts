@@ -1,7 +1,6 @@
-import { AnswerSchema, type Source, traceFigures } from '@bx/answers';
-import type { Figure } from '@bx/api';
 import type { AgentConfig } from '@bx/config';
-import { BxError } from '@bx/errors';
+import { BxError, type Figure } from '@bx/contract';
+import { AnswerSchema, type Source, traceFigures } from '@bx/sessions';
 import { type CorrectionTurn, sinceGoal, stepsAt } from './conversation.js';
 import type { RunState } from './run-state.js';
 

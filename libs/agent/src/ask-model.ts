@@ -1,16 +1,13 @@
-import { BxError } from '@bx/errors';
-import {
-  addUsage,
-  estimateTokens,
-  type ModelClient,
-  type ModelReply,
-  type ModelRequest,
-} from '@bx/model';
-import type { Logger } from '@bx/platform';
+import { BxError } from '@bx/contract';
+import type { Logger } from '@bx/runtime';
 import { type Acting, codeTool } from './code-tool.js';
 import { compact } from './compaction/compact.js';
 import { tokensOf } from './compaction/plan-summary.js';
 import { toMessages } from './conversation.js';
+import type { ModelClient } from './model/model-client.js';
+import type { ModelReply, ModelRequest } from './model/model-exchange.js';
+import { estimateTokens } from './model/token-estimate.js';
+import { addUsage } from './model/usage.js';
 import { systemOf } from './prompt/briefing.js';
 import type { ActionContext } from './run-actions.js';
 import { TextRelay } from './text-relay.js';

@@ -1,4 +1,4 @@
-import type { Cell } from '@bx/api';
+import type { Cell } from '@bx/contract';
 import type { Observation, Turn } from './conversation.js';
 
 /** Extra help that a model may be given. The loop works the same without any. */

@@ -1,5 +1,5 @@
 import type { AgentConfig, Language, ModelConfig } from '@bx/config';
-import type { ModelTool } from '@bx/model';
+import type { ModelTool } from './model/model-exchange.js';
 
 /** How one agent's model asks for code to be run. */
 export interface Acting extends Pick<AgentConfig, 'toolName' | 'languages'> {

@@ -1,5 +1,5 @@
 import type { Language } from '@bx/config';
-import type { ModelMessage, Origin, ReplyPart } from '@bx/model';
+import type { ModelMessage, Origin, ReplyPart } from './model/model-exchange.js';
 
 /** One piece of code that the model asked for, or the reason why it cannot run. */
 export interface Action {

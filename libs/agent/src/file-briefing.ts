@@ -1,5 +1,5 @@
-import { cutText } from '@bx/sandbox';
-import type { files } from '@bx/store';
+import { cutText } from '@bx/contract';
+import type { files } from '@bx/journal';
 import type { Turn } from './conversation.js';
 import { quotedIfLabelled } from './observing/labels.js';
 import { type ActionContext, runAside } from './run-actions.js';

@@ -1,8 +1,9 @@
 import type { ModelConfig } from '@bx/config';
-import { BxError } from '@bx/errors';
-import { ModelClient, type ModelReply } from '@bx/model';
+import { BxError } from '@bx/contract';
 import { type Acting, codeTool, howToAct } from './code-tool.js';
 import { toMessages, type Turn } from './conversation.js';
+import { ModelClient } from './model/model-client.js';
+import type { ModelReply } from './model/model-exchange.js';
 import { interpretReply } from './reply/interpret-reply.js';
 
 const GOAL = 'What is 1234 * 5678? Run code to work it out.';

@@ -1,7 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { type Cell, type CellOutput, hasEnded, type RunEvent, type Status } from '@bx/api';
 import type { AgentConfig, Limits } from '@bx/config';
-import { BxError } from '@bx/errors';
+import {
+  BxError,
+  type Cell,
+  type CellOutput,
+  hasEnded,
+  type RunEvent,
+  type Status,
+} from '@bx/contract';
 import type { CellService } from '@bx/sessions';
 import type { Action, Observation } from './conversation.js';
 import { observe } from './observing/observation.js';

@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { type Failure, hasEnded, statusOfOutcome } from '@bx/api';
-import { BxError } from '@bx/errors';
-import type { ModelClient } from '@bx/model';
-import { loggable, type Platform } from '@bx/platform';
+import type { Platform } from '@bx/audit';
+import { BxError, type Failure, hasEnded, statusOfOutcome } from '@bx/contract';
+import { runLeases, runLog, runs } from '@bx/journal';
 import type { Caller } from '@bx/policy';
+import { failSpan, inSpan, isOutage, loggable } from '@bx/runtime';
 import type { AgentDirectory, CellService, SessionService } from '@bx/sessions';
-import { isOutage, runLog, runLeases, runs } from '@bx/store';
-import { failSpan, inSpan } from '@bx/tracing';
+import type { ModelClient } from './model/model-client.js';
 import { Paused } from './run-actions.js';
 import { RunFinder } from './run-finder.js';
 import { handedOver, RunState } from './run-state.js';

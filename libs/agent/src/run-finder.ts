@@ -1,6 +1,7 @@
-import { loggable, type Platform } from '@bx/platform';
-import { runLeases } from '@bx/store';
-import { newTasksTopic, tasks } from '@bx/tasks';
+import type { Platform } from '@bx/audit';
+import { runLeases } from '@bx/journal';
+import { loggable } from '@bx/runtime';
+import { newTasksTopic, tasks } from '@bx/sessions';
 import { cancelTopic } from './run-supervision.js';
 
 interface Watch {

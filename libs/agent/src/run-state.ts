@@ -1,13 +1,11 @@
-import type { RunEvent, WarningCode } from '@bx/api';
-import type { AuditEntry } from '@bx/audit';
-import { BxError } from '@bx/errors';
-import type { ModelReply } from '@bx/model';
-import type { Platform } from '@bx/platform';
+import type { AuditEntry, Platform } from '@bx/audit';
+import { BxError, type RunEvent, type WarningCode } from '@bx/contract';
+import { Quotas } from '@bx/governance';
+import { runLeases, type runs } from '@bx/journal';
 import type { Caller } from '@bx/policy';
-import { Quotas } from '@bx/quotas';
-import { runLeases, type runs } from '@bx/store';
 import type { Turn } from './conversation.js';
 import { LoopTurns } from './loop-turns.js';
+import type { ModelReply } from './model/model-exchange.js';
 import { toStored } from './stored-turns.js';
 import { traceTurn } from './trace-turn.js';
 

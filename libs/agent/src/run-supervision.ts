@@ -1,6 +1,7 @@
-import { BxError } from '@bx/errors';
-import type { Platform } from '@bx/platform';
-import { Batches, runLeases } from '@bx/store';
+import type { Platform } from '@bx/audit';
+import { BxError } from '@bx/contract';
+import { runLeases } from '@bx/journal';
+import { Batches } from '@bx/runtime';
 import { handedOver } from './run-state.js';
 
 export function cancelled(): BxError {

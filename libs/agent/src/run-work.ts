@@ -1,16 +1,19 @@
+import type { Platform } from '@bx/audit';
 import { type AgentConfig, type ModelConfig, withFallbacks } from '@bx/config';
-import { BxError } from '@bx/errors';
-import { ModelClient } from '@bx/model';
-import type { Platform } from '@bx/platform';
+import { BxError } from '@bx/contract';
+import { files } from '@bx/journal';
 import type { Caller } from '@bx/policy';
-import { ScriptLibrary } from '@bx/scripts';
-import type { AgentDirectory, CellService } from '@bx/sessions';
-import { files } from '@bx/store';
-import { assertTokensLeft } from '@bx/tasks';
+import {
+  type AgentDirectory,
+  assertTokensLeft,
+  type CellService,
+  ScriptLibrary,
+} from '@bx/sessions';
 import { pursueGoal } from './agent-loop.js';
 import { type Answer, goalText } from './answer-review.js';
 import { smallModelCoach } from './coaching/small-model-coach.js';
 import { describeNewFiles } from './file-briefing.js';
+import { ModelClient } from './model/model-client.js';
 import { firstDayOf } from './prompt/briefing.js';
 import { gatherFacts } from './prompt/prompt-facts.js';
 import { systemPrompt } from './prompt/prompt.js';

@@ -1,33 +1,41 @@
 import { randomUUID } from 'node:crypto';
+import type { Platform } from '@bx/audit';
 import {
-  assertVisible,
-  createOnce,
-  type IdempotentRequest,
-  notFound,
-  visibleSubject,
-} from '@bx/access';
-import { AnswerSchema } from '@bx/answers';
-import {
+  BxError,
   hasEnded,
   type List,
-  type RunQuery,
   type NewRun,
   type NewScriptRun,
   type Run,
-  type Script,
   type RunEvent,
+  type RunQuery,
   type RunSummary,
+  type Script,
   toList,
   WITHHELD,
-} from '@bx/api';
-import { Clearance, runEventUnder, runUnder } from '@bx/clearance';
-import { BxError } from '@bx/errors';
-import type { Platform } from '@bx/platform';
+} from '@bx/contract';
+import {
+  assertVisible,
+  type Backlog,
+  Clearance,
+  createOnce,
+  type IdempotentRequest,
+  notFound,
+  Quotas,
+  runEventUnder,
+  runUnder,
+  visibleSubject,
+} from '@bx/governance';
+import { runLog, runs } from '@bx/journal';
 import { type Caller, isAdmin } from '@bx/policy';
-import { type Backlog, Quotas } from '@bx/quotas';
-import { runOfScript } from '@bx/scripts';
-import type { CellDispatcher, CellService, SessionService } from '@bx/sessions';
-import { Lookups, runLog, runs, type Sql } from '@bx/store';
+import { Lookups, type Sql } from '@bx/runtime';
+import {
+  AnswerSchema,
+  type CellDispatcher,
+  type CellService,
+  runOfScript,
+  type SessionService,
+} from '@bx/sessions';
 import type { RunDriver } from './run-driver.js';
 import { stopTopic } from './run-state.js';
 import { cancelTopic } from './run-supervision.js';

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Cell, Script } from '@bx/api';
-import { BxError } from '@bx/errors';
-import { cellsWith } from '@bx/scripts';
+import { BxError, type Cell, type Script } from '@bx/contract';
+import { cellsWith } from '@bx/sessions';
 import type { Answer } from './answer-review.js';
 import { type Action, sinceGoal } from './conversation.js';
 import { observe } from './observing/observation.js';

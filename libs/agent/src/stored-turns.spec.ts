@@ -1,4 +1,4 @@
-import { type Cell, emptyResult } from '@bx/api';
+import { type Cell, emptyResult } from '@bx/contract';
 import { expect, it } from '@jest/globals';
 import { toMessages } from './conversation.js';
 import { fromStored, type StoredTurn, toStored } from './stored-turns.js';

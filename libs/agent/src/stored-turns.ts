@@ -1,5 +1,4 @@
-import type { Cell } from '@bx/api';
-import type { ReplyPart } from '@bx/model';
+import type { Cell } from '@bx/contract';
 import {
   type Action,
   type Observation,
@@ -7,6 +6,7 @@ import {
   stepsAt,
   type Turn,
 } from './conversation.js';
+import type { ReplyPart } from './model/model-exchange.js';
 import { observe } from './observing/observation.js';
 
 const FORMAT = 2;

@@ -1,4 +1,4 @@
-import type { ReplyListener } from '@bx/model';
+import type { ReplyListener } from './model/model-exchange.js';
 import { visibleSoFar } from './reply/reasoning.js';
 import type { RunState } from './run-state.js';
 

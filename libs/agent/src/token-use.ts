@@ -1,4 +1,5 @@
-import { estimateTokens, type ModelMessage, type ModelReply, type ModelRequest } from '@bx/model';
+import type { ModelMessage, ModelReply, ModelRequest } from './model/model-exchange.js';
+import { estimateTokens } from './model/token-estimate.js';
 
 const USUAL_CHARS_PER_TOKEN = 4;
 /** No tokenizer packs ordinary text tighter than this. */

@@ -1,7 +1,6 @@
-import { BxError } from '@bx/errors';
-import type { Metrics } from '@bx/metrics';
-import type { ModelReply } from '@bx/model';
-import { describeSpan, inSpan } from '@bx/tracing';
+import { BxError } from '@bx/contract';
+import { describeSpan, inSpan, type Metrics } from '@bx/runtime';
+import type { ModelReply } from './model/model-exchange.js';
 
 /** Times and traces one model turn, with its retries. */
 export function traceTurn(

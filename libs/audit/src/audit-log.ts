@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { BxError, messageOf } from '@bx/errors';
-import { stringify } from '@bx/json';
-import { Batches, binaryArray, type Database, finishedReads, type Sql } from '@bx/store';
+import { BxError, messageOf, stringify } from '@bx/contract';
+import { finishedReads } from '@bx/journal';
+import { Batches, binaryArray, type Database, type Sql } from '@bx/runtime';
 import type { AuditEntry, AuditScope } from './audit-entry.js';
 import { FORMAT, type Header, headerDigest, payloadHash } from './chain-format.js';
 import { SALT_BYTES, sealPayload } from './payloads.js';

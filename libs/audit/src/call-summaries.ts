@@ -1,5 +1,5 @@
-import { type CallSummary, type List, type ListQuery, toList } from '@bx/api';
-import type { Sql } from '@bx/store';
+import { type CallSummary, type List, type ListQuery, toList } from '@bx/contract';
+import type { Sql } from '@bx/runtime';
 import { ONE_PER_CALL } from './search/filter.js';
 import { readRecords } from './stored-records.js';
 

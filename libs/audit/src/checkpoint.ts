@@ -1,6 +1,5 @@
-import type { ChainPosition, Checkpoint } from '@bx/api';
-import type { Keyring } from '@bx/keyring';
-import type { Sql } from '@bx/store';
+import type { ChainPosition, Checkpoint } from '@bx/contract';
+import type { Keyring, Sql } from '@bx/runtime';
 import { signDocument } from './signatures.js';
 
 /** The last record's hash depends on every record before it, so this pins the whole chain. */

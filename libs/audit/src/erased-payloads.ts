@@ -1,4 +1,4 @@
-import type { Sql } from '@bx/store';
+import type { Sql } from '@bx/runtime';
 
 /** For a record `r` whose payload `p` is gone: the details of its session's later erasures. */
 export const LATER_ERASURES = `CASE WHEN p.seq IS NULL THEN ARRAY(

@@ -1,4 +1,4 @@
-import type { AuditRecord } from '@bx/api';
+import type { AuditRecord } from '@bx/contract';
 import { describe, expect, it } from '@jest/globals';
 import { parse } from 'csv-parse/sync';
 import { EXPORT_FORMATS } from './export-formats.js';

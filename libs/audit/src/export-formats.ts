@@ -1,4 +1,4 @@
-import type { AuditExportQuery, AuditRecord } from '@bx/api';
+import type { AuditExportQuery, AuditRecord } from '@bx/contract';
 import { stringify } from 'csv-stringify/sync';
 import { ANY_SIZE } from './stored-records.js';
 

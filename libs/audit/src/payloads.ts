@@ -1,7 +1,7 @@
 // A payload is sealed together with its salt, without which no guess can be checked against its hash.
 
-import { BxError } from '@bx/errors';
-import type { Sql } from '@bx/store';
+import { BxError } from '@bx/contract';
+import type { Sql } from '@bx/runtime';
 
 export const SALT_BYTES = 16;
 export const UNOPENED = 'The payload was changed, or its key is not in BX_OTHER_SECRET_KEYS.';

@@ -6,8 +6,8 @@ import {
   sign,
   verify,
 } from 'node:crypto';
-import type { Signature, SigningKey } from '@bx/api';
-import type { Keyring } from '@bx/keyring';
+import type { Signature, SigningKey } from '@bx/contract';
+import type { Keyring } from '@bx/runtime';
 
 /** What precedes an Ed25519 seed in PKCS #8 (RFC 8410). */
 const PKCS8_PREFIX = Buffer.from('302e020100300506032b657004220420', 'hex');

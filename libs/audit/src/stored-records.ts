@@ -1,6 +1,5 @@
-import type { AuditRecord } from '@bx/api';
-import { isJsonObject, type Json, parseJson } from '@bx/json';
-import type { Sql } from '@bx/store';
+import { type AuditRecord, isJsonObject, type Json, parseJson } from '@bx/contract';
+import type { Sql } from '@bx/runtime';
 import { LATER_ERASURES, wasErased } from './erased-payloads.js';
 import { openPayload, type StoredPayload, UNOPENED } from './payloads.js';
 

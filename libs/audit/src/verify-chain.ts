@@ -1,6 +1,5 @@
-import type { Verification, VerifyQuery } from '@bx/api';
-import { BxError } from '@bx/errors';
-import type { Sql } from '@bx/store';
+import { BxError, type Verification, type VerifyQuery } from '@bx/contract';
+import type { Sql } from '@bx/runtime';
 import { chainHash, FORMAT, type Header, headerDigest, payloadHash } from './chain-format.js';
 import { LATER_ERASURES, wasErased } from './erased-payloads.js';
 import { openPayload, type StoredPayload, UNOPENED } from './payloads.js';

@@ -1,8 +1,8 @@
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
 import { keysFirst } from './field-order.js';
 import type { Field, Operation, Parameter } from './operation.js';
-import { type Language, parameterName } from './spelling.js';
 import { MORE, partialSignatureOf, resultOf, signatureOf } from './signature.js';
+import { type Language, parameterName } from './spelling.js';
 import { fitted, typeText } from './type-text.js';
 
 const USUAL_CHARS = 4000;

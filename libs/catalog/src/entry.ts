@@ -1,4 +1,4 @@
-import type { CatalogEntry, CatalogField, CatalogItem } from '@bx/api';
+import type { CatalogEntry, CatalogField, CatalogItem } from '@bx/contract';
 import { describeOperation } from './describe.js';
 import type { Field, Operation } from './operation.js';
 import { signatureOf } from './signature.js';

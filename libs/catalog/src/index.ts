@@ -11,5 +11,6 @@ export { applyOverrides, isHidden } from './overrides.js';
 export { PublishedCatalogs } from './published-catalogs.js';
 export { searchOperations } from './search.js';
 export { briefSignatureOf, returnsOf, signatureOf } from './signature.js';
-export { camelName, type Language } from './spelling.js';
+export type { Language } from './spelling.js';
 export { stubsFor } from './stubs/stubs.js';
+export * as catalogs from './tables/catalogs.js';

@@ -1,6 +1,6 @@
 import { matchesGlob } from 'node:path';
 import type { CatalogSettings, OperationOverride } from '@bx/config';
-import { BxError, didYouMean } from '@bx/errors';
+import { BxError, didYouMean } from '@bx/contract';
 import { withKeys } from './field-order.js';
 import { type Operation, splitName } from './operation.js';
 

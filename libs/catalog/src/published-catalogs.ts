@@ -1,6 +1,7 @@
-import { BxError } from '@bx/errors';
-import { catalogs, type Database } from '@bx/store';
+import { BxError } from '@bx/contract';
+import type { Database } from '@bx/runtime';
 import type { Operation } from './operation.js';
+import * as catalogs from './tables/catalogs.js';
 
 const shared = new WeakMap<Database, PublishedCatalogs>();
 

@@ -1,4 +1,4 @@
-import { withDeadline } from '@bx/errors';
+import { withDeadline } from '@bx/contract';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { pause, pauseAfter } from './retry.js';
 import type { Transport } from './transport.js';

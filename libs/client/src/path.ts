@@ -1,4 +1,4 @@
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
 
 /** A template tag that keeps each value within its own segment of the path. */
 export function path(parts: TemplateStringsArray, ...values: (string | number)[]): string {

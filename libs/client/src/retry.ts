@@ -1,4 +1,4 @@
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
 
 const FIRST_PAUSE_MS = 200;
 const MAX_BACKOFF_MS = 5000;

@@ -1,6 +1,4 @@
-import type { List, Problem } from '@bx/api';
-import { BxError, rootMessageOf } from '@bx/errors';
-import { parseJson } from '@bx/json';
+import { BxError, type List, parseJson, type Problem, rootMessageOf } from '@bx/contract';
 import { patientFetch } from './patient-fetch.js';
 import { newIdempotencyKey, pause, pauseAfter, readRetryAfter } from './retry.js';
 

@@ -1,4 +1,4 @@
-import { didYouMean } from '@bx/errors';
+import { didYouMean } from '@bx/contract';
 import { BUILT_IN_ROLES, type Config } from './config.schema.js';
 import { withFallbacks } from './model.schema.js';
 import type { Issue } from './schema-issues.js';

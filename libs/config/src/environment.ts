@@ -1,4 +1,4 @@
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
 import { z } from 'zod';
 import { type ModelConfig, modelSchema } from './model.schema.js';
 import { whole } from './scalars.schema.js';

@@ -1,16 +1,18 @@
-export type * from './agent.schema.js';
-export type * from './client-key.schema.js';
-export type * from './key.schema.js';
-export type * from './limits.schema.js';
-export * from './model.schema.js';
-export type * from './openapi.schema.js';
-export type * from './masks.schema.js';
-export type * from './role.schema.js';
-export type * from './row-rule.schema.js';
-export type * from './sign-in.schema.js';
-export type * from './approvals.schema.js';
-export * from './config.schema.js';
-export type * from './connector.schema.js';
+export type { AgentConfig, Language, SubagentRules } from './agent.schema.js';
+export { DEFAULT_IMPORTS } from './allowed-imports.js';
+export type { ApprovalRule, ApprovalsConfig } from './approvals.schema.js';
+export type { ClientKey } from './client-key.schema.js';
+export { BUILT_IN_ROLES, type Config, configSchema, type TenantConfig } from './config.schema.js';
+export type { AuthConfig, AuthSettings, OAuthConfig, TlsConfig } from './connector-auth.schema.js';
+export type { McpConfig } from './connector-mcp.schema.js';
+export type { ProtectionSettings } from './connector-protection.schema.js';
+export type { QueryConfig } from './connector-sql.schema.js';
+export type {
+  ConnectorConfig,
+  McpConnectorConfig,
+  OpenApiConnectorConfig,
+  SqlConnectorConfig,
+} from './connector.schema.js';
 export {
   DEFAULT_WARM_SANDBOXES,
   type Environment,
@@ -19,12 +21,19 @@ export {
   readEnvironment,
   required,
 } from './environment.js';
+export { type Limits, limitsFor } from './limits.schema.js';
 export { loadConfig, type Role, ROLES } from './load-config.js';
+export type { MaskKind, MaskSetting, TextPattern } from './masks.schema.js';
+export { type ModelConfig, modelSchema, withFallbacks } from './model.schema.js';
+export type { PagingConfig, RelatedRead } from './openapi.schema.js';
+export type { CatalogSettings, OperationOverride } from './overrides.schema.js';
 export { PACKAGE_ROOT, VERSION } from './package-root.js';
+export type { RoleConfig } from './role.schema.js';
+export type { RowRule, Via } from './row-rule.schema.js';
+export { DAY_MS, duration } from './scalars.schema.js';
 export { describeIssue } from './schema-issues.js';
 export { readSecretFiles } from './secret-files.js';
+export type { OidcConfig } from './sign-in.schema.js';
 export { readTextFile } from './text-file.js';
-export type * from './webhooks.schema.js';
+export type { WebhookConfig } from './webhooks.schema.js';
 export { YamlSource } from './yaml-source.js';
-export { limitsFor } from './limits.schema.js';
-export { DAY_MS, duration } from './scalars.schema.js';

@@ -1,4 +1,4 @@
-import { attributesSchema, expirySchema, subjectSchema } from '@bx/api';
+import { attributesSchema, expirySchema, subjectSchema } from '@bx/contract';
 import { z } from 'zod';
 import { headerSecret } from './scalars.schema.js';
 

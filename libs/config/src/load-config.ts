@@ -1,4 +1,4 @@
-import { isJsonObject } from '@bx/json';
+import { isJsonObject } from '@bx/contract';
 import { type Config, configSchema } from './config.schema.js';
 import { resolvePaths } from './connector-paths.js';
 import { checkReferences } from './cross-references.js';

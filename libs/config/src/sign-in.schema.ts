@@ -1,4 +1,4 @@
-import { attributeNameSchema, attributesSchema } from '@bx/api';
+import { attributeNameSchema, attributesSchema } from '@bx/contract';
 import { z } from 'zod';
 import { clientKeySchema } from './client-key.schema.js';
 import { DAY_MS, duration, httpUrl, named, section } from './scalars.schema.js';

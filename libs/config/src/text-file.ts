@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { BxError, messageOf } from '@bx/errors';
+import { BxError, messageOf } from '@bx/contract';
 
 const STANDARD_INPUT = 0;
 

@@ -1,4 +1,4 @@
-import { BxError, messageOf } from '@bx/errors';
+import { BxError, messageOf } from '@bx/contract';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import type { Issue } from './schema-issues.js';
 import { readTextFile } from './text-file.js';

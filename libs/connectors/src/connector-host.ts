@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Platform } from '@bx/platform';
+import type { Platform } from '@bx/audit';
 import type { Invocation } from './connector.js';
 
 /**

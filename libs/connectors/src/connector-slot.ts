@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import type { ConnectorConfig } from '@bx/config';
-import { type BxError, messageOf } from '@bx/errors';
-import type { connectorStates } from '@bx/store';
+import { type BxError, messageOf } from '@bx/contract';
 import type { ConnectorHost } from './connector-host.js';
 import { type Connector, NotSentError, UpstreamError } from './connector.js';
 import { loadConnector } from './load-connector.js';
 import { turnedOff } from './protection/turnstile.js';
+import type * as connectorStates from './tables/connector-states.js';
 
 const FIRST_RETRY_MS = 2000;
 const MAX_RETRY_MS = 60_000;

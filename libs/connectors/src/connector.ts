@@ -1,6 +1,5 @@
 import type { Operation } from '@bx/catalog';
-import { BxError } from '@bx/errors';
-import type { Json, JsonObject } from '@bx/json';
+import { BxError, type Json, type JsonObject } from '@bx/contract';
 
 export interface Connector {
   readonly operations: Operation[];

@@ -1,3 +1,6 @@
+export { identityKeyOf } from './auth/identity-jwt.js';
+export type { ConnectorHost } from './connector-host.js';
+export { ConnectorSlot } from './connector-slot.js';
 export {
   type Collection,
   type Connector,
@@ -5,13 +8,11 @@ export {
   type Invocation,
   NotSentError,
   type Page,
-  type RecordRead,
   type RelatedCall,
   type Reply,
   UpstreamError,
   type WriteFacts,
 } from './connector.js';
-export type { ConnectorHost } from './connector-host.js';
-export { ConnectorSlot } from './connector-slot.js';
-export { ConnectorService } from './connector.service.js';
 export { loadConnector } from './load-connector.js';
+export { wakeupIdOf } from './protection/turnstile.js';
+export * as connectorStates from './tables/connector-states.js';

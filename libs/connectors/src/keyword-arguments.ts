@@ -1,6 +1,5 @@
 import { type Operation, signatureOf } from '@bx/catalog';
-import { BxError, didYouMean } from '@bx/errors';
-import type { JsonObject } from '@bx/json';
+import { BxError, didYouMean, type JsonObject } from '@bx/contract';
 
 /** `argument` is one that the operation does not take. */
 export function refuseArguments(operation: Operation, problem: string, argument?: string): BxError {

@@ -1,6 +1,5 @@
 import type { ConnectorConfig } from '@bx/config';
-import { BxError, rootMessageOf } from '@bx/errors';
-import { scalarText } from '@bx/json';
+import { BxError, rootMessageOf, scalarText } from '@bx/contract';
 import type { ConnectorHost } from './connector-host.js';
 import { type Connector, UpstreamError } from './connector.js';
 import { Upstream } from './http/upstream.js';

@@ -1,6 +1,6 @@
 // What an answer to a write proves. Whatever proves nothing leaves the write in doubt.
 
-import { isJsonObject, type Json, type JsonObject } from '@bx/json';
+import { isJsonObject, type Json, type JsonObject } from '@bx/contract';
 
 /** JSON-RPC's codes for a request that was not understood, and so not run. */
 export const NOT_RUN = [-32700, -32600, -32601, -32602];

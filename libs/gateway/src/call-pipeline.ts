@@ -1,6 +1,6 @@
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
 import type { CallOutcome } from '@bx/journal';
-import { describeSpan } from '@bx/tracing';
+import { describeSpan } from '@bx/runtime';
 import { assertOwnFailure, type Call, journalFinished, recordFor } from './call.js';
 import { failureOf } from './failure.js';
 import { performRead } from './perform-read.js';

@@ -1,6 +1,6 @@
 import type { AuditEntry, AuditLog, AuditScope } from '@bx/audit';
-import type { Json } from '@bx/json';
-import type { finishedReads } from '@bx/store';
+import type { Json } from '@bx/contract';
+import type { finishedReads } from '@bx/journal';
 
 /** Longer lists are all in chunks, which keeps the call's own record quick to read. */
 const MAX_INLINE_ROWS = 20;

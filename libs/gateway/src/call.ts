@@ -1,11 +1,15 @@
+import type { Platform } from '@bx/audit';
 import type { Limits } from '@bx/config';
-import { BxError } from '@bx/errors';
-import type { CallOutcome, Journal } from '@bx/journal';
-import type { Json } from '@bx/json';
-import type { Platform } from '@bx/platform';
+import { BxError, type Json } from '@bx/contract';
+import {
+  type CallOutcome,
+  calls,
+  type finishedReads,
+  type history,
+  type Journal,
+} from '@bx/journal';
 import { CallTokens, Masker, type Rights, Tokenizer } from '@bx/policy';
-import type { Peer } from '@bx/rpc';
-import { calls, type finishedReads, type history, isOutage } from '@bx/store';
+import { isOutage, type Peer } from '@bx/runtime';
 import { CallRecord } from './call-record.js';
 import type { CellIdentity, CellScope } from './cell-scope.js';
 import type { Directory } from './directory.js';

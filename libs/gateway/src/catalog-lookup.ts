@@ -7,10 +7,9 @@ import {
   searchOperations,
   signatureOf,
 } from '@bx/catalog';
-import { BxError, didYouMean } from '@bx/errors';
+import { BxError, didYouMean, isJsonObject, type Json } from '@bx/contract';
 import type { CallOutcome } from '@bx/journal';
-import { isJsonObject, type Json } from '@bx/json';
-import { ScriptLibrary } from '@bx/scripts';
+import { ScriptLibrary } from '@bx/sessions';
 import { assertOwnFailure, type Call, journalFinished } from './call.js';
 import { failureOf } from './failure.js';
 

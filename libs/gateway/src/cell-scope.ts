@@ -1,7 +1,13 @@
 import { setMaxListeners } from 'node:events';
-import { ABORTED, BxError } from '@bx/errors';
-import { BatchParts, type CellBinding, type Interruption } from '@bx/rpc';
-import type { cellClaims, Database, Sql } from '@bx/store';
+import { ABORTED, BxError } from '@bx/contract';
+import type { cellClaims } from '@bx/journal';
+import {
+  BatchParts,
+  type CellBinding,
+  type Database,
+  type Interruption,
+  type Sql,
+} from '@bx/runtime';
 import { CellFacts } from './facts/cell-facts.js';
 import type { Identities } from './identities.js';
 import type { Rehearsal } from './rehearsal/rehearsal.js';

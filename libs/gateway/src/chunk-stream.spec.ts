@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Json } from '@bx/json';
+import type { Json } from '@bx/contract';
 import { expect, it } from '@jest/globals';
 import { ChunkStream } from './chunk-stream.js';
 

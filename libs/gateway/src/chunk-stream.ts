@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Json } from '@bx/json';
+import type { Json } from '@bx/contract';
 
 /** Enough that neither Postgres nor the sandbox waits for the other, and that commits are shared. */
 const MAX_UNDER_WAY = 3;

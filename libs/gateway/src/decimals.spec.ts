@@ -1,4 +1,4 @@
-import { parseJson } from '@bx/json';
+import { parseJson } from '@bx/contract';
 import { Masker } from '@bx/policy';
 import { expect, it } from '@jest/globals';
 import * as fc from 'fast-check';

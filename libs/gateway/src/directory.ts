@@ -1,3 +1,4 @@
+import type { Platform, PreparedChange } from '@bx/audit';
 import { LearnedFields, type Operation } from '@bx/catalog';
 import {
   type AgentConfig,
@@ -7,8 +8,7 @@ import {
   limitsFor,
   type TenantConfig,
 } from '@bx/config';
-import { BxError, didYouMean } from '@bx/errors';
-import type { Platform, PreparedChange } from '@bx/platform';
+import { BxError, didYouMean } from '@bx/contract';
 import { CompiledRule, compileRowRules, Rights } from '@bx/policy';
 import type { CellIdentity } from './cell-scope.js';
 import { type Entry, LiveConnectors } from './live-connectors.js';

@@ -1,8 +1,6 @@
-import type { CellFact } from '@bx/api';
 import type { Operation } from '@bx/catalog';
 import type { FileValue, Page, Reply } from '@bx/connectors';
-import { BxError } from '@bx/errors';
-import type { Json, JsonObject } from '@bx/json';
+import { BxError, type CellFact, type Json, type JsonObject } from '@bx/contract';
 import type { Masker, RowScope } from '@bx/policy';
 import { type Call, maskerFor } from './call.js';
 import { markDecimals } from './decimals.js';

@@ -1,7 +1,6 @@
 import { UpstreamError } from '@bx/connectors';
-import type { BxError } from '@bx/errors';
+import { type BxError, type Json, scalarText } from '@bx/contract';
 import type { CallOutcome } from '@bx/journal';
-import { type Json, scalarText } from '@bx/json';
 import { type Call, maskerFor } from './call.js';
 
 const MAX_BODY_CHARS = 1000;

@@ -1,11 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { BxError } from '@bx/errors';
+import type { Platform } from '@bx/audit';
+import { BxError, type Json } from '@bx/contract';
 import { type CallOutcome, Journal, matchKey } from '@bx/journal';
-import type { Json } from '@bx/json';
-import type { Platform } from '@bx/platform';
-import type { Peer } from '@bx/rpc';
-import { isOutage } from '@bx/store';
-import { describeSpan, inSpan } from '@bx/tracing';
+import { describeSpan, inSpan, isOutage, type Peer } from '@bx/runtime';
 import { performCall } from './call-pipeline.js';
 import { type Call, tokensFor } from './call.js';
 import { lookUpCatalog } from './catalog-lookup.js';

@@ -1,4 +1,5 @@
-import { Batches, type calls, cellClaims, type Database } from '@bx/store';
+import { type calls, cellClaims } from '@bx/journal';
+import { Batches, type Database } from '@bx/runtime';
 
 /** Finds out whom running cells act for. Calls that are made at once share one query. */
 export class Identities {

@@ -1,8 +1,8 @@
-import type { Operation } from '@bx/catalog';
+import type { Platform, PreparedChange } from '@bx/audit';
+import { catalogs, type Operation } from '@bx/catalog';
 import type { Config } from '@bx/config';
-import { type Connector, ConnectorSlot } from '@bx/connectors';
-import { attemptEach, loggable, type Platform, type PreparedChange, repeat } from '@bx/platform';
-import { catalogs, connectorStates } from '@bx/store';
+import { type Connector, ConnectorSlot, connectorStates } from '@bx/connectors';
+import { attemptEach, loggable, repeat } from '@bx/runtime';
 
 const POLL_MS = 1000;
 

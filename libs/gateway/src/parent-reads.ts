@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Operation } from '@bx/catalog';
 import { type Reply, UpstreamError } from '@bx/connectors';
-import { BxError } from '@bx/errors';
-import type { Json, JsonObject } from '@bx/json';
+import { BxError, type Json, type JsonObject } from '@bx/contract';
 import type { ParentRead, RowScope } from '@bx/policy';
 import { assertOwnFailure, type Call, recordFor } from './call.js';
 import { inLanes } from './writes/turns.js';

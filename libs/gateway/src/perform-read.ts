@@ -1,9 +1,7 @@
-import type { CellFact } from '@bx/api';
 import type { Operation } from '@bx/catalog';
 import type { Page } from '@bx/connectors';
-import { BxError } from '@bx/errors';
+import { BxError, type CellFact, type Json, writeOnce } from '@bx/contract';
 import type { CallOutcome } from '@bx/journal';
-import { type Json, writeOnce } from '@bx/json';
 import type { CallRecord } from './call-record.js';
 import { type Call, journalFinished, saveTokens } from './call.js';
 import { ChunkStream } from './chunk-stream.js';

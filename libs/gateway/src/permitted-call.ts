@@ -1,9 +1,8 @@
 import type { Operation } from '@bx/catalog';
 import type { Connector, Invocation, Reply } from '@bx/connectors';
-import { BxError } from '@bx/errors';
-import { isJsonObject, type Json, type JsonObject } from '@bx/json';
+import { BxError, isJsonObject, type Json, type JsonObject } from '@bx/contract';
 import { checkMaskedArguments, TokenRestorer, tokensIn, type VaultEntry } from '@bx/policy';
-import { assertScriptMayCall } from '@bx/scripts';
+import { assertScriptMayCall } from '@bx/sessions';
 import type { Call } from './call.js';
 
 export interface PermittedCall {

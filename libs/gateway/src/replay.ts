@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { CellBinding } from '@bx/rpc';
-import { calls, history, type Sql } from '@bx/store';
+import { calls, history } from '@bx/journal';
+import type { CellBinding, Sql } from '@bx/runtime';
 
 /** How long a new call waits for other threads to repeat the journalled writes. */
 const PATIENCE_MS = 5000;

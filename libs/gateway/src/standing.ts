@@ -1,6 +1,6 @@
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
+import { sessions } from '@bx/journal';
 import { hasNarrowed } from '@bx/policy';
-import { sessions } from '@bx/store';
 import type { Call } from './call.js';
 
 /** How long a call goes on under the rights that it began with. */

@@ -1,9 +1,8 @@
-import type { CellFact, Change } from '@bx/api';
-import type { Json, JsonObject } from '@bx/json';
-import type { Platform } from '@bx/platform';
-import { calls } from '@bx/store';
+import type { CellFact, Change, Json, JsonObject } from '@bx/contract';
+import type { Database, Keyring } from '@bx/runtime';
 import { packRows, unpackRows } from './packed-rows.js';
 import { namePlaceholders, type Placeholder } from './placeholders.js';
+import * as calls from './tables/calls.js';
 import { Vault } from './vault.js';
 
 /**
@@ -50,7 +49,7 @@ export interface WriteRequest {
 export class Journal {
   readonly vault: Vault;
 
-  constructor(private readonly platform: Pick<Platform, 'db' | 'keyring'>) {
+  constructor(private readonly platform: { db: Database; keyring: Keyring }) {
     this.vault = new Vault(platform);
   }
 

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Failure } from '@bx/api';
-import { isJsonObject, type Json } from '@bx/json';
+import { type Failure, isJsonObject, type Json } from '@bx/contract';
 
 /** Two calls are the same call if these are equal. The order of keys makes no difference. */
 export function matchKey(operation: string, args: Json): string {

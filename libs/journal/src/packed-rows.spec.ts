@@ -1,4 +1,4 @@
-import { type Json, parseJson } from '@bx/json';
+import { type Json, parseJson } from '@bx/contract';
 import { expect, it } from '@jest/globals';
 import { packRows, unpackRows } from './packed-rows.js';
 

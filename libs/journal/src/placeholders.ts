@@ -1,4 +1,4 @@
-import { type Json, scalarText } from '@bx/json';
+import { type Json, scalarText } from '@bx/contract';
 import { mapLeaves } from '@bx/policy';
 
 /** What a rehearsal gives the code for an id that a write has yet to return. */

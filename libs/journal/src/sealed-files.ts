@@ -1,5 +1,6 @@
-import type { Platform } from '@bx/platform';
-import { artifacts, files } from '@bx/store';
+import type { Database, Keyring } from '@bx/runtime';
+import * as artifacts from './tables/artifacts.js';
+import * as files from './tables/files.js';
 
 export interface Artifact extends artifacts.ArtifactRow {
   bytes: Buffer;
@@ -11,7 +12,7 @@ export interface Upload extends files.FileRow {
 
 /** The files that go into a session and come out of its cells, encrypted for their tenant. */
 export class SealedFiles {
-  constructor(private readonly platform: Pick<Platform, 'db' | 'keyring'>) {}
+  constructor(private readonly platform: { db: Database; keyring: Keyring }) {}
 
   sealUpload(tenant: string, file: files.FileRow, bytes: Buffer): Buffer {
     return this.platform.keyring.seal(tenant, placeOfUpload(file), bytes);

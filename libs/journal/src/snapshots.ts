@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Platform } from '@bx/platform';
-import { snapshots } from '@bx/store';
+import type { Database, Keyring } from '@bx/runtime';
+import * as snapshots from './tables/snapshots.js';
 
 type Owner = Pick<snapshots.SnapshotRow, 'sessionId' | 'cellId' | 'engine'>;
 
@@ -12,7 +12,7 @@ export interface SnapshotWriter {
 
 /** Snapshots as sealed chunks. The host never looks inside one. */
 export class Snapshots {
-  constructor(private readonly platform: Pick<Platform, 'db' | 'keyring'>) {}
+  constructor(private readonly platform: { db: Database; keyring: Keyring }) {}
 
   writer(tenant: string, owner: Owner, fence: number): SnapshotWriter {
     const { db, keyring } = this.platform;

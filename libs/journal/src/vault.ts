@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { Json } from '@bx/json';
-import type { Platform } from '@bx/platform';
+import type { Json } from '@bx/contract';
 import type { VaultEntry } from '@bx/policy';
+import type { Database, Keyring } from '@bx/runtime';
 
 type Stored = [token: string, family: string, value: Json];
 
@@ -10,7 +10,7 @@ type Stored = [token: string, family: string, value: Json];
  * value lasts exactly as long as some session that has its token.
  */
 export class Vault {
-  constructor(private readonly platform: Pick<Platform, 'db' | 'keyring'>) {}
+  constructor(private readonly platform: { db: Database; keyring: Keyring }) {}
 
   async save(tenant: string, sessionId: string, entries: VaultEntry[]): Promise<void> {
     if (entries.length === 0) return;

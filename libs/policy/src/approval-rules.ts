@@ -1,7 +1,5 @@
-import type { Requirement } from '@bx/api';
 import type { ApprovalRule } from '@bx/config';
-import { BxError, messageOf } from '@bx/errors';
-import { type JsonObject, scalarText } from '@bx/json';
+import { BxError, type JsonObject, messageOf, type Requirement, scalarText } from '@bx/contract';
 import { compileExpression, type Expression } from './expression.js';
 import { matchesPattern } from './patterns.js';
 

@@ -1,4 +1,4 @@
-import type { Attributes } from '@bx/api';
+import type { Attributes } from '@bx/contract';
 
 /** Who is asking, as established by an API key. */
 export interface Caller {

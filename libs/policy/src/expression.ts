@@ -1,4 +1,4 @@
-import { isJsonObject, isRawNumber, type Json, parseJson } from '@bx/json';
+import { isJsonObject, isRawNumber, type Json, parseJson } from '@bx/contract';
 import { Environment } from '@marcbachmann/cel-js';
 
 const ARITHMETIC: Record<string, (a: number, b: number) => number> = {

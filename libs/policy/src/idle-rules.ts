@@ -1,5 +1,5 @@
 import type { RoleConfig, TenantConfig } from '@bx/config';
-import { didYouMean } from '@bx/errors';
+import { didYouMean } from '@bx/contract';
 import { plainName, segmentsOf } from './field-names.js';
 import { idleMasks, relatedFields } from './masks/mask-reach.js';
 import { declaredPaths, type Operation } from './operation.js';

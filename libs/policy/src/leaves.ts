@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from '@bx/json';
+import { isJsonObject, type Json } from '@bx/contract';
 
 /** A copy with each scalar replaced. `path` has the keys above it, without array positions. */
 export function mapLeaves(

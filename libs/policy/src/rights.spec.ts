@@ -1,4 +1,4 @@
-import type { Attributes } from '@bx/api';
+import type { Attributes } from '@bx/contract';
 import { describe, expect, it } from '@jest/globals';
 import { rightsOf, tenantOf } from '../../../test/support/rights.js';
 import { explainAccess } from './explain-access.js';

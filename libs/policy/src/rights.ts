@@ -7,8 +7,7 @@ import type {
   TenantConfig,
   TextPattern,
 } from '@bx/config';
-import { BxError } from '@bx/errors';
-import type { Json, JsonObject } from '@bx/json';
+import { BxError, type Json, type JsonObject } from '@bx/contract';
 import type { Caller } from './caller.js';
 import { MaskRules } from './masks/mask-rules.js';
 import type { Operation } from './operation.js';

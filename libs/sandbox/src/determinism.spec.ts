@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
+import { readLines } from '@bx/runtime';
 import { describe, expect, it } from '@jest/globals';
-import { readLines } from '@bx/json';
-import type { Clock } from './sandbox.js';
 import { RealSandboxes } from '../../../test/support/real-sandboxes.js';
+import type { Clock } from './sandbox.js';
 
 const sandboxes = new RealSandboxes();
 

@@ -1,5 +1,5 @@
 import type { Environment } from '@bx/config';
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
 import { startGvisorDriver } from './gvisor/gvisor.driver.js';
 import { startNamespacesDriver } from './namespaces/namespaces.driver.js';
 import type { DriverOptions, SandboxDriver } from './sandbox.js';

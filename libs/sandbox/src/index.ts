@@ -1,8 +1,19 @@
 export { driverOptions, startDriver } from './drivers.js';
-export { cutText, endsOf } from './cut-text.js';
-export type * from './sandbox.js';
-export { DEFAULT_IMPORTS } from './allowed-imports.js';
-export { freeBytes } from './limits/free-memory.js';
-export { readableEngines } from './snapshots/engines.js';
-export { type SessionLimits, SessionSandbox } from './session-sandbox.js';
+export { CellRunner } from './execution/cell-runner.js';
+export { SessionHost } from './execution/session-host.js';
+export { SessionState } from './execution/session-state.js';
 export { descendantsOf, procField } from './process-tree.js';
+export type {
+  DriverOptions,
+  Execution,
+  ExecutionRequest,
+  InputFile,
+  JavaScriptSettings,
+  LostValue,
+  RestoreResult,
+  Sandbox,
+  SandboxDriver,
+  SnapshotRequest,
+  SnapshotResult,
+} from './sandbox.js';
+export { SessionSandbox } from './session-sandbox.js';

@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { BxError } from '@bx/errors';
-import { readLines } from '@bx/json';
+import { BxError } from '@bx/contract';
+import { readLines } from '@bx/runtime';
 import { descendantsOf, ProcessTree } from './process-tree.js';
 import type { Launch } from './program.js';
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { assertSocketPathFits } from '@bx/rpc';
+import { assertSocketPathFits } from '@bx/runtime';
 import { makeSocketFolder } from './socket-folders.js';
 
 export type Channels = [control: Socket, stdout: Socket, stderr: Socket, state: Socket];

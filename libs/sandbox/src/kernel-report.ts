@@ -1,5 +1,4 @@
-import { kernelFactSchema } from '@bx/api';
-import { parseJson } from '@bx/json';
+import { kernelFactSchema, parseJson } from '@bx/contract';
 import { z } from 'zod';
 import { ARTIFACT_NAME, mediaTypeOf } from './artifact-names.js';
 import type { Execution } from './sandbox.js';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Failure } from '@bx/api';
-import { readLines } from '@bx/json';
+import type { Failure } from '@bx/contract';
+import { readLines } from '@bx/runtime';
 import { watchCell } from './cell-watchdog.js';
 import type { KernelHost } from './kernel-host.js';
 import { type KernelReport, MAX_REPORT_BYTES, parseReport } from './kernel-report.js';

@@ -1,4 +1,4 @@
-import type { Failure } from '@bx/api';
+import type { Failure } from '@bx/contract';
 import type { Runtime } from './sandbox.js';
 
 export const MAX_TASKS = 64;

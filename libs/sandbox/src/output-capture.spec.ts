@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
 import * as fc from 'fast-check';
-import { cutText } from './cut-text.js';
+import { cutText } from '../../contract/src/cut-text.js';
 import { OutputCapture } from './output-capture.js';
 
 const MARKER = 'end-of-cell-marker';

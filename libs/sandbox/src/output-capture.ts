@@ -1,6 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
-import type { CellFact, Printed } from '@bx/api';
-import { cutMark } from './cut-text.js';
+import { type CellFact, cutMark, type Printed } from '@bx/contract';
 
 /** Leaves room under 1 MB for the notice that output was cut. */
 const KEPT_BYTES_EACH_END = 499_900;

@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Failure } from '@bx/api';
+import type { Failure } from '@bx/contract';
 import { JavaScriptPool } from './javascript/javascript-pool.js';
 import { JavaScriptRuntime } from './javascript/javascript-runtime.js';
 import type { KernelHost } from './kernel-host.js';

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { PACKAGE_ROOT } from '@bx/config';
-import { BxError, messageOf } from '@bx/errors';
+import { BxError, messageOf } from '@bx/contract';
 import { z } from 'zod';
 import { MAX_TASKS } from './kill-reasons.js';
 import type { Mount, Program } from './program.js';

@@ -1,5 +1,4 @@
-import type { CellFact, Failure, OutputStream } from '@bx/api';
-import type { Json } from '@bx/json';
+import type { CellFact, Failure, Json, OutputStream } from '@bx/contract';
 
 export interface SandboxDriver {
   readonly name: string;

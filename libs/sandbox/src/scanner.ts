@@ -1,5 +1,4 @@
-import type { Failure } from '@bx/api';
-import { withDeadline } from '@bx/errors';
+import { type Failure, withDeadline } from '@bx/contract';
 import { z } from 'zod';
 import { JailedProcess } from './jailed-process.js';
 import { reportedFailureSchema } from './kernel-report.js';

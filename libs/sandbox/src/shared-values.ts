@@ -1,4 +1,4 @@
-import { isJsonText } from '@bx/json';
+import { isJsonText } from '@bx/contract';
 
 const MAX_BYTES = 16 * 1024 * 1024;
 const MAX_NAMES = 1000;

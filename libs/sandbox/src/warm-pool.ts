@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
 import type { PythonKernel, PythonPool } from './pooled-driver.js';
 
 /** Lets the cell that took a spare run before the next one's start competes with it for CPU. */

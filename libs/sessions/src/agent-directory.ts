@@ -1,8 +1,7 @@
-import { type Agent, type List, type ListQuery, pageOf } from '@bx/api';
+import type { Platform } from '@bx/audit';
 import { LearnedFields, type Operation, PublishedCatalogs } from '@bx/catalog';
 import type { AgentConfig, TenantConfig } from '@bx/config';
-import { BxError, didYouMean } from '@bx/errors';
-import type { Platform } from '@bx/platform';
+import { type Agent, BxError, didYouMean, type List, type ListQuery, pageOf } from '@bx/contract';
 import { type Caller, Rights } from '@bx/policy';
 import { CatalogViews } from './catalog-views.js';
 

@@ -1,8 +1,8 @@
-import { emptyResult } from '@bx/api';
-import { BxError } from '@bx/errors';
-import { attemptEach, type Platform } from '@bx/platform';
-import { CellQueue } from '@bx/queue';
-import { cells, isOutage, keys, workers } from '@bx/store';
+import type { Platform } from '@bx/audit';
+import { BxError, emptyResult } from '@bx/contract';
+import { keys } from '@bx/governance';
+import { cells, workers } from '@bx/journal';
+import { attemptEach, CellQueue, isOutage } from '@bx/runtime';
 
 /** A cell that is still open after this long may have lost its job. */
 const RESEND_AFTER_MS = 1000;

@@ -1,12 +1,18 @@
-import { assertVisible, createOnce, type IdempotentRequest, notFound } from '@bx/access';
-import type { Cell, CellEvent, CellOutput, NewCell } from '@bx/api';
-import { cellUnder, Clearance } from '@bx/clearance';
-import { BxError } from '@bx/errors';
-import { type Artifact, Journal, SealedFiles } from '@bx/journal';
-import type { Platform } from '@bx/platform';
+import type { Platform } from '@bx/audit';
+import { BxError, type Cell, type CellEvent, type CellOutput, type NewCell } from '@bx/contract';
+import {
+  assertVisible,
+  type Backlog,
+  cellUnder,
+  Clearance,
+  createOnce,
+  type IdempotentRequest,
+  notFound,
+  Quotas,
+} from '@bx/governance';
+import { type Artifact, artifacts, calls, cells, Journal, SealedFiles } from '@bx/journal';
 import { type Caller, isAdmin } from '@bx/policy';
-import { type Backlog, Quotas } from '@bx/quotas';
-import { artifacts, calls, cells, Lookups, type Sql } from '@bx/store';
+import { Lookups, type Sql } from '@bx/runtime';
 import type { CellDispatcher } from './cell-dispatcher.js';
 import { OutputCursor } from './output-cursor.js';
 import type { SessionService } from './session.service.js';

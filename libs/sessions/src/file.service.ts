@@ -1,18 +1,17 @@
 import { createHash, randomUUID } from 'node:crypto';
+import type { Platform } from '@bx/audit';
 import {
+  BxError,
   type List,
   type ListQuery,
   MAX_SESSION_FILE_BYTES,
   MAX_SESSION_FILES,
   pageOf,
   type SessionFile,
-} from '@bx/api';
-import { Clearance } from '@bx/clearance';
-import { BxError } from '@bx/errors';
-import { SealedFiles } from '@bx/journal';
-import type { Platform } from '@bx/platform';
+} from '@bx/contract';
+import { Clearance } from '@bx/governance';
+import { files, SealedFiles } from '@bx/journal';
 import type { Caller } from '@bx/policy';
-import { files } from '@bx/store';
 import type { SessionService } from './session.service.js';
 
 /** Replaced files are kept for replays, so replacing has a bound too. */

@@ -1,5 +1,5 @@
-import type { CellOutput, OutputStream } from '@bx/api';
-import type { cells } from '@bx/store';
+import type { CellOutput, OutputStream } from '@bx/contract';
+import type { cells } from '@bx/journal';
 
 /** More than a running cell ever shows of one stream. */
 const STREAM_SPAN = 1_000_000;

@@ -1,19 +1,20 @@
+import type { Platform } from '@bx/audit';
+import { BxError, type List, type ListQuery, type Session, toList } from '@bx/contract';
 import {
   assertVisible,
   createOnce,
   type IdempotentRequest,
+  keys,
   notFound,
+  Quotas,
   visibleSubject,
-} from '@bx/access';
-import { type List, type ListQuery, type Session, toList } from '@bx/api';
-import { BxError } from '@bx/errors';
-import type { Platform } from '@bx/platform';
+} from '@bx/governance';
+import { sessions } from '@bx/journal';
 import { type Caller, hasNarrowed, isAdmin } from '@bx/policy';
-import { Quotas } from '@bx/quotas';
-import { keys, sessions, type Sql } from '@bx/store';
-import { answersTopic } from '@bx/tasks';
+import type { Sql } from '@bx/runtime';
 import type { AgentDirectory } from './agent-directory.js';
 import type { CellDispatcher } from './cell-dispatcher.js';
+import { answersTopic } from './tasks/topics.js';
 
 export class SessionService {
   private readonly quotas: Quotas;

@@ -1,5 +1,5 @@
 import 'reflect-metadata';
-import { approvalSchema, cellSchema, runSchema } from '@bx/api';
+import { approvalSchema, cellSchema, runSchema } from '@bx/contract';
 import type { z } from 'zod';
 import { endpointsOf } from '../../../apps/orchestrator/src/http/endpoint.js';
 import { CONTROLLERS } from '../../../apps/orchestrator/src/routes/controllers.js';

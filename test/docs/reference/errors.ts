@@ -1,4 +1,4 @@
-import { FAILURE_CODES, PROBLEM_CODES } from '@bx/errors';
+import { FAILURE_CODES, PROBLEM_CODES } from '@bx/contract';
 import { code, table } from './table.js';
 
 function rowsOf(meanings: Record<string, string>) {

@@ -1,4 +1,4 @@
-import { Metrics } from '@bx/metrics';
+import { Metrics } from '@bx/runtime';
 import { code, table } from './table.js';
 
 export function metrics() {

@@ -1,5 +1,4 @@
-import type { Approval, ReviewedChange, Settlement } from '@bx/api';
-import { isJsonObject } from '@bx/json';
+import { type Approval, isJsonObject, type ReviewedChange, type Settlement } from '@bx/contract';
 import { heading, indented, print, printJson } from '../terminal.js';
 import { connect, type Output } from './connection.js';
 import { describeWithheld } from './withheld-view.js';

@@ -1,4 +1,4 @@
-import type { AuditFilter, Verification } from '@bx/api';
+import type { AuditFilter, Verification } from '@bx/contract';
 import { print, printJson, table } from '../terminal.js';
 import { connect, type Output } from './connection.js';
 

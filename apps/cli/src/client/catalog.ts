@@ -1,7 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { CatalogEntry, CatalogItem, Stubs } from '@bx/api';
-import { BxError, messageOf } from '@bx/errors';
+import { BxError, type CatalogEntry, type CatalogItem, messageOf, type Stubs } from '@bx/contract';
 import { heading, indented, plain, print, printJson, styled, table } from '../terminal.js';
 import { connect, type Output } from './connection.js';
 

@@ -1,4 +1,4 @@
-import type { Cell, Failure } from '@bx/api';
+import type { Cell, Failure } from '@bx/contract';
 import { heading, indented, print, styled } from '../terminal.js';
 import { describeChange } from './approvals.js';
 

@@ -1,5 +1,4 @@
-import { checkpointSchema } from '@bx/api';
-import { BxError } from '@bx/errors';
+import { BxError, checkpointSchema } from '@bx/contract';
 import { print, printJson, table } from '../terminal.js';
 import { describeVerification } from './audit.js';
 import { connect, type Output } from './connection.js';

@@ -1,5 +1,5 @@
 import { BxClient } from '@bx/client';
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
 
 export interface Output {
   json?: boolean;

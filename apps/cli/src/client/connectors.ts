@@ -1,4 +1,4 @@
-import type { Connector } from '@bx/api';
+import type { Connector } from '@bx/contract';
 import { print, printJson, table } from '../terminal.js';
 import { connect, type Output } from './connection.js';
 

@@ -1,8 +1,11 @@
 import { existsSync } from 'node:fs';
 import type { BxClient } from '@bx/client';
 import { loadConfig, modelFromEnvironment, readEnvironment } from '@bx/config';
-import { BxError } from '@bx/errors';
-import * as evaluation from '@bx/evaluation';
+import { BxError } from '@bx/contract';
+import { codeSolver } from '../evaluation/code-solver.js';
+import { evaluate, type Outcome, type Totals, totalsOf } from '../evaluation/evaluate.js';
+import { type Question, readSuite } from '../evaluation/suite.js';
+import { type Baseline, toolSolver } from '../evaluation/tool-solver.js';
 import { plain, print, printJson, table } from '../terminal.js';
 import { chooseAgent, connect, type Output } from './connection.js';
 
@@ -18,19 +21,19 @@ export interface EvalOptions extends Output {
 }
 
 export async function evalSuite(file: string, options: EvalOptions): Promise<void> {
-  const suite = evaluation.readSuite(file);
+  const suite = readSuite(file);
   const questions = select(suite.questions, options.only);
   const client = connect();
   const agent = await chooseAgent(client, { agent: options.agent ?? suite.agent });
   const solver = options.baseline
-    ? await evaluation.toolSolver(client, await baselineFor(client, agent, options))
-    : evaluation.codeSolver(client, agent);
+    ? await toolSolver(client, await baselineFor(client, agent, options))
+    : codeSolver(client, agent);
 
-  const outcomes = await evaluation.evaluate(questions, solver, options.jobs, (outcome) =>
+  const outcomes = await evaluate(questions, solver, options.jobs, (outcome) =>
     console.error(plain(describeOutcome(outcome))),
   );
 
-  const totals = evaluation.totalsOf(outcomes);
+  const totals = totalsOf(outcomes);
   const mode = options.baseline ? 'tools' : 'code';
   if (options.json) printJson({ agent, mode, totals, outcomes });
   else print(`\n${describeTotals(totals)}`);
@@ -38,7 +41,7 @@ export async function evalSuite(file: string, options: EvalOptions): Promise<voi
   if (100 * right < (options.minSuccess ?? 0) * outcomes.length) process.exitCode = 1;
 }
 
-function select(questions: evaluation.Question[], only?: string): evaluation.Question[] {
+function select(questions: Question[], only?: string): Question[] {
   const wanted = only?.split(',').map((name) => name.trim());
   const names = questions.flatMap(({ id, tags }) => [id, ...tags]);
   const unknown = wanted?.find((name) => !names.includes(name));
@@ -55,7 +58,7 @@ async function baselineFor(
   client: BxClient,
   agent: string,
   { config: file = readEnvironment(process.env).BX_CONFIG, maxTurns, pageRows }: EvalOptions,
-): Promise<evaluation.Baseline> {
+): Promise<Baseline> {
   const config = existsSync(file) ? loadConfig(file, process.env, ['orchestrator']) : undefined;
   const settings = config?.tenants.get((await client.me()).tenant)?.agents.get(agent);
   const model = config
@@ -66,7 +69,7 @@ async function baselineFor(
   throw new BxError('invalid_config', message);
 }
 
-function describeOutcome(outcome: evaluation.Outcome): string {
+function describeOutcome(outcome: Outcome): string {
   const { id, right, repaired, expected, answer, error, turns, usage, durationMs } = outcome;
   const tokens = usage.inputTokens + usage.outputTokens;
   const cost = `${turns} turns, ${tokens} tokens, ${(durationMs / 1000).toFixed(1)} s`;
@@ -75,7 +78,7 @@ function describeOutcome(outcome: evaluation.Outcome): string {
   return `wrong  ${id} (${cost}): expected ${expected.join(', ')}; got ${got}`;
 }
 
-function describeTotals(totals: Record<string, evaluation.Totals>): string {
+function describeTotals(totals: Record<string, Totals>): string {
   const rows = Object.entries(totals).map(([tag, total]) => {
     const share = (count: number): string =>
       `${count} (${Math.round((100 * count) / total.questions)}%)`;

@@ -1,7 +1,7 @@
 import { extname } from 'node:path';
-import { type Cell, type CellOutput, MAX_CODE_CHARS } from '@bx/api';
 import type { BxClient } from '@bx/client';
 import { readTextFile } from '@bx/config';
+import { type Cell, type CellOutput, MAX_CODE_CHARS } from '@bx/contract';
 import { plain, printJson } from '../terminal.js';
 import { describeChange } from './approvals.js';
 import { describeFailure, describeWait } from './cell-view.js';

@@ -1,8 +1,7 @@
 import { createWriteStream } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
-import type { AuditExportQuery, AuditFilter } from '@bx/api';
-import { BxError, rootMessageOf } from '@bx/errors';
+import { type AuditExportQuery, type AuditFilter, BxError, rootMessageOf } from '@bx/contract';
 import { printJson } from '../terminal.js';
 import { type FilterOptions, filterOf } from './audit.js';
 import { connect, type Output } from './connection.js';

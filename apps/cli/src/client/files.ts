@@ -1,8 +1,7 @@
 import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { basename, join, parse } from 'node:path';
-import { type Cell, MAX_FILE_BYTES } from '@bx/api';
 import type { BxClient } from '@bx/client';
-import { BxError, messageOf } from '@bx/errors';
+import { BxError, type Cell, MAX_FILE_BYTES, messageOf } from '@bx/contract';
 import { plain } from '../terminal.js';
 import { chooseAgent, connect, type Target } from './connection.js';
 

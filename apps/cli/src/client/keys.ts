@@ -1,7 +1,6 @@
-import { type Attributes, expirySchema, type SignInLink } from '@bx/api';
 import type { BxClient } from '@bx/client';
 import { duration } from '@bx/config';
-import { BxError, messageOf } from '@bx/errors';
+import { type Attributes, BxError, expirySchema, messageOf, type SignInLink } from '@bx/contract';
 import { plain, print, printJson, table } from '../terminal.js';
 import { connect, type Output } from './connection.js';
 

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { BxClient } from '@bx/client';
-import { messageOf } from '@bx/errors';
+import { VERSION } from '@bx/config';
+import { messageOf } from '@bx/contract';
 import {
   Client,
   type FetchLike,
@@ -8,7 +9,6 @@ import {
 } from '@modelcontextprotocol/client';
 import { Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { VERSION } from '@bx/config';
 import { connect } from './connection.js';
 
 const FORWARDED = [

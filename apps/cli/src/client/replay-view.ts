@@ -1,5 +1,5 @@
-import type { Receipt } from '@bx/api';
-import type { CellVerdict } from '@bx/receipts';
+import type { Receipt } from '@bx/contract';
+import type { CellVerdict } from '../replay/replay-receipt.js';
 import { indented, plain, print, styled } from '../terminal.js';
 import type { Trust } from './signed-file.js';
 

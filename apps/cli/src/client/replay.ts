@@ -1,11 +1,10 @@
 import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { type Receipt, receiptSchema } from '@bx/api';
 import { readEnvironment } from '@bx/config';
-import { BxError } from '@bx/errors';
-import { type CellVerdict, replayReceipt } from '@bx/receipts';
+import { BxError, type Receipt, receiptSchema } from '@bx/contract';
 import { driverOptions, startDriver } from '@bx/sandbox';
 import { Lifetime } from '../operator/lifetime.js';
+import { type CellVerdict, replayReceipt } from '../replay/replay-receipt.js';
 import { print, printJson, styled } from '../terminal.js';
 import type { Output } from './connection.js';
 import { describeSignature, showVerdicts } from './replay-view.js';

@@ -1,4 +1,4 @@
-import type { Cell, CellOutput, RunEvent, RunSummary } from '@bx/api';
+import type { Cell, CellOutput, RunEvent, RunSummary } from '@bx/contract';
 import { heading, plain, print, styled } from '../terminal.js';
 import { describeFailure, describeWait, printCode, printOutcome } from './cell-view.js';
 

@@ -1,8 +1,14 @@
-import type { NewRun, Run } from '@bx/api';
 import type { BxClient } from '@bx/client';
 import { readTextFile } from '@bx/config';
-import { BxError, messageOf } from '@bx/errors';
-import { isJsonObject, type JsonObject, parseJson } from '@bx/json';
+import {
+  BxError,
+  isJsonObject,
+  type JsonObject,
+  messageOf,
+  type NewRun,
+  parseJson,
+  type Run,
+} from '@bx/contract';
 import { printJson } from '../terminal.js';
 import { chooseAgent, connect, type Output, type Target } from './connection.js';
 import { type FileOptions, saveArtifacts, sessionWithFiles } from './files.js';

@@ -1,15 +1,15 @@
 import { extname } from 'node:path';
+import type { BxClient } from '@bx/client';
+import { readTextFile } from '@bx/config';
 import {
+  BxError,
   MAX_CODE_CHARS,
   type NewScriptParameter,
+  parseJson,
   type Script,
   type ScriptCell,
   type ScriptParameter,
-} from '@bx/api';
-import type { BxClient } from '@bx/client';
-import { readTextFile } from '@bx/config';
-import { BxError } from '@bx/errors';
-import { parseJson } from '@bx/json';
+} from '@bx/contract';
 import { heading, indented, plain, print, printJson, table } from '../terminal.js';
 import { chooseAgent, connect, type Output, type Target } from './connection.js';
 import { type FileOptions, sessionWithFiles } from './files.js';

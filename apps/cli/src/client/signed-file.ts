@@ -1,8 +1,15 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { type Signature, signatureSchema, signingKeySchema } from '@bx/api';
 import { signatureHolds } from '@bx/audit';
-import { BxError, messageOf } from '@bx/errors';
-import { isJsonObject, type Json, parseJson } from '@bx/json';
+import {
+  BxError,
+  isJsonObject,
+  type Json,
+  messageOf,
+  parseJson,
+  type Signature,
+  signatureSchema,
+  signingKeySchema,
+} from '@bx/contract';
 import { z } from 'zod';
 import { connect } from './connection.js';
 

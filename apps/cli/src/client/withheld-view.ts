@@ -1,4 +1,4 @@
-import type { Withheld } from '@bx/api';
+import type { Withheld } from '@bx/contract';
 
 export function describeWithheld({ parts, message }: Withheld): string {
   return `Withheld: ${parts.join(', ')}. ${message}`;

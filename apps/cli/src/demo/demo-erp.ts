@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { BxError, messageOf } from '@bx/errors';
+import { BxError, messageOf } from '@bx/contract';
 import { startDemoErp } from '../../../demo-erp/src/index.js';
 import { Lifetime } from '../operator/lifetime.js';
 import { print } from '../terminal.js';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AuditRecord } from '@bx/api';
 import type { BxClient } from '@bx/client';
 import { type ModelConfig, PACKAGE_ROOT } from '@bx/config';
+import type { AuditRecord } from '@bx/contract';
 import { describeVerification } from '../client/audit.js';
 import { RunView } from '../client/run-view.js';
 import { follow, followRun } from '../client/run.js';

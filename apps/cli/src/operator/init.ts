@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGE_ROOT, readEnvironment } from '@bx/config';
-import { BxError, messageOf } from '@bx/errors';
+import { BxError, messageOf } from '@bx/contract';
 import { print } from '../terminal.js';
 
 const STARTER = join(PACKAGE_ROOT, 'examples/starter/bx.yaml');

@@ -1,5 +1,5 @@
-import { messageOf } from '@bx/errors';
-import type { Service } from '@bx/platform';
+import type { Service } from '@bx/audit';
+import { messageOf } from '@bx/contract';
 
 /** Everything that a command has started. It is stopped in the reverse order, come what may. */
 export class Lifetime {

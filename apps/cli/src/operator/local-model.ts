@@ -1,6 +1,7 @@
 import { type Environment, type ModelConfig, modelSchema } from '@bx/config';
-import { BxError } from '@bx/errors';
-import { type DataDir, LLAMA_CONTEXT_TOKENS, startLlama } from '@bx/local';
+import { BxError } from '@bx/contract';
+import type { DataDir } from '../local/data-dir.js';
+import { LLAMA_CONTEXT_TOKENS, startLlama } from '../local/llama.js';
 import { print } from '../terminal.js';
 import type { Lifetime } from './lifetime.js';
 

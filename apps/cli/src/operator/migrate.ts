@@ -1,6 +1,6 @@
+import { checkSchema, migrate } from '@bx/audit';
 import { readEnvironment, required } from '@bx/config';
-import { Keyring } from '@bx/keyring';
-import { checkSchema, Database, migrate } from '@bx/store';
+import { Database, Keyring } from '@bx/runtime';
 import { print } from '../terminal.js';
 
 export async function migrateDatabase(): Promise<void> {

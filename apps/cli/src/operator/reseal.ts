@@ -1,8 +1,8 @@
+import { checkSchema } from '@bx/audit';
 import { readEnvironment, required } from '@bx/config';
-import { BxError } from '@bx/errors';
-import { Keyring } from '@bx/keyring';
-import { asOwner, reseal } from '@bx/reseal';
-import { checkSchema, Database } from '@bx/store';
+import { BxError } from '@bx/contract';
+import { asOwner, reseal } from '@bx/operations';
+import { Database, Keyring } from '@bx/runtime';
 import { print } from '../terminal.js';
 
 export async function resealDatabase(): Promise<void> {

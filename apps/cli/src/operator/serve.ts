@@ -1,12 +1,6 @@
+import { ConfigFile, Platform, type Service, startMonitorServer, traceAs } from '@bx/audit';
 import { type Environment, readEnvironment, required, type Role } from '@bx/config';
-import {
-  ConfigFile,
-  createLogger,
-  Platform,
-  type Service,
-  startMonitorServer,
-  traceAs,
-} from '@bx/platform';
+import { createLogger } from '@bx/runtime';
 import { driverOptions } from '@bx/sandbox';
 import { Lifetime } from './lifetime.js';
 

@@ -1,4 +1,4 @@
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
 import { MutationCache, QueryCache, QueryClient } from '@tanstack/react-query';
 
 export const ME = ['me'];

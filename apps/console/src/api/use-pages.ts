@@ -1,4 +1,4 @@
-import type { List } from '@bx/api';
+import type { List } from '@bx/contract';
 import { useInfiniteQuery, type UseInfiniteQueryResult } from '@tanstack/react-query';
 
 const PAGE_SIZE = 50;

@@ -1,4 +1,4 @@
-import type { Approval } from '@bx/api';
+import type { Approval } from '@bx/contract';
 import { Alert, Group, Stack, Text } from '@mantine/core';
 import { IconHelpCircle, IconLock } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';

@@ -1,5 +1,4 @@
-import type { ReviewedChange } from '@bx/api';
-import { type Json, scalarText } from '@bx/json';
+import { type Json, type ReviewedChange, scalarText } from '@bx/contract';
 import { Chip, Group, Pagination, Text, TextInput, VisuallyHidden } from '@mantine/core';
 import { IconArrowRight, IconSearch } from '@tabler/icons-react';
 import { type ReactNode, useMemo, useRef, useState } from 'react';

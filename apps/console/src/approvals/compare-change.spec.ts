@@ -1,5 +1,4 @@
-import type { ReviewedChange } from '@bx/api';
-import { parseJson } from '@bx/json';
+import { parseJson, type ReviewedChange } from '@bx/contract';
 import { describe, expect, it } from '@jest/globals';
 import { compareChange, countFields } from './compare-change.js';
 

@@ -1,5 +1,4 @@
-import type { ReviewedChange } from '@bx/api';
-import { isJsonObject, type Json } from '@bx/json';
+import { isJsonObject, type Json, type ReviewedChange } from '@bx/contract';
 
 export interface FieldChange {
   name: string;

@@ -1,4 +1,4 @@
-import type { Approval, RecordedDecision } from '@bx/api';
+import type { Approval, RecordedDecision } from '@bx/contract';
 import { Button, Text, Textarea } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';

@@ -1,4 +1,4 @@
-import type { Approval } from '@bx/api';
+import type { Approval } from '@bx/contract';
 import { Anchor, Group, SegmentedControl, Stack, Text } from '@mantine/core';
 import { IconInbox } from '@tabler/icons-react';
 import type { ReactNode } from 'react';

@@ -1,4 +1,4 @@
-import type { Approval } from '@bx/api';
+import type { Approval } from '@bx/contract';
 import { revealHidden } from '../ui/reveal-hidden.js';
 
 /** A change set goes by what its code said it is for; any other request by its operation. */

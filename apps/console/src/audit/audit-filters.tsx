@@ -1,4 +1,4 @@
-import type { AuditFilter } from '@bx/api';
+import type { AuditFilter } from '@bx/contract';
 import { Button, Group, NativeSelect, SimpleGrid, Stack, TextInput } from '@mantine/core';
 import { IconSearch, IconX } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';

@@ -1,4 +1,4 @@
-import type { AuditFilter, AuditRecord } from '@bx/api';
+import type { AuditFilter, AuditRecord } from '@bx/contract';
 import { Anchor, Button, Menu } from '@mantine/core';
 import { IconChevronDown, IconDownload, IconSearch, IconShieldCheck } from '@tabler/icons-react';
 import { useMutation } from '@tanstack/react-query';

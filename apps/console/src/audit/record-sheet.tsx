@@ -1,4 +1,4 @@
-import type { AuditRecord } from '@bx/api';
+import type { AuditRecord } from '@bx/contract';
 import { Alert, Button, Group } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';

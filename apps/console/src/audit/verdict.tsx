@@ -1,4 +1,4 @@
-import type { Verification } from '@bx/api';
+import type { Verification } from '@bx/contract';
 import { Alert, Button, Text } from '@mantine/core';
 import { IconShieldCheck, IconShieldX } from '@tabler/icons-react';
 import type { ReactNode } from 'react';

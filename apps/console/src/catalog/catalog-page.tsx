@@ -1,4 +1,4 @@
-import type { CatalogItem } from '@bx/api';
+import type { CatalogItem } from '@bx/contract';
 import { Anchor, Checkbox, NativeSelect, TextInput } from '@mantine/core';
 import { useDebouncedCallback } from '@mantine/hooks';
 import { IconBook2, IconSearch } from '@tabler/icons-react';

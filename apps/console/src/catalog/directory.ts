@@ -1,4 +1,4 @@
-import type { Agent } from '@bx/api';
+import type { Agent } from '@bx/contract';
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { client } from '../api/client.js';
 import { useMe } from '../sign-in/me.js';

@@ -1,4 +1,4 @@
-import type { CatalogEntry, CatalogField, CatalogView } from '@bx/api';
+import type { CatalogEntry, CatalogField, CatalogView } from '@bx/contract';
 import { Group, Stack, Tabs, Text } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';

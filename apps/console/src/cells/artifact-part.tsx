@@ -1,4 +1,4 @@
-import type { Artifact } from '@bx/api';
+import type { Artifact } from '@bx/contract';
 import { Anchor, Group, Text } from '@mantine/core';
 import { IconDownload } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';

@@ -1,4 +1,4 @@
-import type { Cell, CallSummary } from '@bx/api';
+import type { CallSummary, Cell } from '@bx/contract';
 import { Group, Text } from '@mantine/core';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { useTranslation } from 'react-i18next';

@@ -1,4 +1,4 @@
-import type { Cell, Printed } from '@bx/api';
+import type { Cell, Printed } from '@bx/contract';
 import { Alert, Button, Group, Loader, SegmentedControl, Text } from '@mantine/core';
 import { IconHourglass } from '@tabler/icons-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';

@@ -1,4 +1,4 @@
-import type { Cell } from '@bx/api';
+import type { Cell } from '@bx/contract';
 import { diffArrays } from 'diff';
 import { type ReactNode, useMemo } from 'react';
 import { CodeLines, type Line, linesOf } from '../ui/code-block.js';

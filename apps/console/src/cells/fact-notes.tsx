@@ -1,4 +1,4 @@
-import type { CellFact } from '@bx/api';
+import type { CellFact } from '@bx/contract';
 import { Alert } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';

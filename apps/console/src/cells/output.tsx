@@ -1,5 +1,12 @@
-import type { Cell, Failure, OutputStream, Printed } from '@bx/api';
-import { isJsonObject, type JsonObject, scalarText } from '@bx/json';
+import {
+  type Cell,
+  type Failure,
+  isJsonObject,
+  type JsonObject,
+  type OutputStream,
+  type Printed,
+  scalarText,
+} from '@bx/contract';
 import { Alert, Box, List, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';

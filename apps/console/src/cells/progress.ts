@@ -1,4 +1,4 @@
-import type { CellOutput, Printed, Status } from '@bx/api';
+import type { CellOutput, Printed, Status } from '@bx/contract';
 
 const POLL_MS = 3000;
 const WAITING_POLL_MS = 10_000;

@@ -1,4 +1,4 @@
-import type { Key } from '@bx/api';
+import type { Key } from '@bx/contract';
 import { Button, Group, Text } from '@mantine/core';
 import { IconKey, IconPlus } from '@tabler/icons-react';
 import { useMutation, useQuery } from '@tanstack/react-query';

@@ -1,4 +1,4 @@
-import type { Attributes, Key } from '@bx/api';
+import type { Attributes, Key } from '@bx/contract';
 import {
   Alert,
   Button,

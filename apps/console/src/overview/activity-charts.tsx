@@ -1,4 +1,4 @@
-import type { Activity, Overview } from '@bx/api';
+import type { Activity, Overview } from '@bx/contract';
 import { BarChart, LineChart } from '@mantine/charts';
 import { Center, ColorSwatch, Group, SimpleGrid, Text } from '@mantine/core';
 import type { ReactNode } from 'react';

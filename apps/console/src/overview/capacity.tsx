@@ -1,4 +1,4 @@
-import type { Overview, Worker } from '@bx/api';
+import type { Overview, Worker } from '@bx/contract';
 import { Anchor } from '@mantine/core';
 import { IconServerOff } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';

@@ -1,5 +1,5 @@
 import '@mantine/charts/styles.layer.css';
-import type { Activity, OverviewQuery } from '@bx/api';
+import type { Activity, OverviewQuery } from '@bx/contract';
 import { SegmentedControl, SimpleGrid, Text } from '@mantine/core';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';

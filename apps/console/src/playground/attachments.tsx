@@ -1,5 +1,5 @@
-import type * as api from '@bx/api';
-import { BxError } from '@bx/errors';
+import type * as api from '@bx/contract';
+import { BxError } from '@bx/contract';
 import { Button, FileButton, Group, Stack, Text } from '@mantine/core';
 import { IconPaperclip } from '@tabler/icons-react';
 import { useMutation, useQuery } from '@tanstack/react-query';

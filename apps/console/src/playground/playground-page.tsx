@@ -1,4 +1,4 @@
-import type { Agent } from '@bx/api';
+import type { Agent } from '@bx/contract';
 import { Alert, Tabs } from '@mantine/core';
 import { IconCode, IconMessage, IconRobotOff } from '@tabler/icons-react';
 import type { ReactNode } from 'react';

@@ -1,4 +1,4 @@
-import type { Agent } from '@bx/api';
+import type { Agent } from '@bx/contract';
 import { Button, Group, NativeSelect, Stack, Text } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';

@@ -1,4 +1,4 @@
-import type { Agent, Session } from '@bx/api';
+import type { Agent, Session } from '@bx/contract';
 import { useIsMutating, useQuery } from '@tanstack/react-query';
 import { useRef } from 'react';
 import { client } from '../api/client.js';

@@ -1,4 +1,4 @@
-import type { Figure, Run } from '@bx/api';
+import type { Figure, Run } from '@bx/contract';
 import { Alert, Stack, Text, Tooltip, VisuallyHidden } from '@mantine/core';
 import { IconAlertTriangle } from '@tabler/icons-react';
 import { createContext, type ReactNode, use } from 'react';

@@ -1,4 +1,4 @@
-import type { Figure } from '@bx/api';
+import type { Figure } from '@bx/contract';
 import { expect, it } from '@jest/globals';
 import { createElement } from 'react';
 import { renderToStaticMarkup } from 'react-dom/server';

@@ -1,4 +1,4 @@
-import type { Figure } from '@bx/api';
+import type { Figure } from '@bx/contract';
 import type { Element, ElementContent, Root, Text } from 'hast';
 
 /**

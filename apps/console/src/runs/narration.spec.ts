@@ -1,4 +1,4 @@
-import type { RunEvent } from '@bx/api';
+import type { RunEvent } from '@bx/contract';
 import { expect, it } from '@jest/globals';
 import { apartFromFigures, draftOf, narrate, SILENCE } from './narration.js';
 

@@ -1,4 +1,4 @@
-import type { Printed, Run, RunEvent } from '@bx/api';
+import type { Printed, Run, RunEvent } from '@bx/contract';
 import { NOTHING_PRINTED, withOutput } from '../cells/progress.js';
 
 /** What a run's events tell beyond the run itself: the model's words, and output as it comes. */

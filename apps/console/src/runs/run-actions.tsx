@@ -1,4 +1,4 @@
-import type { Run } from '@bx/api';
+import type { Run } from '@bx/contract';
 import { Button, Text } from '@mantine/core';
 import {
   IconDeviceFloppy,

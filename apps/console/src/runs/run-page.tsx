@@ -1,4 +1,4 @@
-import type { Run } from '@bx/api';
+import type { Run } from '@bx/contract';
 import { Anchor, Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';

@@ -1,4 +1,4 @@
-import type { Cell, ChildRun, Run } from '@bx/api';
+import type { Cell, ChildRun, Run } from '@bx/contract';
 import { Alert, Anchor, Group, Loader, Text } from '@mantine/core';
 import {
   type Icon,

@@ -1,4 +1,4 @@
-import type { RunSummary, Status as RunStatus } from '@bx/api';
+import type { RunSummary, Status as RunStatus } from '@bx/contract';
 import { Anchor, Button, NativeSelect } from '@mantine/core';
 import { IconActivity, IconPlus } from '@tabler/icons-react';
 import type { ReactNode } from 'react';

@@ -1,4 +1,4 @@
-import type { Run, RunEvent } from '@bx/api';
+import type { Run, RunEvent } from '@bx/contract';
 import { useThrottledCallback } from '@mantine/hooks';
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useReducer } from 'react';

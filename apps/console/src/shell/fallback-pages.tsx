@@ -1,4 +1,4 @@
-import type { Me } from '@bx/api';
+import type { Me } from '@bx/contract';
 import { Button, Container } from '@mantine/core';
 import { IconLock, IconMapOff } from '@tabler/icons-react';
 import type { ReactNode } from 'react';

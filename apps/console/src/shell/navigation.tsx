@@ -1,4 +1,4 @@
-import type { Me } from '@bx/api';
+import type { Me } from '@bx/contract';
 import { Badge } from '@mantine/core';
 import {
   type Icon,

@@ -1,4 +1,4 @@
-import type { Me } from '@bx/api';
+import type { Me } from '@bx/contract';
 import { AppShell, Burger, Container, Group } from '@mantine/core';
 import { useIdle, useMediaQuery } from '@mantine/hooks';
 import { focusManager } from '@tanstack/react-query';

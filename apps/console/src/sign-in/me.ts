@@ -1,4 +1,4 @@
-import type { Me } from '@bx/api';
+import type { Me } from '@bx/contract';
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { createContext, use } from 'react';
 import { client } from '../api/client.js';

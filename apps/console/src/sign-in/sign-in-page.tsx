@@ -1,4 +1,4 @@
-import type { SignInError } from '@bx/api';
+import type { SignInError } from '@bx/contract';
 import {
   Alert,
   Anchor,

@@ -1,4 +1,4 @@
-import { BxError, messageOf } from '@bx/errors';
+import { BxError, messageOf } from '@bx/contract';
 import { Alert, Button, Center, EmptyState, Loader, Skeleton, Stack, Text } from '@mantine/core';
 import { type Icon, IconAlertTriangle } from '@tabler/icons-react';
 import type { UseQueryResult } from '@tanstack/react-query';

@@ -1,4 +1,4 @@
-import type { Withheld } from '@bx/api';
+import type { Withheld } from '@bx/contract';
 import { Alert } from '@mantine/core';
 import { IconEyeOff } from '@tabler/icons-react';
 import type { ReactNode } from 'react';

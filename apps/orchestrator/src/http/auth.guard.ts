@@ -1,7 +1,12 @@
-import { Authenticator, checkCsrfToken, type Identity, isRefusal, SignInService } from '@bx/access';
-import { CSRF_HEADER } from '@bx/api';
-import { BxError } from '@bx/errors';
-import { Quotas } from '@bx/quotas';
+import { BxError, CSRF_HEADER } from '@bx/contract';
+import {
+  Authenticator,
+  checkCsrfToken,
+  type Identity,
+  isRefusal,
+  Quotas,
+  SignInService,
+} from '@bx/governance';
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { SIGN_IN_COOKIE } from './cookies.js';

@@ -1,4 +1,4 @@
-import { PENDING_SIGN_IN_MS } from '@bx/access';
+import { PENDING_SIGN_IN_MS } from '@bx/governance';
 import type { CookieSerializeOptions } from '@fastify/cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 

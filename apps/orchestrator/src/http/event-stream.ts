@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
 import type { FastifyReply } from 'fastify';
 import type { AuthenticatedRequest } from './auth.guard.js';
 

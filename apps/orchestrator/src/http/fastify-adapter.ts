@@ -1,4 +1,4 @@
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
 import cookies from '@fastify/cookie';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';

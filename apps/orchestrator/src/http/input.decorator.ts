@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import type { IdempotentRequest, Identity } from '@bx/access';
 import { describeIssue } from '@bx/config';
-import { ABORTED, BxError } from '@bx/errors';
+import { ABORTED, BxError } from '@bx/contract';
+import type { IdempotentRequest, Identity } from '@bx/governance';
 import type { Caller } from '@bx/policy';
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';

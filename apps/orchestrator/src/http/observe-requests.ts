@@ -1,5 +1,5 @@
-import type { Platform } from '@bx/platform';
-import { openSpan } from '@bx/tracing';
+import type { Platform } from '@bx/audit';
+import { openSpan } from '@bx/runtime';
 import type { FastifyInstance } from 'fastify';
 import type { AuthenticatedRequest } from './auth.guard.js';
 

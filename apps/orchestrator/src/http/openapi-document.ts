@@ -1,5 +1,5 @@
-import { CSRF_HEADER, problemSchema } from '@bx/api';
 import { VERSION } from '@bx/config';
+import { CSRF_HEADER, problemSchema } from '@bx/contract';
 import type { Type } from '@nestjs/common';
 import { z } from 'zod';
 import { SIGN_IN_COOKIE } from './cookies.js';

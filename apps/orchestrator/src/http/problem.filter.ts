@@ -1,6 +1,7 @@
-import { RefusedUses } from '@bx/access';
-import { BxError, messageOf } from '@bx/errors';
-import { loggable, Platform } from '@bx/platform';
+import { Platform } from '@bx/audit';
+import { BxError, messageOf } from '@bx/contract';
+import { RefusedUses } from '@bx/governance';
+import { loggable } from '@bx/runtime';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { AuthenticatedRequest } from './auth.guard.js';

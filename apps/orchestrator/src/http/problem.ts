@@ -1,6 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import type { Problem } from '@bx/api';
-import { type BxError, statusOfCode } from '@bx/errors';
+import { type BxError, type Problem, statusOfCode } from '@bx/contract';
 import type { FastifyReply } from 'fastify';
 
 export function sendProblem(reply: FastifyReply, { code, message, details }: BxError): void {

@@ -1,4 +1,4 @@
-import { BxError, messageOf } from '@bx/errors';
+import { BxError, messageOf } from '@bx/contract';
 import type { CallHandler, ExecutionContext, NestInterceptor } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import type { Observable } from 'rxjs';

@@ -1,5 +1,5 @@
-import * as api from '@bx/api';
-import { ApprovalService } from '@bx/approvals';
+import * as api from '@bx/contract';
+import { ApprovalService } from '@bx/governance';
 import { Controller } from '@nestjs/common';
 import { Endpoint } from '../http/endpoint.js';
 import { Input, type Request } from '../http/input.decorator.js';

@@ -1,12 +1,10 @@
 import { Readable } from 'node:stream';
-import { AuditTrail, notFound, requireAuditor } from '@bx/access';
-import * as api from '@bx/api';
-import { listCalls, signingKeyOf, takeCheckpoint, verifyChain } from '@bx/audit';
-import { bareOperation } from '@bx/clearance';
-import { loggable, Platform } from '@bx/platform';
+import { listCalls, Platform, signingKeyOf, takeCheckpoint, verifyChain } from '@bx/audit';
+import * as api from '@bx/contract';
+import { AuditTrail, bareOperation, notFound, requireAuditor } from '@bx/governance';
 import type { Caller } from '@bx/policy';
+import { loggable, type Sql } from '@bx/runtime';
 import { CellService } from '@bx/sessions';
-import type { Sql } from '@bx/store';
 import { Controller, Param, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Endpoint } from '../http/endpoint.js';

@@ -1,4 +1,4 @@
-import * as api from '@bx/api';
+import * as api from '@bx/contract';
 import { AgentDirectory } from '@bx/sessions';
 import { Controller } from '@nestjs/common';
 import { Endpoint } from '../http/endpoint.js';

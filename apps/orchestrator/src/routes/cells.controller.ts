@@ -1,4 +1,4 @@
-import * as api from '@bx/api';
+import * as api from '@bx/contract';
 import { CellService } from '@bx/sessions';
 import { Controller, Header, Headers, Res, StreamableFile } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';

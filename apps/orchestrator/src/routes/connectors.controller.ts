@@ -1,6 +1,6 @@
-import * as api from '@bx/api';
-import { ConnectorService } from '@bx/connectors';
-import { Platform } from '@bx/platform';
+import { Platform } from '@bx/audit';
+import * as api from '@bx/contract';
+import { ConnectorService } from '@bx/operations';
 import { Controller } from '@nestjs/common';
 import { z } from 'zod';
 import { Endpoint } from '../http/endpoint.js';

@@ -1,5 +1,5 @@
-import * as api from '@bx/api';
-import { ErasureService } from '@bx/retention';
+import * as api from '@bx/contract';
+import { ErasureService } from '@bx/operations';
 import { Controller } from '@nestjs/common';
 import { Endpoint } from '../http/endpoint.js';
 import { Input, type Request } from '../http/input.decorator.js';

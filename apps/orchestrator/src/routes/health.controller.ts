@@ -1,8 +1,7 @@
-import { type Readiness, readinessSchema } from '@bx/api';
-import { BxError, messageOf } from '@bx/errors';
-import { holdsToken, METRICS_MEDIA_TYPE } from '@bx/metrics';
-import { Platform } from '@bx/platform';
-import { workers } from '@bx/store';
+import { Platform } from '@bx/audit';
+import { BxError, messageOf, type Readiness, readinessSchema } from '@bx/contract';
+import { workers } from '@bx/journal';
+import { holdsToken, METRICS_MEDIA_TYPE } from '@bx/runtime';
 import { Controller, Headers, Inject, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';

@@ -1,5 +1,5 @@
-import { KeyService } from '@bx/access';
-import * as api from '@bx/api';
+import * as api from '@bx/contract';
+import { KeyService } from '@bx/governance';
 import { Controller } from '@nestjs/common';
 import { Endpoint } from '../http/endpoint.js';
 import { Input, type Request } from '../http/input.decorator.js';

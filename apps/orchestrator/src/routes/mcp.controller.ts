@@ -1,7 +1,5 @@
-import { agentNameSchema } from '@bx/api';
-import { BxError } from '@bx/errors';
-import { createMcpServer, type Services, Workspace } from '@bx/mcp-server';
-import { Platform } from '@bx/platform';
+import { Platform } from '@bx/audit';
+import { agentNameSchema, BxError } from '@bx/contract';
 import { AgentDirectory, CellService, FileService, SessionService } from '@bx/sessions';
 import { createMcpHandler } from '@modelcontextprotocol/server';
 import { Controller, Header, Res } from '@nestjs/common';
@@ -9,6 +7,8 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { Endpoint } from '../http/endpoint.js';
 import { Input, type Request as ApiRequest } from '../http/input.decorator.js';
+import { createMcpServer } from '../mcp/mcp-server.js';
+import { type Services, Workspace } from '../mcp/workspace.js';
 
 const NO_STREAM = {
   summary: 'There is no stream to open or end',

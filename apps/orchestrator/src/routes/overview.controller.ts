@@ -1,7 +1,7 @@
-import { requireAuditor } from '@bx/access';
-import * as api from '@bx/api';
-import { listWorkers, readOverview } from '@bx/overview';
-import { Platform } from '@bx/platform';
+import { Platform } from '@bx/audit';
+import * as api from '@bx/contract';
+import { requireAuditor } from '@bx/governance';
+import { listWorkers, readOverview } from '@bx/operations';
 import { Controller } from '@nestjs/common';
 import { Endpoint } from '../http/endpoint.js';
 import { Input, type Request } from '../http/input.decorator.js';

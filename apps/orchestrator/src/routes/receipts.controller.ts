@@ -1,6 +1,6 @@
-import * as api from '@bx/api';
-import { Platform } from '@bx/platform';
-import { exportReceipt } from '@bx/receipts';
+import { Platform } from '@bx/audit';
+import * as api from '@bx/contract';
+import { exportReceipt } from '@bx/operations';
 import { Controller } from '@nestjs/common';
 import { Endpoint } from '../http/endpoint.js';
 import { Input, type Request } from '../http/input.decorator.js';

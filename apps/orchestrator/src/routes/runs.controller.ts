@@ -1,5 +1,5 @@
 import { RunService } from '@bx/agent';
-import * as api from '@bx/api';
+import * as api from '@bx/contract';
 import { Controller, Headers, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Endpoint } from '../http/endpoint.js';

@@ -1,6 +1,6 @@
 import { RunService } from '@bx/agent';
-import * as api from '@bx/api';
-import { ScriptService } from '@bx/scripts';
+import * as api from '@bx/contract';
+import { ScriptService } from '@bx/sessions';
 import { Controller } from '@nestjs/common';
 import { z } from 'zod';
 import { Endpoint } from '../http/endpoint.js';

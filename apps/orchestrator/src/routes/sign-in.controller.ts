@@ -1,3 +1,6 @@
+import { Platform } from '@bx/audit';
+import { BxError } from '@bx/contract';
+import * as api from '@bx/contract';
 import {
   Authenticator,
   type Identity,
@@ -6,17 +9,15 @@ import {
   RefusedUses,
   type SignedIn,
   SignInService,
-} from '@bx/access';
-import * as api from '@bx/api';
-import { BxError } from '@bx/errors';
-import { loggable, Platform } from '@bx/platform';
+} from '@bx/governance';
+import { loggable } from '@bx/runtime';
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { originOf, PENDING_COOKIE, SIGN_IN_COOKIE } from '../http/cookies.js';
 import { Endpoint } from '../http/endpoint.js';
-import { routeOf } from '../http/problem.filter.js';
 import { Input, PublicInput, type PublicRequest, type Request } from '../http/input.decorator.js';
+import { routeOf } from '../http/problem.filter.js';
 
 const REDIRECT = 303;
 

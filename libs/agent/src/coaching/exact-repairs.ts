@@ -1,5 +1,5 @@
-import type { Cell } from '@bx/api';
 import { type Operation, shortestCall, splitName } from '@bx/catalog';
+import type { Cell } from '@bx/contract';
 import {
   failedCall,
   isList,

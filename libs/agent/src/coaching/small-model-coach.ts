@@ -2,8 +2,8 @@ import type { Operation } from '@bx/catalog';
 import type { Coach } from '../coach.js';
 import { type Acting, defaultLanguage, kernelOf } from '../code-tool.js';
 import { sinceGoal } from '../conversation.js';
-import { EXAMPLES } from './examples.js';
 import { exactRepair } from './exact-repairs.js';
+import { EXAMPLES } from './examples.js';
 import { locateFields } from './field-briefing.js';
 import { nextStep } from './next-step.js';
 

@@ -1,4 +1,4 @@
-import { cutText } from '@bx/sandbox';
+import { cutText } from '@bx/contract';
 import { kernelsOf } from '../code-tool.js';
 import { quotedIfLabelled } from '../observing/labels.js';
 import { type ActionContext, runAside } from '../run-actions.js';

@@ -1,6 +1,6 @@
-import { estimateTokens } from '@bx/model';
-import { cutText } from '@bx/sandbox';
+import { cutText } from '@bx/contract';
 import { stepsAt, type Turn } from '../conversation.js';
+import { estimateTokens } from '../model/token-estimate.js';
 import { quoted } from '../observing/labels.js';
 import { standingNews } from '../prompt/briefing.js';
 

@@ -1,5 +1,5 @@
-import type { Cell, CellFact } from '@bx/api';
 import { type Language, MAX_OWNERS, type Operation, shortestCall } from '@bx/catalog';
+import type { Cell, CellFact } from '@bx/contract';
 
 /** Which of the caller's lists has the argument or the field that a failed cell missed. */
 export function whereToFind(cell: Cell, operations: Operation[]): string[] {

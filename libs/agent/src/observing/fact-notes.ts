@@ -1,4 +1,4 @@
-import type { CellFact } from '@bx/api';
+import type { CellFact } from '@bx/contract';
 
 /** The facts that bear on whether a figure is right, in words for the model. */
 export function describeFacts(facts: CellFact[]): string[] {

@@ -1,6 +1,6 @@
 // Each of bx's own lines begins with a label. Text from the code never does, whatever it holds.
 
-import { cutText, endsOf } from '@bx/sandbox';
+import { cutText, endsOf } from '@bx/contract';
 
 const LOOKS_LABELLED =
   /^[\s\p{Cf}]*(note|hint|error|output|saved for|the current goal|you were)\b.{0,80}[:：]/imu;

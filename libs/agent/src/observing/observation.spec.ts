@@ -1,4 +1,4 @@
-import { type Cell, emptyResult } from '@bx/api';
+import { type Cell, emptyResult } from '@bx/contract';
 import { expect, it } from '@jest/globals';
 import * as fc from 'fast-check';
 import { observe } from './observation.js';

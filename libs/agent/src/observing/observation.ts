@@ -1,5 +1,4 @@
-import type { Cell, Failure } from '@bx/api';
-import { endsOf } from '@bx/sandbox';
+import { type Cell, endsOf, type Failure } from '@bx/contract';
 import type { Observation } from '../conversation.js';
 import { describeFacts } from './fact-notes.js';
 import { labelled, labelledSection, printedSection } from './labels.js';

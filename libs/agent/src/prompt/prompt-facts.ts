@@ -1,8 +1,6 @@
-import type { Platform } from '@bx/platform';
-import { ScriptLibrary } from '@bx/scripts';
-import type { AgentDirectory } from '@bx/sessions';
-import { subagentsOf } from '@bx/tasks';
-import { workers } from '@bx/store';
+import type { Platform } from '@bx/audit';
+import { workers } from '@bx/journal';
+import { type AgentDirectory, ScriptLibrary, subagentsOf } from '@bx/sessions';
 import type { RunState } from '../run-state.js';
 import { conductOf } from './conduct.js';
 import type { PromptFacts } from './prompt.js';

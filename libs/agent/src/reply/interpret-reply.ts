@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { MAX_CODE_CHARS } from '@bx/api';
-import { isJsonObject } from '@bx/json';
-import type { ModelReply, ReplyPart, ToolCall } from '@bx/model';
+import { isJsonObject, MAX_CODE_CHARS } from '@bx/contract';
 import { type Acting, defaultLanguage, howToAct, languageTagged } from '../code-tool.js';
 import { type Action, type ReplyTurn, sinceGoal, type Turn } from '../conversation.js';
+import type { ModelReply, ReplyPart, ToolCall } from '../model/model-exchange.js';
 import { findCodeBlocks } from './code-blocks.js';
 import { withoutReasoning } from './reasoning.js';
 import { holdsStrayCode } from './stray-code.js';

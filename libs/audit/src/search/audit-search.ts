@@ -1,6 +1,11 @@
-import type { AuditFilter, AuditQuery, AuditRecord, List } from '@bx/api';
-import { BxError } from '@bx/errors';
-import type { Database } from '@bx/store';
+import {
+  type AuditFilter,
+  type AuditQuery,
+  type AuditRecord,
+  BxError,
+  type List,
+} from '@bx/contract';
+import type { Database } from '@bx/runtime';
 import { chainPosition } from '../checkpoint.js';
 import { readRecords } from '../stored-records.js';
 import { conditionOf, periodOf, soughtId, type Stretch } from './filter.js';

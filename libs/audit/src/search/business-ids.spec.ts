@@ -1,4 +1,4 @@
-import { parseJson } from '@bx/json';
+import { parseJson } from '@bx/contract';
 import { expect, it } from '@jest/globals';
 import { businessIdsIn } from './business-ids.js';
 

@@ -1,4 +1,4 @@
-import { isJsonObject, isRawNumber, type Json, scalarText } from '@bx/json';
+import { isJsonObject, isRawNumber, type Json, scalarText } from '@bx/contract';
 
 const MAX_ID_CHARS = 100;
 

@@ -1,4 +1,4 @@
-import type { AuditFilter } from '@bx/api';
+import type { AuditFilter } from '@bx/contract';
 import type { Condition } from '../stored-records.js';
 import { normalizeId } from './business-ids.js';
 

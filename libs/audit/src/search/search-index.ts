@@ -1,4 +1,4 @@
-import type { Database, Sql } from '@bx/store';
+import type { Database, Sql } from '@bx/runtime';
 import { openPayload, type StoredPayload } from '../payloads.js';
 import { parseStored, WITH_PAYLOAD } from '../stored-records.js';
 import { businessIdsIn } from './business-ids.js';

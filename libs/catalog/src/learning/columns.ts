@@ -1,4 +1,4 @@
-import { isJsonObject, isRawNumber, type Json, type JsonObject } from '@bx/json';
+import { isJsonObject, isRawNumber, type Json, type JsonObject } from '@bx/contract';
 
 const MAX_DEPTH = 4;
 const MAX_COLUMNS = 300;

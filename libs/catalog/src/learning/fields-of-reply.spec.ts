@@ -1,4 +1,4 @@
-import type { Json } from '@bx/json';
+import type { Json } from '@bx/contract';
 import { expect, it } from '@jest/globals';
 import type { Operation } from '../operation.js';
 import { fieldsOf as columnsIn } from './fields-of-reply.js';

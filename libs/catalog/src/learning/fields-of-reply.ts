@@ -1,7 +1,7 @@
 // In `{ "Acme": 100, "Globex": 250 }` the keys are data, which must never be learned. So a key
 // counts as a field only where something shows that its object is a record.
 
-import { isJsonObject, type Json, type JsonObject } from '@bx/json';
+import { isJsonObject, type Json, type JsonObject } from '@bx/contract';
 import type { Operation } from '../operation.js';
 import { plain } from '../spelling.js';
 import { type Column, columnsOf, typeOf } from './columns.js';

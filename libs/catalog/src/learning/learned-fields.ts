@@ -1,5 +1,6 @@
-import { type Database, learnedFields } from '@bx/store';
+import type { Database } from '@bx/runtime';
 import type { Field, Operation } from '../operation.js';
+import * as learnedFields from '../tables/learned-fields.js';
 import { type Column, typeOf } from './columns.js';
 
 /** A field is stored again this often, which keeps it from being forgotten. */

@@ -1,4 +1,4 @@
-import type * as api from '@bx/api';
+import type * as api from '@bx/contract';
 import { follow, type FollowOptions } from '../follow.js';
 import { path } from '../path.js';
 import type { SubmitOptions, Transport } from '../transport.js';

@@ -1,4 +1,4 @@
-import type * as api from '@bx/api';
+import type * as api from '@bx/contract';
 import { path } from '../path.js';
 import type { Transport } from '../transport.js';
 

@@ -1,5 +1,5 @@
 import type { AuthSettings, OAuthConfig } from '@bx/config';
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
 import type { Agent } from 'undici';
 import type { ConnectorHost } from '../connector-host.js';
 import type { Invocation } from '../connector.js';

@@ -1,6 +1,6 @@
 import { createECDH, createHash, createPrivateKey, type KeyObject, randomUUID } from 'node:crypto';
-import type { IdentityKey } from '@bx/api';
-import type { Keyring } from '@bx/keyring';
+import type { IdentityKey } from '@bx/contract';
+import type { Keyring } from '@bx/runtime';
 import { SignJWT } from 'jose';
 import type { Invocation } from '../connector.js';
 

@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AuthConfig } from '@bx/config';
-import { connectorTokens, isOutage, type Sql } from '@bx/store';
+import { isOutage, type Sql } from '@bx/runtime';
 import type { ConnectorHost } from '../connector-host.js';
 import { NotSentError } from '../connector.js';
+import * as connectorTokens from '../tables/connector-tokens.js';
 import type { AccessToken, TokenEndpoint } from './token-endpoint.js';
 
 const FORMAT = 1;

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, scalarText } from '@bx/json';
+import { isJsonObject, type Json, scalarText } from '@bx/contract';
 
 const HIDDEN = '[credential]';
 /** A shorter value could be anybody's data, so it is hidden only under its own name. */

@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { createSecureContext, getCACertificates, type SecureContextOptions } from 'node:tls';
 import { readTextFile, type TlsConfig } from '@bx/config';
-import { BxError, messageOf } from '@bx/errors';
+import { BxError, messageOf } from '@bx/contract';
 import { Agent } from 'undici';
 
 const CONNECT_TIMEOUT_MS = 5000;

@@ -1,6 +1,6 @@
 import type { OAuthConfig } from '@bx/config';
-import { rootMessageOf } from '@bx/errors';
-import { clientAssertion } from '@bx/client-assertion';
+import { rootMessageOf } from '@bx/contract';
+import { clientAssertion } from '@bx/runtime';
 import { type Dispatcher, request } from 'undici';
 import { z } from 'zod';
 import { NotSentError } from '../connector.js';

@@ -1,6 +1,6 @@
 import type { Operation } from '@bx/catalog';
 import type { AuthSettings, ProtectionSettings } from '@bx/config';
-import { type Json, parseJson } from '@bx/json';
+import { type Json, parseJson } from '@bx/contract';
 import { type Agent, type Dispatcher, request } from 'undici';
 import { Credentials, type Proof } from '../auth/credentials.js';
 import type { SecretFilter } from '../auth/secret-filter.js';

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, parseJson, withPlainNumbers } from '@bx/json';
+import { isJsonObject, type Json, parseJson, withPlainNumbers } from '@bx/contract';
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 
 /** The SDK knows only doubles, so a tool's structured result passes through it as text. */

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Operation } from '@bx/catalog';
-import { isJsonObject, type Json, parseJson, scalarText } from '@bx/json';
+import { isJsonObject, type Json, parseJson, scalarText } from '@bx/contract';
 import type { FetchLike } from '@modelcontextprotocol/client';
 import { createParser } from 'eventsource-parser';
 import { type Invocation, UpstreamError } from '../connector.js';

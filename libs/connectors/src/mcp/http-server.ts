@@ -1,5 +1,5 @@
 import type { Operation } from '@bx/catalog';
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
 import {
   type Client,
   ProtocolError,

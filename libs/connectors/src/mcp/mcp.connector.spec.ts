@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '@bx/config';
-import { type JsonObject, parseJson } from '@bx/json';
+import { type JsonObject, parseJson } from '@bx/contract';
 import { descendantsOf, procField } from '@bx/sandbox';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import {

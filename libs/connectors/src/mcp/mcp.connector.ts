@@ -1,6 +1,6 @@
 import { applyOverrides, type Operation } from '@bx/catalog';
 import type { McpConnectorConfig } from '@bx/config';
-import type { Json, JsonObject } from '@bx/json';
+import type { Json, JsonObject } from '@bx/contract';
 import type { Tool } from '@modelcontextprotocol/client';
 import { type ConnectorHost, ownInvocation } from '../connector-host.js';
 import {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { McpConfig } from '@bx/config';
-import { type Json, parseJson, readLines } from '@bx/json';
+import { type Json, parseJson } from '@bx/contract';
+import { readLines } from '@bx/runtime';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { SecretFilter } from '../auth/secret-filter.js';
 import type { Guard } from '../protection/guard.js';

@@ -1,6 +1,6 @@
 import type { Operation } from '@bx/catalog';
 import type { McpConnectorConfig } from '@bx/config';
-import { rootMessageOf } from '@bx/errors';
+import { rootMessageOf } from '@bx/contract';
 import { type Client, ProtocolError, type RequestOptions } from '@modelcontextprotocol/client';
 import { type Invocation, NotSentError } from '../connector.js';
 import type { Guard } from '../protection/guard.js';

@@ -1,4 +1,4 @@
-import { BxError, messageOf } from '@bx/errors';
+import { BxError, messageOf } from '@bx/contract';
 import { ProtocolError } from '@modelcontextprotocol/client';
 import { UpstreamError } from '../connector.js';
 import { NOT_RUN } from '../write-replies.js';

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, parseJson } from '@bx/json';
+import { isJsonObject, type Json, parseJson } from '@bx/contract';
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
 import type { FileValue, Reply } from '../connector.js';
 import { fromSdk } from './exact-result.js';

@@ -1,7 +1,6 @@
-import { BxError, didYouMean, messageOf } from '@bx/errors';
-import { type Json, withPlainNumbers } from '@bx/json';
-import { Ajv2020, type ErrorObject, type ValidateFunction } from 'ajv/dist/2020.js';
+import { BxError, didYouMean, type Json, messageOf, withPlainNumbers } from '@bx/contract';
 import formats from 'ajv-formats';
+import { Ajv2020, type ErrorObject, type ValidateFunction } from 'ajv/dist/2020.js';
 import { type BoundArguments, invalidArguments } from './bind-arguments.js';
 import type { OpenApiDocument } from './document.js';
 import { RequestSchemas } from './request-schema.js';

@@ -1,5 +1,4 @@
-import { type BxError, didYouMean } from '@bx/errors';
-import { isJsonObject, type Json, type JsonObject } from '@bx/json';
+import { type BxError, didYouMean, isJsonObject, type Json, type JsonObject } from '@bx/contract';
 import { refuseArguments } from '../keyword-arguments.js';
 import { plainName } from '../paging/envelope.js';
 import { pagingParameters } from '../paging/paging-plan.js';

@@ -1,7 +1,7 @@
-import { isJsonObject, type Json } from '@bx/json';
+import { isJsonObject, type Json } from '@bx/contract';
 import type { HttpRequest } from '../http/upstream.js';
-import { pagingParameters } from '../paging/paging-plan.js';
 import { withQuery } from '../paging/page-url.js';
+import { pagingParameters } from '../paging/paging-plan.js';
 import { type BoundArguments, invalidArguments } from './bind-arguments.js';
 import { encodeBody } from './encode-body.js';
 import { checkStaysOnRoute, fillPath } from './fill-path.js';

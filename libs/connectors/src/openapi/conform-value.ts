@@ -1,4 +1,4 @@
-import { isJsonObject, isRawNumber, type Json, parseJson, scalarText } from '@bx/json';
+import { isJsonObject, isRawNumber, type Json, parseJson, scalarText } from '@bx/contract';
 import type { OpenApiDocument, Schema } from './document.js';
 import { flattenOrAny, hasType, isDecimal, type Shape } from './schema-shapes.js';
 

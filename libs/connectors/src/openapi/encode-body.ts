@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/json';
+import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/contract';
 import { invalidArguments } from './bind-arguments.js';
 import { formPairs } from './form-pairs.js';
 import type { Body, Route } from './route.js';

@@ -1,4 +1,4 @@
-import type { Json } from '@bx/json';
+import type { Json } from '@bx/contract';
 import type { OpenApiDocument, Parameter } from './document.js';
 import { argumentName } from './operation-names.js';
 import type { Argument, Route } from './route.js';

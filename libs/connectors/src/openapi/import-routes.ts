@@ -1,6 +1,6 @@
 import { applyOverrides, isHidden } from '@bx/catalog';
 import type { OpenApiConnectorConfig } from '@bx/config';
-import { BxError, didYouMean, messageOf } from '@bx/errors';
+import { BxError, didYouMean, messageOf } from '@bx/contract';
 import type { Upstream } from '../http/upstream.js';
 import { pagingParameters } from '../paging/paging-plan.js';
 import { describeRoute } from './describe-route.js';

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '@bx/json';
+import { isJsonObject, type Json, type JsonObject } from '@bx/contract';
 import type { WriteFacts } from '../connector.js';
 import type { BoundArguments } from './bind-arguments.js';
 import { argumentName } from './operation-names.js';

@@ -1,4 +1,4 @@
-import type { JsonObject } from '@bx/json';
+import type { JsonObject } from '@bx/contract';
 import { describe, expect, it } from '@jest/globals';
 import { connectorFor } from '../../../../test/support/connector.js';
 

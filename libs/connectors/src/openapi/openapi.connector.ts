@@ -1,6 +1,6 @@
 import type { Operation } from '@bx/catalog';
 import type { OpenApiConnectorConfig } from '@bx/config';
-import type { JsonObject } from '@bx/json';
+import type { JsonObject } from '@bx/contract';
 import type { Connector, Invocation, Lookup, Reply, WriteFacts } from '../connector.js';
 import type { HttpRequest, Upstream } from '../http/upstream.js';
 import { ArgumentValidator } from './argument-validator.js';

@@ -1,5 +1,5 @@
 import type { PagingConfig } from '@bx/config';
-import { type JsonObject, parseJson } from '@bx/json';
+import { type JsonObject, parseJson } from '@bx/contract';
 import type { Reply } from '../connector.js';
 import type { HttpRequest, HttpResponse } from '../http/upstream.js';
 import { firstPageUrl, sizedFor, withQuery } from '../paging/page-url.js';

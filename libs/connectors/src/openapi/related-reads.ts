@@ -1,7 +1,6 @@
-import type { OpenApiConnectorConfig, RelatedRead } from '@bx/config';
 import { splitName } from '@bx/catalog';
-import { BxError, messageOf } from '@bx/errors';
-import type { Json, JsonObject } from '@bx/json';
+import type { OpenApiConnectorConfig, RelatedRead } from '@bx/config';
+import { BxError, type Json, type JsonObject, messageOf } from '@bx/contract';
 import { compileExpression } from '@bx/policy';
 import type { Collection, Lookup, RecordRead, RelatedCall } from '../connector.js';
 import type { BoundArguments } from './bind-arguments.js';

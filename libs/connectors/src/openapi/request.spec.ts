@@ -1,4 +1,4 @@
-import { type JsonObject, parseJson } from '@bx/json';
+import { type JsonObject, parseJson } from '@bx/contract';
 import { describe, expect, it } from '@jest/globals';
 import * as fc from 'fast-check';
 import { connectorFor } from '../../../../test/support/connector.js';

@@ -1,4 +1,4 @@
-import { messageOf } from '@bx/errors';
+import { messageOf } from '@bx/contract';
 import { upgrade } from '@scalar/openapi-parser';
 import {
   type OperationObject,

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from '@bx/json';
+import { isJsonObject, type Json } from '@bx/contract';
 import { type Reply, UpstreamError } from '../connector.js';
 import type { HttpRequest, HttpResponse } from '../http/upstream.js';
 import { namesOneRecord, plainName, WRAPPERS } from '../paging/envelope.js';

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/json';
+import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/contract';
 
 const ROW_KEYS = ['results', 'items', 'data', 'value', 'rows', 'records', 'content', 'list'];
 /** Objects that hold a whole page, as in `payload.orders`. */

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { isJsonObject, type Json } from '@bx/json';
+import { isJsonObject, type Json } from '@bx/contract';
 import { type Page, UpstreamError } from '../connector.js';
 import { plainName } from './envelope.js';
 

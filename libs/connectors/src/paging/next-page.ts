@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, scalarText } from '@bx/json';
+import { isJsonObject, type Json, scalarText } from '@bx/contract';
 import { incompleteList, SET_PAGING } from './list-check.js';
 import type { PageFacts } from './page-facts.js';
 import { pageUrl } from './page-url.js';

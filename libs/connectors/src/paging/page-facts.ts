@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, scalarText } from '@bx/json';
+import { isJsonObject, type Json, scalarText } from '@bx/contract';
 import type { HttpResponse } from '../http/upstream.js';
 import * as envelope from './envelope.js';
 import type { PagingPlan } from './paging-plan.js';

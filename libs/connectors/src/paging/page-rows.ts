@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, tableHeaders } from '@bx/json';
+import { isJsonObject, type Json, tableHeaders } from '@bx/contract';
 import type { Page } from '../connector.js';
 import * as envelope from './envelope.js';
 import { incompleteList, SET_PAGING } from './list-check.js';

@@ -1,5 +1,5 @@
 import type { PagingConfig } from '@bx/config';
-import { isJsonObject, type Json } from '@bx/json';
+import { isJsonObject, type Json } from '@bx/contract';
 import { UpstreamError } from '../connector.js';
 import type { HttpResponse } from '../http/upstream.js';
 import { fieldsAround, findRowsPath, isAside, isEnvelope, splitPath, valueAt } from './envelope.js';

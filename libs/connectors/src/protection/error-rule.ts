@@ -1,5 +1,4 @@
-import { BxError, messageOf } from '@bx/errors';
-import type { Json } from '@bx/json';
+import { BxError, type Json, messageOf } from '@bx/contract';
 import { compileExpression } from '@bx/policy';
 
 /** Compiles `errorWhen`, which finds the errors that arrive inside a successful answer. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Operation } from '@bx/catalog';
 import type { ProtectionSettings } from '@bx/config';
-import { BxError, rootMessageOf } from '@bx/errors';
+import { BxError, rootMessageOf } from '@bx/contract';
 import type { ConnectorHost } from '../connector-host.js';
 import { type Invocation, NotSentError, UpstreamError } from '../connector.js';
 import { networkFacts } from './network-failure.js';

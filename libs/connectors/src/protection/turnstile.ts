@@ -1,8 +1,8 @@
 import type { ProtectionSettings } from '@bx/config';
-import { loggable, repeat } from '@bx/platform';
-import { Batches, connectorStates, type Sql } from '@bx/store';
+import { Batches, loggable, repeat, type Sql } from '@bx/runtime';
 import type { ConnectorHost } from '../connector-host.js';
 import { NotSentError } from '../connector.js';
+import * as connectorStates from '../tables/connector-states.js';
 
 /** A dead proxy's places come free after this long. A live one renews them. */
 const LEASE_MS = 10_000;

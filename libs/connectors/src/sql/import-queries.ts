@@ -1,5 +1,5 @@
 import type { QueryConfig } from '@bx/config';
-import { BxError, messageOf } from '@bx/errors';
+import { BxError, messageOf } from '@bx/contract';
 import { UpstreamError } from '../connector.js';
 import { describeStatement, type StatementShape } from './describe-statement.js';
 import { type NamedQuery, statementOf, toNamedQuery } from './named-query.js';

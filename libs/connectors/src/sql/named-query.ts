@@ -1,7 +1,6 @@
 import type { Operation } from '@bx/catalog';
 import type { QueryConfig } from '@bx/config';
-import { didYouMean } from '@bx/errors';
-import type { Json, JsonObject } from '@bx/json';
+import { didYouMean, type Json, type JsonObject } from '@bx/contract';
 import { checkArgumentNames, refuseArguments } from '../keyword-arguments.js';
 import type { StatementShape } from './describe-statement.js';
 import { numberParameters } from './named-parameters.js';

@@ -1,4 +1,4 @@
-import { isJsonObject, isRawNumber, type Json, parseJson, scalarText } from '@bx/json';
+import { isJsonObject, isRawNumber, type Json, parseJson, scalarText } from '@bx/contract';
 import pg from 'pg';
 
 const TEXT_ARRAY_OID = 1009;

@@ -2,8 +2,7 @@ import { once } from 'node:events';
 import { type AddressInfo, createConnection, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
 import { createServer as createTlsServer } from 'node:tls';
-import { type JsonObject, parseJson } from '@bx/json';
-import { connectorStates } from '@bx/store';
+import { type JsonObject, parseJson } from '@bx/contract';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { makeCertificates } from '../../../../test/support/certificates.js';
 import { connect } from '../../../../test/support/connector.js';
@@ -11,6 +10,7 @@ import { eventually } from '../../../../test/support/eventually.js';
 import { atEnd } from '../../../../test/support/scratch.js';
 import { startSharedState } from '../../../../test/support/shared-state.js';
 import type { ConnectorHost } from '../connector-host.js';
+import * as connectorStates from '../tables/connector-states.js';
 import { numberParameters } from './named-parameters.js';
 
 let state: Awaited<ReturnType<typeof startSharedState>>;

@@ -1,7 +1,6 @@
 import { applyOverrides, type Operation } from '@bx/catalog';
 import type { SqlConnectorConfig } from '@bx/config';
-import { BxError } from '@bx/errors';
-import type { Json, JsonObject } from '@bx/json';
+import { BxError, type Json, type JsonObject } from '@bx/contract';
 import type pg from 'pg';
 import Cursor from 'pg-cursor';
 import { type ConnectorHost, ownInvocation } from '../connector-host.js';

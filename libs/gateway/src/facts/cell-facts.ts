@@ -1,4 +1,4 @@
-import type { CellFact } from '@bx/api';
+import type { CellFact } from '@bx/contract';
 import type { CallOutcome } from '@bx/journal';
 
 const MAX_OF_A_KIND = 8;

@@ -1,6 +1,5 @@
-import type { CellFact } from '@bx/api';
 import { columnsOf, fieldsOf, type Operation } from '@bx/catalog';
-import type { Json } from '@bx/json';
+import type { CellFact, Json } from '@bx/contract';
 import type { Call } from '../call.js';
 import { holdsNumbersAsText } from './numbers-as-text.js';
 

@@ -1,6 +1,7 @@
 // What a cell has yet to write, as the real cell learns it from a rehearsal.
 
-import { calls, type history, plannedWrites, type Sql } from '@bx/store';
+import { calls, type history, plannedWrites } from '@bx/journal';
+import type { Sql } from '@bx/runtime';
 import { type Call, entryFor } from '../call.js';
 import { type CellScope, cellEnded } from '../cell-scope.js';
 import type { Previewed, PreviewedWrite } from '../writes/preview.js';

@@ -1,6 +1,5 @@
-import { matchKey, replacePlaceholders, type WriteRequest } from '@bx/journal';
-import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/json';
-import { plannedWrites } from '@bx/store';
+import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/contract';
+import { matchKey, plannedWrites, replacePlaceholders, type WriteRequest } from '@bx/journal';
 import type { Call } from '../call.js';
 import { changedFields } from '../writes/current/baseline.js';
 import { findOutsideEdit } from '../writes/current/outside-edits.js';

@@ -2,8 +2,8 @@
 
 import { randomInt, randomUUID } from 'node:crypto';
 import type { Field, Operation } from '@bx/catalog';
+import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/contract';
 import type { Placeholder } from '@bx/journal';
-import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/json';
 import { ENVELOPE } from '../writes/current/record-print.js';
 
 const ID_WORD = /(^|[_\s-])(id|key|number|no|code|uuid|guid|ref|reference)$/i;

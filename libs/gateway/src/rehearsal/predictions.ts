@@ -7,8 +7,8 @@ import {
   type Reply,
   UpstreamError,
 } from '@bx/connectors';
+import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/contract';
 import { matchKey, type Placeholder } from '@bx/journal';
-import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/json';
 import { leavesOf, plainName } from '@bx/policy';
 import { predicted } from '../writes/current/own-changes.js';
 import { plainText, withoutEnvelope } from '../writes/current/record-print.js';

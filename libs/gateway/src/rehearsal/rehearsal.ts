@@ -1,5 +1,5 @@
-import type { Json } from '@bx/json';
-import type { history } from '@bx/store';
+import type { Json } from '@bx/contract';
+import type { history } from '@bx/journal';
 import type { Call } from '../call.js';
 import type { Previewed, PreviewedWrite } from '../writes/preview.js';
 import type { Unjournalled } from '../writes/repeats.js';

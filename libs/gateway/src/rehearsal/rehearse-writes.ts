@@ -1,5 +1,5 @@
+import type { Json } from '@bx/contract';
 import type { CallOutcome } from '@bx/journal';
-import type { Json } from '@bx/json';
 import { type Call, maskerFor, saveTokens } from '../call.js';
 import { Disclosure } from '../disclosure.js';
 import type { Batch } from '../writes/batch.js';

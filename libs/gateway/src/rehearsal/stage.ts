@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import type { RehearsalTerms } from '@bx/rpc';
+import type { RehearsalTerms } from '@bx/runtime';
 import type { Rehearsal } from './rehearsal.js';
 
 /** Where a cell's proxy and its worker meet for a rehearsal. It has room for one at a time. */

@@ -1,17 +1,15 @@
-import { AnswerSchema } from '@bx/answers';
-import { newTaskSchema } from '@bx/api';
 import { describeIssue, type TenantConfig } from '@bx/config';
-import { BxError } from '@bx/errors';
-import { isJsonObject } from '@bx/json';
+import { BxError, isJsonObject, newTaskSchema } from '@bx/contract';
+import type { runs } from '@bx/journal';
 import {
+  AnswerSchema,
   assertScriptMayCall,
+  chooseSubagent,
   runOfScript,
   SCRIPT_PREFIX,
   ScriptLibrary,
   ScriptReader,
-} from '@bx/scripts';
-import type { runs } from '@bx/store';
-import { chooseSubagent } from '@bx/tasks';
+} from '@bx/sessions';
 import type { Call } from '../call.js';
 
 /** What a call asks another run to do. */

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { AgentConfig, SubagentRules } from '@bx/config';
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
+import { calls, runs, sessions } from '@bx/journal';
 import { Rights } from '@bx/policy';
-import { calls, runs, sessions, type Sql } from '@bx/store';
-import { assertTreeHasRoom, newTasksTopic, tasks } from '@bx/tasks';
+import type { Sql } from '@bx/runtime';
+import { assertTreeHasRoom, newTasksTopic, tasks } from '@bx/sessions';
 import { type Call, entryFor } from '../call.js';
 import { type Assignment, tenantOf } from './assignment.js';
 

@@ -1,9 +1,6 @@
-import { BxError } from '@bx/errors';
-import type { CallOutcome } from '@bx/journal';
-import type { Json } from '@bx/json';
-import { SCRIPT_PREFIX } from '@bx/scripts';
-import { calls, runs } from '@bx/store';
-import { tasks } from '@bx/tasks';
+import { BxError, type Json } from '@bx/contract';
+import { type CallOutcome, calls, runs } from '@bx/journal';
+import { SCRIPT_PREFIX, tasks } from '@bx/sessions';
 import { type Call, recordFor } from '../call.js';
 import { concludeWrite } from '../writes/write-outcome.js';
 import { readAssignment } from './assignment.js';

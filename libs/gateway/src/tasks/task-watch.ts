@@ -1,4 +1,4 @@
-import { answersTopic, newTasksTopic, tasks } from '@bx/tasks';
+import { answersTopic, newTasksTopic, tasks } from '@bx/sessions';
 import type { Call } from '../call.js';
 import { cellEnded, type CellScope } from '../cell-scope.js';
 import { rulesOfTree } from './enter-task.js';

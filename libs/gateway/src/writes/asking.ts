@@ -1,7 +1,7 @@
-import type { Requirement } from '@bx/api';
-import { ask } from '@bx/approvals';
-import { namePlaceholders } from '@bx/journal';
-import { calls, type Sql } from '@bx/store';
+import type { Requirement } from '@bx/contract';
+import { ask } from '@bx/governance';
+import { calls, namePlaceholders } from '@bx/journal';
+import type { Sql } from '@bx/runtime';
 import type { Call } from '../call.js';
 import type { Previewed, PreviewedWrite } from './preview.js';
 import type { History } from './repeats.js';

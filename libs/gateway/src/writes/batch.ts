@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { BxError } from '@bx/errors';
+import { BxError, type Json } from '@bx/contract';
 import { matchKey } from '@bx/journal';
-import type { Json } from '@bx/json';
 import { tokensIn, type VaultEntry } from '@bx/policy';
 import { z } from 'zod';
 import { type Call, tokensFor } from '../call.js';

@@ -1,13 +1,13 @@
-import type { Requirement } from '@bx/api';
-import { areMet, Signers } from '@bx/approvals';
-import { BxError } from '@bx/errors';
-import { approvals, calls, reservations, type Sql } from '@bx/store';
+import { BxError, type Requirement } from '@bx/contract';
+import { approvals, areMet, reservations, Signers } from '@bx/governance';
+import { calls } from '@bx/journal';
+import type { Sql } from '@bx/runtime';
 import type { Call } from '../call.js';
 import type { CellScope } from '../cell-scope.js';
 import { refreshed } from '../standing.js';
+import { askAbout } from './asking.js';
 import { lastPreviewed } from './current/baseline.js';
 import { type Checked, checkRecords, staleError } from './current/check-records.js';
-import { askAbout } from './asking.js';
 import { distinct, requirementsOf, totalsOver } from './requirements.js';
 import { awaitApproval } from './waiting.js';
 import { type EnteredWrite, writeOf } from './write.js';

@@ -1,5 +1,7 @@
-import type { BxError } from '@bx/errors';
-import { calls, plannedWrites, reservations, type Sql, treeWrites } from '@bx/store';
+import type { BxError } from '@bx/contract';
+import { reservations } from '@bx/governance';
+import { calls, plannedWrites, treeWrites } from '@bx/journal';
+import type { Sql } from '@bx/runtime';
 import { entryFor } from '../call.js';
 import { enterPlan, type Outlook, planOf, rehearseRest } from '../rehearsal/outlook.js';
 import { askForApproval, whatNeedsApproval } from './asking.js';

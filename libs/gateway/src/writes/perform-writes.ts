@@ -1,6 +1,5 @@
-import type { CallOutcome } from '@bx/journal';
-import type { Json } from '@bx/json';
-import { calls, treeWrites } from '@bx/store';
+import type { Json } from '@bx/contract';
+import { type CallOutcome, calls, treeWrites } from '@bx/journal';
 import { type Call, recordFor } from '../call.js';
 import { rehearseWrites } from '../rehearsal/rehearse-writes.js';
 import type { Batch } from './batch.js';

@@ -1,6 +1,5 @@
-import { BxError } from '@bx/errors';
+import { BxError, isJsonObject, type Json } from '@bx/contract';
 import type { WriteRequest } from '@bx/journal';
-import { isJsonObject, type Json } from '@bx/json';
 import type { Parent } from '@bx/policy';
 import { maskerFor, saveTokens } from '../call.js';
 import type { Batch } from './batch.js';

@@ -1,5 +1,5 @@
-import { BxError } from '@bx/errors';
-import type { treeWrites } from '@bx/store';
+import { BxError } from '@bx/contract';
+import type { treeWrites } from '@bx/journal';
 import { maskerFor } from '../call.js';
 import { staleError } from './current/check-records.js';
 import type { Previewed, PreviewedWrite } from './preview.js';

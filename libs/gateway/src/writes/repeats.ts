@@ -1,10 +1,9 @@
 // Finds out whether the tree has made a write before, and what then becomes of it.
 
-import type { Requirement } from '@bx/api';
-import { matchKey } from '@bx/journal';
-import { isRawNumber, type Json, parseJson, scalarText } from '@bx/json';
+import { isRawNumber, type Json, parseJson, type Requirement, scalarText } from '@bx/contract';
+import { cells, matchKey, treeWrites } from '@bx/journal';
 import { mapLeaves } from '@bx/policy';
-import { cells, type Sql, treeWrites } from '@bx/store';
+import type { Sql } from '@bx/runtime';
 import type { Call } from '../call.js';
 import { plainText } from './current/record-print.js';
 import { treeKey, type Write } from './write.js';

@@ -1,6 +1,7 @@
-import type { Requirement } from '@bx/api';
+import type { Requirement } from '@bx/contract';
+import { reservations } from '@bx/governance';
 import type { CompiledRule } from '@bx/policy';
-import { reservations, type Sql } from '@bx/store';
+import type { Sql } from '@bx/runtime';
 import type { Call } from '../call.js';
 import type { Write } from './write.js';
 

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { askIfItHappened } from '@bx/approvals';
 import { NotSentError, type Reply, UpstreamError } from '@bx/connectors';
-import { BxError, messageOf } from '@bx/errors';
-import type { CallOutcome } from '@bx/journal';
-import { approvals, calls } from '@bx/store';
+import { BxError, messageOf } from '@bx/contract';
+import { approvals, askIfItHappened } from '@bx/governance';
+import { type CallOutcome, calls } from '@bx/journal';
 import type { CallRecord } from '../call-record.js';
 import { assertOwnFailure, maskerFor, recordFor } from '../call.js';
 import { cellEnded } from '../cell-scope.js';

@@ -1,4 +1,5 @@
-import { approvals, type calls } from '@bx/store';
+import { approvals } from '@bx/governance';
+import type { calls } from '@bx/journal';
 import type { Call } from '../call.js';
 import type { CallFailure } from '../failure.js';
 

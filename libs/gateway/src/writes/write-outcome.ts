@@ -1,6 +1,5 @@
-import { leaveToPeople } from '@bx/approvals';
-import type { CallOutcome } from '@bx/journal';
-import { calls } from '@bx/store';
+import { leaveToPeople } from '@bx/governance';
+import { type CallOutcome, calls } from '@bx/journal';
 import { type Call, saveTokens } from '../call.js';
 import type { CallFailure } from '../failure.js';
 

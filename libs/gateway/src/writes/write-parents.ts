@@ -1,4 +1,4 @@
-import type { Json } from '@bx/json';
+import type { Json } from '@bx/contract';
 import type { Parent } from '@bx/policy';
 import { assertOwnFailure } from '../call.js';
 import { readParents } from '../parent-reads.js';

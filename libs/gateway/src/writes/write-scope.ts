@@ -1,5 +1,4 @@
-import { BxError } from '@bx/errors';
-import { isJsonObject, type Json, type JsonObject } from '@bx/json';
+import { BxError, isJsonObject, type Json, type JsonObject } from '@bx/contract';
 import { Masker, tokensIn } from '@bx/policy';
 import { tokensFor } from '../call.js';
 import { withoutEnvelope } from './current/record-print.js';

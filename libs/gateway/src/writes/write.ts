@@ -1,10 +1,8 @@
 import { hash } from 'node:crypto';
 import type { Operation } from '@bx/catalog';
 import type { WriteFacts } from '@bx/connectors';
-import { BxError } from '@bx/errors';
-import { matchKey, type WriteRequest } from '@bx/journal';
-import type { Json } from '@bx/json';
-import type { calls } from '@bx/store';
+import { BxError, type Json } from '@bx/contract';
+import { type calls, matchKey, type WriteRequest } from '@bx/journal';
 import { assertOwnFailure, type Call } from '../call.js';
 import { failureOf } from '../failure.js';
 import type { PermittedCall } from '../permitted-call.js';

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, scalarText } from '@bx/json';
+import { isJsonObject, type Json, scalarText } from '@bx/contract';
 import type { CallTokens } from '../tokens/call-tokens.js';
 import { isToken } from '../tokens/tokenizer.js';
 import type { MaskRule } from './mask-rules.js';

@@ -1,4 +1,4 @@
-import type { Json } from '@bx/json';
+import type { Json } from '@bx/contract';
 import { leavesOf, mapLeaves } from '../leaves.js';
 import { isToken } from '../tokens/tokenizer.js';
 import { mentionsField } from './arguments/expressions.js';

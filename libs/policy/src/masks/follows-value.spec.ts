@@ -1,4 +1,4 @@
-import { type Json, parseJson } from '@bx/json';
+import { type Json, parseJson } from '@bx/contract';
 import { describe, expect, it } from '@jest/globals';
 import * as fc from 'fast-check';
 import { newTokens, tokenizer } from '../../../../test/support/rights.js';

@@ -1,6 +1,6 @@
 // The names of a table's columns, where they are not among its rows.
 
-import { isJsonObject, type Json, type JsonObject, tableHeaders } from '@bx/json';
+import { isJsonObject, type Json, type JsonObject, tableHeaders } from '@bx/contract';
 import { purposeOf } from './arguments/operators.js';
 import { ruleForName } from './labels.js';
 import type { MaskRules } from './mask-rules.js';

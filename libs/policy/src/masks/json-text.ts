@@ -1,4 +1,4 @@
-import { type Json, parseJson } from '@bx/json';
+import { type Json, parseJson } from '@bx/contract';
 
 const [SPACE, QUOTE, BRACKET, BRACE] = [...' "[{'].map((character) => character.charCodeAt(0));
 

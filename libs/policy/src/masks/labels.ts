@@ -1,6 +1,6 @@
 // Data that names a field in a value, as `{ field: "salary", after: 5 }` and a table's header do.
 
-import { isJsonObject, type Json } from '@bx/json';
+import { isJsonObject, type Json } from '@bx/contract';
 import { plainName, wordsOf } from '../field-names.js';
 import { isBusinessWords } from './business-words.js';
 import type { MaskRule, MaskRules } from './mask-rules.js';

@@ -1,6 +1,6 @@
 // How a role's masks meet the fields that a catalog declares, in sentences for `bx doctor`.
 
-import { didYouMean } from '@bx/errors';
+import { didYouMean } from '@bx/contract';
 import { MaskRules, type RoleMasks } from './mask-rules.js';
 import { MaskedName } from './masked-name.js';
 

@@ -1,14 +1,13 @@
-import { BxError } from '@bx/errors';
-import type { JsonObject } from '@bx/json';
+import { BxError, type JsonObject } from '@bx/contract';
 import { leavesOf } from '../leaves.js';
 import { comparedFields, isFilter } from '../tokens/equalities.js';
 import { isToken } from '../tokens/tokenizer.js';
-import { labelKeyOf, pathOf } from './labels.js';
-import type { MaskRules } from './mask-rules.js';
-import { holdsStars } from './stars.js';
 import { computesWithField, mentionsField, namesField } from './arguments/expressions.js';
 import { isComparison, isCondition, purposeOf } from './arguments/operators.js';
 import { mapTerms, type Term } from './arguments/terms.js';
+import { labelKeyOf, pathOf } from './labels.js';
+import type { MaskRules } from './mask-rules.js';
+import { holdsStars } from './stars.js';
 
 /** `amount_gt` and `if_amount` assign nothing. */
 const TESTING_KEY = /^(if|where|filter)[\W_A-Z]|(_[gl]te?|[a-z][GL]te?)$/;

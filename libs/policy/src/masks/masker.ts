@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, scalarText } from '@bx/json';
+import { isJsonObject, type Json, scalarText } from '@bx/contract';
 import type { CallTokens } from '../tokens/call-tokens.js';
 import { Concealer } from './concealer.js';
 import { withoutQuotedValues } from './error-body.js';

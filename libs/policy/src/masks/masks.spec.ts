@@ -1,13 +1,13 @@
 import type { MaskKind } from '@bx/config';
-import { type Json, type JsonObject, parseJson } from '@bx/json';
-import { Keyring } from '@bx/keyring';
+import { type Json, type JsonObject, parseJson } from '@bx/contract';
+import { Keyring } from '@bx/runtime';
 import { describe, expect, it } from '@jest/globals';
 import * as fc from 'fast-check';
-import { MaskRules } from './mask-rules.js';
-import { WITHHELD } from './stars.js';
-import { Masker } from './masker.js';
 import { CallTokens } from '../tokens/call-tokens.js';
 import { Tokenizer } from '../tokens/tokenizer.js';
+import { MaskRules } from './mask-rules.js';
+import { Masker } from './masker.js';
+import { WITHHELD } from './stars.js';
 
 const tokenizer = new Tokenizer(new Keyring('secret'), 'acme');
 const rulesOf = (rules: Record<string, MaskKind>) => new MaskRules(Object.entries(rules));

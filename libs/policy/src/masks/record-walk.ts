@@ -1,4 +1,4 @@
-import { isJsonObject, isJsonText, type Json, type JsonObject, scalarText } from '@bx/json';
+import { isJsonObject, isJsonText, type Json, type JsonObject, scalarText } from '@bx/contract';
 import type { CallTokens } from '../tokens/call-tokens.js';
 import type { Concealer } from './concealer.js';
 import type { Headers } from './headers.js';

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from '@bx/json';
+import { isJsonObject, type Json } from '@bx/contract';
 import { plainName } from '../field-names.js';
 import { isToken } from '../tokens/tokenizer.js';
 import { isBusinessWords } from './business-words.js';

@@ -1,5 +1,5 @@
 import type { MaskKind, TextPattern } from '@bx/config';
-import type { Json } from '@bx/json';
+import type { Json } from '@bx/contract';
 import { describe, expect, it } from '@jest/globals';
 import * as fc from 'fast-check';
 import { newTokens, tokenizer } from '../../../../test/support/rights.js';

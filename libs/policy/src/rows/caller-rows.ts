@@ -1,5 +1,5 @@
 import type { RoleConfig, RowRule } from '@bx/config';
-import type { JsonObject } from '@bx/json';
+import type { JsonObject } from '@bx/contract';
 import { connectorOf, type Operation } from '../operation.js';
 import { type Coverage, RoleCoverage } from './coverage.js';
 import type { Grant } from './grant.js';

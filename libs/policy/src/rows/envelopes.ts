@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '@bx/json';
+import { isJsonObject, type Json, type JsonObject } from '@bx/contract';
 import { isAboutAPage, ROWS_KEY, wordsOf } from './kinds/vocabulary.js';
 import type { Lookout } from './lookout.js';
 

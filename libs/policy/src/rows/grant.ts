@@ -1,4 +1,4 @@
-import type { JsonObject } from '@bx/json';
+import type { JsonObject } from '@bx/contract';
 import type { Lookout } from './lookout.js';
 import type { ParentTest } from './parents/parent-test.js';
 import type { RowTest } from './row-test.js';

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/json';
+import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/contract';
 import { plainName } from '../field-names.js';
 import { leavesOf } from '../leaves.js';
 import type { Watch } from './coverage.js';

@@ -1,4 +1,4 @@
-import { isJsonObject, isRawNumber, type Json, type JsonObject, parseJson } from '@bx/json';
+import { isJsonObject, isRawNumber, type Json, type JsonObject, parseJson } from '@bx/contract';
 import { isBareId, ROWS_KEY, SUMMARIES, wordsOf } from './kinds/vocabulary.js';
 import type { Lookout } from './lookout.js';
 

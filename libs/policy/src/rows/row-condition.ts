@@ -1,6 +1,5 @@
 import type { RowRule, TenantConfig } from '@bx/config';
-import { BxError, messageOf } from '@bx/errors';
-import type { JsonObject } from '@bx/json';
+import { BxError, type JsonObject, messageOf } from '@bx/contract';
 import { type ASTNode, parse } from '@marcbachmann/cel-js';
 import { compileExpression, type Expression } from '../expression.js';
 import { isWhereRule, type WhereRule } from './row-rule.js';

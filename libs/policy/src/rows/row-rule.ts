@@ -1,5 +1,5 @@
 import type { RowRule, Via } from '@bx/config';
-import type { Json, JsonObject } from '@bx/json';
+import type { Json, JsonObject } from '@bx/contract';
 import { plainName } from '../field-names.js';
 
 export type WhereRule = RowRule & { where: string };

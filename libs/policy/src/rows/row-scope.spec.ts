@@ -1,5 +1,4 @@
-import type { Attributes } from '@bx/api';
-import { type Json, type JsonObject, parseJson } from '@bx/json';
+import { type Attributes, type Json, type JsonObject, parseJson } from '@bx/contract';
 import { describe, expect, it } from '@jest/globals';
 import * as fc from 'fast-check';
 import { rightsOf, tenantOf } from '../../../../test/support/rights.js';

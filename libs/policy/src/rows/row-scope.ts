@@ -1,5 +1,4 @@
-import { BxError } from '@bx/errors';
-import type { Json, JsonObject } from '@bx/json';
+import { BxError, type Json, type JsonObject } from '@bx/contract';
 import type { Operation } from '../operation.js';
 import { Envelopes } from './envelopes.js';
 import { type Grant, hasOwnRules, objectionOf } from './grant.js';

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '@bx/json';
+import { isJsonObject, type Json, type JsonObject } from '@bx/contract';
 import { plainName } from '../field-names.js';
 import { RowCondition } from './row-condition.js';
 import type { RecordTest, WhereRule } from './row-rule.js';

@@ -1,4 +1,4 @@
-import { isJsonObject, isJsonText, type Json } from '@bx/json';
+import { isJsonObject, isJsonText, type Json } from '@bx/contract';
 
 const DELIMITER = /[,;\t|]/;
 /** An element or an attribute of XML, or a key of JSON. */

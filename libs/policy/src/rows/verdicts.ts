@@ -1,5 +1,4 @@
-import { BxError } from '@bx/errors';
-import { isJsonObject, type Json } from '@bx/json';
+import { BxError, isJsonObject, type Json } from '@bx/contract';
 import { type Grant, hasOwnRules } from './grant.js';
 import { type RecordTest, ruleText } from './row-rule.js';
 

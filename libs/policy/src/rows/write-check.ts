@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from '@bx/json';
+import { isJsonObject, type Json } from '@bx/contract';
 import { matchesAny } from '../patterns.js';
 import type { Envelopes } from './envelopes.js';
 import type { Grant } from './grant.js';

@@ -1,4 +1,4 @@
-import { type Json, scalarText } from '@bx/json';
+import { type Json, scalarText } from '@bx/contract';
 import { Echoes } from '../masks/repeats/echoes.js';
 import type { Tokenizer } from './tokenizer.js';
 

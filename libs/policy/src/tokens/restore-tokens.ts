@@ -1,10 +1,9 @@
-import { BxError } from '@bx/errors';
-import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/json';
+import { BxError, isJsonObject, type Json, type JsonObject, scalarText } from '@bx/contract';
 import { segmentsOf } from '../field-names.js';
-import { isTest } from '../masks/masked-arguments.js';
 import { isCondition, purposeOf } from '../masks/arguments/operators.js';
 import { mapTerms } from '../masks/arguments/terms.js';
 import type { MaskRules } from '../masks/mask-rules.js';
+import { isTest } from '../masks/masked-arguments.js';
 import { TextMasker } from '../masks/text-masker.js';
 import type { CallTokens, VaultEntry } from './call-tokens.js';
 import { comparedFields, equalitiesIn } from './equalities.js';

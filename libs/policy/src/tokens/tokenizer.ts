@@ -1,6 +1,6 @@
 import { createHash, createHmac } from 'node:crypto';
-import type { Json } from '@bx/json';
-import type { Keyring } from '@bx/keyring';
+import type { Json } from '@bx/contract';
+import type { Keyring } from '@bx/runtime';
 
 /** `tok1`, for the format, then four characters that name the key, then the hash. */
 export const TOKEN_SHAPE = 'tok1[0-9a-f]{4}_[0-9a-f]{16}';

@@ -1,5 +1,5 @@
 import type { MaskKind, MaskSetting, TextPattern } from '@bx/config';
-import type { Json, JsonObject } from '@bx/json';
+import type { Json, JsonObject } from '@bx/contract';
 import { describe, expect, it } from '@jest/globals';
 import { newTokens, tokenizer } from '../../../../test/support/rights.js';
 import { MaskRules } from '../masks/mask-rules.js';

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
-import { withDeadline } from '@bx/errors';
+import { withDeadline } from '@bx/contract';
 import { JailedProcess } from '../jailed-process.js';
 import { type Channels, openChannels } from '../kernel-channels.js';
 import type { Breach, KernelHost } from '../kernel-host.js';

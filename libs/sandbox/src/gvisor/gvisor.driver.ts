@@ -1,5 +1,5 @@
 import { DEFAULT_WARM_SANDBOXES } from '@bx/config';
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
 import { chooseLimiter } from '../limits/choose-limiter.js';
 import { PooledDriver } from '../pooled-driver.js';
 import { PythonRuntime } from '../python-runtime.js';

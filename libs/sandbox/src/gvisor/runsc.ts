@@ -4,7 +4,7 @@ import { existsSync, globSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { BxError, messageOf } from '@bx/errors';
+import { BxError, messageOf } from '@bx/contract';
 import type { Launch, Program } from '../program.js';
 import type { GvisorOptions } from '../sandbox.js';
 import { writeBundle } from './bundle.js';

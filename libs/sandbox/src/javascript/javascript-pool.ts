@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { BxError, withDeadline } from '@bx/errors';
+import { BxError, withDeadline } from '@bx/contract';
 import { JailedProcess } from '../jailed-process.js';
 import { MAX_TASKS } from '../kill-reasons.js';
 import { gated, letIn } from '../limits/gate.js';

@@ -3,7 +3,7 @@ import { existsSync, globSync, readFileSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { PACKAGE_ROOT } from '@bx/config';
-import { BxError } from '@bx/errors';
+import { BxError } from '@bx/contract';
 import type { Program } from '../program.js';
 
 const BUILT = ['sandbox-images/javascript', 'sdk-stubs/javascript'];

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { listenOnSocket, serveConnection } from '@bx/runtime';
 import { describe, expect, it } from '@jest/globals';
-import { listenOnSocket, serveConnection } from '@bx/rpc';
 import { RealSandboxes, type TestSession } from '../../../../test/support/real-sandboxes.js';
 import { atEnd } from '../../../../test/support/scratch.js';
 

@@ -1,7 +1,7 @@
-import { BxError, messageOf } from '@bx/errors';
-import { CgroupLimiter } from './cgroup.limiter.js';
+import { BxError, messageOf } from '@bx/contract';
 import { cgroupV1 } from './cgroup-v1.js';
 import { cgroupV2 } from './cgroup-v2.js';
+import { CgroupLimiter } from './cgroup.limiter.js';
 import type { Limiter } from './limiter.js';
 import { watchdogLimiter } from './watchdog.limiter.js';
 

@@ -1,4 +1,4 @@
-import { withDeadline } from '@bx/errors';
+import { withDeadline } from '@bx/contract';
 import { JailedProcess } from '../jailed-process.js';
 import { childrenOf, procField, ProcessTree } from '../process-tree.js';
 import type { Launch } from '../program.js';

@@ -1,6 +1,6 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
+import type { Json } from '@bx/contract';
 import { describe, expect, it } from '@jest/globals';
-import type { Json } from '@bx/json';
 import { RealSandboxes } from '../../../../test/support/real-sandboxes.js';
 
 const sandboxes = new RealSandboxes();

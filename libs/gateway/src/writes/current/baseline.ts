@@ -1,8 +1,7 @@
 // The state of a record that a write was based on, and how the record now differs from it.
 
-import { matchKey, type RecordPrint } from '@bx/journal';
-import { isJsonObject, type Json } from '@bx/json';
-import { treeWrites } from '@bx/store';
+import { isJsonObject, type Json } from '@bx/contract';
+import { matchKey, type RecordPrint, treeWrites } from '@bx/journal';
 import type { Call } from '../../call.js';
 import { type EnteredWrite, placeKey, type Write } from '../write.js';
 import { EXISTS, printOf, versionOf, withoutEnvelope } from './record-print.js';

@@ -1,5 +1,4 @@
-import { BxError } from '@bx/errors';
-import type { Json } from '@bx/json';
+import { BxError, type Json } from '@bx/contract';
 import { inLanes, inTurn } from '../turns.js';
 import { readParentsOf } from '../write-parents.js';
 import { checkScope } from '../write-scope.js';

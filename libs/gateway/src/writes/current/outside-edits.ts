@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { scalarText } from '@bx/json';
+import { scalarText } from '@bx/contract';
 import type { CellScope } from '../../cell-scope.js';
 import type { Write } from '../write.js';
 import { type Baseline, changedFields } from './baseline.js';

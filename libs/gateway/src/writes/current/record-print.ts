@@ -1,6 +1,6 @@
 import { createHmac, hash } from 'node:crypto';
+import { isJsonObject, type Json, scalarText } from '@bx/contract';
 import { matchKey, type RecordPrint } from '@bx/journal';
-import { isJsonObject, type Json, scalarText } from '@bx/json';
 import type { Call } from '../../call.js';
 
 /** The field that says whether there is a record at all. */

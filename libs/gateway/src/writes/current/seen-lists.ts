@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '@bx/json';
+import { isJsonObject, type Json, type JsonObject } from '@bx/contract';
 import { plainName } from '@bx/policy';
 import type { Call } from '../../call.js';
 import type { CellScope } from '../../cell-scope.js';

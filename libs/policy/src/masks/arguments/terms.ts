@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '@bx/json';
+import { isJsonObject, type Json, type JsonObject } from '@bx/contract';
 import { leavesOf } from '../../leaves.js';
 import { jsonIn } from '../json-text.js';
 import { labelKeyOf, pathOf, valueKeyOf } from '../labels.js';

@@ -1,4 +1,4 @@
-import { type Json, scalarText } from '@bx/json';
+import { type Json, scalarText } from '@bx/contract';
 import { TOKEN_SHAPE } from '../../tokens/tokenizer.js';
 import { lettersOf } from './letters.js';
 import { numbersIn, readingsOfValue, type WrittenNumber } from './numbers.js';

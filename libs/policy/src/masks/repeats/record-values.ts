@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, scalarText } from '@bx/json';
+import { isJsonObject, type Json, scalarText } from '@bx/contract';
 import { leavesOf } from '../../leaves.js';
 import type { MaskRule } from '../mask-rules.js';
 import type { Place } from '../places.js';

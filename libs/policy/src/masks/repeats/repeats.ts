@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, scalarText } from '@bx/json';
+import { isJsonObject, type Json, scalarText } from '@bx/contract';
 import { UNSPACED } from '../../field-names.js';
 import { isDescriptor } from '../labels.js';
 import { STRICTNESS } from '../mask-rules.js';

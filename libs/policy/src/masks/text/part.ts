@@ -1,4 +1,4 @@
-import type { Json } from '@bx/json';
+import type { Json } from '@bx/contract';
 import type { MaskRule, MaskRules } from '../mask-rules.js';
 
 /** A stretch of a text: a masked field's value, syntax that is not to be read again, or data. */

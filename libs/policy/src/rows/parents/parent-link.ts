@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, parseJson, scalarText } from '@bx/json';
+import { type Json, type JsonObject, parseJson, scalarText } from '@bx/contract';
 import { plainName } from '../../field-names.js';
 import { connectorOf, declaredPaths, type Operation, requiredNames } from '../../operation.js';
 import type { RecordKind } from '../kinds/record-kind.js';

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '@bx/json';
+import type { Json, JsonObject } from '@bx/contract';
 
 /** The call that shows one parent. */
 export type ParentRead = {

@@ -1,2 +1,0 @@
-export { AnswerSchema } from './answer-schema.js';
-export { type Source, traceFigures } from './trace-figures.js';

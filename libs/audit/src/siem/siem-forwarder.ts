@@ -1,0 +1,90 @@
+import { randomUUID } from 'node:crypto';
+import { attemptEach, loggable } from '@bx/runtime';
+import type { Platform } from '../platform/platform.js';
+import { readRecords } from '../stored-records.js';
+import * as cursors from './cursors.js';
+import { postBatch, type Sink } from './post-batch.js';
+
+/** Time to read a batch and to store the cursor, on top of the time to send it. */
+const LEASE_MARGIN_MS = 10_000;
+/** Payloads are business data, and erasure could not reach them in a SIEM. */
+const NO_PAYLOAD = -1;
+
+/** Sends each tenant's audit records to its sinks, in order and at least once. */
+export class SiemForwarder {
+  private readonly sending = new Map<string, Promise<void>>();
+  private readonly shutdown = new AbortController();
+
+  constructor(private readonly platform: Platform) {}
+
+  /** Sets each sink that is behind going, without waiting for it: a slow one delays no other. */
+  async sweep(): Promise<void> {
+    const { config, db, metrics } = this.platform;
+    const sinks = [...config.tenants].flatMap(([tenant, { siem }]) =>
+      [...siem.keys()].map((sink) => ({ tenant, sink })),
+    );
+    const lags = new Map<(typeof sinks)[number], number>();
+    try {
+      await attemptEach(
+        sinks,
+        (labels) => labels,
+        async (labels) => {
+          const lag = await cursors.lag(db.tenant(labels.tenant), labels.sink);
+          lags.set(labels, lag);
+          if (lag > 0) this.start(labels.tenant, labels.sink);
+        },
+      );
+    } finally {
+      metrics.siemLag.reset();
+      for (const [labels, lag] of lags) metrics.siemLag.set(labels, lag);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.shutdown.abort();
+    await Promise.all(this.sending.values());
+  }
+
+  private start(tenant: string, name: string): void {
+    const key = `${tenant} ${name}`;
+    if (this.sending.has(key)) return;
+    const done = this.catchUp(tenant, name)
+      .catch((error: unknown) => {
+        this.platform.log.warn({ ...loggable(error), tenant, sink: name }, 'Forwarding stopped');
+      })
+      .finally(() => this.sending.delete(key));
+    this.sending.set(key, done);
+  }
+
+  private async catchUp(tenant: string, name: string): Promise<void> {
+    while (!this.shutdown.signal.aborted) {
+      const sink = this.platform.config.tenants.get(tenant)?.siem.get(name);
+      if (!sink || (await this.sendBatch(tenant, name, sink)) < sink.batchSize) return;
+    }
+  }
+
+  /** Resolves to the number of records that the sink took. */
+  private async sendBatch(tenant: string, name: string, sink: Sink): Promise<number> {
+    const { db, log, metrics } = this.platform;
+    const sql = db.tenant(tenant);
+    const lease = { sink: name, leaseId: randomUUID() };
+    const cursor = await cursors.take(sql, lease, sink.timeoutMs + LEASE_MARGIN_MS);
+    if (cursor === undefined) return 0;
+
+    const records = await readRecords(
+      sql,
+      { text: 'r.seq > $2', values: [cursor] },
+      { limit: sink.batchSize, maxPayloadBytes: NO_PAYLOAD },
+    );
+    const problem =
+      records.length > 0 && (await postBatch(sink, tenant, records, this.shutdown.signal));
+    if (problem) {
+      metrics.siemFailures.inc({ tenant, sink: name });
+      log.warn({ tenant, sink: name, problem }, 'Audit records will be sent to the SIEM again');
+      await cursors.postpone(sql, lease);
+      return 0;
+    }
+    await cursors.advance(sql, lease, records.at(-1)?.seq ?? cursor);
+    return records.length;
+  }
+}

@@ -1,0 +1,36 @@
+export * from './api/approval.schema.js';
+export * from './api/audit.schema.js';
+export * from './api/catalog.schema.js';
+export * from './api/cell-fact.schema.js';
+export * from './api/cell.schema.js';
+export * from './api/connector.schema.js';
+export * from './api/file.schema.js';
+export * from './api/health.schema.js';
+export * from './api/key.schema.js';
+export * from './api/list.schema.js';
+export * from './api/overview.schema.js';
+export * from './api/problem.schema.js';
+export * from './api/receipt.schema.js';
+export * from './api/run.schema.js';
+export * from './api/script.schema.js';
+export * from './api/session.schema.js';
+export * from './api/sign-in.schema.js';
+export * from './api/withheld.schema.js';
+export { cutMark, cutText, endsOf } from './cut-text.js';
+export { ABORTED } from './errors/aborted.js';
+export { BxError, messageOf, rootMessageOf } from './errors/bx-error.js';
+export { withDeadline } from './errors/deadline.js';
+export { FAILURE_CODES, PROBLEM_CODES, statusOfCode } from './errors/error-codes.js';
+export { didYouMean } from './errors/nearest-name.js';
+export {
+  isJsonObject,
+  isJsonText,
+  isRawNumber,
+  type Json,
+  type JsonObject,
+  parseJson,
+  scalarText,
+  withPlainNumbers,
+} from './json/exact-json.js';
+export { tableHeaders } from './json/table-headers.js';
+export { stringify, writeOnce } from './json/written-once.js';

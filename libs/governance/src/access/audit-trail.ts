@@ -1,0 +1,95 @@
+import {
+  AuditSearch,
+  chainPosition,
+  EXPORT_FORMATS,
+  findRecord,
+  type Platform,
+  updateIndex,
+} from '@bx/audit';
+import type { AuditExportQuery, AuditFilter, AuditQuery, AuditRecord, List } from '@bx/contract';
+import type { Caller } from '@bx/policy';
+import { auditRecordsFor } from '../clearance/audit-gate.js';
+import { Clearance } from '../clearance/clearance.js';
+import { notFound, requireAuditor } from './access-checks.js';
+import { withoutHiddenMatches } from './hidden-matches.js';
+
+const INDEXING_MS_PER_TENANT = 1000;
+
+/** The audit log as auditors read it. Nothing is shown before the reading is itself recorded. */
+export class AuditTrail {
+  constructor(private readonly platform: Platform) {}
+
+  async list(caller: Caller, query: AuditQuery): Promise<List<AuditRecord>> {
+    const page = await this.searchFor(caller).page(query, (found) =>
+      this.shownOf(caller, query, found),
+    );
+    const { limit, cursor, order, ...filter } = query;
+    await this.recordReading(caller, page.items, filter);
+    return page;
+  }
+
+  async get(caller: Caller, seq: number): Promise<AuditRecord> {
+    requireAuditor(caller);
+    const record = await findRecord(this.platform.db.tenant(caller.tenant), seq);
+    if (!record) throw notFound('audit record');
+    await this.recordReading(caller, [record]);
+    const [shown] = await auditRecordsFor(this.platform, caller, [record]);
+    return shown as AuditRecord;
+  }
+
+  async export(
+    caller: Caller,
+    { format, ...filter }: AuditExportQuery,
+  ): Promise<{ mediaType: string; text: AsyncIterable<string> }> {
+    const search = this.searchFor(caller);
+    const stretch = await search.stretchFor(filter);
+    const detail = { format, filter: recordable(filter), ...stretch };
+    await this.platform.audit.append(caller, { kind: 'audit.exported', detail });
+
+    const layout = EXPORT_FORMATS[format];
+    const shownOf = (batch: AuditRecord[]): Promise<AuditRecord[]> =>
+      this.shownOf(caller, filter, batch);
+    async function* text(): AsyncGenerator<string> {
+      yield layout.heading;
+      for await (const batch of search.batches(filter, stretch, layout.maxPayloadBytes)) {
+        yield layout.write(await shownOf(batch));
+      }
+    }
+    return { mediaType: layout.mediaType, text: text() };
+  }
+
+  /** Keeps the search index close behind each chain, so that a search has little to catch up. */
+  async sweep(tenant: string): Promise<void> {
+    const { db } = this.platform;
+    const { records } = await chainPosition(db.tenant(tenant));
+    await updateIndex(db, tenant, records, INDEXING_MS_PER_TENANT);
+  }
+
+  private async shownOf(
+    caller: Caller,
+    filter: AuditFilter,
+    found: AuditRecord[],
+  ): Promise<AuditRecord[]> {
+    const records = await auditRecordsFor(this.platform, caller, found);
+    return withoutHiddenMatches(new Clearance(this.platform, caller), filter, records);
+  }
+
+  private searchFor(caller: Caller): AuditSearch {
+    requireAuditor(caller);
+    return new AuditSearch(this.platform.db, caller.tenant);
+  }
+
+  private recordReading(caller: Caller, shown: AuditRecord[], filter?: AuditFilter): Promise<void> {
+    return this.platform.audit.append(caller, {
+      kind: 'audit.read',
+      detail: { filter: filter && recordable(filter), records: shown.length },
+      payload: { seqs: shown.map(({ seq }) => seq) },
+    });
+  }
+}
+
+/** A business id is business data, and no erasure would ever reach it here. */
+function recordable({ businessId, ...filter }: AuditFilter): object {
+  const given = Object.entries({ ...filter, byBusinessId: Boolean(businessId) });
+  return Object.fromEntries(given.filter(([, value]) => value));
+}

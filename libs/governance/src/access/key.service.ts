@@ -1,0 +1,177 @@
+import type { Platform } from '@bx/audit';
+import { BUILT_IN_ROLES, type Config } from '@bx/config';
+import {
+  BxError,
+  didYouMean,
+  type Key,
+  type List,
+  type ListQuery,
+  type NewKey,
+  toList,
+} from '@bx/contract';
+import type { Caller } from '@bx/policy';
+import { Batches } from '@bx/runtime';
+import * as keys from '../tables/keys.js';
+import { notFound, requireAdmin } from './access-checks.js';
+import { createOnce, type IdempotentRequest } from './create-once.js';
+import { type Identity, identityOf } from './identity.js';
+import { assertAnotherAdminOutlasts } from './last-admin.js';
+import { newSecret, sha256, tenantNamedIn } from './secrets.js';
+import * as signIns from './sign-in/sign-ins.js';
+
+interface KeyLookup {
+  tenant: string;
+  hash: Buffer;
+}
+
+/** API keys. Only the SHA-256 of a secret is stored. */
+export class KeyService {
+  private configuredTenants = new Map<string, string>();
+
+  /** A flood of requests with one key takes one connection, and so delays nobody else. */
+  private readonly lookups = new Batches<KeyLookup, keys.KeyRow | undefined>(
+    async (_line, asked) => {
+      const [{ tenant, hash }] = asked as [KeyLookup];
+      const key = await keys.findBySecret(this.platform.db.tenant(tenant), hash);
+      return asked.map(() => key);
+    },
+  );
+
+  constructor(private readonly platform: Platform) {}
+
+  /** Stores the config file's keys, now and whenever the file changes. */
+  async followConfig(): Promise<void> {
+    await this.sync(this.platform.config);
+    this.platform.followConfig((next) => ({ commit: () => this.sync(next) }));
+  }
+
+  isConfigured(secret: string): boolean {
+    return this.configuredTenants.has(sha256(secret).toString('hex'));
+  }
+
+  async authenticate(secret: string): Promise<Identity> {
+    const hash = sha256(secret);
+    const name = hash.toString('hex');
+    const tenant = this.configuredTenants.get(name) ?? tenantNamedIn('key', secret);
+    const isKnown = this.platform.config.tenants.has(tenant);
+    const key = isKnown && (await this.lookups.add(`${tenant} ${name}`, { tenant, hash }));
+    if (!key) throw new BxError('unauthorized', 'This API key is not known.');
+    return identityOf(this.platform.config, tenant, key);
+  }
+
+  async create(caller: Caller, wanted: NewKey, request?: IdempotentRequest): Promise<Key> {
+    requireAdmin(caller);
+    this.checkRoles(caller, wanted.roles);
+    const secret = newSecret('key', caller.tenant);
+    const madeBy = [...new Set([caller.subject, ...(caller.lineage?.madeBy ?? [])])];
+
+    const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
+      if (wanted.expiresAt && new Date(wanted.expiresAt) <= new Date()) {
+        throw new BxError('invalid_request', 'expiresAt has passed. Give a time in the future.');
+      }
+      await keys.insert(sql, id, { ...wanted, madeBy, secretSha256: sha256(secret) });
+      await this.platform.audit.appendWithin(sql, caller, {
+        kind: 'key.created',
+        detail: { id, ...wanted, madeBy },
+      });
+      return true;
+    });
+    if (!created) return this.get(caller, id);
+    return { ...(await this.get(caller, id)), secret };
+  }
+
+  async list(caller: Caller, page: ListQuery): Promise<List<Key>> {
+    requireAdmin(caller);
+    return toList(
+      await keys.list(this.platform.db.tenant(caller.tenant), page),
+      page.limit,
+      present,
+    );
+  }
+
+  async revoke(caller: Caller, wanted: string): Promise<void> {
+    requireAdmin(caller);
+    const { id, subject } = await this.get(caller, wanted);
+    await this.platform.db.transaction(caller.tenant, async (sql) => {
+      await assertAnotherAdminOutlasts(sql, id);
+      if (!(await keys.revoke(sql, id))) return;
+      await this.platform.audit.appendWithin(sql, caller, {
+        kind: 'key.revoked',
+        detail: { id, subject },
+      });
+    });
+  }
+
+  /** Lets a person sign in again. A key's secret may have leaked, so a key stays revoked. */
+  async reinstate(caller: Caller, id: string): Promise<Key> {
+    requireAdmin(caller);
+    const { subject, source, revokedAt } = await this.get(caller, id);
+    if (source !== 'oidc') {
+      throw new BxError('conflict', 'Only a person can be reinstated. Create a new key instead.');
+    }
+    if (revokedAt) {
+      await this.platform.db.transaction(caller.tenant, async (sql) => {
+        await signIns.removeAllOf(sql, id);
+        await keys.reinstate(sql, id);
+        await this.platform.audit.appendWithin(sql, caller, {
+          kind: 'key.reinstated',
+          detail: { id, subject },
+        });
+      });
+    }
+    return this.get(caller, id);
+  }
+
+  private async sync({ tenants }: Config): Promise<void> {
+    const leaving = [...this.configuredTenants.values()];
+    const wanted = [...tenants].flatMap(([tenant, settings]) =>
+      settings.keys.map((key) => ({ ...key, tenant, secretSha256: sha256(key.secret) })),
+    );
+    // First, so that a removed key is refused here even if the database is out of reach.
+    this.configuredTenants = new Map(
+      wanted.map(({ secretSha256, tenant }) => [secretSha256.toString('hex'), tenant]),
+    );
+    for (const tenant of new Set([...leaving, ...tenants.keys()])) {
+      const own = wanted.filter((key) => key.tenant === tenant);
+      const sql = this.platform.db.tenant(tenant);
+      const hadAdmin = (await keys.listLiveAdmins(sql)).length > 0;
+      await keys.syncConfigured(sql, own);
+      // Such a key names no tenant, and its uses must still be recorded once it has left the file.
+      for (const { hash } of await keys.listRevokedConfigured(sql)) {
+        if (!this.configuredTenants.has(hash)) this.configuredTenants.set(hash, tenant);
+      }
+      // Refusing the file would keep a leaked key alive, and whoever edits it can add another.
+      if (hadAdmin && tenants.has(tenant) && (await keys.listLiveAdmins(sql)).length === 0) {
+        const message = 'No administrator is left. Add a key with the admin role to the config';
+        this.platform.log.warn({ tenant }, message);
+      }
+    }
+  }
+
+  private async get({ tenant }: Caller, id: string): Promise<Key> {
+    const row = await keys.find(this.platform.db.tenant(tenant), id);
+    if (!row) throw notFound('key');
+    return present(row);
+  }
+
+  private checkRoles({ tenant }: Caller, roles: string[]): void {
+    const defined = this.platform.config.tenants.get(tenant)?.roles.keys() ?? [];
+    const known = [...defined, ...BUILT_IN_ROLES];
+    const unknown = roles.find((role) => !known.includes(role));
+    if (unknown === undefined) return;
+    const message = `There is no role "${unknown}".${didYouMean(unknown, known)}`;
+    throw new BxError('invalid_request', message);
+  }
+}
+
+function present(row: keys.KeyRow): Key {
+  const { id, subject, roles, attributes, source, madeBy, aliases } = row;
+  const lapse = row.revokedAt ? 'revoked' : row.hasExpired && 'expired';
+  return {
+    ...{ id, subject, roles, attributes, source, madeBy, aliases },
+    status: lapse || 'active',
+    createdAt: row.createdAt.toISOString(),
+    expiresAt: row.expiresAt?.toISOString(),
+    revokedAt: row.revokedAt?.toISOString(),
+  };
+}

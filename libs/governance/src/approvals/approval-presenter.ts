@@ -1,0 +1,104 @@
+import type { AuditScope, Platform } from '@bx/audit';
+import type { Approval, ApprovalViewer, ReviewedChange } from '@bx/contract';
+import type { Journal } from '@bx/journal';
+import type { Caller } from '@bx/policy';
+import { Clearance } from '../clearance/clearance.js';
+import { starHiddenQuotes } from '../clearance/quoting-changes.js';
+import { approvalUnder } from '../clearance/withhold.js';
+import type * as approvals from '../tables/approvals.js';
+import { blindSpot, callsOf, Review } from './review.js';
+import { obstacleFor } from './verdicts.js';
+
+type Row = approvals.ApprovalRow;
+
+const MAX_REMEMBERED_VIEWS = 10_000;
+
+/** Shows a request to one viewer, and says what that viewer may do with it. */
+export class ApprovalPresenter {
+  /** Inboxes poll, so one person's sight of one request is audited once by each process. */
+  private readonly audited = new Set<string>();
+
+  constructor(
+    private readonly platform: Platform,
+    private readonly journal: Journal,
+  ) {}
+
+  /** Whatever `describe` adds is withheld from a viewer without clearance, unless `approvalUnder` keeps it. */
+  async present(caller: Caller, row: Row, isBrief = false): Promise<Approval> {
+    const clearance = new Clearance(this.platform, caller);
+    const approval = await this.describe(caller, row, clearance, isBrief);
+    return approvalUnder(await clearance.verdictOn(row), approval, caller.subject);
+  }
+
+  async viewerOf(caller: Caller, row: Row): Promise<ApprovalViewer> {
+    const { writes } = await callsOf(this.platform.db.tenant(caller.tenant), row);
+    const masked = await this.reviewOf(caller, row).changesOf(writes);
+    const clearance = new Clearance(this.platform, caller);
+    return viewerOf(caller, row, await starHiddenQuotes(clearance, row, masked));
+  }
+
+  private async describe(
+    caller: Caller,
+    row: Row,
+    clearance: Clearance,
+    isBrief: boolean,
+  ): Promise<Approval> {
+    const { call, writes } = await callsOf(this.platform.db.tenant(caller.tenant), row);
+    const review = this.reviewOf(caller, row);
+    const masked = isBrief && !review.hasMaskedFields ? [] : await review.changesOf(writes);
+    if (review.hasRevealed && !isBrief) await this.auditSight(caller, row);
+
+    const { reason, moreMayFollow } = this.journal.requestOf(caller.tenant, call);
+    const { seq, callId, sends, round, cellEnded, runId, goal, createdAt, expiresAt, ...shown } =
+      row;
+    const summary = {
+      ...shown,
+      runId: runId ?? undefined,
+      operation: (call.operation === 'map' && writes[0]?.operation) || call.operation,
+      code: review.text(row.code),
+      goal: goal === null ? undefined : review.text(goal),
+      reason: reason && review.text(reason),
+      changeCount: writes.length,
+      moreMayFollow,
+      createdAt: createdAt.toISOString(),
+      expiresAt: expiresAt?.toISOString(),
+    };
+    if (isBrief) return { ...summary, changes: [] };
+    const changes = await starHiddenQuotes(clearance, row, masked);
+    const isSingle = call.kind === 'write' && changes.length === 1;
+    const args = isSingle ? changes[0]?.arguments : undefined;
+    return { ...summary, arguments: args, changes, viewer: viewerOf(caller, row, changes) };
+  }
+
+  private reviewOf(caller: Caller, row: Row): Review {
+    const obstacle = obstacleFor(row, caller);
+    const other = obstacle === 'role' || obstacle === 'own_request' ? 'onlooker' : 'asked';
+    const standing = caller.subject === row.subject ? 'requester' : other;
+    return new Review(this.platform, this.journal, caller, standing);
+  }
+
+  private async auditSight({ tenant, subject }: Caller, row: Row): Promise<void> {
+    const view = `${row.id} ${subject}`;
+    if (this.audited.has(view)) return;
+    const scope = { ...scopeOf(tenant, row), subject };
+    await this.platform.audit.append(scope, { kind: 'approval.revealed', detail: { id: row.id } });
+    if (this.audited.size >= MAX_REMEMBERED_VIEWS) this.audited.clear();
+    this.audited.add(view);
+  }
+}
+
+function viewerOf(caller: Caller, row: Row, changes: ReviewedChange[]): ApprovalViewer {
+  const hiddenFields = [...new Set(changes.flatMap((change) => change.hiddenFields ?? []))];
+  const standing = obstacleFor(row, caller);
+  const obstacle = standing ?? blindSpot(changes);
+  const isAsked = standing !== 'own_request' && standing !== 'role';
+  const mayReject = isAsked && row.kind === 'write' && row.status === 'pending';
+  return { mayApprove: !obstacle, mayReject, obstacle, hiddenFields };
+}
+
+export function scopeOf(
+  tenant: string,
+  { subject, agent, sessionId, runId, cellId, callId }: Row,
+): AuditScope {
+  return { tenant, subject, agent, sessionId, runId, cellId, callId };
+}

@@ -1,0 +1,101 @@
+import { hash } from 'node:crypto';
+import { isJsonObject, type Json, type Withheld } from '@bx/contract';
+import {
+  CallTokens,
+  Masker,
+  masksCover,
+  matchesAny,
+  type ReadRights,
+  type Rights,
+  rowsCover,
+  type Tokenizer,
+} from '@bx/policy';
+import type { Sighting } from './sightings.js';
+
+/** Why something is kept from a viewer. */
+export type Reason = Pick<Withheld, 'code' | 'fields'>;
+
+export const UNCHECKED: Reason = { code: 'unchecked', fields: [] };
+const HIDDEN_ROWS: Reason = { code: 'hidden_rows', fields: [] };
+
+/** What a viewer is left with of a sighting, and why if that is not all of it. */
+export interface View {
+  shown: Json;
+  reason?: Reason;
+}
+
+/**
+ * One viewer's masks and row rules, held over what a session saw. Those that the session was under
+ * itself have been applied already, and are not applied again.
+ */
+export class Lens {
+  /** Equal for lenses that hide the same. */
+  readonly id: string;
+  private readonly own: ReadRights;
+
+  constructor(
+    private readonly rights: Rights,
+    private readonly tokenizer: Tokenizer,
+  ) {
+    this.own = rights.readRights;
+    this.id = hash('sha256', JSON.stringify([rights.outlook, this.own]), 'base64url');
+  }
+
+  /** True if nothing that could be read under these rights is hidden from the viewer. */
+  covers(session: ReadRights): boolean {
+    return masksCover(this.own, session) && rowsCover(this.own, session);
+  }
+
+  view(sighting: Sighting, session: ReadRights): View {
+    const { value } = sighting;
+    const scoped = this.scope(sighting, session);
+    const { shown, reason } = this.mask({ ...sighting, value: scoped }, session);
+    return { shown, reason: isSame(scoped, value) ? reason : HIDDEN_ROWS };
+  }
+
+  private scope({ kind, operation, value, write }: Sighting, session: ReadRights): Json {
+    if (rowsCover(this.own, session, kind === 'read' ? operation : undefined)) return value;
+    if (operation === undefined) return null;
+
+    const scope = this.rights.reviewScope(operation, write?.record);
+    if (kind === 'read') return scope.reveal(value) ?? null;
+    if (!write)
+      return typeof value === 'string' && scope.isChecked ? null : scope.withoutForeign(value);
+
+    const { before, after = write.arguments ?? {} } = write;
+    return scope.admitsWrite(before, after) ? scope.withoutForeign(value) : null;
+  }
+
+  /** The masks alone, without the row rules. */
+  mask(sighting: Sighting, session: ReadRights): View {
+    const { kind, value } = sighting;
+    // Masks never touched a write's arguments: the code or the goal may have spelled them out.
+    const isTyped = kind === 'arguments';
+    if (!isTyped && masksCover(this.own, session)) return { shown: value };
+    if (this.cannotMask(sighting)) return { shown: null, reason: UNCHECKED };
+
+    const masker = new Masker(this.rights.masks, new CallTokens(this.tokenizer));
+    const shown = this.pathsOf(sighting).reduce((data, path) => masker.mask(data, path), value);
+    if (isSame(shown, value)) return { shown };
+    return { shown, reason: { code: 'hidden_fields', fields: [...masker.maskedFields] } };
+  }
+
+  /** A file has no fields or text to check, and plain text has no fields. */
+  private cannotMask({ operation = '', value }: Sighting): boolean {
+    const { masks } = this.rights;
+    const isFile = [value].flat().some((part) => isJsonObject(part) && '$file' in part);
+    const isBlind = isFile ? !masks.isEmpty : typeof value === 'string' && masks.hasFields;
+    return isBlind && !matchesAny(this.own.unmaskable ?? [], operation);
+  }
+
+  /** Rows from an unknown place may have come from any that a dotted mask names. */
+  private pathsOf({ path = [] }: Sighting): string[][] {
+    if (path) return [path];
+    const named = Object.keys(this.own.masks).map((field) => field.split('.').slice(0, -1));
+    return [[], ...named.filter((above) => above.length > 0)];
+  }
+}
+
+function isSame(a: Json, b: Json): boolean {
+  return a === b || JSON.stringify(a) === JSON.stringify(b);
+}

@@ -1,0 +1,98 @@
+import type { calls } from '@bx/journal';
+import type { ReadRights } from '@bx/policy';
+import type { Sql } from '@bx/runtime';
+
+/** A session from which data can have reached the one that is viewed. */
+export interface Source {
+  id: string;
+  subject: string;
+  readRights: ReadRights;
+  /** With either of these it holds data that the journal does not show. */
+  hasFiles: boolean;
+  isErased: boolean;
+  /** Those that have made calls. `entries` rises whenever the cell's journal grows. */
+  cells: { id: string; entries: number }[];
+}
+
+/**
+ * The session itself, the subagents and scripts above and below it, what it was forked from as that
+ * was at the fork, and the sessions that its scripts quote. Empty if there is no such session.
+ */
+export function sourcesOf(sql: Sql, sessionId: string): Promise<Source[]> {
+  return sql.query(
+    `WITH RECURSIVE reached (id, until) AS (
+       SELECT $2::uuid, 'infinity'::timestamptz
+       UNION
+       SELECT next.id, next.until FROM reached JOIN sessions s USING (id), LATERAL (
+         SELECT unnest(s.script_sources || s.parent_session_id), reached.until
+         UNION ALL
+         SELECT s.forked_from, least(reached.until, s.created_at)
+         UNION ALL
+         SELECT child.id, reached.until FROM sessions child
+         WHERE child.parent_session_id = s.id AND child.created_at <= reached.until
+       ) next (id, until) WHERE next.id IS NOT NULL
+     )
+     SELECT s.id, s.subject, s.read_rights,
+       cardinality(s.file_ids) > 0 AS has_files,
+       EXISTS (SELECT FROM erasures WHERE session_id = s.id) AS is_erased,
+       (SELECT coalesce(json_agg(json_build_object('id', c.id, 'entries', entries)), '[]')
+        FROM cells c, LATERAL (
+          SELECT count(*) + count(sealed_outcome)
+            + (SELECT count(*) FROM call_chunks WHERE cell_id = c.id) AS entries
+          FROM calls WHERE cell_id = c.id
+        ) journal
+        WHERE c.session_id = s.id AND c.created_at <= source.until AND entries > 0) AS cells
+     FROM (SELECT id, max(until) AS until FROM reached GROUP BY id) source JOIN sessions s USING (id)
+     WHERE s.tenant = $1`,
+    [sql.tenant, sessionId],
+  );
+}
+
+/** From now on, whatever hides the source's data also hides this session. */
+export async function addScriptSource(
+  sql: Sql,
+  sessionId: string,
+  sourceId: string,
+): Promise<void> {
+  await sql.query(
+    `UPDATE sessions SET script_sources = script_sources || $3::uuid
+     WHERE tenant = $1 AND id = $2 AND NOT $3::uuid = ANY (script_sources)`,
+    [sql.tenant, sessionId, sourceId],
+  );
+}
+
+export type SeenCall = Pick<calls.CallRow, 'id' | 'operation' | 'kind' | 'sealedRequest'>;
+
+/**
+ * Those of its rehearsals too. A task's answer comes from a session that is itself a source, and the
+ * catalog holds no data.
+ */
+export function callsOfCell(sql: Sql, cellId: string): Promise<SeenCall[]> {
+  return sql.query(
+    `SELECT id, operation, kind, sealed_request FROM calls
+     WHERE tenant = $1 AND cell_id = $2 AND kind <> 'task'
+       AND operation NOT IN ('catalog.search', 'catalog.describe')
+     ORDER BY seq`,
+    [sql.tenant, cellId],
+  );
+}
+
+/** Every chunk that a cell was sent, also those of a list that failed or never ended. */
+export function chunksOfCell(
+  sql: Sql,
+  cellId: string,
+): Promise<{ callId: string; place: number }[]> {
+  return sql.query(
+    'SELECT call_id, place FROM call_chunks WHERE tenant = $1 AND cell_id = $2 ORDER BY place',
+    [sql.tenant, cellId],
+  );
+}
+
+/** Those of these calls whose outcome is in the journal. */
+export async function journalledAmong(sql: Sql, callIds: string[]): Promise<Set<string>> {
+  const rows = await sql.query<{ id: string }>(
+    'SELECT id FROM calls WHERE tenant = $1 AND id = ANY ($2) AND sealed_outcome IS NOT NULL',
+    [sql.tenant, callIds],
+  );
+  return new Set(rows.map(({ id }) => id));
+}

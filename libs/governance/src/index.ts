@@ -1,0 +1,33 @@
+export {
+  assertVisible,
+  notFound,
+  requireAdmin,
+  requireAuditor,
+  visibleSubject,
+} from './access/access-checks.js';
+export { AuditTrail } from './access/audit-trail.js';
+export { Authenticator } from './access/authenticator.js';
+export { createOnce, type IdempotentRequest } from './access/create-once.js';
+export { checkCsrfToken, type Identity, isRefusal, presentIdentity } from './access/identity.js';
+export { KeyService } from './access/key.service.js';
+export { OidcService, PENDING_SIGN_IN_MS } from './access/oidc/oidc.service.js';
+export { RefusedUses } from './access/refused-uses.js';
+export { type SignedIn, SignInService } from './access/sign-in/sign-in.service.js';
+export { ApprovalService } from './approvals/approval.service.js';
+export { ask, askIfItHappened, leaveToPeople } from './approvals/ask.js';
+export { Signers } from './approvals/signers.js';
+export { areMet } from './approvals/verdicts.js';
+export { bareOperation } from './clearance/audit-gate.js';
+export { Clearance, type Surroundings, type Viewer } from './clearance/clearance.js';
+export { findQuotes } from './clearance/hidden-values.js';
+export type { Reason } from './clearance/lens.js';
+export { withoutQuotes } from './clearance/quotation.js';
+export { addScriptSource } from './clearance/sources.js';
+export { cellUnder, explain, notice, runEventUnder, runUnder } from './clearance/withhold.js';
+export { Backlog } from './quotas/backlog.js';
+export { FairTurns } from './quotas/fair-turns.js';
+export { Quotas } from './quotas/quotas.js';
+export * as approvals from './tables/approvals.js';
+export * as idempotencyKeys from './tables/idempotency-keys.js';
+export * as keys from './tables/keys.js';
+export * as reservations from './tables/reservations.js';

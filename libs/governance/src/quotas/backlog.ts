@@ -1,0 +1,87 @@
+import type { Platform } from '@bx/audit';
+import { workers } from '@bx/journal';
+import { attemptEach } from '@bx/runtime';
+import { refusal } from './refusal.js';
+import * as usage from './usage.js';
+
+const RECOUNT_MS = 250;
+const NEARLY_FULL = 0.9;
+const RETRY_SECONDS = 2;
+
+/** Keeps the platform's open work near `sandbox.maxBacklog`, with no query while it is far below. */
+export class Backlog {
+  /** Each tenant's open work as last counted, plus what this process has admitted since. */
+  private readonly estimates = new Map<string, number>();
+  private countedAt = -Infinity;
+  private wasFull = false;
+  private counting: Promise<void> | undefined;
+
+  constructor(private readonly platform: Platform) {}
+
+  async admit(tenant: string): Promise<void> {
+    const isStale = performance.now() - this.countedAt > RECOUNT_MS;
+    // In a flood, one request waits for the recount and the rest are refused meanwhile.
+    const isFlood = this.wasFull && !!this.counting;
+    if (isStale && !isFlood && !this.hasRoomFor(tenant)) await this.countWhatCanBe();
+    if (!this.hasRoomFor(tenant)) {
+      throw refusal(this.platform, tenant, 'capacity', {
+        message: 'bx has all the work that it can take (sandbox.maxBacklog). Try again shortly.',
+        retryAfter: RETRY_SECONDS,
+      });
+    }
+    this.estimates.set(tenant, (this.estimates.get(tenant) ?? 0) + 1);
+  }
+
+  /** Reads every tenant's load, for `admit` and for the gauges. */
+  count(): Promise<void> {
+    return (this.counting ??= this.read().finally(() => (this.counting = undefined)));
+  }
+
+  /** For callers that one tenant's failure must not stop. The next `count` reports it. */
+  countWhatCanBe(): Promise<void> {
+    return this.count().catch(() => undefined);
+  }
+
+  /** When the platform is full, only those who hold an equal share or more are turned away. */
+  private hasRoomFor(tenant: string): boolean {
+    const { maxBacklog } = this.platform.config.sandbox;
+    let [total, sharers] = [0, 1];
+    for (const [name, open] of this.estimates) {
+      total += open;
+      if (open > 0 && name !== tenant) sharers++;
+    }
+    return total < maxBacklog || (this.estimates.get(tenant) ?? 0) < maxBacklog / sharers;
+  }
+
+  private async read(): Promise<void> {
+    const { config, db, metrics } = this.platform;
+    metrics.liveWorkers.set((await workers.listLive(db.shared)).length);
+    const loads = new Map<string, usage.Load>();
+    await attemptEach(
+      config.tenants.keys(),
+      (tenant) => ({ tenant }),
+      async (tenant) => {
+        const load = await usage.load(db.tenant(tenant));
+        if (load) loads.set(tenant, load);
+      },
+    ).finally(() => this.use(loads));
+  }
+
+  private use(loads: Map<string, usage.Load>): void {
+    const { config, metrics } = this.platform;
+    const { openRuns, queuedCells, oldestQueued, approvals } = metrics;
+    for (const gauge of [openRuns, queuedCells, oldestQueued, approvals]) gauge.reset();
+    this.estimates.clear();
+    for (const [tenant, load] of loads) {
+      this.estimates.set(tenant, load.openWork);
+      openRuns.set({ tenant }, load.openRuns);
+      queuedCells.set({ tenant }, load.queuedCells);
+      oldestQueued.set({ tenant }, load.oldestQueuedSeconds);
+      approvals.set({ tenant, kind: 'write' }, load.awaitingApproval);
+      approvals.set({ tenant, kind: 'in_doubt' }, load.inDoubt);
+    }
+    this.countedAt = performance.now();
+    const total = this.estimates.values().reduce((sum, open) => sum + open, 0);
+    this.wasFull = total >= config.sandbox.maxBacklog * NEARLY_FULL;
+  }
+}

@@ -1,0 +1,141 @@
+import type { Approval, ApprovalQuery, ApprovalStatus, Requirement } from '@bx/contract';
+import { SEALED, type Sql } from '@bx/runtime';
+
+type Shown = 'id' | 'kind' | 'status' | 'subject' | 'agent' | 'sessionId' | 'cellId';
+
+export interface ApprovalRow extends Pick<Approval, Shown | 'code' | 'requirements' | 'decisions'> {
+  seq: number;
+  keyMadeBy: string[];
+  callId: string;
+  sends: number;
+  /** How often people had been asked this before. */
+  round: number;
+  runId: string | null;
+  goal: string | null;
+  cellEnded: boolean;
+  createdAt: Date;
+  expiresAt: Date | null;
+}
+
+export type NewApproval = Pick<
+  ApprovalRow,
+  'id' | 'kind' | 'callId' | 'sends' | 'cellId' | 'requirements'
+> & {
+  round?: number;
+  expireMs?: number;
+};
+
+// A request has expired at its time, whether or not a sweep has yet said so.
+const STATUS = `CASE WHEN a.status = 'pending' AND a.expires_at <= now() THEN 'expired' ELSE a.status END`;
+
+const SELECT = `SELECT a.id, a.seq, a.kind, ${STATUS} AS status, a.call_id, a.sends, a.round,
+    a.cell_id, a.requirements, a.created_at, a.expires_at, s.subject, s.agent, c.session_id,
+    c.run_id, c.ended_at IS NOT NULL AS cell_ended,
+    ${SEALED.decisions.of('a')}, ${SEALED.code.of('c')}, ${SEALED.goal.of('r')},
+    coalesce((SELECT made_by FROM api_keys WHERE id = c.key_id), '{}') AS key_made_by
+  FROM approvals a JOIN cells c ON c.id = a.cell_id JOIN sessions s ON s.id = c.session_id
+    LEFT JOIN runs r ON r.id = c.run_id
+  WHERE a.tenant = $1`;
+
+/** False if this question has already been asked, or its write has meanwhile been settled. */
+export async function insert(sql: Sql, approval: NewApproval): Promise<boolean> {
+  const { id, kind, callId, sends, round = 0, cellId, requirements, expireMs } = approval;
+  const rows = await sql.query(
+    `INSERT INTO approvals
+       (tenant, id, kind, call_id, sends, cell_id, roles, requirements, expires_at, round,
+        sealed_decisions)
+     SELECT $1, $2, $3, $4, $5, $6, $7, $8, now() + $9 * interval '1 ms', $10, $11 FROM calls
+     WHERE ($3 = 'in_doubt' AND id = $4 AND sends = $5 OR $3 = 'write' AND asked_with = $4)
+       AND state IN ('pending', 'sending')
+     LIMIT 1 FOR SHARE
+     ON CONFLICT DO NOTHING RETURNING id`,
+    [
+      ...[sql.tenant, id, kind, callId, sends, cellId],
+      ...[requirements.map(({ role }) => role), JSON.stringify(requirements), expireMs, round],
+      SEALED.decisions.seal(sql, id, []),
+    ],
+  );
+  return rows.length > 0;
+}
+
+export async function find(sql: Sql, id: string): Promise<ApprovalRow | undefined> {
+  return (await sql.query<ApprovalRow>(`${SELECT} AND a.id = $2`, [sql.tenant, id]))[0];
+}
+
+/** Holds the row until the transaction ends, so that two decisions take turns. */
+export async function lock(sql: Sql, id: string): Promise<ApprovalRow | undefined> {
+  return (
+    await sql.query<ApprovalRow>(`${SELECT} AND a.id = $2 FOR UPDATE OF a`, [sql.tenant, id])
+  )[0];
+}
+
+/** The latest round of a question. */
+export async function findForCall(
+  sql: Sql,
+  { callId, kind, sends }: Pick<ApprovalRow, 'callId' | 'kind' | 'sends'>,
+): Promise<ApprovalRow | undefined> {
+  const query = `${SELECT} AND a.call_id = $2 AND a.kind = $3 AND a.sends = $4
+    ORDER BY a.round DESC LIMIT 1`;
+  return (await sql.query<ApprovalRow>(query, [sql.tenant, callId, kind, sends]))[0];
+}
+
+/** What the latest request to approve this write asked for. Empty if it went unattended. */
+export async function requirementsOfWrite(sql: Sql, callId: string): Promise<Requirement[]> {
+  const [row] = await sql.query<Pick<ApprovalRow, 'requirements'>>(
+    `SELECT a.requirements FROM calls k JOIN calls head ON head.id = coalesce(k.parent_id, k.id)
+       JOIN approvals a ON a.call_id = coalesce(head.asked_with, head.id) AND a.kind = 'write'
+     WHERE k.tenant = $1 AND k.id = $2 ORDER BY a.round DESC LIMIT 1`,
+    [sql.tenant, callId],
+  );
+  return row?.requirements ?? [];
+}
+
+/** A viewer's own requests and those that ask for their roles, or with no viewer, all. */
+export function list(
+  sql: Sql,
+  viewer: { subject: string; roles: string[] } | undefined,
+  { status, order, cursor, limit }: ApprovalQuery,
+): Promise<ApprovalRow[]> {
+  const [page, start] =
+    order === 'newest'
+      ? ['a.seq < $5 ORDER BY a.seq DESC', Number.MAX_SAFE_INTEGER]
+      : ['a.seq > $5 ORDER BY a.seq', 0];
+  return sql.query(
+    `${SELECT} AND ($2::text IS NULL OR s.subject = $2 OR a.roles && $3)
+       AND ($4::text IS NULL OR a.status IN ($4, 'pending') AND ${STATUS} = $4)
+       AND ${page} LIMIT $6`,
+    [sql.tenant, viewer?.subject, viewer?.roles, status, cursor ?? start, limit + 1],
+  );
+}
+
+export function listOverdue(sql: Sql): Promise<{ id: string }[]> {
+  return sql.query(
+    `SELECT id FROM approvals WHERE tenant = $1 AND status = 'pending' AND expires_at <= now() LIMIT 100`,
+    [sql.tenant],
+  );
+}
+
+/** False if it was no longer pending. */
+export async function update(
+  sql: Sql,
+  id: string,
+  status: ApprovalStatus,
+  decisions: Approval['decisions'],
+): Promise<boolean> {
+  const rows = await sql.query(
+    `UPDATE approvals SET status = $3, sealed_decisions = $4
+     WHERE tenant = $1 AND id = $2 AND status = 'pending' RETURNING id`,
+    [sql.tenant, id, status, SEALED.decisions.seal(sql, id, decisions)],
+  );
+  return rows.length > 0;
+}
+
+/** True if one of the session's requests has asked for one of these roles. */
+export async function asksFor(sql: Sql, sessionId: string, roles: string[]): Promise<boolean> {
+  const rows = await sql.query(
+    `SELECT FROM approvals a JOIN cells c ON c.id = a.cell_id
+     WHERE a.tenant = $1 AND c.session_id = $2 AND a.roles && $3 LIMIT 1`,
+    [sql.tenant, sessionId, roles],
+  );
+  return rows.length > 0;
+}

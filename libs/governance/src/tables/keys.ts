@@ -1,0 +1,146 @@
+import type { Attributes, Key, ListQuery } from '@bx/contract';
+import { IS_LIVE } from '@bx/journal';
+import type { Sql } from '@bx/runtime';
+
+export interface KeyRow {
+  id: string;
+  seq: number;
+  subject: string;
+  roles: string[];
+  attributes: Attributes;
+  source: Key['source'];
+  createdAt: Date;
+  revokedAt: Date | null;
+  expiresAt: Date | null;
+  /** By the database's clock, which also decides for running work. */
+  hasExpired: boolean;
+  madeBy: string[];
+  aliases: string[];
+  makerAliases: string[];
+}
+
+export interface HashedKey {
+  subject: string;
+  roles: string[];
+  attributes?: Attributes;
+  expiresAt?: string;
+  secretSha256: Buffer;
+}
+
+const aliasesOf = (names: string): string =>
+  `ARRAY(SELECT alias FROM aliases a WHERE a.tenant = api_keys.tenant AND a.name = ANY (${names}))`;
+
+export const COLUMNS = `id, seq, subject, roles, attributes, source, created_at, revoked_at,
+  expires_at, (expires_at <= now()) IS TRUE AS has_expired, made_by,
+  ${aliasesOf('ARRAY[subject]')} AS aliases, ${aliasesOf('made_by')} AS maker_aliases`;
+
+/** Makes the table agree with the config file. A revoked key is kept, so that it stays revoked. */
+export async function syncConfigured(sql: Sql, keys: HashedKey[]): Promise<void> {
+  for (const { subject, roles, attributes, expiresAt, secretSha256 } of keys) {
+    await sql.query(
+      `INSERT INTO api_keys (tenant, subject, roles, secret_sha256, attributes, expires_at, source)
+       VALUES ($1, $2, $3, $4, $5, $6, 'config')
+       ON CONFLICT (tenant, secret_sha256)
+         DO UPDATE SET subject = $2, roles = $3, attributes = $5, expires_at = $6`,
+      [sql.tenant, subject, roles, secretSha256, attributes ?? {}, momentOf(expiresAt)],
+    );
+  }
+  await sql.query(
+    `DELETE FROM api_keys
+     WHERE tenant = $1 AND source = 'config' AND revoked_at IS NULL AND secret_sha256 <> ALL ($2)`,
+    [sql.tenant, keys.map((key) => key.secretSha256)],
+  );
+}
+
+export async function insert(
+  sql: Sql,
+  id: string,
+  key: HashedKey & { madeBy: string[] },
+): Promise<void> {
+  const { subject, roles, secretSha256, attributes = {}, expiresAt, madeBy } = key;
+  await sql.query(
+    `INSERT INTO api_keys
+       (id, tenant, subject, roles, secret_sha256, attributes, expires_at, made_by, source)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'api')`,
+    [id, sql.tenant, subject, roles, secretSha256, attributes, momentOf(expiresAt), madeBy],
+  );
+}
+
+/** Postgres would read a bare date in the server's own zone. */
+function momentOf(text: string | undefined): Date | undefined {
+  return text === undefined ? undefined : new Date(text);
+}
+
+export async function findBySecret(sql: Sql, secretSha256: Buffer): Promise<KeyRow | undefined> {
+  const [row] = await sql.query<KeyRow>(
+    `SELECT ${COLUMNS} FROM api_keys WHERE tenant = $1 AND secret_sha256 = $2`,
+    [sql.tenant, secretSha256],
+  );
+  return row;
+}
+
+export async function find(sql: Sql, id: string): Promise<KeyRow | undefined> {
+  const [row] = await sql.query<KeyRow>(
+    `SELECT ${COLUMNS} FROM api_keys WHERE tenant = $1 AND id = $2`,
+    [sql.tenant, id],
+  );
+  return row;
+}
+
+/** The keys of these people, under any of their names, whether or not they still work. */
+export function listOf(sql: Sql, subjects: string[]): Promise<KeyRow[]> {
+  return sql.query(
+    `SELECT ${COLUMNS} FROM api_keys WHERE tenant = $1 AND subject = ANY (
+       $2::text[] || ARRAY(SELECT alias FROM aliases WHERE tenant = $1 AND name = ANY ($2)))`,
+    [sql.tenant, subjects],
+  );
+}
+
+/** The hashes, in hex, of revoked keys that are in the config file or once were. */
+export function listRevokedConfigured(sql: Sql): Promise<{ hash: string }[]> {
+  return sql.query(
+    `SELECT encode(secret_sha256, 'hex') AS hash FROM api_keys
+     WHERE tenant = $1 AND source = 'config' AND revoked_at IS NOT NULL`,
+    [sql.tenant],
+  );
+}
+
+export function listLiveAdmins(sql: Sql): Promise<Pick<KeyRow, 'id' | 'expiresAt'>[]> {
+  return sql.query(
+    `SELECT id, expires_at FROM api_keys k WHERE tenant = $1 AND 'admin' = ANY (roles) AND ${IS_LIVE}`,
+    [sql.tenant],
+  );
+}
+
+export function list(sql: Sql, { cursor, limit }: ListQuery): Promise<KeyRow[]> {
+  return sql.query(
+    `SELECT ${COLUMNS} FROM api_keys WHERE tenant = $1 AND seq > $2 ORDER BY seq LIMIT $3`,
+    [sql.tenant, cursor ?? 0, limit + 1],
+  );
+}
+
+/** False if it was revoked already. */
+export async function revoke(sql: Sql, id: string): Promise<boolean> {
+  const rows = await sql.query(
+    `UPDATE api_keys SET revoked_at = now()
+     WHERE tenant = $1 AND id = $2 AND revoked_at IS NULL RETURNING id`,
+    [sql.tenant, id],
+  );
+  return rows.length > 0;
+}
+
+/** Asks the open runs and cells of every key that has expired, or was revoked or removed, to stop. */
+export async function cancelWorkOfLapsed(sql: Sql): Promise<void> {
+  const cancel = (table: string): string =>
+    `UPDATE ${table} work SET cancel_requested = true
+     WHERE tenant = $1 AND ended_at IS NULL AND NOT cancel_requested
+       AND NOT EXISTS (SELECT FROM api_keys k WHERE k.id = work.key_id AND ${IS_LIVE})`;
+  await sql.query(`WITH stopped AS (${cancel('runs')}) ${cancel('cells')}`, [sql.tenant]);
+}
+
+export async function reinstate(sql: Sql, id: string): Promise<void> {
+  await sql.query(
+    `UPDATE api_keys SET revoked_at = NULL WHERE tenant = $1 AND id = $2 AND source = 'oidc'`,
+    [sql.tenant, id],
+  );
+}

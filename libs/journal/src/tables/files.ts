@@ -1,0 +1,65 @@
+import { SEALED, type Sql } from '@bx/runtime';
+import pg from 'pg';
+
+export interface FileRow {
+  id: string;
+  name: string;
+  size: number;
+  sha256: string;
+}
+
+const COLUMNS = `id, ${SEALED.fileName.of()}, size, ${SEALED.fileDigest.of()}`;
+
+/** In the order of their upload. */
+export function withIds(sql: Sql, ids: string[]): Promise<FileRow[]> {
+  return sql.query(`SELECT ${COLUMNS} FROM files WHERE tenant = $1 AND id = ANY($2) ORDER BY seq`, [
+    sql.tenant,
+    ids,
+  ]);
+}
+
+/** The files that the session's next cell will find, those it was forked with included. */
+export function ofSession(sql: Sql, sessionId: string): Promise<FileRow[]> {
+  return sql.query(
+    `SELECT ${COLUMNS} FROM files
+     WHERE tenant = $1 AND id IN (SELECT unnest(file_ids) FROM sessions WHERE id = $2) ORDER BY seq`,
+    [sql.tenant, sessionId],
+  );
+}
+
+/** Holds the session until the transaction ends, and counts its uploads. Nothing if it has ended. */
+export async function lockSession(sql: Sql, sessionId: string): Promise<number | undefined> {
+  const [row] = await sql.query<{ uploads: number }>(
+    `SELECT (SELECT count(*) FROM files WHERE session_id = s.id) AS uploads FROM sessions s
+     WHERE tenant = $1 AND id = $2 AND end_reason IS NULL FOR NO KEY UPDATE`,
+    [sql.tenant, sessionId],
+  );
+  return row?.uploads;
+}
+
+/** Leaves the session with this file and those of `keptIds`. */
+export async function add(
+  sql: Sql,
+  sessionId: string,
+  { id, name, size, sha256 }: FileRow,
+  sealed: Buffer,
+  keptIds: string[],
+): Promise<void> {
+  await sql.query(
+    `WITH added AS (
+       INSERT INTO files (tenant, session_id, id, sealed_name, size, sealed_sha256, sealed_bytes)
+       VALUES ($1, $2, $3, $4, $5, $6, $7)
+     )
+     UPDATE sessions SET file_ids = $8 WHERE tenant = $1 AND id = $2`,
+    [
+      ...[sql.tenant, sessionId, id, SEALED.fileName.seal(sql, id, name), size],
+      ...[SEALED.fileDigest.seal(sql, id, sha256), sealed, [...keptIds, id]],
+    ],
+  );
+}
+
+/** Empty if the file is missing, which then fails to open. */
+export function sealedBytes(sql: Sql, id: string): Promise<Buffer> {
+  const key = [sql.tenant, id].map(pg.escapeLiteral).join(', ');
+  return sql.bytes(`SELECT sealed_bytes FROM files WHERE (tenant, id) = (${key})`);
+}

@@ -1,0 +1,36 @@
+import { binaryArray, type Sql } from '@bx/runtime';
+import { type Attempt, columnsOf, type NewCall } from './calls.js';
+import { LIVE_OWNER } from './workers.js';
+
+/** A read's row in the journal, on its way into the same commit as its audit record. */
+export type FinishedRead = Attempt &
+  Pick<NewCall, 'id' | 'operation' | 'matchKey' | 'occurrence' | 'clock' | 'recordKey'> & {
+    sealedOutcome: Buffer;
+  };
+
+/**
+ * Does what `calls.insert` does, for many reads, with parameters from $5 on. It returns the ids that
+ * it stored. A cell that is locked is left out, so that it cannot hold up a tenant's audit log.
+ */
+export const INSERT = `
+  INSERT INTO calls (tenant, cell_id, id, operation, match_key, occurrence, kind, state,
+    clock_readings, sealed_clock, record_key, sealed_outcome, finished_at)
+  SELECT held.tenant, r."cellId", r.id, r.operation, r."matchKey", r.occurrence, 'read', 'done',
+    r.readings, decode(r.clock, 'base64'), r."recordKey", r.sealed, clock_timestamp()
+  FROM ROWS FROM (
+    json_to_recordset($5) AS ("cellId" uuid, attempt integer, id uuid, operation text,
+      "matchKey" text, occurrence integer, readings bigint, clock text, "recordKey" text),
+    unnest($6::bytea[])
+  ) AS r ("cellId", attempt, id, operation, "matchKey", occurrence, readings, clock, "recordKey",
+    sealed),
+  LATERAL (
+    SELECT c.tenant FROM cells c JOIN sessions s ON s.id = c.session_id
+    WHERE c.id = r."cellId" AND c.attempts = r.attempt AND c.status = 'running'
+      AND c.fence = s.fence AND ${LIVE_OWNER} IS NOT NULL FOR SHARE OF c SKIP LOCKED
+  ) held
+  ON CONFLICT DO NOTHING RETURNING id`;
+
+export function valuesOf(sql: Sql, reads: FinishedRead[]): [string, Buffer] {
+  const rows = reads.map((read) => columnsOf(sql, read));
+  return [JSON.stringify(rows), binaryArray(reads.map(({ sealedOutcome }) => sealedOutcome))];
+}

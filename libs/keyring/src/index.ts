@@ -1,3 +1,0 @@
-export { Keyring } from './keyring.js';
-export { newLastingSecret, openLastingSecret } from './lasting-secret.js';
-export { Sealer } from './sealer.js';

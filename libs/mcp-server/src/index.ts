@@ -1,2 +1,0 @@
-export { createMcpServer } from './mcp-server.js';
-export { type Services, Workspace } from './workspace.js';

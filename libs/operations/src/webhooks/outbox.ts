@@ -1,0 +1,61 @@
+import type { JsonObject } from '@bx/contract';
+import type { Sql } from '@bx/runtime';
+
+/** One event for one receiver. Its row lasts until it is delivered or given up. */
+export interface Message {
+  id: string;
+  type: string;
+  data: JsonObject;
+  createdAt: Date;
+  /** Including the one for which it was claimed. */
+  attempts: number;
+}
+
+/** Tells the triggers who listens. Messages for any other receiver are dropped with it. */
+export async function setReceivers(
+  sql: Sql,
+  receivers: { id: string; events: string[] }[],
+): Promise<void> {
+  await sql.query('DELETE FROM webhook_receivers WHERE tenant = $1 AND id <> ALL ($2)', [
+    sql.tenant,
+    receivers.map(({ id }) => id),
+  ]);
+  for (const { id, events } of receivers) {
+    await sql.query(
+      `INSERT INTO webhook_receivers VALUES ($1, $2, $3)
+       ON CONFLICT (tenant, id) DO UPDATE SET events = excluded.events`,
+      [sql.tenant, id, events],
+    );
+  }
+}
+
+/** Takes the message that is due first. If its taker dies, it falls due again after the lease. */
+export async function claim(
+  sql: Sql,
+  receiverId: string,
+  leaseMs: number,
+): Promise<Message | undefined> {
+  const [message] = await sql.query<Message>(
+    `UPDATE webhook_outbox SET attempts = attempts + 1, due_at = now() + $3 * interval '1 ms'
+     WHERE id = (
+       SELECT id FROM webhook_outbox WHERE tenant = $1 AND receiver_id = $2 AND due_at <= now()
+       ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED
+     )
+     RETURNING id, type, data, created_at, attempts`,
+    [sql.tenant, receiverId, leaseMs],
+  );
+  return message;
+}
+
+/** Does nothing if the message has been claimed again since. */
+export async function postpone(sql: Sql, { id, attempts }: Message, ms: number): Promise<void> {
+  await sql.query(
+    `UPDATE webhook_outbox SET due_at = now() + $4 * interval '1 ms'
+     WHERE tenant = $1 AND id = $2 AND attempts = $3`,
+    [sql.tenant, id, attempts, ms],
+  );
+}
+
+export async function remove(sql: Sql, { id }: Message): Promise<void> {
+  await sql.query('DELETE FROM webhook_outbox WHERE tenant = $1 AND id = $2', [sql.tenant, id]);
+}

@@ -1,0 +1,37 @@
+import type { Platform } from '@bx/audit';
+import { attemptEach } from '@bx/runtime';
+import * as outbox from './outbox.js';
+import { Receiver } from './receiver.js';
+
+/** Empties the outbox. Every orchestrator does, and a claim in Postgres keeps them apart. */
+export class WebhookDelivery {
+  private readonly receivers = new Map<string, Receiver[]>();
+
+  constructor(private readonly platform: Pick<Platform, 'config' | 'db' | 'log'>) {}
+
+  /** Must end before the API opens, or its first events would find nobody listening. */
+  async subscribe(): Promise<void> {
+    const { config, db, log } = this.platform;
+    for (const [tenant, { webhooks }] of config.tenants) {
+      const sql = db.tenant(tenant);
+      const receivers = webhooks.map((webhook) => new Receiver(webhook, sql, log));
+      this.receivers.set(tenant, receivers);
+      await outbox.setReceivers(
+        sql,
+        receivers.map((receiver) => ({ id: receiver.id, events: receiver.config.events })),
+      );
+    }
+  }
+
+  sweep(tenant: string): Promise<void> {
+    return attemptEach(
+      this.receivers.get(tenant) ?? [],
+      ({ config }) => ({ to: new URL(config.url).origin }),
+      (receiver) => receiver.sendDue(),
+    );
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.receivers.values()].flat().map((receiver) => receiver.close()));
+  }
+}

@@ -1,2 +1,0 @@
-export { readOverview } from './overview.js';
-export { listWorkers } from './workers.js';

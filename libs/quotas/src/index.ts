@@ -1,3 +1,0 @@
-export { Backlog } from './backlog.js';
-export { FairTurns } from './fair-turns.js';
-export { Quotas } from './quotas.js';

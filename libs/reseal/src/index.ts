@@ -1,2 +1,0 @@
-export { asOwner } from './as-owner.js';
-export { reseal } from './reseal.js';

@@ -1,2 +1,0 @@
-export { ErasureService } from './erasure.service.js';
-export { isOrdered as erasureReaches } from './erasures.js';

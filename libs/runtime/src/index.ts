@@ -1,0 +1,36 @@
+export { addressBatches } from './database/address-batches.js';
+export { Batches } from './database/batches.js';
+export { binaryArray } from './database/binary-array.js';
+export { Database, isOutage, outage, type Sql } from './database/database.js';
+export { eachOf, Lookups } from './database/lookups.js';
+export { revealed } from './database/rows.js';
+export { SEALED, SEALED_COLUMNS, type SealedLocation } from './database/sealed-columns.js';
+export { attemptEach } from './jobs/attempt-each.js';
+export { repeat, repeatForTenants } from './jobs/repeat.js';
+export { clientAssertion } from './keys/client-assertion.js';
+export { Keyring } from './keys/keyring.js';
+export { newLastingSecret, openLastingSecret } from './keys/lasting-secret.js';
+export { Sealer } from './keys/sealer.js';
+export { createLogger, loggable, type Logger } from './logging/logger.js';
+export { Metrics, METRICS_MEDIA_TYPE } from './metrics/metrics.js';
+export { holdsToken } from './metrics/scrape-token.js';
+export { CellQueue, type SessionJob } from './queue/cell-queue.js';
+export { RedisLink } from './queue/redis-link.js';
+export { Wakeups } from './queue/wakeups.js';
+export { BatchParts } from './rpc/batch-parts.js';
+export { readLines } from './rpc/json-lines.js';
+export {
+  type CellBinding,
+  cellBindingSchema,
+  type CellEnd,
+  type CellNews,
+  type Interruption,
+  ProxyControl,
+  type RehearsalTerms,
+} from './rpc/proxy-control.js';
+export { createRpcServer } from './rpc/rpc-server.js';
+export { type Peer, serveConnection } from './rpc/serve-connection.js';
+export { listenOnSocket, type SocketListener } from './rpc/socket-listener.js';
+export { assertSocketPathFits, controlSocketPath } from './rpc/socket-path.js';
+export { describeSpan, failSpan, inSpan, openSpan, traceparent } from './tracing/spans.js';
+export { startTracing } from './tracing/start-tracing.js';

@@ -1,0 +1,126 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AuditScope, Platform } from '@bx/audit';
+import {
+  type CellResult,
+  emptyResult,
+  messageOf,
+  type Printed,
+  statusOfOutcome,
+} from '@bx/contract';
+import { type Artifact, cellClaims, SealedFiles } from '@bx/journal';
+import { isOutage } from '@bx/runtime';
+import type { Execution } from '../sandbox.js';
+import { noteCellFailure } from './observe-cell.js';
+
+const RETRY_MS = 500;
+
+type Cell = cellClaims.ClaimedCell;
+
+export interface Outcome extends Pick<cellClaims.Ending, 'parentId' | 'kept'> {
+  execution: Execution;
+}
+
+/** A cell's entries in the audit log and the database. No output is stored before its record. */
+export class CellLedger {
+  private readonly files: SealedFiles;
+
+  constructor(private readonly platform: Platform) {
+    this.files = new SealedFiles(platform);
+  }
+
+  start(tenant: string, cell: Cell): Promise<void> {
+    const { language, code, attempt } = cell;
+    const entry = {
+      kind: 'cell.started',
+      detail: { language, attempt },
+      payload: { code },
+    } as const;
+    return this.platform.audit.append(scopeOf(tenant, cell), entry);
+  }
+
+  restored(tenant: string, cell: Cell): Promise<void> {
+    const entry = { kind: 'session.restored', detail: { afterCellId: cell.headCellId } } as const;
+    return this.platform.audit.append(scopeOf(tenant, cell), entry);
+  }
+
+  async progress(tenant: string, cell: Cell, added: Printed, all: Printed): Promise<void> {
+    const { audit, db, wakeups } = this.platform;
+    const entry = {
+      kind: 'cell.output',
+      detail: { attempt: cell.attempt },
+      payload: added,
+    } as const;
+    await audit.append(scopeOf(tenant, cell), entry);
+    await cellClaims.showProgress(db.tenant(tenant), cell, all);
+    wakeups.wake(cell.id);
+  }
+
+  park(tenant: string, cell: Cell, shutdown: AbortSignal): Promise<void> {
+    return outlastOutage(() => cellClaims.park(this.platform.db.tenant(tenant), cell), shutdown);
+  }
+
+  async finish(
+    tenant: string,
+    cell: Cell,
+    outcome: Outcome & Pick<CellResult, 'durationMs' | 'notices'>,
+    shutdown: AbortSignal,
+  ): Promise<void> {
+    const { execution, notices, durationMs, parentId } = outcome;
+    const { clock, ...output } = execution;
+    const sql = this.platform.db.tenant(tenant);
+    const files = execution.artifacts.map((artifact) => ({ ...artifact, id: randomUUID() }));
+    const listed = files.map(({ bytes, ...artifact }) => ({ ...artifact, size: bytes.length }));
+    let result: CellResult = { ...output, notices, durationMs, artifacts: listed };
+    let { kept } = outcome;
+
+    try {
+      await outlastOutage(() => this.record(tenant, cell, result, files), shutdown);
+      for (const file of files)
+        await outlastOutage(() => this.files.saveArtifact(tenant, cell.id, file), shutdown);
+    } catch (error) {
+      if (isOutage(error)) throw error;
+      const message = `The cell's output is withheld. ${messageOf(error)}`;
+      result = { ...emptyResult({ code: 'audit_unavailable', message }), durationMs };
+      kept = undefined;
+    }
+
+    if (result.error) noteCellFailure(result.error.code);
+    const ending = { status: statusOfOutcome(result.error), result, parentId, kept };
+    await outlastOutage(() => cellClaims.finish(sql, cell, ending), shutdown);
+    this.platform.wakeups.wake(cell.id);
+  }
+
+  private record(
+    tenant: string,
+    cell: Cell,
+    { stdout, stderr, value, valueText, error, facts, durationMs }: CellResult,
+    files: Artifact[],
+  ): Promise<void> {
+    const hashed = files.map(({ id, name, bytes }) => {
+      return { id, name, sha256: createHash('sha256').update(bytes).digest('hex') };
+    });
+    return this.platform.audit.append(scopeOf(tenant, cell), {
+      kind: 'cell.finished',
+      outcome: statusOfOutcome(error),
+      detail: { durationMs, attempt: cell.attempt, code: error?.code },
+      payload: { stdout, stderr, value, valueText, error, facts, artifacts: hashed },
+    });
+  }
+}
+
+function scopeOf(tenant: string, { id, subject, agent, sessionId, runId }: Cell): AuditScope {
+  return { tenant, subject, agent, sessionId, runId, cellId: id };
+}
+
+/** Waiting for Postgres to come back is cheaper than running the cell again. */
+async function outlastOutage(write: () => Promise<void>, shutdown: AbortSignal): Promise<void> {
+  for (;;) {
+    try {
+      return await write();
+    } catch (error) {
+      if (!isOutage(error) || shutdown.aborted) throw error;
+      await sleep(RETRY_MS);
+    }
+  }
+}

@@ -1,0 +1,40 @@
+import type { Platform } from '@bx/audit';
+import { type cellClaims, cells } from '@bx/journal';
+
+interface StopWatch {
+  signal: AbortSignal;
+  wasCancelled: () => boolean;
+  close: () => void;
+}
+
+/** Aborts when a running cell is cancelled, its session ends, or another worker has taken it. */
+export function watchForStop(
+  { db, wakeups }: Platform,
+  tenant: string,
+  cell: cellClaims.ClaimedCell,
+): StopWatch {
+  const stop = new AbortController();
+  const watch = wakeups.watch(cell.sessionId, { mayBeLong: true });
+  let watching = true;
+  let cancelled = cell.mustStop;
+
+  async function look(): Promise<void> {
+    for (await watch.changed(); watching; await watch.changed()) {
+      // While Postgres is down the cell runs on; its own limits still bound it.
+      const open = await cells.listOpen(db.tenant(tenant), cell.sessionId).catch(() => undefined);
+      const ours = open?.find(({ id, attempts }) => id === cell.id && attempts === cell.attempt);
+      cancelled ||= !!ours?.mustStop;
+      if (cancelled || (open && !ours)) stop.abort();
+    }
+  }
+  void look();
+
+  return {
+    signal: stop.signal,
+    wasCancelled: () => cancelled,
+    close: () => {
+      watching = false;
+      watch.close();
+    },
+  };
+}

@@ -1,0 +1,114 @@
+import type { Operation } from '@bx/catalog';
+import { BxError, didYouMean, type List, type ListQuery, type Script, toList } from '@bx/contract';
+import { addScriptSource, type Surroundings, type Viewer, withoutQuotes } from '@bx/governance';
+import type { Sql } from '@bx/runtime';
+import { toOperation } from './script-operation.js';
+import { mayQuote, ScriptReader, type StoredScript } from './script-reader.js';
+import * as scripts from './scripts.js';
+
+type Content = Pick<StoredScript, 'description' | 'parameters' | 'operations' | 'cells' | 'quotes'>;
+export type ScriptDraft = Omit<StoredScript, 'version' | 'createdAt'>;
+
+export const MAX_SCRIPTS = 1000;
+
+/** A tenant's saved scripts. Their content is sealed, since code and defaults can quote data. */
+export class ScriptLibrary {
+  constructor(private readonly platform: Surroundings) {}
+
+  /** Adds the name's next version. Call with the names locked. */
+  add(sql: Sql, id: string, draft: ScriptDraft): Promise<number> {
+    const { description, parameters, operations, cells, quotes, ...facts } = draft;
+    const content: Content = { description, parameters, operations, cells, quotes };
+    const sealedContent = this.platform.keyring.sealJson(sql.tenant, `script ${id}`, content);
+    return scripts.insert(sql, { ...facts, id, sealedContent });
+  }
+
+  /** The latest version, unless one is named. */
+  async get(reader: ScriptReader, name: string, version?: number): Promise<StoredScript> {
+    const script = await this.find(reader.tenant, name, version);
+    if (script && reader.knows(script)) return script;
+
+    const latest = version && (await this.find(reader.tenant, name));
+    if (latest && reader.knows(latest)) {
+      const message = `The script "${latest.name}" has no version ${version}. Its latest is ${latest.version}.`;
+      throw new BxError('not_found', message);
+    }
+    const known = (await this.all(reader.tenant)).filter((one) => reader.knows(one));
+    const advice = didYouMean(
+      name,
+      known.map((one) => one.name),
+    );
+    throw new BxError('not_found', `There is no script "${name}" that you may use.${advice}`);
+  }
+
+  /** Whoever may read it. */
+  async find(tenant: string, name: string, version?: number): Promise<StoredScript | undefined> {
+    const row = await scripts.find(this.platform.db.tenant(tenant), name, version);
+    return row && this.open(tenant, row);
+  }
+
+  /** The latest version of each, whoever may read it. */
+  async all(tenant: string): Promise<StoredScript[]> {
+    const rows = await scripts.listLatest(this.platform.db.tenant(tenant), { limit: MAX_SCRIPTS });
+    return rows.map((row) => this.open(tenant, row));
+  }
+
+  /** Of those that the reader knows: the latest version of each, or every version of one. */
+  async list(reader: ScriptReader, page: ListQuery, name?: string): Promise<List<StoredScript>> {
+    const sql = this.platform.db.tenant(reader.tenant);
+    const known: { seq: number; script: StoredScript }[] = [];
+    for (let rest = page; known.length <= page.limit;) {
+      const rows = await (name
+        ? scripts.listVersions(sql, name, rest)
+        : scripts.listLatest(sql, rest));
+      const opened = rows.map((row) => ({ seq: row.seq, script: this.open(reader.tenant, row) }));
+      known.push(...opened.filter(({ script }) => reader.knows(script)));
+      if (rows.length <= page.limit) break;
+      rest = { ...page, cursor: String(rows.at(-1)?.seq) };
+    }
+    return toList(known, page.limit, ({ script }) => script);
+  }
+
+  /** The scripts that the viewer can run with nothing but these operations, as operations themselves. */
+  async operationsOver(viewer: Viewer, usable: Operation[]): Promise<Operation[]> {
+    const all = await this.all(viewer.tenant);
+    if (all.length === 0) return [];
+    const reader = new ScriptReader(this.platform, viewer, usable);
+    const effects = new Map(usable.map(({ name, effect }) => [name, effect]));
+    const found: Operation[] = [];
+    for (const script of all.filter(({ operations }) =>
+      operations.every((name) => effects.has(name)),
+    )) {
+      if (await reader.reasonToWithhold(script)) continue;
+      // This goes into prompts, which are audited under sessions that never saw what it quotes.
+      const description = withoutQuotes(script.description, script.quotes ?? []);
+      const writes = script.operations.some((name) => effects.get(name) === 'write');
+      found.push(toOperation({ ...script, description }, writes ? 'write' : 'read'));
+    }
+    return found;
+  }
+
+  /** For a run of the script, whose session then holds whatever the script quotes. */
+  async load(
+    { tenant, sessionId }: { tenant: string; sessionId: string },
+    { name, version }: Pick<Script, 'name' | 'version'>,
+  ): Promise<Script> {
+    const script = await this.find(tenant, name, version);
+    if (!script) throw new BxError('not_found', `The script "${name}" was deleted.`);
+    if (script.sessionId && mayQuote(script)) {
+      await addScriptSource(this.platform.db.tenant(tenant), sessionId, script.sessionId);
+    }
+    return script;
+  }
+
+  open(tenant: string, row: scripts.ScriptRow): StoredScript {
+    const { id, name, version, agent, subject, runId, sessionId, createdAt, sealedContent } = row;
+    const content: Content = this.platform.keyring.openJson(tenant, `script ${id}`, sealedContent);
+    return {
+      ...{ name, version, agent, subject, ...content },
+      runId: runId ?? undefined,
+      sessionId: sessionId ?? undefined,
+      createdAt: createdAt.toISOString(),
+    };
+  }
+}

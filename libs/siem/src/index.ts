@@ -1,1 +1,0 @@
-export { SiemForwarder } from './siem-forwarder.js';

@@ -1,2 +1,0 @@
-export { currentTraceId, describeSpan, failSpan, inSpan, openSpan, traceparent } from './spans.js';
-export { startTracing } from './start-tracing.js';

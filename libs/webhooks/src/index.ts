@@ -1,1 +1,0 @@
-export { WebhookDelivery } from './webhook-delivery.js';
