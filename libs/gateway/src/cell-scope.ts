@@ -10,8 +10,7 @@ import {
 } from '@bx/runtime';
 import { CellFacts } from './facts/cell-facts.js';
 import type { Identities } from './identities.js';
-import type { Rehearsal } from './rehearsal/rehearsal.js';
-import { Stage } from './rehearsal/stage.js';
+import { Stage, type Staged } from './rehearsal/stage.js';
 import { Replay } from './replay.js';
 import { Rest } from './rest.js';
 
@@ -47,7 +46,7 @@ export class CellScope {
     private readonly identities: Identities,
     readonly binding: CellBinding,
     /** Set for a throwaway run, which journals nothing and sends no write. */
-    readonly rehearsal?: Rehearsal,
+    readonly rehearsal?: Staged,
   ) {
     this.sql = db.tenant(binding.tenant);
     this.rest = new Rest(this.ended);

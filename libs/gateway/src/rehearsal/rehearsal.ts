@@ -5,12 +5,13 @@ import type { Previewed, PreviewedWrite } from '../writes/preview.js';
 import type { Unjournalled } from '../writes/repeats.js';
 import type { Plan } from './plan.js';
 import { Predictions } from './predictions.js';
+import type { Staged } from './stage.js';
 
 /** Nobody should wait for code that is done with writing, and now sleeps, polls or computes. */
 const QUIET_MS = 10_000;
 
 /** What one throwaway run of a cell has met, beyond the writes at which the real cell stands. */
-export class Rehearsal {
+export class Rehearsal implements Staged {
   readonly predictions = new Predictions();
   readonly unjournalled: Unjournalled = { writes: [], repairedIds: new Set() };
   /** What the code was given for each write, by the id that the journal has or will have for it. */

@@ -1,11 +1,21 @@
 import { once } from 'node:events';
+import type { Connector } from '@bx/connectors';
+import type { Json } from '@bx/contract';
 import type { RehearsalTerms } from '@bx/runtime';
-import type { Rehearsal } from './rehearsal.js';
+
+/** As much of a rehearsal as calls outside the write path need. */
+export interface Staged {
+  readonly predictions: {
+    over(connector: Connector): Connector;
+    learnFrom(operation: string, result: Json): void;
+  };
+  isComplete: boolean;
+}
 
 /** Where a cell's proxy and its worker meet for a rehearsal. It has room for one at a time. */
 export class Stage {
   /** From when the proxy asks for it until the worker has ended it. */
-  current: { rehearsal: Rehearsal; terms: RehearsalTerms; ending: AbortController } | undefined;
+  current: { rehearsal: Staged; terms: RehearsalTerms; ending: AbortController } | undefined;
   private holder: Promise<unknown> | undefined;
   private request = Promise.withResolvers<void>();
 
@@ -32,7 +42,7 @@ export class Stage {
   }
 
   /** Resolves when the worker has run it, or the cell has ended. */
-  async perform(rehearsal: Rehearsal, terms: RehearsalTerms): Promise<void> {
+  async perform(rehearsal: Staged, terms: RehearsalTerms): Promise<void> {
     if (this.cellEnded.aborted) return;
     const ending = new AbortController();
     this.current = { rehearsal, terms, ending };

@@ -1,6 +1,7 @@
 import type { Json } from '@bx/contract';
 import { type CallOutcome, calls, treeWrites } from '@bx/journal';
 import { type Call, recordFor } from '../call.js';
+import { Rehearsal } from '../rehearsal/rehearsal.js';
 import { rehearseWrites } from '../rehearsal/rehearse-writes.js';
 import type { Batch } from './batch.js';
 import { Clearance } from './clearance.js';
@@ -18,7 +19,9 @@ import type { EnteredWrite } from './write.js';
 export async function performWrites(batch: Batch): Promise<CallOutcome> {
   const { call, hasParts } = batch;
   const { cell, identity } = call;
-  if (cell.rehearsal) return cell.rehearsal.during(call, rehearseWrites(batch, cell.rehearsal));
+  const { rehearsal } = cell;
+  if (rehearsal instanceof Rehearsal)
+    return rehearsal.during(call, rehearseWrites(batch, rehearsal));
   const isResumed = !!call.unfinished;
   if (!isResumed) await enterTogether(await preview(batch));
   const { head, writes } = await readEntered(batch);
