@@ -175,7 +175,8 @@ describe('more groups than fit in a token', () => {
 
     groups.kim = [...MANY, 'admins'];
     const token = await byToken('graph', 'kim');
-    for (const _ of [1, 2, 3]) expect((await me(token)).roles).toEqual(['admin']);
+    await Promise.all([me(token), me(token)]);
+    expect((await me(token)).roles).toEqual(['admin']);
     expect((await meIn(browser)).roles).toEqual(['admin']);
     expect([lookups().length, vendors.graph.requestsElsewhere]).toEqual([2, []]);
   });

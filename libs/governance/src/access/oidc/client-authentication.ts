@@ -49,7 +49,7 @@ export class ClientAuthentication {
         const fields = await clientAssertion(clientKey, clientId, tokenUrl);
         for (const [name, value] of Object.entries(fields)) body.set(name, value);
       };
-      // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The library awaits it.
+      // The library awaits it.
       return [(_server, _client, body) => signed(body)];
     }
     if (!clientSecret) return [client.None()];

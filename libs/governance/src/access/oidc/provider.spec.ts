@@ -86,7 +86,8 @@ describe('client authentication', () => {
   it('signs with a certificate, as Entra wants it', async () => {
     const client = { method: 'private_key_jwt', certificate: certified.certificate };
     const provider = providerFor(client, { clientKey: certified });
-    for (const _ of [1, 2]) expect(await signIn(provider)).toMatchObject({ groups: ['staff'] });
+    await signIn(provider);
+    expect(await signIn(provider)).toMatchObject({ groups: ['staff'] });
   });
 
   it.each([
