@@ -2,6 +2,7 @@ import type { Cell } from '@bx/contract';
 import { beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { runBx } from '../support/bx-process.js';
 import { orderSystem } from '../support/order-system.js';
+import { denied, expectOutcomes } from '../support/outcomes.js';
 import { keysFor, Stack } from '../support/stack.js';
 import { moveOn } from '../support/waits.js';
 
@@ -64,32 +65,13 @@ const writes = () =>
     .filter(({ method }) => method !== 'GET')
     .map(({ url }) => url.pathname);
 
-/** What each call gives, or else its error as text. */
-async function outcomesOf(subject: string, connector: string, calls: string[]) {
-  const { value, error } = await exec(
-    subject,
-    `
-def attempt(call):
-    try: return call()
-    except bx.Error as e: return f"{e.code}: {e}"
-[${calls.map((call) => `attempt(lambda: bx.${connector}.${call})`).join(', ')}]`,
-  );
-  expect(error).toBeUndefined();
-  return Object.fromEntries(calls.map((call, place) => [call, (value as unknown[])[place]]));
-}
-
-async function expectOutcomes(subject: string, connector: string, expected: object) {
-  expect(await outcomesOf(subject, connector, Object.keys(expected))).toEqual(expected);
-}
-
-const denied = (text: string) => expect.stringMatching(new RegExp(`^denied: .*${text}`));
 const FIRST = { id: 1, region: 'EU', amount: 1001, status: 'open' };
 const SUPPLIER = { id: 1, name: 'Acme', region: 'US' };
 
 describe.each(['erp', 'bare'])('a rule that names two reads of %s', (connector) => {
   it('filters every other read of the same records, and leaves the rest alone', async () => {
     const snapshot = JSON.stringify([FIRST]);
-    await expectOutcomes('ana', connector, {
+    await expectOutcomes(stack, 'ana', connector, {
       'late_orders()': [FIRST],
       'get_worklist()': [FIRST],
       'list_suppliers(expand="all")': [
@@ -104,7 +86,7 @@ describe.each(['erp', 'bare'])('a rule that names two reads of %s', (connector) 
   it('denies what it cannot filter, and names the rule to add', async () => {
     const toAdd = (field: string) =>
       denied(`via: { field: ${field}, operation: ${connector}.get_order }`);
-    await expectOutcomes('ana', connector, {
+    await expectOutcomes(stack, 'ana', connector, {
       'get_order_lines(id=2)': toAdd('id'),
       'list_lines()': toAdd('order_id'),
       'get_line(id=20)': toAdd('order_id'),
@@ -149,7 +131,7 @@ describe('a via rule', () => {
   const OUTSIDE = denied('outside your row scope');
 
   it('scopes reads by their arguments and by each row', async () => {
-    await expectOutcomes('vic', 'erp', {
+    await expectOutcomes(stack, 'vic', 'erp', {
       'get_order_lines(id=1).__len__()': 2,
       'get_order_lines(id=2)': OUTSIDE,
       'get_order_lines(id=99)': OUTSIDE,
@@ -186,7 +168,7 @@ describe('a via rule', () => {
   });
 
   it('scopes writes', async () => {
-    await expectOutcomes('vic', 'erp', {
+    await expectOutcomes(stack, 'vic', 'erp', {
       'close_order(id=2)': OUTSIDE,
       'close_order.map([{"id": 3}, {"id": 4}])': OUTSIDE,
       'ship(order_id=2)': OUTSIDE,

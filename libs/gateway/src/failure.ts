@@ -1,5 +1,5 @@
 import { UpstreamError } from '@bx/connectors';
-import { type BxError, type Json, scalarText } from '@bx/contract';
+import { type BxError, isJsonObject, type Json, scalarText } from '@bx/contract';
 import type { CallOutcome } from '@bx/journal';
 import { type Call, maskerFor } from './call.js';
 
@@ -17,7 +17,8 @@ export function failureOf(call: Call, error: BxError): CallFailure {
   const masker = maskerFor(call);
   const message = masker.maskMessage(error.message);
   const body = error instanceof UpstreamError ? error.facts.body : undefined;
-  if (!body || !mayShow(call, body)) return { code, message, details };
+  if (!body || !mayShow(call, body, details.status as number | undefined))
+    return { code, message, details };
 
   if (cannotMask(call, body)) return { code, message: `${message}: ${WITHHELD_BODY}`, details };
 
@@ -27,15 +28,14 @@ export function failureOf(call: Call, error: BxError): CallFailure {
 }
 
 /** An error's body may hold records: the one in conflict, or the rows of a partial answer. */
-function mayShow({ directory, identity, name, rights }: Call, body: Json): boolean {
+function mayShow(
+  { directory, identity, name, args, rights }: Call,
+  body: Json,
+  status?: number,
+): boolean {
   const operation = directory.operationsOf(identity.tenant).find((one) => one.name === name);
-  if (!operation) return false;
-
-  const scope = rights.rowScope(operation);
-  // Plain text has no fields, so no record in it could be found.
-  if (typeof body === 'string') return !scope.isChecked;
-  // The rest of the body may repeat such a record's values, so dropping it would not do.
-  return !scope.holdsForeign(body);
+  const scope = operation && rights.rowScope(operation, isJsonObject(args) ? args : {});
+  return !!scope?.mayShowError(body, status);
 }
 
 /** Plain text has no fields, and so nothing that says which of its words are masked values. */

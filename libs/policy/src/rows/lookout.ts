@@ -5,7 +5,7 @@ import type { Watch } from './coverage.js';
 import type { Holding } from './kinds/record-kind.js';
 import { couldBeAnyId } from './kinds/vocabulary.js';
 import { listsField, type RecordTest } from './row-rule.js';
-import { columnsIn } from './unjudged-tables.js';
+import { columnsIn, mayBeTable } from './unjudged-tables.js';
 
 /** OData options and the like that could forge a field, or strip it from a nested record. */
 const RESHAPES: Record<string, RegExp> = {
@@ -25,21 +25,35 @@ const NUMBERED = /(?<!\p{L})\p{L}+(?=[\s#:_-]*(id\W*)?\d)/giu;
 
 /** Looks for one rule's records in a call, wherever they turn up. */
 export class Lookout {
+  private readonly tellingKeys = new Map<string, boolean>();
+
   constructor(
     private readonly watch: Watch,
     readonly test: RecordTest,
     private readonly connector: string,
   ) {}
 
-  get mayObject(): boolean {
-    return !!this.watch.refusal;
+  /** Spares most values of a long list the slower `objectionTo`. */
+  mayObjectTo(key: string, scalar: Json): boolean {
+    if (!this.watch.refusal) return false;
+    let isTelling = this.tellingKeys.get(key);
+    if (isTelling === undefined) {
+      isTelling = this.heldBy(key) !== 'nothing' || NAMES_A_KIND.test(key);
+      this.tellingKeys.set(key, isTelling);
+    }
+    return isTelling || (typeof scalar === 'string' && mayBeTable(scalar));
+  }
+
+  /** For an error's body, where no record is the operation's own. */
+  get wary(): Lookout {
+    return new Lookout({ ...this.watch, byName: !this.watch.rule.via }, this.test, this.connector);
   }
 
   /** Whether the operation's own row, or its whole reply, is such a record after all. */
   claimsRow(row: JsonObject): boolean {
     const { byFields, refusal, kind } = this.watch;
-    if (byFields !== 'all' && !refusal) return false;
-    return this.test.recognises(row) && (byFields === 'all' || kind.hasShape(Object.keys(row)));
+    if (byFields === 'all') return this.test.recognises(row);
+    return !!refusal && kind.hasShape(Object.keys(row)) && this.test.recognises(row);
   }
 
   claimsNested(object: JsonObject, key: string): boolean {

@@ -15,11 +15,11 @@ export class NestedRecords {
   /** The value is known to be admitted itself. It comes back as the same object if nothing goes. */
   prune(value: Json, roles: Roles): Json {
     if (!isJsonObject(value)) return this.within(value, '', roles) ?? null;
-    const readsEveryField = roles.every((lookouts) => lookouts.some((one) => one.mayObject));
+    const [anyRole = []] = roles;
     let kept = value;
     for (const key in value) {
       const item = value[key] ?? null;
-      if (!readsEveryField && !mayHoldRecords(item)) continue;
+      if (!mayHoldRecords(item) && !anyRole.some((one) => one.mayObjectTo(key, item))) continue;
       const left = this.within(item, key, roles) ?? null;
       if (left !== item) kept = { ...kept, [key]: left };
     }

@@ -41,9 +41,22 @@ describe('a row scope', () => {
       { errors: ['Partly read'], payload: { orders: [EU, US] } },
       { errors: ['Partly read'], payload: { orders: [EU] } },
       { message: 'No such order' },
+      { message: 'Taken', order: { id: 2, amount: 5 } },
     ];
     const scope = rights().rowScope(ORDERS);
-    expect(bodies.map((body) => scope.holdsForeign(body))).toEqual([true, true, false, false]);
+    expect(bodies.map((body) => scope.mayShowError(body, 400))).toEqual([
+      false,
+      false,
+      true,
+      true,
+      false,
+    ]);
+  });
+
+  it('shows why a read by id failed only if that is about the request', () => {
+    const scope = rights().rowScope(ORDER);
+    const shown = [404, 423].map((status) => scope.mayShowError({ message: 'Order 2' }, status));
+    expect(shown).toEqual([true, false]);
   });
 
   it.each<[string, Attributes, string, string]>([

@@ -8,6 +8,9 @@ import { NestedRecords, withoutFigures } from './nested-records.js';
 import { Verdicts } from './verdicts.js';
 import { WriteCheck } from './write-check.js';
 
+/** Any other error of a read by id, such as "locked by Eva", describes a record that is unchecked. */
+const ABOUT_THE_REQUEST = [400, 401, 404, 422, 429];
+
 /** Why a reply with no fields to judge is kept back; `unmaskable` if that list would free it. */
 export type OpaqueObstacle = BxError | 'unmaskable' | undefined;
 
@@ -94,8 +97,15 @@ export class RowScope {
     return this.nested.within(value, '', lookoutsOf(this.grants)) ?? null;
   }
 
-  holdsForeign(value: Json): boolean {
-    return !this.isOpen && new NestedRecords().within(value, '', lookoutsOf(this.grants)) !== value;
+  /** The rest of a body may repeat a foreign record's values, so dropping the record would not do. */
+  mayShowError(body: Json, status: number | undefined): boolean {
+    if (this.isOpen) return true;
+    // Plain text has no fields, so no record in it could be found.
+    if (typeof body === 'string') return !this.obstacleToOpaque(body);
+    const isOfUnchecked = this.isChecked && readsOneRecord(this.operation);
+    if (isOfUnchecked && !ABOUT_THE_REQUEST.includes(status ?? 0)) return false;
+    const wary = lookoutsOf(this.grants).map((lookouts) => lookouts.map((one) => one.wary));
+    return new NestedRecords().within(body, '', wary) === body;
   }
 
   /** Whether a reply shows a record and one role admits all that it shows; or why nobody can tell. */

@@ -37,7 +37,8 @@ export class RowTest implements RecordTest {
   }
 
   recognises(object: JsonObject): boolean {
-    const found = new Set(Object.keys(object).flatMap((key) => this.fieldsOf(key)));
+    const found = new Set<string>();
+    for (const key in object) for (const field of this.fieldsOf(key)) found.add(field);
     return found.size > 0 && found.size === this.condition.fields.size;
   }
 

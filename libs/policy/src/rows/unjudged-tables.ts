@@ -16,8 +16,12 @@ export function columnsIn(value: Json): string[] {
   return names.length > 1 ? names.filter((name) => typeof name === 'string') : [];
 }
 
+export function mayBeTable(text: string): boolean {
+  return /[\n<"]/.test(text);
+}
+
 function columnsInText(text: string): string[] {
-  if (!/[\n<"]/.test(text) || (/^\s*[[{]/.test(text) && isJsonText(text))) return [];
+  if (!mayBeTable(text) || (/^\s*[[{]/.test(text) && isJsonText(text))) return [];
   const [firstLine = '', second] = text.split('\n', 2);
   const cells = second === undefined ? [] : firstLine.split(DELIMITER);
   const marked = [...text.matchAll(MARKED_NAME)].map(([, ...names]) => names.join(''));

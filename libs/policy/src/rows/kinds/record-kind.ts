@@ -25,6 +25,7 @@ export class RecordKind {
   private readonly context: Set<string>;
   private readonly shapes: Set<string>[];
   private readonly isKnown: boolean;
+  private lastShape: { question: string; answer: boolean } | undefined;
   private readonly holdings = new Map<string, Holding>();
 
   constructor(
@@ -108,12 +109,17 @@ export class RecordKind {
 
   /** Whether these are most of the fields of such a record, with at most that share of others. */
   hasShape(fields: string[], strangers = 0): boolean {
-    if (fields.length < MIN_FIELDS_OF_A_SHAPE) return false;
+    if (fields.length < MIN_FIELDS_OF_A_SHAPE || this.fields.size === 0) return false;
+    // The rows of a list mostly have the same fields.
+    const question = `${strangers} ${fields.join()}`;
+    if (this.lastShape?.question === question) return this.lastShape.answer;
     const given = new Set(fields.map(plainName));
-    return this.shapes.some((shape) => {
-      const shared = [...given].filter((field) => shape.has(field)).length;
+    const answer = this.shapes.some((shape) => {
+      const shared = given.intersection(shape).size;
       return shared >= MOST * shape.size && given.size - shared <= strangers * given.size;
     });
+    this.lastShape = { question, answer };
+    return answer;
   }
 
   private isShownBy(read: Operation): boolean {
