@@ -76,6 +76,7 @@ PIL.Image.new("RGB", (2, 2)).save("b.pdf"); [digest(name) for name in [*names, "
 const ORDER = {
   'sets that hold NaN': `gaps = df.id.where(df.id % 7 > 0).head(50)
 str([set(gaps), set(gaps.values), set(df.vendor.where(df.id > 0)), {*range(20), float("nan")}, {(n, np.nan) for n in range(9)}])`,
+  'sets of threads': `[thread.name for thread in {threading.Thread() for _ in range(20)}]`,
   'sets of objects': `class Line:
     def __init__(self, n): self.n = n
 class Slim:
@@ -93,6 +94,10 @@ table = pl.DataFrame(rows); counts = table.lazy().group_by("vendor").len()
     table.sql("select vendor, count(*) n from self group by vendor"),
     table.sql("select vendor, count(*) n from self group by vendor order by n desc limit 4 -- top"),
     table.sql("select vendor from self union select region from self"),
+    table.sql("select a.id, b.id as other from self a full join self b on a.id = b.id * 9"),
+    table.sql("with top as (select vendor, count(*) n from self group by vendor order by n limit 3) select * from top"),
+    table.sql("select now() as a, current_time as b, current_date as c from self limit 1"),
+    table.group_by("vendor", maintain_order=False).len(), table.head(2).update(table.tail(9), on="id", how="full"),
 ]]`,
 };
 
@@ -169,6 +174,24 @@ len({Code("a"), "a", Key(1), Key(1)}) == 2`,
       `import polars as pl
 query = "select region, sum(id) as \\"limit\\" from (select * from self limit 10) t group by region order by 2 desc limit 2;"
 pl.DataFrame(rows).sql(query).rows() == [("R4", 13), ("R3", 11)]`,
+    ],
+    [
+      'the order that an SQL query takes from its source',
+      `import polars as pl
+ids = lambda query: pl.DataFrame(rows).reverse().sql(query)["id"].to_list()
+[ids("with t as (select region, sum(id) id from self group by region order by id desc) select * from t limit 2"),
+ ids("select * except (region) from self limit 2"),
+ ids("select id from self where region in (select region from self group by region) limit 2")] == [[9090, 9030], [299, 298], [299, 298]]`,
+    ],
+    [
+      'a file of SQLite takes one writer at a time',
+      `import shutil, sqlite3
+a, b = (sqlite3.connect("a.db", timeout=0) for _ in range(2))
+df.to_sql("orders", a); a.execute("delete from orders where id > 4")
+try: b.execute("delete from orders")
+except sqlite3.OperationalError as error: refusal = str(error)
+b.rollback(); a.commit(); shutil.copy2("a.db", "b.db")
+(refusal, *sqlite3.connect("b.db").execute("select count(*) from orders")) == ("database is locked", (5,))`,
     ],
   ])('%s', async (_name, code) => {
     expect(await (await sandboxes.open()).valueOf(PRELUDE + code)).toBe(true);

@@ -16,7 +16,7 @@ from pathlib import Path
 SYSTEM_PREFIXES = ("/usr", "/usr/local")
 # Earlier formats must go on loading. Snapshots name the functions that rebuild their values, so
 # those keep their modules and names.
-SNAPSHOT_FORMAT = 2
+SNAPSHOT_FORMAT = 3
 INSTALLERS = {"pip", "setuptools", "wheel"}
 
 

@@ -50,6 +50,8 @@ CONDITIONAL: dict[str, tuple[int, tuple[int, ...]]] = {
 
 # The C library falls back from these only if they seem absent.
 ABSENT = ("clone3", "openat2", "faccessat2", "fchmodat2", "close_range", "pidfd_open")
+# `shutil.copy2` and `copytree` go on without these only if the file system seems to lack them.
+UNSUPPORTED = ("listxattr", "llistxattr", "flistxattr")
 
 
 class Comparison(ctypes.Structure):
@@ -91,6 +93,8 @@ def compile_program(may_fork: bool) -> bytes:
     add(forking, "vfork")
     for name in ABSENT:
         add(RETURN_ERRNO | errno.ENOSYS, name)
+    for name in UNSUPPORTED:
+        add(RETURN_ERRNO | errno.ENOTSUP, name)
 
     reader, writer = os.pipe()
     with open(reader, "rb") as exported:

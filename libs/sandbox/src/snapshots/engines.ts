@@ -1,7 +1,7 @@
 // A snapshot is stored under the name of its engine, which says what can open it:
 //
-//   snapshot-2 python-3.13.1 numpy-2.3.0 …             Python's state alone
-//   session-1 quickjs-… snapshot-2 python-3.13.1 …     a manifest, and then each kernel's state
+//   snapshot-3 python-3.13.1 numpy-2.3.0 …             Python's state alone
+//   session-1 quickjs-… snapshot-3 python-3.13.1 …     a manifest, and then each kernel's state
 
 import type { SandboxDriver } from '../sandbox.js';
 

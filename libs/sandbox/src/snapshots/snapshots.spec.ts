@@ -6,7 +6,7 @@ import { RealSandboxes } from '../../../../test/support/real-sandboxes.js';
 const sandboxes = new RealSandboxes();
 
 it('names the engine by its format, Python and libraries', () => {
-  expect(sandboxes.driver.engine).toMatch(/^snapshot-2 python-3\.\S+ cloudpickle-\d.* pandas-\d/);
+  expect(sandboxes.driver.engine).toMatch(/^snapshot-3 python-3\.\S+ cloudpickle-\d.* pandas-\d/);
 });
 
 describe('two restores keep', () => {
@@ -26,6 +26,55 @@ same, k, m, shallow = df, df["k"], df["m"], df.copy(deep=False)`,
       'import polars as pl; df = pl.DataFrame({"n": [1, 2]}); lazy = df.lazy().sum()',
       '[df["n"].to_list(), lazy.collect().item()]',
       [[1, 2], 3],
+    ],
+    [
+      "numpy's NaN, which is found and counted by identity",
+      `import math, numpy as np, pandas as pd
+few, names = [np.nan, math.nan, float("nan")], pd.Series(["ä", None] * 10_000)
+rows = [{"n": np.nan if n % 2 else float("nan")} for n in range(10_000)]`,
+      `[[nan is np.nan for nan in few], few[1] is math.nan, len(set(names)), sum(row["n"] is np.nan for row in rows)]`,
+      [[true, false, false], true, 2, 5000],
+    ],
+    [
+      'views of one array',
+      `import numpy as np
+flat = np.arange(6); grid, back = flat.reshape(2, 3).T, flat[::-2]
+days = np.zeros((2, 2), "M8[D]", order="F"); first = days[0]`,
+      'back[0] = 9; first[1] = 1; [flat.tolist(), grid.tolist(), str(days[0, 1])]',
+      [
+        [0, 1, 2, 3, 4, 9],
+        [
+          [0, 3],
+          [1, 4],
+          [2, 9],
+        ],
+        '1970-01-02',
+      ],
+    ],
+    [
+      'objects that hash by a field, and hold each other in sets',
+      `class Part:
+    def __init__(self, code): self.fits, self.code = set(), code
+    def __hash__(self): return hash(self.code)
+a, b = Part("a"), Part("b"); a.fits.add(b); b.fits.add(a)`,
+      '[a in b.fits, b in a.fits, *vars(a)]',
+      [true, true, 'fits', 'code'],
+    ],
+    [
+      'a workbook that is still being written',
+      'import openpyxl; book = openpyxl.Workbook(); sheet = book.active; sheet.column_dimensions["A"].width = 9',
+      `sheet.column_dimensions["B"].width = 3; sheet.row_dimensions[2].height = 5; book.save("a.xlsx")
+[int(column.width) for column in openpyxl.load_workbook("a.xlsx").active.column_dimensions.values()]`,
+      [9, 3],
+    ],
+    [
+      "libraries' settings",
+      `import logging, sys, matplotlib, numpy as np, polars as pl
+matplotlib.rcParams["figure.figsize"] = (3, 2); pl.Config.set_tbl_rows(2); np.seterr(divide="raise")
+logging.basicConfig(filename="log", level="INFO", format="%(message)s!"); logging.info("a"); sys.setrecursionlimit(2000)`,
+      `logging.info("b")
+[list(map(int, matplotlib.rcParams["figure.figsize"])), "…" in str(pl.Series([1, 2, 3])), np.geterr()["divide"], open("log").read(), sys.getrecursionlimit()]`,
+      [[3, 2], true, 'raise', 'a!\nb!\n', 2000],
     ],
     [
       'dotted imports',

@@ -17,7 +17,7 @@ describe('after a change of libraries', () => {
       engine.replace(/pandas-\S+/, 'pandas-0.1'),
       engine.replace(/(python-3\.\d+)\S+/, '$1.999'),
       engine.replace(/python-3\.\d+/, 'python-3.1'),
-      engine.replace('snapshot-2', 'snapshot-3'),
+      engine.replace('snapshot-3', 'snapshot-4'),
       `session-1 quickjs-1-0 ${engine}`,
     ];
     expect(others.map(isReadable)).toEqual([true, true, false, false, false]);

@@ -7,6 +7,7 @@ import concurrent.futures
 import itertools
 import math
 import sys
+import threading
 import types
 import weakref
 from collections.abc import Callable
@@ -34,7 +35,7 @@ def install() -> None:
     for cls in (np.float64, np.float32, np.datetime64, np.timedelta64, float):
         replace_hash(cls, numbering_nan(cls.__hash__))
     replace_attribute(object, "__hash__", hash_plain_object)
-    number_instances(concurrent.futures.Future, types.CoroutineType)
+    number_instances(concurrent.futures.Future, threading.Thread, types.CoroutineType)
     after_import("asyncio", lambda asyncio: number_instances(asyncio.Future, asyncio.Task))
 
 

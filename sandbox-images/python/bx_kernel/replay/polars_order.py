@@ -1,7 +1,6 @@
 """Polars samples, and orders groups, by a chance of its own, which no replay could repeat."""
 
 import functools
-import inspect
 import re
 from collections.abc import Callable
 from types import ModuleType
@@ -10,7 +9,8 @@ from typing import Any
 from bx_kernel import entropy
 from bx_kernel.replay import polars_sql
 
-ORDERED = {"group_by": True, "unique": True, "mode": True, "pivot": True, "join": "left_right"}
+ORDERED = ("group_by", "unique", "mode", "pivot", "partition_by", "upsample")
+JOIN_ORDERS = {"right": "right_left", "right_left": "right_left"}
 DRAWS = re.compile(r"\.(shuffle|sample)")
 
 _has_random_window = False
@@ -26,7 +26,7 @@ def adapt(polars: ModuleType) -> None:
     # Before a sort the optimiser would drop the order again, and leave ties to chance.
     polars.lazyframe.opt_flags.DEFAULT_QUERY_OPT_FLAGS.check_order_observe = False
     order_random_windows(polars)
-    polars.SQLContext.execute = polars_sql.with_total_order(polars.SQLContext.execute)
+    polars.SQLContext.execute = polars_sql.repeatable(polars.SQLContext.execute)
 
     _set_seed = polars.set_random_seed
     vars(polars)["set_random_seed"] = set_random_seed
@@ -34,12 +34,20 @@ def adapt(polars: ModuleType) -> None:
 
 
 def keep_order(owner: type) -> None:
-    for name, order in ORDERED.items():
-        method = getattr(owner, name, None)
-        for function in (method, inspect.unwrap(method)) if method else ():
-            defaults = getattr(function, "__kwdefaults__", None) or {}
-            if "maintain_order" in defaults:
-                defaults["maintain_order"] = order
+    """Code that waives an order can have no use for chance, so it is not asked."""
+    for name in ORDERED:
+        if method := getattr(owner, name, None):
+            setattr(owner, name, in_order(method, lambda _: True))
+    if join := getattr(owner, "join", None):
+        owner.join = in_order(join, lambda asked: JOIN_ORDERS.get(asked, "left_right"))  # type: ignore[attr-defined]
+
+
+def in_order(method: Callable[..., Any], order_for: Callable[[Any], Any]) -> Callable[..., Any]:
+    @functools.wraps(method)
+    def call(*positional: Any, maintain_order: Any = None, **named: Any) -> Any:
+        return method(*positional, maintain_order=order_for(maintain_order), **named)
+
+    return call
 
 
 def always_sorted(value_counts: Callable[..., Any]) -> Callable[..., Any]:

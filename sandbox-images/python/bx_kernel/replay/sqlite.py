@@ -7,7 +7,7 @@ from typing import Any
 
 from bx import _clock
 
-from bx_kernel import entropy
+from bx_kernel import entropy, sqlite_locks
 
 JULIAN_MS_AT_EPOCH = 210_866_760_000_000
 
@@ -18,7 +18,7 @@ _library: ctypes.CDLL | None = None
 
 
 class Vfs(ctypes.Structure):
-    """`sqlite3_vfs`, as far as version 2."""
+    """`sqlite3_vfs`, as far as it is used."""
 
     _fields_ = (
         ("version_and_sizes", ctypes.c_int * 3),
@@ -26,6 +26,7 @@ class Vfs(ctypes.Structure):
         ("xRandomness", Randomness),
         ("sleep_old_time_and_error", ctypes.c_void_p * 3),
         ("xCurrentTimeInt64", CurrentTime),
+        ("xSetSystemCall", sqlite_locks.SetSystemCall),
     )
 
 
@@ -51,6 +52,7 @@ def adapt(_sqlite3: ModuleType) -> None:
     library.sqlite3_vfs_find.restype = ctypes.POINTER(Vfs)
     vfs = library.sqlite3_vfs_find(None).contents
     vfs.xRandomness, vfs.xCurrentTimeInt64 = CALLBACKS
+    sqlite_locks.install(ctypes.addressof(vfs), vfs.xSetSystemCall)
     _library = library
 
 

@@ -16,7 +16,7 @@ import cloudpickle  # type: ignore[import-not-found, import-untyped, unused-igno
 import pandas as pd
 from bx._frames import is_polars
 
-from bx_kernel.snapshots import functions, headroom, instances
+from bx_kernel.snapshots import functions, headroom, instances, nans, views
 from bx_kernel.snapshots.tables import CONTAINERS, Tables
 
 # A copy of one of these would be cut off from the library that uses it.
@@ -30,6 +30,7 @@ SINGLETONS = {
         "os:environ",
     )
 }
+NAN_REFERENCES = nans.references_to(nans.NANS)
 FILES = (io.TextIOWrapper, io.BufferedReader, io.BufferedWriter, io.BufferedRandom, io.FileIO)
 UNSAVABLE: dict[type, str] = {
     **dict.fromkeys((GeneratorType, AsyncGeneratorType), "a generator"),
@@ -52,15 +53,20 @@ class UnsavableError(Exception):
 class SessionPickler(cloudpickle.Pickler):  # type: ignore[misc]
     """Values dumped by one pickler keep their references to each other."""
 
-    def __init__(self, file: Any, tables: Tables, copies: dict[int, Any]) -> None:
-        """Both arguments are shared with a rehearsal, which must meet the very same arrays."""
+    def __init__(
+        self, file: Any, tables: Tables, copies: dict[int, Any], owners: dict[int, Any]
+    ) -> None:
+        """The arguments are shared with a rehearsal, which must meet the very same arrays."""
         self._tables = tables
         self._copies = copies
+        self._owners = owners
         self._columns: dict[int, Any] = {}
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
 
     def persistent_id(self, value: Any) -> int | None:
-        return self._tables.reference_to(value) if type(value) in CONTAINERS else None
+        if type(value) in CONTAINERS:
+            return self._tables.reference_to(value)
+        return NAN_REFERENCES.get(id(value))
 
     def reducer_override(self, value: Any) -> Any:
         reduced = self._reduce(value)
@@ -82,6 +88,8 @@ class SessionPickler(cloudpickle.Pickler):  # type: ignore[misc]
         if cls is weakref.WeakKeyDictionary:
             # Every `singledispatch` function holds one.
             return cls, (), None, None, iter(list(value.items()))
+        if id(value) in self._owners:
+            return views.reduce_view(value, self._owners[id(value)])
         if cls in FILES and value.closed:
             return make_closed_file, (value.name,)
         if cls in UNSAVABLE:
@@ -90,6 +98,8 @@ class SessionPickler(cloudpickle.Pickler):  # type: ignore[misc]
             return self._reduce_table(value)
         if is_polars(value) or is_polars(value, "Series") or is_polars(value, "LazyFrame"):
             return reduce_polars(value)
+        if instances.is_derived_defaultdict(cls):
+            return instances.reduce_defaultdict(value)
         if cls.__module__ == "__main__" and not issubclass(cls, type):
             return instances.reduce_instance(value)
         if cls.__name__ in NAMED_TYPES and value.__module__ == "__main__":

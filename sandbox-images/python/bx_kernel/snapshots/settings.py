@@ -19,6 +19,7 @@ from bx import _tape
 from pandas._config import config as pandas_config
 
 from bx_kernel.failures import CELL_PREFIX
+from bx_kernel.snapshots import library_settings
 
 
 @dataclass
@@ -71,6 +72,7 @@ def capture_preferences() -> dict[str, Any]:
         "numpy print options": np.get_printoptions(),
         "decimal context": decimal.getcontext(),
         "warning filters": list(warnings.filters),
+        **library_settings.capture(),
     }
     for key, option in pandas_config._registered_options.items():
         # The public getter warns about every deprecated option.
@@ -93,6 +95,8 @@ def apply_preference(name: str, value: Any) -> None:
         case "warning filters":
             warnings.resetwarnings()
             vars(warnings)["filters"][:] = value
+        case _ if name in library_settings.SETTINGS:
+            library_settings.apply(name, value)
         case _:
             pd.set_option(name.removeprefix("pandas option "), value)
 

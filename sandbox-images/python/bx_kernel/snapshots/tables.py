@@ -10,12 +10,15 @@ import decimal
 import itertools
 import marshal
 import pickle
+import sys
 from collections.abc import Iterable, Iterator
 from io import BufferedReader
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from bx_kernel.snapshots import nans
 
 CONTAINERS = frozenset({list, dict, np.ndarray})
 MIN_ITEMS = 10_000
@@ -53,7 +56,7 @@ class Tables:
             shape = table.shape if type(table) is np.ndarray else (len(table),)
             pickle.dump((type(table).__name__, shape), file)
             for batch in batches_of(table.items() if type(table) is dict else items_of(table)):
-                pickle.dump(throwaway_copy(batch), file, pickle.HIGHEST_PROTOCOL)
+                save_batch(batch, file)
 
     def _table_reference(self, value: Any) -> int | None:
         if id(value) not in self._judged and not self._is_saved:
@@ -109,7 +112,22 @@ def batches_of(items: Iterable[Any]) -> Iterator[list[Any]]:
         yield batch
 
 
-def throwaway_copy(batch: list[Any]) -> Any:
+def save_batch(batch: list[Any], file: Any) -> None:
+    copy, copied_nans = throwaway_copy((batch, nans.NANS))
+    # Looking at every value takes time, and is needless where the copy has no such NaN.
+    if copy is not batch and not is_used(copied_nans):
+        pickle.dump(copy, file, pickle.HIGHEST_PROTOCOL)
+    else:
+        nans.NanPickler(file, copied_nans).dump(copy)
+
+
+def is_used(copied_nans: tuple[float, ...]) -> bool:
+    """By more than this tuple, as a new float in a new tuple shows."""
+    unused = max(map(sys.getrefcount, (float("nan"),)))
+    return max(map(sys.getrefcount, copied_nans)) > unused
+
+
+def throwaway_copy(batch: Any) -> Any:
     """Pickling leaves a UTF-8 copy inside each text that is not ASCII, for as long as it lives."""
     try:
         return marshal.loads(marshal.dumps(batch))
@@ -124,6 +142,8 @@ class RestoredTables:
 
     def resolve(self, reference: int) -> Any:
         """An unpickler's `persistent_load`."""
+        if reference < 0:
+            return nans.resolve(reference)
         number, row = divmod(reference, 1 << ROW_BITS)
         table = self._tables[number]
         if row and number not in self._rows:
@@ -142,6 +162,6 @@ def read_table(stream: BufferedReader) -> Any:
 
 def read_batches(stream: BufferedReader, size: int) -> Iterator[list[Any]]:
     while size > 0:
-        batch = pickle.load(stream)
+        batch = nans.NanUnpickler(stream).load()
         size -= len(batch)
         yield batch

@@ -6,13 +6,13 @@ from io import BufferedReader
 from typing import Any
 
 from bx_kernel.failures import summarise
-from bx_kernel.snapshots import instances
+from bx_kernel.snapshots import instances, views
 from bx_kernel.snapshots.careful_unpickler import CarefulUnpickler
 from bx_kernel.snapshots.channel import Meter, Sender
 from bx_kernel.snapshots.pickler import SessionPickler, UnsavableError
 from bx_kernel.snapshots.tables import RestoredTables, Tables
 
-# Format 2 starts with this and the tables. Format 1 starts with the names, which are a pickle.
+# Later formats start with this and the tables. Format 1 starts with the names, which are a pickle.
 TABLES_FOLLOW = b"T"
 
 
@@ -23,6 +23,7 @@ class Selection:
         self._kept: dict[str, Any] = {}
         self._tables = Tables()
         self._copies: dict[int, Any] = {}
+        self._owners = views.shared_memory(values.values())
         pickler = self._pickler(meter := Meter())
         for name, value in values.items():
             try:
@@ -46,7 +47,7 @@ class Selection:
             pickler.dump(value)
 
     def _pickler(self, file: Meter | Sender) -> SessionPickler:
-        return SessionPickler(file, self._tables, self._copies)
+        return SessionPickler(file, self._tables, self._copies, self._owners)
 
 
 def explain(error: Exception, value: object) -> str:

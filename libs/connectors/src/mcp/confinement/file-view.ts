@@ -2,7 +2,10 @@ import { basename, join } from 'node:path';
 import { entriesOf, isWithin, routeTo, statOf, upFrom } from './paths.js';
 
 const SOURCE_FILE = /\.([cm]?[jt]s|py)$/;
-const CODE_NAMES = ['node_modules', 'package.json', 'tsconfig.json', 'pyproject.toml', 'uv.lock'];
+const CODE_NAMES = [
+  ...['src', 'node_modules', 'package.json', 'tsconfig.json'],
+  ...['pyproject.toml', 'uv.lock', '.python-version'],
+];
 
 /** A `frame` is an empty read-only folder, into which chosen entries are put. */
 type Access = 'frame' | 'read' | 'write';
