@@ -7,37 +7,36 @@ import type { Json } from '@bx/contract';
 import { CallTokens, Masker, MaskRules, Tokenizer } from '@bx/policy';
 import { Keyring } from '@bx/runtime';
 import { transformSync } from '@swc/core';
-import { compare, interleave, verdict } from './figures.js';
+import { compare, interleave, median } from './figures.js';
 import { PAGE_ROWS } from './order-lines.js';
 import { personAt } from './people.js';
 import type { Rig } from './rig.js';
 
 /** Its masker knew a field by its exact name alone. */
 const BASELINE = 'd0fe355';
-const TARGET_RATIO = 1.2;
 const ROUNDS = 9;
-const MASKS: Record<string, MaskKind>[] = [
-  { salary: 'redact', phone: 'partial', iban: 'redact' },
-  { iban: 'token' },
-  { amount: 'redact' },
-];
 
 const CURRENT = { Masker, MaskRules, CallTokens };
 type Version = typeof CURRENT;
 
-/** The masker's own CPU time, which a busy machine hardly changes, against the baseline's. */
-export async function maskerAlone(rig: Rig, rows: number): Promise<boolean> {
+/**
+ * Compares the masker's own CPU time, which a busy machine changes least, with the baseline's.
+ * Resolves to the milliseconds that it takes more, under each mask.
+ */
+export async function maskerAlone(
+  rig: Rig,
+  rows: number,
+  masks: Record<string, Record<string, MaskKind>>,
+): Promise<Map<string, number>> {
   const baseline = await loadBaseline(rig.folder);
   const pages = Array.from({ length: rows / PAGE_ROWS }, (_, page) => {
     const people = Array.from({ length: PAGE_ROWS }, (_, at) => personAt(page * PAGE_ROWS + at));
     return JSON.parse(JSON.stringify(people)) as Json;
   });
 
-  let isMet = true;
-  for (const mask of MASKS) {
-    console.log(
-      `The masker alone, on ${rows} rows under ${JSON.stringify(mask)}: ${ROUNDS} rounds`,
-    );
+  const addedMs = new Map<string, number>();
+  for (const [name, mask] of Object.entries(masks)) {
+    console.log(`The masker alone, on ${rows} rows under ${name}: ${ROUNDS} rounds`);
     const times = await interleave(
       { rounds: ROUNDS, warmUps: 2 },
       {
@@ -45,9 +44,10 @@ export async function maskerAlone(rig: Rig, rows: number): Promise<boolean> {
         now: () => cpuTime(CURRENT, mask, pages),
       },
     );
-    if (compare(times).now > TARGET_RATIO) isMet = false;
+    compare(times);
+    addedMs.set(name, median(times.now) - median(times[BASELINE]));
   }
-  return verdict(`within ${TARGET_RATIO} times the CPU time of ${BASELINE}`, isMet);
+  return addedMs;
 }
 
 function cpuTime(version: Version, mask: Record<string, MaskKind>, pages: Json[]): Promise<number> {

@@ -37,6 +37,7 @@ tenants:
         read: ['xero.*']
         write: ['xero.create_invoices', 'xero.update_invoice', 'xero.create_payment']
         mask: { BankAccountNumber: partial, BankAccountDetails: partial, TaxNumber: token }
+        maskExcept: [TaxNumberType]
         unmaskable: ['xero.get_invoice_as_pdf']
 
     agents:

@@ -34,6 +34,7 @@ describe('a repeat', () => {
     [{ amount: 1234.567 }, 'about 1,234.57', 'about [***]'],
     [{ amount: { value: 750, currency: 'EUR' } }, '750 EUR', '[***] EUR'],
     [{ amount: 5 }, '5 boxes at $5.00', '5 boxes at $[***]'],
+    [{ amount: 42 }, 'Room 42 costs 42,00', 'Room 42 costs [***]'],
     [{ surname: 'Müller' }, 'MÜLLER, M%C3%BCller, Müllerin', '[***], [***], Müllerin'],
     [{ surname: '王芳' }, '请联系王芳确认', '请联系[***]确认'],
     [{ phone: '030 5550142' }, 'Call 030-555-0142', 'Call [***0142]'],
@@ -72,6 +73,28 @@ describe('a repeat', () => {
     expect([mask(rows), mask({ rows })]).toEqual([masked, { rows: masked }]);
   });
 
+  it('is found among the thousands of values of one reply', () => {
+    const rows = Array.from({ length: 2000 }, (_, at) => ({
+      amount: 1000 + at,
+      surname: `Name${String.fromCharCode(97 + (at % 26))}`,
+      fee: 2999 - at,
+      note: `Pay ${1000 + at} to name${String.fromCharCode(97 + (at % 26))}`,
+    }));
+    expect(mask({ top: 'Most: 2,999', iban: IBAN, rows: [...rows, { note: IBAN }] })).toEqual({
+      top: 'Most: [***]',
+      iban: TOKEN,
+      rows: [
+        ...rows.map(({ fee }) => ({
+          amount: '***',
+          surname: '***',
+          fee,
+          note: 'Pay [***] to [***]',
+        })),
+        { note: TOKEN },
+      ],
+    });
+  });
+
   it('is found in any format of any number', () => {
     const locales = fc.constantFrom('en-US', 'de-DE', 'fr-FR', 'de-CH', 'en-IN');
     fc.assert(
@@ -104,6 +127,7 @@ it.each([
   '{"field_id":[3,"Amount"],"old_value_float":7}',
   '{"op":"replace","path":"/lines/0/amount","value":7}',
   '{"attribute":{"name":"amount"},"values":[7,7]}',
+  '{"column":"amount","oldState":7,"changed_to":7}',
   '{"type":"surname","value":"Neil"}',
   '{"字段":"含税金额","新值":7}',
   '{"changed":[["amount",7,7],["status","open","done"]]}',
@@ -118,6 +142,7 @@ it.each([
   '{"values":[["March"],[],["id","Net Amount (EUR)","amount_unit"],["1","7","kg"]]}',
   '[["name","surname","city"],["Eva","Neil","Rome"]]',
   '[["id","field","new"],[1,"amount",7],[2,"region","EU"]]',
+  '[["Report"],["id","amount",2023],[1,7,2]]',
   '[["id",1,2],["amount",7,7]]',
   '{"keys":["id","amount"],"values":[1,7]}',
   '{"manifest":{"schema":{"columns":[{"name":"id"},{"name":"amount"}]}},"result":{"rows":[[1,7]]}}',
@@ -132,6 +157,14 @@ it.each([
   '{"name":"amount","type":"decimal","nullable":true}',
   '{"fields":["amount","id","region"]}',
 ])('nothing is masked in %s', expectMasked);
+
+it("a change log's sentence about a masked field loses its figures", () => {
+  const entry = (field: string) => ({ field, summary: 'Went from 640 to 1,200.50' });
+  expect(mask([entry('amount'), entry('weight')])).toEqual([
+    { field: 'amount', summary: 'Went from [***] to [***]' },
+    entry('weight'),
+  ]);
+});
 
 describe('a sheet', () => {
   it('keeps its header from page to page', () => {
@@ -152,6 +185,12 @@ describe('a text', () => {
     'id,amount,region\r\n1,«5»,EU\r\n\r\n2,"«1,200»","a ""b"",\nc"\r\n',
     'Export of March\namount;note\n«640,5»;pay «640,5»\n«9»;x',
     'id\tsurname\n1\t«Neil»',
+    '金额,是否付款\n«5»,是',
+    'Paid?,Amount approved by manager\nyes,«5»',
+    '\ufeff"amount","is paid"\n"«5»","yes"',
+    'The amount is «5».',
+    'id, amount\n1, «5»',
+    '<c r="amount">«5»</c>',
     'surname,city\n«Neil»,Rome',
     'Found:\n\n| id | **Amount** |\n|---|--:|\n| 1 | «5» |\n\nThat is all.',
     '| Field | Value |\n|-|-|\n| surname | «Neil» |\n| city | Rome |',
@@ -180,6 +219,10 @@ describe('a text', () => {
     expect(mask(text('5'))).toBe(text('"***"'));
   });
 
+  it('keeps the last characters of a partial value', () => {
+    expect(mask('id,phone\n1,030 5550142')).toBe('id,phone\n1,[***0142]');
+  });
+
   it('gives the same token as a field does, also as a list of lines', () => {
     expect(mask({ csv: ['id,iban', `1,${IBAN}`] })).toEqual({ csv: ['id,iban', `1,${TOKEN}`] });
   });
@@ -193,6 +236,9 @@ describe('a text', () => {
     'id,note,amount\n1,a,b,5',
     'id   name     amount\n1    Eva B    5',
     'id amount\n1 5',
+    'INSERT INTO orders (id, amount) VALUES (1, 5)',
+    "[['id', 'amount'], [1, 5]]",
+    "[('id', 1), ('amount', 5)]",
     'amount\n5\n6',
   ])('is withheld, with a note, if it is %j', (report) => {
     const one = masker();
@@ -206,6 +252,7 @@ describe('a text', () => {
     'A large amount of 3 mm bolts, 250 in all. Compare the amount from 2023.',
     'Dear Ana,\nplease send your name, phone, and address,\nthanks, Bo',
     'The element <amount> is missing.',
+    'Amount, as agreed, is fixed.\nThanks, Bo',
     'Paramount: 500 seats',
     'Phone support hours\nMon 9 to 5',
     'Phone case: 25 in stock',

@@ -7,29 +7,36 @@ import type { MaskRule, MaskRules } from './mask-rules.js';
 
 /** What a key's value may name: always a field; a field or a thing; a field or a sort of thing. */
 export type LabelKey = 'field' | 'name' | 'type';
-/** A key that is the value of what a label names, or that may be, as `to` and `text` may. */
-export type ValueKey = 'surely' | 'maybe';
-
-interface Keyed {
-  labelKey?: LabelKey;
-  valueKey?: ValueKey;
-}
+/** A key that is the value of what a label names, that may be, as `to` may, or that speaks of it. */
+export type ValueKey = 'surely' | 'maybe' | 'sentence';
 
 const LABEL_KEYS: [LabelKey, RegExp][] = [
   [
     'field',
     /^(changed|custom|data|source)?(field|col(umn)?|attr(ibute)?|prop(erty)?)(name|id|key|path|label|desc|code)?$|^(fname|logicalname|var)$/,
   ],
-  ['name', /^(display|api|param(eter)?)?(name|key|label)$|^(param(eter)?|path|loc|pointer|k)$/],
+  [
+    'name',
+    /^(display|api|param(eter)?)?(name|key|label)$|^(param(eter)?|path|loc|pointer|k|metric|measure)$/,
+  ],
   ['name', /^(字段|字段名|字段名称|名称|属性)$/],
-  ['type', /(type|name)$|^(id|code|title|kind|system|scheme|metric|measure|item|target|header)$/],
+  ['type', /(type|name)$|^(id|code|title|kind|system|scheme|item|target|header)$/],
 ];
 const MAYBE_VALUE =
   /^(old|new|prev(ious)?|prior|current|before|after|from|to|was|now|orig(inal)?|rejected|actual|expected|given|received|lhs|rhs|input|data|content|text|str(ing)?|num(ber)?|int(eger)?|float|decimal|double|raw|display|formatted|delta|diff|changes?|min|max|sum|avg|mean|total|default|result|answer|samples?|修改|变更|前|后){1,3}$/;
 const VALUE = /value|^(old|new|str|num|int)?vals?$|^v$|值$/;
+const OLD_OR_NEW = /^([Oo]ld|[Nn]ew|[Bb]efore|[Aa]fter)[_A-Z]|^changed_?(from|to|From|To)$/;
+const SENTENCE_KEY = /^(message|msg|description|summary|details?|comment|note|reason)$/;
 /** What describes a value without giving it away. */
 const DESCRIPTOR =
   /^(id|type|kind|unit|uom|currency|status|date|time|at|by|format|source|country|precision|scale)$/;
+
+/** `{ type: "phone", text: "Called twice" }` is a kind of record, and has no phone number. */
+const SPEAKS_OF: Record<LabelKey, ValueKey[]> = {
+  field: ['surely', 'maybe', 'sentence'],
+  name: ['surely', 'maybe'],
+  type: ['surely'],
+};
 
 const MAX_LABEL_CHARS = 100;
 const MAX_LABEL_WORDS = 6;
@@ -44,7 +51,8 @@ export function labelKeyOf(key: string): LabelKey | undefined {
 export function valueKeyOf(key: string): ValueKey | undefined {
   const name = plainName(key);
   if (VALUE.test(name) && !isDescriptor(key)) return 'surely';
-  return MAYBE_VALUE.test(name) ? 'maybe' : undefined;
+  if (MAYBE_VALUE.test(name) || (OLD_OR_NEW.test(key) && !isDescriptor(key))) return 'maybe';
+  return SENTENCE_KEY.test(name) ? 'sentence' : undefined;
 }
 
 /** True of `amount_currency` and `phoneType`. */
@@ -91,25 +99,24 @@ export function endsInField(rules: MaskRules, name: string): boolean {
   return true;
 }
 
-/** True of what may head a column, and not of a number, an address or a sentence. */
+/** True of what may head a column, and not of a number, a code or an address. */
 export function isNameLike(text: string): boolean {
-  if (text.length > MAX_LABEL_CHARS || NO_LABEL.test(text) || SENTENCE.test(text)) return false;
+  if (text.length > MAX_LABEL_CHARS || /[@\n]/.test(text)) return false;
   return (text.match(/\p{L}|[#%]/gu)?.length ?? 0) >= Math.max(1, text.match(/\d/g)?.length ?? 0);
 }
 
-/** The masked field whose value is at `place`, according to one of the values beside it. */
+export function isSentence(text: string): boolean {
+  return SENTENCE.test(text);
+}
+
+/** The masked field that a label says a value beside it belongs to. */
 export function labelOf(
   rules: MaskRules,
-  { valueKey }: Pick<Keyed, 'valueKey'>,
-  places: Keyed[],
-  values: Json[],
+  labelKey: LabelKey | undefined,
+  label: Json | undefined,
+  valueKey: ValueKey | undefined,
 ): MaskRule | undefined {
-  for (const [at, { labelKey }] of valueKey ? places.entries() : []) {
-    // `{ type: "phone", text: "Called twice" }` is a kind of record, and no phone number.
-    const text =
-      labelKey && (labelKey !== 'type' || valueKey === 'surely') && labelText(values[at]);
-    const rule = text && (labelKey === 'field' ? ruleForName : ruleForPhrase)(rules, text);
-    if (rule) return rule;
-  }
-  return undefined;
+  if (!labelKey || !valueKey || !SPEAKS_OF[labelKey].includes(valueKey)) return undefined;
+  const text = labelText(label);
+  return text ? (labelKey === 'field' ? ruleForName : ruleForPhrase)(rules, text) : undefined;
 }

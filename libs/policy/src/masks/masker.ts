@@ -1,18 +1,16 @@
 import { isJsonObject, type Json, scalarText } from '@bx/contract';
 import type { CallTokens } from '../tokens/call-tokens.js';
-import { Concealer } from './concealer.js';
-import { withoutQuotedValues } from './error-body.js';
-import { Headers } from './headers.js';
 import { jsonIn } from './json-text.js';
 import { ruleForPhrase } from './labels.js';
 import type { MaskRules } from './mask-rules.js';
+import { type Masking, maskingFor } from './masking.js';
 import { Place } from './places.js';
-import { type Masking, RecordWalk } from './record-walk.js';
-import { Echoes } from './repeats/echoes.js';
+import { withoutQuotedValues } from './quoted-values.js';
+import { RecordWalk } from './record-walk.js';
+import { Echoes, replaceEchoes } from './repeats/echoes.js';
 import { Repeats } from './repeats/repeats.js';
 import { Sheet } from './sheet.js';
 import { REDACTED } from './stars.js';
-import { TextMasker } from './text-masker.js';
 
 /** Masks one call's data, and remembers which fields it touched. */
 export class Masker {
@@ -24,11 +22,9 @@ export class Masker {
 
   constructor(
     private readonly rules: MaskRules,
-    tokens: CallTokens,
+    private readonly tokens: CallTokens,
   ) {
-    const patterns = new TextMasker(rules.text, tokens);
-    const [concealer, headers] = [new Concealer(tokens), new Headers(rules)];
-    this.masking = { rules, tokens, patterns, concealer, headers };
+    this.masking = maskingFor(rules, tokens);
     this.walk = new RecordWalk(this.masking);
     this.root = new Place(rules);
   }
@@ -69,8 +65,8 @@ export class Masker {
   /** For text that is not searched for fields: bx's own sentences, and what a role has released. */
   maskMessage(text: string): string {
     if (jsonIn(text) !== undefined) return scalarText(this.mask(text));
-    const { patterns, tokens, concealer } = this.masking;
-    const masked = patterns.mask(tokens.withoutEchoes(text));
+    const { patterns, concealer } = this.masking;
+    const masked = patterns.mask(this.tokens.withoutEchoes(text));
     if (masked !== text) concealer.note(this.root);
     return masked;
   }
@@ -79,8 +75,12 @@ export class Masker {
   maskRepeats(text: string, source: Json): string {
     this.walk.over(source, this.root);
     const echoes = new Echoes<string>();
-    for (const { value } of this.walk.values.hidden) echoes.add(value, () => REDACTED);
-    return echoes.replace(text, ({ source: stars }) => stars);
+    for (const { value } of this.masking.scalars.values.hidden) echoes.add(value, () => REDACTED);
+    // The 5 of `v5` is no amount.
+    const found = echoes
+      .find(text)
+      .filter(({ context, start, end }) => context !== 'code' || end - start > 3);
+    return replaceEchoes(text, found, () => REDACTED);
   }
 
   /** An error's text often repeats its own fields, so their values are removed from it too. */
@@ -91,7 +91,7 @@ export class Masker {
   /** Few records repeat a hidden value, so only those are walked twice. */
   private maskRecord(record: Json, place: Place, cells?: Place[]): Json {
     const masked = this.walk.over(record, place, cells);
-    const suspects = this.walk.values.suspects();
+    const suspects = this.masking.scalars.values.suspects();
     const repeats = suspects && Repeats.among(suspects, record, place);
     return repeats ? this.walk.over(record, place, cells, repeats) : masked;
   }

@@ -5,6 +5,7 @@ import type { MaskRule, MaskRules } from './mask-rules.js';
 const IDENTIFIER = /^(ids?|uuid|no|nr|num|number|key)$/;
 const COUNT =
   /^(qty|quantity|count|year|version|revision|page|index|seq|sequence|line|zip|status)$/;
+const CELLS = /^(f|c|cells?|coldata|row)$/i;
 
 /** One position in the data's shape. Rows repeat their shape, so each is worked out once. */
 export class Place {
@@ -71,6 +72,8 @@ interface Traits {
   /** An id or a count, which often equals some other number by chance. */
   isCounter: boolean;
   isDescriptor: boolean;
+  /** Under this key, a report's row has its cells. */
+  holdsCells: boolean;
   mayHoldRepeats: boolean;
 }
 
@@ -81,6 +84,7 @@ function traitsOf(rules: MaskRules, path: string[]): Traits {
     isIdentifier,
     isCounter: isIdentifier || COUNT.test(word),
     isDescriptor: isDescriptor(word),
+    holdsCells: CELLS.test(path.at(-1) ?? ''),
     mayHoldRepeats: rules.mayRepeatIn(path),
   };
 }

@@ -2,12 +2,13 @@ import { isJsonObject, type Json } from '@bx/contract';
 import { plainName } from '../field-names.js';
 import { isToken } from '../tokens/tokenizer.js';
 import { isBusinessWords } from './business-words.js';
-import { isNameLike, labelOf, ruleForPhrase, valueKeyOf } from './labels.js';
+import { isNameLike, labelOf, ruleForPhrase } from './labels.js';
 import type { MaskRule, MaskRules } from './mask-rules.js';
 import type { Place } from './places.js';
 
 /** A name with one value, or with an old and a new one. */
 const MAX_PAIR_CELLS = 3;
+const WRAPPED = /^(v|text|content)$|value$/i;
 
 /**
  * Names the cells of rows that are lists: by a header beside the rows or among them, or by a cell
@@ -31,60 +32,59 @@ export class Sheet {
   /** The rows must come in order. */
   placesOf(row: Json[], next?: Json): Place[] {
     const cells = row.map(cellValue);
-    const { columns, place } = this;
+    const { columns, place, rules } = this;
     // A header may come again on each page.
     const places = cells.map((cell, at) =>
       cell === columns[at]?.name ? place : (columns[at] ?? place),
     );
 
-    const rules = cells.map((cell) =>
-      typeof cell === 'string' ? ruleForPhrase(this.rules, cell) : undefined,
-    );
-    const at = rules.findIndex((rule) => rule);
-    const isPair = this.isPair(cells, at, next);
-    if (this.isHeader(cells, at))
-      this.adopt(cells.map((cell) => (typeof cell === 'string' ? cell : '')));
-    return at < 0 ? places : this.withLabelled(places, cells, isPair ? at : Infinity, rules[at]);
-  }
-
-  private isHeader(cells: Json[], named: number): boolean {
-    const { columns } = this;
-    if (this.isHeaderGiven || cells.every(isBlank)) return false;
-    if (columns.length === 0) {
-      // Later columns may be headed by years or dates.
-      return cells.slice(0, named > 0 ? named + 1 : undefined).every(isHeading);
+    const named = cells.findIndex((cell) => typeof cell === 'string' && ruleForPhrase(rules, cell));
+    if (named < 0) {
+      if (columns.length === 0 && cells.every(isHeading) && !cells.every(isBlank))
+        this.adopt(cells);
+      return places;
     }
-    const isLabelColumn = !!columns[named]?.labelKey && columns.some(({ valueKey }) => valueKey);
-    return named >= 0 && !isLabelColumn && cells.every(isHeading);
-  }
+    const below = Array.isArray(next) ? cellValue(next[named] ?? null) : null;
+    const isPair = this.isPair(cells, named, !isHeading(below));
+    if (this.isHeader(cells, named, !isHeading(below))) this.adopt(cells);
 
-  private isPair(cells: Json[], named: number, next: Json | undefined): boolean {
-    if (named < 0 || (named > 0 && this.columns.length > 0)) return false;
-    const rest = cells.slice(named + 1);
-    if (!rest.every(isHeading)) return true;
-
-    if (named > 0 || cells.length > MAX_PAIR_CELLS) return false;
-    if (this.isTable && this.columns.length === 0) return false;
-    const isAboveValue = Array.isArray(next) && !isHeading(cellValue(next[0] ?? null));
-    const isCommonName = (cell: Json): boolean =>
-      typeof cell !== 'string' || isBusinessWords(plainName(cell));
-    return !isAboveValue && !rest.every(isCommonName);
-  }
-
-  /** The cells after the name of a pair, or those that the row's label column speaks of. */
-  private withLabelled(places: Place[], cells: Json[], name: number, rule?: MaskRule): Place[] {
-    return places.map((place, at) => {
-      if (place.rule) return place;
-      const labelled = at > name ? rule : labelOf(this.rules, place, places, cells);
-      return labelled ? place.labelled(labelled) : place;
+    const label = cells[named];
+    return places.map((own, at) => {
+      const rule =
+        isPair && at > named
+          ? ruleForPhrase(rules, label as string)
+          : labelOf(rules, places[named]?.labelKey, label, own.valueKey);
+      return rule && !own.rule ? own.labelled(rule) : own;
     });
   }
 
+  private isHeader(cells: Json[], named: number, isAboveValue: boolean): boolean {
+    const { columns } = this;
+    const isLabelColumn = !!columns[named]?.labelKey && columns.some(({ valueKey }) => valueKey);
+    if (this.isHeaderGiven || isLabelColumn) return false;
+    // Other columns may be headed by years or dates.
+    const isFirst = columns.length === 0 && named > 0 && cells.slice(0, named).every(isHeading);
+    return isAboveValue || isFirst || cells.every(isHeading);
+  }
+
+  private isPair(cells: Json[], named: number, isAboveValue: boolean): boolean {
+    const rest = cells.slice(named + 1);
+    if (named > 0) return this.columns.length === 0 && !isAboveValue && !rest.every(isHeading);
+    if (!rest.every(isHeading)) return true;
+
+    const isFirstOfTable = this.isTable && this.columns.length === 0;
+    const isCommonName = (cell: Json): boolean =>
+      typeof cell !== 'string' || isBusinessWords(plainName(cell));
+    const mayBePair = cells.length <= MAX_PAIR_CELLS && !isFirstOfTable && !isAboveValue;
+    return mayBePair && !rest.every(isCommonName);
+  }
+
   /** A masked column stays so, and a blank heading continues the one before it, as when merged. */
-  private adopt(header: string[]): void {
+  private adopt(header: Json[]): void {
     const columns = [...this.columns];
-    header.forEach((name, at) => {
-      const merged = name.trim() === '' && columns[at - 1]?.rule ? columns[at - 1] : undefined;
+    header.forEach((cell, at) => {
+      const name = typeof cell === 'string' ? cell : '';
+      const merged = isBlank(cell) && columns[at - 1]?.rule ? columns[at - 1] : undefined;
       const column = merged ?? this.place.child(name);
       if (!columns[at]?.rule) columns[at] = column;
     });
@@ -93,9 +93,9 @@ export class Sheet {
 }
 
 /** Reports wrap each cell, as `{ "Value": 5 }`. */
-export function cellValue(cell: Json): Json {
+function cellValue(cell: Json): Json {
   if (!isJsonObject(cell)) return cell;
-  return Object.entries(cell).find(([key]) => valueKeyOf(key))?.[1] ?? cell;
+  return Object.entries(cell).find(([key]) => WRAPPED.test(key))?.[1] ?? cell;
 }
 
 function isBlank(cell: Json): boolean {

@@ -19,6 +19,12 @@ export function inText(masked: string): string {
   return isStars(masked) ? `[${masked}]` : masked;
 }
 
+export function outOfText(text: string): string {
+  return text[0] === '[' && text.endsWith(']') && isStars(text.slice(1, -1))
+    ? text.slice(1, -1)
+    : text;
+}
+
 export function isStars(value: unknown): value is `***${string}` {
   return typeof value === 'string' && value[0] === '*' && /^\*{3}(.{4})?$/su.test(value);
 }

@@ -1,5 +1,5 @@
 import { type Json, scalarText } from '@bx/contract';
-import { Echoes } from '../masks/repeats/echoes.js';
+import { Echoes, replaceEchoes } from '../masks/repeats/echoes.js';
 import type { Tokenizer } from './tokenizer.js';
 
 /** A shorter value, such as 5, is everywhere in ordinary data. */
@@ -24,7 +24,7 @@ export class CallTokens {
 
   /** Puts tokens back in place of the restored values that a reply repeats. */
   withoutEchoes(text: string): string {
-    return this.echoes?.replace(text, ({ source }) => source) ?? text;
+    return this.echoes ? replaceEchoes(text, this.echoes.find(text), ({ source }) => source) : text;
   }
 
   get hasRestored(): boolean {

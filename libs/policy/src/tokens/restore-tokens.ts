@@ -4,7 +4,7 @@ import { isCondition, purposeOf } from '../masks/arguments/operators.js';
 import { mapTerms } from '../masks/arguments/terms.js';
 import type { MaskRules } from '../masks/mask-rules.js';
 import { isTest } from '../masks/masked-arguments.js';
-import { TextMasker } from '../masks/text-masker.js';
+import { PatternMasker } from '../masks/pattern-masker.js';
 import type { CallTokens, VaultEntry } from './call-tokens.js';
 import { comparedFields, equalitiesIn } from './equalities.js';
 import { isToken } from './tokenizer.js';
@@ -15,7 +15,7 @@ import { isToken } from './tokenizer.js';
  */
 export class TokenRestorer {
   private readonly known: Map<string, VaultEntry[]>;
-  private readonly text: TextMasker;
+  private readonly text: PatternMasker;
 
   constructor(
     private readonly rules: MaskRules,
@@ -23,7 +23,7 @@ export class TokenRestorer {
     entries: VaultEntry[],
   ) {
     this.known = Map.groupBy(entries, ({ token }) => token);
-    this.text = new TextMasker(rules.text, tokens);
+    this.text = new PatternMasker(rules.text, tokens);
   }
 
   restore(effect: 'read' | 'write', args: JsonObject): JsonObject {

@@ -5,8 +5,6 @@ import { numbersIn, readingsOfValue, type WrittenNumber } from './numbers.js';
 
 /** From this length a value is looked for inside longer words too. */
 export const DISTINCTIVE_CHARS = 8;
-/** Values are found by their first letters, so that thousands cost no more than one. */
-const INDEX_CHARS = 2;
 const MASKED = new RegExp(String.raw`${TOKEN_SHAPE}|\[\*{3}.{4}\]|^\*{3}.{4}$`, 'g');
 
 export interface Echo<Source> {
@@ -20,7 +18,7 @@ export interface Echo<Source> {
 export class Echoes<Source> {
   private readonly numbers = new Map<string, Source>();
   private readonly words = new Map<string, Source>();
-  private readonly lengths = new Map<string, Set<number>>();
+  private readonly lengths = new Map<number, Set<number>>();
   /** Values that are mostly signs, such as some passwords. */
   private readonly literals = new Map<string, Source>();
 
@@ -35,30 +33,18 @@ export class Echoes<Source> {
     const { letters } = lettersOf(text);
     // A long run of digits may be an account's number, which is grouped in any way.
     if (readings.length > 0 && (letters.length < DISTINCTIVE_CHARS || /[.,]/.test(text))) return;
-    if (letters.length < INDEX_CHARS || letters.length * 2 < text.length) {
+    if (letters.length < 2 || letters.length * 2 < text.length) {
       if (text.trim() !== '') put(this.literals, text);
       return;
     }
     put(this.words, letters);
-    const index = letters.slice(0, INDEX_CHARS);
+    const index = indexAt(letters, 0);
     this.lengths.set(index, (this.lengths.get(index) ?? new Set<number>()).add(letters.length));
   }
 
   find(text: string): Echo<Source>[] {
     const open = text.replace(MASKED, (masked) => '\0'.repeat(masked.length));
     return [...this.findNumbers(open), ...this.findWords(open), ...this.findLiterals(open)];
-  }
-
-  /** Replaces each echo for which `shown` has a text. Echoes that overlap become one. */
-  replace(text: string, shown: (echo: Echo<Source>) => string | undefined): string {
-    let [result, position] = ['', 0];
-    for (const echo of this.find(text).sort((a, b) => a.start - b.start || b.end - a.end)) {
-      const replacement = echo.end > position ? shown(echo) : undefined;
-      if (replacement === undefined) continue;
-      if (echo.start >= position) result += text.slice(position, echo.start) + replacement;
-      position = echo.end;
-    }
-    return result + text.slice(position);
   }
 
   private findNumbers(text: string): Echo<Source>[] {
@@ -76,7 +62,9 @@ export class Echoes<Source> {
 
     const echoes: Echo<Source>[] = [];
     for (let at = 0; at < letters.length; at++) {
-      for (const length of this.lengths.get(letters.slice(at, at + INDEX_CHARS)) ?? []) {
+      const lengths = this.lengths.get(indexAt(letters, at));
+      if (!lengths) continue;
+      for (const length of lengths) {
         const word = letters.slice(at, at + length);
         const source = word.length === length ? this.words.get(word) : undefined;
         if (source === undefined) continue;
@@ -100,4 +88,25 @@ export class Echoes<Source> {
     }
     return echoes;
   }
+}
+
+/** Replaces each echo for which `shown` has a text. Echoes that overlap become one. */
+export function replaceEchoes<Source>(
+  text: string,
+  echoes: Echo<Source>[],
+  shown: (echo: Echo<Source>) => string | undefined,
+): string {
+  let [result, position] = ['', 0];
+  for (const echo of echoes.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
+    const replacement = echo.end > position ? shown(echo) : undefined;
+    if (replacement === undefined) continue;
+    if (echo.start >= position) result += text.slice(position, echo.start) + replacement;
+    position = echo.end;
+  }
+  return result + text.slice(position);
+}
+
+/** Values are found by their first two letters, so that thousands cost no more than one. */
+function indexAt(letters: string, at: number): number {
+  return (letters.charCodeAt(at) << 14) ^ letters.charCodeAt(at + 1);
 }

@@ -13,6 +13,7 @@ const PLAIN = /^[1-9]\d*(?:\.\d?[1-9])?$/;
 const EXPONENT = /^-?\d+(\.\d+)?e[-+]?\d{1,2}$/i;
 const DATE_OR_TIME =
   /\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?/g;
+const CENTS = /\d[.,]\d\d(?!\d)/;
 const ANY_CURRENCY = new RegExp(CURRENCY, 'u');
 const CURRENCY_BEFORE = new RegExp(String.raw`(?:${CURRENCY})\s?-?$`, 'u');
 const CURRENCY_AFTER = new RegExp(String.raw`^\s?(?:${CURRENCY})`, 'u');
@@ -26,12 +27,13 @@ export interface WrittenNumber {
   end: number;
   /** As `readingsOf` gives it. */
   reading: string;
-  /** Beside a currency; or joined to letters, as in a code. */
+  /** Beside a currency or with two decimals; or joined to letters, as in a code. */
   context?: 'money' | 'code';
 }
 
-export function hasCurrency(text: string): boolean {
-  return ANY_CURRENCY.test(text);
+/** True of a text with a currency, or with a number that has two decimals. */
+export function hasMoney(text: string): boolean {
+  return ANY_CURRENCY.test(text) || CENTS.test(text);
 }
 
 /** What a whole value may mean as a number, without its sign. `1.250` has two readings. */
@@ -85,6 +87,11 @@ function spansIn(run: string): [number, number][] {
 function contextOf(text: string, start: number, end: number): WrittenNumber['context'] {
   const before = text.slice(Math.max(0, start - CONTEXT_CHARS), start);
   const after = text.slice(end, end + CONTEXT_CHARS);
-  if (CURRENCY_BEFORE.test(before) || CURRENCY_AFTER.test(after)) return 'money';
+  if (
+    CENTS.test(text.slice(start, end)) ||
+    CURRENCY_BEFORE.test(before) ||
+    CURRENCY_AFTER.test(after)
+  )
+    return 'money';
   return CODE_BEFORE.test(before) || /^[A-Za-z]/.test(after) ? 'code' : undefined;
 }

@@ -1,35 +1,18 @@
-import { isJsonObject, type Json, scalarText } from '@bx/contract';
+import { isJsonObject, scalarText } from '@bx/contract';
 import { leavesOf } from '../../leaves.js';
-import type { MaskRule } from '../mask-rules.js';
-import type { Place } from '../places.js';
+import type { Hidden, Origin, Suspects } from './hidden.js';
+import { KeyIndex } from './key-index.js';
 import { keyOf, markOfKey, mayHold } from './sieve.js';
 
 /** Beyond this many values, comparing each with each text costs more than it saves. */
 const MAX_SIFTED = 32;
-
-/** Which item of which list in the record something is in. Zero for the record's own fields. */
-export interface Origin {
-  list: number;
-  item: number;
-}
-
-export interface Hidden {
-  value: Json;
-  rule: MaskRule;
-  place: Place;
-  origin: Origin;
-}
-
-export interface Suspects {
-  hidden: Hidden[];
-  texts: string[];
-}
 
 /** What a walk has hidden of one record, and left in the clear. Its lists serve row after row. */
 export class RecordValues {
   private readonly hiddenList: Hidden[] = [];
   private readonly clearList: string[] = [];
   private readonly marks: number[] = [];
+  private readonly origins: Origin[] = [];
   private hiddenCount = 0;
   private clearCount = 0;
 
@@ -41,30 +24,22 @@ export class RecordValues {
     this.hiddenCount = this.clearCount = 0;
   }
 
-  addClear(text: string, mark: number): void {
+  addClear(text: string, mark: number, origin: Origin): void {
+    this.origins[this.clearCount] = origin;
     this.marks[this.clearCount] = mark;
     this.clearList[this.clearCount++] = text;
   }
 
-  /** Each value inside a hidden object is looked for by itself. */
   addHidden(hidden: Hidden): void {
-    const { value, place } = hidden;
-    if (typeof value !== 'object' || !isJsonObject(value)) {
-      this.hiddenList[this.hiddenCount++] = hidden;
-      return;
-    }
-    for (const { leaf, path } of leavesOf(value)) {
-      const inner = path.reduce((parent, key) => parent.child(key), place);
-      if (leaf !== null) this.addHidden({ ...hidden, value: leaf, place: inner });
-    }
+    if (isJsonObject(hidden.value)) this.addLeaves(hidden);
+    else this.hiddenList[this.hiddenCount++] = hidden;
   }
 
   /** The hidden values that may be repeated, and the texts that may repeat them. */
   suspects(): Suspects | undefined {
     const { hiddenList, hiddenCount, clearList, marks, clearCount } = this;
-    if (hiddenCount > MAX_SIFTED) {
-      return { hidden: this.hidden, texts: clearList.slice(0, clearCount) };
-    }
+    if (hiddenCount > MAX_SIFTED) return this.suspectsAmongMany();
+
     let suspects: Suspects | undefined;
     for (let one = 0; one < hiddenCount; one++) {
       const hidden = hiddenList[one] as Hidden;
@@ -80,5 +55,21 @@ export class RecordValues {
       }
     }
     return suspects;
+  }
+
+  private suspectsAmongMany(): Suspects {
+    const index = new KeyIndex(this.hidden);
+    const texts = this.clearList
+      .slice(0, this.clearCount)
+      .filter((text, at) => index.mayBeIn(text, this.origins[at] as Origin));
+    return { hidden: index.suspects, texts };
+  }
+
+  /** Each value inside a hidden object is looked for by itself. */
+  private addLeaves(hidden: Hidden): void {
+    for (const { leaf, path } of leavesOf(hidden.value)) {
+      const place = path.reduce((parent, key) => parent.child(key), hidden.place);
+      if (leaf !== null) this.addHidden({ ...hidden, value: leaf, place });
+    }
   }
 }

@@ -3,12 +3,12 @@ import { UNSPACED } from '../../field-names.js';
 import { isDescriptor } from '../labels.js';
 import { STRICTNESS } from '../mask-rules.js';
 import type { Place } from '../places.js';
-import { DISTINCTIVE_CHARS, type Echo, Echoes } from './echoes.js';
-import { hasCurrency, readingsOfValue } from './numbers.js';
-import type { Hidden, Origin, Suspects } from './record-values.js';
+import { DISTINCTIVE_CHARS, type Echo, Echoes, replaceEchoes } from './echoes.js';
+import type { Hidden, Origin, Suspects } from './hidden.js';
+import { hasMoney, readingsOfValue } from './numbers.js';
 
 /**
- * How sure it is that a likeness is a repeat. A `short` value counts only beside a currency, and a
+ * How sure it is that a likeness is a repeat. A `short` value counts only as money, and a
  * `common` one not in an id or a count, nor in another item of its list.
  */
 type Strength = 'short' | 'common' | 'distinctive';
@@ -26,33 +26,31 @@ interface Source {
 
 /** The values that are hidden in one record, to be found in the rest of it. */
 export class Repeats {
-  private constructor(
-    private readonly echoes: Echoes<Source>,
-    private readonly texts: Set<string>,
-  ) {}
+  private constructor(private readonly found: Map<string, Echo<Source>[]>) {}
 
   /** Undefined if, on a closer look, no suspect is a repeat. */
   static among({ hidden, texts }: Suspects, record: Json, place: Place): Repeats | undefined {
     const ids = idsOf(record, place);
     const strengths = hidden.map((one) => strengthOf(one, ids));
     const areShort = strengths.every((strength) => !strength || strength === 'short');
-    if (areShort && !texts.some(hasCurrency)) return undefined;
+    if (areShort && !texts.some(hasMoney)) return undefined;
 
     const echoes = new Echoes<Source>();
     hidden.forEach((one, at) => {
       const strength = strengths[at];
       if (strength) echoes.add(one.value, (earlier) => merged(earlier, one, strength));
     });
-    const holding = [...new Set(texts)].filter((text) => echoes.find(text).some(isLikely));
-    return holding.length > 0 ? new Repeats(echoes, new Set(holding)) : undefined;
+    const found = new Map<string, Echo<Source>[]>();
+    for (const text of new Set(texts)) {
+      const likely = echoes.find(text).filter(isLikely);
+      if (likely.length > 0) found.set(text, likely);
+    }
+    return found.size > 0 ? new Repeats(found) : undefined;
   }
 
   /** A key that is a short value is more likely a field's name or a position. */
   isKey(key: string): boolean {
-    return (
-      this.texts.has(key) &&
-      this.echoes.find(key).some(({ source }) => source.strength === 'distinctive')
-    );
+    return !!this.found.get(key)?.some(({ source }) => source.strength === 'distinctive');
   }
 
   replace(
@@ -60,9 +58,10 @@ export class Repeats {
     at: { place: Place; origin: Origin },
     shown: (hidden: Hidden, isWhole: boolean) => string,
   ): string {
-    if (!this.texts.has(text) || at.place.traits.mayHoldRepeats) return text;
-    return this.echoes.replace(text, (echo) => {
-      if (!isLikely(echo) || isChance(echo, at.place, at.origin)) return undefined;
+    const echoes = this.found.get(text);
+    if (!echoes || at.place.traits.mayHoldRepeats) return text;
+    return replaceEchoes(text, echoes, (echo) => {
+      if (isChance(echo, at.place, at.origin)) return undefined;
       return shown(echo.source.hidden, echo.end - echo.start === text.length);
     });
   }

@@ -1,5 +1,5 @@
-// Cheap tests that rule most work out. They run on every text of every row, and so allocate
-// nothing. Each may say yes wrongly, and never no.
+// Cheap tests that rule most work out. They run on every text of every row, and so are plain
+// loops. Each may say yes wrongly, and never no.
 
 const ZERO = 48;
 const A = 97;
@@ -15,6 +15,7 @@ const BITS = 5;
 const MAX_KEY_CHARS = 6;
 const THREE_CHARS = (1 << (3 * BITS)) - 1;
 const TWO_CHARS = (1 << (2 * BITS)) - 1;
+const UNKNOWN = -1;
 
 /** A mark has this bit if its text may hold a masked name. The rest are for runs of three digits. */
 export const MAY_NAME = 1;
@@ -84,22 +85,48 @@ export function markOfKey(key: number): number {
   return mark;
 }
 
+/** Covers the key's characters, and has its sign. */
+export function windowOf(key: number): number {
+  let window = 0;
+  while (window < Math.abs(key)) window = (window << BITS) | 31;
+  return key < 0 ? -window : window;
+}
+
 /** Looks for the key itself, past any separators. */
 export function mayHold(text: string, key: number): boolean {
-  const isOfDigits = key > 0;
+  const window = Math.abs(windowOf(key));
   const wanted = Math.abs(key);
-  let window = 0;
-  while (window < wanted) window = (window << BITS) | 31;
-
   let last = 0;
   for (let at = 0; at < text.length && last !== wanted; at++) {
-    const code = text.charCodeAt(at);
-    const position = isOfDigits ? code - ZERO + 1 : (code | 32) - A + 1;
-    if (position >= 1 && position <= (isOfDigits ? 10 : 26)) {
-      last = ((last << BITS) | position) & window;
-    } else if (isDisguise(code) || (code > LAST_ASCII && !isOfDigits)) return true;
+    const position = positionOf(text.charCodeAt(at), key > 0);
+    if (position === UNKNOWN) return true;
+    if (position > 0) last = ((last << BITS) | position) & window;
   }
   return last === wanted;
+}
+
+/** Every key of these widths that a text holds. Undefined if it may hold any. */
+export function keysIn(text: string, windows: Set<number>): number[] | undefined {
+  const keys: number[] = [];
+  for (const window of windows) {
+    if (window === 0) keys.push(0);
+    let last = 0;
+    for (let at = 0; at < text.length && window !== 0; at++) {
+      const position = positionOf(text.charCodeAt(at), window > 0);
+      if (position === UNKNOWN) return undefined;
+      if (position === 0) continue;
+      last = ((last << BITS) | position) & Math.abs(window);
+      if (last > Math.abs(window) >> BITS) keys.push(window > 0 ? last : -last);
+    }
+  }
+  return keys;
+}
+
+/** From 1, among the digits or the letters. Zero for any other character. */
+function positionOf(code: number, isOfDigits: boolean): number {
+  const position = isOfDigits ? code - ZERO + 1 : (code | 32) - A + 1;
+  if (position >= 1 && position <= (isOfDigits ? 10 : 26)) return position;
+  return isDisguise(code) || (code > LAST_ASCII && !isOfDigits) ? UNKNOWN : 0;
 }
 
 function bitOf(run: number): number {

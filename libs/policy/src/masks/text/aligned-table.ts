@@ -1,4 +1,4 @@
-import { isNameLike, ruleForPhrase } from '../labels.js';
+import { isNameLike, isSentence, ruleForPhrase } from '../labels.js';
 import type { MaskRules } from '../mask-rules.js';
 import { type Part, UNCLEAR } from './part.js';
 
@@ -13,7 +13,8 @@ export function readAlignedTable(text: string, rules: MaskRules): Part[] | typeo
 }
 
 function isHeaderOf(rules: MaskRules, line: string, below: string | undefined): boolean {
-  if (!below || /[:：]|\.$/.test(line) || !rules.mayBeNamedIn(line)) return false;
+  if (!below || /[:：<>=]|\.$/.test(line) || isSentence(line) || !rules.mayBeNamedIn(line))
+    return false;
   const isPadded = WIDE_GAP.test(line);
   const names = line.split(isPadded ? WIDE_GAP : ' ');
   const named = names.findIndex((name) => ruleForPhrase(rules, name));
@@ -25,7 +26,7 @@ function isHeaderOf(rules: MaskRules, line: string, below: string | undefined): 
   // A data frame prints its index, which has no heading.
   const index = Number(cells.length > names.length && /^\d+\s/.test(below));
   const isAsWide = cells.length === names.length + index;
-  return isAsWide && isNameLike(line) && isValue(cells[named + index]);
+  return isAsWide && isValue(cells[named + index]);
 }
 
 function isValue(cell = ''): boolean {

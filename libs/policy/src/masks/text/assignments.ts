@@ -71,9 +71,11 @@ function labelledIn(text: string, all: Assignment[], rules: MaskRules): Map<Assi
     if (own.some(({ labelKey }) => labelKey !== 'type') || line.length > 1) {
       labels = own.filter(({ name }) => rules.mayBeNamedIn(name)).slice(0, MAX_LABELS);
     }
-    const names = labels.map(({ name }) => name);
     for (const one of labels.length > 0 ? line : []) {
-      const rule = labelOf(rules, { valueKey: valueKeyOf(wordOf(one)) }, labels, names);
+      const valueKey = valueKeyOf(wordOf(one));
+      const [rule] = labels.flatMap(
+        ({ labelKey, name }) => labelOf(rules, labelKey, name, valueKey) ?? [],
+      );
       if (rule) labelled.set(one, rule);
     }
   }

@@ -1,6 +1,6 @@
-import { ruleForPhrase } from '../labels.js';
+import { isNameLike, ruleForName, ruleForPhrase } from '../labels.js';
 import type { MaskRules } from '../mask-rules.js';
-import { inText } from '../stars.js';
+import { inText, outOfText } from '../stars.js';
 import { type Part, UNCLEAR } from './part.js';
 
 const DELIMITERS = ['\t', '|', '│', ';', ','];
@@ -29,7 +29,7 @@ export function readDelimitedTable(text: string, rules: MaskRules): Part[] | typ
   if (rows.some(({ length }) => length > width)) return UNCLEAR;
   const cells = rows.flat();
   const [start = 0, end = 0] = [cells[0]?.start, cells.at(-1)?.end];
-  const values = rows.map((row) => row.map(({ value }) => value));
+  const values = rows.map((row) => row.map(({ value }) => outOfText(value)));
   return [{ start, end, rows: values, print: (masked) => printed(text, cells, masked.flat()) }];
 }
 
@@ -41,8 +41,11 @@ function tableIn(
   const lines = linesOf(text, delimiter);
   const named = lines.findIndex((line, at) => {
     const isAlone = ![lines[at - 1], lines[at + 1]].some((other) => (other?.length ?? 0) > 1);
-    if (line.length < 2 || (isAlone && PUNCTUATION.includes(delimiter))) return false;
-    return line.some(({ value }) => isHeading(rules, value)) && line.every(isPlain);
+    const isPunctuation = PUNCTUATION.includes(delimiter);
+    if (line.length < 2 || (isAlone && isPunctuation) || !line.every(isPlain)) return false;
+    const mayBeProse =
+      isPunctuation && line.slice(1).some(({ start }) => /\s/.test(text[start - 1] ?? ''));
+    return line.some((_, column) => isHeading(rules, line, column, lines[at + 1], mayBeProse));
   });
   if (named < 0) return undefined;
 
@@ -51,9 +54,20 @@ function tableIn(
   return { rows: joinProse(text, lines.slice(first)), width };
 }
 
-/** `amount: 5` is no heading, and is left to another reader. */
-function isHeading(rules: MaskRules, value: string): boolean {
-  return !/[:：]\s*\S/.test(value) && !!ruleForPhrase(rules, value);
+/** What may be prose counts only next to a value. `amount: 5` is left to another reader. */
+function isHeading(
+  rules: MaskRules,
+  line: Cell[],
+  column: number,
+  below: Cell[] = [],
+  mayBeProse = false,
+): boolean {
+  const value = line[column]?.value ?? '';
+  if (!ruleForName(rules, value) || /[:：]\s*\S/.test(value)) return false;
+  const isValue = (cell?: Cell): boolean => !!cell?.value && !isNameLike(cell.value);
+  const isAboveValue = below.length === line.length && isValue(below[column]);
+  if (!ruleForPhrase(rules, value)) return isAboveValue && !line.some(isValue);
+  return !mayBeProse || isAboveValue || isValue(line[column + 1]) || below.some(isValue);
 }
 
 /** Neither JSON, markup, nor a sentence that happens to have commas. */
@@ -65,7 +79,7 @@ function linesOf(text: string, delimiter: string): Cell[][] {
   const other = `[^${delimiter}\\r\\n]`;
   const bare = delimiter === '|' ? `(?:\\\\\\||${other})*` : `${other}*`;
   const next = new RegExp(
-    `( *)(?:"([^"]*(?:""[^"]*)*)" *|(${bare}))([${delimiter}]|\\r\\n?|\\n|$)`,
+    `([ \\ufeff]*)(?:"([^"]*(?:""[^"]*)*)" *|(${bare}))([${delimiter}]|\\r\\n?|\\n|$)`,
     'y',
   );
   const lines: Cell[][] = [];

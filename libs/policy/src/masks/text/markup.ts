@@ -4,7 +4,7 @@ import { type Part, UNCLEAR } from './part.js';
 
 const TAG = /<(\/?)(?:[\w.-]+:)?([\p{L}_][\p{L}\p{N}_.-]*)(\s[^<>]*?)?(\/?)>/gu;
 const ATTRIBUTE = /(?<=\s)([\w:.-]+)\s*=\s*(["'])(.*?)\2/dgs;
-const NAMING_ATTRIBUTE = /^(class|itemprop|data-.*)$/i;
+const NAMES_NO_FIELD = /^(href|src|alt|style|placeholder|xmlns.*)$/i;
 /** "The element <amount> is missing." */
 const REST_OF_SENTENCE = /^ \D*$/;
 const MAX_PATH_KEYS = 4;
@@ -33,7 +33,9 @@ export function readMarkup(text: string, rules: MaskRules): Part[] | typeof UNCL
     const rule = tag.kind === 'closing' || isSpokenOf ? undefined : ruleOf(rules, tag, path);
     if (rule) {
       const closing = tag.kind === 'opening' ? closingOf(tags, at) : undefined;
-      const values = tag.attributes.filter(({ name }) => isValueAttribute(name));
+      const values = tag.attributes.filter(
+        ({ name, value }) => isValueAttribute(name) && !ruleForPhrase(rules, value),
+      );
       const isMereName = !closing && !values.some(({ name }) => valueKeyOf(name));
       if (isMereName && (tag.kind === 'opening' || !rules.ruleAt([tag.name]))) return UNCLEAR;
       let position = tag.start;
@@ -73,18 +75,14 @@ function tagsIn(text: string): Tag[] {
 
 function ruleOf(rules: MaskRules, { name, attributes }: Tag, path: string[]): MaskRule | undefined {
   const named = attributes
-    .filter((one) => rules.mayBeNamedIn(one.value) && isNamingAttribute(one.name))
+    .filter((one) => rules.mayBeNamedIn(one.value) && !NAMES_NO_FIELD.test(one.name))
     .map(({ value }) => ruleForPhrase(rules, value));
   return rules.ruleAt([...path.slice(-MAX_PATH_KEYS), name]) ?? named.find((rule) => rule);
 }
 
-function isNamingAttribute(name: string): boolean {
-  return !!labelKeyOf(name.replace(/.*:/, '')) || NAMING_ATTRIBUTE.test(name);
-}
-
 function isValueAttribute(name: string): boolean {
-  const isAside = isDescriptor(name) || /^(xmlns|style$|ccy$)|(^|:)(nil|null)$/i.test(name);
-  return !isAside && !labelKeyOf(name.replace(/.*:/, '')) && name !== 'class';
+  const isAside = isDescriptor(name) || /^(xmlns|style$|class$|ccy$)|(^|:)(nil|null)$/i.test(name);
+  return !isAside && !labelKeyOf(name.replace(/.*:/, ''));
 }
 
 function closingOf(tags: Tag[], opening: number): number | undefined {

@@ -3,6 +3,7 @@ import { readAlignedTable } from './aligned-table.js';
 import { readAssignments } from './assignments.js';
 import { readDelimitedTable } from './delimited-table.js';
 import { readEmbeddedJson } from './embedded-json.js';
+import { readListedRows } from './listed-rows.js';
 import { readMarkup } from './markup.js';
 import { type Part, type Reader, UNCLEAR } from './part.js';
 import { readStatements } from './statements.js';
@@ -13,6 +14,7 @@ const READERS: Reader[] = [
   readEmbeddedJson,
   readMarkup,
   readAlignedTable,
+  readListedRows,
   readAssignments,
   readStatements,
   readEscaped,

@@ -1,5 +1,5 @@
 import type { MaskRule, MaskRules } from '../mask-rules.js';
-import { hasCurrency } from '../repeats/numbers.js';
+import { hasMoney } from '../repeats/numbers.js';
 import { FIGURE, ruleAtEnd } from './figures.js';
 import type { Part } from './part.js';
 
@@ -8,6 +8,7 @@ const VERBS = 'is|was|were|of|has|been|now|set|changed|updated|raised|increased|
 const LINK = new RegExp(String.raw`(?:\s(?:${VERBS})){0,5}[\s'"(为是从由-]{0,4}$`, 'i');
 const ONWARD = /^['"]?\s*(?:\p{Lu}{3}\s|\p{Sc}\s)?(?:to|-+>|→|改为|调整为)\s*['"]?$/u;
 const CHANGE = /\b(?:changed|updated|raised|increased|reduced|set)\b/i;
+const IS = /\b(?:is|was|now)\b|[为是]/i;
 const YEAR_OR_DATE = /^(?:19|20)\d\d(?:[-/]\d\d?){0,2}$|^\d\d?[-/.]\d\d?[-/.]\d{2,4}$/;
 const MAX_LEAD_CHARS = 80;
 
@@ -39,7 +40,8 @@ function statedIn(
   if (!rules.mayBeNamedIn(lead)) return undefined;
   const { 0: link = '', index } = LINK.exec(lead) ?? { index: lead.length };
   const isLong = /(?:\d\D?){3}/.test(figure) && !YEAR_OR_DATE.test(figure);
-  if (!isLong && !hasCurrency(figure + after) && !CHANGE.test(link)) return undefined;
+  const isStated = CHANGE.test(link) || (IS.test(link) && /^(?:[.,;!]\s|[.!。，]?$)/.test(after));
+  if (!isLong && !isStated && !hasMoney(figure + after)) return undefined;
   const words = /[\p{L}\p{N}_ ]*$/u.exec(lead.slice(0, index))?.[0] ?? '';
   return ruleAtEnd(rules, words);
 }

@@ -13,7 +13,7 @@ interface Finding {
 }
 
 /** Masks e-mail addresses, card numbers and the like, wherever in a text they are. */
-export class TextMasker {
+export class PatternMasker {
   private readonly patterns: TextPattern[];
 
   constructor(
