@@ -185,6 +185,10 @@ with ThreadPoolExecutor(8) as pool:
     pick = [f.result()["id"] for f in as_completed([pool.submit(bx.erp.get_order, id=n % 9) for n in range(40)])]
 print(pick, object())`,
       changed: `print(${UNREPEATABLE}); pick = 1`,
+      // Only the second of these clocks is on the tape.
+      silent: `import time
+pick = 1
+if time.clock_gettime(time.CLOCK_REALTIME) - time.time() > 0.1: print("resumed")`,
     };
     const others = snippets.map(([name, code]) => [name, shared.prelude + code] as const);
     for (const [name, code] of [...Object.entries(own), ...others]) {
@@ -226,12 +230,15 @@ print(pick, object())`,
     await expectToSendAsApproved(waiting.get('set')!);
   });
 
-  it('stops if it prints anything but what the approver saw', async () => {
-    expect([(await approve(waiting.get('changed')!)).error?.code, sent()]).toEqual([
-      'replay_diverged',
-      [],
-    ]);
-  });
+  it.each(['changed', 'silent'])(
+    'stops if it prints anything but what the approver saw (%s)',
+    async (name) => {
+      expect([(await approve(waiting.get(name)!)).error?.code, sent()]).toEqual([
+        'replay_diverged',
+        [],
+      ]);
+    },
+  );
 
   it('goes on in JavaScript only if it prints what the approver saw', async () => {
     const { error } = await approve(waiting.get('javascript other')!);

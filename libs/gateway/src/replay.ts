@@ -7,6 +7,9 @@ const PATIENCE_MS = 5000;
 /** How long a result waits for those that were delivered before it. */
 const ORDER_PATIENCE_MS = 200;
 
+/** Stored with a write, since no hash at all means that its release kept none. */
+export const NOTHING_PRINTED = { readings: 0, tape: '', printed: 'nothing' };
+
 /** Matches a cell's calls with its journal, by operation, arguments and occurrence. */
 export class Replay {
   private readonly unmatched: Map<string, calls.CallRow>;
@@ -62,7 +65,7 @@ export class Replay {
   }
 
   /** The cell has come to a write with other output than its approver was shown. */
-  printedOtherwise({ id }: calls.CallRow, printed: string | undefined): boolean {
+  printedOtherwise({ id }: calls.CallRow, printed = NOTHING_PRINTED.printed): boolean {
     return this.printedBefore.has(id) && this.printedBefore.get(id) !== printed;
   }
 

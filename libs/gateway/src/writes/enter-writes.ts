@@ -4,6 +4,7 @@ import { calls, plannedWrites, treeWrites } from '@bx/journal';
 import type { Sql } from '@bx/runtime';
 import { entryFor } from '../call.js';
 import { enterPlan, type Outlook, planOf, rehearseRest } from '../rehearsal/outlook.js';
+import { NOTHING_PRINTED } from '../replay.js';
 import { askForApproval, whatNeedsApproval } from './asking.js';
 import type { Previewed, PreviewedWrite } from './preview.js';
 import { refusalOf } from './refusals.js';
@@ -99,12 +100,14 @@ function entriesOf(
 ): calls.NewCall[] {
   const { call: head, writes, hasParts, reason } = batch;
   const { journal, identity } = head;
+  const clock = { ...NOTHING_PRINTED, ...head.clock };
   const entries = writes.map((write, place): calls.NewCall => {
     const verdict = verdicts[place];
     return {
       ...entryFor(write.call),
       ...marks.get(write),
       ...{ kind: 'write', state: 'pending', parentId: hasParts ? head.id : undefined },
+      clock: hasParts ? undefined : clock,
       recordKey: write.recordKey,
       isAgain: write.permitted.isAgain,
       repeatsId: verdict?.kind === 'repair' ? verdict.of.id : undefined,
@@ -116,5 +119,8 @@ function entriesOf(
   });
   if (!hasParts) return entries;
   const sealedRequest = journal.sealRequest(identity.tenant, head.id, { reason, moreMayFollow });
-  return [{ ...entryFor(head), kind: 'changes', state: 'pending', sealedRequest }, ...entries];
+  return [
+    { ...entryFor(head), kind: 'changes', state: 'pending', clock, sealedRequest },
+    ...entries,
+  ];
 }
