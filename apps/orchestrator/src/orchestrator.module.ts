@@ -1,5 +1,5 @@
 import { RunDriver, RunService } from '@bx/agent';
-import { Platform } from '@bx/audit';
+import type { Platform } from '@bx/audit';
 import { ApprovalService, Backlog, KeyService, Quotas } from '@bx/governance';
 import { ErasureService } from '@bx/operations';
 import {
@@ -49,8 +49,8 @@ export class OrchestratorModule {
 
     return {
       module: OrchestratorModule,
+      imports: [platform.core],
       providers: [
-        { provide: Platform, useValue: platform },
         { provide: METRICS_TOKEN, useValue: metricsToken },
         { provide: Backlog, useValue: backlog },
         { provide: Quotas, useValue: new Quotas(platform) },

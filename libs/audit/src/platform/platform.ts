@@ -1,5 +1,18 @@
 import type { Config } from '@bx/config';
-import { Database, Keyring, type Logger, Metrics, RedisLink, Wakeups } from '@bx/runtime';
+import { Journal, SealedFiles } from '@bx/journal';
+import {
+  CellQueue,
+  type ConfigFollower,
+  Database,
+  Keyring,
+  LiveConfig,
+  Logger,
+  Metrics,
+  provide,
+  provideBy,
+  RedisLink,
+  Wakeups,
+} from '@bx/runtime';
 import { AuditLog } from '../audit-log.js';
 import { countRecords } from '../count-records.js';
 import { checkSchema } from './migrate.js';
@@ -7,6 +20,11 @@ import { checkSchema } from './migrate.js';
 /** A started role, or anything else that must be stopped. */
 export interface Service {
   close(): Promise<void>;
+}
+export interface PreparedChange {
+  commit(): Promise<void> | void;
+  /** Called instead of `commit` when something else refuses the config. */
+  abandon?(): Promise<void> | void;
 }
 
 export interface Connections {
@@ -16,29 +34,21 @@ export interface Connections {
   otherSecretKeys?: string[];
 }
 
-/** Gets ready for a new config, or throws to refuse it. Nothing changes before `commit`. */
-export type ConfigFollower = (next: Config) => Promise<PreparedChange> | PreparedChange;
-
-export interface PreparedChange {
-  commit(): Promise<void> | void;
-  /** Called instead of `commit` when something else refuses the config. */
-  abandon?(): Promise<void> | void;
-}
-
 /** What every role stands on. Roles that run in one process share it. */
 export class Platform implements Service {
   readonly audit: AuditLog;
   readonly wakeups: Wakeups;
   readonly metrics = new Metrics();
-  private readonly followers: ConfigFollower[] = [];
+  readonly live: LiveConfig;
 
   private constructor(
-    private current: Config,
+    config: Config,
     readonly db: Database,
     readonly redis: RedisLink,
     readonly keyring: Keyring,
     readonly log: Logger,
   ) {
+    this.live = new LiveConfig(config);
     this.audit = new AuditLog(
       db,
       countRecords(this.metrics, () => this.config),
@@ -63,26 +73,35 @@ export class Platform implements Service {
 
   /** It changes when the file does, so read it when it is needed and keep no copy. */
   get config(): Config {
-    return this.current;
+    return this.live.current;
   }
 
   /** For state that is derived from the config. */
   followConfig(follower: ConfigFollower): void {
-    this.followers.push(follower);
+    this.live.follow(follower);
   }
 
-  /** Changes nothing unless every follower accepts the config and `record` succeeds. */
-  async changeConfig(next: Config, record: () => Promise<void>): Promise<void> {
-    const prepared: PreparedChange[] = [];
-    try {
-      for (const follower of this.followers) prepared.push(await follower(next));
-      await record();
-    } catch (error) {
-      for (const change of prepared) await change.abandon?.();
-      throw error;
-    }
-    this.current = next;
-    await Promise.all(prepared.map(async (change) => change.commit()));
+  changeConfig(next: Config, record: () => Promise<void>): Promise<void> {
+    return this.live.change(next, record);
+  }
+
+  /** The global module that each role is given. */
+  get core() {
+    const providers = [
+      provideBy(Platform, () => this),
+      provideBy(LiveConfig, () => this.live),
+      provideBy(Database, () => this.db),
+      provideBy(Keyring, () => this.keyring),
+      provideBy(RedisLink, () => this.redis),
+      provideBy(Wakeups, () => this.wakeups),
+      provideBy(Metrics, () => this.metrics),
+      provideBy(Logger, () => this.log),
+      provideBy(AuditLog, () => this.audit),
+      provideBy(Journal, () => new Journal(this)),
+      provideBy(SealedFiles, () => new SealedFiles(this)),
+      provide(CellQueue, RedisLink, Wakeups),
+    ];
+    return { module: class CoreModule {}, global: true, providers, exports: providers };
   }
 
   async close(): Promise<void> {

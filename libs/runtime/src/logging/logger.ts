@@ -1,8 +1,15 @@
 import { BxError } from '@bx/contract';
-import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
+import { destination, type LogFn, pino, stdTimeFunctions } from 'pino';
 import { currentTraceId } from '../tracing/spans.js';
 
-export type { Logger };
+/** What bx uses of pino's logger. It is a class so that it can be injected by its type. */
+export abstract class Logger {
+  abstract debug: LogFn;
+  abstract info: LogFn;
+  abstract warn: LogFn;
+  abstract error: LogFn;
+  abstract child(fields: object): Logger;
+}
 
 const MAX_MESSAGE_CHARS = 500;
 
