@@ -40,7 +40,7 @@ export const rowRuleSchema = z
       .array(fieldName)
       .default([])
       .describe(
-        'Fields that wrap the record, such as `Invoices`. A lone `d`, `data`, `result` or `value` needs none',
+        'Fields that wrap the record, such as `Invoices`, where other data stands beside them',
       ),
     unrelated: patterns
       .optional()

@@ -105,11 +105,12 @@ describe.each(Object.entries(CATALOGS))('beside a rule for orders %s', (_style, 
       'get_widget(id) /widgets/{id}',
       '!update_supplier(id)',
       '!create_part /parts',
-      'mail.search(q)',
+      'mail.list_messages',
       '!mail.send(id)',
     ],
     watched: [
       'get_rates',
+      'mail.search(q)',
       'get_me',
       'get_supplier_notes(id) /suppliers/{id}/notes',
       'get_customer_activity(customer_id)',
@@ -175,6 +176,14 @@ describe('a rule', () => {
     const theirs = { operations: ['dwh.orders'], where: 'area == user.region' };
     const { reason } = verdictOn([...named, 'dwh.orders', 'dwh.late_orders'], [RULE, theirs]);
     expect(reason).toMatch(/^Only where area == user.region\. /);
+  });
+
+  it('still holds over the parts of its records where they have a rule about something else', () => {
+    const catalog = [...named, 'get_lines(id) /orders/{id}/lines'];
+    const treatments = ['sku != "secret"', 'area == user.region'].map(
+      (where) => verdictOn(catalog, [RULE, { operations: ['erp.get_lines'], where }]).treatment,
+    );
+    expect(treatments).toEqual(['denied', 'filtered']);
   });
 
   it('can be told what is unrelated, even among what its pattern names', () => {

@@ -1,7 +1,7 @@
 import type { RoleConfig, RowRule } from '@bx/config';
 import { connectorOf, type Operation } from '../operation.js';
 import { matchesAny } from '../patterns.js';
-import { Denials } from './denials.js';
+import { Denials, UNJUDGED } from './denials.js';
 import { Evidence, type Kinship } from './kinds/kinship.js';
 import { KnownKinds } from './kinds/known-kinds.js';
 import { RecordKind } from './kinds/record-kind.js';
@@ -39,8 +39,6 @@ interface Relation extends RuledKind {
   rule: RowRule;
   kinship: Kinship | 'named' | 'unrelated';
 }
-
-const UNJUDGED = ['dependent', 'summary', 'unclear'] as const;
 
 const cache = new WeakMap<Operation[], WeakMap<RowRule[], RoleCoverage>>();
 
@@ -109,7 +107,8 @@ export class RoleCoverage {
 
     const denial =
       own.length > 0
-        ? this.obstacleTo(operation, own, denials)
+        ? (this.obstacleTo(operation, own, denials) ??
+          this.firstUnjudged(unmetBy(own, relations), denials))
         : (this.firstUnjudged(relations, denials) ??
           (inherited.denial && denials.ofRecord(inherited.denial)));
     const guessed = relations.find(({ rule }) => named.length === 0 && own.includes(rule));
@@ -135,7 +134,8 @@ export class RoleCoverage {
 
     const { kinship } = new Evidence(operation, ruled, this.known);
     if (!rule.via) return kinship;
-    if (!ruled.kind.noun || !['same', 'dependent', 'summary'].includes(kinship)) return 'other';
+    if (!ruled.kind.noun || !['same', 'part', 'dependent', 'summary'].includes(kinship))
+      return 'other';
     return kinship === 'same' && isBareId(rule.via.field) ? 'dependent' : kinship;
   }
 
@@ -221,6 +221,22 @@ export class RoleCoverage {
     const byName = !isVia && kinship !== 'unrelated';
     return { rule, kind, byFields, byName, refusal, byBareId: kinship === 'unplaced' };
   }
+}
+
+/**
+ * A rule on the lines' `sku` does not stand in for the one on their order's region. A `via` does,
+ * and so does a condition on the same attribute of the user.
+ */
+function unmetBy(own: RowRule[], relations: Relation[]): Relation[] {
+  const applied = relations.filter(({ rule }) => own.includes(rule));
+  const isMet = ({ rule, attributes }: Relation): boolean =>
+    applied.some(
+      (one) =>
+        one.rule.via || one.rule.where === rule.where || !one.attributes.isDisjointFrom(attributes),
+    );
+  return relations.filter(
+    (one) => ['part', 'summary'].includes(one.kinship) && one.namesARead && !isMet(one),
+  );
 }
 
 function namesExactly({ operations, creates }: RowRule, name: string): boolean {

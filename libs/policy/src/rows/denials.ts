@@ -6,6 +6,10 @@ import { CREATING, isBareId } from './kinds/vocabulary.js';
 import { argumentUnder } from './parents/parent-link.js';
 import { ruleText } from './row-rule.js';
 
+/** The ways to concern a rule's records that the rule cannot filter, the surest first. */
+export const UNJUDGED = ['part', 'dependent', 'summary', 'unclear'] as const;
+export type Unjudged = (typeof UNJUDGED)[number];
+
 /** Says why one role's row rules refuse an operation, and what the config needs to allow it. */
 export class Denials {
   constructor(
@@ -13,11 +17,13 @@ export class Denials {
     private readonly operation: Operation,
   ) {}
 
-  ofKin(reason: 'dependent' | 'summary' | 'unclear', rule: RowRule, kind: RecordKind): string {
+  ofKin(reason: Unjudged, rule: RowRule, kind: RecordKind): string {
     const { name, effect } = this.operation;
     const records = this.recordsOf(rule);
+    const dependent = `${name} ${effect === 'write' ? 'acts on' : 'reveals'} ${records}, and no rule scopes it by them.`;
     const why = {
-      dependent: `${name} ${effect === 'write' ? 'acts on' : 'reveals'} ${records}, and no rule scopes it.`,
+      dependent,
+      part: dependent,
       summary: `${name} gives figures over ${records}, and they cannot be filtered afterwards.`,
       unclear: `bx cannot tell whether ${name} reaches ${records}.`,
     };

@@ -29,8 +29,10 @@ const MAX_STRANGE_FIELDS = 0.25;
 export type Kinship =
   /** It returns them, so the rule can judge its rows. */
   | 'same'
-  /** It acts on them, or returns their parts, or them without the fields that the rule reads. */
+  /** It acts on them, holds their ids, or returns them without the fields that the rule reads. */
   | 'dependent'
+  /** Its name or its path puts it within one of them, as with `/orders/{id}/lines`. */
+  | 'part'
   /** It returns figures that are worked out over them. */
   | 'summary'
   /** It does not say what it is about. */
@@ -67,9 +69,7 @@ export class Evidence {
       return this.judgeable;
     if (this.namesTheKind) return this.byName;
     if (this.holdsTheirIds) return this.isOwnKind || !this.hasNeeds ? 'dependent' : this.judgeable;
-    if (!this.ruled.isInConnector(this.connector)) {
-      return this.isProjection && this.hasNeeds && !this.isOwnKind ? this.judgeable : 'other';
-    }
+    if (!this.ruled.isInConnector(this.connector)) return this.fromAfar;
     if (this.isKnownKind) return this.mayHoldOthers ? 'watched' : 'other';
     if (this.isDescribedAsTheirs && this.fields.length === 0) return this.judgeable;
     if (this.hasOwnSchema) return 'other';
@@ -80,9 +80,16 @@ export class Evidence {
     return this.isRead || this.isPlaced ? 'watched' : 'unplaced';
   }
 
+  /** Another system has its own ids and its own searches, so there it takes more to be suspect. */
+  private get fromAfar(): Kinship {
+    if (this.isOwnKind) return 'other';
+    if (this.isProjection && this.hasNeeds) return this.judgeable;
+    return this.isRead && this.isNameless ? 'watched' : 'other';
+  }
+
   private get byName(): Kinship {
     const { targets, owners, phrases } = this.subject;
-    if (owners.some((owner) => this.kind.isCalled(this.connector, owner))) return 'dependent';
+    if (owners.some((owner) => this.kind.isCalled(this.connector, owner))) return 'part';
     if (this.isRead && this.isSummary) return this.hasNeeds ? 'same' : 'summary';
     if (targets.some((target) => this.kind.isCalled(this.connector, target, phrases.flat()))) {
       return this.judgeable;
@@ -92,7 +99,7 @@ export class Evidence {
       this.isRead &&
       requiredNames(this.operation).length === 0 &&
       !this.holdsTheirIds;
-    return isChoices ? 'watched' : 'dependent';
+    return isChoices ? 'watched' : 'part';
   }
 
   /** Without a schema, only the reply shows whether the rule can judge it. */

@@ -13,6 +13,8 @@ export interface RuledKind {
   kind: RecordKind;
   /** The fields that the rule reads. */
   needs: string[];
+  /** The attributes of the user that it reads. */
+  attributes: Set<string>;
   /** False for a rule that limits only writes. */
   namesARead: boolean;
   isInConnector: (connector: string) => boolean;
@@ -27,6 +29,7 @@ export function kindRuledBy(rule: RowRule, catalog: Operation[]): RuledKind {
       catalog,
     ),
     needs: isWhereRule(rule) ? [...RowCondition.of(rule).fields] : [rule.via?.field ?? ''],
+    attributes: isWhereRule(rule) ? RowCondition.of(rule).attributes : new Set(),
     namesARead: named.some(({ effect }) => effect === 'read'),
     isInConnector: (connector) =>
       rule.operations.some((pattern) => matchesPattern(connectorOf(pattern), connector)),
