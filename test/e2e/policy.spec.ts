@@ -29,7 +29,7 @@ const REGIONAL = {
 };
 
 function configWith(temp: object = { read: ['hr.*'] }) {
-  const regions: Record<string, string> = { ana: 'EU', cy: 'EU', uma: 'US' };
+  const regions: Record<string, string> = { ana: 'EU', cy: 'EU', fay: 'EU', uma: 'US' };
   const keys = keysFor({
     ana: ['officer'],
     cy: ['clerk'],
@@ -113,6 +113,7 @@ people, team = bx.hr.get_people(), bx.hr.get_team()
       'ana',
       'holds a masked value',
     ],
+    ['bx.hr.get_payslip(id=2)', 'fay', 'outside your row scope'],
     ['bx.hr.get_payslip(id=1)', 'ana', 'a file, which cannot be masked'],
   ])('and masks deny %s to %s', async (code, subject, message) => {
     const { error } = await exec(code, subject);

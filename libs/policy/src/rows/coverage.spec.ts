@@ -372,7 +372,7 @@ describe('a via rule', () => {
       10: { order_id: 1 },
       20: { order_id: 2 },
     };
-    for (const _round of ['lines', 'orders']) {
+    for (let round = 0; round < 2; round++) {
       for (const read of rights.rows.parents.missingFor(judge)) {
         rights.rows.parents.add({ ...read, record: records[read.args.id as number]! });
       }
