@@ -17,7 +17,8 @@ describe('a mask by name', () => {
       'amount@OData.Community.Display.V1.FormattedValue amount_display ＡＭＯＵＮＴ 含税amount',
     ],
     ['iban', 'payeeIBAN IBANs IBANNumber PAYEEIBAN ibanno creditor.iban_formatted'],
-    ['salary', 'salaries basesalary'],
+    ['salary', 'salaries basesalary salary_to_date salaryFullTime'],
+    ['due_date', 'paymentDueDate'],
     ['wages', 'hourlyWage'],
     ['phone', 'telephone mobilephone PhoneNumber'],
     ['bank_account', 'payeeBankAccountNo BANKACCOUNTS bank.accountNumber'],
@@ -28,7 +29,10 @@ describe('a mask by name', () => {
   it.each([
     ['amount', 'paramount TANTAMOUNT isParamount mount seaMountain dataMount'],
     ['iban', 'taliban Libanon ibanez mediBank'],
-    ['rate', 'corporate generated strategy separateLines operated_by'],
+    [
+      'rate',
+      'RateChangeDate rate_updated_by corporate generated strategy separateLines operated_by',
+    ],
     ['age', 'page message package agent usage percentage'],
     ['phone', 'microphone phonetic'],
     ['account', 'accountant accounting'],

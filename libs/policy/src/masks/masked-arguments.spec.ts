@@ -4,7 +4,10 @@ import { MaskRules } from './mask-rules.js';
 import { checkMaskedArguments } from './masked-arguments.js';
 
 const rules = new MaskRules([
-  { mask: { rate: 'token', amount: 'redact', 金额: 'redact' }, maskExcept: ['amount_unit'] },
+  {
+    mask: { rate: 'token', amount: 'redact', max_pay: 'redact', 金额: 'redact' },
+    maskExcept: ['amount_unit'],
+  },
 ]);
 const check = (effect: 'read' | 'write', args: JsonObject) => () =>
   checkMaskedArguments(rules, effect, args);
@@ -35,6 +38,7 @@ describe('a read', () => {
     ...CONDITIONS,
     { Rate: 5 },
     { minRate: 5 },
+    { max_pay_gt: 5 },
     { rategte: 5 },
     { margin_rate: 1 },
     { sort: '-rate' },
@@ -61,6 +65,7 @@ describe('a read', () => {
   it.each<JsonObject>([
     { name: 'rate' },
     { rate: null },
+    { RateChangeDate_lte: '2010-12-31' },
     { corporate: true, generated_after: '2024-01-01', search: 'Paramount' },
     { amount_unit: 'EUR', amount_unit__in: ['EUR'], $filter: "AmountUnit eq 'EUR'" },
     { domain: [['amount_unit', '=', 'EUR']], sort: '-amount_unit' },

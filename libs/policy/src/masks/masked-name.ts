@@ -6,6 +6,9 @@ const DISTINCTIVE_LETTERS = 6;
 /** What makes another word of a long name: paramount, allocation, accountant, secretary. */
 const PREFIX = /^(par|tant|cat|se|al|ac|dis|im|un|re|non|de|en)$/;
 const SUFFIX = /^(e?d|ings?|ants?|al|[eo]?rs?|ees?|ary|able|ability|less|ly|ation|i[sz]e|ist|ive)$/;
+/** `RateChangeDate` and `amount_updated_by` say when and by whom, and hold no rate or amount. */
+const EVENT =
+  /^(changed?|updated?|modified|created|effective|review|verified|due) (date|time|at|on|by)$/;
 const MAX_WORDS_IN_NAME = 12;
 
 /** One name under `mask` or `maskExcept`. Paths are keys as the system spells them. */
@@ -33,6 +36,8 @@ export class MaskedName {
   isPartOf(path: string[]): boolean {
     const above = path.slice(0, -1);
     const own = wordsOf(path.at(-1) ?? '');
+    const event = own.slice(-2);
+    if (EVENT.test(event.join(' '))) return holds(own, own.length - event.length, this.wholeForms);
     if (this.parents && endsWith(above, this.parents) && holds(own, 0, this.forms)) return true;
     const before = above.slice(-MAX_WORDS_IN_NAME).flatMap(wordsOf);
     return holds([...before, ...own], before.length, this.wholeForms);

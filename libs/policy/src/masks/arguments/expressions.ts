@@ -22,7 +22,10 @@ export function namesField(rules: MaskRules, path: string[]): boolean {
   const bare = keys.map(withoutOperators).filter((key) => key !== '');
   if (rules.ruleOver(bare)) return true;
   if (rules.isExcepted(bare)) return false;
-  return !!rules.ruleOver(keys) || keys.some((key) => isFieldWithOperators(rules, key));
+  // A mask's own name may hold such a word, as `min_salary` does.
+  const { field = '' } = rules.ruleOver(keys) ?? {};
+  if (plainName(withoutOperators(field)) !== plainName(field)) return true;
+  return keys.some((key) => isFieldWithOperators(rules, key));
 }
 
 /** True if a text names a masked field anywhere, but in an allowed comparison. */
