@@ -16,12 +16,17 @@ const OWN_REGION = {
   operations: ['hr.get_people', 'hr.get_person'],
   where: 'region == user.region',
 };
+const OWN_PAYSLIPS = {
+  operations: ['hr.get_payslip'],
+  via: { field: 'id', operation: 'hr.get_person' },
+};
 const WATCHER = ['approver', 'auditor'];
 
 function configWith(late: object = {}) {
   const keys = keysFor({
     ana: ['officer'],
     cy: ['officer', 'no_pay'],
+    una: ['officer', 'no_region'],
     eli: ['regional'],
     guest: [],
     bo: ['admin'],
@@ -33,11 +38,12 @@ function configWith(late: object = {}) {
   }).map((key) => ({ ...key, attributes: { region: 'EU' } }));
   const roles = {
     officer: { read: ['hr.*'], write: ['hr.*'] },
-    regional: { read: ['hr.*'], rows: [OWN_REGION], mask: { region: 'token' } },
+    regional: { read: ['hr.*'], rows: [OWN_REGION, OWN_PAYSLIPS], mask: { region: 'token' } },
     no_pay: { mask: { salary: 'redact' } },
+    no_region: { mask: { region: 'redact' } },
     no_mail: { maskText: { email: 'redact' } },
     no_shoes: { mask: { shoe_size: 'redact' } },
-    own_region: { rows: [OWN_REGION] },
+    own_region: { rows: [OWN_REGION, OWN_PAYSLIPS] },
     late,
   };
   const connectors = { hr: system.connector };
@@ -90,19 +96,19 @@ describe('a cell is withheld from exactly those whose own rules hide what its se
     ['ana', 'bx.search("salary"), bx.describe("hr.get_person")', {}],
     ['ana', 'bx.hr.get_person(id=1)', { val: FIELDS, max: FIELDS }],
     ['ana', 'bx.hr.get_person(id=2)', { val: FIELDS, max: FIELDS, eve: ROWS }],
+    ['ana', 'bx.hr.get_team()["name"]', { val: FIELDS, max: FIELDS, eve: ROWS }],
     ['ana', 'len(bx.hr.get_people())', { val: FIELDS, max: FIELDS, eve: ROWS }],
-    ['ana', 'bx.hr.get_payslip(id=1).content', { val: UNCHECKED, max: UNCHECKED, ida: UNCHECKED }],
+    [
+      'ana',
+      'bx.hr.get_payslip(id=1).content',
+      { val: UNCHECKED, max: UNCHECKED, ida: UNCHECKED, eve: ROWS },
+    ],
     ['cy', 'bx.hr.get_person(id=1)', { max: FIELDS }],
     ['eli', 'len(bx.hr.get_people())', { val: FIELDS, max: FIELDS }],
   ])('%s: %s', async (subject, code, expected) => {
     const cell = await exec(code, subject);
     expect(cell.error).toBeUndefined();
-    expect(
-      await withheldFrom(
-        cell,
-        ['bo', 'val', 'max', 'ida'].concat(code.includes('payslip') ? [] : 'eve'),
-      ),
-    ).toEqual(expected);
+    expect(await withheldFrom(cell)).toEqual(expected);
     expect(await stack.as(subject).getCell(cell.id)).toEqual(cell);
     expect(await stack.as('bo').getCell(cell.id)).toEqual(cell);
   });
@@ -128,6 +134,22 @@ describe('a cell is withheld from exactly those whose own rules hide what its se
     expect(await withheldFrom(cell, ['lee'])).toEqual({});
     await stack.reconfigure(configWith({ mask: { iban: 'partial' } }));
     expect(await withheldFrom(cell, ['lee'])).toEqual({ lee: FIELDS });
+  });
+
+  it('by the parent that the cell has read, where the record itself does not say', async () => {
+    const verdictOn = async (id: number) =>
+      withheldFrom(await exec(`bx.hr.get_person(id=1), len(bx.hr.get_payslip(id=${id}).content)`), [
+        'eve',
+      ]);
+    expect([await verdictOn(1), await verdictOn(2)]).toEqual([{}, { eve: ROWS }]);
+  });
+
+  it('also where the field that a rule needs was masked for the session', async () => {
+    await stack.reconfigure(configWith({ rows: [{ ...OWN_REGION, where: 'region != "US"' }] }));
+    expect(await withheldFrom(await exec('bx.hr.get_person(id=2)', 'una'), ['lee'])).toEqual({
+      lee: ROWS,
+    });
+    expect(await withheldFrom(await exec('bx.hr.get_person(id=1)'), ['lee'])).toEqual({});
   });
 
   it('also in a session of an earlier release, whose masks covered less', async () => {
@@ -312,12 +334,12 @@ describe('an approver without clearance', () => {
 
   it('is not shown a hidden value that the code put into another field, and cannot sign for it', async () => {
     const waiting = await exec(
-      `${READ_PAY}\nbx.hr.update_person(id=1, grade=2, remark=f"Earned {pay:,} before")`,
+      `${READ_PAY}\nbx.hr.update_person(id=3, grade=2, remark=f"Earned {pay:,} before")`,
     );
     const val = stack.as('val');
     expect(await val.getApproval(waiting.approvalId!)).toMatchObject({
       arguments: { grade: 2, remark: '***' },
-      changes: [{ after: { grade: 2, remark: 'Earned [***] before' } }],
+      changes: [{ after: { grade: 2, remark: '***' } }],
       viewer: { obstacle: 'hidden_fields', hiddenFields: ['remark'] },
     });
     await expect(val.decide(waiting.approvalId!, { approve: true })).rejects.toThrow('(remark)');

@@ -210,3 +210,8 @@ it('leaves none in a webhook, the log or the metrics', async () => {
   const { stdout, stderr } = stack.process;
   expect(marksIn(withDecodings([bodies(), stdout, stderr, metrics].join('\n')))).toEqual([]);
 });
+
+it('leaves none in any table, though the key opens some', async () => {
+  expect(marksIn(await stack.everythingStored())).not.toEqual([]);
+  expect(marksIn(withDecodings(await stack.dump()))).toEqual([]);
+});

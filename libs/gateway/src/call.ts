@@ -14,6 +14,8 @@ import { CallRecord } from './call-record.js';
 import type { CellIdentity, CellScope } from './cell-scope.js';
 import type { Directory } from './directory.js';
 
+/** One of bx's own calls, a script's, or an operation's with a slip of the pen. */
+const PLAIN_NAME = /^([a-z_.]{1,80}|scripts\.\p{L}[\p{L}\p{N}_-]{0,63})$/u;
 const NOT_OUTCOMES = ['cell_ended', 'audit_unavailable', 'in_doubt'];
 
 /** One request from code that the journal could not answer, with all that is known about it. */
@@ -56,31 +58,26 @@ export function saveTokens(call: Call, ...parts: Call[]): Promise<void> {
   return call.journal.vault.save(tenant, sessionId, entries);
 }
 
-export function recordFor(
-  { platform, identity, cell }: Call,
-  subject: Pick<Call, 'id' | 'name' | 'args'>,
-): CallRecord {
+export function recordFor(call: Call, subject: Pick<Call, 'id' | 'name' | 'args'>): CallRecord {
+  const { platform, identity, cell } = call;
   return new CallRecord(
     platform.audit,
     { ...identity, callId: subject.id },
-    subject.name,
+    storedName(call, subject.name),
     subject.args,
     !!cell.rehearsal,
   );
 }
 
 /** The call's place in the journal. */
-export function entryFor({
-  id,
-  name,
-  matchKey,
-  occurrence,
-  clock,
-  recordKey,
-}: Call): Omit<calls.NewCall, 'kind' | 'state'> {
-  // Code can name any operation it likes, even one that Postgres cannot store.
-  const operation = name.replace(/[\0\p{Cs}]/gu, '\uFFFD');
-  return { id, operation, matchKey, occurrence, clock, recordKey };
+export function entryFor(call: Call): Omit<calls.NewCall, 'kind' | 'state'> {
+  const { id, name, matchKey, occurrence, clock, recordKey } = call;
+  return { id, operation: storedName(call, name), matchKey, occurrence, clock, recordKey };
+}
+
+/** Names are stored in the clear, and code can build one from data. Its error, which is sealed, has the whole. */
+function storedName({ directory, identity }: Call, name: string): string {
+  return PLAIN_NAME.test(name) || directory.has(identity.tenant, name) ? name : '(unknown)';
 }
 
 /**

@@ -57,6 +57,10 @@ export class Directory {
     return this.operationsOf(tenant).filter((operation) => rights.mayUse(operation));
   }
 
+  has(tenant: string, name: string): boolean {
+    return !!this.connectors.find(tenant, name);
+  }
+
   isWrite(tenant: string, name: string): boolean {
     return this.connectors.effectOf(tenant, name) === 'write';
   }

@@ -1,6 +1,6 @@
 import { type Operation, searchOperations, stubsFor, toEntry, toItem } from '@bx/catalog';
-import * as api from '@bx/contract';
 import { BxError, didYouMean } from '@bx/contract';
+import * as api from '@bx/contract';
 import { type Caller, canAudit, explainAccess, type Rights } from '@bx/policy';
 
 interface Source {

@@ -59,6 +59,7 @@ function printApproval({
   code,
   viewer,
   withheld,
+  moreMayFollow,
 }: Approval): void {
   heading(
     `${id}: ${kind === 'write' ? `${subject} asks to write` : `did ${subject}'s write happen?`}`,
@@ -74,6 +75,7 @@ function printApproval({
     viewer?.obstacle?.startsWith('hidden') &&
       `You cannot see all that changes, so you may ${kind === 'write' ? 'only reject' : 'not settle'} it.`,
     ...changes.map(describeChange),
+    moreMayFollow && 'The rehearsal stopped before the end of the code, so it may ask again.',
   ];
   print(indented([...lines, `Code:\n${indented(code)}`].filter(Boolean).join('\n')));
 }

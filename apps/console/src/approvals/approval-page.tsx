@@ -71,6 +71,9 @@ function Review({ request }: { request: Approval }): ReactNode {
           {t(`approval.obstacle.${viewer.obstacle}`, { fields: viewer.hiddenFields.join(', ') })}
         </Alert>
       )}
+      {isPending && request.moreMayFollow && (
+        <Alert role="note">{t('approval.moreMayFollow')}</Alert>
+      )}
       <WithheldNote withheld={withheld} what={isWithheld ? 'request' : 'comments'} />
       <Columns side={<Signatures request={request} />}>
         <Panel title={requestTitle(request)}>

@@ -18,6 +18,7 @@ const CHOICES = {
   outcome: [
     'ok',
     'denied',
+    'rehearsed',
     'failed',
     'in_doubt',
     'approved',

@@ -243,6 +243,7 @@ export const en = {
   approval: {
     title: 'Approval request',
     doubtTitle: 'Write in doubt',
+    moreMayFollow: 'The rehearsal stopped before the end of the code, so it may ask again.',
     doubt:
       'This write was sent, but no answer shows whether it took effect. Look in the business system before you settle it.',
     requester: 'Asked by',
@@ -445,6 +446,7 @@ export const en = {
     repeated: 'Already applied',
     not_sent: 'Not sent',
     dry_run: 'Dry run',
+    rehearsed: 'Rehearsed',
     active: 'Active',
     revoked: 'Revoked',
     read: 'May read',

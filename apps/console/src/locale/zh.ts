@@ -240,6 +240,7 @@ export const zh: Translation<typeof en> = {
   approval: {
     title: '审批请求',
     doubtTitle: '待核实的写入',
+    moreMayFollow: '预演未执行到代码末尾，之后可能再次请求审批。',
     doubt: '该写入已发出，但无法确定是否生效。请先在业务系统中核实，再做处理。',
     requester: '申请人',
     code: '发起请求的代码',
@@ -429,6 +430,7 @@ export const zh: Translation<typeof en> = {
     repeated: '此前已生效',
     not_sent: '未发送',
     dry_run: '试运行',
+    rehearsed: '预演',
     active: '有效',
     revoked: '已吊销',
     read: '可读取',

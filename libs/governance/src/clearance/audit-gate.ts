@@ -1,7 +1,7 @@
-import { type AuditRecord, type Json, WITHHELD } from '@bx/contract';
+import { type AuditRecord, type Json, type JsonObject, WITHHELD } from '@bx/contract';
 import { Clearance, type Surroundings, type Viewer } from './clearance.js';
 import type { Reason } from './lens.js';
-import { dataIn, type Sighting } from './sightings.js';
+import { ofFailure, type Sighting } from './sightings.js';
 import { journalledAmong } from './sources.js';
 import { bareCode, notice } from './withhold.js';
 
@@ -11,6 +11,7 @@ const OF_CALLS = ['call', 'call.chunk'];
 const OF_RECORDS = /^approval\./;
 
 interface CallPayload {
+  arguments?: JsonObject;
   result?: Json;
   rows?: Json[];
   error?: { code: string; message: string };
@@ -54,16 +55,10 @@ export function bareOperation<T extends string | undefined>(
 }
 
 function sightingsInRecord({ operation, payload = {} }: AuditRecord): Sighting[] {
-  const { result, rows, error } = payload as CallPayload;
+  const { arguments: args, result, rows, error } = payload as CallPayload;
+  if (error) return ofFailure({ operation, args }, error);
   const value = result ?? rows ?? null;
-  return [
-    { kind: 'read', operation, value, path: Array.isArray(value) ? null : [] },
-    ...(error ? dataIn(error) : []).map((body): Sighting => ({
-      kind: 'reply',
-      operation,
-      value: body,
-    })),
-  ];
+  return [{ kind: 'read', operation, args, value, path: Array.isArray(value) ? null : [] }];
 }
 
 function withoutPayload({ payload, ...record }: AuditRecord, reason: Reason): AuditRecord {

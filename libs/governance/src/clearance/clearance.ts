@@ -1,13 +1,13 @@
 import type { Platform } from '@bx/audit';
+import { PublishedCatalogs } from '@bx/catalog';
 import { BxError, type Json, scalarText } from '@bx/contract';
 import { Journal } from '@bx/journal';
-import { type Caller, type ReadRights, Rights, Tokenizer } from '@bx/policy';
-import type { Sql } from '@bx/runtime';
+import { type Caller, masksCover, type ReadRights, Rights, rowsCover, Tokenizer } from '@bx/policy';
 import { findHidden, type Search } from './hidden-values.js';
 import { Lens, type Reason, UNCHECKED } from './lens.js';
 import { identifies, Quotation } from './quotation.js';
 import { Remembered } from './remembered.js';
-import { type Sighting, sightingsIn, sightingsOf } from './sightings.js';
+import { type Sighting, Sightings } from './sightings.js';
 import { type Source, sourcesOf } from './sources.js';
 import { explain, type Verdict } from './withhold.js';
 
@@ -30,45 +30,37 @@ const findings = new Remembered<string[]>();
  * up once, so make this after reading whatever is to be shown.
  */
 export class Clearance {
-  private readonly sql: Sql;
-  private readonly journal: Journal;
-  /** None if nothing is ever hidden from the viewer. */
-  private readonly lens?: Lens;
-  private readonly sources = new Remembered<Source[]>();
+  /** True if nothing is ever hidden from the viewer. */
+  readonly isTotal: boolean;
+  private readonly rights: Rights;
+  private readonly sources = new Map<string, Promise<Source[]>>();
 
   constructor(
-    platform: Surroundings,
+    private readonly platform: Surroundings,
     private readonly viewer: Viewer,
   ) {
     const tenant = platform.config.tenants.get(viewer.tenant);
-    if (!tenant)
+    if (!tenant) {
       throw new BxError('unauthorized', `The tenant "${viewer.tenant}" is not configured.`);
-    this.sql = platform.db.tenant(viewer.tenant);
-    this.journal = new Journal(platform);
-    const rights = new Rights(tenant, viewer);
-    if (!rights.masks.isEmpty || rights.roles.some(({ rows }) => rows.length > 0)) {
-      this.lens = new Lens(rights, new Tokenizer(platform.keyring, viewer.tenant));
     }
-  }
-
-  get isTotal(): boolean {
-    return !this.lens;
+    this.rights = new Rights(tenant, viewer);
+    this.isTotal = this.rights.masks.isEmpty && !this.rights.hasRowRules;
   }
 
   async verdictOn(viewed: Viewed): Promise<Verdict> {
-    const { lens } = this;
-    if (!lens) return {};
+    const sources = await this.sourcesOf(viewed);
+    if (sources.length === 0) return {};
+    const own = this.rights.readRights;
     let records: Reason | undefined;
-    for (const { cells, readRights } of await this.sourcesOf(viewed)) {
-      for (const { id, entries } of cells) {
-        const judge = (): Promise<Verdict> => this.judgeCell(lens, id, readRights);
-        const verdict = await verdicts.of([lens.id, id, entries], judge);
+    for (const { cells, readRights } of sources) {
+      for (const cell of cells) {
+        const verdict = await verdicts.of([own, cell], () => this.judgeCell(cell.id, readRights));
         if (verdict.content) return verdict;
         records ??= verdict.records;
       }
     }
-    const isOpaque = await this.hasGap(viewed, ({ hasFiles, isErased }) => hasFiles || isErased);
-    return isOpaque ? { content: UNCHECKED, records: UNCHECKED } : { records };
+    const hasGap = await this.hasGap(viewed, ({ hasFiles, isErased }) => hasFiles || isErased);
+    return hasGap ? { content: UNCHECKED, records: UNCHECKED } : { records };
   }
 
   /** For what cannot be shown in part. `what` starts a sentence. */
@@ -79,9 +71,10 @@ export class Clearance {
 
   /** Why the viewer may not see data that was fetched for the session, and is not in its journal. */
   async reasonAgainstData(viewed: Viewed, sightings: Sighting[]): Promise<Reason | undefined> {
-    const own = (await this.sourcesOf(viewed)).find(({ id }) => id === viewed.sessionId);
-    const views = own ? sightings.map((one) => this.lens?.view(one, own.readRights)) : [];
-    return views.find((view) => view?.reason)?.reason;
+    const session = (await this.sourcesOf(viewed)).find(({ id }) => id === viewed.sessionId);
+    if (!session) return undefined;
+    const lens = await this.newLens();
+    return sightings.map((one) => lens.view(one, session.readRights).reason).find(Boolean);
   }
 
   /** Why the viewer may not see texts that came out of the session, judged by what they repeat. */
@@ -104,29 +97,24 @@ export class Clearance {
     value: string,
     isIt: (text: string) => boolean,
   ): Promise<boolean> {
+    if (!(await this.verdictOn(viewed)).records) return false;
     if (await this.hasGap(viewed, ({ isErased }) => isErased)) return true;
     const find = (leaf: Json): string[] => (isIt(scalarText(leaf)) ? [value] : []);
     return (await this.hiddenAmong(viewed, value, { find, isOwnToRow: () => true })).length > 0;
   }
 
   private async hiddenAmong(viewed: Viewed, question: Json, search: Search): Promise<string[]> {
-    const { lens, sql, journal } = this;
     const sources = await this.sourcesOf(viewed);
-    if (!lens || sources.length === 0) return [];
-    return findings.of([lens.id, sources.map(({ cells }) => cells), question], () =>
-      findHidden(sightingsIn(sql, journal, sources), lens, search),
+    const key = [this.rights.readRights, sources.map(({ cells }) => cells), question];
+    return findings.of(key, async () =>
+      findHidden(this.sightings.of(sources), await this.newLens(), search),
     );
   }
 
-  /** True if something that the journal does not show may be hidden from the viewer. */
-  private async hasGap(viewed: Viewed, isGap: (source: Source) => boolean): Promise<boolean> {
-    const sources = await this.sourcesOf(viewed);
-    return sources.some((source) => isGap(source) && !this.lens?.covers(source.readRights));
-  }
-
-  private async judgeCell(lens: Lens, cellId: string, session: ReadRights): Promise<Verdict> {
+  private async judgeCell(cellId: string, session: ReadRights): Promise<Verdict> {
+    const lens = await this.newLens();
     let records: Reason | undefined;
-    for await (const sighting of sightingsOf(this.sql, this.journal, cellId)) {
+    for await (const sighting of this.sightings.ofCell(cellId)) {
       const { reason } = lens.view(sighting, session);
       if (reason && sighting.kind !== 'preview') return { content: reason, records: reason };
       records ??= reason;
@@ -134,11 +122,41 @@ export class Clearance {
     return { records };
   }
 
+  /** True if something that the journal does not show may be hidden from the viewer. */
+  private async hasGap(viewed: Viewed, isGap: (source: Source) => boolean): Promise<boolean> {
+    const covers = (session: ReadRights): boolean => {
+      const own = this.rights.readRights;
+      return masksCover(own, session) && rowsCover(own, session);
+    };
+    return (await this.sourcesOf(viewed)).some((one) => isGap(one) && !covers(one.readRights));
+  }
+
   /** None if nothing can be hidden: the viewer has no limits, or the session is their own. */
   private async sourcesOf({ sessionId, subject }: Viewed): Promise<Source[]> {
-    if (!this.lens || subject === this.viewer.subject) return [];
-    const sources = await this.sources.of(sessionId, () => sourcesOf(this.sql, sessionId));
+    const { platform, viewer } = this;
+    if (this.isTotal || subject === viewer.subject) return [];
+    const lookup =
+      this.sources.get(sessionId) ?? sourcesOf(platform.db.tenant(viewer.tenant), sessionId);
+    this.sources.set(sessionId, lookup);
+    const sources = await lookup;
     const owner = sources.find(({ id }) => id === sessionId)?.subject;
-    return owner === this.viewer.subject ? [] : sources;
+    return owner === viewer.subject ? [] : sources;
+  }
+
+  private async newLens(): Promise<Lens> {
+    const { platform, viewer, rights } = this;
+    const catalog = rights.hasRowRules
+      ? await PublishedCatalogs.of(platform.db).operationsOf(viewer.tenant)
+      : [];
+    return new Lens(rights.over(catalog), new Tokenizer(platform.keyring, viewer.tenant));
+  }
+
+  private get sightings(): Sightings {
+    const { platform, viewer, rights } = this;
+    return new Sightings(
+      platform.db.tenant(viewer.tenant),
+      new Journal(platform),
+      rights.hasRowRules,
+    );
   }
 }

@@ -4,7 +4,7 @@ import { Journal } from '@bx/journal';
 import { leavesOf } from '@bx/policy';
 import type { Lens } from './lens.js';
 import { Quotation } from './quotation.js';
-import { type Sighting, sightingsIn } from './sightings.js';
+import { type Sighting, Sightings } from './sightings.js';
 import { type Source, sourcesOf } from './sources.js';
 
 export interface Search {
@@ -50,7 +50,7 @@ export async function findQuotes(
   const quotation = new Quotation(texts);
   const quotes = new Set<string>();
   const sources = await sourcesOf(sql, sessionId);
-  for await (const [{ value }] of sightingsIn(sql, new Journal(platform), sources)) {
+  for await (const [{ value }] of new Sightings(sql, new Journal(platform)).of(sources)) {
     for (const { leaf } of leavesOf(value)) {
       for (const quote of quotation.repeatsOf(leaf)) quotes.add(quote);
     }

@@ -1,5 +1,4 @@
-import { hash } from 'node:crypto';
-import { isJsonObject, type Json, type Withheld } from '@bx/contract';
+import type { Json, Withheld } from '@bx/contract';
 import {
   CallTokens,
   Masker,
@@ -10,7 +9,8 @@ import {
   rowsCover,
   type Tokenizer,
 } from '@bx/policy';
-import type { Sighting } from './sightings.js';
+import { isFile, type Sighting } from './sightings.js';
+import { withinRows } from './within-rows.js';
 
 /** Why something is kept from a viewer. */
 export type Reason = Pick<Withheld, 'code' | 'fields'>;
@@ -29,21 +29,14 @@ export interface View {
  * itself have been applied already, and are not applied again.
  */
 export class Lens {
-  /** Equal for lenses that hide the same. */
-  readonly id: string;
   private readonly own: ReadRights;
+  private latest?: { callId?: string; masker: Masker };
 
   constructor(
     private readonly rights: Rights,
     private readonly tokenizer: Tokenizer,
   ) {
     this.own = rights.readRights;
-    this.id = hash('sha256', JSON.stringify([rights.outlook, this.own]), 'base64url');
-  }
-
-  /** True if nothing that could be read under these rights is hidden from the viewer. */
-  covers(session: ReadRights): boolean {
-    return masksCover(this.own, session) && rowsCover(this.own, session);
   }
 
   view(sighting: Sighting, session: ReadRights): View {
@@ -53,17 +46,10 @@ export class Lens {
     return { shown, reason: isSame(scoped, value) ? reason : HIDDEN_ROWS };
   }
 
-  private scope({ kind, operation, value, write }: Sighting, session: ReadRights): Json {
+  private scope(sighting: Sighting, session: ReadRights): Json {
+    const { kind, operation, value } = sighting;
     if (rowsCover(this.own, session, kind === 'read' ? operation : undefined)) return value;
-    if (operation === undefined) return null;
-
-    const scope = this.rights.reviewScope(operation, write?.record);
-    if (kind === 'read') return scope.reveal(value) ?? null;
-    if (!write)
-      return typeof value === 'string' && scope.isChecked ? null : scope.withoutForeign(value);
-
-    const { before, after = write.arguments ?? {} } = write;
-    return scope.admitsWrite(before, after) ? scope.withoutForeign(value) : null;
+    return withinRows(this.rights, sighting);
   }
 
   /** The masks alone, without the row rules. */
@@ -74,17 +60,27 @@ export class Lens {
     if (!isTyped && masksCover(this.own, session)) return { shown: value };
     if (this.cannotMask(sighting)) return { shown: null, reason: UNCHECKED };
 
-    const masker = new Masker(this.rights.masks, new CallTokens(this.tokenizer));
+    const masker = this.maskerFor(sighting);
     const shown = this.pathsOf(sighting).reduce((data, path) => masker.mask(data, path), value);
     if (isSame(shown, value)) return { shown };
     return { shown, reason: { code: 'hidden_fields', fields: [...masker.maskedFields] } };
   }
 
+  /** The chunks of one read share a masker, which remembers a sheet's header row. */
+  private maskerFor({ kind, callId }: Sighting): Masker {
+    if (!this.latest || kind !== 'read' || this.latest.callId !== callId) {
+      this.latest = {
+        callId,
+        masker: new Masker(this.rights.masks, new CallTokens(this.tokenizer)),
+      };
+    }
+    return this.latest.masker;
+  }
+
   /** A file has no fields or text to check, and plain text has no fields. */
   private cannotMask({ operation = '', value }: Sighting): boolean {
     const { masks } = this.rights;
-    const isFile = [value].flat().some((part) => isJsonObject(part) && '$file' in part);
-    const isBlind = isFile ? !masks.isEmpty : typeof value === 'string' && masks.hasFields;
+    const isBlind = isFile(value) ? !masks.isEmpty : typeof value === 'string' && masks.hasFields;
     return isBlind && !matchesAny(this.own.unmaskable ?? [], operation);
   }
 

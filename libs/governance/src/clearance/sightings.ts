@@ -1,7 +1,9 @@
-import { type Json, parseJson } from '@bx/contract';
+import { recordedArguments } from '@bx/audit';
+import { isJsonObject, type Json, type JsonObject, parseJson } from '@bx/contract';
 import type { CallOutcome, Journal, WriteRequest } from '@bx/journal';
+import type { Parent } from '@bx/policy';
 import type { Sql } from '@bx/runtime';
-import { callsOfCell, chunksOfCell, type Source } from './sources.js';
+import { callsOfCell, type Chunk, chunksOfCell, type SeenCall, type Source } from './sources.js';
 
 /** One piece of business data that a session held, as its own masks left it. */
 export interface Sighting {
@@ -10,79 +12,118 @@ export interface Sighting {
    * `preview`: a write's record, which bx read and the code was never given.
    */
   kind: 'read' | 'reply' | 'arguments' | 'preview';
+  value: Json;
+  callId?: string;
   /** Unknown for the rows of a list that has not ended. */
   operation?: string;
-  value: Json;
   /** Where a list's rows were in the reply. Null if they are rows and that was not recorded. */
   path?: string[] | null;
   write?: WriteRequest;
+  /** For an error's body. */
+  failure?: { status?: number };
+  /** These two are looked up only for row rules. */
+  args?: JsonObject;
+  parents?: Parent[];
 }
 
-/** What a cell's journal shows that it saw. Nothing reaches code before it is in the journal. */
-export async function* sightingsOf(
-  sql: Sql,
-  journal: Journal,
-  cellId: string,
-): AsyncGenerator<Sighting> {
-  const lists = new Map<string, Pick<Sighting, 'operation' | 'path'>>();
+type Origin = Omit<Sighting, 'kind' | 'value'>;
 
-  for (const call of await callsOfCell(sql, cellId)) {
-    const { operation } = call;
-    const isBatch = call.kind === 'changes';
-    const isWrite = !isBatch && call.sealedRequest !== null;
-    const write = isWrite ? journal.requestOf(sql.tenant, call) : undefined;
-    if (write) {
-      yield { kind: 'arguments', operation, write, value: write.arguments ?? null };
-      for (const value of [write.before, write.after]) {
-        if (value !== undefined) yield { kind: 'preview', operation, write, value };
+/** Reads from the journal what cells have seen. Nothing reaches code before it is there. */
+export class Sightings {
+  constructor(
+    private readonly sql: Sql,
+    private readonly journal: Journal,
+    private readonly isForRowRules = false,
+  ) {}
+
+  async *of(sources: Source[]): AsyncGenerator<[Sighting, Source]> {
+    for (const source of sources) {
+      for (const { id } of source.cells) {
+        for await (const sighting of this.ofCell(id)) yield [sighting, source];
       }
     }
+  }
 
-    const outcome = await journal.outcomeOf(sql.tenant, call.id);
-    lists.set(call.id, { operation, path: (outcome && 'path' in outcome && outcome.path) || null });
-    if (!outcome) continue;
-    if ('error' in outcome) {
-      for (const value of dataIn(outcome.error)) yield { kind: 'reply', operation, write, value };
-    } else if (!isWrite && !isBatch) {
-      const value = outcome.chunks ? (outcome.result as { rows: Json[] }).rows : outcome.result;
-      const path = Array.isArray(value) ? (outcome.path ?? null) : [];
-      yield { kind: 'read', operation, value, path };
-    } else {
-      yield { kind: 'reply', operation, write, value: outcome.result };
+  async *ofCell(cellId: string): AsyncGenerator<Sighting> {
+    const { sql, journal } = this;
+    const chunks = Map.groupBy(await chunksOfCell(sql, cellId), ({ callId }) => callId);
+
+    for (const call of await callsOfCell(sql, cellId)) {
+      const outcome = await journal.outcomeOf(sql.tenant, call.id);
+      const origin = { ...(await this.originOf(call)), callId: call.id };
+      const path = (outcome && 'path' in outcome && outcome.path) || null;
+      yield* ofRequest(origin);
+      yield* this.ofChunks({ ...origin, path }, chunks.get(call.id));
+      chunks.delete(call.id);
+
+      if (!outcome) continue;
+      if ('error' in outcome) {
+        yield* ofFailure(origin, outcome.error);
+      } else if (origin.write || call.kind === 'changes') {
+        yield { ...origin, kind: 'reply', value: outcome.result };
+      } else {
+        const value = outcome.chunks ? (outcome.result as { rows: Json[] }).rows : outcome.result;
+        yield { ...origin, kind: 'read', value, path: Array.isArray(value) ? path : [] };
+      }
+    }
+    for (const [callId, unfinished] of chunks)
+      yield* this.ofChunks({ callId, path: null }, unfinished);
+  }
+
+  private async *ofChunks(origin: Origin, chunks: Chunk[] = []): AsyncGenerator<Sighting> {
+    for (const { callId, place } of chunks) {
+      const value = await this.journal.chunkAt(this.sql.tenant, callId, place);
+      yield { ...origin, kind: 'read', value };
     }
   }
 
-  for (const { callId, place } of await chunksOfCell(sql, cellId)) {
-    const value = await journal.chunkAt(sql.tenant, callId, place);
-    yield { kind: 'read', path: null, ...lists.get(callId), value };
+  private async originOf(call: SeenCall): Promise<Origin> {
+    const { sql, journal } = this;
+    const { operation } = call;
+    if (call.kind === 'changes') return { operation, args: {} };
+    if (!call.sealedRequest) {
+      const args = this.isForRowRules && (await recordedArguments(sql, call.id));
+      return { operation, args: isJsonObject(args) ? args : undefined };
+    }
+
+    const write = journal.requestOf(sql.tenant, call);
+    const reviews = this.isForRowRules && write.review ? [write.review] : [];
+    const [review] = await journal.vault.find(sql.tenant, reviews);
+    const { parents } = (review?.value ?? {}) as { parents?: Parent[] };
+    return { operation, write, args: write.arguments ?? {}, parents };
   }
 }
 
-export async function* sightingsIn(
-  sql: Sql,
-  journal: Journal,
-  sources: Source[],
-): AsyncGenerator<[Sighting, Source]> {
-  for (const source of sources) {
-    for (const { id } of source.cells) {
-      for await (const sighting of sightingsOf(sql, journal, id)) yield [sighting, source];
-    }
-  }
+function ofRequest(origin: Origin): Sighting[] {
+  if (!origin.write) return [];
+  const { arguments: args = {}, before = null, after = null } = origin.write;
+  return [
+    { ...origin, kind: 'arguments', value: args },
+    { ...origin, kind: 'preview', value: before },
+    { ...origin, kind: 'preview', value: after },
+  ];
 }
 
 /** A duplicate carries the earlier write's result, and a system's refusal ends with its body. */
-export function dataIn({
-  code,
-  message,
-  details,
-}: Extract<CallOutcome, { error: unknown }>['error']): Json[] {
-  if (details?.result !== undefined) return [details.result as Json];
+export function ofFailure(
+  origin: Origin,
+  { code, message, details }: Extract<CallOutcome, { error: unknown }>['error'],
+): Sighting[] {
   const isFromSystem = code === 'upstream_error' || details?.status !== undefined;
   const [, body] = (isFromSystem && /: (.+)/s.exec(message)) || [];
-  if (!body) return [];
+  const value = body ? jsonOrText(body) : (details?.result as Json | undefined);
+  const failure = body ? { status: details?.status as number | undefined } : undefined;
+  return value === undefined ? [] : [{ ...origin, kind: 'reply', value, failure }];
+}
+
+export function isFile(value: Json): boolean {
+  return [value].flat().some((part) => isJsonObject(part) && '$file' in part);
+}
+
+function jsonOrText(text: string): Json {
   try {
-    return [parseJson(body)];
+    return parseJson(text);
   } catch {
-    return [body];
+    return text;
   }
 }

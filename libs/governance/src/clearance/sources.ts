@@ -77,11 +77,13 @@ export function callsOfCell(sql: Sql, cellId: string): Promise<SeenCall[]> {
   );
 }
 
+export interface Chunk {
+  callId: string;
+  place: number;
+}
+
 /** Every chunk that a cell was sent, also those of a list that failed or never ended. */
-export function chunksOfCell(
-  sql: Sql,
-  cellId: string,
-): Promise<{ callId: string; place: number }[]> {
+export function chunksOfCell(sql: Sql, cellId: string): Promise<Chunk[]> {
   return sql.query(
     'SELECT call_id, place FROM call_chunks WHERE tenant = $1 AND cell_id = $2 ORDER BY place',
     [sql.tenant, cellId],

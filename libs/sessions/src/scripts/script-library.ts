@@ -73,7 +73,7 @@ export class ScriptLibrary {
   async operationsOver(viewer: Viewer, usable: Operation[]): Promise<Operation[]> {
     const all = await this.all(viewer.tenant);
     if (all.length === 0) return [];
-    const reader = new ScriptReader(this.platform, viewer, usable);
+    const reader = new ScriptReader(this.platform, viewer, []);
     const effects = new Map(usable.map(({ name, effect }) => [name, effect]));
     const found: Operation[] = [];
     for (const script of all.filter(({ operations }) =>

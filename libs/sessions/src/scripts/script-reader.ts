@@ -30,7 +30,7 @@ export class ScriptReader {
   ) {
     this.clearance = new Clearance(platform, viewer);
     const tenant = platform.config.tenants.get(viewer.tenant);
-    const rights = tenant && new Rights(tenant, viewer);
+    const rights = tenant && new Rights(tenant, viewer, [], operations);
     this.usable = new Set(operations.filter((one) => rights?.mayUse(one)).map(({ name }) => name));
   }
 
