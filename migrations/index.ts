@@ -22,6 +22,7 @@ import { ScriptSources1798156800020 } from './1798156800020-script-sources.js';
 import { Identity1798156800021 } from './1798156800021-identity.js';
 import { PlannedWrites1798156800022 } from './1798156800022-planned-writes.js';
 import { SealedAtRest1798156800023 } from './1798156800023-sealed-at-rest.js';
+import { WholeTrail1798156800024 } from './1798156800024-whole-trail.js';
 
 /** In order. A released migration never changes: add another. */
 export const MIGRATIONS = [
@@ -49,4 +50,5 @@ export const MIGRATIONS = [
   Identity1798156800021,
   PlannedWrites1798156800022,
   SealedAtRest1798156800023,
+  WholeTrail1798156800024,
 ];

@@ -11,6 +11,7 @@ import {
   verifyChain,
 } from '@bx/audit';
 import { auditQuerySchema } from '@bx/contract';
+import { asOwner } from '@bx/operations';
 import { Database, Keyring } from '@bx/runtime';
 import { beforeAll, describe, expect, it, jest } from '@jest/globals';
 import pg from 'pg';
@@ -189,6 +190,30 @@ describe('a search by business id', () => {
   it("finds nothing of another tenant's", async () => {
     expect(await seqsOf('other', { businessId: 'PO-10' })).toEqual([1]);
     expect(await seqsOf(tenant, { businessId: 'PO-10' })).toEqual([]);
+  });
+
+  it('keeps hashes that differ between tenants, and between installations', async () => {
+    const other = await startPostgres(scratchDir(), scratchDir());
+    atEnd(() => other.close());
+    await migrate(other.url);
+    const otherDb = await openDatabase(other.url, new Keyring('another secret'));
+    atEnd(() => otherDb.close());
+
+    const hashes = [];
+    for (const [at, database, name] of [
+      [url, db, 'k1'],
+      [url, db, 'k2'],
+      [other.url, otherDb, 'k1'],
+    ] as const) {
+      await new AuditLog(database).append(call({ tenant: name }), {
+        kind: 'call',
+        payload: { result: { id: 4711 } },
+      });
+      await updateIndex(database, name, 1, Infinity);
+      const select = `SELECT terms::text FROM audit_mentions WHERE tenant = '${name}'`;
+      hashes.push(...(await asOwner(at, (owner) => owner.query<{ terms: string }>(select))));
+    }
+    expect(new Set(hashes.map(({ terms }) => terms)).size).toBe(3);
   });
 
   it('forgets what was erased', async () => {

@@ -266,6 +266,12 @@ describe('bx reseal', () => {
     });
     expect((await stack.http('ana', `GET /v1/artifacts/${old.artifactId}`)).text).toContain('7');
     expect(await api('POST /v1/scripts/region/runs', {})).toMatchObject({ status: 'succeeded' });
+    // Asked for under the old key, and decided under the new.
+    expect(await stack.as('ana').audit({ businessId: '3', cellId: old.waitingId })).toEqual(
+      expect.arrayContaining(
+        ['approval.requested', 'approval.decided'].map((kind) => expect.objectContaining({ kind })),
+      ),
+    );
 
     const verify = ['audit', 'verify', '--checkpoint', signed.checkpoint];
     expect(await cli(...verify)).toMatchObject({ exitCode: 1 });

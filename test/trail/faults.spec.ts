@@ -1,10 +1,12 @@
+import { renameSync } from 'node:fs';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { eventually } from '../support/eventually.js';
 import { serve } from '../support/http-server.js';
 import { ledgerSystem } from '../support/ledger-system.js';
 import { startModelServer } from '../support/model-server.js';
-import { keysFor, Stack } from '../support/stack.js';
+import { configFile, keysFor, Stack } from '../support/stack.js';
 
+let config: any;
 let stack: Stack;
 let receiver: Awaited<ReturnType<typeof serve>>;
 
@@ -22,11 +24,12 @@ beforeAll(async () => {
     siem: { main: { url: `${receiver.url}/siem/${clerk}` } },
     webhooks: [{ url: `${receiver.url}/hook/${clerk}`, secret: `whsec_${'a'.repeat(44)}` }],
   });
-  stack = await Stack.start({
+  config = {
     models: { default: { baseUrl: model.url, model: 'stand-in' } },
     // The tenant that will break comes first in every sweep.
     tenants: { acme: tenant('ana', 'bo'), globex: { ...tenant('gus', 'gia'), retention: '1s' } },
-  });
+  };
+  stack = await Stack.start(config);
 });
 
 describe('what is created', () => {
@@ -88,27 +91,30 @@ describe('the sweeps', () => {
     const session = await stack.session(subject, 'buyer');
     return { sessionId: session.id, ...(await session.exec('bx.erp.pay(invoice_id=77)')) };
   };
-  const makeOverdue = (...cells: { approvalId?: string }[]) =>
-    stack.sql('UPDATE approvals SET expires_at = now() WHERE id = ANY ($1)', [
-      cells.map(({ approvalId }) => approvalId),
-    ]);
-  const hasExpired = async (subject: string, { id }: { id: string }) =>
-    (await stack.as(subject).getCell(id)).error?.code === 'expired';
+  const makeOverdue = ({ approvalId }: { approvalId?: string }) =>
+    stack.sql('UPDATE approvals SET expires_at = now() WHERE id = $1', [approvalId]);
+  const hasExpired = async (admin: string, { id }: { id: string }) =>
+    (await stack.as(admin).audit({ cellId: id, outcome: 'expired' })).length > 0;
   const logged = (facts: object) =>
     stack.process.stderr
       .split('\n')
       .filter((line) => Object.values(facts).every((value) => line.includes(value)));
 
-  it("go on past one item that fails, to the same tenant's others", async () => {
+  it("go on past an item whose sealed data is damaged, to the same tenant's others", async () => {
     const [stuck, next] = [await ask('ana'), await ask('ana')];
     await stack.sql(
-      `ALTER TABLE audit_records ADD CONSTRAINT stuck CHECK (cell_id <> '${stuck.id}') NOT VALID`,
+      `UPDATE approvals SET expires_at = now(),
+         sealed_decisions = (SELECT sealed_code FROM cells WHERE id = cell_id) WHERE id = $1`,
+      [stuck.approvalId],
     );
-    await makeOverdue(stuck, next);
-    await eventually(() => hasExpired('ana', next));
-    expect(
-      logged({ id: stuck.approvalId, tenant: 'acme', code: 'audit_unavailable' }),
-    ).toHaveLength(1);
+    await makeOverdue(next);
+    await eventually(() => hasExpired('bo', next));
+    await eventually(
+      () => logged({ id: stuck.approvalId, tenant: 'acme', code: 'data_damaged' })[0],
+    );
+    expect(await stack.sql(`SELECT id FROM approvals WHERE status = 'pending'`)).toEqual([
+      { id: stuck.approvalId },
+    ]);
   });
 
   it('go on for the other tenants when every query of one fails', async () => {
@@ -124,7 +130,7 @@ describe('the sweeps', () => {
       END $$`);
     const cell = await ask('gus');
     await makeOverdue(cell);
-    await eventually(() => hasExpired('gus', cell));
+    await eventually(() => hasExpired('gia', cell));
 
     const wasSent = (path: string, text: string) =>
       receiver.requests.some(({ url, body }) => url.pathname === path && body.includes(text));
@@ -136,7 +142,13 @@ describe('the sweeps', () => {
     await stack.http('gus', `DELETE /v1/sessions/${cell.sessionId}`);
     await eventually(async () => (await stack.as('gia').audit({ kind: 'session.erased' }))[0]);
     for (const name of ['Indexing', 'expiry of approvals', 'forwarding', 'count of open work'])
-      expect(logged({ name, tenant: '"acme"', error: 'torn page' })).not.toEqual([]);
+      await eventually(() => logged({ name, tenant: '"acme"', error: 'torn page' })[0]);
     expect(logged({ tenant: '"globex"', failed: 'failed' })).toEqual([]);
+  });
+
+  it("do not keep another tenant's key from losing its role", async () => {
+    config.tenants.globex.keys = keysFor({ gus: ['clerk'], gia: ['approver'] });
+    renameSync(configFile(config), stack.configPath);
+    await eventually(async () => (await stack.http('gia', 'GET /v1/keys')).status === 403);
   });
 });

@@ -95,3 +95,14 @@ it('replays a session from then, and answers the repair of its failed cell', asy
     .execute(sessionId, '[len(orders), bx.erp.pay_all(amount=7)]');
   expect([repair.value, erp.requests]).toEqual([[2, { number: 1 }], []]);
 });
+
+it('finds by business id a request from then, and what became of it since', async () => {
+  const { id: cellId } = await cellNamed('edited change set');
+  const found = await stack.as('bo').audit({ businessId: '5', cellId });
+  expect(found.filter(({ operation }) => operation !== 'erp.get_order')).toMatchObject([
+    { kind: 'approval.requested', subject: 'ana' },
+    { kind: 'approval.decided', subject: 'bo' },
+    { kind: 'call', operation: 'erp.update_order' },
+    { kind: 'call', operation: 'changes' },
+  ]);
+});

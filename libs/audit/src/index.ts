@@ -15,5 +15,5 @@ export { normalizeId } from './search/business-ids.js';
 export { updateIndex } from './search/search-index.js';
 export { SiemForwarder } from './siem/siem-forwarder.js';
 export { signatureHolds, signDocument, signingKeyOf } from './signatures.js';
-export { findRecord, recordedArguments } from './stored-records.js';
+export { findRecord, readRecords, recordedArguments } from './stored-records.js';
 export { verifyChain } from './verify-chain.js';

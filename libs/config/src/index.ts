@@ -22,7 +22,7 @@ export {
   required,
 } from './environment.js';
 export { type Limits, limitsFor } from './limits.schema.js';
-export { loadConfig, type Role, ROLES } from './load-config.js';
+export { loadConfig, readsSection, type Role, ROLES } from './load-config.js';
 export type { MaskKind, MaskSetting, TextPattern } from './masks.schema.js';
 export { type ModelConfig, modelSchema, withFallbacks } from './model.schema.js';
 export type { PagingConfig, RelatedRead } from './openapi.schema.js';

@@ -11,6 +11,20 @@ import { YamlSource } from './yaml-source.js';
 export const ROLES = ['orchestrator', 'worker', 'proxy'] as const;
 export type Role = (typeof ROLES)[number];
 
+/** The sections that only one role needs. Every role reads the others. */
+const READER_OF: Partial<Record<string, Role>> = {
+  models: 'orchestrator',
+  keys: 'orchestrator',
+  webhooks: 'orchestrator',
+  signIn: 'orchestrator',
+  siem: 'orchestrator',
+  connectors: 'proxy',
+};
+
+export function readsSection(roles: readonly Role[], section: string): boolean {
+  return roles.some((role) => role === (READER_OF[section] ?? role));
+}
+
 /** Reads bx.yaml. Sections that hold another role's secrets come back empty and unresolved. */
 export function loadConfig(
   file: string,
@@ -44,13 +58,8 @@ export function loadConfig(
 
 function dropOtherRolesSections(raw: unknown, roles: readonly Role[]): void {
   if (!isJsonObject(raw)) return;
-  if (!roles.includes('orchestrator')) delete raw.models;
-  for (const tenant of isJsonObject(raw.tenants) ? Object.values(raw.tenants) : []) {
-    if (!isJsonObject(tenant)) continue;
-    if (!roles.includes('orchestrator')) delete tenant.keys;
-    if (!roles.includes('orchestrator')) delete tenant.webhooks;
-    if (!roles.includes('orchestrator')) delete tenant.signIn;
-    if (!roles.includes('orchestrator')) delete tenant.siem;
-    if (!roles.includes('proxy')) delete tenant.connectors;
+  const tenants = isJsonObject(raw.tenants) ? Object.values(raw.tenants) : [];
+  for (const owner of [raw, ...tenants.filter(isJsonObject)]) {
+    for (const section in READER_OF) if (!readsSection(roles, section)) delete owner[section];
   }
 }

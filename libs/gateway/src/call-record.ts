@@ -30,19 +30,22 @@ export class CallRecord {
     this.startedAt = Math.min(this.startedAt, performance.now() - (Date.now() - time.getTime()));
   }
 
-  intent(): Promise<void> {
+  /** `askedWith` is the call that names the write's request for approval, if there is one. */
+  intent(askedWith?: string): Promise<void> {
     const { operation, args } = this;
     return this.append({
       kind: 'call.intent',
       operation,
       outcome: 'sending',
+      detail: { askedWith },
       payload: { arguments: args },
     });
   }
 
   chunk(rows: Json[]): Promise<void> {
     this.rows = (this.rows ?? 0) + rows.length;
-    return this.append({ kind: 'call.chunk', detail: { rows: rows.length }, payload: { rows } });
+    const detail = { rows: rows.length, operation: this.operation };
+    return this.append({ kind: 'call.chunk', detail, payload: { rows } });
   }
 
   /** For a list, `result` is the rows that no chunk holds yet. */

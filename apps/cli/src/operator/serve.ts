@@ -41,6 +41,7 @@ export async function serve(role: Role): Promise<void> {
   await Lifetime.run(async (lifetime) => {
     await lifetime.add(traceAs(`bx-${role}`, log));
     const platform = await lifetime.add(Platform.open(config.initial, connections, log));
+    await config.recordInitial(platform);
     const { url } = await lifetime.add(STARTERS[role](platform, env));
     await lifetime.add(config.watchFor(platform));
     const monitor = await lifetime.add(startMonitorServer(platform, env));

@@ -64,6 +64,7 @@ export async function startAllRoles(
   const platform = await lifetime.add(
     Platform.open(config.initial, { databaseUrl, redisUrl, secretKey, otherSecretKeys }, log),
   );
+  await config.recordInitial(platform);
   await lifetime.add(startProxy(platform, socketDir));
   await lifetime.add(startWorker(platform, driverOptions(env, socketDir)));
   const { url } = await lifetime.add(

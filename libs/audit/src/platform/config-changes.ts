@@ -3,36 +3,58 @@ import type { Config, TenantConfig } from '@bx/config';
 /** The sections that decide who may do what. The audit log keeps their text, less any secret. */
 const RECORDED = /^(keys|roles|agents|approvals|retention|quotas)\b/;
 
-export interface TenantChange {
+/** A role, an agent, a connector or a whole section. */
+export interface Part {
   /** Such as `roles.analyst` or `keys`. */
+  path: string;
+  /** Of all of it, secrets included. */
+  digest: string;
+  /** What the audit log may show of it. */
+  text?: unknown;
+}
+
+export interface TenantChange {
   changed: string[];
   texts: Record<string, { before: unknown; after: unknown }>;
 }
 
-/** What differs for each tenant that is affected, an added or a removed one included. */
-export function changesBetween(before: Config, after: Config): Map<string, TenantChange> {
-  const changes = new Map<string, TenantChange>();
-  for (const tenant of new Set([...before.tenants.keys(), ...after.tenants.keys()])) {
-    const [old, next] = [partsOf(before, tenant), partsOf(after, tenant)];
-    const changed = [...new Set([...old.keys(), ...next.keys()])].filter(
-      (path) => old.get(path) !== next.get(path),
-    );
-    const texts = changed
-      .filter((path) => RECORDED.test(path))
-      .map((path) => [path, { before: recorded(old, path), after: recorded(next, path) }] as const);
-    if (changed.length > 0) changes.set(tenant, { changed, texts: Object.fromEntries(texts) });
-  }
-  return changes;
+/** What the config says that bears on a tenant. Nothing, if it has no such tenant. */
+export function partsOf(
+  { tenants, models, sandbox }: Config,
+  tenant: string,
+  digestOf: (json: string) => string,
+): Part[] {
+  const settings = tenants.get(tenant);
+  if (!settings) return [];
+  const own = Object.entries<unknown>(settings).flatMap(([section, value]): [string, unknown][] =>
+    value instanceof Map
+      ? [...value].map(([name, entry]) => [`${section}.${name}`, entry])
+      : [[section, value]],
+  );
+  return [...Object.entries({ models, sandbox }), ...own].map(([path, value]) => {
+    const json = write(value);
+    return { path, digest: digestOf(json), text: recordable(path, json) };
+  });
 }
 
-/** Each role, agent and connector, and each other section, as JSON text by its path. */
-function partsOf({ tenants, models }: Config, tenant: string): Map<string, string> {
-  const parts = new Map([['models', write(models)]]);
-  for (const [section, value] of Object.entries<unknown>(tenants.get(tenant) ?? {})) {
-    if (!(value instanceof Map)) parts.set(section, write(value));
-    else for (const [name, entry] of value) parts.set(`${section}.${name}`, write(entry));
-  }
-  return parts;
+export function changeBetween(before: Part[], after: Part[]): TenantChange {
+  const [old, next] = [byPath(before), byPath(after)];
+  const changed = [...new Set([...old.keys(), ...next.keys()])].filter(
+    (path) => old.get(path)?.digest !== next.get(path)?.digest,
+  );
+  const texts: TenantChange['texts'] = {};
+  for (const path of changed.filter((one) => RECORDED.test(one)))
+    texts[path] = { before: old.get(path)?.text ?? null, after: next.get(path)?.text ?? null };
+  return { changed, texts };
+}
+
+export function isAffected(tenant: string, before: Config, after: Config): boolean {
+  const parts = (config: Config): Part[] => partsOf(config, tenant, (json) => json);
+  return changeBetween(parts(before), parts(after)).changed.length > 0;
+}
+
+function byPath(parts: Part[]): Map<string, Part> {
+  return new Map(parts.map((part) => [part.path, part]));
 }
 
 function write(value: unknown): string {
@@ -42,12 +64,8 @@ function write(value: unknown): string {
   });
 }
 
-function recorded(parts: Map<string, string>, path: string): unknown {
-  const part: unknown = JSON.parse(parts.get(path) ?? 'null');
-  if (path !== 'keys' || !part) return part;
-  return (part as TenantConfig['keys']).map(({ subject, roles, attributes }) => ({
-    subject,
-    roles,
-    attributes,
-  }));
+function recordable(path: string, json: string): unknown {
+  if (!RECORDED.test(path)) return undefined;
+  const part: unknown = JSON.parse(json);
+  return path === 'keys' ? (part as TenantConfig['keys']).map(({ secret, ...key }) => key) : part;
 }

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { type Config, loadConfig, type ModelConfig, type Role, ROLES } from '@bx/config';
 import { attemptEach, isOutage, loggable, repeat } from '@bx/runtime';
-import { changesBetween } from './config-changes.js';
+import { ConfigRecorder } from './config-recorder.js';
 import type { Platform, Service } from './platform.js';
 
 const POLL_MS = 500;
@@ -11,6 +11,8 @@ export class ConfigFile {
   readonly initial: Config;
   private loadedVersion: string;
   private lastSeenVersion: string;
+  /** The tenants whose audit log still lacks the last refusal. */
+  private unrecorded = new Set<string>();
   private defaultModel: ModelConfig | undefined;
 
   constructor(
@@ -29,6 +31,11 @@ export class ConfigFile {
     this.initial.models.set('default', model);
   }
 
+  /** Records what has changed since bx last ran. No role may start before this has succeeded. */
+  recordInitial({ db, audit }: Platform): Promise<void> {
+    return new ConfigRecorder(db, audit, this.roles).record(this.initial);
+  }
+
   /** Polls, because a watch is lost when an editor or Kubernetes replaces the file. */
   watchFor(platform: Platform): Service {
     return { close: repeat('Reloading', POLL_MS, platform.log, () => this.look(platform)) };
@@ -39,33 +46,24 @@ export class ConfigFile {
     // Half a file may be valid and lack its masks, so it must have stood still for one look.
     const isSettled = version === this.lastSeenVersion;
     this.lastSeenVersion = version;
-    if (!isSettled || version === this.loadedVersion) return;
-
-    try {
-      await this.reload(platform);
-    } catch (error) {
-      if (isOutage(error)) throw error;
-      await this.refuse(platform, error).catch((cause: unknown) => {
-        // Another try would record the refusal twice for the tenants that have it.
-        if (!isOutage((cause as Error).cause)) this.loadedVersion = version;
-        throw cause;
+    if (isSettled && version !== this.loadedVersion) {
+      const running = platform.config;
+      await this.reload(platform).catch((error: unknown) => {
+        // A config that is in force, but not yet stored for every tenant, is loaded again too.
+        if (isOutage(error) || platform.config !== running) throw error;
+        this.refuse(platform, error);
       });
+      this.loadedVersion = version;
     }
-    this.loadedVersion = version;
+    await this.recordRefusals(platform);
   }
 
   private async reload(platform: Platform): Promise<void> {
-    const { config, audit, log } = platform;
+    const { config, db, audit, log } = platform;
     const next = loadConfig(this.path, this.env, this.roles, this.dataDir);
     if (this.defaultModel) next.models.set('default', this.defaultModel);
-    await platform.changeConfig(next, async () => {
-      for (const [tenant, { changed, texts }] of changesBetween(config, next)) {
-        await audit.append(
-          { tenant, subject: 'bx' },
-          { kind: 'config.changed', detail: { by: this.roles, changed }, payload: texts },
-        );
-      }
-    });
+    const recorder = new ConfigRecorder(db, audit, this.roles);
+    await platform.changeConfig(next, () => recorder.record(next, config));
     log.warn('The config was reloaded');
 
     const { driver, concurrency } = this.initial.sandbox;
@@ -75,13 +73,20 @@ export class ConfigFile {
   }
 
   /** The cause may be in another tenant's section, so only the operator's log has it. */
-  private async refuse({ config, audit, log }: Platform, error: unknown): Promise<void> {
+  private refuse({ config, log }: Platform, error: unknown): void {
     log.error(loggable(error), 'The changed config was refused, and the last good one stays');
+    this.unrecorded = new Set(config.tenants.keys());
+  }
+
+  private recordRefusals({ audit }: Platform): Promise<void> {
     const entry = { kind: 'config.refused', detail: { by: this.roles } } as const;
-    await attemptEach(
-      config.tenants.keys(),
+    return attemptEach(
+      this.unrecorded,
       (tenant) => ({ tenant }),
-      (tenant) => audit.append({ tenant, subject: 'bx' }, entry),
+      async (tenant) => {
+        await audit.append({ tenant, subject: 'bx' }, entry);
+        this.unrecorded.delete(tenant);
+      },
     );
   }
 

@@ -36,14 +36,11 @@ export class AuditSearch {
     const [after = 0, last = Infinity] = cursor?.split('-').map(Number) ?? [];
     const left = { first: Math.max(stretch.first, after + 1), last: Math.min(stretch.last, last) };
 
+    const sql = this.db.tenant(this.tenant);
     const reading = { limit: limit + 1, newestFirst, maxPayloadBytes: MAX_LISTED_PAYLOAD_BYTES };
     const found: AuditRecord[] = [];
     for (let unread = left; found.length <= limit;) {
-      const batch = await readRecords(
-        this.db.tenant(this.tenant),
-        conditionOf(query, unread),
-        reading,
-      );
+      const batch = await readRecords(sql, conditionOf(sql, query, unread), reading);
       found.push(...(await keep(batch)));
       const end = batch[limit]?.seq;
       if (!end) break;
@@ -62,7 +59,7 @@ export class AuditSearch {
   ): AsyncGenerator<AuditRecord[]> {
     const sql = this.db.tenant(this.tenant);
     for (let next = first; ;) {
-      const condition = conditionOf(filter, { first: next, last });
+      const condition = conditionOf(sql, filter, { first: next, last });
       const batch = await readRecords(sql, condition, { ...BATCH, maxPayloadBytes });
       const end = batch.at(-1);
       if (!end) return;

@@ -1,6 +1,9 @@
 import type { AuditFilter } from '@bx/contract';
+import type { Sql } from '@bx/runtime';
 import type { Condition } from '../stored-records.js';
 import { normalizeId } from './business-ids.js';
+import { termOfId, termOfListedWrite } from './mentions.js';
+import { termHasher } from './term-hash.js';
 
 const DAY_MS = 86_400_000;
 
@@ -9,7 +12,6 @@ const COLUMNS = {
   runId: 'run_id',
   cellId: 'cell_id',
   callId: 'call_id',
-  operation: 'operation',
   kind: 'kind',
   subject: 'subject',
   agent: 'agent',
@@ -49,7 +51,7 @@ export function soughtId({ businessId = '' }: AuditFilter): string {
   return normalizeId(businessId);
 }
 
-export function conditionOf(filter: AuditFilter, { first, last }: Stretch): Condition {
+export function conditionOf(sql: Sql, filter: AuditFilter, { first, last }: Stretch): Condition {
   const values: unknown[] = [];
   const bind = (value: unknown): string => `$${values.push(value) + 1}`;
   const parts = [`r.seq BETWEEN ${bind(first)} AND ${bind(last)}`];
@@ -61,10 +63,16 @@ export function conditionOf(filter: AuditFilter, { first, last }: Stretch): Cond
   const period = periodOf(filter);
   if (period) parts.push(`r.at >= ${bind(period.from)} AND r.at < ${bind(period.to)}`);
 
-  const id = soughtId(filter);
-  if (id) parts.push(`r.seq IN (SELECT audit_records_mentioning(${bind(id)}))`);
+  const [id, { operation }] = [soughtId(filter), filter];
+  const mentions = (term: string): string =>
+    `r.seq IN (SELECT audit_records_mentioning(${bind(termHasher(sql)(term))}))`;
+  if (id) parts.push(mentions(termOfId(id)));
+  if (operation) {
+    const orListsIt = id ? ` OR ${mentions(termOfListedWrite(operation, id))}` : '';
+    parts.push(`(r.operation = ${bind(operation)}${orListsIt})`);
+  }
   // Rows can be released by a call that never ends, and then their chunk is all there is.
-  if ((id || filter.operation) && !filter.kind)
-    parts.push(`(r.kind = 'call.chunk' OR ${ONE_PER_CALL})`);
+  const others = id ? `r.kind NOT IN ('call', 'call.intent')` : `r.kind = 'call.chunk'`;
+  if ((id || operation) && !filter.kind) parts.push(`(${others} OR ${ONE_PER_CALL})`);
   return { text: parts.join(' AND '), values };
 }

@@ -1,8 +1,12 @@
+import { isJsonObject, type JsonObject } from '@bx/contract';
 import type { Database, Sql } from '@bx/runtime';
 import { openPayload, type StoredPayload } from '../payloads.js';
 import { parseStored, WITH_PAYLOAD } from '../stored-records.js';
-import { businessIdsIn } from './business-ids.js';
+import { BusinessIds } from './business-ids.js';
 import type { Period, Stretch } from './filter.js';
+import { keyNamesOf } from './key-names.js';
+import { INDEXED_KINDS, type IndexedRecord, mentionOf } from './mentions.js';
+import { termHasher } from './term-hash.js';
 
 const SPAN_RECORDS = 2048;
 const BATCH_RECORDS = 1024;
@@ -10,9 +14,9 @@ const BATCH_RECORDS = 1024;
 const BATCH_BYTES = 1024 * 1024;
 const FOREIGN_KEY_VIOLATION = '23503';
 
-interface Row extends StoredPayload {
+interface Row extends StoredPayload, Omit<IndexedRecord, 'wasSent' | 'detail' | 'payload'> {
   seq: number;
-  chunkOf: string | null;
+  detail: string;
 }
 
 /**
@@ -63,21 +67,11 @@ async function indexNextBatch(sql: Sql): Promise<void> {
   await sql.query(`SELECT pg_advisory_xact_lock(hashtextextended('bx audit index ' || $1, 0))`, [
     sql.tenant,
   ]);
+  // A plan made while the log was short would otherwise go on scanning all of it.
+  await sql.query('SET LOCAL enable_seqscan = off');
   const after = await indexedThrough(sql);
-  const rows = await callPayloadsAfter(sql, after);
-
-  const mentions = rows
-    .map(({ seq, chunkOf, ...stored }) => {
-      const body = openPayload(sql, stored)?.body;
-      return { seq, chunkOf, ids: body ? businessIdsIn(parseStored(body.toString())) : [] };
-    })
-    .filter(({ ids }) => ids.length > 0);
-  await sql.query(
-    `INSERT INTO audit_mentions (tenant, seq, chunk_of, ids)
-     SELECT $1, seq, "chunkOf", ARRAY(SELECT business_id_hash($1, id) FROM unnest(ids) id)
-     FROM json_to_recordset($2) AS m (seq bigint, "chunkOf" uuid, ids text[])`,
-    [sql.tenant, JSON.stringify(mentions)],
-  );
+  const rows = await recordsAfter(sql, after);
+  await insertMentions(sql, rows);
   await sql.query(
     `INSERT INTO audit_spans AS s (tenant, first_seq, last_seq, earliest, latest)
      SELECT $1, seq - seq % ${SPAN_RECORDS}, max(seq), min(at), max(at) FROM audit_records
@@ -88,20 +82,60 @@ async function indexNextBatch(sql: Sql): Promise<void> {
   );
 }
 
-function callPayloadsAfter(sql: Sql, seq: number): Promise<Row[]> {
+async function insertMentions(sql: Sql, rows: Row[]): Promise<void> {
+  const ids = new BusinessIds(await keyNamesOf(sql));
+  const sent = await sentAmong(sql, rows);
+  const hashOf = termHasher(sql);
+  // Sorted, so that a dump does not tell which hash came from which field.
+  const hashed = (terms: string[]): string[] => [...new Set(terms)].map(hashOf).sort();
+
+  const mentions = rows.flatMap((row) => {
+    const body = openPayload(sql, row)?.body;
+    if (!body) return [];
+    const [detail, payload] = [objectIn(row.detail), objectIn(body.toString())];
+    const record = { ...row, detail, payload, wasSent: sent.has(row.callId) };
+    const { terms, leads } = mentionOf(record, ids);
+    if (terms.length === 0) return [];
+    const chunkOf = row.kind === 'call.chunk' ? row.callId : null;
+    return { seq: row.seq, chunkOf, terms: hashed(terms), leads: hashed(leads) };
+  });
+  await sql.query(
+    `INSERT INTO audit_mentions (tenant, seq, chunk_of, terms, leads)
+     SELECT $1, * FROM json_to_recordset($2)
+       AS m (seq bigint, "chunkOf" uuid, terms bigint[], leads bigint[])`,
+    [sql.tenant, JSON.stringify(mentions)],
+  );
+}
+
+/** Those of the records' calls that have an intent. */
+async function sentAmong(sql: Sql, rows: Row[]): Promise<Set<string | null>> {
+  const sent = await sql.query<{ callId: string }>(
+    `SELECT call_id FROM audit_records WHERE call_id = ANY ($1)
+     GROUP BY call_id HAVING bool_or(kind = 'call.intent')`,
+    [rows.flatMap(({ callId }) => callId ?? [])],
+  );
+  return new Set(sent.map(({ callId }) => callId));
+}
+
+function objectIn(text: string): JsonObject {
+  const value = parseStored(text);
+  return isJsonObject(value) ? value : {};
+}
+
+/** Only the kinds that are indexed come with their payload. */
+function recordsAfter(sql: Sql, seq: number): Promise<Row[]> {
   return sql.query(
-    `SELECT seq, chunk_of, payload_hash, sealed_body FROM (
+    `SELECT * FROM (
        SELECT *, sum(bytes) FILTER (WHERE sealed_body IS NOT NULL) OVER (
          ORDER BY seq ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
        ) AS bytes_before
        FROM (
-         SELECT r.seq, r.payload_hash, p.bytes,
-           CASE r.kind WHEN 'call.chunk' THEN r.call_id END AS chunk_of,
-           CASE WHEN r.kind IN ('call', 'call.intent', 'call.chunk') THEN p.sealed_body END AS sealed_body
+         SELECT r.seq, r.kind, r.cell_id, r.call_id, r.operation, r.detail, r.payload_hash, p.bytes,
+           CASE WHEN r.kind = ANY ($3) THEN p.sealed_body END AS sealed_body
          FROM audit_records r ${WITH_PAYLOAD}
          WHERE r.tenant = $1 AND r.seq > $2 ORDER BY r.seq LIMIT ${BATCH_RECORDS}
        ) candidates
      ) batch WHERE coalesce(bytes_before, 0) < ${BATCH_BYTES} ORDER BY seq`,
-    [sql.tenant, seq],
+    [sql.tenant, seq, INDEXED_KINDS],
   );
 }

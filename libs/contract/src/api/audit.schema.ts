@@ -27,7 +27,9 @@ export const auditFilterSchema = z.strictObject({
   operation: filterText.optional(),
   outcome: filterText.optional(),
   kind: filterText.optional(),
-  businessId: filterText.optional().describe('Calls that named or returned this id, such as 4711'),
+  businessId: filterText
+    .optional()
+    .describe('The reads, writes and approvals of the record with this id, such as 4711'),
   sessionId: unlessEmpty(z.uuid()),
   runId: unlessEmpty(z.uuid()),
   cellId: unlessEmpty(z.uuid()),

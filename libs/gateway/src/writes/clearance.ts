@@ -27,7 +27,7 @@ const signersIn = new WeakMap<CellScope, Signers>();
 export class Clearance {
   private readonly signers: Signers;
   /** The call that the batch's request names, or would name. */
-  private readonly askedWith: string;
+  readonly askedWith: string;
 
   constructor(
     private readonly call: Call,

@@ -150,7 +150,7 @@ export class SendOnce {
     const { call, permitted } = write;
     const { cell, identity } = call;
     const isUnderKey = notAfter !== undefined;
-    await this.record.intent();
+    await this.record.intent(this.sending.clearance.askedWith);
     const expected = isUnderKey ? undefined : expectationOf(write, before);
     const started = await calls.startSend(cell.sql, cell.binding, this.row, expected);
     if (!started) return undefined;

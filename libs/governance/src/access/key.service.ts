@@ -10,7 +10,7 @@ import {
   toList,
 } from '@bx/contract';
 import type { Caller } from '@bx/policy';
-import { Batches } from '@bx/runtime';
+import { attemptEach, Batches } from '@bx/runtime';
 import * as keys from '../tables/keys.js';
 import { notFound, requireAdmin } from './access-checks.js';
 import { createOnce, type IdempotentRequest } from './create-once.js';
@@ -131,20 +131,32 @@ export class KeyService {
     this.configuredTenants = new Map(
       wanted.map(({ secretSha256, tenant }) => [secretSha256.toString('hex'), tenant]),
     );
-    for (const tenant of new Set([...leaving, ...tenants.keys()])) {
-      const own = wanted.filter((key) => key.tenant === tenant);
-      const sql = this.platform.db.tenant(tenant);
-      const hadAdmin = (await keys.listLiveAdmins(sql)).length > 0;
-      await keys.syncConfigured(sql, own);
-      // Such a key names no tenant, and its uses must still be recorded once it has left the file.
-      for (const { hash } of await keys.listRevokedConfigured(sql)) {
-        if (!this.configuredTenants.has(hash)) this.configuredTenants.set(hash, tenant);
-      }
-      // Refusing the file would keep a leaked key alive, and whoever edits it can add another.
-      if (hadAdmin && tenants.has(tenant) && (await keys.listLiveAdmins(sql)).length === 0) {
-        const message = 'No administrator is left. Add a key with the admin role to the config';
-        this.platform.log.warn({ tenant }, message);
-      }
+    await attemptEach(
+      new Set([...leaving, ...tenants.keys()]),
+      (tenant) => ({ tenant }),
+      (tenant) =>
+        this.store(
+          tenant,
+          wanted.filter((key) => key.tenant === tenant),
+        ),
+    );
+  }
+
+  private async store(
+    tenant: string,
+    own: Parameters<typeof keys.syncConfigured>[1],
+  ): Promise<void> {
+    const { config, db, log } = this.platform;
+    const sql = db.tenant(tenant);
+    const hadAdmin = (await keys.listLiveAdmins(sql)).length > 0;
+    await keys.syncConfigured(sql, own);
+    // Such a key names no tenant, and its uses must still be recorded once it has left the file.
+    for (const { hash } of await keys.listRevokedConfigured(sql)) {
+      if (!this.configuredTenants.has(hash)) this.configuredTenants.set(hash, tenant);
+    }
+    // Refusing the file would keep a leaked key alive, and whoever edits it can add another.
+    if (hadAdmin && config.tenants.has(tenant) && (await keys.listLiveAdmins(sql)).length === 0) {
+      log.warn({ tenant }, 'No administrator is left. Add a key with the admin role to the config');
     }
   }
 

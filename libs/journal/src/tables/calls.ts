@@ -244,9 +244,12 @@ export function listWrites(sql: Sql, cellId: string): Promise<CallRow[]> {
 }
 
 /** Writes whose cell ended while their outcome was unknown, and about which nobody is being asked. */
-export function listUnsettled(sql: Sql): Promise<CallRow[]> {
+export function listUnsettled(
+  sql: Sql,
+): Promise<Pick<CallRow, 'id' | 'cellId' | 'operation' | 'sends'>[]> {
+  // Nothing is opened here, so that one damaged row does not hide the others.
   return sql.query(
-    `SELECT ${COLUMNS} FROM calls k JOIN cells c ON c.id = k.cell_id
+    `SELECT k.id, k.cell_id, k.operation, k.sends FROM calls k JOIN cells c ON c.id = k.cell_id
      WHERE k.tenant = $1 AND k.state = 'sending' AND c.ended_at IS NOT NULL
        AND NOT EXISTS (
          SELECT FROM approvals

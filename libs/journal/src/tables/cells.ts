@@ -58,6 +58,7 @@ export function sessionIsBlocked(sessionId: string): string {
 export const VOID_OPEN_WRITES = `voided AS (
     UPDATE approvals SET status = 'void'
     WHERE cell_id = (SELECT id FROM ended) AND kind = 'write' AND status = 'pending'
+      AND (expires_at <= now()) IS NOT TRUE -- An overdue one is left for the sweep to record.
   ), unsent AS (
     UPDATE calls SET state = 'not_sent' WHERE cell_id = (SELECT id FROM ended) AND state = 'pending'
   )`;

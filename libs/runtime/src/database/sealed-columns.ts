@@ -95,5 +95,6 @@ export const SEALED_COLUMNS: SealedLocation[] = [
     place: `concat('payload ', (SELECT encode(r.payload_hash, 'hex') FROM audit_records r
       WHERE r.tenant = audit_payloads.tenant AND r.seq = audit_payloads.seq))`,
   },
+  { table: 'recorded_configs', column: 'sealed_parts', place: `'recorded config'` },
   { table: 'lasting_secret', column: 'sealed_secret', place: `'lasting secret'` },
 ];

@@ -1,6 +1,7 @@
 import type { Platform } from '@bx/audit';
 import type { Config } from '@bx/config';
 import { BxError, type SignInMethods, type StartSignIn } from '@bx/contract';
+import { attemptEach } from '@bx/runtime';
 import { decodeJwt, type JWTPayload } from 'jose';
 import { type Identity, isRefusal, refusal } from '../identity.js';
 import { otherIssuersOf } from './accounts.js';
@@ -154,8 +155,11 @@ export class OidcService {
         signIn?.oidc ? [[tenant, new Provider(signIn.oidc)]] : [],
       ),
     );
-    for (const tenant of affected)
-      await this.people.remap(tenant, this.providers.get(tenant)?.config);
+    await attemptEach(
+      affected,
+      (tenant) => ({ tenant }),
+      (tenant) => this.people.remap(tenant, this.providers.get(tenant)?.config),
+    );
   }
 }
 
