@@ -3,6 +3,7 @@ export { Batches } from './database/batches.js';
 export { binaryArray } from './database/binary-array.js';
 export { Database, isOutage, outage, type Sql } from './database/database.js';
 export { eachOf, Lookups } from './database/lookups.js';
+export { Any, Column, Entity, ForeignKey, PrimaryColumn } from './database/mapping.js';
 export { revealed } from './database/rows.js';
 export { SEALED, SEALED_COLUMNS, type SealedLocation } from './database/sealed-columns.js';
 export { attemptEach } from './jobs/attempt-each.js';

@@ -4,6 +4,8 @@ import type { Keyring } from '../keys/keyring.js';
 import { newLastingSecret, openLastingSecret } from '../keys/lasting-secret.js';
 import { Sealer } from '../keys/sealer.js';
 import { copyBytes } from './copy-bytes.js';
+import type { Send } from './orm.js';
+import { type Repository, repositoryOf } from './repository.js';
 import { type RowReader, rowReader } from './rows.js';
 
 const CONNECT_TIMEOUT_MS = 5000;
@@ -24,6 +26,8 @@ export interface Sql {
   query<Row = never>(text: string, values?: unknown[]): Promise<Row[]>;
   /** One large bytea. The statement takes no parameters, so its values must be escaped. */
   bytes(select: string): Promise<Buffer>;
+  /** For ordinary queries. They go the same way as `query`'s, but are planned each time. */
+  repository<Row extends object>(entity: new () => Row): Repository<Row>;
 }
 
 class TenantSql implements Sql {
@@ -32,10 +36,15 @@ class TenantSql implements Sql {
     private readonly sealerOf: (tenant: string) => Sealer,
     readonly query: Sql['query'],
     readonly bytes: Sql['bytes'],
+    readonly send: Send,
   ) {}
 
   get sealer(): Sealer {
     return this.sealerOf(this.tenant);
+  }
+
+  repository<Row extends object>(entity: new () => Row): Repository<Row> {
+    return repositoryOf(entity, this.send);
   }
 }
 
@@ -84,6 +93,7 @@ export class Database {
       this.sealerOf,
       (text, values) => this.use(tenant, (sql) => sql.query(text, values)),
       (select) => this.use(tenant, (sql) => sql.bytes(select)),
+      (text, values) => this.use(tenant, (sql) => sql.send(text, values)),
     );
   }
 
@@ -110,15 +120,16 @@ export class Database {
     return new Sealer(this.keys.keyring, this.keys.lasting, tenant);
   };
 
-  private async use<T>(tenant: string, work: (sql: Sql) => Promise<T>): Promise<T> {
+  private async use<T>(tenant: string, work: (sql: TenantSql) => Promise<T>): Promise<T> {
     const client = await this.pool.connect().catch((cause: unknown) => {
       throw outage(cause);
     });
-    const sql: Sql = new TenantSql(
+    const sql: TenantSql = new TenantSql(
       tenant,
       this.sealerOf,
       (text, values) => run(client, sql, text, values),
       (select) => copyBytes(client, select).catch(rethrow),
+      (text, values) => client.query(text, values).catch(rethrow),
     );
     let broken = false;
     try {

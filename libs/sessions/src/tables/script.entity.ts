@@ -1,0 +1,22 @@
+import { RunEntity } from '@bx/journal';
+import { Column, Entity, ForeignKey, PrimaryColumn } from '@bx/runtime';
+
+/** One version of a saved script. */
+@Entity('scripts')
+export class ScriptEntity {
+  @PrimaryColumn('uuid') id!: string;
+  @Column('bigint', { generated: true }) seq!: number;
+  @Column('text') tenant!: string;
+  @Column('text') name!: string;
+  /** The name without case, `_` or `-`, since each language spells it in its own way. */
+  @Column('text') nameKey!: string;
+  @Column('integer') version!: number;
+  @Column('text') subject!: string;
+  @Column('text') agent!: string;
+  /** The run that it was saved from. */
+  @Column('uuid', { nullable: true }) @ForeignKey(() => RunEntity) runId!: string | null;
+  @Column('smallint') format!: number;
+  /** Null once deleted. The row stays, so that a version never comes to mean other code. */
+  @Column('bytea', { nullable: true }) sealedContent!: Buffer | null;
+  @Column('timestamptz', { default: () => 'now()' }) createdAt!: Date;
+}
