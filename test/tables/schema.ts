@@ -26,11 +26,13 @@ function defaultOf({ isGenerated, default: value, isArray }: Column) {
 export function declaredFacts(entities: EntityMetadata[]) {
   return entities.flatMap(({ tableName: table, columns, primaryColumns, foreignKeys }) => [
     `${table} is a table`,
-    ...columns.map((column) => {
-      const { databaseName, type, precision, isArray, isNullable } = column;
-      const shape = `${type}${precision ? `(${precision})` : ''}${isArray ? '[]' : ''}`;
-      return `${table}.${databaseName} ${shape} ${isNullable ? 'null' : 'not null'}, default ${defaultOf(column)}`;
-    }),
+    ...columns
+      .filter(({ isVirtualProperty }) => !isVirtualProperty)
+      .map((column) => {
+        const { databaseName, type, precision, isArray, isNullable } = column;
+        const shape = `${type}${precision ? `(${precision})` : ''}${isArray ? '[]' : ''}`;
+        return `${table}.${databaseName} ${shape} ${isNullable ? 'null' : 'not null'}, default ${defaultOf(column)}`;
+      }),
     `${table} PRIMARY KEY (${names(primaryColumns)})`,
     ...foreignKeys.map((key) => {
       const target = `${key.referencedEntityMetadata.tableName}(${names(key.referencedColumns)})`;

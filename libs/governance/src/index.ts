@@ -22,7 +22,6 @@ export { Clearance, type Surroundings, type Viewer } from './clearance/clearance
 export { findQuotes } from './clearance/hidden-values.js';
 export type { Reason } from './clearance/lens.js';
 export { withoutQuotes } from './clearance/quotation.js';
-export { addScriptSource } from './clearance/sources.js';
 export { cellUnder, explain, notice, runEventUnder, runUnder } from './clearance/withhold.js';
 export { Backlog } from './quotas/backlog.js';
 export { FairTurns } from './quotas/fair-turns.js';
@@ -31,3 +30,4 @@ export * as approvals from './tables/approvals.js';
 export * as idempotencyKeys from './tables/idempotency-keys.js';
 export * as keys from './tables/keys.js';
 export * as reservations from './tables/reservations.js';
+export { addScriptSource } from './tables/sources.js';

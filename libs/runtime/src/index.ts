@@ -2,8 +2,20 @@ export { addressBatches } from './database/address-batches.js';
 export { Batches } from './database/batches.js';
 export { binaryArray } from './database/binary-array.js';
 export { Database, isOutage, outage, type Sql } from './database/database.js';
+export { lockUntilCommit } from './database/lock.js';
 export { eachOf, Lookups } from './database/lookups.js';
-export { Any, Column, Entity, ForeignKey, PrimaryColumn } from './database/mapping.js';
+export {
+  Any,
+  Column,
+  Entity,
+  type FindManyOptions,
+  ForeignKey,
+  IsNull,
+  LessThan,
+  Not,
+  PrimaryColumn,
+  VirtualColumn,
+} from './database/mapping.js';
 export { revealed } from './database/rows.js';
 export { SEALED, SEALED_COLUMNS, type SealedLocation } from './database/sealed-columns.js';
 export { attemptEach } from './jobs/attempt-each.js';

@@ -12,7 +12,7 @@ export { SCRIPT_PREFIX } from './scripts/script-operation.js';
 export { ScriptReader } from './scripts/script-reader.js';
 export { ScriptService } from './scripts/script.service.js';
 export { SessionService } from './session.service.js';
+export * as tasks from './tables/tasks.js';
 export { chooseSubagent, subagentsOf } from './tasks/choose-subagent.js';
-export * as tasks from './tasks/tasks.js';
 export { answersTopic, newTasksTopic } from './tasks/topics.js';
 export { assertTokensLeft, assertTreeHasRoom } from './tasks/tree-bounds.js';

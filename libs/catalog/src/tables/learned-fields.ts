@@ -1,15 +1,11 @@
 import { revealed, type Sql } from '@bx/runtime';
+import type { LearnedFieldEntity } from './learned-field.entity.js';
 
 /** A field that the system has dropped is forgotten after this long. */
 const IS_FRESH = `seen_at > now() - interval '30 days'`;
 const MAX_FOR_AN_OPERATION = 1000;
 
-export interface LearnedField {
-  path: string;
-  type: string;
-  /** Keeps the fields in the order of a reply. */
-  place: number;
-}
+export type LearnedField = Pick<LearnedFieldEntity, 'path' | 'type' | 'place'>;
 
 export async function record(
   sql: Sql,

@@ -1,13 +1,7 @@
-import { SEALED, type Sql } from '@bx/runtime';
+import { IsNull, SEALED, type Sql } from '@bx/runtime';
+import { ConnectorStateEntity, type Listing } from './connector-state.entity.js';
 
-/** What a proxy knows of a connector, for roles that do not read that part of the config. */
-export interface Listing {
-  name: string;
-  kind: 'openapi' | 'mcp' | 'sql';
-  status: 'enabled' | 'disabled' | 'unavailable';
-  operations: number;
-  problem?: string;
-}
+export type { Listing };
 
 export interface StateRow {
   listing: Listing;
@@ -59,12 +53,15 @@ export async function disable(
   subject: string,
   reason?: string,
 ): Promise<boolean> {
-  const rows = await sql.query(
-    `UPDATE connector_states SET disabled_at = now(), disabled_by = $3, sealed_disabled_reason = $4
-     WHERE tenant = $1 AND name = $2 AND disabled_at IS NULL RETURNING name`,
-    [sql.tenant, name, subject, SEALED.disabledReason.seal(sql, name, reason)],
+  const { affected } = await sql.repository(ConnectorStateEntity).update(
+    { tenant: sql.tenant, name, disabledAt: IsNull() },
+    {
+      disabledAt: () => 'now()',
+      disabledBy: subject,
+      sealedDisabledReason: SEALED.disabledReason.seal(sql, name, reason),
+    },
   );
-  return rows.length > 0;
+  return affected === 1;
 }
 
 /** Also ends a pause. False if there was nothing to undo. */

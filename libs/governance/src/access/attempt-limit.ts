@@ -1,11 +1,10 @@
 import { createHmac } from 'node:crypto';
 import type { Platform } from '@bx/audit';
 import { BxError } from '@bx/contract';
+import * as failedAttempts from '../tables/failed-attempts.js';
 import { isRefusal } from './identity.js';
 import { networkOf } from './network.js';
 
-const MAX_FAILURES = 20;
-const WINDOW = `interval '5 minutes'`;
 const MAX_REMEMBERED = 10_000;
 
 /** Limits failed attempts from each network. They are counted in Postgres, for all orchestrators. */
@@ -37,30 +36,15 @@ export class AttemptLimit {
   }
 
   private async refuseIfOver(network: string): Promise<void> {
-    const [over] = await this.platform.db.shared.query<{ seconds: number }>(
-      `SELECT ceil(extract(epoch FROM at + ${WINDOW} - now()))::integer AS seconds
-       FROM failed_attempts WHERE network = $1 AND at > now() - ${WINDOW}
-       ORDER BY at DESC OFFSET ${MAX_FAILURES - 1} LIMIT 1`,
-      [network],
-    );
-    if (!over) return;
-    const message = `Too many wrong keys came from this address. Try again in ${over.seconds} s.`;
-    throw new BxError('too_many_requests', message, { details: { retryAfter: over.seconds } });
+    const seconds = await failedAttempts.secondsToWait(this.platform.db.shared, network);
+    if (seconds === undefined) return;
+    const message = `Too many wrong keys came from this address. Try again in ${seconds} s.`;
+    throw new BxError('too_many_requests', message, { details: { retryAfter: seconds } });
   }
 
   private async countFailure(network: string, fingerprint: Buffer): Promise<void> {
     const { db, log } = this.platform;
-    await db.shared.query(
-      `WITH forgotten AS (
-         DELETE FROM failed_attempts WHERE (network, fingerprint) IN (
-           SELECT network, fingerprint FROM failed_attempts
-           WHERE at < now() - ${WINDOW} AND fingerprint <> $2 FOR UPDATE SKIP LOCKED
-         )
-       )
-       INSERT INTO failed_attempts (network, fingerprint) VALUES ($1, $2)
-       ON CONFLICT (network, fingerprint) DO UPDATE SET at = now()`,
-      [network, fingerprint],
-    );
+    await failedAttempts.add(db.shared, network, fingerprint);
     log.info({ network }, 'A key was refused');
   }
 }

@@ -12,12 +12,12 @@ import {
 import type { Caller } from '@bx/policy';
 import { attemptEach, Batches } from '@bx/runtime';
 import * as keys from '../tables/keys.js';
+import * as signIns from '../tables/sign-ins.js';
 import { notFound, requireAdmin } from './access-checks.js';
 import { createOnce, type IdempotentRequest } from './create-once.js';
 import { type Identity, identityOf } from './identity.js';
 import { assertAnotherAdminOutlasts } from './last-admin.js';
 import { newSecret, sha256, tenantNamedIn } from './secrets.js';
-import * as signIns from './sign-in/sign-ins.js';
 
 interface KeyLookup {
   tenant: string;

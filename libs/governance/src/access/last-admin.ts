@@ -1,5 +1,5 @@
 import { BxError } from '@bx/contract';
-import type { Sql } from '@bx/runtime';
+import { lockUntilCommit, type Sql } from '@bx/runtime';
 import * as keys from '../tables/keys.js';
 
 /**
@@ -7,9 +7,7 @@ import * as keys from '../tables/keys.js';
  * otherwise would. Its lock lasts for the transaction, so two admins cannot revoke each other at once.
  */
 export async function assertAnotherAdminOutlasts(sql: Sql, keyId: string): Promise<void> {
-  await sql.query(`SELECT pg_advisory_xact_lock(hashtextextended('bx admins ' || $1, 0))`, [
-    sql.tenant,
-  ]);
+  await lockUntilCommit(sql, `bx admins ${sql.tenant}`);
   const admins = await keys.listLiveAdmins(sql);
   const leaving = admins.find(({ id }) => id === keyId);
   const others = admins.filter((admin) => admin !== leaving);

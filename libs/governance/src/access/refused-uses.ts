@@ -1,25 +1,13 @@
 import type { AuditLog } from '@bx/audit';
 import { Batches, type Database, loggable, type Logger } from '@bx/runtime';
+import * as refusedUses from '../tables/refused-uses.js';
 import { LapsedAccess } from './identity.js';
 
-const BETWEEN_RECORDS = `interval '1 minute'`;
-
-interface Origin {
-  address: string;
-  route: string;
-}
+type Origin = refusedUses.Counted['latest'];
 
 interface Use {
   refusal: LapsedAccess;
   origin: Origin;
-}
-
-interface Counted {
-  keyId: string;
-  subject: string;
-  reason: string;
-  uses: number;
-  latest: Origin;
 }
 
 /**
@@ -49,20 +37,7 @@ export class RefusedUses {
   /** Moves the counts whose minute is over into the chain, and forgets keys that have gone quiet. */
   recordDue(tenant: string): Promise<void> {
     return this.db.transaction(tenant, async (sql) => {
-      const due = await sql.query<Counted>(
-        `WITH due AS (
-           SELECT key_id, subject, reason, uses, latest FROM refused_uses
-           WHERE tenant = $1 AND due_at <= now() ORDER BY key_id FOR UPDATE
-         ), quiet AS (
-           DELETE FROM refused_uses
-           WHERE tenant = $1 AND key_id IN (SELECT key_id FROM due WHERE uses = 0)
-         ), reset AS (
-           UPDATE refused_uses SET uses = 0, due_at = now() + ${BETWEEN_RECORDS}
-           WHERE tenant = $1 AND key_id IN (SELECT key_id FROM due WHERE uses > 0)
-         )
-         SELECT * FROM due WHERE uses > 0`,
-        [tenant],
-      );
+      const due = await refusedUses.takeDue(sql);
       for (const { keyId: id, subject, reason, uses, latest } of due) {
         await this.audit.appendWithin(
           sql,
@@ -75,13 +50,7 @@ export class RefusedUses {
 
   private async count({ refusal, origin }: Use, uses: number): Promise<void> {
     const { tenant, key, reason } = refusal;
-    const [row] = await this.db.tenant(tenant).query<{ isDue: boolean }>(
-      `INSERT INTO refused_uses AS r (tenant, key_id, subject, reason, uses, latest)
-       VALUES ($1, $2, $3, $4, $5, $6)
-       ON CONFLICT (tenant, key_id) DO UPDATE SET uses = r.uses + $5, reason = $4, latest = $6
-       RETURNING due_at <= now() AS is_due`,
-      [tenant, key.id, key.subject, reason, uses, JSON.stringify(origin)],
-    );
-    if (row?.isDue) await this.recordDue(tenant);
+    const counted = { keyId: key.id, subject: key.subject, reason, uses, latest: origin };
+    if (await refusedUses.add(this.db.tenant(tenant), counted)) await this.recordDue(tenant);
   }
 }

@@ -1,8 +1,8 @@
 import { type AuditRecord, type Json, type JsonObject, WITHHELD } from '@bx/contract';
+import { journalledAmong } from '../tables/sources.js';
 import { Clearance, type Surroundings, type Viewer } from './clearance.js';
 import type { Reason } from './lens.js';
 import { ofFailure, type Sighting } from './sightings.js';
-import { journalledAmong } from './sources.js';
 import { bareCode, notice } from './withhold.js';
 
 /** The journal may lack what these hold: a read for a preview, or a call that a crash cut off. */

@@ -3,12 +3,12 @@ import { PublishedCatalogs } from '@bx/catalog';
 import { BxError, type Json, scalarText } from '@bx/contract';
 import { Journal } from '@bx/journal';
 import { type Caller, masksCover, type ReadRights, Rights, rowsCover, Tokenizer } from '@bx/policy';
+import { type Source, sourcesOf } from '../tables/sources.js';
 import { findHidden, type Search } from './hidden-values.js';
 import { Lens, type Reason, UNCHECKED } from './lens.js';
 import { identifies, Quotation } from './quotation.js';
 import { Remembered } from './remembered.js';
 import { type Sighting, Sightings } from './sightings.js';
-import { type Source, sourcesOf } from './sources.js';
 import { explain, type Verdict } from './withhold.js';
 
 export type Viewer = Pick<Caller, 'tenant' | 'subject' | 'roles' | 'attributes'>;

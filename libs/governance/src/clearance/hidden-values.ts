@@ -2,10 +2,10 @@ import type { Platform } from '@bx/audit';
 import type { Json } from '@bx/contract';
 import { Journal } from '@bx/journal';
 import { leavesOf } from '@bx/policy';
+import { type Source, sourcesOf } from '../tables/sources.js';
 import type { Lens } from './lens.js';
 import { Quotation } from './quotation.js';
 import { type Sighting, Sightings } from './sightings.js';
-import { type Source, sourcesOf } from './sources.js';
 
 export interface Search {
   /** Which of the values that are sought this one is, or holds. */

@@ -3,7 +3,13 @@ import { isJsonObject, type Json, type JsonObject, parseJson } from '@bx/contrac
 import type { CallOutcome, Journal, WriteRequest } from '@bx/journal';
 import type { Parent } from '@bx/policy';
 import type { Sql } from '@bx/runtime';
-import { callsOfCell, type Chunk, chunksOfCell, type SeenCall, type Source } from './sources.js';
+import {
+  callsOfCell,
+  type Chunk,
+  chunksOfCell,
+  type SeenCall,
+  type Source,
+} from '../tables/sources.js';
 
 /** One piece of business data that a session held, as its own masks left it. */
 export interface Sighting {

@@ -1,8 +1,8 @@
 import type { Platform } from '@bx/audit';
 import { workers } from '@bx/journal';
 import { attemptEach } from '@bx/runtime';
+import * as usage from '../tables/usage.js';
 import { refusal } from './refusal.js';
-import * as usage from './usage.js';
 
 const RECOUNT_MS = 250;
 const NEARLY_FULL = 0.9;

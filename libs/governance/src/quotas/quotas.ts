@@ -1,8 +1,8 @@
 import type { Platform } from '@bx/audit';
 import { DAY_MS } from '@bx/config';
 import type { Sql } from '@bx/runtime';
+import * as usage from '../tables/usage.js';
 import { type Quota, refusal } from './refusal.js';
-import * as usage from './usage.js';
 
 const MINUTE_MS = 60_000;
 /** Nobody knows when work will end or a session be closed, so these are only a pace for retries. */

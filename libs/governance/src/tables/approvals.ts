@@ -1,20 +1,17 @@
 import type { Approval, ApprovalQuery, ApprovalStatus, Requirement } from '@bx/contract';
 import { SEALED, type Sql } from '@bx/runtime';
+import { ApprovalEntity } from './approval.entity.js';
 
 type Shown = 'id' | 'kind' | 'status' | 'subject' | 'agent' | 'sessionId' | 'cellId';
 
-export interface ApprovalRow extends Pick<Approval, Shown | 'code' | 'requirements' | 'decisions'> {
-  seq: number;
+export interface ApprovalRow
+  extends
+    Pick<Approval, Shown | 'code' | 'requirements' | 'decisions'>,
+    Pick<ApprovalEntity, 'seq' | 'callId' | 'sends' | 'round' | 'createdAt' | 'expiresAt'> {
   keyMadeBy: string[];
-  callId: string;
-  sends: number;
-  /** How often people had been asked this before. */
-  round: number;
   runId: string | null;
   goal: string | null;
   cellEnded: boolean;
-  createdAt: Date;
-  expiresAt: Date | null;
 }
 
 export type NewApproval = Pick<
@@ -122,12 +119,13 @@ export async function update(
   status: ApprovalStatus,
   decisions: Approval['decisions'],
 ): Promise<boolean> {
-  const rows = await sql.query(
-    `UPDATE approvals SET status = $3, sealed_decisions = $4
-     WHERE tenant = $1 AND id = $2 AND status = 'pending' RETURNING id`,
-    [sql.tenant, id, status, SEALED.decisions.seal(sql, id, decisions)],
-  );
-  return rows.length > 0;
+  const { affected } = await sql
+    .repository(ApprovalEntity)
+    .update(
+      { tenant: sql.tenant, id, status: 'pending' },
+      { status, sealedDecisions: SEALED.decisions.seal(sql, id, decisions) },
+    );
+  return affected === 1;
 }
 
 /** True if one of the session's requests has asked for one of these roles. */

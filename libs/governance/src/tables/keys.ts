@@ -1,20 +1,14 @@
-import type { Attributes, Key, ListQuery } from '@bx/contract';
+import type { Attributes, ListQuery } from '@bx/contract';
 import { IS_LIVE } from '@bx/journal';
-import type { Sql } from '@bx/runtime';
+import { Any, IsNull, Not, type Sql } from '@bx/runtime';
+import { ApiKeyEntity } from './api-key.entity.js';
 
-export interface KeyRow {
-  id: string;
-  seq: number;
-  subject: string;
-  roles: string[];
-  attributes: Attributes;
-  source: Key['source'];
-  createdAt: Date;
-  revokedAt: Date | null;
-  expiresAt: Date | null;
+export interface KeyRow
+  extends
+    Pick<ApiKeyEntity, 'id' | 'seq' | 'subject' | 'roles' | 'attributes' | 'source' | 'madeBy'>,
+    Pick<ApiKeyEntity, 'createdAt' | 'revokedAt' | 'expiresAt'> {
   /** By the database's clock, which also decides for running work. */
   hasExpired: boolean;
-  madeBy: string[];
   aliases: string[];
   makerAliases: string[];
 }
@@ -45,11 +39,12 @@ export async function syncConfigured(sql: Sql, keys: HashedKey[]): Promise<void>
       [sql.tenant, subject, roles, secretSha256, attributes ?? {}, momentOf(expiresAt)],
     );
   }
-  await sql.query(
-    `DELETE FROM api_keys
-     WHERE tenant = $1 AND source = 'config' AND revoked_at IS NULL AND secret_sha256 <> ALL ($2)`,
-    [sql.tenant, keys.map((key) => key.secretSha256)],
-  );
+  await sql.repository(ApiKeyEntity).delete({
+    tenant: sql.tenant,
+    source: 'config',
+    revokedAt: IsNull(),
+    secretSha256: Not(Any(keys.map((key) => key.secretSha256))),
+  });
 }
 
 export async function insert(
@@ -57,13 +52,18 @@ export async function insert(
   id: string,
   key: HashedKey & { madeBy: string[] },
 ): Promise<void> {
-  const { subject, roles, secretSha256, attributes = {}, expiresAt, madeBy } = key;
-  await sql.query(
-    `INSERT INTO api_keys
-       (id, tenant, subject, roles, secret_sha256, attributes, expires_at, made_by, source)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'api')`,
-    [id, sql.tenant, subject, roles, secretSha256, attributes, momentOf(expiresAt), madeBy],
-  );
+  const { subject, roles, secretSha256, attributes, expiresAt, madeBy } = key;
+  await sql.repository(ApiKeyEntity).insert({
+    id,
+    tenant: sql.tenant,
+    source: 'api',
+    subject,
+    roles,
+    secretSha256,
+    attributes,
+    madeBy,
+    expiresAt: momentOf(expiresAt),
+  });
 }
 
 /** Postgres would read a bare date in the server's own zone. */
@@ -97,12 +97,11 @@ export function listOf(sql: Sql, subjects: string[]): Promise<KeyRow[]> {
 }
 
 /** The hashes, in hex, of revoked keys that are in the config file or once were. */
-export function listRevokedConfigured(sql: Sql): Promise<{ hash: string }[]> {
-  return sql.query(
-    `SELECT encode(secret_sha256, 'hex') AS hash FROM api_keys
-     WHERE tenant = $1 AND source = 'config' AND revoked_at IS NOT NULL`,
-    [sql.tenant],
-  );
+export async function listRevokedConfigured(sql: Sql): Promise<{ hash: string }[]> {
+  const revoked = await sql
+    .repository(ApiKeyEntity)
+    .findBy({ tenant: sql.tenant, source: 'config', revokedAt: Not(IsNull()) });
+  return revoked.map(({ secretSha256 }) => ({ hash: secretSha256.toString('hex') }));
 }
 
 export function listLiveAdmins(sql: Sql): Promise<Pick<KeyRow, 'id' | 'expiresAt'>[]> {
@@ -121,12 +120,10 @@ export function list(sql: Sql, { cursor, limit }: ListQuery): Promise<KeyRow[]> 
 
 /** False if it was revoked already. */
 export async function revoke(sql: Sql, id: string): Promise<boolean> {
-  const rows = await sql.query(
-    `UPDATE api_keys SET revoked_at = now()
-     WHERE tenant = $1 AND id = $2 AND revoked_at IS NULL RETURNING id`,
-    [sql.tenant, id],
-  );
-  return rows.length > 0;
+  const { affected } = await sql
+    .repository(ApiKeyEntity)
+    .update({ tenant: sql.tenant, id, revokedAt: IsNull() }, { revokedAt: () => 'now()' });
+  return affected === 1;
 }
 
 /** Asks the open runs and cells of every key that has expired, or was revoked or removed, to stop. */
@@ -139,8 +136,7 @@ export async function cancelWorkOfLapsed(sql: Sql): Promise<void> {
 }
 
 export async function reinstate(sql: Sql, id: string): Promise<void> {
-  await sql.query(
-    `UPDATE api_keys SET revoked_at = NULL WHERE tenant = $1 AND id = $2 AND source = 'oidc'`,
-    [sql.tenant, id],
-  );
+  await sql
+    .repository(ApiKeyEntity)
+    .update({ tenant: sql.tenant, id, source: 'oidc' }, { revokedAt: null });
 }

@@ -1,5 +1,5 @@
 import { type Json, scalarText } from '@bx/contract';
-import { SEALED, type Sql } from '@bx/runtime';
+import { lockUntilCommit, SEALED, type Sql } from '@bx/runtime';
 
 const DECIMALS = 30;
 const MAX_OPENED = 50_000;
@@ -19,10 +19,7 @@ const openedBefore = new Map<string, Reserved>();
 export async function lock(sql: Sql, totalKeys: string[]): Promise<void> {
   // One order for everyone, so that two transactions cannot wait for each other.
   for (const key of [...new Set(totalKeys)].sort()) {
-    await sql.query(`SELECT pg_advisory_xact_lock(hashtextextended('bx total ' || $1 || $2, 0))`, [
-      sql.tenant,
-      key,
-    ]);
+    await lockUntilCommit(sql, `bx total ${sql.tenant}${key}`);
   }
 }
 

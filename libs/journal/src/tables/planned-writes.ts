@@ -1,8 +1,9 @@
 // A planned write is `pending` until the cell makes it, when it is `done` and the real write takes
 // its place. If the cell never does, it is `not_sent`.
 
-import type { Sql } from '@bx/runtime';
-import { type CallRow, COLUMNS } from './calls.js';
+import { Any, type Sql } from '@bx/runtime';
+import { type CallRow, COLUMNS } from './call-row.js';
+import { CallEntity } from './call.entity.js';
 
 export function listOpen(sql: Sql, cellId: string): Promise<CallRow[]> {
   return sql.query(
@@ -27,17 +28,14 @@ export async function markMade(sql: Sql, made: Map<string, string>): Promise<voi
 
 export async function drop(sql: Sql, ids: string[]): Promise<void> {
   if (ids.length === 0) return;
-  await sql.query(
-    `UPDATE calls SET state = 'not_sent' WHERE tenant = $1 AND id = ANY ($2) AND state = 'pending'`,
-    [sql.tenant, ids],
-  );
+  await sql
+    .repository(CallEntity)
+    .update({ tenant: sql.tenant, id: Any(ids), state: 'pending' }, { state: 'not_sent' });
 }
 
 /** The write that was made for this plan, or the id itself if it is no plan's. */
 export async function realIdOf(sql: Sql, id: string): Promise<string> {
-  const [row] = await sql.query<{ id: string }>(
-    'SELECT id FROM calls WHERE tenant = $1 AND plan_id = $2',
-    [sql.tenant, id],
-  );
-  return row?.id ?? id;
+  const where = { tenant: sql.tenant, planId: id };
+  const real = await sql.repository(CallEntity).findOne({ select: { id: true }, where });
+  return real?.id ?? id;
 }

@@ -4,12 +4,13 @@ import type {
   Figure,
   RunQuery,
   RunSummary,
-  Status,
   Usage,
   WarningCode,
 } from '@bx/contract';
-import { eachOf, SEALED, type Sql, traceparent } from '@bx/runtime';
-import { sessionIsBlocked } from './cells.js';
+import { eachOf, IsNull, SEALED, type Sql, traceparent } from '@bx/runtime';
+import { RunEntity } from './run.entity.js';
+
+export { WAITS, endWait } from './statements/end-wait.js';
 
 export interface Progress {
   /** The goal is in the audit log and the conversation. */
@@ -63,23 +64,14 @@ export interface Branch {
   maxConcurrent: number;
 }
 
-export interface RunRow {
-  id: string;
-  seq: number;
-  sessionId: string;
-  subject: string;
-  agent: string;
-  keyId: string;
-  roles: string[];
+export interface RunRow
+  extends
+    Pick<RunEntity, 'id' | 'seq' | 'sessionId' | 'subject' | 'agent' | 'keyId' | 'roles'>,
+    Pick<RunEntity, 'dryRun' | 'status' | 'treeId' | 'createdAt' | 'endedAt'> {
   goal: string;
-  dryRun: boolean;
-  status: Status;
   progress: Progress;
   terms: Terms;
-  treeId: string | null;
   parent: { runId: string | null; sessionId: string; cellId: string } | null;
-  createdAt: Date;
-  endedAt: Date | null;
 }
 
 export type NewRunRow = Pick<
@@ -96,7 +88,6 @@ export const COLUMNS = `id, seq, session_id, subject, agent, key_id, roles, stat
   created_at, ended_at, ${SEALED.goal.of()}, ${SEALED.progress.of()}, ${SEALED.terms.of()},
   (SELECT json_build_object('runId', p.run_id, 'sessionId', p.session_id, 'cellId', p.id)
    FROM cells p WHERE p.id = runs.parent_cell_id) AS parent`;
-export const WAITS = `status IN ('waiting_approval', 'in_doubt')`;
 
 /** False if the session already has an open run. */
 export async function insert(sql: Sql, run: NewRunRow): Promise<boolean> {
@@ -165,26 +156,10 @@ export async function listChildren(sql: Sql, id: string): Promise<ChildRun[]> {
   }));
 }
 
-/** Shows a run, and those that wait for it, as running again once they wait for no person. */
-export async function endWait(sql: Sql, id: string): Promise<void> {
-  await sql.query(
-    `WITH RECURSIVE line AS (
-       SELECT $2::uuid AS id
-       UNION
-       SELECT c.run_id FROM line JOIN tasks t ON t.run_id = line.id JOIN cells c ON c.id = t.cell_id
-     )
-     UPDATE runs SET status = 'running'
-     WHERE tenant = $1 AND id = ANY (ARRAY(SELECT id FROM line)) AND ${WAITS}
-       AND NOT ${sessionIsBlocked('runs.session_id')}`,
-    [sql.tenant, id],
-  );
-}
-
 export async function requestCancel(sql: Sql, id: string): Promise<void> {
-  await sql.query(
-    'UPDATE runs SET cancel_requested = true WHERE tenant = $1 AND id = $2 AND ended_at IS NULL',
-    [sql.tenant, id],
-  );
+  await sql
+    .repository(RunEntity)
+    .update({ tenant: sql.tenant, id, endedAt: IsNull() }, { cancelRequested: true });
 }
 
 /** Removes everything in a run that could quote business data, and returns what is left. */
@@ -197,13 +172,13 @@ export async function scrub(sql: Sql, run: RunRow, notice: string): Promise<RunR
     warningCodes: ['erased'],
   };
   const terms = { script: run.terms.script && { ...run.terms.script, arguments: {} } };
-  await sql.query(
-    `UPDATE runs SET sealed_goal = $3, sealed_progress = $4, sealed_terms = $5
-     WHERE tenant = $1 AND id = $2`,
-    [
-      ...[sql.tenant, run.id, SEALED.goal.seal(sql, run.id, '')],
-      ...[SEALED.progress.seal(sql, run.id, progress), SEALED.terms.seal(sql, run.id, terms)],
-    ],
+  await sql.repository(RunEntity).update(
+    { tenant: sql.tenant, id: run.id },
+    {
+      sealedGoal: SEALED.goal.seal(sql, run.id, ''),
+      sealedProgress: SEALED.progress.seal(sql, run.id, progress),
+      sealedTerms: SEALED.terms.seal(sql, run.id, terms),
+    },
   );
   return { ...run, goal: '', progress, terms };
 }

@@ -1,20 +1,15 @@
 import type { ListQuery } from '@bx/contract';
 import type { ReadRights } from '@bx/policy';
-import type { Sql } from '@bx/runtime';
+import { LessThan, type Sql } from '@bx/runtime';
+import { SessionEntity } from './session.entity.js';
 import { removeUnpinned } from './snapshots.js';
 
-export interface SessionRow {
-  id: string;
-  seq: number;
-  subject: string;
-  agent: string;
-  /** The widest rights under which this session's variables may have been fetched. */
-  readRights: ReadRights;
-  /** The session whose code started this one's run. */
-  parentSessionId: string | null;
-  endReason: string | null;
-  createdAt: Date;
-}
+export { fork } from './statements/fork-session.js';
+
+export type SessionRow = Pick<
+  SessionEntity,
+  'id' | 'seq' | 'subject' | 'agent' | 'readRights' | 'parentSessionId' | 'endReason' | 'createdAt'
+>;
 
 type NewSession = Pick<SessionRow, 'id' | 'subject' | 'agent' | 'readRights'> & {
   /** Whose mask tokens it gets. A subagent's session gets its parent's. */
@@ -42,6 +37,7 @@ export async function insert(sql: Sql, session: NewSession): Promise<SessionRow>
   return row as SessionRow;
 }
 
+/** As SQL, since each cell that is submitted asks for its session. */
 export async function find(sql: Sql, id: string): Promise<SessionRow | undefined> {
   const [row] = await sql.query<SessionRow>(
     `SELECT ${COLUMNS} FROM sessions WHERE tenant = $1 AND id = $2`,
@@ -52,20 +48,19 @@ export async function find(sql: Sql, id: string): Promise<SessionRow | undefined
 
 /** Newest first; one subject's, or everyone's. */
 export function list(sql: Sql, subject: string | null, page: ListQuery): Promise<SessionRow[]> {
-  return sql.query(
-    `SELECT ${COLUMNS} FROM sessions
-     WHERE tenant = $1 AND ($2::text IS NULL OR subject = $2) AND seq < $3
-     ORDER BY seq DESC LIMIT $4`,
-    [sql.tenant, subject, page.cursor ?? Number.MAX_SAFE_INTEGER, page.limit + 1],
-  );
+  const older = {
+    tenant: sql.tenant,
+    seq: LessThan(Number(page.cursor ?? Number.MAX_SAFE_INTEGER)),
+  };
+  return sql.repository(SessionEntity).find({
+    where: subject === null ? older : { ...older, subject },
+    order: { seq: 'DESC' },
+    take: page.limit + 1,
+  });
 }
 
 export async function setReadRights(sql: Sql, id: string, rights: ReadRights): Promise<void> {
-  await sql.query('UPDATE sessions SET read_rights = $3 WHERE tenant = $1 AND id = $2', [
-    sql.tenant,
-    id,
-    JSON.stringify(rights),
-  ]);
+  await sql.repository(SessionEntity).update({ tenant: sql.tenant, id }, { readRights: rights });
 }
 
 /** Ends the session, and asks its open run and cells to stop. */
@@ -79,36 +74,4 @@ export async function end(sql: Sql, id: string, reason: string): Promise<void> {
     [sql.tenant, id, reason],
   );
   await removeUnpinned(sql, id);
-}
-
-/**
- * Starts a session at the state after one of another's ended cells, or at its head. False if there
- * is no such cell. The snapshot that the fork may need is kept from then on.
- */
-export async function fork(
-  sql: Sql,
-  id: string,
-  sourceId: string,
-  cellId?: string,
-): Promise<boolean> {
-  const rows = await sql.query(
-    `WITH origin AS (
-       SELECT s.subject, s.agent, s.read_rights, coalesce(c.number, s.cell_count) AS number,
-         coalesce(c.file_ids, s.file_ids) AS file_ids, s.keyring_id,
-         coalesce(s.root_id, s.id) AS root_id,
-         CASE WHEN c.id IS NULL THEN s.head_cell_id
-           WHEN c.sealed_output_digest IS NULL THEN c.parent_id ELSE c.id END AS head
-       FROM sessions s LEFT JOIN cells c ON c.session_id = s.id AND c.id = $4 AND c.ended_at IS NOT NULL
-       WHERE s.tenant = $1 AND s.id = $3 AND ($4::uuid IS NULL OR c.id IS NOT NULL)
-     ), pinned AS (
-       UPDATE snapshots p SET pinned = true FROM origin
-       WHERE p.session_id = $3 AND (SELECT number FROM cells WHERE id = p.cell_id) <= origin.number
-     )
-     INSERT INTO sessions (tenant, id, forked_from, subject, agent, read_rights, cell_count, head_cell_id,
-       file_ids, keyring_id, root_id)
-     SELECT $1, $2, $3, subject, agent, read_rights, number, head, file_ids, keyring_id, root_id
-     FROM origin RETURNING id`,
-    [sql.tenant, id, sourceId, cellId],
-  );
-  return rows.length > 0;
 }

@@ -26,6 +26,8 @@ class SealedValue implements SealedLocation {
   }
 
   /** An absent value stays null. */
+  seal(sql: Sql, owner: string, value: NonNullable<unknown>): Buffer;
+  seal(sql: Sql, owner: string, value: unknown): Buffer | null;
   seal({ sealer }: Sql, owner: string, value: unknown): Buffer | null {
     if (value === undefined || value === null) return null;
     return sealer.seal(this.placeOf(owner), value);

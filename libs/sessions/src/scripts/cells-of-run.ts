@@ -1,21 +1,8 @@
-import { BxError, type CellResult, type ScriptCell } from '@bx/contract';
+import { BxError, type ScriptCell } from '@bx/contract';
 import { runs } from '@bx/journal';
-import { SEALED, type Sql } from '@bx/runtime';
+import type { Sql } from '@bx/runtime';
+import { listCells, type PastCell } from '../tables/statements/list-cells-of-run.js';
 import { codeBefore } from './tokens.js';
-
-interface PastCell extends ScriptCell {
-  id: string;
-  runId: string | null;
-  result: CellResult;
-  /** It ran to its end or to an error, so later cells saw its variables. */
-  isKept: boolean;
-  called: string[];
-  startsSubagents: boolean;
-  /** It asked for a write, or for another script. */
-  acts: boolean;
-  /** It sent a write that no repair made again. */
-  hasOwnWrites: boolean;
-}
 
 export interface Source {
   cells: ScriptCell[];
@@ -58,32 +45,6 @@ function partThatRan(cell: PastCell): string {
   if (!line || code === 'syntax_error') return '';
   const outermost = cell.language === 'python' ? /\bline (\d+)/.exec(traceback)?.[1] : undefined;
   return codeBefore(cell, Number(outermost ?? line));
-}
-
-function listCells(sql: Sql, runId: string): Promise<PastCell[]> {
-  return sql.query(
-    `WITH RECURSIVE used AS (
-       SELECT id, parent_id FROM cells WHERE tenant = $1 AND run_id = $2
-       UNION
-       SELECT c.id, c.parent_id FROM used JOIN cells c ON c.id = used.parent_id
-     )
-     SELECT c.id, c.run_id, c.language, ${SEALED.code.of('c')}, ${SEALED.result.of('c')},
-       c.sealed_output_digest IS NOT NULL AS is_kept,
-       ARRAY(SELECT DISTINCT operation FROM calls WHERE cell_id = c.id AND kind <> 'planned') AS called,
-       EXISTS (
-         SELECT FROM calls WHERE cell_id = c.id AND kind = 'task' AND operation = 'task.run'
-       ) AS starts_subagents,
-       EXISTS (SELECT FROM calls WHERE cell_id = c.id AND kind <> 'read') AS acts,
-       EXISTS (
-         SELECT FROM calls k WHERE cell_id = c.id AND kind = 'write'
-           AND state IN ('applied', 'sending') AND NOT EXISTS (
-             SELECT FROM cells repair JOIN calls r ON r.cell_id = repair.id
-             WHERE repair.run_id = $2 AND repair.status = 'succeeded' AND r.repeats_id = k.id
-           )
-       ) AS has_own_writes
-     FROM used JOIN cells c USING (id) ORDER BY c.number`,
-    [sql.tenant, runId],
-  );
 }
 
 async function withoutAsides(sql: Sql, cells: PastCell[]): Promise<PastCell[]> {

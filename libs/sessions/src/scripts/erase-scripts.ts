@@ -1,6 +1,6 @@
 import type { Platform } from '@bx/audit';
 import type { Caller } from '@bx/policy';
-import * as scripts from './scripts.js';
+import * as scripts from '../tables/scripts.js';
 
 /** A script holds the goal and the code of the run that it was saved from, so it goes with them. */
 export function eraseScriptsOf(

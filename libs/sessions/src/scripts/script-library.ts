@@ -2,9 +2,9 @@ import type { Operation } from '@bx/catalog';
 import { BxError, didYouMean, type List, type ListQuery, type Script, toList } from '@bx/contract';
 import { addScriptSource, type Surroundings, type Viewer, withoutQuotes } from '@bx/governance';
 import type { Sql } from '@bx/runtime';
+import * as scripts from '../tables/scripts.js';
 import { toOperation } from './script-operation.js';
 import { mayQuote, ScriptReader, type StoredScript } from './script-reader.js';
-import * as scripts from './scripts.js';
 
 type Content = Pick<StoredScript, 'description' | 'parameters' | 'operations' | 'cells' | 'quotes'>;
 export type ScriptDraft = Omit<StoredScript, 'version' | 'createdAt'>;

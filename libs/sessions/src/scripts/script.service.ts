@@ -19,12 +19,12 @@ import { runs } from '@bx/journal';
 import { type Caller, isAdmin } from '@bx/policy';
 import type { Sql } from '@bx/runtime';
 import type { AgentDirectory } from '../agent-directory.js';
+import * as scripts from '../tables/scripts.js';
 import { cellsOfRun } from './cells-of-run.js';
 import { parameterize } from './parameters.js';
 import { boundsOf } from './script-bounds.js';
 import { MAX_SCRIPTS, type ScriptDraft, ScriptLibrary } from './script-library.js';
 import { ScriptReader, textsOf } from './script-reader.js';
-import * as scripts from './scripts.js';
 
 const MAX_DESCRIPTION_CHARS = 1000;
 

@@ -1,7 +1,7 @@
 import type { SubagentRules } from '@bx/config';
 import { BxError } from '@bx/contract';
 import type { Sql } from '@bx/runtime';
-import { measureTree } from './tasks.js';
+import { measureTree } from '../tables/tasks.js';
 
 /** Call with the tree locked. `depth` is that of the run to be added. */
 export async function assertTreeHasRoom(

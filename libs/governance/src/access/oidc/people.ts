@@ -3,11 +3,11 @@ import type { Platform } from '@bx/audit';
 import type { OidcConfig } from '@bx/config';
 import type { Sql } from '@bx/runtime';
 import * as keys from '../../tables/keys.js';
+import * as entries from '../../tables/person-entries.js';
+import { addAlias, mergePeople } from '../../tables/statements/merge-people.js';
 import { type Identity, identityOf, LapsedAccess, noRoles, refusal } from '../identity.js';
 import { accountIn } from './accounts.js';
 import { decidingClaims, type Rights, rightsOf, type Statement, subjectIn } from './claims.js';
-import { addAlias, mergePeople } from './merge-people.js';
-import * as entries from './person-entries.js';
 
 type Person = entries.Person;
 
@@ -68,11 +68,7 @@ export class People {
       await entries.lock(sql);
       const person = await this.unite(sql, config, statement);
       if (!isStale(person)) return person;
-      await sql.query('UPDATE api_keys SET claims = $2, claims_issued_at = $3 WHERE id = $1', [
-        person.id,
-        JSON.stringify(claims),
-        issuedAt,
-      ]);
+      await entries.update(sql, person.id, { claims, claimsIssuedAt: issuedAt });
       await this.grant(sql, person, rights);
       return { ...person, ...rights };
     });
@@ -88,10 +84,8 @@ export class People {
 
     const absorbed = found.filter((person) => person !== kept);
     for (const person of absorbed) await mergePeople(sql, kept, person);
-    await sql.query('UPDATE api_keys SET account = coalesce($2, account) WHERE id = $1', [
-      kept.id,
-      accountIn(statement, config) ?? absorbed.find(({ account }) => account)?.account,
-    ]);
+    const account = accountIn(statement, config) ?? absorbed.find((one) => one.account)?.account;
+    if (account) await entries.update(sql, kept.id, { account });
     if (config.subjectClaim === 'sub') await addAlias(sql, kept, subjectIn(statement, config));
     for (const { id, subject } of absorbed) {
       await this.platform.audit.appendWithin(
@@ -106,11 +100,7 @@ export class People {
   private async grant(sql: Sql, person: Person, rights: Rights): Promise<void> {
     if (hasRights(person, rights)) return;
     const { id: keyId, subject } = person;
-    await sql.query('UPDATE api_keys SET roles = $2, attributes = $3 WHERE id = $1', [
-      keyId,
-      rights.roles,
-      rights.attributes,
-    ]);
+    await entries.update(sql, keyId, rights);
     await this.platform.audit.appendWithin(
       sql,
       { tenant: sql.tenant, subject },

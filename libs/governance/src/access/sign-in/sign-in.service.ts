@@ -1,9 +1,9 @@
 import type { Platform } from '@bx/audit';
 import { BxError, type SignInLink } from '@bx/contract';
 import * as keys from '../../tables/keys.js';
+import * as signIns from '../../tables/sign-ins.js';
 import { endWithin, type Identity, identityOf, refusal } from '../identity.js';
 import { newSecret, tenantNamedIn } from '../secrets.js';
-import * as signIns from './sign-ins.js';
 
 const HOUR_MS = 3_600_000;
 const DEFAULT_LIFETIME_MS = 8 * HOUR_MS;

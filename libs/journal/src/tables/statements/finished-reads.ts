@@ -1,6 +1,6 @@
 import { binaryArray, type Sql } from '@bx/runtime';
-import { type Attempt, columnsOf, type NewCall } from './calls.js';
-import { LIVE_OWNER } from './workers.js';
+import { type Attempt, columnsOf, type NewCall } from '../call-row.js';
+import { LIVE_OWNER } from '../workers.js';
 
 /** A read's row in the journal, on its way into the same commit as its audit record. */
 export type FinishedRead = Attempt &

@@ -1,8 +1,9 @@
 import type { Sql } from '@bx/runtime';
-import { sha256 } from '../secrets.js';
+import { sha256 } from '../access/secrets.js';
+import { SignInEntity } from './sign-in.entity.js';
 
 export interface NewSignIn {
-  kind: 'cookie' | 'link';
+  kind: SignInEntity['kind'];
   secret: string;
   keyId: string;
   lifetimeMs: number;
@@ -54,5 +55,5 @@ export async function remove(sql: Sql, secret: string): Promise<string | undefin
 }
 
 export async function removeAllOf(sql: Sql, keyId: string): Promise<void> {
-  await sql.query('DELETE FROM sign_ins WHERE tenant = $1 AND key_id = $2', [sql.tenant, keyId]);
+  await sql.repository(SignInEntity).delete({ tenant: sql.tenant, keyId });
 }

@@ -1,20 +1,21 @@
 import type { OidcConfig } from '@bx/config';
-import type { Sql } from '@bx/runtime';
-import * as keys from '../../tables/keys.js';
-import { sha256 } from '../secrets.js';
-import { accountIn } from './accounts.js';
-import { claimAt, type Claims, type Statement, subjectIn } from './claims.js';
+import { lockUntilCommit, type Sql } from '@bx/runtime';
+import { accountIn } from '../access/oidc/accounts.js';
+import { claimAt, type Claims, type Statement, subjectIn } from '../access/oidc/claims.js';
+import { sha256 } from '../access/secrets.js';
+import { ApiKeyEntity } from './api-key.entity.js';
+import * as keys from './keys.js';
 
 export type Person = keys.KeyRow & { account: string | null; claims: Claims; claimsIssuedAt: Date };
+
+type Updated = 'roles' | 'attributes' | 'claims' | 'claimsIssuedAt' | 'account';
 
 const SELECT = `SELECT ${keys.COLUMNS}, account, claims, claims_issued_at FROM api_keys
   WHERE tenant = $1 AND source = 'oidc'`;
 
 /** Until the transaction ends. There is no row to lock when a person's first two tokens race. */
 export async function lock(sql: Sql): Promise<void> {
-  await sql.query(`SELECT pg_advisory_xact_lock(hashtextextended('bx people ' || $1, 0))`, [
-    sql.tenant,
-  ]);
+  await lockUntilCommit(sql, `bx people ${sql.tenant}`);
 }
 
 /**
@@ -54,6 +55,14 @@ export async function insert(sql: Sql, config: OidcConfig, statement: Statement)
       accountClaim,
     ],
   );
+}
+
+export async function update(
+  sql: Sql,
+  id: string,
+  changes: Partial<Pick<ApiKeyEntity, Updated>>,
+): Promise<void> {
+  await sql.repository(ApiKeyEntity).update({ tenant: sql.tenant, id }, changes);
 }
 
 /** Drops what the config no longer stands behind. A revoked person is kept, and so stays revoked. */

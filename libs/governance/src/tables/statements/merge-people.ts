@@ -1,5 +1,5 @@
 import type { Sql } from '@bx/runtime';
-import type * as keys from '../../tables/keys.js';
+import type * as keys from '../keys.js';
 
 type Entry = Pick<keys.KeyRow, 'id' | 'subject'>;
 

@@ -1,24 +1,28 @@
 import type { ListQuery } from '@bx/contract';
-import type { Sql } from '@bx/runtime';
+import {
+  type FindManyOptions,
+  IsNull,
+  LessThan,
+  lockUntilCommit,
+  Not,
+  type Sql,
+} from '@bx/runtime';
+import { ScriptEntity } from './script.entity.js';
 
 const FORMAT = 1;
 
-export interface ScriptRow {
-  id: string;
-  seq: number;
-  name: string;
-  version: number;
-  subject: string;
-  agent: string;
-  runId?: string | null;
-  sessionId?: string | null;
+export interface ScriptRow
+  extends
+    Pick<ScriptEntity, 'id' | 'seq' | 'name' | 'version' | 'subject' | 'agent' | 'createdAt'>,
+    Partial<Pick<ScriptEntity, 'runId' | 'sessionId'>> {
   sealedContent: Buffer;
-  createdAt: Date;
 }
 
-const SELECT = `SELECT id, seq, name, version, subject, agent, run_id, sealed_content, created_at,
-    (SELECT session_id FROM runs WHERE id = s.run_id)
-  FROM scripts s WHERE tenant = $1 AND sealed_content IS NOT NULL`;
+/** Among the versions that are not deleted. */
+function select(sql: Sql, options: FindManyOptions<ScriptEntity>): Promise<ScriptRow[]> {
+  const where = { ...options.where, tenant: sql.tenant, sealedContent: Not(IsNull()) };
+  return sql.repository(ScriptEntity).find({ ...options, where }) as Promise<ScriptRow[]>;
+}
 
 /** `late-orders`, `late_orders` and `lateOrders` are one script. */
 function keyOf(name: string): string {
@@ -27,9 +31,7 @@ function keyOf(name: string): string {
 
 /** Holds the tenant's script names until the transaction ends. */
 export async function lockNames(sql: Sql): Promise<void> {
-  await sql.query(`SELECT pg_advisory_xact_lock(hashtextextended('scripts ' || $1, 0))`, [
-    sql.tenant,
-  ]);
+  await lockUntilCommit(sql, `scripts ${sql.tenant}`);
 }
 
 /** Resolves to the version that it was given. */
@@ -53,26 +55,22 @@ export async function find(
   name: string,
   version?: number,
 ): Promise<ScriptRow | undefined> {
-  const [row] = await sql.query<ScriptRow>(
-    `${SELECT} AND name_key = $2 AND ($3::integer IS NULL OR version = $3)
-     ORDER BY version DESC LIMIT 1`,
-    [sql.tenant, keyOf(name), version],
-  );
-  return row;
+  const where = { nameKey: keyOf(name), ...(version === undefined ? {} : { version }) };
+  return (await select(sql, { where, order: { version: 'DESC' }, take: 1 }))[0];
 }
 
 export async function findById(sql: Sql, id: string): Promise<ScriptRow | undefined> {
-  const [row] = await sql.query<ScriptRow>(`${SELECT} AND id = $2`, [sql.tenant, id]);
-  return row;
+  return (await select(sql, { where: { id } }))[0];
 }
 
 /** Who saved the first version that is not deleted. */
 export async function ownerOf(sql: Sql, name: string): Promise<string | undefined> {
-  const [row] = await sql.query<ScriptRow>(`${SELECT} AND name_key = $2 ORDER BY version LIMIT 1`, [
-    sql.tenant,
-    keyOf(name),
-  ]);
-  return row?.subject;
+  const [first] = await select(sql, {
+    where: { nameKey: keyOf(name) },
+    order: { version: 'ASC' },
+    take: 1,
+  });
+  return first?.subject;
 }
 
 export async function listNames(sql: Sql): Promise<string[]> {
@@ -86,29 +84,22 @@ export async function listNames(sql: Sql): Promise<string[]> {
 
 /** Newest first. */
 export function listLatest(sql: Sql, { cursor, limit }: ListQuery): Promise<ScriptRow[]> {
-  return sql.query(
-    `${SELECT} AND seq < $2 AND NOT EXISTS (
-       SELECT FROM scripts WHERE tenant = $1 AND name_key = s.name_key AND version > s.version
-         AND sealed_content IS NOT NULL
-     ) ORDER BY seq DESC LIMIT $3`,
-    [sql.tenant, cursor ?? Number.MAX_SAFE_INTEGER, limit + 1],
-  );
+  const where = { isLatest: true, seq: LessThan(Number(cursor ?? Number.MAX_SAFE_INTEGER)) };
+  return select(sql, { where, order: { seq: 'DESC' }, take: limit + 1 });
 }
 
 export function listVersions(sql: Sql, name: string, page: ListQuery): Promise<ScriptRow[]> {
-  return sql.query(`${SELECT} AND name_key = $2 AND seq < $3 ORDER BY seq DESC LIMIT $4`, [
-    sql.tenant,
-    keyOf(name),
-    page.cursor ?? Number.MAX_SAFE_INTEGER,
-    page.limit + 1,
-  ]);
+  const where = {
+    nameKey: keyOf(name),
+    seq: LessThan(Number(page.cursor ?? Number.MAX_SAFE_INTEGER)),
+  };
+  return select(sql, { where, order: { seq: 'DESC' }, take: page.limit + 1 });
 }
 
 export async function remove(sql: Sql, name: string): Promise<void> {
-  await sql.query('UPDATE scripts SET sealed_content = NULL WHERE tenant = $1 AND name_key = $2', [
-    sql.tenant,
-    keyOf(name),
-  ]);
+  await sql
+    .repository(ScriptEntity)
+    .update({ tenant: sql.tenant, nameKey: keyOf(name) }, { sealedContent: null });
 }
 
 /** Resolves to the versions that it removed. */

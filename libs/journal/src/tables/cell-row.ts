@@ -1,0 +1,57 @@
+import type { CellResult, Printed } from '@bx/contract';
+import { SEALED } from '@bx/runtime';
+import type { CellEntity } from './cell.entity.js';
+
+/** What never changes about a cell. */
+export interface CellFacts extends Pick<
+  CellEntity,
+  'id' | 'sessionId' | 'runId' | 'number' | 'language'
+> {
+  subject: string;
+  agent: string;
+  code: string;
+}
+
+export interface CellRow extends CellFacts {
+  /** Waits for a person show in `waiting`. */
+  status: CellEntity['status'];
+  result: CellResult | null;
+  /** What it has printed so far, until it has a result. */
+  progress: Printed | null;
+  waiting: { id: string; kind: 'write' | 'in_doubt' } | null;
+  /** It, or a cell ahead of it in its session, waits for a person. */
+  blocked: boolean;
+  hasWrites: boolean;
+}
+
+const AWAITS_PERSON = `EXISTS (SELECT FROM approvals WHERE cell_id = c.id AND status = 'pending')`;
+
+const AWAITS_ONLY_TASKS = `(
+  SELECT coalesce(bool_and(r.id IS NOT NULL AND r.ended_at IS NULL), false)
+  FROM calls k LEFT JOIN tasks t ON t.call_id = k.id LEFT JOIN runs r ON r.id = t.run_id
+  WHERE k.cell_id = c.id AND k.state IN ('pending', 'sending') AND k.kind <> 'planned')`;
+
+/** SQL about the cell aliased `c`: resuming it now would only bring it back to the same wait. */
+export const STILL_WAITS = `(c.status <> 'queued' AND (${AWAITS_PERSON} OR ${AWAITS_ONLY_TASKS}))`;
+
+/** One of its cells waits for a person, itself or through a subagent. */
+export function sessionIsBlocked(sessionId: string): string {
+  return `EXISTS (
+    SELECT FROM cells ahead
+    WHERE ahead.tenant = $1 AND ahead.session_id = ${sessionId} AND ahead.ended_at IS NULL
+      AND ahead.attempts > 0 AND awaited_approval(ahead.id) IS NOT NULL)`;
+}
+
+/** Follows a query named `ended`. Questions about writes that were already sent stay open. */
+export const VOID_OPEN_WRITES = `voided AS (
+    UPDATE approvals SET status = 'void'
+    WHERE cell_id = (SELECT id FROM ended) AND kind = 'write' AND status = 'pending'
+      AND (expires_at <= now()) IS NOT TRUE -- An overdue one is left for the sweep to record.
+  ), unsent AS (
+    UPDATE calls SET state = 'not_sent' WHERE cell_id = (SELECT id FROM ended) AND state = 'pending'
+  )`;
+
+export const FACT_COLUMNS = `c.id, c.session_id, c.run_id, c.number, s.subject, s.agent, c.language,
+  ${SEALED.code.of('c')}`;
+
+export const CELLS = 'cells c JOIN sessions s ON s.id = c.session_id';

@@ -1,0 +1,56 @@
+import type { Attributes } from '@bx/contract';
+import type { ReadRights } from '@bx/policy';
+import type { Sql } from '@bx/runtime';
+import type { Attempt } from '../call-row.js';
+import { IS_LIVE } from '../live-key.js';
+import { LIVE_OWNER } from '../workers.js';
+
+export interface RunningCell {
+  sessionId: string;
+  runId: string | null;
+  /** The session and the run at the top of its tree. They may be its own. */
+  rootSessionId: string;
+  rootRunId: string | null;
+  subject: string;
+  agent: string;
+  language: string;
+  /** For a subagent: the agents whose task it serves, from its parent's to the root's. */
+  parentAgents: string[];
+  /** For a saved script: all that it may call. */
+  scriptOperations: string[] | null;
+  dryRun: boolean;
+  /** What the cell's key has now, or null if it has expired, or was revoked or removed. */
+  roles: string[] | null;
+  attributes: Attributes;
+  readRights: ReadRights;
+  keyringId: string | null;
+}
+
+/** Who each cell acts for; nothing unless that attempt is running on the session's live owner. */
+export async function identify(
+  sql: Sql,
+  attempts: Attempt[],
+): Promise<(RunningCell | undefined)[]> {
+  const rows = await sql.query<{ cell: RunningCell | null }>(
+    `SELECT (
+       SELECT json_build_object(
+         'sessionId', c.session_id, 'runId', c.run_id, 'language', c.language, 'dryRun', c.dry_run,
+         'subject', s.subject, 'agent', s.agent, 'readRights', s.read_rights,
+         'parentAgents', s.parent_agents, 'keyringId', s.keyring_id,
+         'scriptOperations', (SELECT script_operations FROM runs WHERE id = c.run_id),
+         'rootSessionId', coalesce(s.root_id, s.id),
+         'rootRunId', (
+           SELECT id FROM runs
+           WHERE id = (SELECT coalesce(tree_id, id) FROM runs WHERE id = c.run_id)),
+         'roles', k.roles, 'attributes', coalesce(k.attributes, '{}'))
+       FROM cells c JOIN sessions s ON s.id = c.session_id
+         LEFT JOIN api_keys k ON k.id = c.key_id AND ${IS_LIVE}
+       WHERE c.tenant = $1 AND c.id = asked.id AND c.attempts = asked.attempt
+         AND c.status = 'running' AND c.fence = s.fence AND ${LIVE_OWNER} IS NOT NULL
+     ) AS cell
+     FROM unnest((SELECT $2::uuid[]), (SELECT $3::integer[])) WITH ORDINALITY AS asked (id, attempt, place)
+     ORDER BY place`,
+    [sql.tenant, attempts.map(({ cellId }) => cellId), attempts.map(({ attempt }) => attempt)],
+  );
+  return rows.map(({ cell }) => cell ?? undefined);
+}
