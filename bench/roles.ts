@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { migrate } from '@bx/audit';
 import type { BxClient } from '@bx/client';
 import { startPostgres } from '../apps/cli/src/local/postgres.js';
 import { startRedis } from '../apps/cli/src/local/redis.js';
+import { migrate } from '../apps/cli/src/operator/schema.js';
 import type { LineProcess } from './line-process.js';
 import type { Rig } from './rig.js';
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { migrate } from '@bx/audit';
+import { migrate } from '../../apps/cli/src/operator/schema.js';
 import { Redis } from 'ioredis';
 import pg from 'pg';
 import { startPostgres } from '../../apps/cli/src/local/postgres.js';

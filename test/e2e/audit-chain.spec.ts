@@ -2,10 +2,8 @@ import { createHash, randomUUID } from 'node:crypto';
 import {
   AuditLog,
   AuditSearch,
-  checkSchema,
   deleteErasedPayloads,
   findRecord,
-  migrate,
   openPayload,
   updateIndex,
   verifyChain,
@@ -16,6 +14,7 @@ import { Database, Keyring } from '@bx/runtime';
 import { beforeAll, describe, expect, it, jest } from '@jest/globals';
 import pg from 'pg';
 import { startPostgres } from '../../apps/cli/src/local/postgres.js';
+import { checkSchema, migrate } from '../../apps/cli/src/operator/schema.js';
 import { atEnd, scratchDir } from '../support/scratch.js';
 import { openDatabase } from '../support/stored-data.js';
 

@@ -1,4 +1,4 @@
-import { migrate } from '@bx/audit';
+import { migrate } from '../../apps/cli/src/operator/schema.js';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import pg from 'pg';
 import { startPostgres } from '../../apps/cli/src/local/postgres.js';

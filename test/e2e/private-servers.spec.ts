@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { migrate } from '@bx/audit';
 import { Database } from '@bx/runtime';
 import { afterEach, expect, it, jest } from '@jest/globals';
 import { Redis } from 'ioredis';
 import { startPostgres } from '../../apps/cli/src/local/postgres.js';
 import type { PrivateServer } from '../../apps/cli/src/local/private-server.js';
 import { startRedis } from '../../apps/cli/src/local/redis.js';
+import { migrate } from '../../apps/cli/src/operator/schema.js';
 import { eventually } from '../support/eventually.js';
 import { atEnd, scratchDir } from '../support/scratch.js';
 

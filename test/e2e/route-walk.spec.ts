@@ -1,8 +1,8 @@
 import 'reflect-metadata';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { endpointOf, endpointsOf } from '../../apps/orchestrator/src/http/endpoint.js';
-import { CONTROLLERS } from '../../apps/orchestrator/src/routes/controllers.js';
-import { OpenApiController } from '../../apps/orchestrator/src/routes/openapi.controller.js';
+import { CONTROLLERS } from '../../apps/orchestrator/src/features.js';
+import { OpenApiController } from '../../apps/orchestrator/src/openapi.controller.js';
 import { CookieClient } from '../support/cookie-client.js';
 import { eventually } from '../support/eventually.js';
 import { startModelServer } from '../support/model-server.js';

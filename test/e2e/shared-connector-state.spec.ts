@@ -47,7 +47,7 @@ describe('a rate limit', () => {
     );
     expect(codes.filter((code) => code === 'rate_limited')).toHaveLength(3);
 
-    await a.platform.redis.commands.flushall();
+    await a.redis.commands.flushall();
     await expect((await startProxy()).call('put_thing')).rejects.toMatchObject({
       message: expect.stringMatching(
         /^The erp connector is at its rate limit. Try again in 3\d{3} s/,
@@ -91,7 +91,7 @@ describe('a concurrency cap', () => {
     const { a, b, held, startProxy } = await heldSystem({ maxConcurrent: 1 });
     const orphan = codeOf(a.call('put_thing'));
     await eventually(() => held.length === 1);
-    await a.platform.close();
+    await a.stop();
     expect(await codeOf((await startProxy({ maxWaitMs: 0 })).call('get_thing'))).toBe(
       'rate_limited',
     );
@@ -129,7 +129,7 @@ describe('a concurrency cap', () => {
 
     cell.abort();
     expect(await second).toBe('cancelled');
-    await connectorStates.disable(a.platform.db.tenant(a.tenant), 'erp', 'al');
+    await connectorStates.disable(a.db.tenant(a.tenant), 'erp', 'al');
     expect(await first).toBe('connector_disabled');
     held[0]!.end('{}');
     await running;

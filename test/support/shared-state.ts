@@ -1,10 +1,10 @@
-import { migrate, Platform } from '@bx/audit';
-import type { Config } from '@bx/config';
-import { createLogger } from '@bx/runtime';
+import { ConnectorHosts } from '@bx/connectors';
+import { createLogger, Database, Keyring, RedisLink, Wakeups } from '@bx/runtime';
 import pg from 'pg';
 import { DataDir } from '../../apps/cli/src/local/data-dir.js';
 import { startPostgres } from '../../apps/cli/src/local/postgres.js';
 import { startRedis } from '../../apps/cli/src/local/redis.js';
+import { checkSchema, migrate } from '../../apps/cli/src/operator/schema.js';
 import { atEnd, scratchDir } from './scratch.js';
 
 /** A Postgres and a Redis, for tests that stand in the place of several proxies. */
@@ -21,14 +21,13 @@ export async function startSharedState() {
 
   /** What one more proxy would lend to its connectors. */
   async function newProxy(tenant = 'acme') {
-    const connections = {
-      databaseUrl: postgres.url,
-      redisUrl: redis.url,
-      secretKey: 'k'.repeat(32),
-    };
-    const platform = await Platform.open({} as Config, connections, createLogger('silent'));
-    atEnd(() => platform.close().catch(() => undefined));
-    return { tenant, platform };
+    const [db, keyring] = [new Database(postgres.url), new Keyring('k'.repeat(32))];
+    await db.unlock(keyring);
+    const link = await RedisLink.open(redis.url, await checkSchema(db));
+    const stop = () => Promise.all([link.close(), db.close()]);
+    atEnd(() => stop().catch(() => undefined));
+    const hosts = new ConnectorHosts(db, keyring, new Wakeups(link), createLogger('silent'));
+    return { ...hosts.of(tenant), db, redis: link, stop };
   }
   const sql = async (text: string) =>
     ([await admin.query(text)].flat().at(-1) as pg.QueryResult).rows;

@@ -1,10 +1,12 @@
 import { renameSync } from 'node:fs';
-import { ConfigFile, migrate, Platform, readRecords } from '@bx/audit';
+import { AuditLog, ConfigRecorder, readRecords } from '@bx/audit';
 import { type Role, ROLES } from '@bx/config';
-import { createLogger } from '@bx/runtime';
+import { createLogger, Database, Keyring, LiveConfig } from '@bx/runtime';
 import { beforeAll, expect, it } from '@jest/globals';
 import { startPostgres } from '../../apps/cli/src/local/postgres.js';
-import { startRedis } from '../../apps/cli/src/local/redis.js';
+import { ConfigFile } from '../../apps/cli/src/operator/config-file.js';
+import { ConfigWatcher } from '../../apps/cli/src/operator/config-watcher.js';
+import { migrate } from '../../apps/cli/src/operator/schema.js';
 import { eventually } from '../support/eventually.js';
 import { atEnd, scratchDir } from '../support/scratch.js';
 import { configFile, keysFor, secretOf } from '../support/stack.js';
@@ -20,17 +22,15 @@ const config = {
   } as Record<string, any>,
 };
 
-let connections: Parameters<typeof Platform.open>[1];
-let platform: Platform;
+let db: Database;
 const seen = new Map<string, number>();
 
 async function start(roles: readonly Role[] = ROLES, path = configFile(config)) {
   const file = new ConfigFile(path, {}, roles);
-  const started = await Platform.open(file.initial, connections, createLogger('silent'));
-  atEnd(() => started.close());
-  await file.recordInitial(started);
-  platform = started;
-  return { file, started };
+  const recorder = new ConfigRecorder(db, new AuditLog(db), roles);
+  await recorder.record(file.initial);
+  const live = new LiveConfig(file.initial);
+  return { live, watcher: new ConfigWatcher(file, live, recorder, createLogger('silent')) };
 }
 
 const startApart = () => Promise.all([...ROLES, ...ROLES].map((role) => start([role])));
@@ -38,23 +38,17 @@ const startApart = () => Promise.all([...ROLES, ...ROLES].map((role) => start([r
 async function newRecords(tenant = 'acme') {
   const condition = { text: 'r.seq > $2', values: [seen.get(tenant) ?? 0] };
   const reading = { limit: 100, maxPayloadBytes: 1e6 };
-  const records = await readRecords(platform.db.tenant(tenant), condition, reading);
+  const records = await readRecords(db.tenant(tenant), condition, reading);
   for (const { seq } of records) seen.set(tenant, seq);
   return records;
 }
 
 beforeAll(async () => {
-  const servers = await Promise.all([
-    startPostgres(scratchDir(), scratchDir()),
-    startRedis(scratchDir()),
-  ]);
-  for (const server of servers) atEnd(() => server.close());
-  connections = {
-    databaseUrl: servers[0].url,
-    redisUrl: servers[1].url,
-    secretKey: 'k'.repeat(32),
-  };
-  await migrate(connections.databaseUrl);
+  const postgres = await startPostgres(scratchDir(), scratchDir());
+  await migrate(postgres.url);
+  db = new Database(postgres.url);
+  atEnd(() => db.close().finally(() => postgres.close()));
+  await db.unlock(new Keyring('k'.repeat(32)));
 });
 
 it('records nothing for a new installation, or for a restart with the same config', async () => {
@@ -106,12 +100,10 @@ it('records a tenant that was added or removed', async () => {
 it('records a reload once, and not again at the next start', async () => {
   const path = configFile(config);
   const replicas = await Promise.all([start(ROLES, path), start(ROLES, path)]);
-  const watches = replicas.map(({ file, started }) => file.watchFor(started));
+  const watches = replicas.map(({ watcher }) => watcher.start());
   config.tenants.acme.retention = '90d';
   renameSync(configFile(config), path);
-  await eventually(() =>
-    replicas.every(({ started }) => started.config.tenants.get('acme')!.retention),
-  );
+  await eventually(() => replicas.every(({ live }) => live.tenant('acme')!.retention));
   await Promise.all(watches.map((watch) => watch.close()));
   await start();
   expect((await newRecords()).map(({ detail }) => detail)).toEqual([

@@ -1,6 +1,5 @@
-import { Platform } from '@bx/audit';
 import { AuditTrail } from '@bx/governance';
-import { repeatForTenants } from '@bx/runtime';
+import { LiveConfig, Logger, repeatForTenants } from '@bx/runtime';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 
 const SWEEP_MS = 5000;
@@ -10,13 +9,18 @@ export class AuditIndexWork implements OnApplicationBootstrap, OnModuleDestroy {
   private stop?: () => Promise<void>;
 
   constructor(
-    private readonly platform: Platform,
+    private readonly config: LiveConfig,
+    private readonly log: Logger,
     private readonly trail: AuditTrail,
   ) {}
 
   onApplicationBootstrap(): void {
-    this.stop = repeatForTenants('Indexing the audit log', SWEEP_MS, this.platform, (tenant) =>
-      this.trail.sweep(tenant),
+    this.stop = repeatForTenants(
+      'Indexing the audit log',
+      SWEEP_MS,
+      this.config,
+      this.log,
+      (tenant) => this.trail.sweep(tenant),
     );
   }
 

@@ -1,8 +1,7 @@
 import { RunDriver } from '@bx/agent';
-import { Platform } from '@bx/audit';
 import { ApprovalService, RefusedUses } from '@bx/governance';
 import { ErasureService } from '@bx/operations';
-import { repeat, repeatForTenants } from '@bx/runtime';
+import { LiveConfig, Logger, repeat, repeatForTenants } from '@bx/runtime';
 import { CellDispatcher } from '@bx/sessions';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 
@@ -14,7 +13,8 @@ export class BackgroundWork implements OnApplicationBootstrap, OnModuleDestroy {
   private stops: (() => Promise<void>)[] = [];
 
   constructor(
-    private readonly platform: Platform,
+    private readonly config: LiveConfig,
+    private readonly log: Logger,
     private readonly erasure: ErasureService,
     private readonly dispatcher: CellDispatcher,
     private readonly approvals: ApprovalService,
@@ -23,7 +23,7 @@ export class BackgroundWork implements OnApplicationBootstrap, OnModuleDestroy {
   ) {}
 
   onApplicationBootstrap(): void {
-    const { platform, erasure, dispatcher, approvals, driver } = this;
+    const { config, log, erasure, dispatcher, approvals, driver } = this;
     const sweeps: Record<string, (tenant: string) => Promise<void>> = {
       Retention: (tenant) => erasure.applyRetention(tenant),
       'The sweep of erasures': (tenant) => erasure.sweep(tenant),
@@ -34,9 +34,9 @@ export class BackgroundWork implements OnApplicationBootstrap, OnModuleDestroy {
       'Recording refused keys': (tenant) => this.refusedUses.recordDue(tenant),
     };
     this.stops = [
-      repeat('The check for workers', SWEEP_MS, platform.log, () => dispatcher.noteOutage()),
+      repeat('The check for workers', SWEEP_MS, log, () => dispatcher.noteOutage()),
       ...Object.entries(sweeps).map(([name, sweep]) =>
-        repeatForTenants(name, SWEEP_MS, platform, sweep),
+        repeatForTenants(name, SWEEP_MS, config, log, sweep),
       ),
     ];
   }

@@ -1,6 +1,6 @@
-import { Platform, SiemForwarder } from '@bx/audit';
+import { SiemForwarder } from '@bx/audit';
 import { Backlog } from '@bx/governance';
-import { repeat } from '@bx/runtime';
+import { Logger, repeat } from '@bx/runtime';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 
 const COUNT_MS = 2000;
@@ -9,22 +9,19 @@ const FORWARD_MS = 1000;
 /** Keeps the count of open work and its gauges fresh, and forwards the audit log. */
 @Injectable()
 export class OperationsWork implements OnModuleInit, OnModuleDestroy {
-  private readonly forwarder: SiemForwarder;
   private stops: (() => Promise<void>)[] = [];
 
   constructor(
-    private readonly platform: Platform,
+    private readonly log: Logger,
+    private readonly forwarder: SiemForwarder,
     private readonly backlog: Backlog,
-  ) {
-    this.forwarder = new SiemForwarder(platform);
-  }
+  ) {}
 
   async onModuleInit(): Promise<void> {
-    const { log } = this.platform;
     await this.backlog.countWhatCanBe();
     this.stops = [
-      repeat('The count of open work', COUNT_MS, log, () => this.backlog.count()),
-      repeat('Audit forwarding', FORWARD_MS, log, () => this.forwarder.sweep()),
+      repeat('The count of open work', COUNT_MS, this.log, () => this.backlog.count()),
+      repeat('Audit forwarding', FORWARD_MS, this.log, () => this.forwarder.sweep()),
     ];
   }
 

@@ -1,23 +1,23 @@
-import { Platform } from '@bx/audit';
 import { WebhookDelivery } from '@bx/operations';
-import { repeatForTenants } from '@bx/runtime';
+import { LiveConfig, Logger, repeatForTenants } from '@bx/runtime';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 
 const SWEEP_MS = 1000;
 
 @Injectable()
 export class WebhookWork implements OnModuleInit, OnModuleDestroy {
-  private readonly delivery: WebhookDelivery;
   private stop?: () => Promise<void>;
 
-  constructor(private readonly platform: Platform) {
-    this.delivery = new WebhookDelivery(platform);
-  }
+  constructor(
+    private readonly config: LiveConfig,
+    private readonly log: Logger,
+    private readonly delivery: WebhookDelivery,
+  ) {}
 
   async onModuleInit(): Promise<void> {
-    const { delivery, platform } = this;
+    const { delivery, config, log } = this;
     await delivery.subscribe();
-    this.stop = repeatForTenants('The sweep of webhooks', SWEEP_MS, platform, (tenant) =>
+    this.stop = repeatForTenants('The sweep of webhooks', SWEEP_MS, config, log, (tenant) =>
       delivery.sweep(tenant),
     );
   }

@@ -1,21 +1,11 @@
-import { Platform } from '@bx/audit';
-import { type Directory, Gateway } from '@bx/gateway';
-import { type DynamicModule, Module } from '@nestjs/common';
+import { Module } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
-import { ControlController } from './control.controller.js';
+import { CallsModule } from './calls/calls.module.js';
+import { ControlModule } from './control/control.module.js';
 import { KeepErrorsFilter } from './keep-errors.filter.js';
-import { SandboxController } from './sandbox.controller.js';
 
-@Module({ controllers: [ControlController, SandboxController] })
-export class ProxyModule {
-  static with(platform: Platform, directory: Directory): DynamicModule {
-    return {
-      module: ProxyModule,
-      providers: [
-        { provide: Platform, useValue: platform },
-        { provide: Gateway, useValue: new Gateway(platform, directory) },
-        { provide: APP_FILTER, useClass: KeepErrorsFilter },
-      ],
-    };
-  }
-}
+@Module({
+  imports: [CallsModule, ControlModule],
+  providers: [{ provide: APP_FILTER, useClass: KeepErrorsFilter }],
+})
+export class ProxyModule {}

@@ -1,17 +1,22 @@
-import 'reflect-metadata';
-import type { Platform, Service } from '@bx/audit';
+import type { Service } from '@bx/runtime';
 import { type DriverOptions, startDriver } from '@bx/sandbox';
+import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
+import { SandboxModule } from './sandbox.module.js';
 import { WorkerModule } from './worker.module.js';
 
-export async function startWorker(platform: Platform, options: DriverOptions): Promise<Service> {
-  const driver = await startDriver(platform.config.sandbox.driver, options);
+export async function startWorker(
+  core: DynamicModule,
+  driverName: string,
+  options: DriverOptions,
+): Promise<Service> {
+  const driver = await startDriver(driverName, options);
   try {
-    const module = WorkerModule.with(platform, driver, options.socketDir);
-    return await NestFactory.createApplicationContext(module, {
-      logger: false,
-      abortOnError: false,
-    });
+    const imports = [core, SandboxModule.with(driver, options.socketDir)];
+    return await NestFactory.createApplicationContext(
+      { module: WorkerModule, imports },
+      { logger: false, abortOnError: false },
+    );
   } catch (error) {
     await driver.close();
     throw error;

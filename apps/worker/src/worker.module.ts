@@ -1,14 +1,23 @@
-import type { Platform } from '@bx/audit';
-import { controlSocketPath, ProxyControl } from '@bx/runtime';
-import type { SandboxDriver } from '@bx/sandbox';
-import { type DynamicModule, Module } from '@nestjs/common';
+import { CellQueue, Database, LiveConfig, Logger, provide, ProxyControl } from '@bx/runtime';
+import { SessionHost } from '@bx/sandbox';
+import { Module } from '@nestjs/common';
+import { CellsModule } from './cells.module.js';
+import { DRIVER } from './sandbox.module.js';
 import { WorkerService } from './worker.service.js';
 
-@Module({})
-export class WorkerModule {
-  static with(platform: Platform, driver: SandboxDriver, socketDir: string): DynamicModule {
-    const proxy = new ProxyControl(controlSocketPath(socketDir));
-    const useValue = new WorkerService(platform, driver, proxy);
-    return { module: WorkerModule, providers: [{ provide: WorkerService, useValue }] };
-  }
-}
+@Module({
+  imports: [CellsModule],
+  providers: [
+    provide(
+      WorkerService,
+      LiveConfig,
+      Database,
+      Logger,
+      CellQueue,
+      DRIVER,
+      ProxyControl,
+      SessionHost,
+    ),
+  ],
+})
+export class WorkerModule {}

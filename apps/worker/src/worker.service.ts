@@ -1,8 +1,14 @@
-import { randomUUID } from 'node:crypto';
-import type { Platform } from '@bx/audit';
 import { workers } from '@bx/journal';
-import { CellQueue, loggable, type ProxyControl, repeat } from '@bx/runtime';
-import { CellRunner, type SandboxDriver, SessionHost, SessionState } from '@bx/sandbox';
+import {
+  type CellQueue,
+  type Database,
+  type LiveConfig,
+  loggable,
+  type Logger,
+  type ProxyControl,
+  repeat,
+} from '@bx/runtime';
+import type { SandboxDriver, SessionHost } from '@bx/sandbox';
 import type { OnApplicationBootstrap, OnModuleDestroy } from '@nestjs/common';
 
 const HEARTBEAT_MS = 2000;
@@ -11,23 +17,26 @@ const WARM_TENANTS = 4;
 
 /** Proves that isolation works, takes a lease, then takes cells. Stops in the reverse order. */
 export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
-  private readonly id = randomUUID();
   private readonly stops: (() => Promise<void>)[] = [];
 
   constructor(
-    private readonly platform: Platform,
+    private readonly config: LiveConfig,
+    private readonly db: Database,
+    private readonly log: Logger,
+    private readonly queue: CellQueue,
     private readonly driver: SandboxDriver,
     private readonly proxy: ProxyControl,
+    private readonly host: SessionHost,
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
-    const { platform, driver, proxy, id } = this;
-    const { config, db, log } = platform;
+    const { db, log, queue, driver, proxy, host } = this;
+    const id = host.workerId;
     this.stops.push(
       () => driver.close(),
       () => proxy.close(),
     );
-    const tenants = [...config.tenants.keys()].slice(0, WARM_TENANTS);
+    const tenants = [...this.config.current.tenants.keys()].slice(0, WARM_TENANTS);
     await Promise.all(tenants.map((tenant) => driver.warm(tenant)));
 
     const lease = { id, driver: driver.name, limits: driver.limits, libraries: driver.libraries };
@@ -37,14 +46,6 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
       repeat('The heartbeat', HEARTBEAT_MS, log, () => workers.renewLease(db.shared, lease)),
     );
 
-    const state = new SessionState(platform, driver, proxy);
-    const host = new SessionHost(
-      platform,
-      new CellRunner(platform, driver, proxy, state),
-      state,
-      id,
-    );
-    const queue = new CellQueue(platform.redis, platform.wakeups);
     const consumer = queue.consume(id, (job) => host.serve(job));
     this.stops.push(
       () => host.close(),
@@ -56,7 +57,7 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
   async onModuleDestroy(): Promise<void> {
     for (const stop of this.stops.toReversed()) {
       await stop().catch((error: unknown) => {
-        this.platform.log.warn(loggable(error), 'A step of the shutdown failed');
+        this.log.warn(loggable(error), 'A step of the shutdown failed');
       });
     }
   }

@@ -63,7 +63,7 @@ async function think(context: LoopContext): Promise<void> {
   context.signal.throwIfAborted();
   checkBudgets(context);
   await context.checkTree();
-  await state.assertTokensLeft();
+  await context.quotas.assertTokensLeft(state.sql);
   const briefing = nextBriefing(state.turns, context.prompt);
   if (briefing) await state.save(briefing, []);
   const reply = await askModel(context);

@@ -1,5 +1,6 @@
 import { BxError } from '@bx/contract';
-import type { Logger } from '@bx/runtime';
+import type { Quotas } from '@bx/governance';
+import type { Logger, Metrics } from '@bx/runtime';
 import { type Acting, codeTool } from './code-tool.js';
 import { compact } from './compaction/compact.js';
 import { tokensOf } from './compaction/plan-summary.js';
@@ -12,6 +13,7 @@ import { systemOf } from './prompt/briefing.js';
 import type { ActionContext } from './run-actions.js';
 import { TextRelay } from './text-relay.js';
 import { tokensToBudget, truncationWarning } from './token-use.js';
+import { traceTurn } from './trace-turn.js';
 
 const ROOM_AFTER_OVERFLOW = 0.75;
 
@@ -19,6 +21,8 @@ export interface AskContext extends ActionContext {
   /** The agent's model, then its fallbacks. One that gives out is dropped for the rest of the run. */
   models: ModelClient[];
   acting: Acting;
+  quotas: Quotas;
+  metrics: Metrics;
   log: Logger;
 }
 
@@ -62,7 +66,7 @@ async function askWithinContext(context: AskContext, model: ModelClient): Promis
 }
 
 async function ask(
-  { state, log, signal }: AskContext,
+  { state, quotas, metrics, log, signal }: AskContext,
   model: ModelClient,
   request: ModelRequest,
 ): Promise<ModelReply> {
@@ -71,14 +75,16 @@ async function ask(
 
   await state.audit({ kind: 'model.request', detail, payload: request });
   const relay = new TextRelay(state, detail.step);
-  const reply = await state
-    .trace(detail.model, () => model.ask(request, signal, relay))
-    .finally(() => relay.flush());
+  const reply = await traceTurn(metrics, detail.model, () =>
+    model.ask(request, signal, relay),
+  ).finally(() => relay.flush());
   await state.audit({ kind: 'model.reply', detail: { ...detail, ...reply.usage }, payload: reply });
 
   progress.steps++;
   progress.usage = addUsage(progress.usage, reply.usage);
-  await state.spendTokens(tokensToBudget(request, reply));
+  const tokens = tokensToBudget(request, reply);
+  progress.budgetedTokens += tokens;
+  await quotas.spendTokens(state.sql, tokens);
 
   const isKnown = progress.warningCodes?.includes('prompt_truncated');
   const warning = !isKnown && truncationWarning(request, reply);

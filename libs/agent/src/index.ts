@@ -1,3 +1,5 @@
+export { AgentModels } from './agent-models.js';
+export { GoalWork } from './goal-work.js';
 export { tryModel } from './model-trial.js';
 export { ModelClient } from './model/model-client.js';
 export type { ModelMessage, ModelReply, ModelRequest, ToolCall } from './model/model-exchange.js';
@@ -5,4 +7,6 @@ export { addUsage } from './model/usage.js';
 export { observe } from './observing/observation.js';
 export { conductOf, conductRules } from './prompt/conduct.js';
 export { RunDriver } from './run-driver.js';
+export { RunStarter } from './run-starter.js';
+export { RunWork } from './run-work.js';
 export { RunService } from './run.service.js';

@@ -8,7 +8,7 @@ import {
   type RunEvent,
   type Status,
 } from '@bx/contract';
-import type { CellService } from '@bx/sessions';
+import type { CellService, CellSubmitter } from '@bx/sessions';
 import type { Action, Observation } from './conversation.js';
 import { observe } from './observing/observation.js';
 import type { RunState } from './run-state.js';
@@ -30,6 +30,7 @@ export interface ActionContext {
   agent: AgentConfig;
   limits: Limits;
   cells: CellService;
+  submitter: CellSubmitter;
   signal: AbortSignal;
 }
 
@@ -67,7 +68,7 @@ export async function runAside(
 }
 
 export async function runCell(
-  { state, cells, signal }: ActionContext,
+  { state, cells, submitter, signal }: ActionContext,
   { cellId, code, language = 'python' }: Action,
 ): Promise<Cell> {
   const { caller, run, progress } = state;
@@ -83,7 +84,7 @@ export async function runCell(
   if (!progress.announced.includes(`started ${cellId}`)) signal.throwIfAborted();
   await announce(`started ${cellId}`, { type: 'cell.started', step, cellId, language, code });
   const { sessionId, id: runId, dryRun } = run;
-  await cells.submitForRun(caller, { id: cellId, sessionId, runId, language, code, dryRun });
+  await submitter.submitForRun(caller, { id: cellId, sessionId, runId, language, code, dryRun });
 
   // If output cannot be stored, neither can the cell's end, and that reports the cause.
   const onOutput = (output: CellOutput): void => {

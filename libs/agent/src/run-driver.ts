@@ -1,39 +1,42 @@
 import { randomUUID } from 'node:crypto';
-import type { Platform } from '@bx/audit';
+import type { AuditLog } from '@bx/audit';
 import { BxError, type Failure, hasEnded, statusOfOutcome } from '@bx/contract';
 import { runLeases, runLog, runs } from '@bx/journal';
-import type { Caller } from '@bx/policy';
-import { failSpan, inSpan, isOutage, loggable } from '@bx/runtime';
-import type { AgentDirectory, CellService, SessionService } from '@bx/sessions';
-import type { ModelClient } from './model/model-client.js';
+import {
+  type Database,
+  failSpan,
+  inSpan,
+  isOutage,
+  loggable,
+  type Logger,
+  type Wakeups,
+} from '@bx/runtime';
+import type { CellService, SessionService } from '@bx/sessions';
 import { Paused } from './run-actions.js';
 import { RunFinder } from './run-finder.js';
 import { handedOver, RunState } from './run-state.js';
 import { cancelled, RunSupervisor } from './run-supervision.js';
-import { RunWork } from './run-work.js';
+import type { RunWork } from './run-work.js';
 import { fromStored, type StoredTurn } from './stored-turns.js';
 
 /** Takes runs that nobody is driving, and drives each to its end. */
 export class RunDriver {
-  private readonly work: RunWork;
   private readonly finder: RunFinder;
   private readonly supervisor: RunSupervisor;
   private readonly driving = new Map<AbortController, Promise<void>>();
   private closed = false;
 
   constructor(
-    private readonly platform: Platform,
-    agents: AgentDirectory,
+    private readonly db: Database,
+    private readonly audit: AuditLog,
+    private readonly wakeups: Wakeups,
+    private readonly log: Logger,
+    private readonly work: RunWork,
     private readonly cells: CellService,
     private readonly sessions: SessionService,
   ) {
-    this.work = new RunWork(platform, agents, cells);
-    this.supervisor = new RunSupervisor(platform);
-    this.finder = new RunFinder(platform, (tenant, runId) => this.start(tenant, runId));
-  }
-
-  modelsFor(caller: Caller, agent: string): ModelClient[] {
-    return this.work.modelsFor(caller, agent);
+    this.supervisor = new RunSupervisor(db, wakeups);
+    this.finder = new RunFinder(db, wakeups, log, (tenant, runId) => this.start(tenant, runId));
   }
 
   start(tenant: string, runId: string): void {
@@ -41,7 +44,7 @@ export class RunDriver {
     const stop = new AbortController();
     const done = this.drive(tenant, { runId, leaseId: randomUUID() }, stop)
       .catch((error: unknown) => {
-        this.platform.log.warn({ ...loggable(error), runId }, 'A run was left for the next sweep');
+        this.log.warn({ ...loggable(error), runId }, 'A run was left for the next sweep');
       })
       .finally(() => {
         stop.abort();
@@ -65,13 +68,13 @@ export class RunDriver {
     lease: runLeases.Lease,
     stop: AbortController,
   ): Promise<void> {
-    const sql = this.platform.db.tenant(tenant);
+    const sql = this.db.tenant(tenant);
     const run = await runLeases.acquire(sql, lease);
     if (!run) return;
     if (run.cancelRequested) stop.abort(cancelled());
     this.supervisor.supervise(tenant, lease, stop);
 
-    const state = new RunState(this.platform, lease, tenant, run);
+    const state = new RunState(sql, this.audit, this.wakeups, lease, run);
     const attributes = { 'bx.tenant': tenant, 'bx.agent': run.agent, 'bx.run.id': run.id };
     await inSpan('run', { parent: run.traceparent, attributes }, () =>
       this.pursue(state, lease, stop),
@@ -84,7 +87,7 @@ export class RunDriver {
     stop: AbortController,
   ): Promise<void> {
     const { caller, run } = state;
-    const sql = this.platform.db.tenant(caller.tenant);
+    const sql = this.db.tenant(caller.tenant);
     try {
       const stored = await runLog.conversation<StoredTurn>(sql, run.sessionId);
       state.turns.push(...(await fromStored(stored, (id) => this.cells.getIfAny(caller, id))));
@@ -105,7 +108,7 @@ export class RunDriver {
     state.run.status = status;
     state.progress.waitingSince = Date.now();
     await state.save(undefined, []);
-    await runLeases.release(this.platform.db.tenant(tenant), lease);
+    await runLeases.release(this.db.tenant(tenant), lease);
     // The answer may have come while the lease was still held.
     this.start(tenant, lease.runId);
   }
@@ -147,13 +150,12 @@ export class RunDriver {
   }
 
   private toFailure(error: unknown, runId: string): Failure {
-    const { log } = this.platform;
     if (!(error instanceof BxError)) {
-      log.error({ ...loggable(error), runId }, 'A run failed unexpectedly');
+      this.log.error({ ...loggable(error), runId }, 'A run failed unexpectedly');
       return { code: 'internal', message: 'The run failed unexpectedly. The log has the cause.' };
     }
     // The message may quote the cell's output, which does not belong in a log.
-    log.info({ code: error.code, runId }, 'A run did not succeed');
+    this.log.info({ code: error.code, runId }, 'A run did not succeed');
     return { code: error.code, message: error.message };
   }
 }

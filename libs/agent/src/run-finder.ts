@@ -1,6 +1,5 @@
-import type { Platform } from '@bx/audit';
 import { runLeases } from '@bx/journal';
-import { loggable } from '@bx/runtime';
+import { type Database, loggable, type Logger, type Wakeups } from '@bx/runtime';
 import { newTasksTopic, tasks } from '@bx/sessions';
 import { cancelTopic } from './run-supervision.js';
 
@@ -16,7 +15,9 @@ export class RunFinder {
   private closed = false;
 
   constructor(
-    private readonly platform: Platform,
+    private readonly db: Database,
+    private readonly wakeups: Wakeups,
+    private readonly log: Logger,
     private readonly start: (tenant: string, runId: string) => void,
   ) {}
 
@@ -45,7 +46,7 @@ export class RunFinder {
   private watchOf(tenant: string): Watch {
     const watch = this.watches.get(tenant) ?? {
       isStale: false,
-      stopListening: this.platform.wakeups.on(newTasksTopic(tenant), () => this.lookSoon(tenant)),
+      stopListening: this.wakeups.on(newTasksTopic(tenant), () => this.lookSoon(tenant)),
     };
     this.watches.set(tenant, watch);
     return watch;
@@ -55,14 +56,14 @@ export class RunFinder {
     while (watch.isStale && !this.closed) {
       watch.isStale = false;
       await this.look(tenant).catch((error: unknown) => {
-        this.platform.log.warn(loggable(error), 'Subagents were left for the next sweep');
+        this.log.warn(loggable(error), 'Subagents were left for the next sweep');
       });
     }
   }
 
   private async look(tenant: string): Promise<void> {
-    const sql = this.platform.db.tenant(tenant);
-    for (const id of await tasks.cancelOrphans(sql)) this.platform.wakeups.wake(cancelTopic(id));
+    const sql = this.db.tenant(tenant);
+    for (const id of await tasks.cancelOrphans(sql)) this.wakeups.wake(cancelTopic(id));
     for (const { id } of await runLeases.listUndriven(sql)) this.start(tenant, id);
   }
 }

@@ -1,13 +1,11 @@
-import type { AuditEntry, Platform } from '@bx/audit';
+import type { AuditEntry, AuditLog } from '@bx/audit';
 import { BxError, type RunEvent, type WarningCode } from '@bx/contract';
-import { Quotas } from '@bx/governance';
 import { runLeases, type runs } from '@bx/journal';
 import type { Caller } from '@bx/policy';
+import type { Sql, Wakeups } from '@bx/runtime';
 import type { Turn } from './conversation.js';
 import { LoopTurns } from './loop-turns.js';
-import type { ModelReply } from './model/model-exchange.js';
 import { toStored } from './stored-turns.js';
-import { traceTurn } from './trace-turn.js';
 
 /** Every run in the process shares its event loop. */
 const loopTurns = new LoopTurns();
@@ -30,13 +28,14 @@ export class RunState {
   private saving: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly platform: Platform,
+    readonly sql: Sql,
+    private readonly auditLog: AuditLog,
+    private readonly wakeups: Wakeups,
     private readonly lease: runLeases.Lease,
-    tenant: string,
     readonly run: runLeases.HeldRun,
   ) {
     this.caller = {
-      tenant,
+      tenant: sql.tenant,
       subject: run.subject,
       keyId: run.keyId,
       roles: run.roles,
@@ -47,23 +46,7 @@ export class RunState {
 
   audit(entry: AuditEntry): Promise<void> {
     const { id: runId, sessionId, agent } = this.run;
-    return this.platform.audit.append({ ...this.caller, agent, sessionId, runId }, entry);
-  }
-
-  assertTokensLeft(): Promise<void> {
-    const { platform, caller } = this;
-    return new Quotas(platform).assertTokensLeft(platform.db.tenant(caller.tenant));
-  }
-
-  /** Charges the run's budget and the tenant's quota. */
-  spendTokens(tokens: number): Promise<void> {
-    const { platform, caller } = this;
-    this.progress.budgetedTokens += tokens;
-    return new Quotas(platform).spendTokens(platform.db.tenant(caller.tenant), tokens);
-  }
-
-  trace(model: string, turn: () => Promise<ModelReply>): Promise<ModelReply> {
-    return traceTurn(this.platform.metrics, model, turn);
+    return this.auditLog.append({ ...this.caller, agent, sessionId, runId }, entry);
   }
 
   async warn(code: WarningCode, message: string): Promise<void> {
@@ -88,9 +71,7 @@ export class RunState {
   private write(events: RunEvent[], step?: { turn?: Turn }): Promise<void> {
     const written = this.saving.then(async () => {
       await loopTurns.take(this.caller.tenant);
-      const { db, wakeups } = this.platform;
-      const { run } = this;
-      const sql = db.tenant(this.caller.tenant);
+      const { sql, wakeups, run } = this;
       const stored = { events, run: step && run, turn: step?.turn && toStored(step.turn) };
       if (!(await runLeases.advance(sql, this.lease, stored))) throw handedOver();
       wakeups.wake(run.id);

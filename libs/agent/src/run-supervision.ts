@@ -1,7 +1,6 @@
-import type { Platform } from '@bx/audit';
 import { BxError } from '@bx/contract';
 import { runLeases } from '@bx/journal';
-import { Batches } from '@bx/runtime';
+import { Batches, type Database, type Wakeups } from '@bx/runtime';
 import { handedOver } from './run-state.js';
 
 export function cancelled(): BxError {
@@ -17,9 +16,12 @@ export function cancelTopic(runId: string): string {
 export class RunSupervisor {
   private readonly renewals: Batches<runLeases.Lease, runLeases.Standing | undefined>;
 
-  constructor(private readonly platform: Platform) {
+  constructor(
+    db: Database,
+    private readonly wakeups: Wakeups,
+  ) {
     this.renewals = new Batches(async (tenant, leases) => {
-      const held = await runLeases.renew(platform.db.tenant(tenant), leases);
+      const held = await runLeases.renew(db.tenant(tenant), leases);
       const byLease = new Map(held.map((standing) => [standing.leaseId, standing]));
       return leases.map(({ leaseId }) => byLease.get(leaseId));
     });
@@ -33,6 +35,6 @@ export class RunSupervisor {
       if (!held) stop.abort(handedOver());
       else if (held.cancelRequested) stop.abort(cancelled());
     };
-    void this.platform.wakeups.until(cancelTopic(lease.runId), stop.signal, look, () => false);
+    void this.wakeups.until(cancelTopic(lease.runId), stop.signal, look, () => false);
   }
 }

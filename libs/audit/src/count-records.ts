@@ -1,13 +1,12 @@
-import type { Config } from '@bx/config';
-import type { Metrics } from '@bx/runtime';
+import type { LiveConfig, Metrics } from '@bx/runtime';
 import type { AuditWatcher } from './audit-log.js';
 
 /** Counts runs, cells, calls and tokens as their audit records commit, so that the two agree. */
-export function countRecords(metrics: Metrics, config: () => Config): AuditWatcher {
+export function countRecords(metrics: Metrics, config: LiveConfig): AuditWatcher {
   /** Code can call any name that it likes. */
   const connectorOf = (tenant: string, operation = ''): string => {
     const [name = ''] = operation.split('.');
-    return config().tenants.get(tenant)?.connectors.has(name) ? name : '(other)';
+    return config.tenant(tenant)?.connectors.has(name) ? name : '(other)';
   };
 
   return {

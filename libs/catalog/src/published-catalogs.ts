@@ -3,20 +3,11 @@ import type { Database } from '@bx/runtime';
 import type { Operation } from './operation.js';
 import * as catalogs from './tables/catalogs.js';
 
-const shared = new WeakMap<Database, PublishedCatalogs>();
-
 /** The catalogs that the proxy has published, for roles that hold no connector secrets. */
 export class PublishedCatalogs {
   private readonly cache = new Map<string, { version: string; operations: Operation[] }>();
 
   constructor(private readonly db: Database) {}
-
-  /** One for each process, so that a catalog is unpacked once. */
-  static of(db: Database): PublishedCatalogs {
-    const catalogs = shared.get(db) ?? new PublishedCatalogs(db);
-    shared.set(db, catalogs);
-    return catalogs;
-  }
 
   async operationsOf(tenant: string): Promise<Operation[]> {
     const cached = this.cache.get(tenant);

@@ -1,6 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import type { Platform } from '@bx/audit';
+import type { ProtectionSettings } from '@bx/config';
+import type { Database, Keyring, Logger, Wakeups } from '@bx/runtime';
+import { identityKeyOf, type JwtSigner } from './auth/identity-jwt.js';
+import { type RefreshTokenAuth, RotatingToken } from './auth/rotating-token.js';
+import type { TokenEndpoint } from './auth/token-endpoint.js';
 import type { Invocation } from './connector.js';
+import { Turnstile } from './protection/turnstile.js';
 
 /**
  * What the proxy lends to a connector, so that it shares limits and tokens with other proxies.
@@ -8,7 +13,30 @@ import type { Invocation } from './connector.js';
  */
 export interface ConnectorHost {
   tenant: string;
-  platform: Pick<Platform, 'db' | 'keyring' | 'wakeups' | 'log'>;
+  /** Signs the JWTs that say who calls. */
+  identityKey(): JwtSigner;
+  turnstile(connector: string, settings: ProtectionSettings): Turnstile;
+  rotatingToken(auth: RefreshTokenAuth, endpoint: TokenEndpoint): RotatingToken;
+}
+
+export class ConnectorHosts {
+  constructor(
+    private readonly db: Database,
+    private readonly keyring: Keyring,
+    private readonly wakeups: Wakeups,
+    private readonly log: Logger,
+  ) {}
+
+  of(tenant: string): ConnectorHost {
+    const { keyring, wakeups, log } = this;
+    const sql = this.db.tenant(tenant);
+    return {
+      tenant,
+      identityKey: () => identityKeyOf(keyring, tenant),
+      turnstile: (connector, settings) => new Turnstile(connector, settings, sql, wakeups, log),
+      rotatingToken: (auth, endpoint) => new RotatingToken(auth, endpoint, sql, keyring),
+    };
+  }
 }
 
 /** For asking a system what it offers, which is done for nobody in particular. */

@@ -1,5 +1,5 @@
 export { identityKeyOf } from './auth/identity-jwt.js';
-export type { ConnectorHost } from './connector-host.js';
+export { type ConnectorHost, ConnectorHosts } from './connector-host.js';
 export { ConnectorSlot } from './connector-slot.js';
 export {
   type Collection,

@@ -1,6 +1,7 @@
-import type { Platform } from '@bx/audit';
+import type { AuditLog } from '@bx/audit';
 import type { Limits } from '@bx/config';
 import { BxError, type Json } from '@bx/contract';
+import type { ApprovalRequests, Signers } from '@bx/governance';
 import {
   type CallOutcome,
   calls,
@@ -9,7 +10,7 @@ import {
   type Journal,
 } from '@bx/journal';
 import { CallTokens, Masker, type Rights, Tokenizer } from '@bx/policy';
-import { isOutage, type Peer } from '@bx/runtime';
+import { isOutage, type Keyring, type Peer, type Wakeups } from '@bx/runtime';
 import { CallRecord } from './call-record.js';
 import type { CellIdentity, CellScope } from './cell-scope.js';
 import type { Directory } from './directory.js';
@@ -20,7 +21,11 @@ const NOT_OUTCOMES = ['cell_ended', 'audit_unavailable', 'in_doubt'];
 
 /** One request from code that the journal could not answer, with all that is known about it. */
 export interface Call {
-  platform: Platform;
+  audit: AuditLog;
+  keyring: Keyring;
+  wakeups: Wakeups;
+  requests: ApprovalRequests;
+  signers: Signers;
   journal: Journal;
   directory: Directory;
   cell: CellScope;
@@ -43,8 +48,8 @@ export interface Call {
 }
 
 /** A session's tokens stay the same through a rotation, or its joins would silently match nothing. */
-export function tokensFor({ keyring }: Platform, { tenant, keyringId }: CellIdentity): CallTokens {
-  return new CallTokens(new Tokenizer(keyring.pinnedTo(keyringId), tenant));
+export function tokensFor({ keyring, identity }: Pick<Call, 'keyring' | 'identity'>): CallTokens {
+  return new CallTokens(new Tokenizer(keyring.pinnedTo(identity.keyringId), identity.tenant));
 }
 
 export function maskerFor({ rights, tokens }: Call): Masker {
@@ -59,9 +64,9 @@ export function saveTokens(call: Call, ...parts: Call[]): Promise<void> {
 }
 
 export function recordFor(call: Call, subject: Pick<Call, 'id' | 'name' | 'args'>): CallRecord {
-  const { platform, identity, cell } = call;
+  const { audit, identity, cell } = call;
   return new CallRecord(
-    platform.audit,
+    audit,
     { ...identity, callId: subject.id },
     storedName(call, subject.name),
     subject.args,

@@ -9,7 +9,6 @@ import {
 } from '@bx/catalog';
 import { BxError, didYouMean, isJsonObject, type Json } from '@bx/contract';
 import type { CallOutcome } from '@bx/journal';
-import { ScriptLibrary } from '@bx/sessions';
 import { assertOwnFailure, type Call, journalFinished } from './call.js';
 import { failureOf } from './failure.js';
 
@@ -83,11 +82,8 @@ async function find(call: Call, name: string): Promise<Operation> {
   throw new BxError('unknown_operation', `There is no operation "${name}".${advice}`);
 }
 
-function scriptsOver({ platform, identity }: Call, usable: Operation[]): Promise<Operation[]> {
-  return new ScriptLibrary(platform).operationsOver(
-    { ...identity, roles: identity.roles ?? [] },
-    usable,
-  );
+function scriptsOver({ directory, identity }: Call, usable: Operation[]): Promise<Operation[]> {
+  return directory.scripts.operationsOver({ ...identity, roles: identity.roles ?? [] }, usable);
 }
 
 function languageOf(args: Json): Language {

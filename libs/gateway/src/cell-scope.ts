@@ -42,7 +42,7 @@ export class CellScope {
   private waitedBefore = 0;
 
   constructor(
-    db: Database,
+    private readonly db: Database,
     private readonly identities: Identities,
     readonly binding: CellBinding,
     /** Set for a throwaway run, which journals nothing and sends no write. */
@@ -91,6 +91,10 @@ export class CellScope {
     if (!this.ended.aborted) this.interruption = reason;
     this.ending.abort();
     return cellEnded();
+  }
+
+  transaction<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+    return this.db.transaction(this.binding.tenant, work);
   }
 
   /** Runs after this cell's earlier exclusive work. */

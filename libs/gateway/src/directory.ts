@@ -1,5 +1,4 @@
-import type { Platform, PreparedChange } from '@bx/audit';
-import { LearnedFields, type Operation } from '@bx/catalog';
+import type { LearnedFields, Operation } from '@bx/catalog';
 import {
   type AgentConfig,
   type ApprovalsConfig,
@@ -10,8 +9,10 @@ import {
 } from '@bx/config';
 import { BxError, didYouMean } from '@bx/contract';
 import { CompiledRule, compileRowRules, Rights } from '@bx/policy';
+import type { LiveConfig, PreparedChange } from '@bx/runtime';
+import type { ScriptLibrary } from '@bx/sessions';
 import type { CellIdentity } from './cell-scope.js';
-import { type Entry, LiveConnectors } from './live-connectors.js';
+import type { Entry, LiveConnectors } from './live-connectors.js';
 
 interface Tenant {
   config: TenantConfig;
@@ -24,14 +25,25 @@ export class Directory {
     private tenants: Map<string, Tenant>,
     private readonly connectors: LiveConnectors,
     readonly learned: LearnedFields,
+    readonly scripts: ScriptLibrary,
   ) {}
 
-  static async open(platform: Platform): Promise<Directory> {
-    const tenants = compile(platform.config);
-    const connectors = await LiveConnectors.open(platform);
-    const directory = new Directory(tenants, connectors, new LearnedFields(platform.db));
-    platform.followConfig((next) => directory.prepare(next));
+  static async open(
+    this: void,
+    config: LiveConfig,
+    connectors: LiveConnectors,
+    learned: LearnedFields,
+    scripts: ScriptLibrary,
+  ): Promise<Directory> {
+    const tenants = compile(config.current);
+    await connectors.open(config.current);
+    const directory = new Directory(tenants, connectors, learned, scripts);
+    config.follow((next) => directory.prepare(next));
     return directory;
+  }
+
+  configOf(tenant: string): TenantConfig {
+    return this.tenant(tenant).config;
   }
 
   operationsOf(tenant: string): Operation[] {
@@ -77,10 +89,6 @@ export class Directory {
   /** A connector that a reload replaces stays open until the calls under way have ended. */
   during<T>(call: () => Promise<T>): Promise<T> {
     return this.connectors.during(call);
-  }
-
-  close(): Promise<void> {
-    return this.connectors.close();
   }
 
   private async prepare(config: Config): Promise<PreparedChange> {

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import type { Platform } from '@bx/audit';
+import type { AuditLog } from '@bx/audit';
 import { BxError, type Json } from '@bx/contract';
-import { type CallOutcome, Journal, matchKey } from '@bx/journal';
-import { describeSpan, inSpan, isOutage, type Peer } from '@bx/runtime';
+import type { ApprovalRequests, Signers } from '@bx/governance';
+import { type CallOutcome, type Journal, matchKey } from '@bx/journal';
+import { describeSpan, inSpan, isOutage, type Keyring, type Peer, type Wakeups } from '@bx/runtime';
 import { performCall } from './call-pipeline.js';
 import { type Call, tokensFor } from './call.js';
 import { lookUpCatalog } from './catalog-lookup.js';
@@ -13,14 +14,15 @@ import { isBatch, itemsOf } from './writes/batch.js';
 
 /** Answers a sandbox's request: from the journal if it has been made before, else by making it. */
 export class Gateway {
-  private readonly journal: Journal;
-
   constructor(
-    private readonly platform: Platform,
+    private readonly journal: Journal,
+    private readonly audit: AuditLog,
+    private readonly keyring: Keyring,
+    private readonly wakeups: Wakeups,
+    private readonly requests: ApprovalRequests,
+    private readonly signers: Signers,
     private readonly directory: Directory,
-  ) {
-    this.journal = new Journal(platform);
-  }
+  ) {}
 
   async call(cell: CellScope, name: string, given: Json, peer: Peer): Promise<Json> {
     const args = isBatch(name) ? cell.batchParts.join(given) : given;
@@ -95,9 +97,13 @@ export class Gateway {
       if (cell.rehearsal && (entry || isTask(name))) throw cell.interrupt('parked');
 
       const identity = await cell.identify();
-      const { platform, journal, directory } = this;
+      const { audit, keyring, wakeups, requests, signers, journal, directory } = this;
       const context = {
-        platform,
+        audit,
+        keyring,
+        wakeups,
+        requests,
+        signers,
         journal,
         directory,
         cell,
@@ -111,7 +117,7 @@ export class Gateway {
         matchKey: key,
         occurrence,
         clock: peer.clock,
-        tokens: tokensFor(platform, identity),
+        tokens: tokensFor({ keyring, identity }),
         unfinished: entry,
       };
       const call = { ...context, ...request, id: entry?.id ?? randomUUID() };

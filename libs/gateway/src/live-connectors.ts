@@ -1,8 +1,19 @@
-import type { Platform, PreparedChange } from '@bx/audit';
 import { catalogs, type Operation } from '@bx/catalog';
 import type { Config } from '@bx/config';
-import { type Connector, ConnectorSlot, connectorStates } from '@bx/connectors';
-import { attemptEach, loggable, repeat } from '@bx/runtime';
+import {
+  type Connector,
+  type ConnectorHosts,
+  ConnectorSlot,
+  connectorStates,
+} from '@bx/connectors';
+import {
+  attemptEach,
+  type Database,
+  loggable,
+  type Logger,
+  type PreparedChange,
+  repeat,
+} from '@bx/runtime';
 
 const POLL_MS = 1000;
 
@@ -24,19 +35,21 @@ export class LiveConnectors {
   private isPublished = false;
   private stopRetrying?: () => Promise<void>;
 
-  private constructor(private readonly platform: Platform) {}
+  constructor(
+    private readonly db: Database,
+    private readonly log: Logger,
+    private readonly hosts: ConnectorHosts,
+  ) {}
 
   /** One system that is down does not keep the proxy from starting. It is tried again. */
-  static async open(platform: Platform): Promise<LiveConnectors> {
-    const live = new LiveConnectors(platform);
-    const { slots } = await live.build(platform.config, (slot) => slot.loadIfReachable());
-    live.use(slots);
-    await live.publish().catch(async (error: unknown) => {
-      await live.close();
+  async open(config: Config): Promise<void> {
+    const { slots } = await this.build(config, (slot) => slot.loadIfReachable());
+    this.use(slots);
+    await this.publish().catch(async (error: unknown) => {
+      await this.close();
       throw error;
     });
-    live.stopRetrying = repeat('Loading connectors', POLL_MS, platform.log, () => live.retry());
-    return live;
+    this.stopRetrying = repeat('Loading connectors', POLL_MS, this.log, () => this.retry());
   }
 
   /** Loads what is new or changed, and throws if any of it cannot be. */
@@ -48,7 +61,7 @@ export class LiveConnectors {
         this.retire(flat(this.slots).filter((slot) => !flat(slots).includes(slot)));
         this.use(slots);
         await this.publish().catch((error: unknown) => {
-          this.platform.log.warn(loggable(error), 'The new catalogs will be published later');
+          this.log.warn(loggable(error), 'The new catalogs will be published later');
         });
       },
     };
@@ -93,14 +106,13 @@ export class LiveConnectors {
     { tenants }: Config,
     load: (slot: ConnectorSlot) => Promise<void>,
   ): Promise<{ slots: SlotsByTenant; added: ConnectorSlot[] }> {
-    const { platform } = this;
     const slots: SlotsByTenant = new Map();
     for (const [tenant, { connectors }] of tenants) {
       const current = this.slots.get(tenant) ?? [];
       const next = [...connectors].map(
         ([name, config]) =>
           current.find((slot) => slot.name === name && slot.matches(config)) ??
-          new ConnectorSlot(name, config, { tenant, platform }),
+          new ConnectorSlot(name, config, this.hosts.of(tenant)),
       );
       slots.set(tenant, next);
     }
@@ -140,7 +152,7 @@ export class LiveConnectors {
         slots,
         ([tenant]) => ({ tenant }),
         async ([tenant, own]) => {
-          const sql = this.platform.db.tenant(tenant);
+          const sql = this.db.tenant(tenant);
           await connectorStates.publish(
             sql,
             own.map((slot) => slot.listing),
@@ -159,7 +171,7 @@ export class LiveConnectors {
     await Promise.allSettled(away.map((slot) => slot.loadIfReachable()));
     const back = away.filter((slot) => slot.connector);
     for (const slot of back) {
-      this.platform.log.warn(`The connector "${slot.name}" is available again`);
+      this.log.warn(`The connector "${slot.name}" is available again`);
       this.report(slot);
     }
     if (back.length > 0) this.use(this.slots);
@@ -167,10 +179,10 @@ export class LiveConnectors {
   }
 
   private report({ problem, connector }: ConnectorSlot): void {
-    const { log } = this.platform;
     if (problem)
-      log.error({ error: problem }, 'A connector is unavailable, and will be tried again');
-    for (const reason of connector?.skipped ?? []) log.warn(`Operation not imported: ${reason}`);
+      this.log.error({ error: problem }, 'A connector is unavailable, and will be tried again');
+    for (const reason of connector?.skipped ?? [])
+      this.log.warn(`Operation not imported: ${reason}`);
   }
 
   private retire(slots: ConnectorSlot[]): void {
@@ -184,7 +196,7 @@ export class LiveConnectors {
   private async closeAll(slots: ConnectorSlot[]): Promise<void> {
     for (const result of await Promise.allSettled(slots.map((slot) => slot.close()))) {
       if (result.status === 'fulfilled') continue;
-      this.platform.log.warn(loggable(result.reason), 'A connector did not close cleanly');
+      this.log.warn(loggable(result.reason), 'A connector did not close cleanly');
     }
   }
 }

@@ -5,21 +5,25 @@ export {
   requireAuditor,
   visibleSubject,
 } from './access/access-checks.js';
+export { AttemptLimit } from './access/attempt-limit.js';
 export { AuditTrail } from './access/audit-trail.js';
 export { Authenticator } from './access/authenticator.js';
 export { createOnce, type IdempotentRequest } from './access/create-once.js';
 export { checkCsrfToken, type Identity, isRefusal, presentIdentity } from './access/identity.js';
 export { KeyService } from './access/key.service.js';
 export { OidcService, PENDING_SIGN_IN_MS } from './access/oidc/oidc.service.js';
+export { People } from './access/oidc/people.js';
 export { RefusedUses } from './access/refused-uses.js';
 export { type SignedIn, SignInService } from './access/sign-in/sign-in.service.js';
-export { ApprovalService } from './approvals/approval.service.js';
-export { ask, askIfItHappened, leaveToPeople } from './approvals/ask.js';
-export { Signers } from './approvals/signers.js';
+export { ApprovalPresenter } from './approvals/approval-presenter.js';
+export { ApprovalRequests } from './approvals/approval-requests.js';
+export { ApprovalService, type Waiter, type Waiters } from './approvals/approval.service.js';
+export { Reviews } from './approvals/reviews.js';
+export { type SeesAll, Signers } from './approvals/signers.js';
 export { areMet } from './approvals/verdicts.js';
 export { bareOperation } from './clearance/audit-gate.js';
-export { Clearance, type Surroundings, type Viewer } from './clearance/clearance.js';
-export { findQuotes } from './clearance/hidden-values.js';
+export { Clearance, type Viewer } from './clearance/clearance.js';
+export { Clearances } from './clearance/clearances.js';
 export type { Reason } from './clearance/lens.js';
 export { withoutQuotes } from './clearance/quotation.js';
 export { cellUnder, explain, notice, runEventUnder, runUnder } from './clearance/withhold.js';

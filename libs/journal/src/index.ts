@@ -1,7 +1,7 @@
 export { type CallOutcome, Journal, type RecordPrint, type WriteRequest } from './journal.js';
 export { matchKey, outputDigest } from './matching.js';
 export { namePlaceholders, type Placeholder, replacePlaceholders } from './placeholders.js';
-export { type Artifact, SealedFiles } from './sealed-files.js';
+export { type Artifact, SealedFiles, type Upload } from './sealed-files.js';
 export { Snapshots } from './snapshots.js';
 export * as artifacts from './tables/artifacts.js';
 export { CallEntity } from './tables/call.entity.js';

@@ -49,12 +49,15 @@ export interface WriteRequest {
 export class Journal {
   readonly vault: Vault;
 
-  constructor(private readonly platform: { db: Database; keyring: Keyring }) {
-    this.vault = new Vault(platform);
+  constructor(
+    private readonly db: Database,
+    private readonly keyring: Keyring,
+  ) {
+    this.vault = new Vault(db, keyring);
   }
 
   sealRequest(tenant: string, callId: string, request: WriteRequest): Buffer {
-    return this.platform.keyring.sealJson(tenant, `request ${callId}`, request);
+    return this.keyring.sealJson(tenant, `request ${callId}`, request);
   }
 
   /** Empty for a read, and for a call whose run was erased. */
@@ -62,27 +65,25 @@ export class Journal {
     tenant: string,
     { id, sealedRequest }: Pick<calls.CallRow, 'id' | 'sealedRequest'>,
   ): WriteRequest {
-    return sealedRequest
-      ? this.platform.keyring.openJson(tenant, `request ${id}`, sealedRequest)
-      : {};
+    return sealedRequest ? this.keyring.openJson(tenant, `request ${id}`, sealedRequest) : {};
   }
 
   sealPrint(tenant: string, callId: string, print: RecordPrint): Buffer {
-    return this.platform.keyring.sealJson(tenant, `print ${callId}`, print);
+    return this.keyring.sealJson(tenant, `print ${callId}`, print);
   }
 
   openPrint(tenant: string, callId: string, sealed: Buffer): RecordPrint {
-    return this.platform.keyring.openJson(tenant, `print ${callId}`, sealed);
+    return this.keyring.openJson(tenant, `print ${callId}`, sealed);
   }
 
   sealOutcome(tenant: string, callId: string, outcome: CallOutcome): Buffer {
-    return this.platform.keyring.sealJson(tenant, `outcome ${callId}`, outcome);
+    return this.keyring.sealJson(tenant, `outcome ${callId}`, outcome);
   }
 
   /** Nothing if the call has not finished. */
   async outcomeOf(tenant: string, callId: string): Promise<CallOutcome | undefined> {
-    const sealed = await calls.sealedOutcome(this.platform.db.tenant(tenant), callId);
-    return sealed ? this.platform.keyring.openJson(tenant, `outcome ${callId}`, sealed) : undefined;
+    const sealed = await calls.sealedOutcome(this.db.tenant(tenant), callId);
+    return sealed ? this.keyring.openJson(tenant, `outcome ${callId}`, sealed) : undefined;
   }
 
   appendChunk(
@@ -91,8 +92,8 @@ export class Journal {
     rows: Json[],
   ): Promise<void> {
     const place = `chunk ${chunk.callId} ${chunk.place}`;
-    const sealed = this.platform.keyring.seal(tenant, place, packRows(rows));
-    return calls.insertChunk(this.platform.db.tenant(tenant), chunk, sealed);
+    const sealed = this.keyring.seal(tenant, place, packRows(rows));
+    return calls.insertChunk(this.db.tenant(tenant), chunk, sealed);
   }
 
   async *chunksOf(tenant: string, callId: string, outcome: CallOutcome): AsyncGenerator<Json[]> {
@@ -101,9 +102,8 @@ export class Journal {
   }
 
   async chunkAt(tenant: string, callId: string, place: number): Promise<Json[]> {
-    const { db, keyring } = this.platform;
-    const sealed = await calls.sealedChunk(db.tenant(tenant), callId, place);
-    return unpackRows(keyring.open(tenant, `chunk ${callId} ${place}`, sealed));
+    const sealed = await calls.sealedChunk(this.db.tenant(tenant), callId, place);
+    return unpackRows(this.keyring.open(tenant, `chunk ${callId} ${place}`, sealed));
   }
 
   toChanges(tenant: string, writes: calls.CallRow[]): Change[] {

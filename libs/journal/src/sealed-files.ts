@@ -12,34 +12,34 @@ export interface Upload extends files.FileRow {
 
 /** The files that go into a session and come out of its cells, encrypted for their tenant. */
 export class SealedFiles {
-  constructor(private readonly platform: { db: Database; keyring: Keyring }) {}
+  constructor(
+    private readonly db: Database,
+    private readonly keyring: Keyring,
+  ) {}
 
   sealUpload(tenant: string, file: files.FileRow, bytes: Buffer): Buffer {
-    return this.platform.keyring.seal(tenant, placeOfUpload(file), bytes);
+    return this.keyring.seal(tenant, placeOfUpload(file), bytes);
   }
 
   async uploads(tenant: string, ids: string[]): Promise<Upload[]> {
-    const { db, keyring } = this.platform;
-    const sql = db.tenant(tenant);
+    const sql = this.db.tenant(tenant);
     const rows = ids.length > 0 ? await files.withIds(sql, ids) : [];
     return rows.map((file) => ({
       ...file,
       read: async () =>
-        keyring.open(tenant, placeOfUpload(file), await files.sealedBytes(sql, file.id)),
+        this.keyring.open(tenant, placeOfUpload(file), await files.sealedBytes(sql, file.id)),
     }));
   }
 
   saveArtifact(tenant: string, cellId: string, artifact: Artifact): Promise<void> {
-    const { db, keyring } = this.platform;
-    const sealed = keyring.seal(tenant, `artifact ${artifact.id}`, artifact.bytes);
-    return artifacts.insert(db.tenant(tenant), cellId, artifact, sealed);
+    const sealed = this.keyring.seal(tenant, `artifact ${artifact.id}`, artifact.bytes);
+    return artifacts.insert(this.db.tenant(tenant), cellId, artifact, sealed);
   }
 
   async openArtifact(tenant: string, row: artifacts.ArtifactRow): Promise<Artifact> {
-    const { db, keyring } = this.platform;
     const { id, name, mediaType } = row;
-    const sealed = await artifacts.sealedBytes(db.tenant(tenant), id);
-    return { id, name, mediaType, bytes: keyring.open(tenant, `artifact ${id}`, sealed) };
+    const sealed = await artifacts.sealedBytes(this.db.tenant(tenant), id);
+    return { id, name, mediaType, bytes: this.keyring.open(tenant, `artifact ${id}`, sealed) };
   }
 }
 

@@ -12,10 +12,13 @@ export interface SnapshotWriter {
 
 /** Snapshots as sealed chunks. The host never looks inside one. */
 export class Snapshots {
-  constructor(private readonly platform: { db: Database; keyring: Keyring }) {}
+  constructor(
+    private readonly db: Database,
+    private readonly keyring: Keyring,
+  ) {}
 
   writer(tenant: string, owner: Owner, fence: number): SnapshotWriter {
-    const { db, keyring } = this.platform;
+    const { db, keyring } = this;
     const sql = db.tenant(tenant);
     const snapshot = { ...owner, id: randomUUID(), chunks: 0, bytes: 0 };
     return {
@@ -36,17 +39,16 @@ export class Snapshots {
 
   /** Fetches each chunk while the one before it is being used. */
   async *read(tenant: string, snapshot: snapshots.SnapshotRow): AsyncGenerator<Buffer> {
-    const { db, keyring } = this.platform;
     const fetchChunk = (place: number): Promise<Buffer> | undefined => {
       if (place >= snapshot.chunks) return undefined;
-      const fetching = snapshots.sealedChunk(db.tenant(tenant), snapshot.id, place);
+      const fetching = snapshots.sealedChunk(this.db.tenant(tenant), snapshot.id, place);
       fetching.catch(() => undefined);
       return fetching;
     };
     for (let place = 0, next = fetchChunk(0); next; place++) {
       const sealed = await next;
       next = fetchChunk(place + 1);
-      yield keyring.open(tenant, placeOf(snapshot, place), sealed);
+      yield this.keyring.open(tenant, placeOf(snapshot, place), sealed);
     }
   }
 }

@@ -10,21 +10,23 @@ type Stored = [token: string, family: string, value: Json];
  * value lasts exactly as long as some session that has its token.
  */
 export class Vault {
-  constructor(private readonly platform: { db: Database; keyring: Keyring }) {}
+  constructor(
+    private readonly db: Database,
+    private readonly keyring: Keyring,
+  ) {}
 
   async save(tenant: string, sessionId: string, entries: VaultEntry[]): Promise<void> {
     if (entries.length === 0) return;
-    const { db, keyring } = this.platform;
     const id = randomUUID();
     const stored = entries.map(({ token, family, value }): Stored => [token, family, value]);
-    await db.tenant(tenant).query(
+    await this.db.tenant(tenant).query(
       `WITH batch AS (
          INSERT INTO vault_batches (tenant, id, session_id, sealed_entries) VALUES ($1, $2, $3, $4)
        )
        INSERT INTO vault_tokens (tenant, batch_id, hash, family)
        SELECT $1, $2, * FROM unnest($5::bigint[], $6::text[])`,
       [
-        ...[tenant, id, sessionId, keyring.sealJson(tenant, `vault ${id}`, stored)],
+        ...[tenant, id, sessionId, this.keyring.sealJson(tenant, `vault ${id}`, stored)],
         entries.map(({ token }) => hashOf(token)),
         entries.map(({ family }) => family),
       ],
@@ -34,8 +36,7 @@ export class Vault {
   /** One entry for each family in which each token has been given out. */
   async find(tenant: string, tokens: string[]): Promise<VaultEntry[]> {
     if (tokens.length === 0) return [];
-    const { db, keyring } = this.platform;
-    const sql = db.tenant(tenant);
+    const sql = this.db.tenant(tenant);
     const batches = await sql.query<{ id: string }>(
       `SELECT DISTINCT id FROM (
          SELECT DISTINCT ON (hash, family) batch_id AS id FROM vault_tokens
@@ -52,7 +53,7 @@ export class Vault {
         [tenant, id],
       );
       const stored = row
-        ? keyring.openJson<Stored[]>(tenant, `vault ${id}`, row.sealedEntries)
+        ? this.keyring.openJson<Stored[]>(tenant, `vault ${id}`, row.sealedEntries)
         : [];
       for (const [token, family, value] of stored) {
         if (wanted.has(token)) found.set(`${token} ${family}`, { token, family, value });

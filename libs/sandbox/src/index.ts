@@ -1,5 +1,7 @@
 export { driverOptions, startDriver } from './drivers.js';
+export { CellLedger } from './execution/cell-ledger.js';
 export { CellRunner } from './execution/cell-runner.js';
+export { Rehearser } from './execution/rehearser.js';
 export { SessionHost } from './execution/session-host.js';
 export { SessionState } from './execution/session-state.js';
 export { descendantsOf, procField } from './process-tree.js';

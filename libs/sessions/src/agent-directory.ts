@@ -1,20 +1,19 @@
-import type { Platform } from '@bx/audit';
-import { LearnedFields, type Operation, PublishedCatalogs } from '@bx/catalog';
+import type { LearnedFields, Operation, PublishedCatalogs } from '@bx/catalog';
 import type { AgentConfig, TenantConfig } from '@bx/config';
 import { type Agent, BxError, didYouMean, type List, type ListQuery, pageOf } from '@bx/contract';
 import { type Caller, Rights } from '@bx/policy';
+import type { LiveConfig } from '@bx/runtime';
 import { CatalogViews } from './catalog-views.js';
 
 /** A tenant's agents, and what a caller may do through each. */
 export class AgentDirectory {
   readonly catalog = new CatalogViews(this);
-  private readonly catalogs: PublishedCatalogs;
-  private readonly learned: LearnedFields;
 
-  constructor(private readonly platform: Platform) {
-    this.catalogs = PublishedCatalogs.of(platform.db);
-    this.learned = new LearnedFields(platform.db);
-  }
+  constructor(
+    private readonly config: LiveConfig,
+    private readonly catalogs: PublishedCatalogs,
+    private readonly learned: LearnedFields,
+  ) {}
 
   list(caller: Caller, page: ListQuery): List<Agent> {
     const agents = [...this.tenantOf(caller).agents].map(([name, { languages }]) => ({
@@ -61,7 +60,7 @@ export class AgentDirectory {
   }
 
   tenantOf({ tenant }: Caller): TenantConfig {
-    const config = this.platform.config.tenants.get(tenant);
+    const config = this.config.tenant(tenant);
     if (!config) throw new BxError('unauthorized', `The tenant "${tenant}" is not configured.`);
     return config;
   }

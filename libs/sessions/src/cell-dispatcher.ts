@@ -1,8 +1,16 @@
-import type { Platform } from '@bx/audit';
+import type { AuditLog } from '@bx/audit';
 import { BxError, emptyResult } from '@bx/contract';
 import { keys } from '@bx/governance';
 import { cells, workers } from '@bx/journal';
-import { attemptEach, CellQueue, isOutage } from '@bx/runtime';
+import {
+  attemptEach,
+  type CellQueue,
+  type Database,
+  isOutage,
+  type RedisLink,
+  type Wakeups,
+} from '@bx/runtime';
+import { answersTopic } from './tasks/topics.js';
 
 /** A cell that is still open after this long may have lost its job. */
 const RESEND_AFTER_MS = 1000;
@@ -16,23 +24,26 @@ const CANCELLED = { code: 'cancelled', message: 'The cell was cancelled.' };
 
 /** Gets open cells to workers. Postgres says what is unfinished; Redis only wakes a worker. */
 export class CellDispatcher {
-  private readonly queue: CellQueue;
   /** By tenant: for how many sweeps in a row each overdue session has had no worker. */
   private readonly unowned = new Map<string, Map<string, number>>();
   private workersSeenAt = -Infinity;
   private workerCheck: Promise<unknown[]> | undefined;
   private outage: { since: number; error: BxError } | undefined;
 
-  constructor(private readonly platform: Platform) {
-    this.queue = new CellQueue(platform.redis, platform.wakeups);
-  }
+  constructor(
+    private readonly db: Database,
+    private readonly audit: AuditLog,
+    private readonly redis: RedisLink,
+    private readonly wakeups: Wakeups,
+    private readonly queue: CellQueue,
+  ) {}
 
   /** Refuses new work at once if nothing could run it. */
   async assertReady(): Promise<void> {
-    this.platform.redis.assertUp();
+    this.redis.assertUp();
     if (performance.now() - this.workersSeenAt < WORKER_CHECK_MS) return;
     this.workerCheck ??= workers
-      .listLive(this.platform.db.shared)
+      .listLive(this.db.shared)
       .finally(() => (this.workerCheck = undefined));
     if ((await this.workerCheck).length === 0) {
       throw new BxError('worker_unavailable', 'No worker is running. Start `bx serve worker`.');
@@ -56,16 +67,22 @@ export class CellDispatcher {
 
   /** Looks at one session now, as the sweep soon would, after a decision or a cancel. */
   async attendTo(tenant: string, sessionId: string): Promise<void> {
-    this.platform.wakeups.wake(sessionId);
-    const open = await cells.listOpen(this.platform.db.tenant(tenant), sessionId);
+    this.wakeups.wake(sessionId);
+    const open = await cells.listOpen(this.db.tenant(tenant), sessionId);
     for (const cell of open.filter(isUnwanted)) await this.endCancelled(tenant, cell);
     const next = open.find((cell) => !isUnwanted(cell));
     if (next) await this.send(tenant, sessionId, next.ownerId);
   }
 
+  /** Lets the cell that waits for a subagent's answer go on. */
+  announceAnswer(tenant: string, sessionId: string): Promise<void> {
+    this.wakeups.wake(answersTopic(sessionId));
+    return this.attendTo(tenant, sessionId);
+  }
+
   /** Sees to it that every open cell reaches a worker, or stops if it has lost its key. */
   async sweep(tenant: string): Promise<void> {
-    const sql = this.platform.db.tenant(tenant);
+    const sql = this.db.tenant(tenant);
     await keys.cancelWorkOfLapsed(sql);
     const open = await cells.listOpen(sql);
     const toResend = this.dueForResend(
@@ -87,7 +104,7 @@ export class CellDispatcher {
   /** Notes whether Redis or every worker is down. */
   async noteOutage(): Promise<void> {
     try {
-      await this.platform.redis.ping();
+      await this.redis.ping();
       await this.assertReady();
       this.outage = undefined;
     } catch (error) {
@@ -110,20 +127,19 @@ export class CellDispatcher {
   }
 
   private async endCancelled(tenant: string, open: cells.OpenCell): Promise<void> {
-    const { db, wakeups, audit } = this.platform;
-    await db.transaction(tenant, async (sql) => {
+    await this.db.transaction(tenant, async (sql) => {
       const cell =
         (await cells.end(sql, open, 'cancelled', emptyResult(CANCELLED))) &&
         (await cells.find(sql, open.id));
       if (!cell) return;
       const payload = { code: cell.code, error: CANCELLED };
-      await audit.appendWithin(
+      await this.audit.appendWithin(
         sql,
         { ...cell, tenant, cellId: cell.id },
         { kind: 'cell.finished', outcome: 'cancelled', payload },
       );
     });
-    wakeups.wake(open.id);
+    this.wakeups.wake(open.id);
   }
 }
 

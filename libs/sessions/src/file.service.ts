@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import type { Platform } from '@bx/audit';
+import type { AuditLog } from '@bx/audit';
 import {
   BxError,
   type List,
@@ -9,46 +9,45 @@ import {
   pageOf,
   type SessionFile,
 } from '@bx/contract';
-import { Clearance } from '@bx/governance';
-import { files, SealedFiles } from '@bx/journal';
+import { assertVisible, type Clearances } from '@bx/governance';
+import { type Artifact, artifacts, files, type SealedFiles } from '@bx/journal';
 import type { Caller } from '@bx/policy';
+import type { Database } from '@bx/runtime';
 import type { SessionService } from './session.service.js';
 
 /** Replaced files are kept for replays, so replacing has a bound too. */
 const MAX_UPLOADS = 200;
 
-/** The files that a person gives a session. Each later cell finds them under `inputs/`. */
+/** The files that a person gives a session, under `inputs/`, and those that its cells make. */
 export class FileService {
-  private readonly sealed: SealedFiles;
-
   constructor(
-    private readonly platform: Platform,
+    private readonly db: Database,
+    private readonly audit: AuditLog,
+    private readonly sealed: SealedFiles,
+    private readonly clearances: Clearances,
     private readonly sessions: SessionService,
-  ) {
-    this.sealed = new SealedFiles(platform);
-  }
+  ) {}
 
   async put(caller: Caller, sessionId: string, name: string, bytes: Buffer): Promise<SessionFile> {
     const { tenant } = caller;
-    const { db, audit } = this.platform;
     const session = await this.sessions.enter(caller, sessionId);
     this.sessions.assertActive(session);
 
     const sha256 = createHash('sha256').update(bytes).digest('hex');
     const file = { id: randomUUID(), name, size: bytes.length, sha256 };
-    const before = await files.ofSession(db.tenant(tenant), sessionId);
+    const before = await files.ofSession(this.db.tenant(tenant), sessionId);
     if (before.some((other) => other.name === name && other.sha256 === sha256))
       return present(file);
     keptBeside(file, before);
 
     const sealed = this.sealed.sealUpload(tenant, file, bytes);
-    await db.transaction(tenant, async (sql) => {
+    await this.db.transaction(tenant, async (sql) => {
       const uploads = await files.lockSession(sql, sessionId);
       if (uploads === undefined) throw new BxError('session_ended', 'This session has ended.');
       if (uploads >= MAX_UPLOADS) throw overLimit(`${MAX_UPLOADS} uploads`);
       const kept = keptBeside(file, await files.ofSession(sql, sessionId));
       await files.add(sql, sessionId, file, sealed, kept);
-      await audit.appendWithin(
+      await this.audit.appendWithin(
         sql,
         { ...caller, agent: session.agent, sessionId },
         {
@@ -63,9 +62,16 @@ export class FileService {
 
   async list(caller: Caller, sessionId: string, page: ListQuery): Promise<List<SessionFile>> {
     const { id } = await this.sessions.get(caller, sessionId);
-    const rows = await files.ofSession(this.platform.db.tenant(caller.tenant), id);
-    await new Clearance(this.platform, caller).require({ sessionId: id }, 'The list of files');
+    const rows = await files.ofSession(this.db.tenant(caller.tenant), id);
+    await this.clearances.of(caller).require({ sessionId: id }, 'The list of files');
     return pageOf(rows.map(present), page);
+  }
+
+  async artifact(caller: Caller, id: string): Promise<Artifact> {
+    const sql = this.db.tenant(caller.tenant);
+    const row = await assertVisible(sql, caller, 'artifact', await artifacts.find(sql, id));
+    await this.clearances.of(caller).require(row, 'This file');
+    return this.sealed.openArtifact(caller.tenant, row);
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Platform } from '@bx/audit';
+import type { AuditLog } from '@bx/audit';
 import { BxError, type List, type ListQuery, type Session, toList } from '@bx/contract';
 import {
   assertVisible,
@@ -6,29 +6,27 @@ import {
   type IdempotentRequest,
   keys,
   notFound,
-  Quotas,
+  type Quotas,
   visibleSubject,
 } from '@bx/governance';
 import { sessions } from '@bx/journal';
 import { type Caller, hasNarrowed, isAdmin } from '@bx/policy';
-import type { Sql } from '@bx/runtime';
+import type { Database, Keyring, Sql } from '@bx/runtime';
 import type { AgentDirectory } from './agent-directory.js';
 import type { CellDispatcher } from './cell-dispatcher.js';
-import { answersTopic } from './tasks/topics.js';
 
 export class SessionService {
-  private readonly quotas: Quotas;
-
   constructor(
-    private readonly platform: Platform,
+    private readonly db: Database,
+    private readonly keyring: Keyring,
+    private readonly audit: AuditLog,
+    private readonly quotas: Quotas,
     private readonly agents: AgentDirectory,
     private readonly dispatcher: CellDispatcher,
-  ) {
-    this.quotas = new Quotas(platform);
-  }
+  ) {}
 
   async create(caller: Caller, agent: string, request?: IdempotentRequest): Promise<Session> {
-    const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
+    const { id, created } = await createOnce(this.db, caller, request, async (sql, id) => {
       await this.quotas.admitSession(sql);
       return this.insert(sql, caller, { id, agent });
     });
@@ -43,13 +41,13 @@ export class SessionService {
     request?: IdempotentRequest,
   ): Promise<Session> {
     const source = await this.enter(caller, sourceId);
-    const { id } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
+    const { id } = await createOnce(this.db, caller, request, async (sql, id) => {
       this.assertActive(source);
       await this.quotas.admitSession(sql);
       if (!(await sessions.fork(sql, id, sourceId, cellId))) {
         throw notFound('ended cell in this session');
       }
-      await this.platform.audit.appendWithin(
+      await this.audit.appendWithin(
         sql,
         { ...caller, agent: source.agent, sessionId: id },
         { kind: 'session.forked', detail: { sourceId, cellId } },
@@ -68,7 +66,6 @@ export class SessionService {
     { id, agent }: Pick<sessions.SessionRow, 'id' | 'agent'>,
     fill?: () => Promise<unknown>,
   ): Promise<sessions.SessionRow> {
-    const { audit, keyring } = this.platform;
     const { subject } = caller;
     const { readRights } = this.agents.rightsOf(caller, agent);
     const row = await sessions.insert(sql, {
@@ -76,10 +73,14 @@ export class SessionService {
       subject,
       agent,
       readRights,
-      keyringId: keyring.id,
+      keyringId: this.keyring.id,
     });
     await fill?.();
-    await audit.appendWithin(sql, { ...caller, agent, sessionId: id }, { kind: 'session.created' });
+    await this.audit.appendWithin(
+      sql,
+      { ...caller, agent, sessionId: id },
+      { kind: 'session.created' },
+    );
     return row;
   }
 
@@ -104,8 +105,7 @@ export class SessionService {
     { sessionId: id, agent }: { sessionId: string; agent: string },
     parentSessionId: string,
   ): Promise<void> {
-    this.platform.wakeups.wake(answersTopic(parentSessionId));
-    await this.dispatcher.attendTo(caller.tenant, parentSessionId);
+    await this.dispatcher.announceAnswer(caller.tenant, parentSessionId);
     await this.close(caller, { id, agent }, 'task_finished');
   }
 
@@ -162,7 +162,7 @@ export class SessionService {
     reason: string,
   ): Promise<void> {
     const scope = { ...caller, agent: session.agent, sessionId: session.id };
-    await this.platform.audit.append(scope, { kind: 'session.ended', detail: { reason } });
+    await this.audit.append(scope, { kind: 'session.ended', detail: { reason } });
     await sessions.end(this.sql(caller), session.id, reason);
     await this.dispatcher.attendTo(caller.tenant, session.id);
   }
@@ -178,7 +178,7 @@ export class SessionService {
   }
 
   private sql({ tenant }: Caller): Sql {
-    return this.platform.db.tenant(tenant);
+    return this.db.tenant(tenant);
   }
 }
 

@@ -1,8 +1,8 @@
 import 'reflect-metadata';
 import { approvalSchema, cellSchema, runSchema } from '@bx/contract';
 import type { z } from 'zod';
+import { CONTROLLERS } from '../../../apps/orchestrator/src/features.js';
 import { endpointsOf } from '../../../apps/orchestrator/src/http/endpoint.js';
-import { CONTROLLERS } from '../../../apps/orchestrator/src/routes/controllers.js';
 import { type Key, keysOf } from './schema-keys.js';
 import { code, sentences, table } from './table.js';
 

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { join, relative } from 'node:path';
-import { ConfigFile } from '@bx/audit';
 import { BxClient } from '@bx/client';
 import { PACKAGE_ROOT, readEnvironment } from '@bx/config';
 import { startDemoErp } from '../../../demo-erp/src/index.js';
 import { signInLink } from '../client/keys.js';
 import { DataDir } from '../local/data-dir.js';
+import { ConfigFile } from '../operator/config-file.js';
 import { Lifetime } from '../operator/lifetime.js';
 import { startLocalModel } from '../operator/local-model.js';
 import { startAllRoles } from '../operator/up.js';

@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { connect } from 'node:net';
 import { tryModel } from '@bx/agent';
-import { checkSchema } from '@bx/audit';
 import type { Operation } from '@bx/catalog';
 import type { Config, ConnectorConfig, Environment, ModelConfig, TenantConfig } from '@bx/config';
 import { loadConnector } from '@bx/connectors';
@@ -12,6 +11,7 @@ import { Database, RedisLink } from '@bx/runtime';
 import { driverOptions, type Sandbox, startDriver } from '@bx/sandbox';
 import { findProgram } from '../local/programs.js';
 import { REDIS_PROGRAMS } from '../local/redis.js';
+import { checkSchema } from './schema.js';
 
 const MIN_SECRET_CHARS = 24;
 const CONNECT_TIMEOUT_MS = 3000;

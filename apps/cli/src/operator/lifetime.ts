@@ -1,5 +1,5 @@
-import type { Service } from '@bx/audit';
 import { messageOf } from '@bx/contract';
+import type { Service } from '@bx/runtime';
 
 /** Everything that a command has started. It is stopped in the reverse order, come what may. */
 export class Lifetime {

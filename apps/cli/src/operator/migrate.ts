@@ -1,7 +1,7 @@
-import { checkSchema, migrate } from '@bx/audit';
 import { readEnvironment, required } from '@bx/config';
 import { Database, Keyring } from '@bx/runtime';
 import { print } from '../terminal.js';
+import { checkSchema, migrate } from './schema.js';
 
 export async function migrateDatabase(): Promise<void> {
   const env = readEnvironment(process.env);

@@ -1,9 +1,9 @@
-import { checkSchema } from '@bx/audit';
 import { readEnvironment, required } from '@bx/config';
 import { BxError } from '@bx/contract';
 import { asOwner, reseal } from '@bx/operations';
 import { Database, Keyring } from '@bx/runtime';
 import { print } from '../terminal.js';
+import { checkSchema } from './schema.js';
 
 export async function resealDatabase(): Promise<void> {
   const env = readEnvironment(process.env);

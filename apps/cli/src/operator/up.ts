@@ -1,18 +1,17 @@
 import { existsSync } from 'node:fs';
-import { ConfigFile, migrate, Platform, startMonitorServer, traceAs } from '@bx/audit';
 import { type Environment, readEnvironment, ROLES } from '@bx/config';
 import { BxError } from '@bx/contract';
 import { createLogger, Keyring } from '@bx/runtime';
-import { driverOptions } from '@bx/sandbox';
-import { startOrchestrator } from '../../../orchestrator/src/index.js';
-import { startProxy } from '../../../proxy/src/index.js';
-import { startWorker } from '../../../worker/src/index.js';
 import { DataDir } from '../local/data-dir.js';
 import { startPostgres } from '../local/postgres.js';
 import { startRedis } from '../local/redis.js';
 import { print } from '../terminal.js';
+import { ConfigFile } from './config-file.js';
 import { Lifetime } from './lifetime.js';
 import { startLocalModel } from './local-model.js';
+import { migrate } from './schema.js';
+import { startRoles } from './start-roles.js';
+import { traceAs } from './trace-as.js';
 
 const LOOPBACK = '127.0.0.1';
 
@@ -56,26 +55,19 @@ export async function startAllRoles(
   const databaseUrl =
     env.DATABASE_URL ?? (await lifetime.add(startPostgres(dataDir.path, socketDir))).url;
   const redisUrl = env.REDIS_URL ?? (await lifetime.add(startRedis(socketDir))).url;
-  const otherSecretKeys = env.BX_OTHER_SECRET_KEYS;
-  await migrate(databaseUrl, new Keyring(secretKey, otherSecretKeys));
+
+  await migrate(databaseUrl, new Keyring(secretKey, env.BX_OTHER_SECRET_KEYS));
 
   const log = createLogger(env.BX_LOG_LEVEL ?? 'warn');
   await lifetime.add(traceAs('bx', log));
-  const platform = await lifetime.add(
-    Platform.open(config.initial, { databaseUrl, redisUrl, secretKey, otherSecretKeys }, log),
-  );
-  await config.recordInitial(platform);
-  await lifetime.add(startProxy(platform, socketDir));
-  await lifetime.add(startWorker(platform, driverOptions(env, socketDir)));
-  const { url } = await lifetime.add(
-    startOrchestrator(platform, {
-      host: LOOPBACK,
-      port: env.BX_PORT,
-      trustedProxies: env.BX_TRUSTED_PROXIES,
-      metricsToken: env.BX_METRICS_TOKEN,
-    }),
-  );
-  await lifetime.add(startMonitorServer(platform, { ...env, BX_HOST: LOOPBACK }));
-  await lifetime.add(config.watchFor(platform));
-  return url;
+  const local = {
+    ...env,
+    BX_HOST: LOOPBACK,
+    BX_SOCKET_DIR: socketDir,
+    BX_SECRET_KEY: secretKey,
+    DATABASE_URL: databaseUrl,
+    REDIS_URL: redisUrl,
+  };
+  const { url } = await startRoles(lifetime, config, local, log);
+  return url as string;
 }

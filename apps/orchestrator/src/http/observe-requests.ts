@@ -1,5 +1,4 @@
-import type { Platform } from '@bx/audit';
-import { openSpan } from '@bx/runtime';
+import { type Logger, type Metrics, openSpan } from '@bx/runtime';
 import type { FastifyInstance } from 'fastify';
 import type { AuthenticatedRequest } from './auth.guard.js';
 
@@ -8,7 +7,7 @@ const UNTRACED = /^\/(healthz|readyz|metrics|console)/;
 const CALLER_LEFT = 499;
 
 /** Gives each request its metrics, span and log line. They name its route, never its address. */
-export function observeRequests(fastify: FastifyInstance, { metrics, log }: Platform): void {
+export function observeRequests(fastify: FastifyInstance, metrics: Metrics, log: Logger): void {
   fastify.addHook('onRequest', (request: AuthenticatedRequest, { raw: response }, done) => {
     const { method, routeOptions, headers } = request;
     const path = routeOptions.url;

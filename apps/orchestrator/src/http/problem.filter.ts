@@ -1,7 +1,7 @@
-import { Platform } from '@bx/audit';
+import { AuditLog } from '@bx/audit';
 import { BxError, messageOf } from '@bx/contract';
 import { RefusedUses } from '@bx/governance';
-import { loggable } from '@bx/runtime';
+import { loggable, Logger } from '@bx/runtime';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { AuthenticatedRequest } from './auth.guard.js';
@@ -16,7 +16,8 @@ export function routeOf({ method, routeOptions }: FastifyRequest): string {
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
   constructor(
-    private readonly platform: Platform,
+    private readonly audit: AuditLog,
+    private readonly log: Logger,
     private readonly refusedUses: RefusedUses,
   ) {}
 
@@ -37,7 +38,7 @@ export class ProblemFilter implements ExceptionFilter {
     if (status === 404)
       return new BxError('not_found', 'There is no such route. See /openapi.json.');
     if (status && status < 500) return new BxError('invalid_request', messageOf(error));
-    this.platform.log.error(loggable(error), 'A request failed unexpectedly');
+    this.log.error(loggable(error), 'A request failed unexpectedly');
     return new BxError('internal', 'The request failed unexpectedly. The log has the cause.');
   }
 
@@ -45,10 +46,8 @@ export class ProblemFilter implements ExceptionFilter {
     const { identity } = request;
     if (!identity) return;
     const detail = { route: routeOf(request) };
-    await this.platform.audit
+    await this.audit
       .append(identity.caller, { kind: 'request.denied', outcome: 'denied', detail })
-      .catch((error: unknown) =>
-        this.platform.log.error(loggable(error), 'A denial was not recorded'),
-      );
+      .catch((error: unknown) => this.log.error(loggable(error), 'A denial was not recorded'));
   }
 }

@@ -24,7 +24,7 @@ export function addArtifacts(server: McpServer, workspace: Workspace): void {
   const { services, caller } = workspace;
 
   const read = guarded(workspace, async (uri: string, id: string) => {
-    const artifact = await services.cells.artifact(caller, id).catch((error: unknown) => {
+    const artifact = await services.files.artifact(caller, id).catch((error: unknown) => {
       if (!(error instanceof BxError && error.code === 'not_found')) throw error;
     });
     if (!artifact) return undefined;
@@ -78,7 +78,7 @@ export async function contentOfArtifacts(
     )
     .slice(0, MAX_SHOWN_IMAGES)
     .map(async ({ id, mediaType }): Promise<ContentBlock> => {
-      const { bytes } = await services.cells.artifact(caller, id);
+      const { bytes } = await services.files.artifact(caller, id);
       return { type: 'image', mimeType: mediaType, data: bytes.toString('base64') };
     });
   return [...links, ...(await Promise.all(images))];

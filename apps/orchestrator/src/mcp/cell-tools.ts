@@ -10,7 +10,6 @@ import {
 } from './arguments.schema.js';
 import { cellResultSchema, resultOf } from './cell-result.js';
 import { guarded } from './guarded.js';
-import { submitOnce } from './submit-once.js';
 import type { Workspace } from './workspace.js';
 
 /** Clients and load balancers commonly give up after 60 s. */
@@ -53,7 +52,10 @@ export function addCellTools(server: McpServer, workspace: Workspace, rules: str
     guarded(workspace, async ({ waitSeconds, ...execution }, { mcpReq }) => {
       const agent = await workspace.agentOf(execution);
       const language = execution.language ?? workspace.configOf(agent).languages[0];
-      const { cellId, repeated } = await submitOnce(workspace, { ...execution, agent, language });
+      const { cellId, repeated } = await workspace.services.submissions.submitOnce(
+        workspace.caller,
+        { ...execution, agent, language },
+      );
       const cell = await workspace.awaitCell(cellId, waitSeconds, mcpReq.signal);
       return resultOf(workspace, agent, cell, repeated);
     }),

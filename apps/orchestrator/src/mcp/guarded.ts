@@ -12,7 +12,7 @@ export function guarded<Args extends unknown[], Result>(
       if (cause instanceof BxError) {
         throw new Error(`Error (${cause.code}): ${cause.message}`, { cause });
       }
-      services.platform.log.error(loggable(cause), 'An MCP request failed unexpectedly');
+      services.log.error(loggable(cause), 'An MCP request failed unexpectedly');
       throw new Error('Error (internal): The request failed. The log has the cause.', { cause });
     });
 }

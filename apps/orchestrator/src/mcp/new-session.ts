@@ -1,4 +1,5 @@
-import type { Workspace } from './workspace.js';
+import type { Caller } from '@bx/policy';
+import type { Sql } from '@bx/runtime';
 
 /** For this long after it has ended, a cell that may have written still bears on new requests. */
 export const HOLD_MINUTES = 60;
@@ -7,9 +8,8 @@ export const HOLD_MINUTES = 60;
  * A client that names no session repairs a cell in a new one. So that session joins the tree of the
  * caller's last cell over MCP which wrote and has not succeeded, and knows what was written.
  */
-export async function newSession({ services, caller }: Workspace, agent: string): Promise<string> {
-  const { id } = await services.sessions.create(caller, agent);
-  await services.platform.db.tenant(caller.tenant).query(
+export async function joinLastFailure(sql: Sql, caller: Caller, id: string): Promise<void> {
+  await sql.query(
     `UPDATE sessions SET root_id = (
        SELECT coalesce(s.root_id, s.id) FROM idempotency_keys i
          JOIN cells c ON c.id = i.resource_id JOIN sessions s ON s.id = c.session_id
@@ -23,5 +23,4 @@ export async function newSession({ services, caller }: Workspace, agent: string)
      ) WHERE tenant = $1 AND id = $3`,
     [caller.tenant, caller.subject, id, HOLD_MINUTES],
   );
-  return id;
 }

@@ -3,7 +3,6 @@ import type { McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { agentSchema, sessionIdSchema } from './arguments.schema.js';
 import { guarded } from './guarded.js';
-import { newSession } from './new-session.js';
 import type { Workspace } from './workspace.js';
 
 export function addSessionTools(server: McpServer, workspace: Workspace): void {
@@ -32,7 +31,7 @@ export function addSessionTools(server: McpServer, workspace: Workspace): void {
       const bytes = bytesOf(text, base64);
       const agent = await workspace.agentOf(place);
 
-      const sessionId = place.sessionId ?? (await newSession(workspace, agent));
+      const sessionId = place.sessionId ?? (await services.submissions.newSession(caller, agent));
       const file = await services.files.put(caller, sessionId, name, bytes);
       return {
         content: [{ type: 'text', text: `It is at ${file.path}.\n\nsessionId: ${sessionId}` }],

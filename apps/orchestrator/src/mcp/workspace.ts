@@ -1,23 +1,29 @@
-import type { Platform } from '@bx/audit';
 import type { Operation } from '@bx/catalog';
 import type { AgentConfig } from '@bx/config';
 import { BxError, type Cell } from '@bx/contract';
 import { notFound } from '@bx/governance';
 import type { Caller } from '@bx/policy';
-import {
-  type AgentDirectory,
-  type CellService,
-  type FileService,
+import type { Logger } from '@bx/runtime';
+import type {
+  AgentDirectory,
+  CellService,
+  FileService,
   ScriptLibrary,
-  type SessionService,
+  SessionService,
 } from '@bx/sessions';
+import type { Submissions } from './submissions.js';
 
-export interface Services {
-  platform: Platform;
-  agents: AgentDirectory;
-  sessions: SessionService;
-  cells: CellService;
-  files: FileService;
+/** What the tools act through. */
+export class ToolServices {
+  constructor(
+    readonly agents: AgentDirectory,
+    readonly sessions: SessionService,
+    readonly cells: CellService,
+    readonly files: FileService,
+    readonly library: ScriptLibrary,
+    readonly submissions: Submissions,
+    readonly log: Logger,
+  ) {}
 }
 
 /** Where a tool acts: in a session, or else under an agent. */
@@ -31,12 +37,12 @@ export class Workspace {
   readonly agentNames: string[];
 
   constructor(
-    readonly services: Services,
+    readonly services: ToolServices,
     readonly caller: Caller,
     onlyAgent?: string,
   ) {
     if (onlyAgent !== undefined) services.agents.get(caller, onlyAgent);
-    const all = services.platform.config.tenants.get(caller.tenant)?.agents.keys() ?? [];
+    const all = services.agents.tenantOf(caller).agents.keys();
     this.agentNames = onlyAgent === undefined ? [...all] : [onlyAgent];
   }
 
@@ -65,9 +71,9 @@ export class Workspace {
 
   /** What code could call there, saved scripts included. */
   async operations(agent: string): Promise<Operation[]> {
-    const { agents, platform } = this.services;
+    const { agents, library } = this.services;
     const usable = await agents.usableOperations(this.caller, agent);
-    const scripts = await new ScriptLibrary(platform).operationsOver(this.caller, usable);
+    const scripts = await library.operationsOver(this.caller, usable);
     return [...usable, ...scripts];
   }
 

@@ -1,15 +1,14 @@
-import type { Platform } from '@bx/audit';
 import { workers } from '@bx/journal';
-import { type AgentDirectory, ScriptLibrary, subagentsOf } from '@bx/sessions';
+import { type AgentDirectory, type ScriptLibrary, subagentsOf } from '@bx/sessions';
 import type { RunState } from '../run-state.js';
 import { conductOf } from './conduct.js';
 import type { PromptFacts } from './prompt.js';
 
 /** What this caller, through this agent and those above it, can really do. */
 export async function gatherFacts(
-  platform: Platform,
   agents: AgentDirectory,
-  { caller, run }: RunState,
+  library: ScriptLibrary,
+  { caller, run, sql }: RunState,
 ): Promise<Omit<PromptFacts, 'agent' | 'actions' | 'firstDay'>> {
   const catalog = await agents.operationsOf(caller);
   const above = run.parentAgents.map((name) => agents.rightsOf(caller, name, catalog));
@@ -21,7 +20,6 @@ export async function gatherFacts(
   const mayGoDeeper = run.parentAgents.length < root.subagents.maxDepth;
   const tenant = agents.tenantOf(caller);
   const subagents = mayGoDeeper ? subagentsOf(tenant, run.agent) : [];
-  const library = new ScriptLibrary(platform);
 
   return {
     operations,
@@ -31,7 +29,7 @@ export async function gatherFacts(
       description: agents.get(caller, name).description,
     })),
     conduct: conductOf(tenant, agents.rightsOf(caller, run.agent, catalog), operations),
-    addedLibraries: await workers.commonLibraries(platform.db.shared),
+    addedLibraries: await workers.commonLibraries(sql),
     isSubagent: run.parent !== null,
   };
 }

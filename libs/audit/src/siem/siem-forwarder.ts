@@ -1,6 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { attemptEach, loggable } from '@bx/runtime';
-import type { Platform } from '../platform/platform.js';
+import {
+  attemptEach,
+  type Database,
+  type LiveConfig,
+  loggable,
+  type Logger,
+  type Metrics,
+} from '@bx/runtime';
 import { readRecords } from '../stored-records.js';
 import * as cursors from './cursors.js';
 import { postBatch, type Sink } from './post-batch.js';
@@ -15,12 +21,16 @@ export class SiemForwarder {
   private readonly sending = new Map<string, Promise<void>>();
   private readonly shutdown = new AbortController();
 
-  constructor(private readonly platform: Platform) {}
+  constructor(
+    private readonly config: LiveConfig,
+    private readonly db: Database,
+    private readonly metrics: Metrics,
+    private readonly log: Logger,
+  ) {}
 
   /** Sets each sink that is behind going, without waiting for it: a slow one delays no other. */
   async sweep(): Promise<void> {
-    const { config, db, metrics } = this.platform;
-    const sinks = [...config.tenants].flatMap(([tenant, { siem }]) =>
+    const sinks = [...this.config.current.tenants].flatMap(([tenant, { siem }]) =>
       [...siem.keys()].map((sink) => ({ tenant, sink })),
     );
     const lags = new Map<(typeof sinks)[number], number>();
@@ -29,14 +39,14 @@ export class SiemForwarder {
         sinks,
         (labels) => labels,
         async (labels) => {
-          const lag = await cursors.lag(db.tenant(labels.tenant), labels.sink);
+          const lag = await cursors.lag(this.db.tenant(labels.tenant), labels.sink);
           lags.set(labels, lag);
           if (lag > 0) this.start(labels.tenant, labels.sink);
         },
       );
     } finally {
-      metrics.siemLag.reset();
-      for (const [labels, lag] of lags) metrics.siemLag.set(labels, lag);
+      this.metrics.siemLag.reset();
+      for (const [labels, lag] of lags) this.metrics.siemLag.set(labels, lag);
     }
   }
 
@@ -50,7 +60,7 @@ export class SiemForwarder {
     if (this.sending.has(key)) return;
     const done = this.catchUp(tenant, name)
       .catch((error: unknown) => {
-        this.platform.log.warn({ ...loggable(error), tenant, sink: name }, 'Forwarding stopped');
+        this.log.warn({ ...loggable(error), tenant, sink: name }, 'Forwarding stopped');
       })
       .finally(() => this.sending.delete(key));
     this.sending.set(key, done);
@@ -58,15 +68,14 @@ export class SiemForwarder {
 
   private async catchUp(tenant: string, name: string): Promise<void> {
     while (!this.shutdown.signal.aborted) {
-      const sink = this.platform.config.tenants.get(tenant)?.siem.get(name);
+      const sink = this.config.tenant(tenant)?.siem.get(name);
       if (!sink || (await this.sendBatch(tenant, name, sink)) < sink.batchSize) return;
     }
   }
 
   /** Resolves to the number of records that the sink took. */
   private async sendBatch(tenant: string, name: string, sink: Sink): Promise<number> {
-    const { db, log, metrics } = this.platform;
-    const sql = db.tenant(tenant);
+    const sql = this.db.tenant(tenant);
     const lease = { sink: name, leaseId: randomUUID() };
     const cursor = await cursors.take(sql, lease, sink.timeoutMs + LEASE_MARGIN_MS);
     if (cursor === undefined) return 0;
@@ -79,8 +88,11 @@ export class SiemForwarder {
     const problem =
       records.length > 0 && (await postBatch(sink, tenant, records, this.shutdown.signal));
     if (problem) {
-      metrics.siemFailures.inc({ tenant, sink: name });
-      log.warn({ tenant, sink: name, problem }, 'Audit records will be sent to the SIEM again');
+      this.metrics.siemFailures.inc({ tenant, sink: name });
+      this.log.warn(
+        { tenant, sink: name, problem },
+        'Audit records will be sent to the SIEM again',
+      );
       await cursors.postpone(sql, lease);
       return 0;
     }

@@ -1,8 +1,7 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AuthConfig } from '@bx/config';
-import { isOutage, type Sql } from '@bx/runtime';
-import type { ConnectorHost } from '../connector-host.js';
+import { isOutage, type Keyring, type Sql } from '@bx/runtime';
 import { NotSentError } from '../connector.js';
 import * as connectorTokens from '../tables/connector-tokens.js';
 import type { AccessToken, TokenEndpoint } from './token-endpoint.js';
@@ -11,6 +10,8 @@ const FORMAT = 1;
 const POLL_MS = 100;
 /** How long a refresh keeps trying to store its result while Postgres is down. */
 const SAVE_FOR_MS = 15_000;
+
+export type RefreshTokenAuth = Extract<AuthConfig, { type: 'refreshToken' }>;
 
 interface Stored extends AccessToken {
   format: number;
@@ -26,20 +27,18 @@ interface Stored extends AccessToken {
 export class RotatingToken {
   private readonly id: string;
   private readonly request: string;
-  private readonly sql: Sql;
   /** A link that Postgres has not taken yet, and the only one that still works. */
   private unsaved?: { lease: number; sealed: Buffer };
 
   constructor(
-    private readonly config: Extract<AuthConfig, { type: 'refreshToken' }>,
+    private readonly config: RefreshTokenAuth,
     private readonly endpoint: TokenEndpoint,
-    private readonly host: ConnectorHost,
+    private readonly sql: Sql,
+    private readonly keyring: Keyring,
   ) {
-    const { tenant, platform } = host;
     // Not keyed: after a rotation the chain would be lost, and the config's token is long spent.
-    this.id = hash('sha256', `bx refresh chain 1\n${tenant}\n${config.refreshToken}`);
+    this.id = hash('sha256', `bx refresh chain 1\n${sql.tenant}\n${config.refreshToken}`);
     this.request = JSON.stringify([config.scope, config.parameters]);
-    this.sql = platform.db.tenant(tenant);
   }
 
   /** An access token other than the spent one: another proxy's if it has one, else a new one. */
@@ -85,14 +84,13 @@ export class RotatingToken {
       refreshToken: granted.refreshToken ?? refreshToken,
       request: this.request,
     };
-    const { tenant, platform } = this.host;
-    this.unsaved = { lease, sealed: platform.keyring.sealJson(tenant, this.place, stored) };
+    this.unsaved = { lease, sealed: this.keyring.sealJson(this.sql.tenant, this.place, stored) };
     await this.save();
     return stored;
   }
 
   private open(sealed: Buffer): Stored {
-    return this.host.platform.keyring.openJson(this.host.tenant, this.place, sealed);
+    return this.keyring.openJson(this.sql.tenant, this.place, sealed);
   }
 
   private get place(): string {

@@ -1,8 +1,8 @@
 import type { AuthConfig, OAuthConfig } from '@bx/config';
 import type { ConnectorHost } from '../connector-host.js';
 import { type Invocation, NotSentError } from '../connector.js';
-import { identityKeyOf, type JwtSigner, signIdentity } from './identity-jwt.js';
-import { RotatingToken } from './rotating-token.js';
+import { type JwtSigner, signIdentity } from './identity-jwt.js';
+import type { RefreshTokenAuth } from './rotating-token.js';
 import { TokenCache } from './token-cache.js';
 import type { AccessToken, TokenEndpoint } from './token-endpoint.js';
 
@@ -61,18 +61,15 @@ export function schemeOf(auth: AuthConfig, context: SchemeContext): Scheme {
 function jwt(auth: Extract<AuthConfig, { type: 'jwt' }>, { host }: SchemeContext): Scheme {
   const signer: JwtSigner | undefined = auth.secret
     ? { alg: 'HS256', kid: auth.keyId, key: Buffer.from(auth.secret) }
-    : host && identityKeyOf(host.platform.keyring, host.tenant);
+    : host?.identityKey();
   return {
     ...inHeader(auth.header),
     secretFor: (invocation) => signIdentity(signer ?? needsProxy(), auth, invocation),
   };
 }
 
-function refreshToken(
-  auth: Extract<AuthConfig, { type: 'refreshToken' }>,
-  context: SchemeContext,
-): Scheme {
-  const chain = context.host && new RotatingToken(auth, context.endpointOf(auth), context.host);
+function refreshToken(auth: RefreshTokenAuth, context: SchemeContext): Scheme {
+  const chain = context.host?.rotatingToken(auth, context.endpointOf(auth));
   const scheme = oauth(auth, (_invocation, spent) => (chain ?? needsProxy()).next(spent));
   return {
     ...scheme,
@@ -90,7 +87,7 @@ function tokenExchange(
 ): Scheme {
   const { host } = context;
   const endpoint = context.endpointOf(auth);
-  const signer = host && identityKeyOf(host.platform.keyring, host.tenant);
+  const signer = host?.identityKey();
   const claims = {
     issuer: auth.issuer,
     audience: auth.subjectAudience ?? auth.tokenUrl,

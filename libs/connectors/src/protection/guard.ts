@@ -5,7 +5,7 @@ import { BxError, rootMessageOf } from '@bx/contract';
 import type { ConnectorHost } from '../connector-host.js';
 import { type Invocation, NotSentError, UpstreamError } from '../connector.js';
 import { networkFacts } from './network-failure.js';
-import { type Leave, Turnstile } from './turnstile.js';
+import type { Leave, Turnstile } from './turnstile.js';
 
 const FIRST_BACKOFF_MS = 200;
 const MAX_BACKOFF_MS = 5000;
@@ -23,7 +23,7 @@ export class Guard {
     private readonly settings: ProtectionSettings,
     host?: ConnectorHost,
   ) {
-    this.turnstile = host && new Turnstile(name, settings, host);
+    this.turnstile = host?.turnstile(name, settings);
   }
 
   async run<T>(effect: Operation['effect'], call: Invocation, attempt: Attempt<T>): Promise<T> {

@@ -1,6 +1,5 @@
 import type { ProtectionSettings } from '@bx/config';
-import { Batches, loggable, repeat, type Sql } from '@bx/runtime';
-import type { ConnectorHost } from '../connector-host.js';
+import { Batches, loggable, type Logger, repeat, type Sql, type Wakeups } from '@bx/runtime';
 import { NotSentError } from '../connector.js';
 import * as connectorStates from '../tables/connector-states.js';
 
@@ -29,7 +28,6 @@ export function turnedOff(connector: string): NotSentError {
  * allow. All proxies count in Postgres, so neither a restart nor an empty Redis resets a limit.
  */
 export class Turnstile {
-  private readonly sql: Sql;
   private readonly wakeupId: string;
   /** Without limits nothing is counted, so requests that are made at once share one look. */
   private readonly looks = new Batches<null, connectorStates.Turn>(async (_line, { length }) =>
@@ -41,10 +39,11 @@ export class Turnstile {
   constructor(
     private readonly name: string,
     private readonly settings: ProtectionSettings,
-    private readonly host: ConnectorHost,
+    private readonly sql: Sql,
+    private readonly wakeups: Wakeups,
+    private readonly log: Logger,
   ) {
-    this.sql = host.platform.db.tenant(host.tenant);
-    this.wakeupId = wakeupIdOf(host.tenant, name);
+    this.wakeupId = wakeupIdOf(sql.tenant, name);
   }
 
   /** Waits for a turn, first come first served, or throws. */
@@ -82,7 +81,7 @@ export class Turnstile {
   private async awaitTurn(deadline: number, stopWaiting?: AbortSignal): Promise<Leave> {
     for (;;) {
       const woken = Promise.withResolvers<void>();
-      const stopListening = this.host.platform.wakeups.on(this.wakeupId, () => woken.resolve());
+      const stopListening = this.wakeups.on(this.wakeupId, () => woken.resolve());
       let timer: NodeJS.Timeout | undefined;
       try {
         // The last chance must not be lost to a place that this proxy is already giving back.
@@ -111,14 +110,13 @@ export class Turnstile {
 
   private hold(number: number): Leave {
     if (!this.settings.maxConcurrent) return () => undefined;
-    const { log, wakeups } = this.host.platform;
-    const stopRenewing = repeat(`Holding a place at ${this.name}`, RENEW_MS, log, () =>
+    const stopRenewing = repeat(`Holding a place at ${this.name}`, RENEW_MS, this.log, () =>
       connectorStates.renew(this.sql, this.name, number, LEASE_MS),
     );
     return () => {
       this.leaving = stopRenewing()
         .then(() => connectorStates.release(this.sql, this.name, number))
-        .then(() => wakeups.wake(this.wakeupId))
+        .then(() => this.wakeups.wake(this.wakeupId))
         .catch((error: unknown) => this.warn(error, 'A place was not given back, and will expire'));
     };
   }
@@ -135,7 +133,7 @@ export class Turnstile {
   }
 
   private warn(error: unknown, message: string): void {
-    this.host.platform.log.warn({ ...loggable(error), connector: this.name }, message);
+    this.log.warn({ ...loggable(error), connector: this.name }, message);
   }
 }
 

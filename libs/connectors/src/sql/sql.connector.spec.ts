@@ -168,7 +168,7 @@ describe('a long result', () => {
     const reading = async () => {
       for await (const { rows } of reply.kind === 'list' ? reply.pages : []) {
         expect(rows[0]).toEqual({ n: 1 });
-        await connectorStates.disable(host.platform.db.tenant(host.tenant), 'erp', 'al');
+        await connectorStates.disable(host.db.tenant(host.tenant), 'erp', 'al');
       }
     };
     await expect(reading()).rejects.toHaveProperty('code', 'connector_disabled');

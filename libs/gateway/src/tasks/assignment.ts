@@ -1,4 +1,4 @@
-import { describeIssue, type TenantConfig } from '@bx/config';
+import { describeIssue } from '@bx/config';
 import { BxError, isJsonObject, newTaskSchema } from '@bx/contract';
 import type { runs } from '@bx/journal';
 import {
@@ -7,8 +7,6 @@ import {
   chooseSubagent,
   runOfScript,
   SCRIPT_PREFIX,
-  ScriptLibrary,
-  ScriptReader,
 } from '@bx/sessions';
 import type { Call } from '../call.js';
 
@@ -29,22 +27,20 @@ export async function readAssignment(call: Call): Promise<Assignment> {
     throw new BxError('invalid_arguments', `${subject} ${issue?.message}.`);
   }
   const { description: goal, schema } = task.data;
-  const agent = chooseSubagent(tenantOf(call), parent, task.data.agent);
+  const agent = chooseSubagent(
+    call.directory.configOf(call.identity.tenant),
+    parent,
+    task.data.agent,
+  );
   if (schema) AnswerSchema.check(schema, 'invalid_arguments');
   return { agent, goal, terms: { answerSchema: schema ?? undefined } };
 }
 
-export function tenantOf({ platform, identity }: Call): TenantConfig {
-  const tenant = platform.config.tenants.get(identity.tenant);
-  if (!tenant) throw new BxError('denied', "The proxy's config does not have this tenant.");
-  return tenant;
-}
-
-async function forScript({ platform, directory, identity, name, args }: Call): Promise<Assignment> {
+async function forScript({ directory, identity, name, args }: Call): Promise<Assignment> {
   if (!isJsonObject(args)) throw new BxError('invalid_arguments', 'Pass arguments by name.');
   const viewer = { ...identity, roles: identity.roles ?? [] };
-  const reader = new ScriptReader(platform, viewer, directory.operationsOf(identity.tenant));
-  const script = await new ScriptLibrary(platform)
+  const reader = directory.scripts.readerFor(viewer, directory.operationsOf(identity.tenant));
+  const script = await directory.scripts
     .get(reader, name.slice(SCRIPT_PREFIX.length))
     .catch((error: unknown) => {
       const isUnknown = error instanceof BxError && error.code === 'not_found';

@@ -6,11 +6,11 @@ import { Rights } from '@bx/policy';
 import type { Sql } from '@bx/runtime';
 import { assertTreeHasRoom, newTasksTopic, tasks } from '@bx/sessions';
 import { type Call, entryFor } from '../call.js';
-import { type Assignment, tenantOf } from './assignment.js';
+import type { Assignment } from './assignment.js';
 
 /** Journals a task and stores its run in one transaction, so that no replay can start it again. */
 export async function enterTask(call: Call, assignment: Assignment): Promise<void> {
-  const { platform, cell, identity, id: callId, matchKey } = call;
+  const { audit, wakeups, cell, identity, id: callId, matchKey } = call;
   const { tenant, runId, cellId } = identity;
 
   const enter = async (sql: Sql): Promise<void> => {
@@ -21,7 +21,7 @@ export async function enterTask(call: Call, assignment: Assignment): Promise<voi
     const earlier = runId && (await tasks.findUnrepaired(sql, { runId, cellId, matchKey }));
     const childRunId = earlier || (await insertChild(sql, call, assignment, tree));
     await tasks.insert(sql, { callId, cellId, runId: childRunId });
-    await platform.audit.appendWithin(
+    await audit.appendWithin(
       sql,
       { ...identity, callId },
       {
@@ -34,8 +34,8 @@ export async function enterTask(call: Call, assignment: Assignment): Promise<voi
     );
   };
   // One at a time, or a wide fan-out would hold every connection while it waited for the tree.
-  await cell.exclusively(() => platform.db.transaction(tenant, enter));
-  platform.wakeups.wake(newTasksTopic(tenant));
+  await cell.exclusively(() => cell.transaction(enter));
+  wakeups.wake(newTasksTopic(tenant));
 }
 
 /** The bounds of a tree are those of the agent at its root. */
@@ -59,7 +59,11 @@ async function insertChild(
 
   const roles = identity.roles ?? [];
   const agents = [assignment.agent, ...parents].map((name) => agentOf(call, name));
-  const { readRights } = new Rights(tenantOf(call), { ...identity, roles }, agents);
+  const { readRights } = new Rights(
+    call.directory.configOf(identity.tenant),
+    { ...identity, roles },
+    agents,
+  );
   const [id, sessionId] = [randomUUID(), randomUUID()];
   await sessions.insert(sql, {
     ...{ id: sessionId, subject, agent: assignment.agent, readRights },
@@ -69,7 +73,7 @@ async function insertChild(
     ...{ ...assignment, id, sessionId, subject, keyId, roles, dryRun },
     branch: { treeId, parentCellId: identity.cellId, maxConcurrent: rules.maxConcurrent },
   });
-  await call.platform.audit.appendWithin(
+  await call.audit.appendWithin(
     sql,
     { tenant: identity.tenant, subject, agent: assignment.agent, sessionId },
     { kind: 'session.created', detail: { parentSessionId: identity.sessionId } },
@@ -77,8 +81,8 @@ async function insertChild(
   return id;
 }
 
-function agentOf(call: Call, name: string): AgentConfig {
-  const agent = tenantOf(call).agents.get(name);
+function agentOf({ directory, identity }: Call, name: string): AgentConfig {
+  const agent = directory.configOf(identity.tenant).agents.get(name);
   if (!agent) throw new BxError('denied', `The proxy's config has no agent "${name}".`);
   return agent;
 }

@@ -29,7 +29,7 @@ export async function performTask(call: Call): Promise<CallOutcome> {
   const outcome = outcomeOf(run);
   if (isResumed) record.beganAt(run.createdAt);
   await Promise.all([
-    call.platform.audit.append(
+    call.audit.append(
       { ...call.identity, callId: call.id },
       { kind: 'task.finished', outcome: run.status, detail: { childRunId: runId } },
     ),

@@ -28,15 +28,14 @@ export class TaskWatch {
     this.waiting.set(runId, ended);
     this.movedAt = performance.now();
     // A run that a repair has taken over may have ended long ago.
-    if (this.isWatching)
-      this.call.platform.wakeups.wake(answersTopic(this.call.identity.sessionId));
+    if (this.isWatching) this.call.wakeups.wake(answersTopic(this.call.identity.sessionId));
     else void this.watch();
     return this.call.cell.rest.during(ended.promise);
   }
 
   private async watch(): Promise<void> {
-    const { platform, cell, identity } = this.call;
-    const answers = platform.wakeups.watch(answersTopic(identity.sessionId), { mayBeLong: true });
+    const { wakeups, cell, identity } = this.call;
+    const answers = wakeups.watch(answersTopic(identity.sessionId), { mayBeLong: true });
     cell.ended.addEventListener('abort', answers.close);
     this.isWatching = true;
     try {
@@ -51,7 +50,7 @@ export class TaskWatch {
       for (const { reject } of this.waiting.values()) reject(error);
       this.waiting.clear();
       // If the cell was cancelled, its runs can be now.
-      platform.wakeups.wake(newTasksTopic(identity.tenant));
+      wakeups.wake(newTasksTopic(identity.tenant));
     } finally {
       this.isWatching = false;
       cell.ended.removeEventListener('abort', answers.close);

@@ -1,5 +1,4 @@
 import type { Requirement } from '@bx/contract';
-import { ask } from '@bx/governance';
 import { calls, namePlaceholders } from '@bx/journal';
 import type { Sql } from '@bx/runtime';
 import type { Call } from '../call.js';
@@ -77,10 +76,10 @@ export async function askAbout(
   call: Call,
   question: { callId: string; round: number; requirements: Requirement[]; payload?: unknown },
 ): Promise<void> {
-  const { platform, directory, identity } = call;
+  const { requests, directory, identity } = call;
   const { expireMs } = directory.approvalsOf(identity.tenant);
   const subject = { ...(await calls.get(sql, question.callId)), sends: 0 };
-  await ask(platform, sql, identity, subject, { ...question, kind: 'write', expireMs });
+  await requests.ask(sql, identity, subject, { ...question, kind: 'write', expireMs });
 }
 
 async function needsOf(

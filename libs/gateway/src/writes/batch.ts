@@ -76,7 +76,7 @@ function partOf(
     matchKey: matchKey(name, args),
     occurrence: 0,
     clock: undefined,
-    tokens: tokensFor(head.platform, head.identity),
+    tokens: tokensFor(head),
   };
   let permitted: PermittedCall;
   try {

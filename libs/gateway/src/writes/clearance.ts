@@ -1,5 +1,5 @@
 import { BxError, type Requirement } from '@bx/contract';
-import { approvals, areMet, reservations, Signers } from '@bx/governance';
+import { approvals, areMet, reservations, type SeesAll } from '@bx/governance';
 import { calls } from '@bx/journal';
 import type { Sql } from '@bx/runtime';
 import type { Call } from '../call.js';
@@ -21,11 +21,11 @@ interface Judgement {
 }
 
 /** The writes of a loop share a request, which is gone through once for each signer's masks. */
-const signersIn = new WeakMap<CellScope, Signers>();
+const judgedIn = new WeakMap<CellScope, SeesAll>();
 
 /** Decides whether one batch's writes may go out now. Days may have passed since they were entered. */
 export class Clearance {
-  private readonly signers: Signers;
+  private readonly seesAll: SeesAll;
   /** The call that the batch's request names, or would name. */
   readonly askedWith: string;
 
@@ -33,8 +33,8 @@ export class Clearance {
     private readonly call: Call,
     private readonly head: calls.CallRow,
   ) {
-    this.signers = signersIn.get(call.cell) ?? new Signers(call.platform, call.journal);
-    signersIn.set(call.cell, this.signers);
+    this.seesAll = judgedIn.get(call.cell) ?? (new Map() as SeesAll);
+    judgedIn.set(call.cell, this.seesAll);
     this.askedWith = head.askedWith ?? head.id;
   }
 
@@ -80,7 +80,7 @@ export class Clearance {
     );
     const needs = distinct([...(approval?.requirements ?? []), ...(await needsOf(call, checks))]);
     const signed = (settlement?.seq ?? 0) > (approval?.seq ?? 0) ? settlement : approval;
-    const signers = signed ? await this.signers.of(call.cell.sql, signed) : [];
+    const signers = signed ? await call.signers.of(call.cell.sql, signed, this.seesAll) : [];
     const required = distinct([...needs, ...(signed?.requirements ?? [])]);
     return { checks, unmet: areMet(required, signers) ? undefined : required };
   }
@@ -94,7 +94,7 @@ export class Clearance {
   private async askAgain(requirements: Requirement[], last: Approval | undefined): Promise<void> {
     const { call, askedWith: callId } = this;
     const round = last ? last.round + 1 : 0;
-    await call.platform.db.transaction(call.identity.tenant, async (sql) => {
+    await call.cell.transaction(async (sql) => {
       if (!last) await calls.askTogether(sql, [callId]);
       await askAbout(sql, call, { callId, round, requirements, payload: { arguments: call.args } });
     });
@@ -127,5 +127,5 @@ function needsOf(call: Call, checks: Checked<EnteredWrite>[]): Promise<Requireme
     return requirementsOf(sql, call, checks);
   };
   if (totals.length === 0) return judge(call.cell.sql);
-  return call.cell.exclusively(() => call.platform.db.transaction(call.identity.tenant, judge));
+  return call.cell.exclusively(() => call.cell.transaction(judge));
 }

@@ -21,7 +21,7 @@ class MustRehearse extends Error {}
 /** Journals batches that one cell made together, and asks for any approval, in one transaction. */
 export async function enterWrites(batches: Previewed[]): Promise<Refusals> {
   const { call } = batches[0] as Previewed;
-  const { cell, identity, platform } = call;
+  const { cell, identity, wakeups } = call;
   do {
     await cell.stage.vacancy();
     await (await planOf(call)).match(batches.flatMap(({ writes }) => writes));
@@ -37,14 +37,14 @@ export async function enterWrites(batches: Previewed[]): Promise<Refusals> {
     const refusals = await enter(batches, outlook);
     if (!outlook.clock) return refusals;
     // Only a replay can give the code the times that are in the request.
-    platform.wakeups.wake(identity.cellId);
+    wakeups.wake(identity.cellId);
     throw cell.interrupt('parked');
   });
 }
 
 function enter(batches: Previewed[], outlook?: Outlook): Promise<Refusals> {
   const { call } = batches[0] as Previewed;
-  const { platform, cell, identity } = call;
+  const { cell, identity } = call;
   const writes = [...batches.flatMap((batch) => batch.writes), ...(outlook?.writes ?? [])];
   const marks = new Map<Write, Marks>(writes.map((write) => [write, marksOf(write)]));
   const moreMayFollow = (outlook && !outlook.isComplete) || undefined;
@@ -82,7 +82,7 @@ function enter(batches: Previewed[], outlook?: Outlook): Promise<Refusals> {
     return refusals;
   };
   // One at a time, or a cell's threads would hold every connection while they waited for the tree.
-  return cell.exclusively(() => platform.db.transaction(identity.tenant, work));
+  return cell.exclusively(() => cell.transaction(work));
 }
 
 function followPlan(sql: Sql, toSend: Map<Previewed, PreviewedWrite[]>): Promise<void> {

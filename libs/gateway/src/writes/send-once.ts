@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NotSentError, type Reply, UpstreamError } from '@bx/connectors';
 import { BxError, messageOf } from '@bx/contract';
-import { approvals, askIfItHappened } from '@bx/governance';
+import { approvals } from '@bx/governance';
 import { type CallOutcome, calls } from '@bx/journal';
 import type { CallRecord } from '../call-record.js';
 import { assertOwnFailure, maskerFor, recordFor } from '../call.js';
@@ -179,7 +179,7 @@ export class SendOnce {
 
   private async lookUpOrAsk(): Promise<CallOutcome | undefined> {
     const { call } = this.write;
-    const { platform, identity } = call;
+    const { requests, cell, identity } = call;
     const found = await lookUpWrite(this.write);
     if (found) {
       await this.record.succeeded(found.result, []);
@@ -188,9 +188,7 @@ export class SendOnce {
     // Finding nothing proves nothing: a late request may still land.
     const message = 'The write was sent, and its outcome is unknown.';
     await this.record.failed({ code: 'in_doubt', message });
-    await platform.db.transaction(identity.tenant, (sql) =>
-      askIfItHappened(platform, sql, identity, this.row),
-    );
+    await cell.transaction((sql) => requests.askIfItHappened(sql, identity, this.row));
     return undefined;
   }
 
@@ -209,12 +207,12 @@ export class SendOnce {
 
   /** The journal has forgotten all that followed the backup, so this counts as a send of unknown outcome. */
   private async hold(): Promise<undefined> {
-    const { platform, identity, cell } = this.write.call;
+    const { requests, identity, cell } = this.write.call;
     const reason = 'The database was restored, and this write may have been sent after the backup';
-    await platform.db.transaction(identity.tenant, async (sql) => {
+    await cell.transaction(async (sql) => {
       const held = await calls.startSend(sql, cell.binding, this.row);
       if (!held) throw cell.interrupt('retry');
-      await askIfItHappened(platform, sql, identity, held, reason);
+      await requests.askIfItHappened(sql, identity, held, reason);
     });
     return undefined;
   }

@@ -24,7 +24,7 @@ export async function awaitApproval(
  * up its sandbox, a replay brings it back to this line. The code has no say in either.
  */
 export async function awaitAnswer(
-  { platform, directory, identity, cell }: Call,
+  { wakeups, directory, identity, cell }: Call,
   question: Pick<approvals.ApprovalRow, 'callId' | 'kind' | 'sends'>,
 ): Promise<approvals.ApprovalRow | undefined> {
   const read = (): Promise<approvals.ApprovalRow | undefined> =>
@@ -32,14 +32,14 @@ export async function awaitAnswer(
   const isAnswered = (approval?: approvals.ApprovalRow): boolean => approval?.status !== 'pending';
   const first = await read();
   if (isAnswered(first)) return first;
-  platform.wakeups.wake(identity.cellId);
+  wakeups.wake(identity.cellId);
 
   const { holdMs } = directory.approvalsOf(identity.tenant);
   const hold = new AbortController();
   const timer = holdMs === undefined ? undefined : setTimeout(() => hold.abort(), holdMs);
   const until = AbortSignal.any([hold.signal, cell.ended]);
   const approval = await cell.rest
-    .during(platform.wakeups.until(question.callId, until, read, isAnswered, { mayBeLong: true }))
+    .during(wakeups.until(question.callId, until, read, isAnswered, { mayBeLong: true }))
     .finally(() => clearTimeout(timer));
   if (!isAnswered(approval)) throw cell.interrupt('parked');
   return approval;

@@ -1,4 +1,3 @@
-import { leaveToPeople } from '@bx/governance';
 import { type CallOutcome, calls } from '@bx/journal';
 import { type Call, saveTokens } from '../call.js';
 import type { CallFailure } from '../failure.js';
@@ -10,7 +9,7 @@ export async function concludeWrite(
   state: calls.CallState,
   outcome: CallOutcome,
 ): Promise<CallOutcome> {
-  const { cell, journal, identity, platform } = call;
+  const { cell, journal, identity, wakeups } = call;
   await saveTokens(call);
   const isFirst = await calls.finish(
     cell.sql,
@@ -18,7 +17,7 @@ export async function concludeWrite(
     state,
     journal.sealOutcome(identity.tenant, row.id, outcome),
   );
-  if (row.sends > 0) platform.wakeups.wake(row.id);
+  if (row.sends > 0) wakeups.wake(row.id);
   return (!isFirst && (await journal.outcomeOf(identity.tenant, row.id))) || outcome;
 }
 
@@ -28,9 +27,9 @@ export async function abandonWrite(
   { id }: calls.CallRow,
   failure: CallFailure,
 ): Promise<CallOutcome> {
-  const { platform, journal, identity, cell } = call;
+  const { requests, journal, identity, cell } = call;
   for (const row of await calls.listWithParts(cell.sql, id)) {
-    if (row.state === 'sending') await leaveToPeople(platform, identity, row);
+    if (row.state === 'sending') await requests.leaveToPeople(identity, row);
   }
 
   const [head, ...parts] = await calls.listWithParts(cell.sql, id);

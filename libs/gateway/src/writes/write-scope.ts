@@ -29,7 +29,7 @@ export function checkScope(write: Write, before: Json | undefined): boolean {
 
 /** Code writes back what it read, which lacks the lines that a row rule hid and any masked values. */
 function hiddenPartErasedBy({ call, facts }: Write, record: Json): string | undefined {
-  const { rights, platform, identity } = call;
+  const { rights } = call;
   const [after, body] = [facts.applyTo(record), withoutEnvelope(facts.applyTo(null))];
   if (!facts.record || !isJsonObject(record) || !isJsonObject(after)) return undefined;
 
@@ -38,9 +38,7 @@ function hiddenPartErasedBy({ call, facts }: Write, record: Json): string | unde
     ? rights.rowScope(operation, args).reveal(record)
     : record;
   if (!isJsonObject(readable)) return undefined;
-  const shown = new Masker(rights.masks, tokensFor(platform, identity)).mask(
-    readable,
-  ) as JsonObject;
+  const shown = new Masker(rights.masks, tokensFor(call)).mask(readable) as JsonObject;
   const differs = (view: JsonObject, field: string): boolean =>
     JSON.stringify(view[field]) !== JSON.stringify(record[field]);
   // A token that stands for a repeat, as in a label, is not restored there.

@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
-import type { Platform } from '@bx/audit';
 import { BxError } from '@bx/contract';
+import type { Database, Keyring, Logger } from '@bx/runtime';
 import * as failedAttempts from '../tables/failed-attempts.js';
 import { isRefusal } from './identity.js';
 import { networkOf } from './network.js';
@@ -12,12 +12,16 @@ export class AttemptLimit {
   /** Attempts that have worked. They go on working, or one bad neighbour could stop a service. */
   private readonly proven = new Set<string>();
 
-  constructor(private readonly platform: Platform) {}
+  constructor(
+    private readonly db: Database,
+    private readonly keyring: Keyring,
+    private readonly log: Logger,
+  ) {}
 
   /** Attempts with the same `guess` count as one. */
   async guard<T>(address: string, guess: string, attempt: () => Promise<T>): Promise<T> {
     const network = networkOf(address);
-    const key = this.platform.keyring.derive('', 'failed attempts 1');
+    const key = this.keyring.derive('', 'failed attempts 1');
     const fingerprint = createHmac('sha256', key).update(guess).digest();
     const name = `${network} ${fingerprint.toString('base64')}`;
     if (this.proven.has(name)) return attempt();
@@ -36,15 +40,14 @@ export class AttemptLimit {
   }
 
   private async refuseIfOver(network: string): Promise<void> {
-    const seconds = await failedAttempts.secondsToWait(this.platform.db.shared, network);
+    const seconds = await failedAttempts.secondsToWait(this.db.shared, network);
     if (seconds === undefined) return;
     const message = `Too many wrong keys came from this address. Try again in ${seconds} s.`;
     throw new BxError('too_many_requests', message, { details: { retryAfter: seconds } });
   }
 
   private async countFailure(network: string, fingerprint: Buffer): Promise<void> {
-    const { db, log } = this.platform;
-    await failedAttempts.add(db.shared, network, fingerprint);
-    log.info({ network }, 'A key was refused');
+    await failedAttempts.add(this.db.shared, network, fingerprint);
+    this.log.info({ network }, 'A key was refused');
   }
 }

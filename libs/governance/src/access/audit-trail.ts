@@ -1,15 +1,16 @@
 import {
+  type AuditLog,
   AuditSearch,
   chainPosition,
   EXPORT_FORMATS,
   findRecord,
-  type Platform,
   updateIndex,
 } from '@bx/audit';
 import type { AuditExportQuery, AuditFilter, AuditQuery, AuditRecord, List } from '@bx/contract';
 import type { Caller } from '@bx/policy';
+import type { Database } from '@bx/runtime';
 import { auditRecordsFor } from '../clearance/audit-gate.js';
-import { Clearance } from '../clearance/clearance.js';
+import type { Clearances } from '../clearance/clearances.js';
 import { notFound, requireAuditor } from './access-checks.js';
 import { withoutHiddenMatches } from './hidden-matches.js';
 
@@ -17,7 +18,11 @@ const INDEXING_MS_PER_TENANT = 1000;
 
 /** The audit log as auditors read it. Nothing is shown before the reading is itself recorded. */
 export class AuditTrail {
-  constructor(private readonly platform: Platform) {}
+  constructor(
+    private readonly db: Database,
+    private readonly audit: AuditLog,
+    private readonly clearances: Clearances,
+  ) {}
 
   async list(caller: Caller, query: AuditQuery): Promise<List<AuditRecord>> {
     const page = await this.searchFor(caller).page(query, (found) =>
@@ -30,10 +35,11 @@ export class AuditTrail {
 
   async get(caller: Caller, seq: number): Promise<AuditRecord> {
     requireAuditor(caller);
-    const record = await findRecord(this.platform.db.tenant(caller.tenant), seq);
+    const sql = this.db.tenant(caller.tenant);
+    const record = await findRecord(sql, seq);
     if (!record) throw notFound('audit record');
     await this.recordReading(caller, [record]);
-    const [shown] = await auditRecordsFor(this.platform, caller, [record]);
+    const [shown] = await auditRecordsFor(sql, this.clearances.of(caller), [record]);
     return shown as AuditRecord;
   }
 
@@ -44,7 +50,7 @@ export class AuditTrail {
     const search = this.searchFor(caller);
     const stretch = await search.stretchFor(filter);
     const detail = { format, filter: recordable(filter), ...stretch };
-    await this.platform.audit.append(caller, { kind: 'audit.exported', detail });
+    await this.audit.append(caller, { kind: 'audit.exported', detail });
 
     const layout = EXPORT_FORMATS[format];
     const shownOf = (batch: AuditRecord[]): Promise<AuditRecord[]> =>
@@ -60,9 +66,8 @@ export class AuditTrail {
 
   /** Keeps the search index close behind each chain, so that a search has little to catch up. */
   async sweep(tenant: string): Promise<void> {
-    const { db } = this.platform;
-    const { records } = await chainPosition(db.tenant(tenant));
-    await updateIndex(db, tenant, records, INDEXING_MS_PER_TENANT);
+    const { records } = await chainPosition(this.db.tenant(tenant));
+    await updateIndex(this.db, tenant, records, INDEXING_MS_PER_TENANT);
   }
 
   private async shownOf(
@@ -70,17 +75,18 @@ export class AuditTrail {
     filter: AuditFilter,
     found: AuditRecord[],
   ): Promise<AuditRecord[]> {
-    const records = await auditRecordsFor(this.platform, caller, found);
-    return withoutHiddenMatches(new Clearance(this.platform, caller), filter, records);
+    const clearance = this.clearances.of(caller);
+    const records = await auditRecordsFor(this.db.tenant(caller.tenant), clearance, found);
+    return withoutHiddenMatches(clearance, filter, records);
   }
 
   private searchFor(caller: Caller): AuditSearch {
     requireAuditor(caller);
-    return new AuditSearch(this.platform.db, caller.tenant);
+    return new AuditSearch(this.db, caller.tenant);
   }
 
   private recordReading(caller: Caller, shown: AuditRecord[], filter?: AuditFilter): Promise<void> {
-    return this.platform.audit.append(caller, {
+    return this.audit.append(caller, {
       kind: 'audit.read',
       detail: { filter: filter && recordable(filter), records: shown.length },
       payload: { seqs: shown.map(({ seq }) => seq) },

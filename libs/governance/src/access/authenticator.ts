@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Platform } from '@bx/audit';
-import { AttemptLimit } from './attempt-limit.js';
+import type { AttemptLimit } from './attempt-limit.js';
 import type { Identity } from './identity.js';
 import type { KeyService } from './key.service.js';
 import type { OidcService } from './oidc/oidc.service.js';
@@ -10,15 +9,11 @@ const JWT = /^eyJ[\w-]+\.[\w-]+\.[\w-]*$/;
 
 /** Finds out whose a secret is, and limits guessing. */
 export class Authenticator {
-  private readonly attempts: AttemptLimit;
-
   constructor(
-    platform: Platform,
+    private readonly attempts: AttemptLimit,
     private readonly keys: KeyService,
     private readonly oidc: OidcService,
-  ) {
-    this.attempts = new AttemptLimit(platform);
-  }
+  ) {}
 
   /**
    * A program that repeats one wrong key is not guessing, so it counts once. Generated keys and

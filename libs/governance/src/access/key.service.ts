@@ -1,4 +1,4 @@
-import type { Platform } from '@bx/audit';
+import type { AuditLog } from '@bx/audit';
 import { BUILT_IN_ROLES, type Config } from '@bx/config';
 import {
   BxError,
@@ -10,7 +10,7 @@ import {
   toList,
 } from '@bx/contract';
 import type { Caller } from '@bx/policy';
-import { attemptEach, Batches } from '@bx/runtime';
+import { attemptEach, Batches, type Database, type LiveConfig, type Logger } from '@bx/runtime';
 import * as keys from '../tables/keys.js';
 import * as signIns from '../tables/sign-ins.js';
 import { notFound, requireAdmin } from './access-checks.js';
@@ -32,17 +32,22 @@ export class KeyService {
   private readonly lookups = new Batches<KeyLookup, keys.KeyRow | undefined>(
     async (_line, asked) => {
       const [{ tenant, hash }] = asked as [KeyLookup];
-      const key = await keys.findBySecret(this.platform.db.tenant(tenant), hash);
+      const key = await keys.findBySecret(this.db.tenant(tenant), hash);
       return asked.map(() => key);
     },
   );
 
-  constructor(private readonly platform: Platform) {}
+  constructor(
+    private readonly config: LiveConfig,
+    private readonly db: Database,
+    private readonly audit: AuditLog,
+    private readonly log: Logger,
+  ) {}
 
   /** Stores the config file's keys, now and whenever the file changes. */
   async followConfig(): Promise<void> {
-    await this.sync(this.platform.config);
-    this.platform.followConfig((next) => ({ commit: () => this.sync(next) }));
+    await this.sync(this.config.current);
+    this.config.follow((next) => ({ commit: () => this.sync(next) }));
   }
 
   isConfigured(secret: string): boolean {
@@ -53,10 +58,10 @@ export class KeyService {
     const hash = sha256(secret);
     const name = hash.toString('hex');
     const tenant = this.configuredTenants.get(name) ?? tenantNamedIn('key', secret);
-    const isKnown = this.platform.config.tenants.has(tenant);
+    const isKnown = this.config.current.tenants.has(tenant);
     const key = isKnown && (await this.lookups.add(`${tenant} ${name}`, { tenant, hash }));
     if (!key) throw new BxError('unauthorized', 'This API key is not known.');
-    return identityOf(this.platform.config, tenant, key);
+    return identityOf(this.config.current, tenant, key);
   }
 
   async create(caller: Caller, wanted: NewKey, request?: IdempotentRequest): Promise<Key> {
@@ -65,12 +70,12 @@ export class KeyService {
     const secret = newSecret('key', caller.tenant);
     const madeBy = [...new Set([caller.subject, ...(caller.lineage?.madeBy ?? [])])];
 
-    const { id, created } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
+    const { id, created } = await createOnce(this.db, caller, request, async (sql, id) => {
       if (wanted.expiresAt && new Date(wanted.expiresAt) <= new Date()) {
         throw new BxError('invalid_request', 'expiresAt has passed. Give a time in the future.');
       }
       await keys.insert(sql, id, { ...wanted, madeBy, secretSha256: sha256(secret) });
-      await this.platform.audit.appendWithin(sql, caller, {
+      await this.audit.appendWithin(sql, caller, {
         kind: 'key.created',
         detail: { id, ...wanted, madeBy },
       });
@@ -82,20 +87,16 @@ export class KeyService {
 
   async list(caller: Caller, page: ListQuery): Promise<List<Key>> {
     requireAdmin(caller);
-    return toList(
-      await keys.list(this.platform.db.tenant(caller.tenant), page),
-      page.limit,
-      present,
-    );
+    return toList(await keys.list(this.db.tenant(caller.tenant), page), page.limit, present);
   }
 
   async revoke(caller: Caller, wanted: string): Promise<void> {
     requireAdmin(caller);
     const { id, subject } = await this.get(caller, wanted);
-    await this.platform.db.transaction(caller.tenant, async (sql) => {
+    await this.db.transaction(caller.tenant, async (sql) => {
       await assertAnotherAdminOutlasts(sql, id);
       if (!(await keys.revoke(sql, id))) return;
-      await this.platform.audit.appendWithin(sql, caller, {
+      await this.audit.appendWithin(sql, caller, {
         kind: 'key.revoked',
         detail: { id, subject },
       });
@@ -110,10 +111,10 @@ export class KeyService {
       throw new BxError('conflict', 'Only a person can be reinstated. Create a new key instead.');
     }
     if (revokedAt) {
-      await this.platform.db.transaction(caller.tenant, async (sql) => {
+      await this.db.transaction(caller.tenant, async (sql) => {
         await signIns.removeAllOf(sql, id);
         await keys.reinstate(sql, id);
-        await this.platform.audit.appendWithin(sql, caller, {
+        await this.audit.appendWithin(sql, caller, {
           kind: 'key.reinstated',
           detail: { id, subject },
         });
@@ -146,8 +147,7 @@ export class KeyService {
     tenant: string,
     own: Parameters<typeof keys.syncConfigured>[1],
   ): Promise<void> {
-    const { config, db, log } = this.platform;
-    const sql = db.tenant(tenant);
+    const sql = this.db.tenant(tenant);
     const hadAdmin = (await keys.listLiveAdmins(sql)).length > 0;
     await keys.syncConfigured(sql, own);
     // Such a key names no tenant, and its uses must still be recorded once it has left the file.
@@ -155,19 +155,26 @@ export class KeyService {
       if (!this.configuredTenants.has(hash)) this.configuredTenants.set(hash, tenant);
     }
     // Refusing the file would keep a leaked key alive, and whoever edits it can add another.
-    if (hadAdmin && config.tenants.has(tenant) && (await keys.listLiveAdmins(sql)).length === 0) {
-      log.warn({ tenant }, 'No administrator is left. Add a key with the admin role to the config');
+    if (
+      hadAdmin &&
+      this.config.current.tenants.has(tenant) &&
+      (await keys.listLiveAdmins(sql)).length === 0
+    ) {
+      this.log.warn(
+        { tenant },
+        'No administrator is left. Add a key with the admin role to the config',
+      );
     }
   }
 
   private async get({ tenant }: Caller, id: string): Promise<Key> {
-    const row = await keys.find(this.platform.db.tenant(tenant), id);
+    const row = await keys.find(this.db.tenant(tenant), id);
     if (!row) throw notFound('key');
     return present(row);
   }
 
   private checkRoles({ tenant }: Caller, roles: string[]): void {
-    const defined = this.platform.config.tenants.get(tenant)?.roles.keys() ?? [];
+    const defined = this.config.tenant(tenant)?.roles.keys() ?? [];
     const known = [...defined, ...BUILT_IN_ROLES];
     const unknown = roles.find((role) => !known.includes(role));
     if (unknown === undefined) return;

@@ -1,12 +1,15 @@
-import type { AuditScope, Platform } from '@bx/audit';
+import type { AuditLog, AuditScope } from '@bx/audit';
 import type { Approval, ApprovalViewer, ReviewedChange } from '@bx/contract';
 import type { Journal } from '@bx/journal';
 import type { Caller } from '@bx/policy';
-import { Clearance } from '../clearance/clearance.js';
+import type { Database } from '@bx/runtime';
+import type { Clearance } from '../clearance/clearance.js';
+import type { Clearances } from '../clearance/clearances.js';
 import { starHiddenQuotes } from '../clearance/quoting-changes.js';
 import { approvalUnder } from '../clearance/withhold.js';
 import type * as approvals from '../tables/approvals.js';
-import { blindSpot, callsOf, Review } from './review.js';
+import { blindSpot, callsOf, type Review } from './review.js';
+import type { Reviews } from './reviews.js';
 import { obstacleFor } from './verdicts.js';
 
 type Row = approvals.ApprovalRow;
@@ -19,21 +22,24 @@ export class ApprovalPresenter {
   private readonly audited = new Set<string>();
 
   constructor(
-    private readonly platform: Platform,
+    private readonly db: Database,
+    private readonly audit: AuditLog,
     private readonly journal: Journal,
+    private readonly clearances: Clearances,
+    private readonly reviews: Reviews,
   ) {}
 
   /** Whatever `describe` adds is withheld from a viewer without clearance, unless `approvalUnder` keeps it. */
   async present(caller: Caller, row: Row, isBrief = false): Promise<Approval> {
-    const clearance = new Clearance(this.platform, caller);
+    const clearance = this.clearances.of(caller);
     const approval = await this.describe(caller, row, clearance, isBrief);
     return approvalUnder(await clearance.verdictOn(row), approval, caller.subject);
   }
 
   async viewerOf(caller: Caller, row: Row): Promise<ApprovalViewer> {
-    const { writes } = await callsOf(this.platform.db.tenant(caller.tenant), row);
+    const { writes } = await callsOf(this.db.tenant(caller.tenant), row);
     const masked = await this.reviewOf(caller, row).changesOf(writes);
-    const clearance = new Clearance(this.platform, caller);
+    const clearance = this.clearances.of(caller);
     return viewerOf(caller, row, await starHiddenQuotes(clearance, row, masked));
   }
 
@@ -43,7 +49,7 @@ export class ApprovalPresenter {
     clearance: Clearance,
     isBrief: boolean,
   ): Promise<Approval> {
-    const { call, writes } = await callsOf(this.platform.db.tenant(caller.tenant), row);
+    const { call, writes } = await callsOf(this.db.tenant(caller.tenant), row);
     const review = this.reviewOf(caller, row);
     const masked = isBrief && !review.hasMaskedFields ? [] : await review.changesOf(writes);
     if (review.hasRevealed && !isBrief) await this.auditSight(caller, row);
@@ -74,14 +80,14 @@ export class ApprovalPresenter {
     const obstacle = obstacleFor(row, caller);
     const other = obstacle === 'role' || obstacle === 'own_request' ? 'onlooker' : 'asked';
     const standing = caller.subject === row.subject ? 'requester' : other;
-    return new Review(this.platform, this.journal, caller, standing);
+    return this.reviews.of(caller, standing);
   }
 
   private async auditSight({ tenant, subject }: Caller, row: Row): Promise<void> {
     const view = `${row.id} ${subject}`;
     if (this.audited.has(view)) return;
     const scope = { ...scopeOf(tenant, row), subject };
-    await this.platform.audit.append(scope, { kind: 'approval.revealed', detail: { id: row.id } });
+    await this.audit.append(scope, { kind: 'approval.revealed', detail: { id: row.id } });
     if (this.audited.size >= MAX_REMEMBERED_VIEWS) this.audited.clear();
     this.audited.add(view);
   }

@@ -1,4 +1,4 @@
-import type { Platform } from '@bx/audit';
+import type { AuditLog } from '@bx/audit';
 import {
   type Approval,
   type ApprovalQuery,
@@ -7,36 +7,38 @@ import {
   type RecordedDecision,
   toList,
 } from '@bx/contract';
-import { calls, cells, Journal, runs } from '@bx/journal';
+import { calls, cells, type Journal, runs } from '@bx/journal';
 import { type Caller, canAudit, effectiveRoles } from '@bx/policy';
-import { attemptEach, type Sql } from '@bx/runtime';
+import { attemptEach, type Database, type Sql } from '@bx/runtime';
 import { notFound } from '../access/access-checks.js';
 import type { IdempotentRequest } from '../access/create-once.js';
 import * as approvals from '../tables/approvals.js';
 import * as idempotencyKeys from '../tables/idempotency-keys.js';
-import { ApprovalPresenter, scopeOf } from './approval-presenter.js';
-import { leaveToPeople } from './ask.js';
+import { type ApprovalPresenter, scopeOf } from './approval-presenter.js';
+import type { ApprovalRequests } from './approval-requests.js';
 import { signatureOf, statusAfter } from './verdicts.js';
 
 type Row = approvals.ApprovalRow;
 
+export type Waiter = Pick<Row, 'callId' | 'sessionId' | 'runId'>;
+
 /** Sets going again whatever waited for a request. */
-export type Resume = (tenant: string, waiter: Pick<Row, 'sessionId' | 'runId'>) => Promise<void>;
+export interface Waiters {
+  resume(tenant: string, waiter: Waiter): Promise<void>;
+}
 
 export class ApprovalService {
-  private readonly journal: Journal;
-  private readonly presenter: ApprovalPresenter;
-
   constructor(
-    private readonly platform: Platform,
-    private readonly resume: Resume,
-  ) {
-    this.journal = new Journal(platform);
-    this.presenter = new ApprovalPresenter(platform, this.journal);
-  }
+    private readonly db: Database,
+    private readonly audit: AuditLog,
+    private readonly journal: Journal,
+    private readonly presenter: ApprovalPresenter,
+    private readonly requests: ApprovalRequests,
+    private readonly waiters: Waiters,
+  ) {}
 
   async list(caller: Caller, query: ApprovalQuery): Promise<List<Approval>> {
-    const sql = this.platform.db.tenant(caller.tenant);
+    const sql = this.db.tenant(caller.tenant);
     const viewer = canAudit(caller) ? undefined : { ...caller, roles: effectiveRoles(caller) };
     const page = toList(await approvals.list(sql, viewer, query), query.limit, (row) => row);
     const items: Approval[] = [];
@@ -47,7 +49,7 @@ export class ApprovalService {
   }
 
   async get(caller: Caller, id: string): Promise<Approval> {
-    const sql = this.platform.db.tenant(caller.tenant);
+    const sql = this.db.tenant(caller.tenant);
     return this.presenter.present(caller, visibleTo(caller, await approvals.find(sql, id)));
   }
 
@@ -60,7 +62,7 @@ export class ApprovalService {
   ): Promise<Approval> {
     const { tenant, subject } = caller;
     if (verdict !== 'rejected') await this.assertMaySee(caller, id);
-    const decided = await this.platform.db.transaction(tenant, async (sql) => {
+    const decided = await this.db.transaction(tenant, async (sql) => {
       if (request && (await idempotencyKeys.claim(sql, { ...request, subject }, id))) return;
       const approval = visibleTo(caller, await approvals.lock(sql, id));
       const status = statusAfter(approval, caller, verdict);
@@ -75,7 +77,7 @@ export class ApprovalService {
         await this.settle(sql, approval, verdict);
       }
       if (approval.runId) await runs.endWait(sql, approval.runId);
-      await this.platform.audit.appendWithin(
+      await this.audit.appendWithin(
         sql,
         { ...scopeOf(tenant, approval), subject },
         {
@@ -87,13 +89,13 @@ export class ApprovalService {
       );
       return approval;
     });
-    if (decided) await this.wake(tenant, decided);
+    if (decided) await this.waiters.resume(tenant, decided);
     return this.get(caller, id);
   }
 
   async expireOverdue(tenant: string): Promise<void> {
     await attemptEach(
-      await approvals.listOverdue(this.platform.db.tenant(tenant)),
+      await approvals.listOverdue(this.db.tenant(tenant)),
       ({ id }) => ({ approvalId: id }),
       ({ id }) => this.expire(tenant, id),
     );
@@ -101,19 +103,19 @@ export class ApprovalService {
 
   /** Asks about the writes that a stopped cell left in the air. */
   async askAboutUnsettled(tenant: string): Promise<void> {
-    const sql = this.platform.db.tenant(tenant);
+    const sql = this.db.tenant(tenant);
     await attemptEach(
       await calls.listUnsettled(sql),
       ({ id }) => ({ callId: id }),
       async (call) => {
         const cell = await cells.find(sql, call.cellId);
-        if (cell) await leaveToPeople(this.platform, { ...cell, tenant }, call);
+        if (cell) await this.requests.leaveToPeople({ ...cell, tenant }, call);
       },
     );
   }
 
   private async expire(tenant: string, id: string): Promise<void> {
-    const expired = await this.platform.db.transaction(tenant, async (sql) => {
+    const expired = await this.db.transaction(tenant, async (sql) => {
       const approval = await approvals.lock(sql, id);
       if (!approval || !(await approvals.update(sql, id, 'expired', approval.decisions))) return;
       const entry = {
@@ -121,10 +123,10 @@ export class ApprovalService {
         outcome: 'expired',
         detail: { id, status: 'expired' },
       } as const;
-      await this.platform.audit.appendWithin(sql, scopeOf(tenant, approval), entry);
+      await this.audit.appendWithin(sql, scopeOf(tenant, approval), entry);
       return approval;
     });
-    if (expired) await this.wake(tenant, expired);
+    if (expired) await this.waiters.resume(tenant, expired);
   }
 
   /** A write is sent again only by its cell, so after the cell's end `resend` leaves it unsent. */
@@ -139,14 +141,9 @@ export class ApprovalService {
     await calls.finish(sql, call, verdict === 'happened' ? 'applied' : 'not_sent', sealed);
   }
 
-  private wake(tenant: string, approval: Row): Promise<void> {
-    this.platform.wakeups.wake(approval.callId);
-    return this.resume(tenant, approval);
-  }
-
   /** Nobody approves or settles what they cannot see. */
   private async assertMaySee(caller: Caller, id: string): Promise<void> {
-    const row = visibleTo(caller, await approvals.find(this.platform.db.tenant(caller.tenant), id));
+    const row = visibleTo(caller, await approvals.find(this.db.tenant(caller.tenant), id));
     const { obstacle, hiddenFields } = await this.presenter.viewerOf(caller, row);
     if (obstacle !== 'hidden_fields' && obstacle !== 'hidden_rows') return;
     const unseen =

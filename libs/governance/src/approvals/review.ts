@@ -1,5 +1,4 @@
-import type { Platform } from '@bx/audit';
-import { PublishedCatalogs } from '@bx/catalog';
+import type { PublishedCatalogs } from '@bx/catalog';
 import {
   type ApprovalViewer,
   isJsonObject,
@@ -11,12 +10,11 @@ import {
 import { calls, type Journal, namePlaceholders, type WriteRequest } from '@bx/journal';
 import {
   type Caller,
-  CallTokens,
+  type CallTokens,
   Masker,
   type Parent,
-  Rights,
+  type Rights,
   type RowScope,
-  Tokenizer,
 } from '@bx/policy';
 import type { Sql } from '@bx/runtime';
 import { notFound } from '../access/access-checks.js';
@@ -59,24 +57,17 @@ export function blindSpot(changes: ReviewedChange[]): ApprovalViewer['obstacle']
 export class Review {
   /** True once a change holds values that were masked for the requester. */
   hasRevealed = false;
-  private readonly rights: Rights;
-  private readonly catalogs: PublishedCatalogs;
-  private readonly tokens: CallTokens;
   /** The arguments and records, for finding their hidden values in the code. */
   private readonly sources: Json[] = [];
 
   constructor(
-    { config, keyring, db }: Platform,
     private readonly journal: Journal,
+    private readonly catalogs: PublishedCatalogs,
     private readonly viewer: Caller,
     private readonly standing: Standing,
-  ) {
-    const tenant = config.tenants.get(viewer.tenant);
-    if (!tenant) throw notFound('approval');
-    this.rights = new Rights(tenant, viewer);
-    this.catalogs = PublishedCatalogs.of(db);
-    this.tokens = new CallTokens(new Tokenizer(keyring, viewer.tenant));
-  }
+    private readonly rights: Rights,
+    private readonly tokens: CallTokens,
+  ) {}
 
   get hasMaskedFields(): boolean {
     return this.rights.masks.hasFields;

@@ -1,27 +1,30 @@
-import type { Platform } from '@bx/audit';
 import type { RecordedDecision } from '@bx/contract';
-import type { Journal } from '@bx/journal';
 import { type Caller, effectiveRoles } from '@bx/policy';
-import type { Sql } from '@bx/runtime';
+import type { LiveConfig, Sql } from '@bx/runtime';
 import { callerOf } from '../access/identity.js';
 import type * as approvals from '../tables/approvals.js';
 import * as keys from '../tables/keys.js';
-import { blindSpot, callsOf, Review } from './review.js';
+import { blindSpot, callsOf } from './review.js';
+import type { Reviews } from './reviews.js';
 import { mayBeSamePerson } from './same-person.js';
 import { holdersOf } from './verdicts.js';
 
+/** A request never changes, so what one set of masks and rows hides of it is worked out once. */
+export type SeesAll = Map<string, Promise<boolean>>;
+
 /** Judges those who signed a request by the rights that they have now. */
 export class Signers {
-  /** A request never changes, so what one set of masks and rows hides of it is worked out once. */
-  private readonly seesAll = new Map<string, Promise<boolean>>();
-
   constructor(
-    private readonly platform: Platform,
-    private readonly journal: Journal,
+    private readonly config: LiveConfig,
+    private readonly reviews: Reviews,
   ) {}
 
   /** For each signer, the roles held both then and now, through a key that may see all that changes. */
-  async of(sql: Sql, request: approvals.ApprovalRow): Promise<{ roles: string[] }[]> {
+  async of(
+    sql: Sql,
+    request: approvals.ApprovalRow,
+    seesAll: SeesAll,
+  ): Promise<{ roles: string[] }[]> {
     if (request.status === 'rejected') return [];
     const decisions = holdersOf(request.status, request.decisions);
     const allKeys = await keys.listOf(
@@ -32,10 +35,10 @@ export class Signers {
     for (const decision of decisions) {
       const current: string[] = [];
       for (const key of keysBehind(decision, allKeys)) {
-        const caller = callerOf(this.platform.config, sql.tenant, key);
+        const caller = callerOf(this.config.current, sql.tenant, key);
         // Two names may have turned out to be one person's since they signed.
         const isRepeat = [request, ...signers].some((other) => mayBeSamePerson(caller, other));
-        if (isRepeat || !(await this.maySee(sql, caller, request))) continue;
+        if (isRepeat || !(await this.maySee(sql, caller, request, seesAll))) continue;
         current.push(...effectiveRoles(caller));
       }
       const roles = decision.roles.filter((role) => current.includes(role));
@@ -44,14 +47,19 @@ export class Signers {
     return signers;
   }
 
-  private async maySee(sql: Sql, caller: Caller, request: approvals.ApprovalRow): Promise<boolean> {
-    const review = new Review(this.platform, this.journal, caller, 'onlooker');
+  private async maySee(
+    sql: Sql,
+    caller: Caller,
+    request: approvals.ApprovalRow,
+    seesAll: SeesAll,
+  ): Promise<boolean> {
+    const review = this.reviews.of(caller, 'onlooker');
     if (!review.limits) return true;
     const view = `${request.id} ${review.limits}`;
     const judge = async (): Promise<boolean> =>
       !blindSpot(await review.changesOf((await callsOf(sql, request)).writes));
-    const verdict = this.seesAll.get(view) ?? judge();
-    this.seesAll.set(view, verdict);
+    const verdict = seesAll.get(view) ?? judge();
+    seesAll.set(view, verdict);
     return verdict;
   }
 }

@@ -1,6 +1,7 @@
 import { type AuditRecord, type Json, type JsonObject, WITHHELD } from '@bx/contract';
+import type { Sql } from '@bx/runtime';
 import { journalledAmong } from '../tables/sources.js';
-import { Clearance, type Surroundings, type Viewer } from './clearance.js';
+import type { Clearance } from './clearance.js';
 import type { Reason } from './lens.js';
 import { ofFailure, type Sighting } from './sightings.js';
 import { bareCode, notice } from './withhold.js';
@@ -19,14 +20,13 @@ interface CallPayload {
 
 /** Audit records as one auditor may see them: all of them, but not every payload. */
 export async function auditRecordsFor(
-  platform: Surroundings,
-  viewer: Viewer,
+  sql: Sql,
+  clearance: Clearance,
   records: AuditRecord[],
 ): Promise<AuditRecord[]> {
-  const clearance = new Clearance(platform, viewer);
   if (clearance.isTotal) return records;
   const callIds = records.flatMap(({ callId }) => callId ?? []);
-  const journalled = await journalledAmong(platform.db.tenant(viewer.tenant), callIds);
+  const journalled = await journalledAmong(sql, callIds);
 
   const reasonFor = async (record: AuditRecord): Promise<Reason | undefined> => {
     const { kind, sessionId, callId = '' } = record;

@@ -1,18 +1,16 @@
-import type { Platform } from '@bx/audit';
-import { PublishedCatalogs } from '@bx/catalog';
 import { BxError, type Json, scalarText } from '@bx/contract';
-import { Journal } from '@bx/journal';
-import { type Caller, masksCover, type ReadRights, Rights, rowsCover, Tokenizer } from '@bx/policy';
+import type { Journal } from '@bx/journal';
+import { type Caller, masksCover, type ReadRights, type Rights, rowsCover } from '@bx/policy';
+import type { Sql } from '@bx/runtime';
 import { type Source, sourcesOf } from '../tables/sources.js';
 import { findHidden, type Search } from './hidden-values.js';
-import { Lens, type Reason, UNCHECKED } from './lens.js';
+import { type Lens, type Reason, UNCHECKED } from './lens.js';
 import { identifies, Quotation } from './quotation.js';
 import { Remembered } from './remembered.js';
 import { type Sighting, Sightings } from './sightings.js';
 import { explain, type Verdict } from './withhold.js';
 
 export type Viewer = Pick<Caller, 'tenant' | 'subject' | 'roles' | 'attributes'>;
-export type Surroundings = Pick<Platform, 'config' | 'db' | 'keyring'>;
 
 /** Something of a session's. Its owner, where known, saves a query. */
 export interface Viewed {
@@ -26,25 +24,22 @@ const findings = new Remembered<string[]>();
 
 /**
  * What one viewer may see of other people's sessions. A session's journal is the record of what it
- * has seen, and the viewer's masks and row rules of today are held over that. Each session is looked
- * up once, so make this after reading whatever is to be shown.
+ * has seen, and the viewer's masks and row rules of today are held over that.
  */
 export class Clearance {
   /** True if nothing is ever hidden from the viewer. */
   readonly isTotal: boolean;
-  private readonly rights: Rights;
+
   private readonly sources = new Map<string, Promise<Source[]>>();
 
   constructor(
-    private readonly platform: Surroundings,
-    private readonly viewer: Viewer,
+    readonly viewer: Viewer,
+    readonly rights: Rights,
+    private readonly sql: Sql,
+    private readonly journal: Journal,
+    private readonly newLens: () => Promise<Lens>,
   ) {
-    const tenant = platform.config.tenants.get(viewer.tenant);
-    if (!tenant) {
-      throw new BxError('unauthorized', `The tenant "${viewer.tenant}" is not configured.`);
-    }
-    this.rights = new Rights(tenant, viewer);
-    this.isTotal = this.rights.masks.isEmpty && !this.rights.hasRowRules;
+    this.isTotal = rights.masks.isEmpty && !rights.hasRowRules;
   }
 
   async verdictOn(viewed: Viewed): Promise<Verdict> {
@@ -133,30 +128,16 @@ export class Clearance {
 
   /** None if nothing can be hidden: the viewer has no limits, or the session is their own. */
   private async sourcesOf({ sessionId, subject }: Viewed): Promise<Source[]> {
-    const { platform, viewer } = this;
+    const { viewer } = this;
     if (this.isTotal || subject === viewer.subject) return [];
-    const lookup =
-      this.sources.get(sessionId) ?? sourcesOf(platform.db.tenant(viewer.tenant), sessionId);
+    const lookup = this.sources.get(sessionId) ?? sourcesOf(this.sql, sessionId);
     this.sources.set(sessionId, lookup);
     const sources = await lookup;
     const owner = sources.find(({ id }) => id === sessionId)?.subject;
     return owner === viewer.subject ? [] : sources;
   }
 
-  private async newLens(): Promise<Lens> {
-    const { platform, viewer, rights } = this;
-    const catalog = rights.hasRowRules
-      ? await PublishedCatalogs.of(platform.db).operationsOf(viewer.tenant)
-      : [];
-    return new Lens(rights.over(catalog), new Tokenizer(platform.keyring, viewer.tenant));
-  }
-
   private get sightings(): Sightings {
-    const { platform, viewer, rights } = this;
-    return new Sightings(
-      platform.db.tenant(viewer.tenant),
-      new Journal(platform),
-      rights.hasRowRules,
-    );
+    return new Sightings(this.sql, this.journal, this.rights.hasRowRules);
   }
 }

@@ -1,11 +1,8 @@
-import type { Platform } from '@bx/audit';
 import type { Json } from '@bx/contract';
-import { Journal } from '@bx/journal';
 import { leavesOf } from '@bx/policy';
-import { type Source, sourcesOf } from '../tables/sources.js';
+import type { Source } from '../tables/sources.js';
 import type { Lens } from './lens.js';
-import { Quotation } from './quotation.js';
-import { type Sighting, Sightings } from './sightings.js';
+import type { Sighting } from './sightings.js';
 
 export interface Search {
   /** Which of the values that are sought this one is, or holds. */
@@ -38,24 +35,6 @@ export async function findHidden(
     }
   }
   return [...hidden.difference(visible)];
-}
-
-/** Every value that a session has seen and that these texts repeat, whoever may see it. */
-export async function findQuotes(
-  platform: Pick<Platform, 'db' | 'keyring'>,
-  { tenant, sessionId }: { tenant: string; sessionId: string },
-  texts: string[],
-): Promise<string[]> {
-  const sql = platform.db.tenant(tenant);
-  const quotation = new Quotation(texts);
-  const quotes = new Set<string>();
-  const sources = await sourcesOf(sql, sessionId);
-  for await (const [{ value }] of new Sightings(sql, new Journal(platform)).of(sources)) {
-    for (const { leaf } of leavesOf(value)) {
-      for (const quote of quotation.repeatsOf(leaf)) quotes.add(quote);
-    }
-  }
-  return [...quotes];
 }
 
 /** A write only hands back what the code put into it, under whatever name. */

@@ -1,6 +1,5 @@
-import type { Platform } from '@bx/audit';
 import { workers } from '@bx/journal';
-import { attemptEach } from '@bx/runtime';
+import { attemptEach, type Database, type LiveConfig, type Metrics } from '@bx/runtime';
 import * as usage from '../tables/usage.js';
 import { refusal } from './refusal.js';
 
@@ -16,7 +15,11 @@ export class Backlog {
   private wasFull = false;
   private counting: Promise<void> | undefined;
 
-  constructor(private readonly platform: Platform) {}
+  constructor(
+    private readonly config: LiveConfig,
+    private readonly db: Database,
+    private readonly metrics: Metrics,
+  ) {}
 
   async admit(tenant: string): Promise<void> {
     const isStale = performance.now() - this.countedAt > RECOUNT_MS;
@@ -24,7 +27,7 @@ export class Backlog {
     const isFlood = this.wasFull && !!this.counting;
     if (isStale && !isFlood && !this.hasRoomFor(tenant)) await this.countWhatCanBe();
     if (!this.hasRoomFor(tenant)) {
-      throw refusal(this.platform, tenant, 'capacity', {
+      throw refusal(this.metrics, tenant, 'capacity', {
         message: 'bx has all the work that it can take (sandbox.maxBacklog). Try again shortly.',
         retryAfter: RETRY_SECONDS,
       });
@@ -44,7 +47,7 @@ export class Backlog {
 
   /** When the platform is full, only those who hold an equal share or more are turned away. */
   private hasRoomFor(tenant: string): boolean {
-    const { maxBacklog } = this.platform.config.sandbox;
+    const { maxBacklog } = this.config.current.sandbox;
     let [total, sharers] = [0, 1];
     for (const [name, open] of this.estimates) {
       total += open;
@@ -54,22 +57,20 @@ export class Backlog {
   }
 
   private async read(): Promise<void> {
-    const { config, db, metrics } = this.platform;
-    metrics.liveWorkers.set((await workers.listLive(db.shared)).length);
+    this.metrics.liveWorkers.set((await workers.listLive(this.db.shared)).length);
     const loads = new Map<string, usage.Load>();
     await attemptEach(
-      config.tenants.keys(),
+      this.config.current.tenants.keys(),
       (tenant) => ({ tenant }),
       async (tenant) => {
-        const load = await usage.load(db.tenant(tenant));
+        const load = await usage.load(this.db.tenant(tenant));
         if (load) loads.set(tenant, load);
       },
     ).finally(() => this.use(loads));
   }
 
   private use(loads: Map<string, usage.Load>): void {
-    const { config, metrics } = this.platform;
-    const { openRuns, queuedCells, oldestQueued, approvals } = metrics;
+    const { openRuns, queuedCells, oldestQueued, approvals } = this.metrics;
     for (const gauge of [openRuns, queuedCells, oldestQueued, approvals]) gauge.reset();
     this.estimates.clear();
     for (const [tenant, load] of loads) {
@@ -82,6 +83,6 @@ export class Backlog {
     }
     this.countedAt = performance.now();
     const total = this.estimates.values().reduce((sum, open) => sum + open, 0);
-    this.wasFull = total >= config.sandbox.maxBacklog * NEARLY_FULL;
+    this.wasFull = total >= this.config.current.sandbox.maxBacklog * NEARLY_FULL;
   }
 }

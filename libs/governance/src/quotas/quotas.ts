@@ -1,6 +1,5 @@
-import type { Platform } from '@bx/audit';
 import { DAY_MS } from '@bx/config';
-import type { Sql } from '@bx/runtime';
+import type { LiveConfig, Metrics, RedisLink, Sql } from '@bx/runtime';
 import * as usage from '../tables/usage.js';
 import { type Quota, refusal } from './refusal.js';
 
@@ -16,19 +15,23 @@ const COUNT_REQUEST = `
 
 /** Each tenant's quotas. All counts are shared by the orchestrators; an unset quota costs nothing. */
 export class Quotas {
-  constructor(private readonly platform: Platform) {}
+  constructor(
+    private readonly config: LiveConfig,
+    private readonly redis: RedisLink,
+    private readonly metrics: Metrics,
+  ) {}
 
   async admitRequest(tenant: string): Promise<void> {
     const limit = this.limit(tenant, 'requestsPerMinute');
     if (!limit) return;
-    const { redis } = this.platform;
+    const { redis } = this;
     const key = `${redis.prefix}:requests:${tenant}`;
     // Without Redis no work is taken anyway, and people must still be able to read and to revoke.
     const [count, leftMs] = (await redis
       .send(() => redis.commands.eval(COUNT_REQUEST, 1, key, MINUTE_MS))
       .catch(() => [0, 0])) as [number, number];
     if (count <= limit) return;
-    throw refusal(this.platform, tenant, 'requestsPerMinute', {
+    throw refusal(this.metrics, tenant, 'requestsPerMinute', {
       message: `Your tenant may make ${limit} requests a minute (quotas.requestsPerMinute).`,
       retryAfter: leftMs / 1000,
     });
@@ -39,10 +42,10 @@ export class Quotas {
     const limit = this.limit(sql.tenant, 'sessions');
     if (!limit) return;
     await usage.lock(sql);
-    const { idleMs } = this.platform.config.sandbox;
+    const { idleMs } = this.config.current.sandbox;
     const { count, hasWanted } = await usage.sessionsInUse(sql, idleMs, sessionId);
     if (hasWanted || count < limit) return;
-    throw refusal(this.platform, sql.tenant, 'sessions', {
+    throw refusal(this.metrics, sql.tenant, 'sessions', {
       message: `Your tenant may have ${limit} sessions in use (quotas.sessions). End one, or wait until one is idle.`,
       retryAfter: RETRY_SECONDS.sessions,
     });
@@ -55,7 +58,7 @@ export class Quotas {
     if (!limit) return;
     await usage.lock(sql);
     if ((await usage.openWork(sql)) < limit) return;
-    throw refusal(this.platform, sql.tenant, 'concurrency', {
+    throw refusal(this.metrics, sql.tenant, 'concurrency', {
       message: `Your tenant may have ${limit} runs and cells under way at once (quotas.concurrency).`,
       retryAfter: RETRY_SECONDS.concurrency,
     });
@@ -69,7 +72,7 @@ export class Quotas {
   async assertTokensLeft(sql: Sql): Promise<void> {
     const limit = this.limit(sql.tenant, 'tokensPerDay');
     if (!limit || (await usage.tokensToday(sql)) < limit) return;
-    throw refusal(this.platform, sql.tenant, 'tokensPerDay', {
+    throw refusal(this.metrics, sql.tenant, 'tokensPerDay', {
       message: `Your tenant has used its ${limit} tokens for today (quotas.tokensPerDay). The day ends at 00:00 UTC.`,
       retryAfter: (DAY_MS - (Date.now() % DAY_MS)) / 1000,
     });
@@ -81,6 +84,6 @@ export class Quotas {
   }
 
   private limit(tenant: string, quota: Quota): number | undefined {
-    return this.platform.config.tenants.get(tenant)?.quotas[quota];
+    return this.config.tenant(tenant)?.quotas[quota];
   }
 }

@@ -1,12 +1,12 @@
-import type { Platform } from '@bx/audit';
 import type { TenantConfig } from '@bx/config';
 import { BxError } from '@bx/contract';
+import type { Metrics } from '@bx/runtime';
 
 export type Quota = keyof TenantConfig['quotas'];
 
 /** Counts the refusal. `retryAfter` is in seconds. */
 export function refusal(
-  { metrics }: Platform,
+  metrics: Metrics,
   tenant: string,
   quota: Quota | 'capacity',
   { message, retryAfter }: { message: string; retryAfter: number },

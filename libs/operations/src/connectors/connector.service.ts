@@ -1,4 +1,4 @@
-import type { Platform } from '@bx/audit';
+import type { AuditLog } from '@bx/audit';
 import { connectorStates, identityKeyOf, wakeupIdOf } from '@bx/connectors';
 import {
   BxError,
@@ -11,11 +11,17 @@ import {
 } from '@bx/contract';
 import { notFound, requireAdmin, requireAuditor } from '@bx/governance';
 import type { Caller } from '@bx/policy';
-import type { Sql } from '@bx/runtime';
+import type { Database, Keyring, LiveConfig, Sql, Wakeups } from '@bx/runtime';
 
 /** Connectors as the API sees them: what the proxies have published, and each one's switch. */
 export class ConnectorService {
-  constructor(private readonly platform: Platform) {}
+  constructor(
+    private readonly config: LiveConfig,
+    private readonly db: Database,
+    private readonly keyring: Keyring,
+    private readonly audit: AuditLog,
+    private readonly wakeups: Wakeups,
+  ) {}
 
   async list(caller: Caller, page: ListQuery): Promise<List<Connector>> {
     requireAuditor(caller);
@@ -38,8 +44,8 @@ export class ConnectorService {
 
   /** The public keys with which systems check the tenant's JWTs. */
   jwks(tenant: string): Jwks {
-    if (!this.platform.config.tenants.has(tenant)) throw notFound('tenant');
-    const { all } = this.platform.keyring;
+    if (!this.config.current.tenants.has(tenant)) throw notFound('tenant');
+    const { all } = this.keyring;
     return { keys: all.map((keyring) => identityKeyOf(keyring, tenant).publicJwk) };
   }
 
@@ -49,14 +55,13 @@ export class ConnectorService {
     { kind, reason }: { kind: `connector.${'disabled' | 'enabled'}`; reason?: string },
     change: (sql: Sql) => Promise<boolean>,
   ): Promise<Connector> {
-    const { db, audit, wakeups } = this.platform;
     requireAdmin(caller);
     await this.get(caller, name);
-    await db.transaction(caller.tenant, async (sql) => {
+    await this.db.transaction(caller.tenant, async (sql) => {
       const entry = { kind, detail: { connector: name }, payload: { reason } };
-      if (await change(sql)) await audit.appendWithin(sql, caller, entry);
+      if (await change(sql)) await this.audit.appendWithin(sql, caller, entry);
     });
-    wakeups.wake(wakeupIdOf(caller.tenant, name));
+    this.wakeups.wake(wakeupIdOf(caller.tenant, name));
     return this.get(caller, name);
   }
 
@@ -69,7 +74,7 @@ export class ConnectorService {
   }
 
   private async all({ tenant }: Caller): Promise<Connector[]> {
-    return (await connectorStates.list(this.platform.db.tenant(tenant))).map(present);
+    return (await connectorStates.list(this.db.tenant(tenant))).map(present);
   }
 }
 

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { type Platform, recordedArguments } from '@bx/audit';
+import { recordedArguments } from '@bx/audit';
 import {
   BxError,
   emptyResult,
@@ -10,7 +10,7 @@ import {
   type ReceiptCall,
   type ReceiptCell,
 } from '@bx/contract';
-import { artifacts, calls, type cells, type history, Journal, SealedFiles } from '@bx/journal';
+import { artifacts, calls, cells, type history, type Journal, type SealedFiles } from '@bx/journal';
 import { SEALED, type Sql } from '@bx/runtime';
 
 type CellRow = Pick<
@@ -27,16 +27,13 @@ type CellRow = Pick<
 
 /** Reads the cells of one receipt, and gives up as soon as they are over the size limit. */
 export class Evidence {
-  private readonly sql: Sql;
-  private readonly journal: Journal;
-  private readonly files: SealedFiles;
   private bytes = 0;
 
-  constructor(platform: Platform, tenant: string) {
-    this.sql = platform.db.tenant(tenant);
-    this.journal = new Journal(platform);
-    this.files = new SealedFiles(platform);
-  }
+  constructor(
+    private readonly sql: Sql,
+    private readonly journal: Journal,
+    private readonly files: SealedFiles,
+  ) {}
 
   async of(runId: string): Promise<Pick<Receipt, 'cells' | 'files'>> {
     const cells = await this.cellsOf(runId);

@@ -1,5 +1,4 @@
-import type { Platform } from '@bx/audit';
-import { attemptEach } from '@bx/runtime';
+import { attemptEach, type Database, type LiveConfig, type Logger } from '@bx/runtime';
 import * as outbox from './outbox.js';
 import { Receiver } from './receiver.js';
 
@@ -7,14 +6,17 @@ import { Receiver } from './receiver.js';
 export class WebhookDelivery {
   private readonly receivers = new Map<string, Receiver[]>();
 
-  constructor(private readonly platform: Pick<Platform, 'config' | 'db' | 'log'>) {}
+  constructor(
+    private readonly config: LiveConfig,
+    private readonly db: Database,
+    private readonly log: Logger,
+  ) {}
 
   /** Must end before the API opens, or its first events would find nobody listening. */
   async subscribe(): Promise<void> {
-    const { config, db, log } = this.platform;
-    for (const [tenant, { webhooks }] of config.tenants) {
-      const sql = db.tenant(tenant);
-      const receivers = webhooks.map((webhook) => new Receiver(webhook, sql, log));
+    for (const [tenant, { webhooks }] of this.config.current.tenants) {
+      const sql = this.db.tenant(tenant);
+      const receivers = webhooks.map((webhook) => new Receiver(webhook, sql, this.log));
       this.receivers.set(tenant, receivers);
       await outbox.setReceivers(
         sql,

@@ -1,6 +1,8 @@
+import type { Config } from '@bx/config';
 import { afterEach, expect, it } from '@jest/globals';
 import { pino } from 'pino';
 import { eventually } from '../../../../test/support/eventually.js';
+import { LiveConfig } from '../live-config.js';
 import { attemptEach } from './attempt-each.js';
 import { repeatForTenants } from './repeat.js';
 
@@ -11,7 +13,7 @@ function sweep(work: (tenant: string) => Promise<void>) {
   const lines: object[] = [];
   const log = pino({}, { write: (line) => void lines.push(JSON.parse(line)) });
   const tenants = new Map(['first', 'second'].map((name) => [name, {} as never]));
-  stop = repeatForTenants('Tidying', 5, { config: { tenants }, log }, work);
+  stop = repeatForTenants('Tidying', 5, new LiveConfig({ tenants } as Config), log, work);
   return lines;
 }
 

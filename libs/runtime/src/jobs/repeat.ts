@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Config } from '@bx/config';
-import { type Logger, loggable } from '../logging/logger.js';
+import type { LiveConfig } from '../live-config.js';
+import { loggable, type Logger } from '../logging/logger.js';
 import { failuresIn } from './attempt-each.js';
 
 /** How long a sweep waits for one tenant before it leaves that one running and takes the next. */
@@ -23,16 +23,16 @@ export function repeat(name: string, ms: number, log: Logger, work: () => Promis
 export function repeatForTenants(
   name: string,
   ms: number,
-  host: { readonly config: Pick<Config, 'tenants'>; log: Logger },
+  config: LiveConfig,
+  log: Logger,
   work: (tenant: string) => Promise<void>,
 ): Stop {
   const tasks = new Map<string, Task>();
   let isStopped = false;
 
-  const stopRounds = repeat(name, ms, host.log, async () => {
-    for (const tenant of host.config.tenants.keys()) {
-      const task =
-        tasks.get(tenant) ?? new Task(name, host.log.child({ tenant }), () => work(tenant));
+  const stopRounds = repeat(name, ms, log, async () => {
+    for (const tenant of config.current.tenants.keys()) {
+      const task = tasks.get(tenant) ?? new Task(name, log.child({ tenant }), () => work(tenant));
       tasks.set(tenant, task);
       if (isStopped || task.running) continue;
       await Promise.race([task.start(), sleep(PATIENCE_MS, undefined, { ref: false })]);

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AuditScope, Platform } from '@bx/audit';
+import type { AuditLog, AuditScope } from '@bx/audit';
 import {
   type CellResult,
   emptyResult,
@@ -8,10 +8,18 @@ import {
   type Printed,
   statusOfOutcome,
 } from '@bx/contract';
-import { type Artifact, cellClaims, SealedFiles } from '@bx/journal';
-import { isOutage } from '@bx/runtime';
+import {
+  type Artifact,
+  calls,
+  cellClaims,
+  type history,
+  type SealedFiles,
+  type Upload,
+} from '@bx/journal';
+import { type Database, isOutage, type Wakeups } from '@bx/runtime';
 import type { Execution } from '../sandbox.js';
 import { noteCellFailure } from './observe-cell.js';
+import { type StopWatch, watchForStop } from './stop-watch.js';
 
 const RETRY_MS = 500;
 
@@ -23,11 +31,12 @@ export interface Outcome extends Pick<cellClaims.Ending, 'parentId' | 'kept'> {
 
 /** A cell's entries in the audit log and the database. No output is stored before its record. */
 export class CellLedger {
-  private readonly files: SealedFiles;
-
-  constructor(private readonly platform: Platform) {
-    this.files = new SealedFiles(platform);
-  }
+  constructor(
+    private readonly db: Database,
+    private readonly audit: AuditLog,
+    private readonly wakeups: Wakeups,
+    private readonly files: SealedFiles,
+  ) {}
 
   start(tenant: string, cell: Cell): Promise<void> {
     const { language, code, attempt } = cell;
@@ -36,28 +45,41 @@ export class CellLedger {
       detail: { language, attempt },
       payload: { code },
     } as const;
-    return this.platform.audit.append(scopeOf(tenant, cell), entry);
+    return this.audit.append(scopeOf(tenant, cell), entry);
   }
 
   restored(tenant: string, cell: Cell): Promise<void> {
     const entry = { kind: 'session.restored', detail: { afterCellId: cell.headCellId } } as const;
-    return this.platform.audit.append(scopeOf(tenant, cell), entry);
+    return this.audit.append(scopeOf(tenant, cell), entry);
   }
 
   async progress(tenant: string, cell: Cell, added: Printed, all: Printed): Promise<void> {
-    const { audit, db, wakeups } = this.platform;
     const entry = {
       kind: 'cell.output',
       detail: { attempt: cell.attempt },
       payload: added,
     } as const;
-    await audit.append(scopeOf(tenant, cell), entry);
-    await cellClaims.showProgress(db.tenant(tenant), cell, all);
-    wakeups.wake(cell.id);
+    await this.audit.append(scopeOf(tenant, cell), entry);
+    await cellClaims.showProgress(this.db.tenant(tenant), cell, all);
+    this.wakeups.wake(cell.id);
+  }
+
+  /** The files that the cell is given, and the clock that an earlier attempt left. */
+  async startingPoint(
+    tenant: string,
+    cell: Cell,
+  ): Promise<{ inputs: Upload[]; clock?: history.Clock }> {
+    const clock =
+      cell.attempt > 1 ? await calls.latestClock(this.db.tenant(tenant), cell.id) : undefined;
+    return { clock, inputs: await this.files.uploads(tenant, cell.fileIds) };
+  }
+
+  watchForStop(tenant: string, cell: Cell): StopWatch {
+    return watchForStop(this.db.tenant(tenant), this.wakeups, cell);
   }
 
   park(tenant: string, cell: Cell, shutdown: AbortSignal): Promise<void> {
-    return outlastOutage(() => cellClaims.park(this.platform.db.tenant(tenant), cell), shutdown);
+    return outlastOutage(() => cellClaims.park(this.db.tenant(tenant), cell), shutdown);
   }
 
   async finish(
@@ -68,7 +90,7 @@ export class CellLedger {
   ): Promise<void> {
     const { execution, notices, durationMs, parentId } = outcome;
     const { clock, ...output } = execution;
-    const sql = this.platform.db.tenant(tenant);
+    const sql = this.db.tenant(tenant);
     const files = execution.artifacts.map((artifact) => ({ ...artifact, id: randomUUID() }));
     const listed = files.map(({ bytes, ...artifact }) => ({ ...artifact, size: bytes.length }));
     let result: CellResult = { ...output, notices, durationMs, artifacts: listed };
@@ -88,7 +110,7 @@ export class CellLedger {
     if (result.error) noteCellFailure(result.error.code);
     const ending = { status: statusOfOutcome(result.error), result, parentId, kept };
     await outlastOutage(() => cellClaims.finish(sql, cell, ending), shutdown);
-    this.platform.wakeups.wake(cell.id);
+    this.wakeups.wake(cell.id);
   }
 
   private record(
@@ -100,7 +122,7 @@ export class CellLedger {
     const hashed = files.map(({ id, name, bytes }) => {
       return { id, name, sha256: createHash('sha256').update(bytes).digest('hex') };
     });
-    return this.platform.audit.append(scopeOf(tenant, cell), {
+    return this.audit.append(scopeOf(tenant, cell), {
       kind: 'cell.finished',
       outcome: statusOfOutcome(error),
       detail: { durationMs, attempt: cell.attempt, code: error?.code },

@@ -1,21 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Platform } from '@bx/audit';
 import { type AgentConfig, DEFAULT_IMPORTS } from '@bx/config';
 import { BxError, type Failure } from '@bx/contract';
-import { calls, type cellClaims, outputDigest, SealedFiles } from '@bx/journal';
-import { isOutage, loggable, type ProxyControl } from '@bx/runtime';
+import { type cellClaims, outputDigest } from '@bx/journal';
+import { isOutage, type LiveConfig, loggable, type Logger, type ProxyControl } from '@bx/runtime';
 import type { SandboxDriver } from '../sandbox.js';
 import type { SessionSandbox } from '../session-sandbox.js';
-import { CellLedger, type Outcome } from './cell-ledger.js';
+import type { CellLedger, Outcome } from './cell-ledger.js';
 import type { CellPlace } from './cell-place.js';
 import type { HostedSession } from './hosted-session.js';
 import { OutputRelay } from './output-relay.js';
 import { Interrupted, runWithProxy } from './proxied-run.js';
-import { Rehearser } from './rehearser.js';
-import { isShortOfMemory } from './resting-cells.js';
+import type { Rehearser } from './rehearser.js';
 import { HistoryDiverged, type Run } from './restorer.js';
 import type { SessionState } from './session-state.js';
-import { watchForStop } from './stop-watch.js';
 
 const MAX_INTERRUPTIONS = 25;
 const RETRY_DELAY_MS = 250;
@@ -33,20 +30,15 @@ type Cell = cellClaims.ClaimedCell;
 
 /** One attempt at a cell: record it, scan it, restore its session, run it, store its result. */
 export class CellRunner {
-  private readonly ledger: CellLedger;
-  private readonly rehearser: Rehearser;
-
   constructor(
-    private readonly platform: Platform,
+    private readonly config: LiveConfig,
+    private readonly log: Logger,
     private readonly driver: SandboxDriver,
     private readonly proxy: ProxyControl,
     private readonly state: SessionState,
-  ) {
-    this.ledger = new CellLedger(platform);
-    this.rehearser = new Rehearser(state, proxy, platform.log, () =>
-      isShortOfMemory(platform.config),
-    );
-  }
+    private readonly ledger: CellLedger,
+    private readonly rehearser: Rehearser,
+  ) {}
 
   /** Resolves to whether the cell has ended. If not, it is parked, to be resumed by replay. */
   async run(
@@ -56,7 +48,7 @@ export class CellRunner {
     shutdown: AbortSignal,
   ): Promise<boolean> {
     const startedAt = place.now();
-    const stop = watchForStop(this.platform, session.tenant, cell);
+    const stop = this.ledger.watchForStop(session.tenant, cell);
     // Another worker has had the session meanwhile, so what is held here cannot be trusted.
     if (session.fence !== cell.fence) session.stateId = undefined;
     session.fence = cell.fence;
@@ -125,11 +117,7 @@ export class CellRunner {
     run: Run & Pick<AgentConfig, 'state'> & Pick<Outcome, 'parentId'>,
   ): Promise<Omit<Outcome, 'parentId'>> {
     const { tenant } = session;
-    const clock =
-      cell.attempt > 1
-        ? await calls.latestClock(this.platform.db.tenant(tenant), cell.id)
-        : undefined;
-    const inputs = await new SealedFiles(this.platform).uploads(tenant, cell.fileIds);
+    const { clock, inputs } = await this.ledger.startingPoint(tenant, cell);
     const relay = new OutputRelay((added, all) => this.ledger.progress(tenant, cell, added, all));
     const startedAt = run.place.now();
     session.stateId = undefined;
@@ -164,7 +152,7 @@ export class CellRunner {
       const stateId = error instanceof HistoryDiverged ? error.stateId : cell.headCellId;
       return notRun(stateId, { code: error.code, message: error.message });
     }
-    this.platform.log.error(loggable(error), 'A cell failed unexpectedly');
+    this.log.error(loggable(error), 'A cell failed unexpectedly');
     return notRun(cell.headCellId, {
       code: 'internal',
       message: 'The worker failed unexpectedly. Its log has the cause.',
@@ -184,7 +172,7 @@ export class CellRunner {
   }
 
   private agentOf({ tenant }: HostedSession, { agent }: Cell): AgentConfig {
-    const found = this.platform.config.tenants.get(tenant)?.agents.get(agent);
+    const found = this.config.tenant(tenant)?.agents.get(agent);
     if (found) return found;
     throw new BxError('unknown_agent', `The worker's config has no agent "${agent}".`);
   }

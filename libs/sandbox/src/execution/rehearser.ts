@@ -1,8 +1,9 @@
 import { BxError } from '@bx/contract';
-import { loggable, type Logger, type ProxyControl } from '@bx/runtime';
+import { type LiveConfig, loggable, type Logger, type ProxyControl } from '@bx/runtime';
 import type { Rehearse } from './cell-follower.js';
 import type { HostedSession } from './hosted-session.js';
 import { Interrupted, type ProxiedRun, runWithProxy } from './proxied-run.js';
+import { isShortOfMemory } from './resting-cells.js';
 import type { SessionState } from './session-state.js';
 
 /**
@@ -11,16 +12,16 @@ import type { SessionState } from './session-state.js';
  */
 export class Rehearser {
   constructor(
-    private readonly state: SessionState,
-    private readonly proxy: ProxyControl,
+    private readonly config: LiveConfig,
     private readonly log: Logger,
-    private readonly isShortOfMemory: () => boolean,
+    private readonly proxy: ProxyControl,
+    private readonly state: SessionState,
   ) {}
 
   /** `parentId` is the state on which the real cell runs. */
   of({ tenant, id }: HostedSession, parentId: string | null, real: ProxiedRun): Rehearse {
     return async (rehearses, { clock, limitMs }, stop) => {
-      if (this.isShortOfMemory()) return false;
+      if (isShortOfMemory(this.config.current)) return false;
       const copy: HostedSession = { tenant, id, notices: [] };
       const run = {
         binding: { ...real.binding, rehearses },

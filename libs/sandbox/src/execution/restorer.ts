@@ -1,8 +1,7 @@
-import type { Platform } from '@bx/audit';
 import type { Limits } from '@bx/config';
 import { BxError } from '@bx/contract';
-import { history, outputDigest, SealedFiles, snapshots, Snapshots } from '@bx/journal';
-import type { ProxyControl } from '@bx/runtime';
+import { history, outputDigest, type SealedFiles, snapshots, type Snapshots } from '@bx/journal';
+import type { Database, ProxyControl } from '@bx/runtime';
 import type { LostValue } from '../sandbox.js';
 import type { SessionSandbox } from '../session-sandbox.js';
 import type { HostedSession } from './hosted-session.js';
@@ -33,22 +32,20 @@ export class HistoryDiverged extends BxError {
 
 /** Rebuilds a session's state in a new sandbox, from a snapshot and a replay of the cells since. */
 export class Restorer {
-  private readonly snapshots: Snapshots;
-
   constructor(
-    private readonly platform: Platform,
+    private readonly db: Database,
+    private readonly snapshots: Snapshots,
+    private readonly files: SealedFiles,
     private readonly enginePattern: string,
     private readonly proxy: ProxyControl,
     private readonly replaceSandbox: (
       session: HostedSession,
       limits: Limits,
     ) => Promise<SessionSandbox>,
-  ) {
-    this.snapshots = new Snapshots(platform);
-  }
+  ) {}
 
   async restore(session: HostedSession, stateId: string, run: Run): Promise<SessionSandbox> {
-    const sql = this.platform.db.tenant(session.tenant);
+    const sql = this.db.tenant(session.tenant);
     const past = await history.leadingTo(sql, stateId, this.enginePattern);
     const { snapshot } = past;
     let loaded = snapshot && (await this.load(session, snapshot, run.limits));
@@ -99,7 +96,7 @@ export class Restorer {
     run: Run,
   ): Promise<SessionSandbox> {
     const sandbox = await this.replaceSandbox(session, run.limits);
-    const past = await history.leadingTo(this.platform.db.tenant(session.tenant), stateId);
+    const past = await history.leadingTo(this.db.tenant(session.tenant), stateId);
     return this.replay(sandbox, past, run);
   }
 
@@ -141,7 +138,7 @@ export class Restorer {
     cell: history.PastCell,
     { binding, limits, place, signal }: Run,
   ): Promise<boolean> {
-    const inputs = await new SealedFiles(this.platform).uploads(binding.tenant, cell.fileIds);
+    const inputs = await this.files.uploads(binding.tenant, cell.fileIds);
     try {
       const execution = await runWithProxy(this.proxy, sandbox, {
         binding: { ...binding, replayOf: cell.id },

@@ -1,8 +1,16 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Platform } from '@bx/audit';
 import { FairTurns } from '@bx/governance';
 import { cellClaims, sessions } from '@bx/journal';
-import { loggable, type SessionJob } from '@bx/runtime';
+import {
+  type Database,
+  type LiveConfig,
+  loggable,
+  type Logger,
+  type Metrics,
+  type SessionJob,
+  type Wakeups,
+} from '@bx/runtime';
 import { CellPlace } from './cell-place.js';
 import type { CellRunner } from './cell-runner.js';
 import type { HostedSession } from './hosted-session.js';
@@ -27,22 +35,26 @@ interface Slot extends HostedSession {
 
 /** Runs each session's cells in order, saves it when quiet, and lets it go when ended or idle. */
 export class SessionHost {
+  readonly workerId = randomUUID();
   /** Least recently used first. */
   private readonly slots = new Map<string, Slot>();
   private readonly shutdown = new AbortController();
   private readonly turns: FairTurns;
-  private readonly resting = new RestingCells(() => isShortOfMemory(this.platform.config));
+  private readonly resting = new RestingCells(() => isShortOfMemory(this.config.current));
   private accepting = true;
 
   constructor(
-    private readonly platform: Platform,
+    private readonly config: LiveConfig,
+    private readonly db: Database,
+    private readonly wakeups: Wakeups,
+    private readonly metrics: Metrics,
+    private readonly log: Logger,
     private readonly runner: CellRunner,
     private readonly state: SessionState,
-    private readonly workerId: string,
   ) {
-    const { config, metrics } = platform;
-    this.turns = new FairTurns(config.sandbox.concurrency, (busy) => metrics.busySlots.set(busy));
-    metrics.slots.set(config.sandbox.concurrency);
+    const { concurrency } = config.current.sandbox;
+    this.turns = new FairTurns(concurrency, (busy) => metrics.busySlots.set(busy));
+    metrics.slots.set(concurrency);
   }
 
   /** Puts the session in line. True if it is new here and must wait, so another worker may be quicker. */
@@ -72,7 +84,7 @@ export class SessionHost {
 
   private admit(tenant: string, id: string): Slot {
     const onWake = (): void => void this.enqueue(slot, () => this.releaseIfEnded(slot));
-    const stopListening = this.platform.wakeups.on(id, onWake);
+    const stopListening = this.wakeups.on(id, onWake);
     const idle = { work: Promise.resolve(), pendingWork: 0, lookAgain: false };
     const slot: Slot = { tenant, id, notices: [], timers: [], stopListening, ...idle };
 
@@ -81,7 +93,7 @@ export class SessionHost {
 
   /** Only sessions that this worker has claimed count: a flood in line must evict nobody. */
   private makeRoom(): void {
-    const { maxSessions } = this.platform.config.sandbox;
+    const { maxSessions } = this.config.current.sandbox;
     if (this.slots.size <= maxSessions) return;
     const held = [...this.slots.values()].filter(({ fence }) => fence !== undefined);
     if (held.length < maxSessions) return;
@@ -96,7 +108,7 @@ export class SessionHost {
     slot.work = slot.work
       .then(task)
       .catch((error: unknown) => {
-        this.platform.log.warn({ ...loggable(error), sessionId: slot.id }, 'Session not served');
+        this.log.warn({ ...loggable(error), sessionId: slot.id }, 'Session not served');
       })
       .finally(() => {
         if (--slot.pendingWork === 0) this.onQuiet(slot, saves);
@@ -114,7 +126,7 @@ export class SessionHost {
     const save = (): void =>
       void this.enqueue(slot, () => this.state.save(slot, false), { saves: true });
     // Without a sandbox there is nothing to hold the session here for.
-    slot.timers.push(setTimeout(release, slot.sandbox ? this.platform.config.sandbox.idleMs : 0));
+    slot.timers.push(setTimeout(release, slot.sandbox ? this.config.current.sandbox.idleMs : 0));
     if (slot.unsaved && !wasJustSaved) slot.timers.push(setTimeout(save, QUIET_MS));
   }
 
@@ -134,12 +146,11 @@ export class SessionHost {
 
   /** Resolves to whether another cell may be waiting. */
   private async runNextCell(slot: Slot, place: CellPlace): Promise<boolean> {
-    const { db, metrics } = this.platform;
-    const cell = await cellClaims.claimNext(db.tenant(slot.tenant), slot.id, this.workerId);
+    const cell = await cellClaims.claimNext(this.db.tenant(slot.tenant), slot.id, this.workerId);
     if (!cell) return false;
     if (slot.fence === undefined) this.makeRoom();
 
-    const hasEnded = await observeCell(metrics, slot.tenant, cell, () =>
+    const hasEnded = await observeCell(this.metrics, slot.tenant, cell, () =>
       this.runner.run(slot, cell, place, this.shutdown.signal),
     );
     if ((slot.unsaved?.ms ?? 0) > LONGEST_REPLAY_MS) await this.state.save(slot, false);
@@ -147,7 +158,7 @@ export class SessionHost {
   }
 
   private async releaseIfEnded(slot: Slot): Promise<void> {
-    const session = await sessions.find(this.platform.db.tenant(slot.tenant), slot.id);
+    const session = await sessions.find(this.db.tenant(slot.tenant), slot.id);
     if (!session?.endReason) return;
     slot.unsaved = undefined;
     await this.release(slot);
@@ -160,6 +171,6 @@ export class SessionHost {
       slot.fence = undefined;
       await this.state.dropSandbox(slot);
     }
-    await cellClaims.releaseSession(this.platform.db.tenant(slot.tenant), slot.id, this.workerId);
+    await cellClaims.releaseSession(this.db.tenant(slot.tenant), slot.id, this.workerId);
   }
 }

@@ -1,7 +1,6 @@
-import type { Platform } from '@bx/audit';
 import type { Limits } from '@bx/config';
-import { Snapshots } from '@bx/journal';
-import type { ProxyControl } from '@bx/runtime';
+import type { SealedFiles, Snapshots } from '@bx/journal';
+import type { Database, ProxyControl } from '@bx/runtime';
 import type { SandboxDriver } from '../sandbox.js';
 import { SessionSandbox } from '../session-sandbox.js';
 import { readableEngines } from '../snapshots/engines.js';
@@ -11,17 +10,22 @@ import { Restorer, type Run, SNAPSHOT_TIMEOUT_MS } from './restorer.js';
 
 /** Keeps each session's sandbox at the right state, and saves that state. */
 export class SessionState {
-  private readonly snapshots: Snapshots;
   private readonly restorer: Restorer;
 
   constructor(
-    platform: Platform,
+    db: Database,
+    private readonly snapshots: Snapshots,
+    files: SealedFiles,
     private readonly driver: SandboxDriver,
     private readonly proxy: ProxyControl,
   ) {
-    this.snapshots = new Snapshots(platform);
-    this.restorer = new Restorer(platform, readableEngines(driver), proxy, (session, limits) =>
-      this.replaceSandbox(session, limits),
+    this.restorer = new Restorer(
+      db,
+      snapshots,
+      files,
+      readableEngines(driver),
+      proxy,
+      (session, limits) => this.replaceSandbox(session, limits),
     );
   }
 

@@ -1,10 +1,12 @@
-import type { Platform } from '@bx/audit';
+import type { AuditLog } from '@bx/audit';
 import type { Caller } from '@bx/policy';
+import type { Database } from '@bx/runtime';
 import * as scripts from '../tables/scripts.js';
 
 /** A script holds the goal and the code of the run that it was saved from, so it goes with them. */
 export function eraseScriptsOf(
-  { db, audit }: Pick<Platform, 'db' | 'audit'>,
+  db: Database,
+  audit: AuditLog,
   caller: Caller,
   runIds: string[],
 ): Promise<void> {

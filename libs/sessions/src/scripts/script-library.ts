@@ -1,7 +1,7 @@
 import type { Operation } from '@bx/catalog';
 import { BxError, didYouMean, type List, type ListQuery, type Script, toList } from '@bx/contract';
-import { addScriptSource, type Surroundings, type Viewer, withoutQuotes } from '@bx/governance';
-import type { Sql } from '@bx/runtime';
+import { addScriptSource, type Clearances, type Viewer, withoutQuotes } from '@bx/governance';
+import type { Database, Keyring, Sql } from '@bx/runtime';
 import * as scripts from '../tables/scripts.js';
 import { toOperation } from './script-operation.js';
 import { mayQuote, ScriptReader, type StoredScript } from './script-reader.js';
@@ -13,13 +13,21 @@ export const MAX_SCRIPTS = 1000;
 
 /** A tenant's saved scripts. Their content is sealed, since code and defaults can quote data. */
 export class ScriptLibrary {
-  constructor(private readonly platform: Surroundings) {}
+  constructor(
+    private readonly db: Database,
+    private readonly keyring: Keyring,
+    private readonly clearances: Clearances,
+  ) {}
+
+  readerFor(viewer: Viewer, catalog: Operation[]): ScriptReader {
+    return new ScriptReader(this.clearances.of(viewer), catalog);
+  }
 
   /** Adds the name's next version. Call with the names locked. */
   add(sql: Sql, id: string, draft: ScriptDraft): Promise<number> {
     const { description, parameters, operations, cells, quotes, ...facts } = draft;
     const content: Content = { description, parameters, operations, cells, quotes };
-    const sealedContent = this.platform.keyring.sealJson(sql.tenant, `script ${id}`, content);
+    const sealedContent = this.keyring.sealJson(sql.tenant, `script ${id}`, content);
     return scripts.insert(sql, { ...facts, id, sealedContent });
   }
 
@@ -43,19 +51,19 @@ export class ScriptLibrary {
 
   /** Whoever may read it. */
   async find(tenant: string, name: string, version?: number): Promise<StoredScript | undefined> {
-    const row = await scripts.find(this.platform.db.tenant(tenant), name, version);
+    const row = await scripts.find(this.db.tenant(tenant), name, version);
     return row && this.open(tenant, row);
   }
 
   /** The latest version of each, whoever may read it. */
   async all(tenant: string): Promise<StoredScript[]> {
-    const rows = await scripts.listLatest(this.platform.db.tenant(tenant), { limit: MAX_SCRIPTS });
+    const rows = await scripts.listLatest(this.db.tenant(tenant), { limit: MAX_SCRIPTS });
     return rows.map((row) => this.open(tenant, row));
   }
 
   /** Of those that the reader knows: the latest version of each, or every version of one. */
   async list(reader: ScriptReader, page: ListQuery, name?: string): Promise<List<StoredScript>> {
-    const sql = this.platform.db.tenant(reader.tenant);
+    const sql = this.db.tenant(reader.tenant);
     const known: { seq: number; script: StoredScript }[] = [];
     for (let rest = page; known.length <= page.limit;) {
       const rows = await (name
@@ -73,7 +81,7 @@ export class ScriptLibrary {
   async operationsOver(viewer: Viewer, usable: Operation[]): Promise<Operation[]> {
     const all = await this.all(viewer.tenant);
     if (all.length === 0) return [];
-    const reader = new ScriptReader(this.platform, viewer, []);
+    const reader = this.readerFor(viewer, []);
     const effects = new Map(usable.map(({ name, effect }) => [name, effect]));
     const found: Operation[] = [];
     for (const script of all.filter(({ operations }) =>
@@ -96,14 +104,14 @@ export class ScriptLibrary {
     const script = await this.find(tenant, name, version);
     if (!script) throw new BxError('not_found', `The script "${name}" was deleted.`);
     if (script.sessionId && mayQuote(script)) {
-      await addScriptSource(this.platform.db.tenant(tenant), sessionId, script.sessionId);
+      await addScriptSource(this.db.tenant(tenant), sessionId, script.sessionId);
     }
     return script;
   }
 
   open(tenant: string, row: scripts.ScriptRow): StoredScript {
     const { id, name, version, agent, subject, runId, sessionId, createdAt, sealedContent } = row;
-    const content: Content = this.platform.keyring.openJson(tenant, `script ${id}`, sealedContent);
+    const content: Content = this.keyring.openJson(tenant, `script ${id}`, sealedContent);
     return {
       ...{ name, version, agent, subject, ...content },
       runId: runId ?? undefined,

@@ -1,14 +1,7 @@
 import type { Operation } from '@bx/catalog';
 import { BxError, type Json, scalarText, type Script, WITHHELD } from '@bx/contract';
-import {
-  Clearance,
-  explain,
-  notice,
-  type Reason,
-  type Surroundings,
-  type Viewer,
-} from '@bx/governance';
-import { canAudit, Rights } from '@bx/policy';
+import { type Clearance, explain, notice, type Reason, type Viewer } from '@bx/governance';
+import { canAudit } from '@bx/policy';
 
 /** A script with what is kept about it for bx alone. */
 export interface StoredScript extends Script {
@@ -20,18 +13,16 @@ export interface StoredScript extends Script {
 
 /** What one person may know of saved scripts. */
 export class ScriptReader {
-  private readonly clearance: Clearance;
+  private readonly viewer: Viewer;
   private readonly usable: Set<string>;
 
   constructor(
-    platform: Surroundings,
-    private readonly viewer: Viewer,
+    private readonly clearance: Clearance,
     operations: Operation[],
   ) {
-    this.clearance = new Clearance(platform, viewer);
-    const tenant = platform.config.tenants.get(viewer.tenant);
-    const rights = tenant && new Rights(tenant, viewer, [], operations);
-    this.usable = new Set(operations.filter((one) => rights?.mayUse(one)).map(({ name }) => name));
+    this.viewer = clearance.viewer;
+    const rights = clearance.rights.over(operations);
+    this.usable = new Set(operations.filter((one) => rights.mayUse(one)).map(({ name }) => name));
   }
 
   get tenant(): string {

@@ -1,4 +1,4 @@
-import type { Platform } from '@bx/audit';
+import type { AuditLog } from '@bx/audit';
 import {
   BxError,
   type CheckedNewScript,
@@ -8,50 +8,43 @@ import {
   type ScriptCell,
   type ScriptSummary,
 } from '@bx/contract';
-import {
-  Clearance,
-  createOnce,
-  findQuotes,
-  type IdempotentRequest,
-  notFound,
-} from '@bx/governance';
+import { type Clearances, createOnce, type IdempotentRequest, notFound } from '@bx/governance';
 import { runs } from '@bx/journal';
 import { type Caller, isAdmin } from '@bx/policy';
-import type { Sql } from '@bx/runtime';
+import type { Database, Sql } from '@bx/runtime';
 import type { AgentDirectory } from '../agent-directory.js';
 import * as scripts from '../tables/scripts.js';
 import { cellsOfRun } from './cells-of-run.js';
 import { parameterize } from './parameters.js';
 import { boundsOf } from './script-bounds.js';
-import { MAX_SCRIPTS, type ScriptDraft, ScriptLibrary } from './script-library.js';
-import { ScriptReader, textsOf } from './script-reader.js';
+import { MAX_SCRIPTS, type ScriptDraft, type ScriptLibrary } from './script-library.js';
+import { type ScriptReader, textsOf } from './script-reader.js';
 
 const MAX_DESCRIPTION_CHARS = 1000;
 
 /** A script is for its author, auditors and those who may use all that it calls, each with their own rights. */
 export class ScriptService {
-  private readonly library: ScriptLibrary;
-
   constructor(
-    private readonly platform: Platform,
+    private readonly db: Database,
+    private readonly audit: AuditLog,
+    private readonly clearances: Clearances,
+    private readonly library: ScriptLibrary,
     private readonly agents: AgentDirectory,
-  ) {
-    this.library = new ScriptLibrary(platform);
-  }
+  ) {}
 
   async save(
     caller: Caller,
     wanted: CheckedNewScript,
     request?: IdempotentRequest,
   ): Promise<Script> {
-    const run = await findSavable(this.platform.db.tenant(caller.tenant), caller, wanted.runId);
-    if (run) await new Clearance(this.platform, caller).require(run, 'This run');
+    const run = await findSavable(this.db.tenant(caller.tenant), caller, wanted.runId);
+    if (run) await this.clearances.of(caller).require(run, 'This run');
     const draft = await this.draft(caller, wanted, run);
     const { name, agent, runId, cells, parameters, operations } = draft;
-    const { id } = await createOnce(this.platform.db, caller, request, async (sql, id) => {
+    const { id } = await createOnce(this.db, caller, request, async (sql, id) => {
       await this.claimName(sql, caller, name);
       const version = await this.library.add(sql, id, draft);
-      await this.platform.audit.appendWithin(
+      await this.audit.appendWithin(
         sql,
         // As a record of the run, it is erased with the run.
         { ...caller, agent, runId, sessionId: run?.sessionId },
@@ -63,7 +56,7 @@ export class ScriptService {
       );
       return true;
     });
-    const row = await scripts.findById(this.platform.db.tenant(caller.tenant), id);
+    const row = await scripts.findById(this.db.tenant(caller.tenant), id);
     if (!row) throw notFound('script');
     return (await this.readerFor(caller)).present(this.library.open(caller.tenant, row));
   }
@@ -95,10 +88,10 @@ export class ScriptService {
 
   async remove(caller: Caller, wanted: string): Promise<void> {
     const { name } = await this.get(caller, wanted);
-    await this.platform.db.transaction(caller.tenant, async (sql) => {
+    await this.db.transaction(caller.tenant, async (sql) => {
       await this.claimName(sql, caller, name);
       await scripts.remove(sql, name);
-      await this.platform.audit.appendWithin(sql, caller, {
+      await this.audit.appendWithin(sql, caller, {
         kind: 'script.deleted',
         detail: { script: name },
       });
@@ -106,7 +99,7 @@ export class ScriptService {
   }
 
   private async readerFor(caller: Caller): Promise<ScriptReader> {
-    return new ScriptReader(this.platform, caller, await this.agents.operationsOf(caller));
+    return this.library.readerFor(caller, await this.agents.operationsOf(caller));
   }
 
   /** Others run a script with their own rights, so not just anyone may change what it does. */
@@ -126,7 +119,7 @@ export class ScriptService {
     wanted: CheckedNewScript,
     run?: runs.RunRow,
   ): Promise<ScriptDraft> {
-    const sql = this.platform.db.tenant(caller.tenant);
+    const sql = this.db.tenant(caller.tenant);
     const agent = wanted.agent ?? run?.agent;
     const source = wanted.cells
       ? { cells: wanted.cells, called: [] }
@@ -147,7 +140,7 @@ export class ScriptService {
     const origin = run && { tenant: caller.tenant, sessionId: run.sessionId };
     return {
       ...{ name: wanted.name, agent, subject: caller.subject, runId: run?.id, ...content },
-      quotes: origin ? await findQuotes(this.platform, origin, textsOf(content)) : [],
+      quotes: origin ? await this.clearances.quotesIn(origin, textsOf(content)) : [],
       operations: boundsOf({ ...source, declared: wanted.operations }, known, others),
     };
   }

@@ -59,6 +59,6 @@ export function withoutEnvelope(record: Json): Json {
   return only && !another && ENVELOPE.test(only[0]) && isJsonObject(only[1]) ? only[1] : record;
 }
 
-function keyOf({ platform, identity }: Call): Buffer {
-  return platform.keyring.pinnedTo(identity.keyringId).derive(identity.tenant, 'record version 1');
+function keyOf({ keyring, identity }: Call): Buffer {
+  return keyring.pinnedTo(identity.keyringId).derive(identity.tenant, 'record version 1');
 }

@@ -54,7 +54,7 @@ async function read(
   { operation, args }: RelatedCall,
   recordedArgs: Json = {},
 ): Promise<Reading> {
-  const { platform, identity, rights, limits, cell } = call;
+  const { identity, rights, limits, cell } = call;
   const id = randomUUID();
   const record = recordFor(call, { id, name: operation.name, args: recordedArgs });
   const masker = maskerFor(call);
@@ -75,7 +75,7 @@ async function read(
     await record.succeeded(shown ?? null, masker.maskedFields);
 
     // The write's own tokens would also replace their values wherever the record repeats them.
-    const plain = new Masker(rights.masks, tokensFor(platform, identity));
+    const plain = new Masker(rights.masks, tokensFor(call));
     return { real, readable, shown, comparable: plain.mask(readable ?? real, within), etag };
   } catch (error) {
     assertOwnFailure(error);

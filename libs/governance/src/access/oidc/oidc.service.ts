@@ -1,13 +1,13 @@
-import type { Platform } from '@bx/audit';
+import type { AuditLog } from '@bx/audit';
 import type { Config } from '@bx/config';
 import { BxError, type SignInMethods, type StartSignIn } from '@bx/contract';
-import { attemptEach } from '@bx/runtime';
+import { attemptEach, type Keyring, type LiveConfig } from '@bx/runtime';
 import { decodeJwt, type JWTPayload } from 'jose';
 import { type Identity, isRefusal, refusal } from '../identity.js';
 import { otherIssuersOf } from './accounts.js';
 import { claimAt, type Statement, subjectIn } from './claims.js';
 import { hasOverage } from './group-overage.js';
-import { People } from './people.js';
+import type { People } from './people.js';
 import { type Challenge, newChallenge, Provider } from './provider.js';
 
 export const PENDING_SIGN_IN_MS = 15 * 60_000;
@@ -19,15 +19,17 @@ type Pending = Challenge & StartSignIn & { expiresAt: number; cookie?: string };
 /** Sign-in through each tenant's OpenID provider, and that provider's access tokens. */
 export class OidcService {
   private providers = new Map<string, Provider>();
-  private readonly people: People;
 
-  constructor(private readonly platform: Platform) {
-    this.people = new People(platform);
-  }
+  constructor(
+    private readonly config: LiveConfig,
+    private readonly keyring: Keyring,
+    private readonly audit: AuditLog,
+    private readonly people: People,
+  ) {}
 
   async followConfig(): Promise<void> {
-    await this.adopt(this.platform.config);
-    this.platform.followConfig((next) => ({ commit: () => this.adopt(next) }));
+    await this.adopt(this.config.current);
+    this.config.follow((next) => ({ commit: () => this.adopt(next) }));
   }
 
   methods(): SignInMethods {
@@ -61,7 +63,7 @@ export class OidcService {
     };
     return {
       url: await provider.authorizationUrl(challenge),
-      sealed: this.platform.keyring.sealJson('', SEALED_AS, pending).toString('base64url'),
+      sealed: this.keyring.sealJson('', SEALED_AS, pending).toString('base64url'),
     };
   }
 
@@ -87,7 +89,7 @@ export class OidcService {
           outcome: 'denied',
           detail: error.details,
         } as const;
-        await this.platform.audit.append({ tenant, subject }, entry);
+        await this.audit.append({ tenant, subject }, entry);
       }
       throw error;
     }
@@ -142,7 +144,7 @@ export class OidcService {
 
   private unseal(sealed: string): Pending | undefined {
     try {
-      return this.platform.keyring.openJson('', SEALED_AS, Buffer.from(sealed, 'base64url'));
+      return this.keyring.openJson('', SEALED_AS, Buffer.from(sealed, 'base64url'));
     } catch {
       return undefined;
     }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Platform } from '@bx/audit';
+import type { AuditLog } from '@bx/audit';
 import type { OidcConfig } from '@bx/config';
-import type { Sql } from '@bx/runtime';
+import type { Database, LiveConfig, Sql } from '@bx/runtime';
 import * as keys from '../../tables/keys.js';
 import * as entries from '../../tables/person-entries.js';
 import { addAlias, mergePeople } from '../../tables/statements/merge-people.js';
@@ -13,12 +13,16 @@ type Person = entries.Person;
 
 /** Keeps a row of `api_keys` for each person, with the rights of the provider's newest statement. */
 export class People {
-  constructor(private readonly platform: Platform) {}
+  constructor(
+    private readonly config: LiveConfig,
+    private readonly db: Database,
+    private readonly audit: AuditLog,
+  ) {}
 
   async admit(tenant: string, config: OidcConfig, statement: Statement): Promise<Identity> {
     const person = await this.follow(tenant, config, statement);
     if (!person) throw noRoles();
-    return identityOf(this.platform.config, tenant, person);
+    return identityOf(this.config.current, tenant, person);
   }
 
   /** For a statement whose groups cannot be found out. The roles of earlier groups must not stay. */
@@ -29,14 +33,14 @@ export class People {
 
   /** Goes before any other refusal of a statement, since only this one is recorded. */
   async refuseIfRevoked(tenant: string, config: OidcConfig, statement: Statement): Promise<void> {
-    const found = await entries.find(this.platform.db.tenant(tenant), config, statement);
+    const found = await entries.find(this.db.tenant(tenant), config, statement);
     const revoked = found.find(({ revokedAt }) => revokedAt);
     if (revoked) throw new LapsedAccess(tenant, revoked);
   }
 
   /** Applies a changed mapping to everyone. */
   remap(tenant: string, config: OidcConfig | undefined): Promise<void> {
-    return this.platform.db.transaction(tenant, async (sql) => {
+    return this.db.transaction(tenant, async (sql) => {
       await entries.lock(sql);
       await entries.keepOnlyOf(sql, config);
       if (!config) return;
@@ -52,7 +56,6 @@ export class People {
     config: OidcConfig,
     statement: Statement,
   ): Promise<Person | undefined> {
-    const { db } = this.platform;
     const issuedAt = new Date(statement.iat * 1000);
     const claims = decidingClaims(statement, config);
     const rights = rightsOf(claims, config);
@@ -60,11 +63,11 @@ export class People {
       person.claimsIssuedAt < issuedAt ||
       (+person.claimsIssuedAt === +issuedAt && !hasRights(person, rights));
 
-    const [known, another] = await entries.find(db.tenant(tenant), config, statement);
+    const [known, another] = await entries.find(this.db.tenant(tenant), config, statement);
     if (!known && rights.roles.length === 0) return undefined;
     if (known && !another && isLinked(known, config, statement) && !isStale(known)) return known;
 
-    return db.transaction(tenant, async (sql) => {
+    return this.db.transaction(tenant, async (sql) => {
       await entries.lock(sql);
       const person = await this.unite(sql, config, statement);
       if (!isStale(person)) return person;
@@ -88,7 +91,7 @@ export class People {
     if (account) await entries.update(sql, kept.id, { account });
     if (config.subjectClaim === 'sub') await addAlias(sql, kept, subjectIn(statement, config));
     for (const { id, subject } of absorbed) {
-      await this.platform.audit.appendWithin(
+      await this.audit.appendWithin(
         sql,
         { tenant: sql.tenant, subject: kept.subject },
         { kind: 'sign_in.merged', detail: { keyId: kept.id, absorbed: { keyId: id, subject } } },
@@ -101,7 +104,7 @@ export class People {
     if (hasRights(person, rights)) return;
     const { id: keyId, subject } = person;
     await entries.update(sql, keyId, rights);
-    await this.platform.audit.appendWithin(
+    await this.audit.appendWithin(
       sql,
       { tenant: sql.tenant, subject },
       { kind: 'sign_in.rights_changed', detail: { keyId, roles: rights.roles }, payload: rights },

@@ -1,0 +1,30 @@
+import type { Type } from '@nestjs/common';
+import { ApprovalsModule } from './approvals/approvals.module.js';
+import { AuditModule } from './audit/audit.module.js';
+import { CatalogModule } from './catalog/catalog.module.js';
+import { ConsoleModule } from './console/console.module.js';
+import { IdentityModule } from './identity/identity.module.js';
+import { McpModule } from './mcp/mcp.module.js';
+import { OperationsModule } from './operations/operations.module.js';
+import { QuotasModule } from './quotas/quotas.module.js';
+import { RunsModule } from './runs/runs.module.js';
+import { ScriptsModule } from './scripts/scripts.module.js';
+import { SessionsModule } from './sessions/sessions.module.js';
+
+export const FEATURES: Type[] = [
+  RunsModule,
+  SessionsModule,
+  ApprovalsModule,
+  CatalogModule,
+  AuditModule,
+  IdentityModule,
+  ConsoleModule,
+  McpModule,
+  ScriptsModule,
+  OperationsModule,
+  QuotasModule,
+];
+
+export const CONTROLLERS = FEATURES.flatMap(
+  (feature) => (Reflect.getMetadata('controllers', feature) ?? []) as Type[],
+);

@@ -1,0 +1,44 @@
+import { AuditLog } from '@bx/audit';
+import { Backlog, Clearances, Quotas } from '@bx/governance';
+import { Journal, SealedFiles } from '@bx/journal';
+import { CellQueue, Database, Keyring, provide, RedisLink, Wakeups } from '@bx/runtime';
+import {
+  AgentDirectory,
+  CellDispatcher,
+  CellService,
+  CellSubmitter,
+  FileService,
+  ScriptLibrary,
+  SessionService,
+} from '@bx/sessions';
+import { Module } from '@nestjs/common';
+import { CatalogModule } from '../catalog/catalog.module.js';
+import { ClearanceModule } from '../clearance/clearance.module.js';
+import { QuotasModule } from '../quotas/quotas.module.js';
+import { CellsController } from './cells.controller.js';
+import { FilesController } from './files.controller.js';
+import { SessionsController } from './sessions.controller.js';
+
+/** Sessions with their cells and files, and the scripts that those can call. */
+@Module({
+  imports: [CatalogModule, ClearanceModule, QuotasModule],
+  controllers: [SessionsController, CellsController, FilesController],
+  providers: [
+    provide(CellDispatcher, Database, AuditLog, RedisLink, Wakeups, CellQueue),
+    provide(SessionService, Database, Keyring, AuditLog, Quotas, AgentDirectory, CellDispatcher),
+    provide(
+      CellSubmitter,
+      Database,
+      Quotas,
+      Backlog,
+      AgentDirectory,
+      SessionService,
+      CellDispatcher,
+    ),
+    provide(CellService, Database, Wakeups, CellDispatcher, Journal, Clearances),
+    provide(FileService, Database, AuditLog, SealedFiles, Clearances, SessionService),
+    provide(ScriptLibrary, Database, Keyring, Clearances),
+  ],
+  exports: [CellDispatcher, SessionService, CellSubmitter, CellService, FileService, ScriptLibrary],
+})
+export class SessionsModule {}

@@ -1,0 +1,18 @@
+import { AuditLog } from '@bx/audit';
+import { Directory, Gateway } from '@bx/gateway';
+import { ApprovalRequests, Signers } from '@bx/governance';
+import { Journal } from '@bx/journal';
+import { Keyring, provide, Wakeups } from '@bx/runtime';
+import { Module } from '@nestjs/common';
+import { DirectoryModule } from '../directory.module.js';
+import { GovernanceModule } from '../governance.module.js';
+import { SandboxController } from './sandbox.controller.js';
+
+@Module({
+  imports: [DirectoryModule, GovernanceModule],
+  controllers: [SandboxController],
+  providers: [
+    provide(Gateway, Journal, AuditLog, Keyring, Wakeups, ApprovalRequests, Signers, Directory),
+  ],
+})
+export class CallsModule {}

@@ -1,0 +1,83 @@
+import { CellScope, Identities } from '@bx/gateway';
+import {
+  cellBindingSchema,
+  type CellEnd,
+  type CellNews,
+  Database,
+  type RehearsalTerms,
+} from '@bx/runtime';
+import { Controller } from '@nestjs/common';
+import { Ctx, MessagePattern, Payload } from '@nestjs/microservices';
+import { z } from 'zod';
+import type { SandboxSockets } from '../sandbox-sockets.js';
+
+const socketSchema = cellBindingSchema.pick({ socketPath: true });
+const endSchema = socketSchema.extend({ willResume: z.boolean().optional() });
+const rehearsalEndSchema = socketSchema.extend({ isComplete: z.boolean() });
+const newsRequestSchema = socketSchema.extend({ isResting: z.boolean() });
+
+/** What a worker can ask for, on the control socket. ProxyControl is its client. */
+@Controller()
+export class ControlController {
+  constructor(
+    private readonly db: Database,
+    private readonly identities: Identities,
+  ) {}
+
+  @MessagePattern('control/cell.begin')
+  begin(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): Promise<void> {
+    const binding = cellBindingSchema.parse(params);
+    const { rehearses, replayOf } = binding;
+    const rehearsal = rehearses ? sockets.cellAt(rehearses)?.stage.current?.rehearsal : undefined;
+    const cell = new CellScope(this.db, this.identities, binding, replayOf ? undefined : rehearsal);
+    // With nobody waiting for it, it would be taken for the real cell.
+    if (rehearses && !rehearsal) cell.interrupt('retry');
+    return sockets.begin(binding.socketPath, cell);
+  }
+
+  @MessagePattern('control/cell.waited')
+  waited(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): number {
+    return sockets.cellAt(socketSchema.parse(params).socketPath)?.waitedMs ?? 0;
+  }
+
+  @MessagePattern('control/cell.news')
+  async news(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): Promise<CellNews> {
+    const { socketPath, isResting } = newsRequestSchema.parse(params);
+    const cell = sockets.cellAt(socketPath);
+    if (!cell) return 'retry';
+    const { ended, rest, stage } = cell;
+    while (!ended.aborted && !stage.current && rest.isResting === isResting) {
+      await Promise.race([rest.changed, stage.requested]);
+    }
+    if (ended.aborted) return cell.interruption ?? 'ended';
+    if (stage.current && !isResting) return 'rehearse';
+    return rest.isResting && !stage.current ? 'resting' : 'awake';
+  }
+
+  @MessagePattern('control/rehearsal.terms')
+  terms(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): RehearsalTerms | null {
+    return sockets.cellAt(socketSchema.parse(params).socketPath)?.stage.current?.terms ?? null;
+  }
+
+  @MessagePattern('control/rehearsal.end')
+  endRehearsal(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): void {
+    const { socketPath, isComplete } = rehearsalEndSchema.parse(params);
+    sockets.cellAt(socketPath)?.stage.end(isComplete);
+  }
+
+  @MessagePattern('control/cell.end')
+  async end(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): Promise<CellEnd> {
+    const { socketPath, willResume } = endSchema.parse(params);
+    // Writes that wait for their turn are given up only when a cell ends for good.
+    if (willResume) sockets.cellAt(socketPath)?.interrupt('parked');
+    const cell = await sockets.end(socketPath);
+    if (!cell) return { interruption: 'retry', missedWrites: false, facts: [] };
+    const missedWrites = (await cell.journal()).hasUnmatchedWrites;
+    return { interruption: cell.interruption, missedWrites, facts: cell.facts.all() };
+  }
+
+  @MessagePattern('control/socket.close')
+  close(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): Promise<void> {
+    return sockets.close(socketSchema.parse(params).socketPath);
+  }
+}

@@ -1,0 +1,22 @@
+import { LearnedFields } from '@bx/catalog';
+import { ConnectorHosts } from '@bx/connectors';
+import { Directory, LiveConnectors } from '@bx/gateway';
+import { Clearances } from '@bx/governance';
+import { Database, Keyring, LiveConfig, Logger, provide, provideBy, Wakeups } from '@bx/runtime';
+import { ScriptLibrary } from '@bx/sessions';
+import { Module } from '@nestjs/common';
+import { GovernanceModule } from './governance.module.js';
+
+/** Each tenant's connectors and scripts. */
+@Module({
+  imports: [GovernanceModule],
+  providers: [
+    provide(ConnectorHosts, Database, Keyring, Wakeups, Logger),
+    provide(LiveConnectors, Database, Logger, ConnectorHosts),
+    provide(LearnedFields, Database),
+    provide(ScriptLibrary, Database, Keyring, Clearances),
+    provideBy(Directory, Directory.open, LiveConfig, LiveConnectors, LearnedFields, ScriptLibrary),
+  ],
+  exports: [Directory],
+})
+export class DirectoryModule {}

@@ -1,0 +1,38 @@
+import { AuditLog } from '@bx/audit';
+import { SealedFiles, Snapshots } from '@bx/journal';
+import {
+  Database,
+  Keyring,
+  LiveConfig,
+  Logger,
+  Metrics,
+  provide,
+  ProxyControl,
+  Wakeups,
+} from '@bx/runtime';
+import { CellLedger, CellRunner, Rehearser, SessionHost, SessionState } from '@bx/sandbox';
+import { Module } from '@nestjs/common';
+import { DRIVER } from './sandbox.module.js';
+
+/** Runs cells, and keeps the state of their sessions. */
+@Module({
+  providers: [
+    provide(Snapshots, Database, Keyring),
+    provide(SessionState, Database, Snapshots, SealedFiles, DRIVER, ProxyControl),
+    provide(CellLedger, Database, AuditLog, Wakeups, SealedFiles),
+    provide(Rehearser, LiveConfig, Logger, ProxyControl, SessionState),
+    provide(
+      CellRunner,
+      LiveConfig,
+      Logger,
+      DRIVER,
+      ProxyControl,
+      SessionState,
+      CellLedger,
+      Rehearser,
+    ),
+    provide(SessionHost, LiveConfig, Database, Wakeups, Metrics, Logger, CellRunner, SessionState),
+  ],
+  exports: [SessionHost],
+})
+export class CellsModule {}
