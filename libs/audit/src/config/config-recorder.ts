@@ -1,7 +1,8 @@
 import { type Config, readsSection, type Role } from '@bx/config';
 import { BxError } from '@bx/contract';
-import type { Database, Sql } from '@bx/runtime';
+import { type Database, lockUntilCommit, type Sql } from '@bx/runtime';
 import type { AuditLog } from '../audit-log.js';
+import * as recorded from '../tables/recorded-configs.js';
 import { changeBetween, isAffected, type Part, partsOf } from './config-changes.js';
 
 const FORMAT = 1;
@@ -21,9 +22,7 @@ export class ConfigRecorder {
   /** `running` is the config that this one replaces, unless the process is only starting. */
   async record(config: Config, running?: Config): Promise<void> {
     const { shared } = this.db;
-    const earlier = await shared.query<{ role: Role; name: string }>(
-      'SELECT role, name FROM configured_tenants',
-    );
+    const earlier = await recorded.listTenants(shared);
     const rolesRunBefore = [...new Set(earlier.map(({ role }) => role))];
     for (const tenant of new Set([...config.tenants.keys(), ...earlier.map(({ name }) => name)])) {
       if (running && !isAffected(tenant, running, config)) continue;
@@ -31,12 +30,7 @@ export class ConfigRecorder {
         this.recordFor(sql, config, rolesRunBefore, !running),
       );
     }
-    await shared.query(
-      `INSERT INTO configured_tenants
-       SELECT * FROM unnest($1::text[]) role, unnest($2::text[]) name ORDER BY 1, 2
-       ON CONFLICT DO NOTHING`,
-      [this.roles, [...config.tenants.keys()]],
-    );
+    await recorded.addTenants(shared, this.roles, [...config.tenants.keys()]);
   }
 
   recordRefusal(tenant: string): Promise<void> {
@@ -51,15 +45,14 @@ export class ConfigRecorder {
     atStart: boolean,
   ): Promise<void> {
     const { tenant } = sql;
-    await sql.query(`SELECT pg_advisory_xact_lock(hashtextextended('bx config ' || $1, 0))`, [
-      tenant,
-    ]);
+    await lockUntilCommit(sql, `bx config ${tenant}`);
     const stored = await readParts(sql);
     const before = partsReadBy(this.roles, stored);
     const all = partsOf(config, tenant, (json) => sql.sealer.hash(json));
     const after = partsReadBy(this.roles, all);
     if (changeBetween(before, after).changed.length === 0) return;
-    await storeParts(sql, [...stored.filter((part) => !before.includes(part)), ...after]);
+    const parts = [...stored.filter((part) => !before.includes(part)), ...after];
+    await recorded.store(sql, sql.sealer.seal(PLACE, { format: FORMAT, parts }));
 
     // What an installation starts out with is no change.
     const { changed, texts } = changeBetween(
@@ -79,22 +72,11 @@ function partsReadBy(roles: readonly Role[], parts: Part[]): Part[] {
 
 /** If what is stored cannot be opened, every part counts as changed. */
 async function readParts(sql: Sql): Promise<Part[]> {
-  const [row] = await sql.query<{ sealedParts: Buffer }>(
-    'SELECT sealed_parts FROM recorded_configs WHERE tenant = $1',
-    [sql.tenant],
-  );
+  const sealed = await recorded.sealedParts(sql);
   try {
-    return row ? sql.sealer.open<{ parts: Part[] }>(PLACE, row.sealedParts).parts : [];
+    return sealed ? sql.sealer.open<{ parts: Part[] }>(PLACE, sealed).parts : [];
   } catch (error) {
     if (error instanceof BxError) return [];
     throw error;
   }
-}
-
-async function storeParts(sql: Sql, parts: Part[]): Promise<void> {
-  await sql.query(
-    `INSERT INTO recorded_configs VALUES ($1, $2)
-     ON CONFLICT (tenant) DO UPDATE SET sealed_parts = excluded.sealed_parts`,
-    [sql.tenant, sql.sealer.seal(PLACE, { format: FORMAT, parts })],
-  );
 }

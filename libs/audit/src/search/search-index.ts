@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonObject } from '@bx/contract';
-import type { Database, Sql } from '@bx/runtime';
+import { type Database, lockUntilCommit, type Sql } from '@bx/runtime';
 import { openPayload, type StoredPayload } from '../payloads.js';
 import { parseStored, WITH_PAYLOAD } from '../stored-records.js';
 import { BusinessIds } from './business-ids.js';
@@ -64,9 +64,7 @@ async function indexedThrough(sql: Sql): Promise<number> {
 }
 
 async function indexNextBatch(sql: Sql): Promise<void> {
-  await sql.query(`SELECT pg_advisory_xact_lock(hashtextextended('bx audit index ' || $1, 0))`, [
-    sql.tenant,
-  ]);
+  await lockUntilCommit(sql, `bx audit index ${sql.tenant}`);
   // A plan made while the log was short would otherwise go on scanning all of it.
   await sql.query('SET LOCAL enable_seqscan = off');
   const after = await indexedThrough(sql);

@@ -137,3 +137,16 @@ export async function asksFor(sql: Sql, sessionId: string, roles: string[]): Pro
   );
   return rows.length > 0;
 }
+
+type Recorded = Pick<
+  ApprovalRow,
+  'id' | 'callId' | 'kind' | 'status' | 'requirements' | 'decisions' | 'createdAt'
+>;
+
+export function listOfCell(sql: Sql, cellId: string): Promise<Recorded[]> {
+  return sql.query(
+    `SELECT id, call_id, kind, status, requirements, ${SEALED.decisions.of()}, created_at
+     FROM approvals WHERE tenant = $1 AND cell_id = $2 ORDER BY seq`,
+    [sql.tenant, cellId],
+  );
+}

@@ -2,9 +2,11 @@ import { type Cell, emptyResult, type Status } from '@bx/contract';
 import { eachOf, IsNull, SEALED, type Sql } from '@bx/runtime';
 import { type CellRow, CELLS, FACT_COLUMNS, sessionIsBlocked } from './cell-row.js';
 import { CellEntity } from './cell.entity.js';
+import type { Clock } from './history.js';
 
 export { type CellFacts, type CellRow, sessionIsBlocked } from './cell-row.js';
 export { end } from './statements/end-cell.js';
+export { listBehind } from './statements/list-cells-behind.js';
 export { type OpenCell, listOpen } from './statements/list-open-cells.js';
 export { type NewCellRow, type Queued, insert } from './statements/queue-cell.js';
 
@@ -46,4 +48,26 @@ export function present(row: CellRow, changes: Cell['changes']): Cell {
   const result = row.result ?? { ...emptyResult(), ...row.progress };
   const cell = { id, sessionId, runId: runId ?? undefined, status: statusOf(row), language, code };
   return { ...cell, facts: [], ...result, approvalId: waiting?.id, changes };
+}
+
+export interface RecordedCell
+  extends
+    Pick<CellEntity, 'id' | 'sessionId' | 'runId' | 'parentId' | 'number' | 'seed' | 'fileIds'>,
+    Pick<CellRow, 'language' | 'code' | 'result'> {
+  status: Status;
+  clock: Clock | null;
+  completed: boolean;
+}
+
+/** A cell that has ended, with all that a replay needs. */
+export async function getRecorded(sql: Sql, id: string): Promise<RecordedCell> {
+  const [row] = await sql.query<RecordedCell>(
+    `SELECT id, session_id, run_id, parent_id, number, status, language, ${SEALED.code.of()},
+       ${SEALED.result.of()}, seed, file_ids, ${SEALED.cellClock.of()},
+       sealed_output_digest IS NOT NULL AS completed
+     FROM cells WHERE tenant = $1 AND id = $2`,
+    [sql.tenant, id],
+  );
+  if (!row) throw new Error(`There is no cell ${id}`);
+  return row;
 }

@@ -10,20 +10,9 @@ import {
   type ReceiptCall,
   type ReceiptCell,
 } from '@bx/contract';
-import { artifacts, calls, cells, type history, type Journal, type SealedFiles } from '@bx/journal';
-import { SEALED, type Sql } from '@bx/runtime';
-
-type CellRow = Pick<
-  cells.CellRow,
-  'id' | 'sessionId' | 'runId' | 'number' | 'language' | 'code' | 'result'
-> & {
-  status: ReceiptCell['status'];
-  parentId: string | null;
-  seed: string;
-  fileIds: string[];
-  clock: history.Clock | null;
-  completed: boolean;
-};
+import { approvals } from '@bx/governance';
+import { artifacts, calls, cells, type Journal, type SealedFiles } from '@bx/journal';
+import type { Sql } from '@bx/runtime';
 
 /** Reads the cells of one receipt, and gives up as soon as they are over the size limit. */
 export class Evidence {
@@ -36,41 +25,25 @@ export class Evidence {
   ) {}
 
   async of(runId: string): Promise<Pick<Receipt, 'cells' | 'files'>> {
-    const cells = await this.cellsOf(runId);
-    const ids = cells.flatMap(({ fileIds = [] }) => fileIds);
+    const found = await this.cellsOf(runId);
+    const ids = found.flatMap(({ fileIds = [] }) => fileIds);
     const files: Receipt['files'] = [];
     for (const upload of await this.files.uploads(this.sql.tenant, ids)) {
       const base64 = (await upload.read()).toString('base64');
       files.push(this.counted({ id: upload.id, name: upload.name, base64 }));
     }
-    return { cells, files };
+    return { cells: found, files };
   }
 
-  /** The run's cells, and the earlier ones that their variables came from. Parents come first. */
   private async cellsOf(runId: string): Promise<ReceiptCell[]> {
-    const ids = await this.sql.query<{ id: string }>(
-      `WITH RECURSIVE needed AS (
-         SELECT id, parent_id FROM cells WHERE tenant = $1 AND run_id = $2
-         UNION
-         SELECT c.id, c.parent_id FROM cells c JOIN needed ON c.id = needed.parent_id
-       )
-       SELECT c.id FROM needed JOIN cells c USING (id) JOIN sessions s ON s.id = c.session_id
-       ORDER BY s.seq, c.number`,
-      [this.sql.tenant, runId],
-    );
+    const ids = await cells.listBehind(this.sql, runId);
     const found: ReceiptCell[] = [];
     for (const { id } of ids) found.push(await this.cell(id));
     return found;
   }
 
   private async cell(id: string): Promise<ReceiptCell> {
-    const [{ result, runId, parentId, clock, ...columns }] = (await this.sql.query<CellRow>(
-      `SELECT id, session_id, run_id, parent_id, number, status, language, ${SEALED.code.of()},
-         ${SEALED.result.of()}, seed, file_ids, ${SEALED.cellClock.of()},
-         sealed_output_digest IS NOT NULL AS completed
-       FROM cells WHERE tenant = $1 AND id = $2`,
-      [this.sql.tenant, id],
-    )) as [CellRow];
+    const { result, runId, parentId, clock, ...columns } = await cells.getRecorded(this.sql, id);
     const { stdout, stderr, value, valueText, error, notices } = result ?? emptyResult();
     const cell = this.counted({
       ...columns,
@@ -123,11 +96,7 @@ export class Evidence {
   }
 
   private async approvals(cellId: string): Promise<ReceiptApproval[]> {
-    const rows = await this.sql.query<Omit<ReceiptApproval, 'createdAt'> & { createdAt: Date }>(
-      `SELECT id, call_id, kind, status, requirements, ${SEALED.decisions.of()}, created_at
-       FROM approvals WHERE tenant = $1 AND cell_id = $2 ORDER BY seq`,
-      [this.sql.tenant, cellId],
-    );
+    const rows = await approvals.listOfCell(this.sql, cellId);
     return rows.map((row) => ({ ...row, createdAt: row.createdAt.toISOString() }));
   }
 
