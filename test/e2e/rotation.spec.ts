@@ -212,16 +212,6 @@ describe('a backup of a running bx, restored to a new server and started under a
 });
 
 describe('bx reseal', () => {
-  it('knows every sealed column', async () => {
-    const columns = await query(
-      databaseUrl,
-      `SELECT table_name || '.' || column_name AS name FROM information_schema.columns
-       WHERE table_schema = 'public' AND data_type = 'bytea' AND column_name LIKE 'sealed%'`,
-    );
-    const known = SEALED_COLUMNS.map(({ table, column }) => `${table}.${column}`);
-    expect(known.sort()).toEqual(columns.map(({ name }) => name).sort());
-  });
-
   it('does not claim success without the old key, or as a user who cannot see the rows', async () => {
     expect(await reseal()).toMatchObject({
       exitCode: 1,

@@ -2,23 +2,17 @@ import { createHash, createHmac } from 'node:crypto';
 import { BxError, type NewCell } from '@bx/contract';
 import { idempotencyKeys, type IdempotentRequest } from '@bx/governance';
 import type { Caller } from '@bx/policy';
-import type { Database, Keyring, Sql } from '@bx/runtime';
+import type { Database, Keyring } from '@bx/runtime';
 import type { CellService, CellSubmitter, SessionService } from '@bx/sessions';
-import { HOLD_MINUTES, joinLastFailure } from './new-session.js';
 
 const COUNT_DIGITS = 9;
+/** For this long after it has ended, a cell that may have written still bears on new requests. */
+const HOLD_MINUTES = 60;
 
 export interface Execution extends NewCell {
   agent: string;
   sessionId?: string;
   idempotencyKey?: string;
-}
-
-interface Earlier {
-  key: string;
-  requestHash: Buffer;
-  cellId: string;
-  stillAnswers: boolean;
 }
 
 /** Turns MCP requests into sessions and cells. */
@@ -47,7 +41,11 @@ export class Submissions {
     const requestSha256 = createHash('sha256').update(meaning).digest();
     const sql = this.db.tenant(caller.tenant);
     const names = this.namesOf(caller, idempotencyKey ? `key ${idempotencyKey}` : meaning);
-    const latest = await Promise.all(names.map((name) => latestOf(sql, caller, name)));
+    const latest = await Promise.all(
+      names.map((name) =>
+        idempotencyKeys.latestInSeries(sql, caller.subject, boundsOf(name), HOLD_MINUTES),
+      ),
+    );
 
     const earlier = latest.find((one) => one && (idempotencyKey || one.stillAnswers));
 
@@ -68,7 +66,8 @@ export class Submissions {
 
   async newSession(caller: Caller, agent: string): Promise<string> {
     const { id } = await this.sessions.create(caller, agent);
-    await joinLastFailure(this.db.tenant(caller.tenant), caller, id);
+    const sql = this.db.tenant(caller.tenant);
+    await idempotencyKeys.joinLastFailure(sql, caller.subject, id, HOLD_MINUTES);
     return id;
   }
 
@@ -104,19 +103,6 @@ export class Submissions {
   }
 }
 
-async function latestOf(sql: Sql, caller: Caller, name: string): Promise<Earlier | undefined> {
-  const [first, last] = ['0', '9'].map((digit) => name + digit.repeat(COUNT_DIGITS));
-  // A call that is not a read is a write, a change set, or a task that may have made either.
-  const [row] = await sql.query<Earlier>(
-    `SELECT i.key, i.request_hash, i.resource_id AS cell_id,
-       coalesce(c.id IS NOT NULL AND c.ended_at IS NULL OR (
-         NOT c.dry_run AND c.ended_at > now() - make_interval(mins => $5)
-         AND EXISTS (SELECT FROM calls WHERE cell_id = c.id AND kind <> 'read')
-       ), false) AS still_answers
-     FROM idempotency_keys i LEFT JOIN cells c ON c.id = i.resource_id
-     WHERE i.tenant = $1 AND i.subject = $2 AND i.key BETWEEN $3 AND $4
-     ORDER BY i.key DESC LIMIT 1`,
-    [caller.tenant, caller.subject, first, last, HOLD_MINUTES],
-  );
-  return row;
+function boundsOf(name: string): string[] {
+  return ['0', '9'].map((digit) => name + digit.repeat(COUNT_DIGITS));
 }

@@ -1,6 +1,9 @@
 import { BxError } from '@bx/contract';
 import type { Sql } from '@bx/runtime';
 
+export { joinLastFailure } from './statements/join-last-failure.js';
+export { latestInSeries } from './statements/latest-in-series.js';
+
 /** A caller's key may be an invoice's number. The MCP server's are hashes, and are read in order. */
 const KEYED_ALREADY = /^mcp1[\da-f]{64}x\d{9}$/;
 

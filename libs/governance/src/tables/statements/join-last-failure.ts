@@ -1,14 +1,15 @@
-import type { Caller } from '@bx/policy';
 import type { Sql } from '@bx/runtime';
-
-/** For this long after it has ended, a cell that may have written still bears on new requests. */
-export const HOLD_MINUTES = 60;
 
 /**
  * A client that names no session repairs a cell in a new one. So that session joins the tree of the
  * caller's last cell over MCP which wrote and has not succeeded, and knows what was written.
  */
-export async function joinLastFailure(sql: Sql, caller: Caller, id: string): Promise<void> {
+export async function joinLastFailure(
+  sql: Sql,
+  subject: string,
+  sessionId: string,
+  holdMinutes: number,
+): Promise<void> {
   await sql.query(
     `UPDATE sessions SET root_id = (
        SELECT coalesce(s.root_id, s.id) FROM idempotency_keys i
@@ -21,6 +22,6 @@ export async function joinLastFailure(sql: Sql, caller: Caller, id: string): Pro
          )
        ORDER BY c.created_at DESC LIMIT 1
      ) WHERE tenant = $1 AND id = $3`,
-    [caller.tenant, caller.subject, id, HOLD_MINUTES],
+    [sql.tenant, subject, sessionId, holdMinutes],
   );
 }
