@@ -118,6 +118,7 @@ describe('the sweeps', () => {
   });
 
   it('go on for the other tenants when every query of one fails', async () => {
+    await ask('ana');
     await stack.sql(`
       CREATE FUNCTION is_sound() RETURNS boolean LANGUAGE plpgsql STABLE AS $$ BEGIN
         IF current_setting('bx.tenant') = 'acme' THEN RAISE 'torn page' USING ERRCODE = 'XX001'; END IF;

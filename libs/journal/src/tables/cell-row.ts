@@ -42,11 +42,13 @@ export function sessionIsBlocked(sessionId: string): string {
       AND ahead.attempts > 0 AND awaited_approval(ahead.id) IS NOT NULL)`;
 }
 
+/** For a request `a`. An overdue one is never voided, since the sweep must record its expiry. */
+export const IS_STILL_OPEN = `a.status = 'pending' AND (a.expires_at <= now()) IS NOT TRUE`;
+
 /** Follows a query named `ended`. Questions about writes that were already sent stay open. */
 export const VOID_OPEN_WRITES = `voided AS (
-    UPDATE approvals SET status = 'void'
-    WHERE cell_id = (SELECT id FROM ended) AND kind = 'write' AND status = 'pending'
-      AND (expires_at <= now()) IS NOT TRUE -- An overdue one is left for the sweep to record.
+    UPDATE approvals a SET status = 'void'
+    WHERE cell_id = (SELECT id FROM ended) AND kind = 'write' AND ${IS_STILL_OPEN}
   ), unsent AS (
     UPDATE calls SET state = 'not_sent' WHERE cell_id = (SELECT id FROM ended) AND state = 'pending'
   )`;

@@ -1,6 +1,7 @@
 import type { Sql } from '@bx/runtime';
 import type { CallRow } from '../call-row.js';
 import type { CallState } from '../call.entity.js';
+import { IS_STILL_OPEN } from '../cell-row.js';
 
 /**
  * The first outcome stands. False if the call already had one, or was sent again meanwhile. Its
@@ -23,7 +24,7 @@ export async function finish(
        WHERE parent_id = (SELECT id FROM finished) AND state = 'pending'
      ), voided AS (
        UPDATE approvals a SET status = 'void' FROM finished
-       WHERE a.call_id IN (finished.id, finished.asked_with) AND a.status = 'pending'
+       WHERE a.call_id IN (finished.id, finished.asked_with) AND ${IS_STILL_OPEN}
          AND CASE a.kind WHEN 'in_doubt' THEN a.call_id = $2 ELSE NOT EXISTS (
            SELECT FROM calls
            WHERE asked_with = a.call_id AND id <> $2 AND state IN ('pending', 'sending')
