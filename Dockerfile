@@ -1,5 +1,5 @@
 # The platform: orchestrator, proxy, migrations and command line. It holds no Python and no sandbox;
-# sandbox-images/Dockerfile adds those for the worker. See docs/images.md.
+# sandbox-images/Dockerfile adds those for the worker. See docs/guides/deploy.md.
 
 # Debian, with Node 24 and npm on PATH.
 ARG BASE_IMAGE=node:24-bookworm-slim

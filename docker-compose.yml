@@ -1,4 +1,4 @@
-# bx on one host: `docker compose up --wait`. See docs/compose.md.
+# bx on one host: `docker compose up --wait`. See docs/guides/deploy.md.
 name: bx
 
 x-confined: &confined
@@ -171,7 +171,7 @@ services:
         PIP_INDEX_URL: ${PIP_INDEX_URL:-}
     restart: unless-stopped
     command: [bx, serve, worker]
-    # For runsc's namespaces and mounts, and a cgroup for each sandbox: see docs/deploy.md.
+    # For runsc's namespaces and mounts, and a cgroup for each sandbox: see docs/guides/deploy.md.
     privileged: true
     read_only: true
     tmpfs: [/tmp]

@@ -1,4 +1,4 @@
-# For sensor-anomalies, value-at-risk and reconciliation: see docs/examples.md.
+# For sensor-anomalies, value-at-risk and reconciliation: see docs/guides/examples.md.
 # `bx demo-erp` serves both systems. Every limit is the default.
 tenants:
   acme:

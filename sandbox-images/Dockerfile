@@ -1,5 +1,5 @@
 # The worker: the platform, with gVisor and all that a sandbox is made of. The JavaScript kernel
-# runs on the platform's Node. Build it from the repository's root; see docs/images.md.
+# runs on the platform's Node. Build it from the repository's root; see docs/guides/deploy.md.
 
 # The base that the platform was built on.
 ARG BASE_IMAGE=node:24-bookworm-slim

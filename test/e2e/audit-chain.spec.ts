@@ -67,7 +67,7 @@ describe('the audit chain', () => {
     expect(rows[0].commits).toBe(60);
   });
 
-  it('follows the format that docs/audit.md gives', async () => {
+  it('follows the format that docs/reference/formats.md gives', async () => {
     const tenant = await chainOf(1);
     const { rows } = await superuser.query(
       'SELECT * FROM audit_records JOIN audit_payloads USING (tenant, seq) WHERE tenant = $1',

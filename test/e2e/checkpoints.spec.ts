@@ -32,7 +32,7 @@ beforeAll(async () => {
 });
 
 describe('a checkpoint', () => {
-  it('is signed as docs/audit.md says, by a published key that no other tenant has', async () => {
+  it('is signed as docs/reference/formats.md says, by a published key that no other tenant has', async () => {
     const { signature, ...signed } = await stack.as('grown').checkpoint();
     const [own] = await stack.as('grown-guest').signingKeys();
     const key = createPublicKey({

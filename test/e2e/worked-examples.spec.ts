@@ -39,7 +39,7 @@ describe('sensor anomalies', () => {
     expect(rows.map((row) => Date.parse(`${row.split(',')[0]}Z`))).toEqual(planted);
   });
 
-  itWith(NAB, 'scores on NAB as docs/examples.md says', async () => {
+  itWith(NAB, 'scores on NAB as docs/internals/evaluation.md says', async () => {
     const session = await open({
       'anomaly_windows.csv': readFileSync(join(NAB, 'anomaly_windows.csv')),
     });
@@ -90,7 +90,7 @@ fees = [row for row in rows if row[-1].value == "amounts differ"]
     expect(value).toEqual([colours, [-15], [[6, 18]]]);
   });
 
-  itWith(ABT_BUY, 'scores on Abt-Buy as docs/examples.md says', async () => {
+  itWith(ABT_BUY, 'scores on Abt-Buy as docs/internals/evaluation.md says', async () => {
     const session = await open({
       'ledger.csv': readFileSync(join(ABT_BUY, 'abt.csv')),
       'statement.csv': readFileSync(join(ABT_BUY, 'buy.csv')),
@@ -135,7 +135,9 @@ async function download({ artifacts }: Cell, name: string) {
 
 function expectDocumented({ stdout }: Cell) {
   expect(stdout).toMatch(/^Precision .+\nRecall /);
-  expect(readFileSync(join(PACKAGE_ROOT, 'docs/examples.md'), 'utf8')).toContain(stdout);
+  expect(readFileSync(join(PACKAGE_ROOT, 'docs/internals/evaluation.md'), 'utf8')).toContain(
+    stdout,
+  );
 }
 
 /** The demo treasury's book, priced with no use of the Black-Scholes formula. */

@@ -1,4 +1,4 @@
-# The config that Compose runs with. Changes apply without a restart. See docs/config.md.
+# The config that Compose runs with. Changes apply without a restart. See docs/reference/config.md.
 #
 # ADMIN_KEY and ANALYST_KEY are generated. Put the secrets of models in ../orchestrator.env, and
 # those of connectors in ../proxy.env.

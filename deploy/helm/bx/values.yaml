@@ -1,4 +1,4 @@
-# See docs/kubernetes.md. values.schema.json refuses a key that is not here.
+# See docs/guides/kubernetes.md. values.schema.json refuses a key that is not here.
 
 # The text of bx.yaml, as from `--set-file config=bx.yaml`. A change rolls the pods.
 config: |

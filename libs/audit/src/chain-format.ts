@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import canonicalize from 'canonicalize';
 
-/** docs/audit.md specifies this format. Records that exist must verify for ever: never edit it. */
+/** docs/reference/formats.md specifies this format. Records that exist must verify for ever: never edit it. */
 export const FORMAT = 1;
 
 /** A record's columns, less the two that place it in the chain. */

@@ -19,19 +19,19 @@ const oauthClient = {
     .record(z.string(), z.string())
     .default({})
     .describe('More fields of the token request, such as `resource`'),
-  header: headerName
-    .default('Authorization')
-    .describe(
-      'Where the credential goes. In any header but `Authorization`, a token has no `Bearer `',
-    ),
+  header: headerName.default('Authorization'),
 };
 
 const authSchema = z.discriminatedUnion('type', [
   z
     .strictObject({
       type: z.literal('apiKey').describe('The kind of credential'),
-      key: headerSecret.describe('The key, sent in `X-API-Key` unless `header` or `query` is set'),
-      header: headerName.optional(),
+      key: headerSecret.describe('The key'),
+      header: headerName
+        .optional()
+        .describe(
+          'By default `X-API-Key` for a key, and `Authorization` for a token. Elsewhere a token has no `Bearer `',
+        ),
       query: filled.optional().describe('The query parameter that takes the key'),
     })
     .refine(({ header, query }) => !(header && query), 'takes a header or a query, not both'),

@@ -34,9 +34,7 @@ const openApiConnector = z.strictObject({
       "Where requests go. By default a local document's first server; a downloaded one needs it",
     ),
   idempotencyHeader: headerName.optional().describe("The header that carries each write's id"),
-  idempotencyWindow: duration
-    .default(3_600_000)
-    .describe('How long the system remembers that id, such as `24h`'),
+  idempotencyWindow: duration.prefault('1h').describe('How long the system remembers that id'),
 });
 export type OpenApiConnectorConfig = z.infer<typeof openApiConnector>;
 

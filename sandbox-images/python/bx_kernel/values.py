@@ -1,4 +1,4 @@
-"""Turns a cell's last expression into JSON. docs/sdk.md lists the form of each type."""
+"""Turns a cell's last expression into JSON. docs/reference/sdk.md lists the form of each type."""
 
 import dataclasses
 import datetime

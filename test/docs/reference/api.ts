@@ -1,5 +1,5 @@
 import 'reflect-metadata';
-import { approvalSchema, cellSchema, runSchema } from '@bx/contract';
+import { approvalSchema, cellSchema, overviewSchema, runSchema } from '@bx/contract';
 import type { z } from 'zod';
 import { CONTROLLERS } from '../../../apps/orchestrator/src/features.js';
 import { endpointsOf } from '../../../apps/orchestrator/src/http/endpoint.js';
@@ -48,9 +48,14 @@ export function parameters() {
 }
 
 export function shapes() {
-  const schemas = { Run: runSchema, Cell: cellSchema, Approval: approvalSchema };
+  const schemas = {
+    Run: runSchema,
+    Cell: cellSchema,
+    Approval: approvalSchema,
+    Overview: overviewSchema,
+  };
   const sections = Object.entries(schemas).map(([name, schema]) => {
-    const keys = keysOf(schema, '', ['cells', 'artifacts', 'children', 'withheld']);
+    const keys = keysOf(schema, '', ['cells', 'artifacts', 'children', 'withheld', 'series']);
     const rows = keys.filter(meaningOf).map((key) => [code(key.path), meaningOf(key)]);
     const others = fieldsOf(schema).filter((key) => !meaningOf(key));
     const also = `It also has ${others.map(({ path }) => code(path)).join(', ')}.`;

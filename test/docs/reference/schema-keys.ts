@@ -34,7 +34,9 @@ function keyOf(path: string, schema: Schema): Key {
   return {
     path,
     description: layers.map((layer) => z.globalRegistry.get(layer)?.description).find(Boolean),
-    fallback: layers.find((layer) => layer instanceof z.ZodDefault)?.def.defaultValue,
+    fallback: layers.find(
+      (layer) => layer instanceof z.ZodDefault || layer instanceof z.ZodPrefault,
+    )?.def.defaultValue,
     isRequired: !z.safeParse(schema, undefined).success,
     choices: choicesOf(schema),
   };

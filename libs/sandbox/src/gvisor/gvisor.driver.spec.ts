@@ -37,7 +37,7 @@ describeDriver('gvisor', 'with runsc', () => {
   it("gives runsc's own reason when no sandbox starts, and leaves nothing behind", async () => {
     const socketDir = scratchDir();
     const driver = await start({ socketDir, gvisor: { ...gvisor, platform: 'abacus' } });
-    await expect(driver.warm('acme')).rejects.toThrow(/abacus[^]*docs\/gvisor\.md/);
+    await expect(driver.warm('acme')).rejects.toThrow(/abacus[^]*docs\/guides\/install\.md/);
     await driver.close();
     expect(readdirSync(socketDir)).toEqual([]);
   });

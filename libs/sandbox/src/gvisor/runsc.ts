@@ -10,7 +10,7 @@ import type { GvisorOptions } from '../sandbox.js';
 import { writeBundle } from './bundle.js';
 
 const PREFIX = 'bx-runsc-';
-const ADVICE = 'docs/gvisor.md says what runsc needs of the host.';
+const ADVICE = 'docs/guides/install.md says what runsc needs of the host.';
 
 /** Each of these is documented by Debian's runsc of 2022, and by the current one. */
 const FLAGS = [

@@ -1,7 +1,7 @@
 import { type Launch, LOADER_PATHS, type Program } from '../program.js';
 
 const NAMESPACE_ADVICE =
-  'This host may forbid user namespaces; docs/install.md says how to allow them.';
+  'This host may forbid user namespaces; docs/guides/install.md says how to allow them.';
 
 export function inBubblewrap(program: Program, flags: string[] = []): Launch {
   const { command, environment, mounts, sockets } = program;

@@ -37,7 +37,7 @@ async function procOptions(): Promise<string[]> {
   const refusal = await refusalOf([]);
   if (!refusal) return [];
   throw new Error(
-    `it cannot be confined on this host (${refusal}). "Confinement" in docs/mcp.md says what to do`,
+    `it cannot be confined on this host (${refusal}). "Confinement" in docs/guides/connect-mcp.md says what to do`,
   );
 }
 
