@@ -1,15 +1,16 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { globSync, readFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { PACKAGE_ROOT } from '@bx/config';
 
-/** Every file that is committed or could be, by its path from the root. */
-export const FILES = execFileSync('git', ['ls-files', '-coz', '--exclude-standard'], {
+/** The checkout's own files, by their paths from the root. */
+export const FILES = globSync('**', {
   cwd: PACKAGE_ROOT,
-  encoding: 'utf8',
+  withFileTypes: true,
+  exclude: ({ name }) => ['node_modules', 'dist', 'coverage', '__pycache__'].includes(name),
 })
-  .split('\0')
-  .filter((file) => file && existsSync(join(PACKAGE_ROOT, file)));
+  .filter((entry) => entry.isFile())
+  .map(({ parentPath, name }) => relative(PACKAGE_ROOT, join(parentPath, name)))
+  .sort();
 
 export const PAGES = FILES.filter((file) => /^(docs\/.*|[A-Z]+)\.md$/.test(file));
 
