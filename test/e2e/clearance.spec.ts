@@ -103,6 +103,10 @@ describe('a cell is withheld from exactly those whose own rules hide what its se
       'bx.hr.get_payslip(id=1).content',
       { val: UNCHECKED, max: UNCHECKED, ida: UNCHECKED, eve: ROWS },
     ],
+    ['ana', 'salary = 0\nsalary += 12\ndict(salary=salary, year=2026)', {}],
+    ['ana', 'dict(salary=61250)', { val: FIELDS }],
+    ['ana', 'dict(shoe_size="large")', { ida: FIELDS }],
+    ['ana', '1 # For eva@example.com', { max: FIELDS }],
     ['cy', 'bx.hr.get_person(id=1)', { max: FIELDS }],
     ['eli', 'len(bx.hr.get_people())', { val: FIELDS, max: FIELDS }],
   ])('%s: %s', async (subject, code, expected) => {
@@ -305,6 +309,12 @@ it('lets a search by business id find a record, but confirm no hidden value', as
   expect(await search('lee', 'P-7007')).toEqual([0, false, 0]);
 });
 
+it('lets a search confirm no hidden value that was only typed', async () => {
+  const { sessionId } = await exec('bx.hr.get_people(salary="S-7722")');
+  const found = (viewer: string) => stack.as(viewer).audit({ sessionId, businessId: 'S-7722' });
+  expect([(await found('bo')).length, (await found('val')).length]).toEqual([1, 0]);
+});
+
 describe('an approver without clearance', () => {
   it('judges the write under their own masks, without the code, the reason or the comments', async () => {
     const waiting = await exec(
@@ -343,6 +353,29 @@ describe('an approver without clearance', () => {
       viewer: { obstacle: 'hidden_fields', hiddenFields: ['remark'] },
     });
     await expect(val.decide(waiting.approvalId!, { approve: true })).rejects.toThrow('(remark)');
+  });
+
+  it.each([
+    [84247.02, 'f"was {pay:,.0f}"', '***'],
+    [84247.02, '"was 84.247,02"', '***'],
+    [84247.02, 'pay + 1', '***'],
+    [1200, 'f"was {pay}"', '***'],
+    [1200, '"order 1250 more"', 'order 1250 more'],
+    [99.5, '100', 100],
+  ])('with a hidden %d, is shown %s as %s', async (salary, remark, shown) => {
+    system.edits.set(1, { salary });
+    const waiting = await exec(`${READ_PAY}\nbx.hr.update_person(id=1, remark=${remark})`);
+    expect((await stack.as('val').getApproval(waiting.approvalId!)).arguments?.remark).toBe(shown);
+  });
+
+  it('is not shown a goal that quotes a record which the code never read', async () => {
+    const goalFor = async (goal: string) => {
+      const { id, cells } = await runOf('bx.hr.update_person(id=1, grade=2)', { goal });
+      const val = stack.as('val');
+      return [(await val.getRun(id)).goal, (await val.getApproval(cells[0]!.approvalId!)).goal];
+    };
+    expect(await goalFor(`Promote whoever gets ${PAY}`)).toEqual(['[withheld]', '[withheld]']);
+    expect(await goalFor('Promote 1 in 2027')).toEqual(['Promote 1 in 2027', 'Promote 1 in 2027']);
   });
 
   it('is not shown what only the rehearsal has read or planned', async () => {

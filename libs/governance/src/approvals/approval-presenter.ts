@@ -51,8 +51,8 @@ export class ApprovalPresenter {
   ): Promise<Approval> {
     const { call, writes } = await callsOf(this.db.tenant(caller.tenant), row);
     const review = this.reviewOf(caller, row);
-    const masked = isBrief && !review.hasMaskedFields ? [] : await review.changesOf(writes);
-    if (review.hasRevealed && !isBrief) await this.auditSight(caller, row);
+    const masked = isBrief ? [] : await review.changesOf(writes);
+    if (review.hasRevealed) await this.auditSight(caller, row);
 
     const { reason, moreMayFollow } = this.journal.requestOf(caller.tenant, call);
     const { seq, callId, sends, round, cellEnded, runId, goal, createdAt, expiresAt, ...shown } =

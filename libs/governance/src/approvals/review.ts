@@ -57,8 +57,6 @@ export function blindSpot(changes: ReviewedChange[]): ApprovalViewer['obstacle']
 export class Review {
   /** True once a change holds values that were masked for the requester. */
   hasRevealed = false;
-  /** The arguments and records, for finding their hidden values in the code. */
-  private readonly sources: Json[] = [];
 
   constructor(
     private readonly journal: Journal,
@@ -68,10 +66,6 @@ export class Review {
     private readonly rights: Rights,
     private readonly tokens: CallTokens,
   ) {}
-
-  get hasMaskedFields(): boolean {
-    return this.rights.masks.hasFields;
-  }
 
   /** Equal for viewers from whom the same is hidden, and undefined if nothing is. */
   get limits(): string | undefined {
@@ -101,10 +95,9 @@ export class Review {
     });
   }
 
-  /** Code, a goal or a reason, which may spell out a value that the changes hide. */
+  /** Code, a goal or a reason, which may name a masked field with its value. */
   text(text: string): string {
-    const masker = this.masker();
-    return scalarText(masker.mask(masker.maskRepeats(text, this.sources)));
+    return scalarText(this.masker().mask(text));
   }
 
   private changeOf(
@@ -115,7 +108,6 @@ export class Review {
   ): ReviewedChange {
     const { id: callId, operation } = write;
     const change = { callId, operation, status: write.state as ReviewedChange['status'] };
-    this.sources.push(stored.arguments ?? null);
 
     const after = real.after === undefined ? (real.arguments ?? {}) : real.after;
     if (this.standing !== 'requester' && !scope.admitsWrite(real.before, after)) {

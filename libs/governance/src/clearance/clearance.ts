@@ -5,6 +5,7 @@ import type { Sql } from '@bx/runtime';
 import { type Source, sourcesOf } from '../tables/sources.js';
 import { findHidden, type Search } from './hidden-values.js';
 import { type Lens, type Reason, UNCHECKED } from './lens.js';
+import { findNearHidden } from './near-numbers.js';
 import { identifies, Quotation } from './quotation.js';
 import { Remembered } from './remembered.js';
 import { type Sighting, Sightings } from './sightings.js';
@@ -55,7 +56,8 @@ export class Clearance {
       }
     }
     const hasGap = await this.hasGap(viewed, ({ hasFiles, isErased }) => hasFiles || isErased);
-    return hasGap ? { content: UNCHECKED, records: UNCHECKED } : { records };
+    if (hasGap) return { content: UNCHECKED, records: UNCHECKED };
+    return verdicts.of(this.keyOf(sources), () => this.judgeTyped(viewed, sources, records));
   }
 
   /** For what cannot be shown in part. `what` starts a sentence. */
@@ -86,6 +88,14 @@ export class Clearance {
     return this.hiddenAmong(viewed, texts, { find, isOwnToRow: identifies });
   }
 
+  /** Numbers that these texts may have made from a masked one, by their phrases. */
+  async hiddenNumbers(viewed: Viewed, texts: string[]): Promise<string[]> {
+    const sources = await this.sourcesOf(viewed);
+    return findings.of([this.keyOf(sources), 'near', texts], async () =>
+      findNearHidden(this.sightings.of(sources), await this.newLens(), texts),
+    );
+  }
+
   /** The same of one whole value, however short. `isIt` says which texts are that value. */
   async hidesValue(
     viewed: Viewed,
@@ -100,10 +110,30 @@ export class Clearance {
 
   private async hiddenAmong(viewed: Viewed, question: Json, search: Search): Promise<string[]> {
     const sources = await this.sourcesOf(viewed);
-    const key = [this.rights.readRights, sources.map(({ cells }) => cells), question];
-    return findings.of(key, async () =>
-      findHidden(this.sightings.of(sources), await this.newLens(), search),
+    return findings.of([this.keyOf(sources), question], async () =>
+      findHidden(this.sightings.withTyped(sources), await this.newLens(), search),
     );
+  }
+
+  private keyOf(sources: Source[]): unknown {
+    return [this.rights.readRights, sources.map(({ id, typed, cells }) => [id, typed, cells])];
+  }
+
+  /** A goal or code can spell out a masked field, or a value of a record that only bx has read. */
+  private async judgeTyped(viewed: Viewed, sources: Source[], records?: Reason): Promise<Verdict> {
+    const lens = await this.newLens();
+    const texts: string[] = [];
+    for (const source of sources) {
+      for (const sighting of await this.sightings.typedIn(source)) {
+        const { reason } = lens.view(sighting, source.readRights);
+        if (reason) return { content: reason, records: reason };
+        texts.push(sighting.value);
+      }
+    }
+    if (!records) return {};
+    const quotes = await this.hiddenQuotes(viewed, texts);
+    const found = quotes.length > 0 ? quotes : await this.hiddenNumbers(viewed, texts);
+    return found.length > 0 ? { content: records, records } : { records };
   }
 
   private async judgeCell(cellId: string, session: ReadRights): Promise<Verdict> {

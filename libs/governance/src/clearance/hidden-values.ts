@@ -2,7 +2,7 @@ import type { Json } from '@bx/contract';
 import { leavesOf } from '@bx/policy';
 import type { Source } from '../tables/sources.js';
 import type { Lens } from './lens.js';
-import type { Sighting } from './sightings.js';
+import { isFromSystem, type Sighting } from './sightings.js';
 
 export interface Search {
   /** Which of the values that are sought this one is, or holds. */
@@ -35,9 +35,4 @@ export async function findHidden(
     }
   }
   return [...hidden.difference(visible)];
-}
-
-/** A write only hands back what the code put into it, under whatever name. */
-function isFromSystem({ kind, value, write }: Sighting): boolean {
-  return kind === 'read' || (kind === 'preview' && value === write?.before);
 }

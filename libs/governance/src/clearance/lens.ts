@@ -1,4 +1,4 @@
-import type { Json, Withheld } from '@bx/contract';
+import { type Json, scalarText, type Withheld } from '@bx/contract';
 import {
   CallTokens,
   Masker,
@@ -9,6 +9,7 @@ import {
   rowsCover,
   type Tokenizer,
 } from '@bx/policy';
+import { valuesIn } from './quotation.js';
 import { isFile, type Sighting } from './sightings.js';
 import { withinRows } from './within-rows.js';
 
@@ -48,6 +49,7 @@ export class Lens {
 
   private scope(sighting: Sighting, session: ReadRights): Json {
     const { kind, operation, value } = sighting;
+    if (kind === 'typed') return value;
     if (rowsCover(this.own, session, kind === 'read' ? operation : undefined)) return value;
     return withinRows(this.rights, sighting);
   }
@@ -55,14 +57,24 @@ export class Lens {
   /** The masks alone, without the row rules. */
   mask(sighting: Sighting, session: ReadRights): View {
     const { kind, value } = sighting;
+    if (kind === 'typed') return this.maskTyped(sighting);
     // Masks never touched a write's arguments: the code or the goal may have spelled them out.
-    const isTyped = kind === 'arguments';
-    if (!isTyped && masksCover(this.own, session)) return { shown: value };
+    if (kind !== 'arguments' && masksCover(this.own, session)) return { shown: value };
     if (this.cannotMask(sighting)) return { shown: null, reason: UNCHECKED };
 
     const masker = this.maskerFor(sighting);
     const shown = this.pathsOf(sighting).reduce((data, path) => masker.mask(data, path), value);
     if (isSame(shown, value)) return { shown };
+    return { shown, reason: { code: 'hidden_fields', fields: [...masker.maskedFields] } };
+  }
+
+  /** Masks also catch `amount = 0` and `amount=total`, which give nothing away. */
+  private maskTyped(sighting: Sighting): View {
+    const text = scalarText(sighting.value);
+    const masker = this.maskerFor(sighting);
+    const shown = scalarText(masker.mask(text));
+    const keepsValues = shown === text || valuesIn(text).isSubsetOf(valuesIn(shown));
+    if (keepsValues && masker.maskMessage(text) === text) return { shown: text };
     return { shown, reason: { code: 'hidden_fields', fields: [...masker.maskedFields] } };
   }
 

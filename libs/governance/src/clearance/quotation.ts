@@ -3,8 +3,14 @@ import { type Json, scalarText } from '@bx/contract';
 /** A run of letters or of digits. Chinese has no spaces, so each character stands alone. */
 const WORD = /\p{sc=Han}|[\p{L}--\p{sc=Han}]+|\p{N}+/gv;
 /** Within a longer text: an address, an account, an amount. */
-const PIECE = /[\p{L}\p{N}._@+-]*[\d@][\p{L}\p{N}._@+-]*/gu;
+const PIECE = /(?<![\p{L}\p{N}._@+-])[\p{L}\p{N}._@+-]*[\d@][\p{L}\p{N}._@+-]*/gu;
 const THOUSANDS = /(?<=\d)[,'_](?=\d{3}(?!\d))/g;
+/** As in `84.247,02`, `84 247` and `DE89 3704 0044`. */
+const GROUPING = /(?<=\d)(?:\.(?=\d{3}(?!\d))|\p{Zs}(?=\d))/gu;
+/** Not the digits of a code or a date, such as `SKU-101`. */
+const NUMBER = /(?<![A-Za-z\d]-?|\d[.,])\d+(?:[.,]\d+)?(?![\d-])/g;
+/** Not a key, as in `row["total"]`. */
+const QUOTED = /(?<=[=:]\s?)(["'])[^"'\n]+\1/g;
 const DECIMAL = /^-?\d+\.\d+$/;
 const DATE = /^\d{4} \d\d \d\d\b/;
 const SHARED_FROM = 3;
@@ -16,8 +22,7 @@ export class Quotation {
   private readonly words: Set<string>;
 
   constructor(texts: string[]) {
-    const spellings = texts.flatMap((text) => [text, text.replace(THOUSANDS, '')]);
-    this.text = ` ${[...new Set(spellings)].map(phraseOf).join(' | ')} `;
+    this.text = ` ${ungrouped(texts).map(phraseOf).join(' | ')} `;
     this.words = new Set(this.text.split(' '));
   }
 
@@ -46,6 +51,24 @@ export function withoutQuotes(text: string, phrases: string[]): string {
   return text.replace(PIECE, (piece) => (phrases.includes(phraseOf(piece)) ? STARS : piece));
 }
 
+/** What in code or prose looks like data: a text in quotes, or a word with three digits or more. */
+export function valuesIn(text: string): Set<string> {
+  const figures = text.match(PIECE)?.filter((piece) => /(\d\D*){3}/.test(piece)) ?? [];
+  return new Set([...figures, ...(text.match(QUOTED) ?? [])]);
+}
+
+/** Each number that the texts can be read to hold, by its phrase. */
+export function numbersIn(texts: string[]): Map<string, number> {
+  const written = ungrouped(texts).flatMap((text) => text.match(NUMBER) ?? []);
+  return new Map(written.map((number) => [phraseOf(number), Number(number.replace(',', '.'))]));
+}
+
+function ungrouped(texts: string[]): string[] {
+  const forms = (text: string): string[] =>
+    [THOUSANDS, GROUPING].map((separator) => text.replace(separator, ''));
+  return [...new Set([...texts, ...texts.flatMap(forms)])];
+}
+
 /** What all ways of writing a text have in common, whatever their case and punctuation. */
 function phraseOf(text: string): string {
   return text.normalize('NFKC').toLowerCase().match(WORD)?.join(' ') ?? '';
@@ -55,7 +78,8 @@ function spellingsOf(text: string): string[] {
   // The journal marks a decimal as `12.50E0`.
   const plain = text.replace(/(?<=^-?[\d.]+)E0$/, '');
   if (DECIMAL.test(plain)) return [plain, plain.replace(/\.?0+$/, '')];
-  return /\s/.test(plain) ? [plain, ...(plain.match(PIECE) ?? [])] : [plain];
+  if (!/\s/.test(plain)) return [plain];
+  return [...new Set([plain, plain.replace(GROUPING, '')]), ...(plain.match(PIECE) ?? [])];
 }
 
 /** A value such as 5 or 1200 is everywhere in ordinary text. */

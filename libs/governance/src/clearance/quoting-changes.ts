@@ -13,8 +13,11 @@ export async function starHiddenQuotes(
   changes: ReviewedChange[],
 ): Promise<ReviewedChange[]> {
   if (!(await clearance.verdictOn(viewed)).content) return changes;
-  const texts = changes.flatMap((change) => textsIn(change.arguments as Json));
-  const hidden = await clearance.hiddenQuotes(viewed, [...new Set(texts)]);
+  const texts = [...new Set(changes.flatMap((change) => textsIn(change.arguments as Json)))];
+  const hidden = [
+    ...(await clearance.hiddenQuotes(viewed, texts)),
+    ...(await clearance.hiddenNumbers(viewed, texts)),
+  ];
   return hidden.length === 0 ? changes : changes.map((change) => starred(change, hidden));
 }
 

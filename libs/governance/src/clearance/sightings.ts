@@ -10,14 +10,15 @@ import {
   type SeenCall,
   type Source,
 } from '../tables/sources.js';
+import { typedIn } from '../tables/statements/typed-in.js';
 
 /** One piece of business data that a session held, as its own masks left it. */
 export interface Sighting {
   /**
    * `read`: a read's reply. `reply`: a write's reply, or an error's body. `arguments`: a write's.
-   * `preview`: a write's record, which bx read and the code was never given.
+   * `preview`: a write's record, which bx read and the code was never given. `typed`: a goal or code.
    */
-  kind: 'read' | 'reply' | 'arguments' | 'preview';
+  kind: 'read' | 'reply' | 'arguments' | 'preview' | 'typed';
   value: Json;
   callId?: string;
   /** Unknown for the rows of a list that has not ended. */
@@ -48,6 +49,18 @@ export class Sightings {
         for await (const sighting of this.ofCell(id)) yield [sighting, source];
       }
     }
+  }
+
+  /** With the goals and the code, which no journal holds. */
+  async *withTyped(sources: Source[]): AsyncGenerator<[Sighting, Source]> {
+    yield* this.of(sources);
+    for (const source of sources) {
+      for (const sighting of await this.typedIn(source)) yield [sighting, source];
+    }
+  }
+
+  async typedIn(source: Source): Promise<(Sighting & { value: string })[]> {
+    return (await typedIn(this.sql, source)).map((value) => ({ kind: 'typed', value }));
   }
 
   async *ofCell(cellId: string): AsyncGenerator<Sighting> {
@@ -120,6 +133,11 @@ export function ofFailure(
   const value = body ? jsonOrText(body) : (details?.result as Json | undefined);
   const failure = body ? { status: details?.status as number | undefined } : undefined;
   return value === undefined ? [] : [{ ...origin, kind: 'reply', value, failure }];
+}
+
+/** A write only hands back what the code put into it, under whatever name. */
+export function isFromSystem({ kind, value, write }: Sighting): boolean {
+  return kind === 'read' || (kind === 'preview' && value === write?.before);
 }
 
 export function isFile(value: Json): boolean {

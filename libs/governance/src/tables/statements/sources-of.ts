@@ -10,6 +10,10 @@ export interface Source {
   /** With either of these it holds data that the journal does not show. */
   hasFiles: boolean;
   isErased: boolean;
+  /** Only what it had by this time counts. */
+  until: string;
+  /** How many goals and cells it had by then. */
+  typed: number;
   /** Those that have made calls. `entries` rises whenever the cell's journal grows. */
   cells: { id: string; entries: number }[];
 }
@@ -32,7 +36,9 @@ export function sourcesOf(sql: Sql, sessionId: string): Promise<Source[]> {
          WHERE child.parent_session_id = s.id AND child.created_at <= reached.until
        ) next (id, until) WHERE next.id IS NOT NULL
      )
-     SELECT s.id, s.subject, s.read_rights,
+     SELECT s.id, s.subject, s.read_rights, source.until::text,
+       (SELECT count(*) FROM cells WHERE session_id = s.id AND created_at <= source.until)
+         + (SELECT count(*) FROM runs WHERE session_id = s.id AND created_at <= source.until) AS typed,
        cardinality(s.file_ids) > 0 AS has_files,
        EXISTS (SELECT FROM erasures WHERE session_id = s.id) AS is_erased,
        (SELECT coalesce(json_agg(json_build_object('id', c.id, 'entries', entries)), '[]')
