@@ -148,6 +148,18 @@ const IDEMPOTENCY: Change = {
   after: ['DROP request_sha256', 'ALTER request_hash SET NOT NULL'],
 };
 
+/** It is a hash of a person's rules and attributes. */
+const OUTLOOK: Change = {
+  conversions: [
+    {
+      into: 'outlook',
+      from: utf8('outlook'),
+      written: asText,
+      convert: (outlook, { sealer }) => Buffer.from(sealer.hash(outlook)),
+    },
+  ],
+};
+
 const optional = { isOptional: true };
 
 export const TABLES: Table[] = [
@@ -189,14 +201,19 @@ export const TABLES: Table[] = [
     sealed('files', 'sha256', { json: hexJson('sha256') }),
     UPLOAD,
   ]),
+  table('api_keys', 'tenant', [
+    sealed('api_keys', 'attributes'),
+    sealed('api_keys', 'claims', optional),
+  ]),
+  table('sessions', 'tenant', [sealed('sessions', 'read_rights')]),
   table('catalogs', 'version', [sealed('catalogs', 'operations')]),
-  table('connector_states', 'lower(name)', [
+  table('connector_states', 'name', [
     sealed('connector_states', 'disabled_reason', {
       ...optional,
       json: 'to_json(disabled_reason)',
     }),
   ]),
-  table('learned_fields', 'operation', [disguised('path')]),
+  table('learned_fields', 'operation', [disguised('path'), OUTLOOK]),
   table('idempotency_keys', 'resource_id', [IDEMPOTENCY]),
   table(
     'audit_payloads',

@@ -20,8 +20,11 @@ beforeAll(async () => {
 });
 
 it('shows no business value in a dump, and no hash that would confirm one', async () => {
+  const attributes = { customer: 'zqmarked-key' };
+  await stack.http('bo', 'POST /v1/keys', { subject: 'cy', roles: ['clerk'], attributes });
   const opened = await stack.everythingStored();
-  const kinds = 'note file artifact payment comment goal plan task answer argument reason';
+  const kinds =
+    'note file artifact payment comment goal plan task answer argument reason attribute key';
   for (const kind of kinds.split(' ')) expect(opened).toContain(`zqmarked-${kind}`);
   expect(leaksIn(await stack.dump())).toEqual([]);
 });

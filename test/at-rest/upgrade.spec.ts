@@ -96,16 +96,17 @@ describe('a database with plain rows', () => {
     expect(await contentOf(url)).toBe(before);
   });
 
-  it('stays as it is when the migration is killed before its last table is done', async () => {
+  it('stays as it is when the migration is killed after its last table', async () => {
     const blocker = await connect(url);
-    await blocker.query('BEGIN; LOCK audit_records');
+    await blocker.query(`BEGIN; COMMENT ON FUNCTION append_audit IS 'held'`);
     const bx = new BxProcess(['migrate'], {
       env: { DATABASE_URL: url, BX_SECRET_KEY: SECRET_KEY },
     });
-    const blocked = `SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%FROM audit_payloads WHERE ctid%'`;
-    await eventually(async () => (await query(serverUrl, blocked)).length);
-    await bx.stop('SIGKILL');
-    await blocker.end();
+    const blocked = `SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%DROP FUNCTION append_audit%'`;
+    await eventually(async () => (await query(serverUrl, blocked)).length).finally(async () => {
+      await bx.stop('SIGKILL');
+      await blocker.end();
+    });
     expect(await contentOf(url)).toBe(before);
   });
 
@@ -176,8 +177,13 @@ describe('a database with plain rows', () => {
       expect((await exec(PAY)).error?.code).toBe('duplicate');
       expect(systems.erp.requests).toEqual([]);
 
-      const { approvalId } = await exec('bx.erp.pay(amount=26480.74)');
-      expect((await get('bo', `approvals/${approvalId}`)).text).toContain('Large total');
+      const exceedsTotal = async (amount: number) => {
+        const cell = await exec(`bx.erp.pay(amount=${amount})`);
+        const { requirements } = await stack.as('bo').decide(cell.approvalId!, { approve: false });
+        await moveOn(stack.as('ana'), cell);
+        return requirements.some(({ reason }) => reason === 'Large total');
+      };
+      expect([await exceedsTotal(26480.74), await exceedsTotal(26480.73)]).toEqual([true, false]);
     });
 
     it('resumes a cell that was waiting', async () => {

@@ -45,7 +45,13 @@ export async function markedSystems() {
   const config = {
     models: { default: { baseUrl: model.url, model: 'stand-in' } },
     tenants: {
-      acme: { ...tenant, keys: keysFor({ ana: ['clerk'], bo: ['admin'] }) },
+      acme: {
+        ...tenant,
+        keys: keysFor({ ana: ['clerk'], bo: ['admin'] }).map((key) => ({
+          ...key,
+          attributes: { customer: 'zqmarked-attribute' },
+        })),
+      },
       globex: { ...tenant, keys: keysFor({ gus: ['clerk', 'admin'] }) },
     },
   };
@@ -136,6 +142,7 @@ export async function runWorkload(stack: Stack, { model }: MarkedSystems) {
     ['ana', `artifacts/${read.artifacts[0]!.id}`],
     ['ana', `sessions/${sessionId}/files`],
     ['ana', 'scripts/note'],
+    ['bo', 'keys'],
     ['bo', `approvals/${paid.approvalId}`],
     ['bo', `audit?runId=${parent.id}&limit=100`],
     ['bo', `audit?cellId=${read.id}&limit=100`],

@@ -1,9 +1,11 @@
 import type { Cell, NewScript } from '@bx/contract';
+import { sessions } from '@bx/journal';
 import { beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { runBx } from '../support/bx-process.js';
 import { startModelServer } from '../support/model-server.js';
 import { keysFor, secretOf, Stack } from '../support/stack.js';
 import { personAt, staffSystem } from '../support/staff-system.js';
+import { openDatabase } from '../support/stored-data.js';
 import { moveOn } from '../support/waits.js';
 
 let stack: Stack;
@@ -160,7 +162,9 @@ describe('a cell is withheld from exactly those whose own rules hide what its se
     const [clear, masked] = [await exec(READ_PAY), await exec(READ_PAY, 'cy')];
     const rights = { read: ['hr.*'], agentAllows: ['*'], masks: { salary: 'redact' } };
     const ids = [clear.sessionId, masked.sessionId];
-    await stack.sql('UPDATE sessions SET read_rights = $1 WHERE id = ANY ($2)', [rights, ids]);
+    const db = await openDatabase(stack.databaseUrl, stack.keyring);
+    for (const id of ids) await sessions.setReadRights(db.tenant('acme'), id, rights as never);
+    await db.close();
     expect(await withheldFrom(clear, ['val', 'eve'])).toEqual({ val: FIELDS });
     expect(await withheldFrom(masked, ['val', 'eve'])).toEqual({});
   });

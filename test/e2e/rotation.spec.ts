@@ -244,7 +244,8 @@ describe('bx reseal', () => {
         expect(header).toBe(new Keyring(NEW_KEY).headerFor(tenant).toString('hex'));
       }
     }
-    expect(empty).toEqual([]);
+    // Nobody has signed in here.
+    expect(empty).toEqual(['api_keys.sealed_claims']);
   });
 
   it('lets the old key be retired', async () => {

@@ -1,8 +1,11 @@
 import { BxClient } from '@bx/client';
+import { keys } from '@bx/governance';
+import { SEALED } from '@bx/runtime';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { CookieClient } from '../support/cookie-client.js';
 import { secretOf, Stack } from '../support/stack.js';
 import { stockSystem } from '../support/stock-system.js';
+import { openDatabase } from '../support/stored-data.js';
 import { DIRECTORY_ID, startVendor } from '../support/vendor-providers.js';
 
 const NAMES = ['ana', 'bob', 'cy', 'dee', 'eli', 'fay', 'gil', 'hal', 'ida', 'jo', 'kim', 'lou'];
@@ -87,9 +90,16 @@ describe.each(['entra', 'okta'] as const)('at %s', (tenant) => {
 
   /** The entry that earlier releases made for each `sub`. */
   async function storedEarlier(sub: string, revokedAt?: Date) {
+    const db = await openDatabase(stack.databaseUrl, stack.keyring);
+    const sql = db.tenant(tenant);
+    const sealed = [
+      keys.sealAttributes(sql),
+      SEALED.claims.seal(sql, tenant, { groups: ['staff'] }),
+    ];
+    await db.close();
     const [{ id }] = await stack.sql(
-      `INSERT INTO api_keys (tenant, secret_sha256, issuer, subject, roles, source, claims, claims_issued_at, revoked_at)
-       VALUES ($1, '\\x01'::bytea || sha256($4), $2, $3, '{analyst,approver}', 'oidc', '{"groups":["staff"]}', '2020-01-01', $5)
+      `INSERT INTO api_keys (tenant, secret_sha256, issuer, subject, roles, source, sealed_attributes, sealed_claims, claims_issued_at, revoked_at)
+       VALUES ($1, '\\x01'::bytea || sha256($4), $2, $3, '{analyst,approver}', 'oidc', $6, $7, '2020-01-01', $5)
        RETURNING id`,
       [
         tenant,
@@ -97,6 +107,7 @@ describe.each(['entra', 'okta'] as const)('at %s', (tenant) => {
         sub,
         Buffer.from(`${vendors[tenant].issuer}\n${sub}`),
         revokedAt,
+        ...sealed,
       ],
     );
     return id;

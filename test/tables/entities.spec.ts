@@ -3,6 +3,7 @@ import { BxError, parseJson, stringify } from '@bx/contract';
 import { SessionEntity } from '@bx/journal';
 import { Any, type Database, isOutage, Keyring, SEALED_COLUMNS, type Sql } from '@bx/runtime';
 import { beforeAll, describe, expect, it } from '@jest/globals';
+import { RefusedUseEntity } from '../../libs/governance/src/tables/refused-use.entity.js';
 import { atEnd } from '../support/scratch.js';
 import { startSharedState } from '../support/shared-state.js';
 import { openDatabase } from '../support/stored-data.js';
@@ -79,7 +80,13 @@ describe('a repository', () => {
 
   async function addSession(sql: Sql, fields = {}) {
     const id = crypto.randomUUID();
-    const session = { id, tenant: sql.tenant, subject: 'ann', agent: 'clerk', readRights: {} };
+    const session = {
+      id,
+      tenant: sql.tenant,
+      subject: 'ann',
+      agent: 'clerk',
+      sealedReadRights: Buffer.of(1),
+    };
     await sql.repository(SessionEntity).insert({ ...session, ...fields });
     return id;
   }
@@ -114,10 +121,14 @@ describe('a repository', () => {
   it('keeps text and JSON numbers exact', async () => {
     const json = '{"id":12345678901234567891,"rate":0.10000000000000000001,"nul":"\\u0000"}';
     const subject = `'; :id $1 "`;
-    const id = await addSession(db.tenant('a'), { subject, readRights: parseJson(json, 10) });
+    const id = await addSession(db.tenant('a'), { subject });
     const row = await sessionsOf('a').findOneBy({ id, subject });
-    expect(stringify(row!.readRights)).toBe(json);
     expect(row).toMatchObject({ seq: expect.any(Number), createdAt: expect.anything() });
+
+    const uses = db.tenant('a').repository(RefusedUseEntity);
+    const latest = parseJson(json, 10) as never;
+    await uses.insert({ tenant: 'a', keyId: id, subject, reason: 'revoked', uses: 1, latest });
+    expect(stringify((await uses.findOneBy({ keyId: id }))!.latest)).toBe(json);
   });
 
   it('refuses a condition that has no value', async () => {

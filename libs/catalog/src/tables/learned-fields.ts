@@ -14,7 +14,7 @@ export async function record(
   fields: LearnedField[],
 ): Promise<void> {
   const own = 'tenant = $1 AND outlook = $2 AND operation = $3';
-  const key = [sql.tenant, outlook, operation];
+  const key = [sql.tenant, sql.sealer.hash(outlook), operation];
   // A reply may use values as its keys.
   const stored = fields.map((field) => ({ ...field, path: sql.sealer.disguise(field.path) }));
   await sql.query(`DELETE FROM learned_fields WHERE ${own} AND NOT ${IS_FRESH}`, key);
@@ -34,6 +34,6 @@ export function list(sql: Sql, outlook: string): Promise<(LearnedField & { opera
   return sql.query(
     `SELECT operation, ${revealed('path')}, type, place FROM learned_fields
      WHERE tenant = $1 AND outlook = $2 AND ${IS_FRESH} ORDER BY place, path, type`,
-    [sql.tenant, outlook],
+    [sql.tenant, sql.sealer.hash(outlook)],
   );
 }

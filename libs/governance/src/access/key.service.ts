@@ -77,7 +77,8 @@ export class KeyService {
       await keys.insert(sql, id, { ...wanted, madeBy, secretSha256: sha256(secret) });
       await this.audit.appendWithin(sql, caller, {
         kind: 'key.created',
-        detail: { id, ...wanted, madeBy },
+        detail: { id, ...wanted, attributes: undefined, madeBy },
+        payload: { attributes: wanted.attributes },
       });
       return true;
     });

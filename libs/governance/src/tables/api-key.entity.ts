@@ -1,4 +1,4 @@
-import type { Attributes, Key } from '@bx/contract';
+import type { Key } from '@bx/contract';
 import { Column, Entity, ForeignKey, PrimaryColumn } from '@bx/runtime';
 
 /**
@@ -12,7 +12,7 @@ export class ApiKeyEntity {
   @Column('text') tenant!: string;
   @Column('text') subject!: string;
   @Column('text', { array: true }) roles!: string[];
-  @Column('json', { default: {} }) attributes!: Attributes;
+  @Column('bytea') sealedAttributes!: Buffer;
   @Column('text') source!: Key['source'];
   /** For a person, a handle that is one byte longer than any secret's hash. */
   @Column('bytea') secretSha256!: Buffer;
@@ -20,7 +20,7 @@ export class ApiKeyEntity {
   @Column('text', { array: true, default: [] }) madeBy!: string[];
   @Column('text', { nullable: true }) issuer!: string | null;
   /** The claims that decide a person's rights, from the provider's newest statement. */
-  @Column('json', { nullable: true }) claims!: object | null;
+  @Column('bytea', { nullable: true }) sealedClaims!: Buffer | null;
   @Column('timestamptz', { nullable: true }) claimsIssuedAt!: Date | null;
   /** The provider's lasting id of the person, and the setting under which it was read. */
   @Column('text', { nullable: true }) account!: string | null;

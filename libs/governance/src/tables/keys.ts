@@ -1,12 +1,13 @@
 import type { Attributes, ListQuery } from '@bx/contract';
 import { IS_LIVE } from '@bx/journal';
-import { Any, IsNull, Not, type Sql } from '@bx/runtime';
+import { Any, IsNull, Not, SEALED, type Sql } from '@bx/runtime';
 import { ApiKeyEntity } from './api-key.entity.js';
 
 export interface KeyRow
   extends
-    Pick<ApiKeyEntity, 'id' | 'seq' | 'subject' | 'roles' | 'attributes' | 'source' | 'madeBy'>,
+    Pick<ApiKeyEntity, 'id' | 'seq' | 'subject' | 'roles' | 'source' | 'madeBy'>,
     Pick<ApiKeyEntity, 'createdAt' | 'revokedAt' | 'expiresAt'> {
+  attributes: Attributes;
   /** By the database's clock, which also decides for running work. */
   hasExpired: boolean;
   aliases: string[];
@@ -24,7 +25,7 @@ export interface HashedKey {
 const aliasesOf = (names: string): string =>
   `ARRAY(SELECT alias FROM aliases a WHERE a.tenant = api_keys.tenant AND a.name = ANY (${names}))`;
 
-export const COLUMNS = `id, seq, subject, roles, attributes, source, created_at, revoked_at,
+export const COLUMNS = `id, seq, subject, roles, source, created_at, revoked_at, ${SEALED.attributes.of()},
   expires_at, (expires_at <= now()) IS TRUE AS has_expired, made_by,
   ${aliasesOf('ARRAY[subject]')} AS aliases, ${aliasesOf('made_by')} AS maker_aliases`;
 
@@ -32,11 +33,11 @@ export const COLUMNS = `id, seq, subject, roles, attributes, source, created_at,
 export async function syncConfigured(sql: Sql, keys: HashedKey[]): Promise<void> {
   for (const { subject, roles, attributes, expiresAt, secretSha256 } of keys) {
     await sql.query(
-      `INSERT INTO api_keys (tenant, subject, roles, secret_sha256, attributes, expires_at, source)
+      `INSERT INTO api_keys (tenant, subject, roles, secret_sha256, sealed_attributes, expires_at, source)
        VALUES ($1, $2, $3, $4, $5, $6, 'config')
        ON CONFLICT (tenant, secret_sha256)
-         DO UPDATE SET subject = $2, roles = $3, attributes = $5, expires_at = $6`,
-      [sql.tenant, subject, roles, secretSha256, attributes ?? {}, momentOf(expiresAt)],
+         DO UPDATE SET subject = $2, roles = $3, sealed_attributes = $5, expires_at = $6`,
+      [sql.tenant, subject, roles, secretSha256, sealAttributes(sql, attributes), momentOf(expiresAt)],
     );
   }
   await sql.repository(ApiKeyEntity).delete({
@@ -60,10 +61,15 @@ export async function insert(
     subject,
     roles,
     secretSha256,
-    attributes,
+    sealedAttributes: sealAttributes(sql, attributes),
     madeBy,
     expiresAt: momentOf(expiresAt),
   });
+}
+
+/** Row rules compare attributes with fields of records, so they are business values too. */
+export function sealAttributes(sql: Sql, attributes: Attributes = {}): Buffer {
+  return SEALED.attributes.seal(sql, sql.tenant, attributes);
 }
 
 /** Postgres would read a bare date in the server's own zone. */

@@ -1,5 +1,5 @@
 import type { OidcConfig } from '@bx/config';
-import { lockUntilCommit, type Sql } from '@bx/runtime';
+import { lockUntilCommit, SEALED, type Sql } from '@bx/runtime';
 import { accountIn } from '../access/oidc/accounts.js';
 import { claimAt, type Claims, type Statement, subjectIn } from '../access/oidc/claims.js';
 import { sha256 } from '../access/secrets.js';
@@ -10,8 +10,8 @@ export type Person = keys.KeyRow & { account: string | null; claims: Claims; cla
 
 type Updated = 'roles' | 'attributes' | 'claims' | 'claimsIssuedAt' | 'account';
 
-const SELECT = `SELECT ${keys.COLUMNS}, account, claims, claims_issued_at FROM api_keys
-  WHERE tenant = $1 AND source = 'oidc'`;
+const SELECT = `SELECT ${keys.COLUMNS}, account, ${SEALED.claims.of()}, claims_issued_at
+  FROM api_keys WHERE tenant = $1 AND source = 'oidc'`;
 
 /** Until the transaction ends. There is no row to lock when a person's first two tokens race. */
 export async function lock(sql: Sql): Promise<void> {
@@ -45,14 +45,17 @@ export function find(sql: Sql, config: OidcConfig, statement: Statement): Promis
 export async function insert(sql: Sql, config: OidcConfig, statement: Statement): Promise<void> {
   const { issuer, accountClaim } = config;
   await sql.query(
-    `INSERT INTO api_keys (tenant, secret_sha256, issuer, subject, account_claim, roles, source, claims, claims_issued_at)
-     VALUES ($1, $2, $3, $4, $5, '{}', 'oidc', '{}', 'epoch') ON CONFLICT DO NOTHING`,
+    `INSERT INTO api_keys (tenant, secret_sha256, issuer, subject, account_claim, roles, source,
+       sealed_attributes, sealed_claims, claims_issued_at)
+     VALUES ($1, $2, $3, $4, $5, '{}', 'oidc', $6, $7, 'epoch') ON CONFLICT DO NOTHING`,
     [
       sql.tenant,
       handleOf(issuer, statement.sub),
       issuer,
       subjectIn(statement, config),
       accountClaim,
+keys.sealAttributes(sql),
+SEALED.claims.seal(sql, sql.tenant, {}),
     ],
   );
 }
@@ -60,8 +63,13 @@ export async function insert(sql: Sql, config: OidcConfig, statement: Statement)
 export async function update(
   sql: Sql,
   id: string,
-  changes: Partial<Pick<ApiKeyEntity, Updated>>,
+  { attributes, claims, ...plain }: Partial<Pick<Person, Updated>>,
 ): Promise<void> {
+  const changes = {
+...plain,
+...(attributes && { sealedAttributes: keys.sealAttributes(sql, attributes) }),
+...(claims && { sealedClaims: SEALED.claims.seal(sql, sql.tenant, claims) }),
+};
   await sql.repository(ApiKeyEntity).update({ tenant: sql.tenant, id }, changes);
 }
 

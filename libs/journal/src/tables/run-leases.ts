@@ -37,15 +37,17 @@ export function listUndriven(sql: Sql): Promise<{ id: string }[]> {
 }
 
 export async function acquire(sql: Sql, { runId, leaseId }: Lease): Promise<HeldRun | undefined> {
-  const [row] = await sql.query<HeldRun>(
+  const [row] = await sql.query<Omit<HeldRun, 'attributes'> & { attributes: Buffer | null }>(
     `UPDATE runs SET status = 'running', lease_id = $3, lease_until = now() + ${LEASE}
      WHERE tenant = $1 AND id = $2 AND ${NEEDS_DRIVER}
      RETURNING ${COLUMNS}, cancel_requested, traceparent,
-       coalesce((SELECT k.attributes FROM api_keys k WHERE k.id = runs.key_id), '{}') AS attributes,
+       (SELECT k.sealed_attributes FROM api_keys k WHERE k.id = runs.key_id) AS attributes,
        (SELECT s.parent_agents FROM sessions s WHERE s.id = runs.session_id) AS parent_agents`,
     [sql.tenant, runId, leaseId],
   );
-  return row;
+  if (!row) return undefined;
+  const { attributes: sealed } = row;
+  return { ...row, attributes: sealed ? SEALED.attributes.open(sql, sql.tenant, sealed) : {} };
 }
 
 export interface Standing {

@@ -1,4 +1,3 @@
-import type { ReadRights } from '@bx/policy';
 import { Column, Entity, ForeignKey, PrimaryColumn } from '@bx/runtime';
 
 /** Holds variables. Its state is a chain of cells: its head, the head's parent, and so on. */
@@ -10,7 +9,7 @@ export class SessionEntity {
   @Column('text') subject!: string;
   @Column('text') agent!: string;
   /** The widest rights under which its variables may have been fetched. */
-  @Column('json') readRights!: ReadRights;
+  @Column('bytea') sealedReadRights!: Buffer;
   /** Null while it is open. */
   @Column('text', { nullable: true }) endReason!: string | null;
   @Column('uuid', { nullable: true }) workerId!: string | null;

@@ -1,6 +1,6 @@
 import type { ListQuery } from '@bx/contract';
 import type { ReadRights } from '@bx/policy';
-import { LessThan, type Sql } from '@bx/runtime';
+import { LessThan, SEALED, type Sql } from '@bx/runtime';
 import { SessionEntity } from './session.entity.js';
 import { removeUnpinned } from './snapshots.js';
 
@@ -8,8 +8,8 @@ export { fork } from './statements/fork-session.js';
 
 export type SessionRow = Pick<
   SessionEntity,
-  'id' | 'seq' | 'subject' | 'agent' | 'readRights' | 'parentSessionId' | 'endReason' | 'createdAt'
->;
+  'id' | 'seq' | 'subject' | 'agent' | 'parentSessionId' | 'endReason' | 'createdAt'
+> & { readRights: ReadRights };
 
 type NewSession = Pick<SessionRow, 'id' | 'subject' | 'agent' | 'readRights'> & {
   /** Whose mask tokens it gets. A subagent's session gets its parent's. */
@@ -18,19 +18,20 @@ type NewSession = Pick<SessionRow, 'id' | 'subject' | 'agent' | 'readRights'> & 
   parent?: { sessionId: string; agents: string[] };
 };
 
-const COLUMNS = 'id, seq, subject, agent, read_rights, parent_session_id, end_reason, created_at';
+const COLUMNS = `id, seq, subject, agent, parent_session_id, end_reason, created_at,
+  ${SEALED.readRights.of()}`;
 
 export async function insert(sql: Sql, session: NewSession): Promise<SessionRow> {
   const [row] = await sql.query<SessionRow>(
-    `INSERT INTO sessions (id, tenant, subject, agent, read_rights, parent_session_id, parent_agents,
-       keyring_id, root_id)
+    `INSERT INTO sessions (id, tenant, subject, agent, sealed_read_rights, parent_session_id,
+       parent_agents, keyring_id, root_id)
      VALUES ($1, $2, $3, $4, $5, $6, $7,
        coalesce($8, (SELECT keyring_id FROM sessions WHERE id = $6)),
        (SELECT coalesce(root_id, id) FROM sessions WHERE id = $6))
      RETURNING ${COLUMNS}`,
     [
       ...[session.id, sql.tenant, session.subject, session.agent],
-      ...[JSON.stringify(session.readRights), session.parent?.sessionId],
+      ...[SEALED.readRights.seal(sql, sql.tenant, session.readRights), session.parent?.sessionId],
       ...[session.parent?.agents ?? [], session.keyringId],
     ],
   );
@@ -47,20 +48,22 @@ export async function find(sql: Sql, id: string): Promise<SessionRow | undefined
 }
 
 /** Newest first; one subject's, or everyone's. */
-export function list(sql: Sql, subject: string | null, page: ListQuery): Promise<SessionRow[]> {
+export async function list(sql: Sql, subject: string | null, page: ListQuery): Promise<SessionRow[]> {
   const older = {
     tenant: sql.tenant,
     seq: LessThan(Number(page.cursor ?? Number.MAX_SAFE_INTEGER)),
   };
-  return sql.repository(SessionEntity).find({
+  const rows = await sql.repository(SessionEntity).find({
     where: subject === null ? older : { ...older, subject },
     order: { seq: 'DESC' },
     take: page.limit + 1,
   });
+  return rows.map(({ sealedReadRights, ...row }) => ({ ...row, readRights: SEALED.readRights.open<ReadRights>(sql, sql.tenant, sealedReadRights) }));
 }
 
 export async function setReadRights(sql: Sql, id: string, rights: ReadRights): Promise<void> {
-  await sql.repository(SessionEntity).update({ tenant: sql.tenant, id }, { readRights: rights });
+  const sealedReadRights = SEALED.readRights.seal(sql, sql.tenant, rights);
+  await sql.repository(SessionEntity).update({ tenant: sql.tenant, id }, { sealedReadRights });
 }
 
 /** Ends the session, and asks its open run and cells to stop. */

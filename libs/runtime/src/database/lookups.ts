@@ -2,7 +2,7 @@ import { Batches } from './batches.js';
 import type { Database, Sql } from './database.js';
 
 const MAX_ROWS = 100;
-const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+export const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 /** SQL that runs `select` for each id in `$2`, as `wanted`. Its plan is that of a single look-up. */
 export function eachOf(select: string): string {

@@ -1,4 +1,5 @@
 import type { Sql } from './database.js';
+import { UUID } from './lookups.js';
 import { opened } from './rows.js';
 
 /** Where sealed bytes lie. */
@@ -18,7 +19,7 @@ class SealedValue implements SealedLocation {
   constructor(
     readonly table: string,
     private readonly name: string,
-    /** The column that names the row, in ASCII. Ids come in either case. */
+    /** The column that the value is bound to. With `tenant`, SQL may copy it between rows. */
     private readonly owner = 'id',
   ) {
     this.column = `sealed_${name}`;
@@ -26,6 +27,8 @@ class SealedValue implements SealedLocation {
   }
 
   /** An absent value stays null. */
+  seal(sql: Sql, owner: string, value: NonNullable<unknown>): Buffer;
+  seal(sql: Sql, owner: string, value: unknown): Buffer | null;
   seal(sql: Sql, owner: string, value: NonNullable<unknown>): Buffer;
   seal(sql: Sql, owner: string, value: unknown): Buffer | null;
   seal({ sealer }: Sql, owner: string, value: unknown): Buffer | null {
@@ -43,11 +46,12 @@ class SealedValue implements SealedLocation {
   }
 
   private placeOf(owner: string): string {
-    return `${this.table}.${this.name} ${owner.toLowerCase()}`;
+    // Callers give ids in either case, and Postgres prints them in lower case.
+    return `${this.table}.${this.name} ${UUID.test(owner) ? owner.toLowerCase() : owner}`;
   }
 
   private placeIn(alias: string): string {
-    return `'${this.table}.${this.name} ' || lower(${alias}.${this.owner}::text)`;
+    return `'${this.table}.${this.name} ' || ${alias}.${this.owner}`;
   }
 }
 
@@ -70,6 +74,9 @@ export const SEALED = {
   fileName: new SealedValue('files', 'name'),
   fileDigest: new SealedValue('files', 'sha256'),
   catalog: new SealedValue('catalogs', 'operations', 'version'),
+  attributes: new SealedValue('api_keys', 'attributes', 'tenant'),
+  claims: new SealedValue('api_keys', 'claims', 'tenant'),
+  readRights: new SealedValue('sessions', 'read_rights', 'tenant'),
   disabledReason: new SealedValue('connector_states', 'disabled_reason', 'name'),
 };
 

@@ -30,8 +30,8 @@ export async function mergePeople(sql: Sql, kept: Entry, absorbed: Entry): Promi
   );
 
   await sql.query(
-    `UPDATE api_keys k SET (roles, attributes, claims, claims_issued_at) =
-       (newer.roles, newer.attributes, newer.claims, newer.claims_issued_at)
+    `UPDATE api_keys k SET (roles, sealed_attributes, sealed_claims, claims_issued_at) =
+       (newer.roles, newer.sealed_attributes, newer.sealed_claims, newer.claims_issued_at)
      FROM api_keys newer
      WHERE k.tenant = $1 AND k.id = $2 AND newer.id = $3 AND newer.claims_issued_at > k.claims_issued_at`,
     ids,

@@ -1,6 +1,6 @@
 import type { calls } from '@bx/journal';
 import type { ReadRights } from '@bx/policy';
-import type { Sql } from '@bx/runtime';
+import { SEALED, type Sql } from '@bx/runtime';
 
 /** A session from which data can have reached the one that is viewed. */
 export interface Source {
@@ -36,7 +36,7 @@ export function sourcesOf(sql: Sql, sessionId: string): Promise<Source[]> {
          WHERE child.parent_session_id = s.id AND child.created_at <= reached.until
        ) next (id, until) WHERE next.id IS NOT NULL
      )
-     SELECT s.id, s.subject, s.read_rights, source.until::text,
+     SELECT s.id, s.subject, ${SEALED.readRights.of('s')}, source.until::text,
        (SELECT count(*) FROM cells WHERE session_id = s.id AND created_at <= source.until)
          + (SELECT count(*) FROM runs WHERE session_id = s.id AND created_at <= source.until) AS typed,
        cardinality(s.file_ids) > 0 AS has_files,

@@ -12,7 +12,7 @@ export async function fork(
 ): Promise<boolean> {
   const rows = await sql.query(
     `WITH origin AS (
-       SELECT s.subject, s.agent, s.read_rights, coalesce(c.number, s.cell_count) AS number,
+       SELECT s.subject, s.agent, s.sealed_read_rights, coalesce(c.number, s.cell_count) AS number,
          coalesce(c.file_ids, s.file_ids) AS file_ids, s.keyring_id,
          coalesce(s.root_id, s.id) AS root_id,
          CASE WHEN c.id IS NULL THEN s.head_cell_id
@@ -23,9 +23,9 @@ export async function fork(
        UPDATE snapshots p SET pinned = true FROM origin
        WHERE p.session_id = $3 AND (SELECT number FROM cells WHERE id = p.cell_id) <= origin.number
      )
-     INSERT INTO sessions (tenant, id, forked_from, subject, agent, read_rights, cell_count, head_cell_id,
-       file_ids, keyring_id, root_id)
-     SELECT $1, $2, $3, subject, agent, read_rights, number, head, file_ids, keyring_id, root_id
+     INSERT INTO sessions (tenant, id, forked_from, subject, agent, sealed_read_rights, cell_count,
+       head_cell_id, file_ids, keyring_id, root_id)
+     SELECT $1, $2, $3, subject, agent, sealed_read_rights, number, head, file_ids, keyring_id, root_id
      FROM origin RETURNING id`,
     [sql.tenant, id, sourceId, cellId],
   );

@@ -1,6 +1,6 @@
 import type { Attributes } from '@bx/contract';
 import type { ReadRights } from '@bx/policy';
-import type { Sql } from '@bx/runtime';
+import { SEALED, type Sql } from '@bx/runtime';
 import type { Attempt } from '../call-row.js';
 import { IS_LIVE } from '../live-key.js';
 import { LIVE_OWNER } from '../workers.js';
@@ -31,26 +31,31 @@ export async function identify(
   sql: Sql,
   attempts: Attempt[],
 ): Promise<(RunningCell | undefined)[]> {
-  const rows = await sql.query<{ cell: RunningCell | null }>(
-    `SELECT (
-       SELECT json_build_object(
-         'sessionId', c.session_id, 'runId', c.run_id, 'language', c.language, 'dryRun', c.dry_run,
-         'subject', s.subject, 'agent', s.agent, 'readRights', s.read_rights,
-         'parentAgents', s.parent_agents, 'keyringId', s.keyring_id,
-         'scriptOperations', (SELECT script_operations FROM runs WHERE id = c.run_id),
-         'rootSessionId', coalesce(s.root_id, s.id),
-         'rootRunId', (
-           SELECT id FROM runs
-           WHERE id = (SELECT coalesce(tree_id, id) FROM runs WHERE id = c.run_id)),
-         'roles', k.roles, 'attributes', coalesce(k.attributes, '{}'))
+  const rows = await sql.query<
+    Omit<RunningCell, 'attributes'> & { place: number; attributes: Attributes | null }
+  >(
+    `SELECT place, cell.*
+     FROM unnest((SELECT $2::uuid[]), (SELECT $3::integer[])) WITH ORDINALITY AS asked (id, attempt, place),
+     LATERAL (
+       SELECT c.session_id, c.run_id, c.language, c.dry_run, s.subject, s.agent, s.parent_agents,
+         s.keyring_id, k.roles, ${SEALED.readRights.of('s')}, ${SEALED.attributes.of('k')},
+         (SELECT script_operations FROM runs WHERE id = c.run_id),
+         coalesce(s.root_id, s.id) AS root_session_id,
+         (SELECT id FROM runs
+          WHERE id = (SELECT coalesce(tree_id, id) FROM runs WHERE id = c.run_id)) AS root_run_id
        FROM cells c JOIN sessions s ON s.id = c.session_id
          LEFT JOIN api_keys k ON k.id = c.key_id AND ${IS_LIVE}
        WHERE c.tenant = $1 AND c.id = asked.id AND c.attempts = asked.attempt
          AND c.status = 'running' AND c.fence = s.fence AND ${LIVE_OWNER} IS NOT NULL
-     ) AS cell
-     FROM unnest((SELECT $2::uuid[]), (SELECT $3::integer[])) WITH ORDINALITY AS asked (id, attempt, place)
-     ORDER BY place`,
+       LIMIT 1
+     ) cell`,
     [sql.tenant, attempts.map(({ cellId }) => cellId), attempts.map(({ attempt }) => attempt)],
   );
-  return rows.map(({ cell }) => cell ?? undefined);
+  const found = new Map(
+    rows.map(({ place, attributes, ...cell }) => [
+      place,
+      { ...cell, attributes: attributes ?? {} },
+    ]),
+  );
+  return attempts.map((_attempt, index) => found.get(index + 1));
 }
