@@ -1,4 +1,4 @@
-import { addressBatches, type Keyring, Sealer } from '@bx/runtime';
+import { addressBatches, binaryArray, type Keyring, Sealer } from '@bx/runtime';
 import type { QueryRunner } from 'typeorm';
 import type { Table } from './conversions.js';
 
@@ -33,9 +33,9 @@ export async function convertRows(runner: QueryRunner, table: Table, keys: Keys)
         const { tenant, owner, [`value${index}` as const]: bytes } = row;
         const { keyring, lasting } = keys;
         const sealer = new Sealer(keyring, lasting, tenant);
-        return bytes && conversion.convert(bytes, { tenant, owner, sealer, keyring });
+        return bytes ? conversion.convert(bytes, { tenant, owner, sealer, keyring }) : null;
       }),
     );
-    await runner.query(update, [rows.map(({ ctid }) => ctid), ...columns]);
+    await runner.query(update, [rows.map(({ ctid }) => ctid), ...columns.map(binaryArray)]);
   }
 }

@@ -95,7 +95,7 @@ migration:
   enabled: true
   resources:
     requests: { cpu: 100m, memory: 256Mi }
-    limits: { memory: 512Mi }
+    limits: { memory: 1Gi }
 
 serviceAccount:
   annotations: {}

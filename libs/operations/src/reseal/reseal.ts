@@ -1,5 +1,11 @@
 import { BxError } from '@bx/contract';
-import { addressBatches, type Keyring, SEALED_COLUMNS, type SealedLocation } from '@bx/runtime';
+import {
+  addressBatches,
+  binaryArray,
+  type Keyring,
+  SEALED_COLUMNS,
+  type SealedLocation,
+} from '@bx/runtime';
 import type { OwnerSql } from './as-owner.js';
 
 export interface Resealed {
@@ -58,7 +64,7 @@ async function resealOnce(
       `UPDATE ${table} t SET ${column} = fresh.sealed
        FROM unnest($1::tid[], $2::bytea[]) AS fresh (address, sealed)
        WHERE t.ctid = fresh.address AND t.ctid = ANY ($1)`,
-      [fresh.map(({ ctid }) => ctid), fresh.map(({ sealed }) => sealed)],
+      [fresh.map(({ ctid }) => ctid), binaryArray(fresh.map(({ sealed }) => sealed))],
     );
     await sql.query('COMMIT');
     counts.resealed += fresh.length;
