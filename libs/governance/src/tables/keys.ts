@@ -37,7 +37,14 @@ export async function syncConfigured(sql: Sql, keys: HashedKey[]): Promise<void>
        VALUES ($1, $2, $3, $4, $5, $6, 'config')
        ON CONFLICT (tenant, secret_sha256)
          DO UPDATE SET subject = $2, roles = $3, sealed_attributes = $5, expires_at = $6`,
-      [sql.tenant, subject, roles, secretSha256, sealAttributes(sql, attributes), momentOf(expiresAt)],
+      [
+        sql.tenant,
+        subject,
+        roles,
+        secretSha256,
+        sealAttributes(sql, attributes),
+        momentOf(expiresAt),
+      ],
     );
   }
   await sql.repository(ApiKeyEntity).delete({

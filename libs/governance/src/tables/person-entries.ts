@@ -54,8 +54,8 @@ export async function insert(sql: Sql, config: OidcConfig, statement: Statement)
       issuer,
       subjectIn(statement, config),
       accountClaim,
-keys.sealAttributes(sql),
-SEALED.claims.seal(sql, sql.tenant, {}),
+      keys.sealAttributes(sql),
+      SEALED.claims.seal(sql, sql.tenant, {}),
     ],
   );
 }
@@ -66,10 +66,10 @@ export async function update(
   { attributes, claims, ...plain }: Partial<Pick<Person, Updated>>,
 ): Promise<void> {
   const changes = {
-...plain,
-...(attributes && { sealedAttributes: keys.sealAttributes(sql, attributes) }),
-...(claims && { sealedClaims: SEALED.claims.seal(sql, sql.tenant, claims) }),
-};
+    ...plain,
+    ...(attributes && { sealedAttributes: keys.sealAttributes(sql, attributes) }),
+    ...(claims && { sealedClaims: SEALED.claims.seal(sql, sql.tenant, claims) }),
+  };
   await sql.repository(ApiKeyEntity).update({ tenant: sql.tenant, id }, changes);
 }
 

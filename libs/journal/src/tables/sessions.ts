@@ -48,7 +48,11 @@ export async function find(sql: Sql, id: string): Promise<SessionRow | undefined
 }
 
 /** Newest first; one subject's, or everyone's. */
-export async function list(sql: Sql, subject: string | null, page: ListQuery): Promise<SessionRow[]> {
+export async function list(
+  sql: Sql,
+  subject: string | null,
+  page: ListQuery,
+): Promise<SessionRow[]> {
   const older = {
     tenant: sql.tenant,
     seq: LessThan(Number(page.cursor ?? Number.MAX_SAFE_INTEGER)),
@@ -58,7 +62,10 @@ export async function list(sql: Sql, subject: string | null, page: ListQuery): P
     order: { seq: 'DESC' },
     take: page.limit + 1,
   });
-  return rows.map(({ sealedReadRights, ...row }) => ({ ...row, readRights: SEALED.readRights.open<ReadRights>(sql, sql.tenant, sealedReadRights) }));
+  return rows.map(({ sealedReadRights, ...row }) => ({
+    ...row,
+    readRights: SEALED.readRights.open<ReadRights>(sql, sql.tenant, sealedReadRights),
+  }));
 }
 
 export async function setReadRights(sql: Sql, id: string, rights: ReadRights): Promise<void> {
