@@ -1,15 +1,6 @@
 import { AuditLog } from '@bx/audit';
-import { SealedFiles, Snapshots } from '@bx/journal';
-import {
-  Database,
-  Keyring,
-  LiveConfig,
-  Logger,
-  Metrics,
-  provide,
-  ProxyControl,
-  Wakeups,
-} from '@bx/runtime';
+import { Blobs, SealedFiles, Snapshots } from '@bx/journal';
+import { Database, LiveConfig, Logger, Metrics, provide, ProxyControl, Wakeups } from '@bx/runtime';
 import { CellLedger, CellRunner, Rehearser, SessionHost, SessionState } from '@bx/sandbox';
 import { Module } from '@nestjs/common';
 import { DRIVER } from './sandbox.module.js';
@@ -17,7 +8,7 @@ import { DRIVER } from './sandbox.module.js';
 /** Runs cells, and keeps the state of their sessions. */
 @Module({
   providers: [
-    provide(Snapshots, Database, Keyring),
+    provide(Snapshots, Database, Blobs),
     provide(SessionState, Database, Snapshots, SealedFiles, DRIVER, ProxyControl),
     provide(CellLedger, Database, AuditLog, Wakeups, SealedFiles),
     provide(Rehearser, LiveConfig, Logger, ProxyControl, SessionState),

@@ -6,7 +6,7 @@ export interface Action {
   /** Chosen with the reply, so that a resumed run finds the cell instead of running it again. */
   cellId: string;
   code: string;
-  /** Python, in turns stored before there was a choice. */
+  /** Absent if the model named one that does not exist, which `problem` then says. */
   language?: Language;
   problem?: string;
   toolCall?: { id: string; name: string };

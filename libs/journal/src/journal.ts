@@ -1,5 +1,6 @@
 import type { CellFact, Change, Json, JsonObject } from '@bx/contract';
 import type { Database, Keyring } from '@bx/runtime';
+import type { Blobs } from './blobs/blobs.js';
 import { packRows, unpackRows } from './packed-rows.js';
 import { namePlaceholders, type Placeholder } from './placeholders.js';
 import * as calls from './tables/calls.js';
@@ -52,6 +53,7 @@ export class Journal {
   constructor(
     private readonly db: Database,
     private readonly keyring: Keyring,
+    private readonly blobs: Blobs,
   ) {
     this.vault = new Vault(db, keyring);
   }
@@ -91,9 +93,12 @@ export class Journal {
     chunk: { cellId: string; callId: string; place: number },
     rows: Json[],
   ): Promise<void> {
-    const place = `chunk ${chunk.callId} ${chunk.place}`;
-    const sealed = this.keyring.seal(tenant, place, packRows(rows));
-    return calls.insertChunk(this.db.tenant(tenant), chunk, sealed);
+    const { cellId, callId: id, place } = chunk;
+    return this.blobs.write(
+      this.db.tenant(tenant),
+      { kind: 'rows', id, place, cellId },
+      packRows(rows),
+    );
   }
 
   async *chunksOf(tenant: string, callId: string, outcome: CallOutcome): AsyncGenerator<Json[]> {
@@ -102,8 +107,9 @@ export class Journal {
   }
 
   async chunkAt(tenant: string, callId: string, place: number): Promise<Json[]> {
-    const sealed = await calls.sealedChunk(this.db.tenant(tenant), callId, place);
-    return unpackRows(this.keyring.open(tenant, `chunk ${callId} ${place}`, sealed));
+    return unpackRows(
+      await this.blobs.read(this.db.tenant(tenant), { kind: 'rows', id: callId, place }),
+    );
   }
 
   toChanges(tenant: string, writes: calls.CallRow[]): Change[] {

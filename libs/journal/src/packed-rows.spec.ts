@@ -10,7 +10,3 @@ it('packs rows small, and gives back every digit and character', () => {
   expect(packed.length).toBeLessThan(TEXT.length / 10);
   expect(JSON.stringify(unpackRows(packed))).toBe(TEXT);
 });
-
-it('still reads a chunk that was stored as plain JSON', () => {
-  expect(JSON.stringify(unpackRows(Buffer.from(TEXT)))).toBe(TEXT);
-});

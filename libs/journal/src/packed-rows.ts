@@ -10,9 +10,6 @@ export function packRows(rows: Json[]): Buffer {
   return zstdCompressSync(stringify(rows), FASTEST);
 }
 
-/** Format 1 is plain JSON. Format 2 is a zstd frame of it, which never starts with a bracket. */
 export function unpackRows(packed: Buffer): Json[] {
-  const isPlain = packed.toString('latin1', 0, 1) === '[';
-  const text = (isPlain ? packed : zstdDecompressSync(packed)).toString();
-  return parseJson(text, MAX_DEPTH) as Json[];
+  return parseJson(zstdDecompressSync(packed).toString(), MAX_DEPTH) as Json[];
 }

@@ -1,4 +1,5 @@
-import type { Database, Keyring } from '@bx/runtime';
+import type { Database, Sql } from '@bx/runtime';
+import type { Blobs } from './blobs/blobs.js';
 import * as artifacts from './tables/artifacts.js';
 import * as files from './tables/files.js';
 
@@ -14,11 +15,19 @@ export interface Upload extends files.FileRow {
 export class SealedFiles {
   constructor(
     private readonly db: Database,
-    private readonly keyring: Keyring,
+    private readonly blobs: Blobs,
   ) {}
 
-  sealUpload(tenant: string, file: files.FileRow, bytes: Buffer): Buffer {
-    return this.keyring.seal(tenant, placeOfUpload(file), bytes);
+  /** Leaves the session with this file and those of `keptIds`. Needs a transaction. */
+  async saveUpload(
+    sql: Sql,
+    sessionId: string,
+    file: files.FileRow,
+    bytes: Buffer,
+    keptIds: string[],
+  ): Promise<void> {
+    await files.add(sql, sessionId, file, keptIds);
+    await this.blobs.write(sql, { kind: 'upload', id: file.id }, bytes);
   }
 
   async uploads(tenant: string, ids: string[]): Promise<Upload[]> {
@@ -26,23 +35,20 @@ export class SealedFiles {
     const rows = ids.length > 0 ? await files.withIds(sql, ids) : [];
     return rows.map((file) => ({
       ...file,
-      read: async () =>
-        this.keyring.open(tenant, placeOfUpload(file), await files.sealedBytes(sql, file.id)),
+      read: () => this.blobs.read(sql, { kind: 'upload', id: file.id }),
     }));
   }
 
   saveArtifact(tenant: string, cellId: string, artifact: Artifact): Promise<void> {
-    const sealed = this.keyring.seal(tenant, `artifact ${artifact.id}`, artifact.bytes);
-    return artifacts.insert(this.db.tenant(tenant), cellId, artifact, sealed);
+    return this.db.transaction(tenant, async (sql) => {
+      await artifacts.insert(sql, cellId, artifact);
+      await this.blobs.write(sql, { kind: 'artifact', id: artifact.id }, artifact.bytes);
+    });
   }
 
   async openArtifact(tenant: string, row: artifacts.ArtifactRow): Promise<Artifact> {
     const { id, name, mediaType } = row;
-    const sealed = await artifacts.sealedBytes(this.db.tenant(tenant), id);
-    return { id, name, mediaType, bytes: this.keyring.open(tenant, `artifact ${id}`, sealed) };
+    const bytes = await this.blobs.read(this.db.tenant(tenant), { kind: 'artifact', id });
+    return { id, name, mediaType, bytes };
   }
-}
-
-function placeOfUpload({ id }: files.FileRow): string {
-  return `file ${id}`;
 }

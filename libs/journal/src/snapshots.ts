@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Database, Keyring } from '@bx/runtime';
+import type { Database } from '@bx/runtime';
+import type { Blobs } from './blobs/blobs.js';
 import * as snapshots from './tables/snapshots.js';
 
 type Owner = Pick<snapshots.SnapshotRow, 'sessionId' | 'cellId' | 'engine'>;
@@ -14,23 +15,18 @@ export interface SnapshotWriter {
 export class Snapshots {
   constructor(
     private readonly db: Database,
-    private readonly keyring: Keyring,
+    private readonly blobs: Blobs,
   ) {}
 
   writer(tenant: string, owner: Owner, fence: number): SnapshotWriter {
-    const { db, keyring } = this;
+    const { db, blobs } = this;
     const sql = db.tenant(tenant);
     const snapshot = { ...owner, id: randomUUID(), chunks: 0, bytes: 0 };
     return {
       write(chunk) {
         const place = snapshot.chunks++;
         snapshot.bytes += chunk.length;
-        return snapshots.insertChunk(
-          sql,
-          snapshot,
-          place,
-          keyring.seal(tenant, placeOf(snapshot, place), chunk),
-        );
+        return blobs.write(sql, { ...snapshot, kind: 'snapshot', place }, chunk);
       },
       commit: () => db.transaction(tenant, (locked) => snapshots.commit(locked, snapshot, fence)),
       discard: () => snapshots.removeChunks(sql, snapshot.id),
@@ -41,21 +37,18 @@ export class Snapshots {
   async *read(tenant: string, snapshot: snapshots.SnapshotRow): AsyncGenerator<Buffer> {
     const fetchChunk = (place: number): Promise<Buffer> | undefined => {
       if (place >= snapshot.chunks) return undefined;
-      const fetching = snapshots.sealedChunk(this.db.tenant(tenant), snapshot.id, place);
+      const fetching = this.blobs.read(this.db.tenant(tenant), {
+        ...snapshot,
+        kind: 'snapshot',
+        place,
+      });
       fetching.catch(() => undefined);
       return fetching;
     };
     for (let place = 0, next = fetchChunk(0); next; place++) {
-      const sealed = await next;
+      const chunk = await next;
       next = fetchChunk(place + 1);
-      yield this.keyring.open(tenant, placeOf(snapshot, place), sealed);
+      yield chunk;
     }
   }
-}
-
-function placeOf(
-  { id, cellId }: Pick<snapshots.SnapshotRow, 'id' | 'cellId'>,
-  place: number,
-): string {
-  return `snapshot ${id} of ${cellId} ${place}`;
 }

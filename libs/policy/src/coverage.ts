@@ -15,15 +15,14 @@ export function masksCover(viewer: ReadRights, session: ReadRights): boolean {
  * operation. Viewing takes no right to read, so a viewer who has only the same rules is covered too.
  */
 export function rowsCover(viewer: ReadRights, session: ReadRights, read?: string): boolean {
-  const rules = (viewer.grants ?? []).flatMap(({ rows }) => rows);
-  const { grants = [{ read: session.read, rows: [] }] } = session;
-  const used = grants.filter((grant) => read === undefined || matchesAny(grant.read, read));
+  const rules = viewer.grants.flatMap(({ rows }) => rows);
+  const used = session.grants.filter((grant) => read === undefined || matchesAny(grant.read, read));
   if (rules.length === 0 || holdSameRoles(viewer, session)) return true;
   return used.length > 0 && used.every(({ rows }) => rules.every((rule) => rows.includes(rule)));
 }
 
 function holdSameRoles(viewer: ReadRights, session: ReadRights): boolean {
-  const grantsOf = ({ grants = [] }: ReadRights): Set<string> =>
+  const grantsOf = ({ grants }: ReadRights): Set<string> =>
     new Set(grants.map(({ read, rows }) => JSON.stringify([read, rows])));
-  return !!session.grants?.length && grantsOf(session).isSubsetOf(grantsOf(viewer));
+  return session.grants.length > 0 && grantsOf(session).isSubsetOf(grantsOf(viewer));
 }

@@ -2,19 +2,19 @@ import type { MaskKind } from '@bx/config';
 import { MaskRules, type RoleMasks, STRICTNESS } from './masks/mask-rules.js';
 import { matchesAny } from './patterns.js';
 
-/** Stored with a session. What is optional is absent from those that an earlier version made. */
+/** Stored with a session. */
 export interface ReadRights {
   read: string[];
   agentAllows: string[];
   /** The `allow` of each agent whose task this one serves. */
-  parentsAllow?: string[][];
+  parentsAllow: string[][];
   masks: Record<string, MaskKind>;
-  /** The same masks by role, each with its exceptions. */
+  /** The same masks by role, each with its exceptions. Absent from a session that is older than those. */
   roleMasks?: RoleMasks[];
-  textMasks?: Record<string, MaskKind>;
-  unmaskable?: string[];
+  textMasks: Record<string, MaskKind>;
+  unmaskable: string[];
   /** Each role's reads, with a hash of each of its row rules and the attributes that it reads. */
-  grants?: ReadGrant[];
+  grants: ReadGrant[];
 }
 
 interface ReadGrant {
@@ -25,11 +25,11 @@ interface ReadGrant {
 /** True if data fetched under `before` might not be visible under `now`. */
 export function hasNarrowed(before: ReadRights, now: ReadRights): boolean {
   return (
-    lostRows(grantsOf(before), grantsOf(now)) ||
+    lostRows(before.grants, now.grants) ||
     allowsOf(now).some((list) => !allowsOf(before).some((old) => covers(list, old))) ||
     masksOf(now).hidesMoreThan(masksOf(before)) ||
     gainedPattern(before.textMasks, now.textMasks) ||
-    !covers(now.unmaskable ?? [], before.unmaskable ?? [])
+    !covers(now.unmaskable, before.unmaskable)
   );
 }
 
@@ -43,7 +43,7 @@ function lostRows(before: ReadGrant[], now: ReadGrant[]): boolean {
   });
 }
 
-function gainedPattern(before: ReadRights['masks'] = {}, now: ReadRights['masks'] = {}): boolean {
+function gainedPattern(before: ReadRights['masks'], now: ReadRights['masks']): boolean {
   return Object.entries(now).some(([pattern, kind]) => {
     const old = before[pattern];
     return !old || STRICTNESS[old] < STRICTNESS[kind];
@@ -58,10 +58,6 @@ function covers(patterns: string[], others: string[]): boolean {
   return others.every((other) => matchesAny(patterns, other));
 }
 
-function grantsOf({ grants, read }: ReadRights): ReadGrant[] {
-  return grants ?? [{ read, rows: [] }];
-}
-
-function allowsOf({ agentAllows, parentsAllow = [] }: ReadRights): string[][] {
+function allowsOf({ agentAllows, parentsAllow }: ReadRights): string[][] {
   return [agentAllows, ...parentsAllow];
 }

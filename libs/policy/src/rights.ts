@@ -69,7 +69,7 @@ export class Rights {
 
   /** The same for callers who hold the same roles, and are shown the same fields of the same rows. */
   get outlook(): string {
-    const { masks, textMasks, grants = [] } = this.readRights;
+    const { masks, textMasks, grants } = this.readRights;
     const roles = this.roles.map(({ name }, place) => JSON.stringify([name, grants[place]?.rows]));
     const excepting = this.masks.roles.filter(({ maskExcept }) => maskExcept.length > 0);
     const sight = [roles.sort(), masks, textMasks, ...excepting];

@@ -40,13 +40,12 @@ export class FileService {
       return present(file);
     keptBeside(file, before);
 
-    const sealed = this.sealed.sealUpload(tenant, file, bytes);
     await this.db.transaction(tenant, async (sql) => {
       const uploads = await files.lockSession(sql, sessionId);
       if (uploads === undefined) throw new BxError('session_ended', 'This session has ended.');
       if (uploads >= MAX_UPLOADS) throw overLimit(`${MAX_UPLOADS} uploads`);
       const kept = keptBeside(file, await files.ofSession(sql, sessionId));
-      await files.add(sql, sessionId, file, sealed, kept);
+      await this.sealed.saveUpload(sql, sessionId, file, bytes, kept);
       await this.audit.appendWithin(
         sql,
         { ...caller, agent: session.agent, sessionId },

@@ -1,6 +1,6 @@
 import { AuditLog, ConfigRecorder, countRecords } from '@bx/audit';
 import { type Environment, required } from '@bx/config';
-import { Journal, SealedFiles } from '@bx/journal';
+import { Blobs, Journal, PostgresBlobs, SealedFiles } from '@bx/journal';
 import {
   CellQueue,
   Database,
@@ -58,8 +58,9 @@ export async function startRoles(
     provideBy(Metrics, () => metrics),
     provideBy(Logger, () => log),
     provideBy(AuditLog, () => audit),
-    provide(Journal, Database, Keyring),
-    provide(SealedFiles, Database, Keyring),
+    provideBy(Blobs, () => new Blobs(new PostgresBlobs(), keyring)),
+    provide(Journal, Database, Keyring, Blobs),
+    provide(SealedFiles, Database, Blobs),
     provide(CellQueue, RedisLink, Wakeups),
   ];
   const core = { module: CoreModule, global: true, providers, exports: providers };

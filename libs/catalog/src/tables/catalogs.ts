@@ -25,16 +25,15 @@ export async function latest<Operation>(
   sql: Sql,
   knownVersion = '',
 ): Promise<{ version: string; operations: Operation[] | null } | undefined> {
-  const [row] = await sql.query<{ version: string; format: number; operations: unknown }>(
-    `SELECT version, format, ${SEALED.catalog.of('newest')} FROM (
-       SELECT version, format, CASE WHEN version <> $2 THEN sealed_operations END AS sealed_operations
+  const [row] = await sql.query<{ version: string; operations: Packed | null }>(
+    `SELECT version, ${SEALED.catalog.of('newest')} FROM (
+       SELECT version, CASE WHEN version <> $2 THEN sealed_operations END AS sealed_operations
        FROM catalogs WHERE tenant = $1 ORDER BY published_at DESC LIMIT 1
      ) newest`,
     [sql.tenant, knownVersion],
   );
   if (!row) return undefined;
-  const isPacked = row.format === FORMAT && row.operations;
-  const operations = isPacked ? unpack(row.operations as Packed) : row.operations;
+  const operations = row.operations && unpack(row.operations);
   return { version: row.version, operations: operations as Operation[] | null };
 }
 

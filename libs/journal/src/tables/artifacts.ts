@@ -1,5 +1,4 @@
 import { SEALED, type Sql } from '@bx/runtime';
-import pg from 'pg';
 
 export interface ArtifactRow {
   id: string;
@@ -13,12 +12,11 @@ export async function insert(
   sql: Sql,
   cellId: string,
   { id, name, mediaType }: ArtifactRow,
-  sealed: Buffer,
 ): Promise<void> {
   await sql.query(
     `INSERT INTO artifacts (tenant, cell_id, id, sealed_name, media_type, sealed_bytes)
-     VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING`,
-    [sql.tenant, cellId, id, SEALED.artifactName.seal(sql, id, name), mediaType, sealed],
+     VALUES ($1, $2, $3, $4, $5, '') ON CONFLICT DO NOTHING`,
+    [sql.tenant, cellId, id, SEALED.artifactName.seal(sql, id, name), mediaType],
   );
 }
 
@@ -39,9 +37,4 @@ export async function ofCell(sql: Sql, cellId: string): Promise<ArtifactRow[]> {
     [sql.tenant, cellId],
   );
   return rows.sort((a, b) => (a.name < b.name ? -1 : 1));
-}
-
-export function sealedBytes(sql: Sql, id: string): Promise<Buffer> {
-  const key = [sql.tenant, id].map(pg.escapeLiteral).join(', ');
-  return sql.bytes(`SELECT sealed_bytes FROM artifacts WHERE (tenant, id) = (${key})`);
 }

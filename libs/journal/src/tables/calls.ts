@@ -99,26 +99,3 @@ export async function sealedOutcome(sql: Sql, id: string): Promise<Buffer | unde
   );
   return row?.sealedOutcome ?? undefined;
 }
-
-export async function insertChunk(
-  sql: Sql,
-  { cellId, callId, place }: { cellId: string; callId: string; place: number },
-  sealed: Buffer,
-): Promise<void> {
-  await sql.query('INSERT INTO call_chunks VALUES ($1, $2, $3, $4, $5)', [
-    sql.tenant,
-    cellId,
-    callId,
-    place,
-    sealed,
-  ]);
-}
-
-/** Empty if the chunk is missing, which then fails to open. */
-export async function sealedChunk(sql: Sql, callId: string, place: number): Promise<Buffer> {
-  const [row] = await sql.query<{ sealedRows: Buffer }>(
-    'SELECT sealed_rows FROM call_chunks WHERE tenant = $1 AND call_id = $2 AND place = $3',
-    [sql.tenant, callId, place],
-  );
-  return row?.sealedRows ?? Buffer.alloc(0);
-}

@@ -1,5 +1,4 @@
 import { SEALED, type Sql } from '@bx/runtime';
-import pg from 'pg';
 
 export interface FileRow {
   id: string;
@@ -42,24 +41,17 @@ export async function add(
   sql: Sql,
   sessionId: string,
   { id, name, size, sha256 }: FileRow,
-  sealed: Buffer,
   keptIds: string[],
 ): Promise<void> {
   await sql.query(
     `WITH added AS (
        INSERT INTO files (tenant, session_id, id, sealed_name, size, sealed_sha256, sealed_bytes)
-       VALUES ($1, $2, $3, $4, $5, $6, $7)
+       VALUES ($1, $2, $3, $4, $5, $6, '')
      )
-     UPDATE sessions SET file_ids = $8 WHERE tenant = $1 AND id = $2`,
+     UPDATE sessions SET file_ids = $7 WHERE tenant = $1 AND id = $2`,
     [
       ...[sql.tenant, sessionId, id, SEALED.fileName.seal(sql, id, name), size],
-      ...[SEALED.fileDigest.seal(sql, id, sha256), sealed, [...keptIds, id]],
+      ...[SEALED.fileDigest.seal(sql, id, sha256), [...keptIds, id]],
     ],
   );
-}
-
-/** Empty if the file is missing, which then fails to open. */
-export function sealedBytes(sql: Sql, id: string): Promise<Buffer> {
-  const key = [sql.tenant, id].map(pg.escapeLiteral).join(', ');
-  return sql.bytes(`SELECT sealed_bytes FROM files WHERE (tenant, id) = (${key})`);
 }

@@ -1,5 +1,4 @@
 import type { Sql } from '@bx/runtime';
-import pg from 'pg';
 
 /** Beside the newest, so that a fork from a recent cell need not replay from the first. */
 const EARLIER_KEPT = 2;
@@ -12,29 +11,6 @@ export interface SnapshotRow {
   chunks: number;
   bytes: number;
   pinned?: boolean;
-}
-
-export async function insertChunk(
-  sql: Sql,
-  { id, sessionId }: SnapshotRow,
-  place: number,
-  sealed: Buffer,
-): Promise<void> {
-  await sql.query('INSERT INTO snapshot_chunks VALUES ($1, $2, $3, $4, $5)', [
-    sql.tenant,
-    sessionId,
-    id,
-    place,
-    sealed,
-  ]);
-}
-
-/** Empty if the chunk is missing, which then fails to open. */
-export function sealedChunk(sql: Sql, snapshotId: string, place: number): Promise<Buffer> {
-  const key = [sql.tenant, snapshotId, String(place)].map(pg.escapeLiteral).join(', ');
-  return sql.bytes(
-    `SELECT sealed_bytes FROM snapshot_chunks WHERE (tenant, snapshot_id, place) = (${key})`,
-  );
 }
 
 export async function removeChunks(sql: Sql, snapshotId: string): Promise<void> {

@@ -171,7 +171,7 @@ export async function finish(sql: Sql, { sessionId, since }: ErasureRow): Promis
 }
 
 /** Whether the session has lost its journal, or is about to. */
-export async function isOrdered(sql: Sql, sessionId: string): Promise<boolean> {
+export async function erasureReaches(sql: Sql, sessionId: string): Promise<boolean> {
   const rows = await sql.query('SELECT FROM erasures WHERE tenant = $1 AND session_id = $2', [
     sql.tenant,
     sessionId,
