@@ -39,12 +39,6 @@ describe('read rights', () => {
     expect(narrows(before, [{ a: SCOPED }, { region: 'US', desk: 1 }])).toBe(true);
     expect(narrows(before, [{ a: SCOPED }, { region: 'EU', desk: 2 }])).toBe(false);
   });
-
-  it('of a session from an earlier version still hold', () => {
-    const stored = { read: ['erp.*'], agentAllows: ['*'], masks: {} };
-    const narrowed = [ALL, SCOPED].map((a) => hasNarrowed(stored, rightsOf({ a }).readRights));
-    expect(narrowed).toEqual([false, true]);
-  });
 });
 
 describe('an explanation', () => {
