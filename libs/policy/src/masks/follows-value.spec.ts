@@ -33,6 +33,8 @@ describe('a repeat', () => {
     [{ amount: '€ 1.234,50' }, '共１２３４.５元', '共[***]元'],
     [{ amount: 1234.567 }, 'about 1,234.57', 'about [***]'],
     [{ amount: { value: 750, currency: 'EUR' } }, '750 EUR', '[***] EUR'],
+    [{ amount: 773125 }, 'Pay €7,731.25', 'Pay €[***]'],
+    [{ amount: '0007731.25' }, 'Pay 7731.25 or 07731,25', 'Pay [***] or [***]'],
     [{ amount: 5 }, '5 boxes at $5.00', '5 boxes at $[***]'],
     [{ amount: 42 }, 'Room 42 costs 42,00', 'Room 42 costs [***]'],
     [{ surname: 'Müller' }, 'MÜLLER, M%C3%BCller, Müllerin', '[***], [***], Müllerin'],
@@ -121,6 +123,11 @@ const expectMasked = (json: string) =>
 
 it.each([
   '{"id":1,"field":"amount","before":7,"after":7,"by":"ana"}',
+  '{"Field_Caption":"Amount","Old_Value":"7","TotalAmt":7}',
+  '{"meta_key":"_order_amount","meta_value":"7"}',
+  '{"description":"Amount","value":7}',
+  '{"tags":["amount"],"value":1}',
+  '{"Columns":{"Column":[{"ColTitle":"Id"},{"ColTitle":"Amount"}]},"Rows":{"Row":[{"ColData":[{"value":"1"},{"value":"7"}]}]}}',
   '{"Name":"amount","NumberValue":7,"ValueType":"number"}',
   '{"FNAME":"NETAMOUNT","VALUE_OLD":"7","VALUE_NEW":"7"}',
   '{"field":"Net amount","fromString":"7","toString":"7"}',
@@ -271,4 +278,27 @@ it.each<[Json, string]>([
   [{ message: 'Order 4711 is closed', record: { amount: 5 } }, 'Order 4711 is closed'],
 ])('the error %j is shown with %j', (body, shown) => {
   expect(masker().maskErrorBody(body)).toContain(shown);
+});
+
+it('masks the name beside an id, and leaves codes and measures that equal an amount', () => {
+  const rest = { CompanyCode: '1000', plant: '1000', stock: 1000 };
+  expect(mask({ amount: 1000, partner_id: [1000, 'Eva, owes 1000'], ...rest })).toEqual({
+    amount: '***',
+    partner_id: [1000, 'Eva, owes [***]'],
+    ...rest,
+  });
+});
+
+it('withholds delimited lines whose header stands beside them', () => {
+  const FIELDS = [{ FIELDNAME: 'ID' }, { FIELDNAME: 'AMOUNT' }];
+  expect(mask({ FIELDS, DATA: [{ WA: '1|7' }] })).toEqual({ FIELDS, DATA: [WITHHELD] });
+});
+
+it('knows an IBAN by its form where the masked field is missing', () => {
+  const selecting = masker();
+  selecting.noteRequest({ $select: 'label,list_price' });
+  expect(selecting.mask([{ label: `Eva ${IBAN}`, list_price: IBAN }])).toEqual([
+    { label: `Eva ${TOKEN}`, list_price: IBAN },
+  ]);
+  expect(masker().maskErrorBody({ message: `${IBAN} is blocked` })).toContain('[***] is blocked');
 });

@@ -1,6 +1,6 @@
 // The names of a table's columns, where they are not among its rows.
 
-import { isJsonObject, type Json, type JsonObject, tableHeaders } from '@bx/contract';
+import { isJsonObject, type Json, type JsonObject, scalarText, tableHeaders } from '@bx/contract';
 import { purposeOf } from './arguments/operators.js';
 import { ruleForName } from './labels.js';
 import type { MaskRules } from './mask-rules.js';
@@ -8,12 +8,15 @@ import type { MaskRules } from './mask-rules.js';
 /** As far down as `manifest.schema.columns`. */
 const MAX_DEPTH = 3;
 const MAX_COLUMNS = 2000;
+const ADDS = /expand|include/i;
 const NAME_KEY = /^(col(umn)?_?|field_?|display_?)?(name|title|label)$|^(field|key|id)$/i;
 
 /** Finds the lists of names, with a masked one among them, in the objects around some rows. */
 export class Headers {
   private readonly found = new WeakMap<JsonObject, string[][]>();
   private asked: string[][] = [];
+  /** The call chooses its fields. */
+  isSelective = false;
 
   constructor(private readonly rules: MaskRules) {}
 
@@ -22,6 +25,8 @@ export class Headers {
     if (isJsonObject(args)) {
       for (const [key, item] of Object.entries(args)) this.noteRequest(item, [...path, key]);
     } else if (purposeOf(path) === 'selection') {
+      const onlyAdds = ADDS.test(path.at(-1) ?? '') && !/select/i.test(scalarText(args));
+      this.isSelective ||= args !== null && !onlyAdds;
       this.asked.push(...this.listsIn(typeof args === 'string' ? args.split(',') : args, 0));
     }
   }

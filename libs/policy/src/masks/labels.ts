@@ -13,17 +13,17 @@ export type ValueKey = 'surely' | 'maybe' | 'sentence';
 const LABEL_KEYS: [LabelKey, RegExp][] = [
   [
     'field',
-    /^(changed|custom|data|source)?(field|col(umn)?|attr(ibute)?|prop(erty)?)(name|id|key|path|label|desc|code)?$|^(fname|logicalname|var)$/,
+    /^(changed|custom|data|source)?(field|col(umn)?|attr(ibute)?|prop(erty)?)(name|id|key|path|label|caption|desc|code|mask)?$|^(fname|logicalname|var)$/,
   ],
   [
     'name',
-    /^(display|api|param(eter)?)?(name|key|label)$|^(param(eter)?|path|loc|pointer|k|metric|measure)$/,
+    /^(display|api|param(eter)?)?(name|key|label)$|^(param(eter)?|path|loc|pointer|k|metric|measure|question|what)$/,
   ],
   ['name', /^(字段|字段名|字段名称|名称|属性)$/],
   ['type', /(type|name)$|^(id|code|title|kind|system|scheme|item|target|header)$/],
 ];
 const MAYBE_VALUE =
-  /^(old|new|prev(ious)?|prior|current|before|after|from|to|was|now|orig(inal)?|rejected|actual|expected|given|received|lhs|rhs|input|data|content|text|str(ing)?|num(ber)?|int(eger)?|float|decimal|double|raw|display|formatted|delta|diff|changes?|min|max|sum|avg|mean|total|default|result|answer|samples?|修改|变更|前|后){1,3}$/;
+  /^(old|new|prev(ious)?|prior|current|before|after|from|to|was|now|orig(inal)?|initial|final|rejected|actual|expected|given|received|lhs|rhs|input|data|content|text|str(ing)?|num(ber)?|int(eger)?|float|decimal|double|raw|display|formatted|delta|diff|changes?|min|max|sum|avg|mean|total|default|result|answer|samples?|修改|变更|前|后){1,3}$/;
 const VALUE = /value|^(old|new|str|num|int)?vals?$|^v$|值$/;
 const OLD_OR_NEW = /^([Oo]ld|[Nn]ew|[Bb]efore|[Aa]fter)[_A-Z]|^changed_?(from|to|From|To)$/;
 const SENTENCE_KEY = /^(message|msg|description|summary|details?|comment|note|reason)$/;
@@ -109,14 +109,14 @@ export function isSentence(text: string): boolean {
   return SENTENCE.test(text);
 }
 
-/** The masked field that a label says a value beside it belongs to. */
+/** The masked field that a label says a value beside it belongs to. Any key may label a `value`. */
 export function labelOf(
   rules: MaskRules,
   labelKey: LabelKey | undefined,
   label: Json | undefined,
   valueKey: ValueKey | undefined,
 ): MaskRule | undefined {
-  if (!labelKey || !valueKey || !SPEAKS_OF[labelKey].includes(valueKey)) return undefined;
+  if (!valueKey || !SPEAKS_OF[labelKey ?? 'type'].includes(valueKey)) return undefined;
   const text = labelText(label);
   return text ? (labelKey === 'field' ? ruleForName : ruleForPhrase)(rules, text) : undefined;
 }

@@ -73,6 +73,16 @@ export class MaskRules {
     return this.sets.flatMap(({ entries }) => entries.flatMap(({ name }) => name.forms));
   }
 
+  /** The patterns that the masked names stand for, and that hardly match anything else. */
+  impliedText(instead?: MaskKind): MaskRules['text'] {
+    const kinds: MaskRules['text'] = {};
+    for (const name of ['iban', 'email'] as const) {
+      const rule = this.ruleAt([name]);
+      if (rule) kinds[name] = instead ?? rule.kind;
+    }
+    return kinds;
+  }
+
   /** The strictest of the roles' rules for the last key of a path. */
   ruleAt(path: string[]): MaskRule | undefined {
     const keys = undotted(path);

@@ -44,10 +44,11 @@ export class MaskedName {
   }
 }
 
+/** `amt` is how QuickBooks and ISO 20022 spell an amount. */
 function formsOf(name: string): string[] {
   const singular = name.length > 4 ? name.replace(/ies$/, 'y').replace(/(?<![su])s$/, '') : name;
   const plural = singular.replace(/(?<![aeiou])y$/, 'ie').replace(/(?<=[sxz]|[cs]h)$/, 'e') + 's';
-  return [...new Set([name, singular, plural])];
+  return [...new Set([name, singular, plural, singular.replace(/amount$/, 'amt')])];
 }
 
 function endsWith(path: string[], plain: string): boolean {

@@ -1,9 +1,11 @@
+import type { MaskKind } from '@bx/config';
 import { isJsonObject, type Json, scalarText } from '@bx/contract';
 import type { CallTokens } from '../tokens/call-tokens.js';
 import { jsonIn } from './json-text.js';
 import { ruleForPhrase } from './labels.js';
 import type { MaskRules } from './mask-rules.js';
 import { type Masking, maskingFor } from './masking.js';
+import { PatternMasker } from './pattern-masker.js';
 import { Place } from './places.js';
 import { withoutQuotedValues } from './quoted-values.js';
 import { RecordWalk } from './record-walk.js';
@@ -40,7 +42,9 @@ export class Masker {
 
   /** The fields that a call asks for name the cells of rows that come without a header. */
   noteRequest(args: Json): void {
-    if (this.rules.hasFields) this.masking.headers.noteRequest(args);
+    if (!this.rules.hasFields) return;
+    this.masking.headers.noteRequest(args);
+    if (this.masking.headers.isSelective) this.implyPatterns();
   }
 
   /** True of a text that would, as a label or a heading, cause the values by it to be masked. */
@@ -85,7 +89,13 @@ export class Masker {
 
   /** An error's text often repeats its own fields, so their values are removed from it too. */
   maskErrorBody(body: Json): string {
+    this.implyPatterns('redact');
     return this.maskRepeats(scalarText(withoutQuotedValues(this.rules, this.mask(body))), body);
+  }
+
+  /** `$select=label` drops the `iban` by which its repeat would be known, so its form must do. */
+  private implyPatterns(kind?: MaskKind): void {
+    this.masking.implied = new PatternMasker(this.rules.impliedText(kind), this.tokens);
   }
 
   /** Few records repeat a hidden value, so only those are walked twice. */

@@ -9,6 +9,8 @@ import { PatternMasker } from './pattern-masker.js';
 export interface Masking {
   rules: MaskRules;
   patterns: PatternMasker;
+  /** Set once the data may repeat a masked value without having its field. */
+  implied?: PatternMasker;
   concealer: Concealer;
   scalars: ScalarMasker;
   headers: Headers;

@@ -4,7 +4,7 @@ import type { MaskRule, MaskRules } from './mask-rules.js';
 
 const IDENTIFIER = /^(ids?|uuid|no|nr|num|number|key)$/;
 const COUNT =
-  /^(qty|quantity|count|year|version|revision|page|index|seq|sequence|line|zip|status)$/;
+  /^(qty|quantity|count|year|version|revision|page|index|seq|sequence|line|zip|status|code|sku|plant|organi[sz]ation|period|percent|percentage|pct|stock|weight|days)$/;
 const CELLS = /^(f|c|cells?|coldata|row)$/i;
 
 /** One position in the data's shape. Rows repeat their shape, so each is worked out once. */
@@ -75,6 +75,7 @@ interface Traits {
   /** Under this key, a report's row has its cells. */
   holdsCells: boolean;
   mayHoldRepeats: boolean;
+  isExcepted: boolean;
 }
 
 function traitsOf(rules: MaskRules, path: string[]): Traits {
@@ -86,5 +87,6 @@ function traitsOf(rules: MaskRules, path: string[]): Traits {
     isDescriptor: isDescriptor(word),
     holdsCells: CELLS.test(path.at(-1) ?? ''),
     mayHoldRepeats: rules.mayRepeatIn(path),
+    isExcepted: rules.isExcepted(path),
   };
 }

@@ -14,8 +14,8 @@ export class RecordWalk implements DataWalk {
   private readonly text: TextWalk;
   private readonly ancestors: JsonObject[] = [];
   private count = 0;
-  /** Of the rows in the current list that are objects, each with a list of cells. */
-  private report: Sheet | undefined;
+  /** Of the rows in the current list that are objects, each with a list of cells: by that list's key. */
+  private reports: Map<string, Sheet> | undefined;
 
   constructor(private readonly masking: Masking) {
     this.text = new TextWalk(masking, this);
@@ -24,7 +24,7 @@ export class RecordWalk implements DataWalk {
   /** `cells` has the place of each cell, if the record is a row of a sheet. */
   over(record: Json, place: Place, cells?: Place[], repeats?: Repeats): Json {
     this.masking.scalars.beginRecord(repeats);
-    this.report = undefined;
+    this.reports = undefined;
     this.count = 0;
     return cells ? this.visitCells(record as Json[], cells) : this.visit(record, place);
   }
@@ -76,6 +76,9 @@ export class RecordWalk implements DataWalk {
     let sibling: Place | undefined;
     for (const key in object) {
       sibling = place.childAfter(sibling, key);
+      // Neither a value nor a list of tags says whose the value is.
+      if (!sibling.labelKey && (sibling.valueKey === 'surely' || Array.isArray(object[key])))
+        continue;
       const rule = labelOf(this.masking.rules, sibling.labelKey, object[key], valueKey);
       if (rule) return rule;
     }
@@ -110,7 +113,7 @@ export class RecordWalk implements DataWalk {
   }
 
   private visitList(list: Json[], place: Place): Json[] {
-    const { rules, headers } = this.masking;
+    const { rules, headers, concealer } = this.masking;
     const visit = (item: Json): Json => this.visit(item, place);
     if (place.rule || !rules.hasFields) return list.map(visit);
 
@@ -121,7 +124,18 @@ export class RecordWalk implements DataWalk {
     const places = this.placesInRow(list, place);
     if (places) return this.visitCells(list, places);
     if (isLines(rules, list)) return this.text.visit(list.join('\n'), place).split('\n');
+    if (this.isLinesBesideHeader(list)) return list.map(() => concealer.withhold(place));
     return this.visitItems(list, visit);
+  }
+
+  /** Rows as delimited lines, bare or as SAP's `{ WA: "1|5" }`, with their header elsewhere. */
+  private isLinesBesideHeader([first]: Json[]): boolean {
+    const [line, more] = isJsonObject(first) ? Object.values(first) : [first];
+    if (typeof line !== 'string' || more !== undefined) return false;
+    return [',', ';', '|', '\t'].some((delimiter) => {
+      const width = line.split(delimiter).length;
+      return width > 1 && this.masking.headers.ofWidth(this.ancestors, width).length > 0;
+    });
   }
 
   /** A list may be a row: of a report, beside its header, or a name with its value. */
@@ -135,8 +149,11 @@ export class RecordWalk implements DataWalk {
     if (!isPair && !place.valueKey && !place.traits.holdsCells) return undefined;
 
     const found = headers.ofWidth(this.ancestors, list.length);
-    if (place.traits.holdsCells)
-      return (this.report ??= new Sheet(rules, place, found)).placesOf(list);
+    if (place.traits.holdsCells) {
+      const report = this.reports?.get(place.name) ?? new Sheet(rules, place, found);
+      (this.reports ??= new Map()).set(place.name, report);
+      return report.placesOf(list);
+    }
     return isPair || found.length > 0 ? new Sheet(rules, place, found).placesOf(list) : undefined;
   }
 
@@ -168,7 +185,7 @@ export class RecordWalk implements DataWalk {
       return visit(item, at);
     });
     scalars.origin = OWN_FIELDS;
-    this.report = undefined;
+    this.reports = undefined;
     return masked;
   }
 }

@@ -49,6 +49,8 @@ export class Sheet {
     if (this.isHeader(cells, named, !isHeading(below))) this.adopt(cells);
 
     const label = cells[named];
+    // Only a cell under a heading of its own can label another.
+    if (!isPair && places[named] === place && !place.labelKey) return places;
     return places.map((own, at) => {
       const rule =
         isPair && at > named

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from '@bx/contract';
-import { isAboutAPage, ROWS_KEY, wordsOf } from './kinds/vocabulary.js';
+import { isAboutAPage, ROWS_KEY, wordsOf, WRAPPING } from './kinds/vocabulary.js';
 import type { Lookout } from './lookout.js';
 
 export interface Envelope {
@@ -48,8 +48,12 @@ export class Envelopes {
 
   /** `list_suppliers` may answer `{ suppliers: […], count: 2 }`, or have its rows under `items`. */
   private wraps(object: JsonObject, key: string): boolean {
-    if (!Object.keys(object).every((one) => one === key || isAboutAPage(one))) return false;
+    const isOfOthers = this.lookouts.length > 0 && this.lookouts.every((one) => one.isAmongOthers);
+    const isBeside = (one: string): boolean =>
+      isAboutAPage(one) || (isOfOthers && WRAPPING.test(one));
+    if (!Object.keys(object).every((one) => one === key || isBeside(one))) return false;
+    if (ROWS_KEY.test(key) || (isOfOthers && /^(list|content)$/.test(key))) return true;
     const words = wordsOf(this.operation);
-    return ROWS_KEY.test(key) || wordsOf(key).every((word) => words.includes(word));
+    return wordsOf(key).every((word) => words.includes(word));
   }
 }

@@ -15,6 +15,8 @@ const RESHAPES: Record<string, RegExp> = {
   select: /[/(:]|\sas\s/i,
   fields: /[/(:.]|\sas\s/i,
 };
+const FORGES = /apply|compute|:|\sas\s/i;
+const FILTER = /filter|where|query|domain|^(q|args|.{0,3}ql)$/;
 const SELECTION = /^(select|fields|columns)$/;
 const EXPRESSION = /filter|where|query|domain|sort|orderby|ordering|^(q|expand|.{0,3}ql)$/;
 /** The first step of `orders/any(…)`, `orders.amount` or `orders($count=true)`. */
@@ -26,6 +28,7 @@ const NUMBERED = /(?<!\p{L})\p{L}+(?=[\s#:_-]*(id\W*)?\d)/giu;
 /** Looks for one rule's records in a call, wherever they turn up. */
 export class Lookout {
   private readonly tellingKeys = new Map<string, boolean>();
+  private readonly keysOfOthers = new Map<string, boolean>();
 
   constructor(
     private readonly watch: Watch,
@@ -44,6 +47,12 @@ export class Lookout {
     return isTelling || (typeof scalar === 'string' && mayBeTable(scalar));
   }
 
+  /** The operation's own rows are of another kind. */
+  get isAmongOthers(): boolean {
+    const { byFields, refusal } = this.watch;
+    return byFields !== 'all' && !!refusal;
+  }
+
   /** For an error's body, where no record is the operation's own. */
   get wary(): Lookout {
     return new Lookout({ ...this.watch, byName: !this.watch.rule.via }, this.test, this.connector);
@@ -53,14 +62,16 @@ export class Lookout {
   claimsRow(row: JsonObject): boolean {
     const { byFields, refusal, kind } = this.watch;
     if (byFields === 'all') return this.test.recognises(row);
-    return !!refusal && kind.hasShape(Object.keys(row)) && this.test.recognises(row);
+    return !!refusal && this.test.recognises(row) && kind.hasShape(Object.keys(row));
   }
 
   claimsNested(object: JsonObject, key: string): boolean {
     const { rule, byFields } = this.watch;
     if (listsField(rule, 'nested', key)) return true;
     if (listsField(rule, 'ignore', key)) return false;
-    if (byFields === 'none') return this.isNamedBy(key) || this.claimsRow(object);
+    if (byFields === 'none' || this.holdsOthers(key)) {
+      return this.isNamedBy(key) || this.claimsRow(object);
+    }
     return this.test.recognises(object) || this.isNamedBy(key);
   }
 
@@ -82,8 +93,10 @@ export class Lookout {
     for (const [name, value] of Object.entries(args)) {
       if (value === null) continue;
       const [option, text] = [plainName(name), [value].flat().map(scalarText).join()];
-      const isReshaping = Object.hasOwn(RESHAPES, option) && RESHAPES[option]?.test(text);
-      if ((byFields !== 'none' && isReshaping) || this.isStrippedBy(option, text)) {
+      if (
+        (byFields !== 'none' && this.isReshapedBy(option, text)) ||
+        this.isStrippedBy(option, text)
+      ) {
         return `The argument ${name} reshapes the records, so your row scope could not be checked. Leave it out.`;
       }
       if (EXPRESSION.test(option) && text.match(STEP)?.some((step) => this.isNamedBy(step))) {
@@ -95,6 +108,8 @@ export class Lookout {
       const key = path.at(-1) ?? '';
       const isAnyId = byBareId && leaf !== null && couldBeAnyId(key);
       if (isAnyId || this.isId(key, leaf, true)) return refusal(key);
+      const tested = this.idTestedBy(path, leaf);
+      if (tested) return refusal(tested);
       if (byFields === 'all' && this.isKindName(key, leaf)) return refusal();
     }
     return undefined;
@@ -121,6 +136,31 @@ export class Lookout {
     const numbered = text.match(NUMBERED) ?? [];
     const namesOne = numbered.some((word) => kind.heldBy(this.connector, word) === 'records');
     return namesOne || this.namesItsFields(text) ? refusal?.() : undefined;
+  }
+
+  /** A part's `supplier` and a supplier's `address` may have a region, and are no orders for that. */
+  private holdsOthers(key: string): boolean {
+    if (!this.watch.refusal) return false;
+    let isOthers = this.keysOfOthers.get(key);
+    if (isOthers === undefined) {
+      isOthers = this.watch.kind.isAnotherKind(this.connector, key);
+      this.keysOfOthers.set(key, isOthers);
+    }
+    return isOthers;
+  }
+
+  /** `parts($select=id)` and `address.city` reach only into records of other kinds. */
+  private isReshapedBy(option: string, text: string): boolean {
+    if (!Object.hasOwn(RESHAPES, option) || !RESHAPES[option]?.test(text)) return false;
+    const steps = text.match(STEP) ?? [];
+    const isOfOthers = steps.length > 0 && steps.every((step) => this.holdsOthers(step));
+    return !this.isAmongOthers || !isOfOthers || FORGES.test(`${option} ${text}`);
+  }
+
+  /** `order_id eq 2` and `["order_id", "=", 2]` pass an id as surely as `order_id=2` does. */
+  private idTestedBy(path: string[], leaf: Json): string | undefined {
+    if (typeof leaf !== 'string' || !path.some((key) => FILTER.test(plainName(key)))) return;
+    return leaf.match(/[\p{L}_]+/gu)?.find((word) => this.heldBy(word) === 'id');
   }
 
   /** `order=2` is an id, and `order="name"` a way to sort. */

@@ -5,12 +5,20 @@ import type { RecordTest, WhereRule } from './row-rule.js';
 
 const MAX_REMEMBERED = 10_000;
 
+/** Which of an object's keys hold the fields that the rule reads. */
+interface Shape {
+  keys: string[];
+  reads: { field: string; key: string }[];
+  isComplete: boolean;
+}
+
 /** One rule's `where`, for one person. Its field names match whatever their case and separators. */
 export class RowTest implements RecordTest {
   private readonly condition: RowCondition;
   /** The rule's own spellings of each key that rows have had. */
   private readonly fieldsByKey = new Map<string, string[]>();
   private readonly verdicts = new Map<string, boolean | undefined>();
+  private lastShape: Shape | undefined;
 
   constructor(
     readonly rule: WhereRule,
@@ -37,30 +45,48 @@ export class RowTest implements RecordTest {
   }
 
   recognises(object: JsonObject): boolean {
-    const found = new Set<string>();
-    for (const key in object) for (const field of this.fieldsOf(key)) found.add(field);
-    return found.size > 0 && found.size === this.condition.fields.size;
+    return this.shapeOf(object).isComplete;
   }
 
   admits(record: Json): boolean | undefined {
     if (!isJsonObject(record)) return undefined;
-    const values = new Map<string, Json>();
-    for (const key of Object.keys(record)) {
-      for (const field of this.fieldsOf(key)) {
-        const value = record[key] ?? null;
-        // With both `region` and `Region`, there is no telling which the system goes by.
-        const isAmbiguous =
-          values.has(field) && JSON.stringify(values.get(field)) !== JSON.stringify(value);
-        if (isAmbiguous) return false;
-        values.set(field, value);
-      }
+    const { reads } = this.shapeOf(record);
+    let question = '';
+    for (const { field, key } of reads) {
+      const value = record[key] ?? null;
+      const text = typeof value === 'string' ? `${value.length}"${value}` : JSON.stringify(value);
+      question += `${field}=${text},`;
     }
-    const row = Object.fromEntries(values);
-    const text = JSON.stringify(row);
-    if (this.verdicts.has(text)) return this.verdicts.get(text);
-    const verdict = this.condition.holds(row, this.user);
-    if (this.verdicts.size < MAX_REMEMBERED) this.verdicts.set(text, verdict);
+    if (this.verdicts.has(question)) return this.verdicts.get(question);
+    const verdict = this.judge(record, reads);
+    if (this.verdicts.size < MAX_REMEMBERED) this.verdicts.set(question, verdict);
     return verdict;
+  }
+
+  private judge(record: JsonObject, reads: Shape['reads']): boolean | undefined {
+    const values = new Map<string, Json>();
+    for (const { field, key } of reads) {
+      const value = record[key] ?? null;
+      // With both `region` and `Region`, there is no telling which the system goes by.
+      const isAmbiguous =
+        values.has(field) && JSON.stringify(values.get(field)) !== JSON.stringify(value);
+      if (isAmbiguous) return false;
+      values.set(field, value);
+    }
+    return this.condition.holds(Object.fromEntries(values), this.user);
+  }
+
+  /** The rows of a list mostly have the keys of the row before. */
+  private shapeOf(object: JsonObject): Shape {
+    const keys = Object.keys(object);
+    const last = this.lastShape;
+    if (last?.keys.length === keys.length && keys.every((key, at) => key === last.keys[at])) {
+      return last;
+    }
+    const reads = keys.flatMap((key) => this.fieldsOf(key).map((field) => ({ field, key })));
+    const found = new Set(reads.map(({ field }) => field)).size;
+    const isComplete = found > 0 && found === this.condition.fields.size;
+    return (this.lastShape = { keys, reads, isComplete });
   }
 
   private fieldsOf(key: string): string[] {

@@ -10,7 +10,7 @@ const ODATA_TEXT = /(?<=\s(?:eq|ne)\s+)'[^']*'(?=$|[\s)])/g;
 const IDENTIFIER = /[\p{L}\p{N}_]+(?:[./-][\p{L}\p{N}_]+)*/gu;
 /** `amount > 5`, `('amount', '>', 5)`, `amount desc`, `amount:sum` */
 const OPERATOR_AFTER =
-  /^['"`\])]?(?:\s*(?:,\s*['"])?[<>=~]|\s*(?:,\s*['"])?!=|[\s:]+(?:[gl][te]|eq|ne|between|asc|desc)\b|\s+(?:i?like\s+['"]|in\s*\()|:(?:sum|avg|min|max|[<>[]))/i;
+  /^['"`\])]?(?:\s*(?:,\s*['"])?[<>=~]|\s*(?:,\s*['"])?!=|(?:[\s:]+|,)(?:[gl][te]|eq|ne|between|asc|desc)\b|\s+(?:i?like\s+['"]|in\s*\()|:(?:sum|avg|min|max|[<>[]))/i;
 /** `-amount`, `$amount`, `sum(amount)`, `5 < amount` */
 const OPERATOR_BEFORE = /(?:(?:^|,\s*)[-+]|\$|\w\(|\s[<>]=?\s*)$/;
 const CONTEXT_CHARS = 20;

@@ -15,7 +15,7 @@ const AFTER_FIELD = new RegExp(
 
 /** Arguments whose value is an expression over fields. */
 const EXPRESSION =
-  /sort|^order(by|ing|s?tring)?$|orderby|filter|where|query|search|criteri|group(by|ing)|aggregat|facet|^(q|.{0,3}ql|apply|compute|having|domain|conditions?|match|expr|pipeline|selector|by|group|aggs|distinct|dimensions|metrics|measures|sum|avg|min|max)$/;
+  /sort|^order(by|ing|s?tring)?$|orderby|filter|where|query|search|criteri|group(by|ing)|aggregat|facet|fetchxml|(rank|top)by|^(q|o|sidx|or|and|not|.{0,3}ql|apply|compute|having|domain|conditions?|match|expr|pipeline|selector|by|group|aggs|distinct|dimensions|metrics|measures|sum|avg|min|max)$/;
 /** These only choose fields, unless they have options or rename one. */
 const SELECTION = /^(select|expand|fields|include|columns|project(ion)?|fieldkeys|fieldnames)$/;
 /** The part of a write that says which records it is for. */

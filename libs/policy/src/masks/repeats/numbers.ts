@@ -5,11 +5,14 @@ export const CURRENCY = String.raw`\p{Sc}|[元円]|EUR|USD|GBP|CHF|CNY|RMB|JPY|I
 const RUN = /\d+(?:[.,'’ \u00a0\u202f]\d+)*/g;
 const GROUPED = /^(\d{1,3}([.,'’ \u00a0\u202f])(?:\d{2,3}\2)*\d{3})(?:(?!\2)[.,](\d+))?$/;
 const UNGROUPED = /^(\d+)(?:[.,](\d+))?$/;
+const PADDED = /^0+[1-9]\d*[.,]\d\d$/;
 const AMOUNT = new RegExp(
   String.raw`^[-+(]?(?:(?:${CURRENCY})\s?)?-?(\d[\d.,'’\s]*?)\s?(?:${CURRENCY}|%)?[-)]?$`,
   'u',
 );
 const PLAIN = /^[1-9]\d*(?:\.\d?[1-9])?$/;
+/** 773125 may be shown as 7,731.25. A shorter or a round one would match too much by chance. */
+const MAY_BE_CENTS = /^[1-9]\d{4,}(?<!00)$/;
 const EXPONENT = /^-?\d+(\.\d+)?e[-+]?\d{1,2}$/i;
 const DATE_OR_TIME =
   /\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?/g;
@@ -38,6 +41,7 @@ export function hasMoney(text: string): boolean {
 
 /** What a whole value may mean as a number, without its sign. `1.250` has two readings. */
 export function readingsOfValue(text: string): string[] {
+  if (MAY_BE_CENTS.test(text)) return [text, joined(text.slice(0, -2), text.slice(-2))];
   if (PLAIN.test(text)) return [text];
   const digits = EXPONENT.test(text) ? String(Math.abs(Number(text))) : AMOUNT.exec(text)?.[1];
   if (digits === undefined) return [];
@@ -63,7 +67,9 @@ export function numbersIn(text: string): WrittenNumber[] {
 }
 
 function readingsOf(written: string): string[] {
-  if (/^0\d/.test(written)) return [];
+  // Zeros pad a decimal in a fixed-width field. Before a whole number they make it a code.
+  if (/^0\d/.test(written))
+    return PADDED.test(written) ? readingsOf(written.replace(/^0+/, '')) : [];
   const [ungrouped, grouped] = [UNGROUPED.exec(written), GROUPED.exec(written)];
   const readings = [];
   if (ungrouped) readings.push(joined(ungrouped[1], ungrouped[2]));

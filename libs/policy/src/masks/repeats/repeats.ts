@@ -61,7 +61,7 @@ export class Repeats {
     const echoes = this.found.get(text);
     if (!echoes || at.place.traits.mayHoldRepeats) return text;
     return replaceEchoes(text, echoes, (echo) => {
-      if (isChance(echo, at.place, at.origin)) return undefined;
+      if (isChance(echo, text, at.place, at.origin)) return undefined;
       return shown(echo.source.hidden, echo.end - echo.start === text.length);
     });
   }
@@ -110,9 +110,16 @@ function isLikely({ source, context }: Echo<Source>): boolean {
   return source.strength === 'common' && (!context || source.hidden.place.traits.isIdentifier);
 }
 
-function isChance({ source }: Echo<Source>, place: Place, { list, item }: Origin): boolean {
+function isChance(
+  { source }: Echo<Source>,
+  text: string,
+  place: Place,
+  { list, item }: Origin,
+): boolean {
   const { strength, hidden, lists, items } = source;
   if (strength === 'distinctive') return false;
-  if (place.traits.isCounter && !hidden.place.traits.isIdentifier) return true;
+  // An id may come with its record's name, as in `partner_id: [3, "Eva, owes 750"]`.
+  const isCounter = place.traits.isCounter && !(place.traits.isIdentifier && text.includes(' '));
+  if (isCounter && !hidden.place.traits.isIdentifier) return true;
   return lists.size === 1 && lists.has(list) && !items.has(item);
 }

@@ -63,9 +63,11 @@ export function keyOf(value: string): number {
   let key = 0;
   let pending = 0;
   let isAfterSeparator = false;
+  const isPadded = value.charCodeAt(0) === ZERO && /^0+[1-9]/.test(value);
   for (let at = 0, count = 0; at < value.length && count < MAX_KEY_CHARS; at++) {
     const code = value.charCodeAt(at);
     if (code >= ZERO && code <= ZERO + 9) {
+      if (code === ZERO && count === 0 && isPadded) continue;
       pending = (pending << BITS) | (code - ZERO + 1);
       // Another format may drop a fraction's zeros, or round it.
       if (code > ZERO || !isAfterSeparator) key = pending;

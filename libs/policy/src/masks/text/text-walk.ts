@@ -21,9 +21,10 @@ export class TextWalk {
   ) {}
 
   visit(text: string, place: Place): string {
-    const { patterns, concealer } = this.masking;
+    const { patterns, implied, concealer } = this.masking;
     const inner = mayBeJson(text) ? this.visitJson(text, place) : this.visitOther(text, place);
-    const masked = patterns.mask(inner, place.name);
+    let masked = patterns.mask(inner, place.name);
+    if (implied && !place.traits.isExcepted) masked = implied.mask(masked);
     if (masked !== inner) concealer.note(place);
     return masked;
   }

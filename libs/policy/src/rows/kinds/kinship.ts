@@ -19,6 +19,7 @@ import {
   GATEWAYS,
   isBareId,
   isFigureWord,
+  namesSalesFigures,
   PARTS,
 } from './vocabulary.js';
 
@@ -185,6 +186,7 @@ export class Evidence {
   private get isUnclear(): boolean {
     const { words, targets } = this.subject;
     if (this.isNameless || words.some((word) => FIGURES.has(word))) return true;
+    if (namesSalesFigures(words)) return true;
     const takesAnyId = (this.operation.parameters ?? []).some(({ name }) => couldBeAnyId(name));
     const isOfParts = targets.every((target) => PARTS.has(headOf(target)));
     return takesAnyId && !this.isPlaced && (isOfParts || !this.isRead);
@@ -192,9 +194,12 @@ export class Evidence {
 
   /** Its path, or a read of the same things, says whose an `id` is. */
   private get isPlaced(): boolean {
-    const heads = this.subject.targets.map(headOf);
-    const isListed = heads.some((head) => !PARTS.has(head) && this.known.canRead(head));
-    return isListed || !!this.operation.path?.includes('{');
+    const { targets, owners, isPlural } = this.subject;
+    const heads = targets.map(headOf).filter((head) => !PARTS.has(head));
+    if (heads.some((head) => this.known.canRead(head))) return true;
+    // `/widgets/{id}` acts on a widget, but `/ship/{id}` and `/lines/{id}` may act on an order.
+    const namesAKind = this.isRead || owners.length > 0 || (isPlural && heads.length > 0);
+    return namesAKind && !!this.operation.path?.includes('{');
   }
 
   /** `/reports/sales` and `totals_by_supplier` name nothing that they are worked out from. */
@@ -215,7 +220,8 @@ export class Evidence {
   }
 
   private get isSummary(): boolean {
-    return this.subject.words.some(isFigureWord);
+    const { words } = this.subject;
+    return words.some(isFigureWord) || namesSalesFigures(words);
   }
 
   /** "Lists late orders" and "Ships an order", but not "Stock on order". */

@@ -97,6 +97,12 @@ export class RecordKind {
     return phrase.some((_noun, end) => this.isCalled(connector, phrase.slice(0, end + 1), around));
   }
 
+  /** True of a field such as `supplier` or `billing_address`. */
+  isAnotherKind(connector: string, field: string): boolean {
+    const head = headOf(this.wordsOf(field));
+    return !this.hasHead(head) && this.known.has(connector, [head]);
+  }
+
   heldBy(connector: string, field: string): Holding {
     const key = `${connector}.${field}`;
     let holding = this.holdings.get(key);

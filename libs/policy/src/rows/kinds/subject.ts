@@ -22,15 +22,15 @@ export function subjectOf(
   wordsIn: (text: string) => string[] = wordsOf,
 ): Subject {
   const own = wordsIn(name.slice(name.indexOf('.') + 1));
-  const end = own.findIndex((word, place) => place > 0 && PREPOSITIONS.has(word));
-  const named = (end < 0 ? [own] : [own.slice(0, end), own.slice(end)]).map(nounsIn);
+  const named = phrasesIn(own);
 
   const [segments, owners] = [segmentsOf(path), segmentsOf(ownersIn(path))].map((texts) =>
     texts.map(wordsIn),
   ) as [string[][], string[][]];
-  const inPath = spoken(segments.map(nounsIn));
+  const inPath = spoken(segments.flatMap(phrasesIn));
+  const lastInPath = spoken(segments.map((words) => phrasesIn(words)[0])).at(-1);
   const inTables = spoken(tables.map((table) => nounsIn(wordsIn(table))));
-  const targets = spoken([inPath.at(-1), named[0], inTables[0]]);
+  const targets = spoken([lastInPath, named[0], inTables[0]]);
   return {
     words: [...own, ...segments.flat()],
     phrases: spoken([...named, ...inPath, ...inTables]),
@@ -42,6 +42,12 @@ export function subjectOf(
 
 export function headOf(phrase: Phrase): string {
   return phrase.at(-1) ?? '';
+}
+
+/** What is named, and then how it is chosen: `deals` and `customer`, in `deals-by-customer`. */
+function phrasesIn(words: string[]): Phrase[] {
+  const end = words.findIndex((word, place) => place > 0 && PREPOSITIONS.has(word));
+  return (end < 0 ? [words] : [words.slice(0, end), words.slice(end)]).map(nounsIn);
 }
 
 function nounsIn(words: string[]): Phrase {

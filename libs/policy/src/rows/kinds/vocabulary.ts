@@ -52,7 +52,7 @@ export const FEEDS = setOf(FEED_WORDS);
 
 /** A way to reach records that does not say which. */
 export const GATEWAYS = setOf(`search find query lookup export import download dump all any batch
-  bulk execute run call invoke action command rpc graphql sql entity object sync ${FEED_WORDS}`);
+  bulk execute run call invoke action command rpc graphql sql entity object sync archive ${FEED_WORDS}`);
 
 /** Figures that are worked out over many records. */
 export const SUMMARIES = setOf(`count total sum summary aggregate average avg stat statistic metric
@@ -70,11 +70,15 @@ export const CHOICES = setOf('type status category reason template');
 /** Kinds of their own in any system, even one that has no read for a single such record. */
 export const MASTER_DATA = setOf(`supplier vendor customer client contact part product item material
   article warehouse plant site store location carrier employee person user department company
-  account address currency country inventory stock`);
+  account address currency country region inventory stock level price category payment bank office
+  factory health healthz`);
 
 export const IDENTIFIERS = setOf('id no nr num number key ref reference code uuid guid');
 
 export const ROWS_KEY = /^(d|results?|items|value|data|rows|records|nodes)$/i;
+
+/** What else APIs put beside their rows. It may hold figures over them. */
+export const WRAPPING = /^_?(meta|metadata|links|paging|pagination|code|msg|errors?|object)$|^@/i;
 
 const PAGING =
   setOf(`count total page size limit offset next cursor token has more success ok status
@@ -82,6 +86,11 @@ const PAGING =
 
 export function isAboutAPage(field: string): boolean {
   return wordsOf(field).every((word) => PAGING.has(word));
+}
+
+/** `sales_by_month` and `daily_sales` add orders up, where `list_sales` lists them. */
+export function namesSalesFigures(words: string[]): boolean {
+  return /\bsale (by|per)\b|\b(dai|week|month|quarter|year)ly sale\b/.test(words.join(' '));
 }
 
 export function isFigureWord(word: string): boolean {
