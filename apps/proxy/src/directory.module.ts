@@ -2,7 +2,7 @@ import { LearnedFields } from '@bx/catalog';
 import { ConnectorHosts } from '@bx/connectors';
 import { Directory, LiveConnectors } from '@bx/gateway';
 import { Clearances } from '@bx/governance';
-import { Database, Keyring, LiveConfig, Logger, provide, provideBy, Wakeups } from '@bx/runtime';
+import { Database, Keyring, LiveConfig, Logger, provide, Wakeups } from '@bx/runtime';
 import { ScriptLibrary } from '@bx/sessions';
 import { Module } from '@nestjs/common';
 import { GovernanceModule } from './governance.module.js';
@@ -15,7 +15,7 @@ import { GovernanceModule } from './governance.module.js';
     provide(LiveConnectors, Database, Logger, ConnectorHosts),
     provide(LearnedFields, Database),
     provide(ScriptLibrary, Database, Keyring, Clearances),
-    provideBy(Directory, Directory.open, LiveConfig, LiveConnectors, LearnedFields, ScriptLibrary),
+    provide(Directory, LiveConfig, LiveConnectors, LearnedFields, ScriptLibrary),
   ],
   exports: [Directory],
 })

@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { LiveConnectors } from '@bx/gateway';
+import { Directory } from '@bx/gateway';
 import type { Logger, Service } from '@bx/runtime';
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
@@ -17,16 +17,17 @@ export async function startProxy(
     { module: ProxyModule, imports: [core] },
     { strategy, logger: false, abortOnError: false },
   );
-  const connectors = app.get(LiveConnectors);
+  const directory = app.get(Directory);
+  await directory.open();
   await app.listen().catch(async (error: unknown) => {
-    await connectors.close();
+    await directory.close();
     throw error;
   });
 
   return {
     async close() {
       await app.close();
-      await connectors.close();
+      await directory.close();
     },
   };
 }

@@ -21,25 +21,19 @@ interface Tenant {
 
 /** Every tenant's operations, and the rules that apply to a cell. It follows the config. */
 export class Directory {
-  private constructor(
-    private tenants: Map<string, Tenant>,
+  private tenants = new Map<string, Tenant>();
+
+  constructor(
+    private readonly config: LiveConfig,
     private readonly connectors: LiveConnectors,
     readonly learned: LearnedFields,
     readonly scripts: ScriptLibrary,
   ) {}
 
-  static async open(
-    this: void,
-    config: LiveConfig,
-    connectors: LiveConnectors,
-    learned: LearnedFields,
-    scripts: ScriptLibrary,
-  ): Promise<Directory> {
-    const tenants = compile(config.current);
-    await connectors.open(config.current);
-    const directory = new Directory(tenants, connectors, learned, scripts);
-    config.follow((next) => directory.prepare(next));
-    return directory;
+  async open(): Promise<void> {
+    this.tenants = compile(this.config.current);
+    await this.connectors.open(this.config.current);
+    this.config.follow((next) => this.prepare(next));
   }
 
   configOf(tenant: string): TenantConfig {
@@ -89,6 +83,10 @@ export class Directory {
   /** A connector that a reload replaces stays open until the calls under way have ended. */
   during<T>(call: () => Promise<T>): Promise<T> {
     return this.connectors.during(call);
+  }
+
+  close(): Promise<void> {
+    return this.connectors.close();
   }
 
   private async prepare(config: Config): Promise<PreparedChange> {
