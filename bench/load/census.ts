@@ -42,7 +42,8 @@ export async function takeCensus(
     processes: pids.length,
     cgroups: new Set(groups.map((file) => dirname(file))).size,
     // BullMQ sets this one on a timer, and it expires by itself.
-    'Redis keys': keys.filter((key) => !key.endsWith(':stalled-check')).length,
+    // These come and go with each tick, whatever the load.
+    'Redis keys': keys.filter((key) => !/:stalled-check$|:jobs:/.test(key)).length,
   };
 }
 

@@ -53,6 +53,10 @@ export class RunDriver {
     this.driving.set(stop, done);
   }
 
+  listen(tenant: string): void {
+    this.finder.listen(tenant);
+  }
+
   sweep(tenant: string): Promise<void> {
     return this.finder.sweep(tenant);
   }
@@ -65,7 +69,7 @@ export class RunDriver {
 
   private async drive(
     tenant: string,
-    lease: runLeases.Lease,
+    lease: runLeases.Holder,
     stop: AbortController,
   ): Promise<void> {
     const sql = this.db.tenant(tenant);
@@ -83,7 +87,7 @@ export class RunDriver {
 
   private async pursue(
     state: RunState,
-    lease: runLeases.Lease,
+    lease: runLeases.Holder,
     stop: AbortController,
   ): Promise<void> {
     const { caller, run } = state;
@@ -103,7 +107,7 @@ export class RunDriver {
     await this.finish(state);
   }
 
-  private async pause(state: RunState, lease: runLeases.Lease, { status }: Paused): Promise<void> {
+  private async pause(state: RunState, lease: runLeases.Holder, { status }: Paused): Promise<void> {
     const { tenant } = state.caller;
     state.run.status = status;
     state.progress.waitingSince = Date.now();

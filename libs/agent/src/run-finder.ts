@@ -21,8 +21,13 @@ export class RunFinder {
     private readonly start: (tenant: string, runId: string) => void,
   ) {}
 
-  async sweep(tenant: string): Promise<void> {
+  /** From now on this replica competes for the tenant's new subagents. */
+  listen(tenant: string): void {
     this.watchOf(tenant);
+  }
+
+  async sweep(tenant: string): Promise<void> {
+    this.listen(tenant);
     await this.look(tenant);
   }
 

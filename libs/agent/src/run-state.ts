@@ -31,7 +31,7 @@ export class RunState {
     readonly sql: Sql,
     private readonly auditLog: AuditLog,
     private readonly wakeups: Wakeups,
-    private readonly lease: runLeases.Lease,
+    private readonly lease: runLeases.Holder,
     readonly run: runLeases.HeldRun,
   ) {
     this.caller = {

@@ -14,7 +14,7 @@ export function cancelTopic(runId: string): string {
 
 /** Keeps the leases of the runs that this process drives, with one query for many. */
 export class RunSupervisor {
-  private readonly renewals: Batches<runLeases.Lease, runLeases.Standing | undefined>;
+  private readonly renewals: Batches<runLeases.Holder, runLeases.Standing | undefined>;
 
   constructor(
     db: Database,
@@ -28,7 +28,7 @@ export class RunSupervisor {
   }
 
   /** Aborts when the lease is lost or the run is cancelled. */
-  supervise(tenant: string, lease: runLeases.Lease, stop: AbortController): void {
+  supervise(tenant: string, lease: runLeases.Holder, stop: AbortController): void {
     const look = async (): Promise<void> => {
       // While Postgres is down the run's next write fails by itself.
       const held = await this.renewals.add(tenant, lease).catch(() => ({ cancelRequested: false }));

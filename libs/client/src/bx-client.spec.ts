@@ -2,7 +2,6 @@ import type { ServerResponse } from 'node:http';
 import { describe, expect, it } from '@jest/globals';
 import { deadUrl, type Handler, serve } from '../../../test/support/http-server.js';
 import { BxClient } from './index.js';
-import { readRetryAfter } from './retry.js';
 
 /** A server that answers its first request with the first handler, and so on. */
 async function answering(...handlers: Handler[]) {
@@ -55,12 +54,6 @@ describe('retries', () => {
     const started = performance.now();
     expect(await client.verifyAudit()).toEqual({ ok: true });
     expect(performance.now() - started).toBeGreaterThan(990);
-  });
-
-  it('reads Retry-After as a date too, and ignores nonsense', () => {
-    expect(readRetryAfter(new Date(Date.now() + 60_000).toUTCString())).toBeGreaterThan(50_000);
-    expect(readRetryAfter('Thu, 01 Jan 2015 00:00:00 GMT')).toBe(0);
-    expect(readRetryAfter('soon')).toBeUndefined();
   });
 
   it.each([

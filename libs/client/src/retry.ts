@@ -1,7 +1,6 @@
-import { BxError } from '@bx/contract';
+import { backoffMs, BxError } from '@bx/contract';
 
-const FIRST_PAUSE_MS = 200;
-const MAX_BACKOFF_MS = 5000;
+const BACKOFF = { firstMs: 100, maxMs: 2500, jitter: 1 };
 
 /** A server that asks for more patience than this is reported, not waited for. */
 const MAX_RETRY_AFTER_MS = 30_000;
@@ -14,18 +13,8 @@ export function pauseAfter(error: unknown, failures: number): number | undefined
   const { status, retryAfterMs } = error.details as { status?: number; retryAfterMs?: number };
   const mayPass = status ? PASSING_STATUSES.has(status) : error.code === 'server_unavailable';
   if (!mayPass) return undefined;
-  if (retryAfterMs !== undefined)
-    return retryAfterMs > MAX_RETRY_AFTER_MS ? undefined : retryAfterMs;
-
-  // The random part keeps clients that failed together from coming back together.
-  return Math.min(FIRST_PAUSE_MS * 2 ** failures, MAX_BACKOFF_MS) * (0.5 + Math.random() / 2);
-}
-
-/** `Retry-After` is a number of seconds or a date. */
-export function readRetryAfter(header: string | null): number | undefined {
-  if (!header) return undefined;
-  const ms = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return Number.isNaN(ms) ? undefined : Math.max(ms, 0);
+  if (retryAfterMs === undefined) return backoffMs(BACKOFF, failures);
+  return retryAfterMs > MAX_RETRY_AFTER_MS ? undefined : retryAfterMs;
 }
 
 /** Ends early, without an error, if the signal aborts. */

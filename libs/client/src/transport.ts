@@ -1,6 +1,13 @@
-import { BxError, type List, parseJson, type Problem, rootMessageOf } from '@bx/contract';
+import {
+  BxError,
+  type List,
+  parseJson,
+  type Problem,
+  readRetryAfter,
+  rootMessageOf,
+} from '@bx/contract';
 import { patientFetch } from './patient-fetch.js';
-import { newIdempotencyKey, pause, pauseAfter, readRetryAfter } from './retry.js';
+import { newIdempotencyKey, pause, pauseAfter } from './retry.js';
 
 const DEFAULT_RETRIES = 2;
 const MAX_DEPTH = 200;

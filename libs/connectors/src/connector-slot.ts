@@ -1,15 +1,14 @@
 import { statSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import type { ConnectorConfig } from '@bx/config';
-import { type BxError, messageOf } from '@bx/contract';
+import { backoffMs, type BxError, messageOf } from '@bx/contract';
 import type { ConnectorHost } from './connector-host.js';
 import { type Connector, NotSentError, UpstreamError } from './connector.js';
 import { loadConnector } from './load-connector.js';
 import { turnedOff } from './protection/turnstile.js';
 import type * as connectorStates from './tables/connector-states.js';
 
-const FIRST_RETRY_MS = 2000;
-const MAX_RETRY_MS = 60_000;
+const BACKOFF = { firstMs: 2000, maxMs: 60_000 };
 
 /** One entry of the config. It has no connector while it is turned off or its system is away. */
 export class ConnectorSlot {
@@ -49,8 +48,7 @@ export class ConnectorSlot {
       await this.load();
     } catch (error) {
       this.problem = messageOf(error);
-      this.retryAt =
-        performance.now() + Math.min(FIRST_RETRY_MS * 2 ** this.failures++, MAX_RETRY_MS);
+      this.retryAt = performance.now() + backoffMs(BACKOFF, this.failures++);
       if (!((error as Error).cause instanceof UpstreamError)) throw error;
     }
   }

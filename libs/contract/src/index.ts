@@ -18,6 +18,7 @@ export * from './api/sign-in.schema.js';
 export * from './api/withheld.schema.js';
 export { cutMark, cutText, endsOf } from './cut-text.js';
 export { ABORTED } from './errors/aborted.js';
+export { backoffMs, readRetryAfter, retrying } from './errors/backoff.js';
 export { BxError, messageOf, rootMessageOf } from './errors/bx-error.js';
 export { withDeadline } from './errors/deadline.js';
 export { FAILURE_CODES, PROBLEM_CODES, statusOfCode } from './errors/error-codes.js';

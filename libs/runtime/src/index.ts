@@ -2,6 +2,7 @@ export { addressBatches } from './database/address-batches.js';
 export { Batches } from './database/batches.js';
 export { binaryArray } from './database/binary-array.js';
 export { Database, isOutage, outage, type Sql } from './database/database.js';
+export { Lease } from './database/lease.js';
 export { lockUntilCommit } from './database/lock.js';
 export { eachOf, Lookups } from './database/lookups.js';
 export {
@@ -19,7 +20,8 @@ export {
 export { revealed } from './database/rows.js';
 export { SEALED, SEALED_COLUMNS, type SealedLocation } from './database/sealed-columns.js';
 export { attemptEach } from './jobs/attempt-each.js';
-export { repeat, repeatForTenants } from './jobs/repeat.js';
+export { Jobs } from './jobs/jobs.js';
+export { repeat } from './jobs/repeat.js';
 export { clientAssertion } from './keys/client-assertion.js';
 export { Keyring } from './keys/keyring.js';
 export { newLastingSecret, openLastingSecret } from './keys/lasting-secret.js';

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '@bx/contract';
+import { backoffMs, messageOf } from '@bx/contract';
 import type { PrivateServer, Supervised } from './private-server.js';
 
-const FIRST_WAIT_MS = 250;
-const MAX_WAIT_MS = 30_000;
+const BACKOFF = { firstMs: 250, maxMs: 30_000 };
 
 interface Recipe {
   name: string;
@@ -26,8 +25,8 @@ export async function keepRunning(recipe: Recipe): Promise<PrivateServer> {
   let { pid } = server;
 
   async function restart(): Promise<void> {
-    for (let wait = FIRST_WAIT_MS; ; wait = Math.min(2 * wait, MAX_WAIT_MS)) {
-      await sleep(wait, null, { signal }).catch(() => undefined);
+    for (let retries = 0; ; retries++) {
+      await sleep(backoffMs(BACKOFF, retries), null, { signal }).catch(() => undefined);
       if (signal.aborted) return;
       try {
         server = launch();

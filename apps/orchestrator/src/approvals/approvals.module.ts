@@ -9,7 +9,7 @@ import {
   Reviews,
 } from '@bx/governance';
 import { Journal } from '@bx/journal';
-import { Database, Keyring, LiveConfig, provide, Wakeups } from '@bx/runtime';
+import { Database, Jobs, Keyring, LiveConfig, provide, Wakeups } from '@bx/runtime';
 import { CellDispatcher } from '@bx/sessions';
 import { Module } from '@nestjs/common';
 import { CatalogModule } from '../catalog/catalog.module.js';
@@ -38,6 +38,10 @@ import { WaitingWork } from './waiting-work.js';
       WaitingWork,
     ),
   ],
-  exports: [ApprovalService],
 })
-export class ApprovalsModule {}
+export class ApprovalsModule {
+  constructor(jobs: Jobs, approvals: ApprovalService) {
+    jobs.handle('expire-approvals', (tenant) => approvals.expireOverdue(tenant));
+    jobs.handle('ask-about-unsettled-writes', (tenant) => approvals.askAboutUnsettled(tenant));
+  }
+}

@@ -2,12 +2,14 @@ import { AuditLog, SiemForwarder } from '@bx/audit';
 import { AuditTrail, Clearances } from '@bx/governance';
 import { Journal, SealedFiles } from '@bx/journal';
 import { ReceiptService } from '@bx/operations';
-import { Database, Keyring, LiveConfig, Logger, Metrics, provide } from '@bx/runtime';
-import { Module } from '@nestjs/common';
+import { Database, Jobs, Keyring, LiveConfig, Logger, Metrics, provide } from '@bx/runtime';
+import { Module, type OnModuleInit, type OnModuleDestroy } from '@nestjs/common';
 import { ClearanceModule } from '../clearance/clearance.module.js';
 import { SessionsModule } from '../sessions/sessions.module.js';
 import { AuditController } from './audit.controller.js';
 import { ReceiptsController } from './receipts.controller.js';
+
+const MEASURE_LAG_MS = 2000;
 
 /** Reading, proving and forwarding the audit log. */
 @Module({
@@ -27,6 +29,24 @@ import { ReceiptsController } from './receipts.controller.js';
     ),
     provide(SiemForwarder, LiveConfig, Database, Metrics, Logger),
   ],
-  exports: [AuditTrail, SiemForwarder],
 })
-export class AuditModule {}
+export class AuditModule implements OnModuleInit, OnModuleDestroy {
+  constructor(
+    private readonly jobs: Jobs,
+    private readonly forwarder: SiemForwarder,
+    trail: AuditTrail,
+  ) {
+    jobs.handle('index-audit', (tenant) => trail.sweep(tenant));
+    jobs.handle('forward-audit', (tenant) => forwarder.sweep(tenant));
+  }
+
+  onModuleInit(): void {
+    this.jobs.repeatHere('Measuring the SIEM lag', MEASURE_LAG_MS, () =>
+      this.forwarder.measureLag(),
+    );
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.forwarder.close();
+  }
+}

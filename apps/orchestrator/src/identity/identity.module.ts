@@ -8,7 +8,7 @@ import {
   RefusedUses,
   SignInService,
 } from '@bx/governance';
-import { Database, Keyring, LiveConfig, Logger, provide } from '@bx/runtime';
+import { Database, Jobs, Keyring, LiveConfig, Logger, provide } from '@bx/runtime';
 import { Module, type OnModuleInit } from '@nestjs/common';
 import { KeysController } from './keys.controller.js';
 import { SignInController } from './sign-in.controller.js';
@@ -31,7 +31,11 @@ export class IdentityModule implements OnModuleInit {
   constructor(
     private readonly keys: KeyService,
     private readonly oidc: OidcService,
-  ) {}
+    refusedUses: RefusedUses,
+    jobs: Jobs,
+  ) {
+    jobs.handle('record-refused-keys', (tenant) => refusedUses.recordDue(tenant));
+  }
 
   async onModuleInit(): Promise<void> {
     await this.keys.followConfig();

@@ -1,8 +1,8 @@
 import { AuditLog } from '@bx/audit';
 import { ErasureService, WebhookDelivery } from '@bx/operations';
-import { Database, LiveConfig, Logger, provide } from '@bx/runtime';
+import { Database, Jobs, LiveConfig, Logger, provide } from '@bx/runtime';
 import { CellDispatcher } from '@bx/sessions';
-import { Module } from '@nestjs/common';
+import { Module, type OnModuleInit, type OnModuleDestroy } from '@nestjs/common';
 import { SessionsModule } from '../sessions/sessions.module.js';
 import { ErasureController } from './erasure.controller.js';
 import { HealthController } from './health.controller.js';
@@ -16,6 +16,23 @@ import { OverviewController } from './overview.controller.js';
     provide(ErasureService, LiveConfig, Database, AuditLog, CellDispatcher),
     provide(WebhookDelivery, LiveConfig, Database, Logger),
   ],
-  exports: [ErasureService, WebhookDelivery],
 })
-export class OperationsModule {}
+export class OperationsModule implements OnModuleInit, OnModuleDestroy {
+  constructor(
+    private readonly webhooks: WebhookDelivery,
+    erasure: ErasureService,
+    jobs: Jobs,
+  ) {
+    jobs.handle('apply-retention', (tenant) => erasure.applyRetention(tenant));
+    jobs.handle('finish-erasures', (tenant) => erasure.sweep(tenant));
+    jobs.handle('send-webhooks', (tenant) => webhooks.sweep(tenant));
+  }
+
+  onModuleInit(): Promise<void> {
+    return this.webhooks.subscribe();
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.webhooks.close();
+  }
+}

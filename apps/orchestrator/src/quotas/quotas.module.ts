@@ -1,6 +1,8 @@
 import { Backlog, Quotas } from '@bx/governance';
-import { Database, LiveConfig, Metrics, provide, RedisLink } from '@bx/runtime';
-import { Module } from '@nestjs/common';
+import { Database, Jobs, LiveConfig, Metrics, provide, RedisLink } from '@bx/runtime';
+import { Module, type OnModuleInit } from '@nestjs/common';
+
+const COUNT_MS = 2000;
 
 /** How much work a tenant, and bx as a whole, will take. */
 @Module({
@@ -10,4 +12,14 @@ import { Module } from '@nestjs/common';
   ],
   exports: [Quotas, Backlog],
 })
-export class QuotasModule {}
+export class QuotasModule implements OnModuleInit {
+  constructor(
+    private readonly jobs: Jobs,
+    private readonly backlog: Backlog,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    await this.backlog.countWhatCanBe();
+    this.jobs.repeatHere('The count of open work', COUNT_MS, () => this.backlog.count());
+  }
+}

@@ -1,7 +1,7 @@
 import { AgentModels, GoalWork, RunDriver, RunService, RunStarter, RunWork } from '@bx/agent';
 import { AuditLog } from '@bx/audit';
 import { Backlog, Clearances, Quotas } from '@bx/governance';
-import { Database, LiveConfig, Logger, Metrics, provide, Wakeups } from '@bx/runtime';
+import { Database, Jobs, LiveConfig, Logger, Metrics, provide, Wakeups } from '@bx/runtime';
 import {
   AgentDirectory,
   CellDispatcher,
@@ -10,7 +10,7 @@ import {
   ScriptLibrary,
   SessionService,
 } from '@bx/sessions';
-import { Module } from '@nestjs/common';
+import { Module, type OnModuleDestroy } from '@nestjs/common';
 import { CatalogModule } from '../catalog/catalog.module.js';
 import { ClearanceModule } from '../clearance/clearance.module.js';
 import { QuotasModule } from '../quotas/quotas.module.js';
@@ -49,4 +49,17 @@ import { RunsController } from './runs.controller.js';
   ],
   exports: [RunDriver, RunStarter, RunService],
 })
-export class RunsModule {}
+export class RunsModule implements OnModuleDestroy {
+  constructor(
+    private readonly driver: RunDriver,
+    jobs: Jobs,
+    config: LiveConfig,
+  ) {
+    for (const tenant of config.current.tenants.keys()) driver.listen(tenant);
+    jobs.handle('resume-runs', (tenant) => driver.sweep(tenant));
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.driver.close();
+  }
+}

@@ -1,7 +1,7 @@
 import { AuditLog } from '@bx/audit';
 import { Backlog, Clearances, Quotas } from '@bx/governance';
 import { Journal, SealedFiles } from '@bx/journal';
-import { CellQueue, Database, Keyring, provide, RedisLink, Wakeups } from '@bx/runtime';
+import { CellQueue, Database, Jobs, Keyring, provide, RedisLink, Wakeups } from '@bx/runtime';
 import {
   AgentDirectory,
   CellDispatcher,
@@ -11,13 +11,15 @@ import {
   ScriptLibrary,
   SessionService,
 } from '@bx/sessions';
-import { Module } from '@nestjs/common';
+import { Module, type OnModuleInit } from '@nestjs/common';
 import { CatalogModule } from '../catalog/catalog.module.js';
 import { ClearanceModule } from '../clearance/clearance.module.js';
 import { QuotasModule } from '../quotas/quotas.module.js';
 import { CellsController } from './cells.controller.js';
 import { FilesController } from './files.controller.js';
 import { SessionsController } from './sessions.controller.js';
+
+const CHECK_MS = 2000;
 
 /** Sessions with their cells and files, and the scripts that those can call. */
 @Module({
@@ -41,4 +43,15 @@ import { SessionsController } from './sessions.controller.js';
   ],
   exports: [CellDispatcher, SessionService, CellSubmitter, CellService, FileService, ScriptLibrary],
 })
-export class SessionsModule {}
+export class SessionsModule implements OnModuleInit {
+  constructor(
+    private readonly jobs: Jobs,
+    private readonly dispatcher: CellDispatcher,
+  ) {
+    jobs.handle('resend-cells', (tenant) => dispatcher.sweep(tenant));
+  }
+
+  onModuleInit(): void {
+    this.jobs.repeatHere('The check for workers', CHECK_MS, () => this.dispatcher.noteOutage());
+  }
+}

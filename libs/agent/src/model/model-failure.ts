@@ -1,9 +1,9 @@
 import type { ModelConfig } from '@bx/config';
-import { BxError } from '@bx/contract';
+import { backoffMs, BxError, readRetryAfter } from '@bx/contract';
 import type { Refusal } from './refusal.js';
 import { serverName } from './transport.js';
 
-const FIRST_BACKOFF_MS = 250;
+const BACKOFF = { firstMs: 250, maxMs: Infinity, jitter: 0.25 };
 const MAX_WAIT_MS = 60_000;
 const MAX_DETAIL_CHARS = 500;
 /** Hiding a shorter header, such as a team's name, would only garble the message. */
@@ -40,8 +40,7 @@ export function failureOf({ kind, status, said }: Refusal, config: ModelConfig):
 
 /** Nothing if trying again cannot help. */
 export function retryDelayMs({ kind, retryAfter }: Refusal, retry: number): number | undefined {
-  const backoff = FIRST_BACKOFF_MS * 2 ** retry * (1 + Math.random() / 4);
-  const wait = retryAfterMs(retryAfter) ?? backoff;
+  const wait = readRetryAfter(retryAfter) ?? backoffMs(BACKOFF, retry);
   return kind === 'passing' && wait <= MAX_WAIT_MS ? wait : undefined;
 }
 
@@ -59,11 +58,4 @@ function withoutSecrets(text: string, { apiKey, headers, baseUrl = '' }: ModelCo
     .filter((value) => value.length >= LEAST_SECRET_CHARS);
   const secrets = apiKey ? [apiKey, ...others] : others;
   return secrets.reduce((shown, secret) => shown.replaceAll(secret, '[key]'), text);
-}
-
-/** The header holds seconds or a date. */
-function retryAfterMs(header: string | undefined): number | undefined {
-  if (!header) return undefined;
-  const ms = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }

@@ -1,12 +1,17 @@
-import type { Sql } from '@bx/runtime';
+import { Lease, type Sql } from '@bx/runtime';
 
-export interface Lease {
+export interface Holder {
   sink: string;
   leaseId: string;
 }
 
-/** Nothing before 2 s, then twice as long each time, up to about a minute. */
-const BACKOFF = `2 ^ least(failures + 1, 6) * interval '1 second'`;
+interface Cursor {
+  seq: number;
+  /** How often in a row the batch after it has failed. */
+  failures: number;
+}
+
+const lease = new Lease('siem_cursors', 'lease_until');
 
 /** How many records the sink has yet to take. The chain's numbers have no gaps. */
 export async function lag(sql: Sql, sink: string): Promise<number> {
@@ -21,31 +26,31 @@ export async function lag(sql: Sql, sink: string): Promise<number> {
 /** Resolves to the cursor, or to nothing if another process holds it or a retry is not yet due. */
 export async function take(
   sql: Sql,
-  { sink, leaseId }: Lease,
+  { sink, leaseId }: Holder,
   leaseMs: number,
-): Promise<number | undefined> {
-  const [row] = await sql.query<{ seq: number }>(
-    `INSERT INTO siem_cursors AS c (tenant, sink, lease_id, lease_until)
-     VALUES ($1, $2, $3, now() + $4 * interval '1 millisecond')
-     ON CONFLICT (tenant, sink) DO UPDATE SET lease_id = $3, lease_until = excluded.lease_until
-     WHERE c.lease_until <= now() RETURNING seq`,
+): Promise<Cursor | undefined> {
+  const [cursor] = await sql.query<Cursor>(
+    `INSERT INTO siem_cursors (tenant, sink, lease_id, lease_until)
+     VALUES ($1, $2, $3, ${lease.endAfter('$4')})
+     ON CONFLICT (tenant, sink) DO UPDATE SET lease_id = $3, ${lease.holdFor('$4')}
+     WHERE ${lease.isFree} RETURNING seq, failures`,
     [sql.tenant, sink, leaseId, leaseMs],
   );
-  return row?.seq;
+  return cursor;
 }
 
-export async function advance(sql: Sql, { sink, leaseId }: Lease, seq: number): Promise<void> {
+export async function advance(sql: Sql, { sink, leaseId }: Holder, seq: number): Promise<void> {
   await sql.query(
-    `UPDATE siem_cursors SET seq = $4, failures = 0, lease_until = now()
+    `UPDATE siem_cursors SET seq = $4, failures = 0, ${lease.release}
      WHERE tenant = $1 AND sink = $2 AND lease_id = $3`,
     [sql.tenant, sink, leaseId, seq],
   );
 }
 
-export async function postpone(sql: Sql, { sink, leaseId }: Lease): Promise<void> {
+export async function postpone(sql: Sql, { sink, leaseId }: Holder, ms: number): Promise<void> {
   await sql.query(
-    `UPDATE siem_cursors SET failures = failures + 1, lease_until = now() + ${BACKOFF}
+    `UPDATE siem_cursors SET failures = failures + 1, ${lease.holdFor('$4')}
      WHERE tenant = $1 AND sink = $2 AND lease_id = $3`,
-    [sql.tenant, sink, leaseId],
+    [sql.tenant, sink, leaseId, ms],
   );
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { backoffMs } from '@bx/contract';
 import {
   attemptEach,
   type Database,
@@ -13,6 +14,7 @@ import { postBatch, type Sink } from './post-batch.js';
 
 /** Time to read a batch and to store the cursor, on top of the time to send it. */
 const LEASE_MARGIN_MS = 10_000;
+const BACKOFF = { firstMs: 2000, maxMs: 64_000 };
 /** Payloads are business data, and erasure could not reach them in a SIEM. */
 const NO_PAYLOAD = -1;
 
@@ -29,7 +31,18 @@ export class SiemForwarder {
   ) {}
 
   /** Sets each sink that is behind going, without waiting for it: a slow one delays no other. */
-  async sweep(): Promise<void> {
+  sweep(tenant: string): Promise<void> {
+    return attemptEach(
+      this.config.tenant(tenant)?.siem.keys() ?? [],
+      (sink) => ({ sink }),
+      async (sink) => {
+        if ((await cursors.lag(this.db.tenant(tenant), sink)) > 0) this.start(tenant, sink);
+      },
+    );
+  }
+
+  /** Every replica keeps the gauge, whichever of them forwards. */
+  async measureLag(): Promise<void> {
     const sinks = [...this.config.current.tenants].flatMap(([tenant, { siem }]) =>
       [...siem.keys()].map((sink) => ({ tenant, sink })),
     );
@@ -38,11 +51,8 @@ export class SiemForwarder {
       await attemptEach(
         sinks,
         (labels) => labels,
-        async (labels) => {
-          const lag = await cursors.lag(this.db.tenant(labels.tenant), labels.sink);
-          lags.set(labels, lag);
-          if (lag > 0) this.start(labels.tenant, labels.sink);
-        },
+        async (labels) =>
+          lags.set(labels, await cursors.lag(this.db.tenant(labels.tenant), labels.sink)),
       );
     } finally {
       this.metrics.siemLag.reset();
@@ -78,11 +88,11 @@ export class SiemForwarder {
     const sql = this.db.tenant(tenant);
     const lease = { sink: name, leaseId: randomUUID() };
     const cursor = await cursors.take(sql, lease, sink.timeoutMs + LEASE_MARGIN_MS);
-    if (cursor === undefined) return 0;
+    if (!cursor) return 0;
 
     const records = await readRecords(
       sql,
-      { text: 'r.seq > $2', values: [cursor] },
+      { text: 'r.seq > $2', values: [cursor.seq] },
       { limit: sink.batchSize, maxPayloadBytes: NO_PAYLOAD },
     );
     const problem =
@@ -93,10 +103,10 @@ export class SiemForwarder {
         { tenant, sink: name, problem },
         'Audit records will be sent to the SIEM again',
       );
-      await cursors.postpone(sql, lease);
+      await cursors.postpone(sql, lease, backoffMs(BACKOFF, cursor.failures));
       return 0;
     }
-    await cursors.advance(sql, lease, records.at(-1)?.seq ?? cursor);
+    await cursors.advance(sql, lease, records.at(-1)?.seq ?? cursor.seq);
     return records.length;
   }
 }

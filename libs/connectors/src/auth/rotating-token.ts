@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AuthConfig } from '@bx/config';
+import { retrying } from '@bx/contract';
 import { isOutage, type Keyring, type Sql } from '@bx/runtime';
 import { NotSentError } from '../connector.js';
 import * as connectorTokens from '../tables/connector-tokens.js';
@@ -59,15 +60,15 @@ export class RotatingToken {
 
   /** Stores the latest link, if that is still to do. */
   async save(): Promise<void> {
-    for (const deadline = Date.now() + SAVE_FOR_MS; this.unsaved;) {
-      try {
-        await connectorTokens.save(this.sql, this.id, this.unsaved.lease, this.unsaved.sealed);
-        this.unsaved = undefined;
-      } catch (error) {
-        if (!isOutage(error) || Date.now() > deadline) throw error;
-        await sleep(POLL_MS);
-      }
-    }
+    const { sql, id, unsaved } = this;
+    if (!unsaved) return;
+    const deadline = Date.now() + SAVE_FOR_MS;
+    await retrying(
+      { stepsMs: [POLL_MS] },
+      (error) => isOutage(error) && Date.now() <= deadline,
+      () => connectorTokens.save(sql, id, unsaved.lease, unsaved.sealed),
+    );
+    if (this.unsaved === unsaved) this.unsaved = undefined;
   }
 
   private async refresh(refreshToken: string, lease: number): Promise<AccessToken> {

@@ -1,3 +1,4 @@
+import { readRetryAfter } from '@bx/contract';
 import type { UpstreamError } from '../connector.js';
 
 const TRANSIENT = [408, 429, 502, 503, 504];
@@ -9,11 +10,12 @@ export function statusFacts(
   status: number,
   retryAfter: string | string[] | null | undefined,
 ): UpstreamError['facts'] {
+  const asksForPause = status === 429 || status === 503;
   return {
     status,
     mayHaveActed: status >= 500 || status < 400 || CUT_OFF.includes(status),
     isTransient: TRANSIENT.includes(status),
-    retryAfterMs: status === 429 || status === 503 ? delayOf(String(retryAfter)) : undefined,
+    retryAfterMs: (asksForPause && readRetryAfter(retryAfter?.toString())) || undefined,
   };
 }
 
@@ -21,12 +23,4 @@ export function describeStatus(connector: string, status: number): string {
   const isRedirect = status >= 300 && status < 400 && status !== 304;
   const note = isRedirect ? ', a redirect, which is never followed' : '';
   return `The ${connector} system answered HTTP ${status}${note}`;
-}
-
-/** Retry-After is seconds or a date. */
-function delayOf(header: string): number | undefined {
-  const ms = /^\d{1,9}(\.\d+)?$/.test(header)
-    ? Number(header) * 1000
-    : Date.parse(header) - Date.now();
-  return ms > 0 ? Math.ceil(ms) : undefined;
 }

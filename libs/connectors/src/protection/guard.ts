@@ -1,14 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Operation } from '@bx/catalog';
 import type { ProtectionSettings } from '@bx/config';
-import { BxError, rootMessageOf } from '@bx/contract';
+import { backoffMs, BxError, rootMessageOf } from '@bx/contract';
 import type { ConnectorHost } from '../connector-host.js';
 import { type Invocation, NotSentError, UpstreamError } from '../connector.js';
 import { networkFacts } from './network-failure.js';
 import type { Leave, Turnstile } from './turnstile.js';
 
-const FIRST_BACKOFF_MS = 200;
-const MAX_BACKOFF_MS = 5000;
+const BACKOFF = { firstMs: 100, maxMs: 2500, jitter: 1 };
 const MB = 1024 * 1024;
 
 /** One try at a request. It calls `start` just before sending, and obeys the signal it gets. */
@@ -52,8 +51,7 @@ export class Guard {
 
         const mayRetry = effect === 'read' && retries < this.settings.retries;
         if (!mayRetry || !isTransient || retryAfterMs > this.settings.maxWaitMs) throw error;
-        const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** retries, MAX_BACKOFF_MS);
-        const waitMs = retryAfterMs || backoffMs * (0.5 + Math.random() / 2);
+        const waitMs = retryAfterMs || backoffMs(BACKOFF, retries);
         await sleep(waitMs, undefined, { signal }).catch(() => undefined);
       }
     }

@@ -1,4 +1,4 @@
-import { IsNull, SEALED, type Sql } from '@bx/runtime';
+import { IsNull, Lease, SEALED, type Sql } from '@bx/runtime';
 import { ConnectorStateEntity, type Listing } from './connector-state.entity.js';
 
 export type { Listing };
@@ -94,6 +94,9 @@ export async function pause(sql: Sql, name: string, ms: number): Promise<void> {
   );
 }
 
+/** A request's place among `maxConcurrent`. The function `take_turn` takes it. */
+const place = new Lease('connector_requests', 'held_until', { isNullable: true });
+
 /** Counts a request against the limits, or says why it must wait. */
 export async function takeTurn(
   sql: Sql,
@@ -117,7 +120,7 @@ export async function renew(
   leaseMs: number,
 ): Promise<void> {
   await sql.query(
-    `UPDATE connector_requests SET held_until = now() + $4 * interval '1 ms'
+    `UPDATE connector_requests SET ${place.holdFor('$4')}
      WHERE tenant = $1 AND connector = $2 AND number = $3`,
     [sql.tenant, name, number, leaseMs],
   );
@@ -125,7 +128,7 @@ export async function renew(
 
 export async function release(sql: Sql, name: string, number: number): Promise<void> {
   await sql.query(
-    `UPDATE connector_requests SET held_until = NULL
+    `UPDATE connector_requests SET ${place.release}
      WHERE tenant = $1 AND connector = $2 AND number = $3`,
     [sql.tenant, name, number],
   );

@@ -1,9 +1,12 @@
-import type { Sql } from '@bx/runtime';
+import { Lease, type Sql } from '@bx/runtime';
 
 export interface TokenRow {
   version: number;
   sealed: Buffer | null;
 }
+
+/** The right to refresh. The row's version names the holder. */
+const right = new Lease('token', 'leased_until', { isNullable: true });
 
 /** A chain that has never been refreshed is at version 0. */
 export async function find(sql: Sql, id: string): Promise<TokenRow> {
@@ -23,10 +26,10 @@ export async function lease(
 ): Promise<number | undefined> {
   const [row] = await sql.query<{ version: number }>(
     `INSERT INTO connector_tokens AS token (tenant, id, version, leased_until)
-     VALUES ($1, $2, 1, now() + $4 * interval '1 ms')
+     VALUES ($1, $2, 1, ${right.endAfter('$4')})
      ON CONFLICT (tenant, id)
-     DO UPDATE SET version = token.version + 1, leased_until = excluded.leased_until
-     WHERE token.version = $3 AND coalesce(token.leased_until < now(), true)
+     DO UPDATE SET version = token.version + 1, ${right.holdFor('$4')}
+     WHERE token.version = $3 AND ${right.isFree}
      RETURNING version`,
     [sql.tenant, id, seenVersion, ms],
   );
@@ -46,7 +49,7 @@ export async function save(sql: Sql, id: string, lease: number, sealed: Buffer):
 
 export async function release(sql: Sql, id: string, lease: number): Promise<void> {
   await sql.query(
-    `UPDATE connector_tokens SET leased_until = NULL WHERE tenant = $1 AND id = $2 AND version = $3`,
+    `UPDATE connector_tokens SET ${right.release} WHERE tenant = $1 AND id = $2 AND version = $3`,
     [sql.tenant, id, lease],
   );
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NotSentError, type Reply, UpstreamError } from '@bx/connectors';
-import { BxError, messageOf } from '@bx/contract';
+import { backoffMs, BxError, messageOf } from '@bx/contract';
 import { approvals } from '@bx/governance';
 import { type CallOutcome, calls } from '@bx/journal';
 import type { CallRecord } from '../call-record.js';
@@ -18,8 +18,7 @@ import type { EnteredWrite } from './write.js';
 
 /** About two minutes of trying, or three seconds once the cell has ended and its worker waits. */
 const MAX_RESENDS = { running: 30, ended: 5 };
-const FIRST_BACKOFF_MS = 100;
-const MAX_BACKOFF_MS = 5000;
+const BACKOFF = { firstMs: 100, maxMs: 5000 };
 /** A sign-in page may be gone in a moment, but a system that keeps answering so has said its all. */
 const MAX_UNCLEAR_ANSWERS = 3;
 /** Refusals of a resend that may pass, such as "the first request is still being processed". */
@@ -127,7 +126,7 @@ export class SendOnce {
 
   /** If the first send never landed, this one is the write, so it too must be current and allowed. */
   private async resendUnderKey(): Promise<CallOutcome | undefined> {
-    await sleep(Math.min(FIRST_BACKOFF_MS * 2 ** this.resends++, MAX_BACKOFF_MS));
+    await sleep(backoffMs(BACKOFF, this.resends++));
     try {
       const { checks, unmet } = await this.sending.clearance.recheck(this.write);
       const checked = checks[0] as Checked<EnteredWrite>;

@@ -1,5 +1,5 @@
 import { type Attributes, hasEnded, type RunEvent } from '@bx/contract';
-import { eachOf, SEALED, type Sql } from '@bx/runtime';
+import { eachOf, Lease, SEALED, type Sql } from '@bx/runtime';
 import { sessionIsBlocked } from './cells.js';
 import { COLUMNS, type RunRow, WAITS } from './runs.js';
 
@@ -13,21 +13,22 @@ export interface HeldRun extends RunRow {
 }
 
 /** An orchestrator's right to drive a run. Writes under a lease that has passed on do nothing. */
-export interface Lease {
+export interface Holder {
   runId: string;
   leaseId: string;
 }
 
-const LEASE = `interval '10 seconds'`;
+const lease = new Lease('runs', 'lease_until');
+const HOLD = lease.holdFor(10_000);
 /** Drivers look every second, and most looks need write nothing. */
-const IS_DUE = `lease_until < now() + interval '7.5 seconds'`;
+const IS_DUE = lease.endsWithin(7500);
 /** A tree's runs are numbered under its lock, so one whose turn has come never loses it. */
 const HAS_ITS_TURN = `(tree_id IS NULL OR NOT EXISTS (
   SELECT FROM runs ahead
   WHERE ahead.tree_id = runs.tree_id AND ahead.depth = runs.depth AND ahead.seq < runs.seq
     AND ahead.ended_at IS NULL
   OFFSET runs.max_concurrent - 1))`;
-const NEEDS_DRIVER = `ended_at IS NULL AND lease_until <= now() AND (cancel_requested
+const NEEDS_DRIVER = `ended_at IS NULL AND ${lease.isFree} AND (cancel_requested
   OR ${HAS_ITS_TURN} AND (NOT ${WAITS} OR NOT ${sessionIsBlocked('runs.session_id')}))`;
 
 export function listUndriven(sql: Sql): Promise<{ id: string }[]> {
@@ -36,9 +37,9 @@ export function listUndriven(sql: Sql): Promise<{ id: string }[]> {
   ]);
 }
 
-export async function acquire(sql: Sql, { runId, leaseId }: Lease): Promise<HeldRun | undefined> {
+export async function acquire(sql: Sql, { runId, leaseId }: Holder): Promise<HeldRun | undefined> {
   const [row] = await sql.query<Omit<HeldRun, 'attributes'> & { attributes: Buffer | null }>(
-    `UPDATE runs SET status = 'running', lease_id = $3, lease_until = now() + ${LEASE}
+    `UPDATE runs SET status = 'running', lease_id = $3, ${HOLD}
      WHERE tenant = $1 AND id = $2 AND ${NEEDS_DRIVER}
      RETURNING ${COLUMNS}, cancel_requested, traceparent,
        (SELECT k.sealed_attributes FROM api_keys k WHERE k.id = runs.key_id) AS attributes,
@@ -59,20 +60,20 @@ export interface Standing {
  * Leaves out the leases that are lost. A run that is locked is not waited for, which could deadlock
  * with a statement that cancels many. The next renewal is in good time.
  */
-export function renew(sql: Sql, leases: Lease[]): Promise<Standing[]> {
+export function renew(sql: Sql, leases: Holder[]): Promise<Standing[]> {
   const isHeld = 'tenant = $1 AND id = wanted AND lease_id = ANY ($3) AND ended_at IS NULL';
   return sql.query(
     `WITH renewed AS (
-       UPDATE runs SET lease_until = now() + ${LEASE} WHERE id = ANY (ARRAY(
+       UPDATE runs SET ${HOLD} WHERE id = ANY (ARRAY(
          ${eachOf(`SELECT id FROM runs WHERE ${isHeld} AND ${IS_DUE} FOR NO KEY UPDATE SKIP LOCKED`)}))
      ) ${eachOf(`SELECT lease_id, cancel_requested FROM runs WHERE ${isHeld}`)}`,
     [sql.tenant, leases.map(({ runId }) => runId), leases.map(({ leaseId }) => leaseId)],
   );
 }
 
-export async function release(sql: Sql, { runId, leaseId }: Lease): Promise<void> {
+export async function release(sql: Sql, { runId, leaseId }: Holder): Promise<void> {
   await sql.query(
-    `UPDATE runs SET lease_id = NULL, lease_until = now()
+    `UPDATE runs SET lease_id = NULL, ${lease.release}
      WHERE tenant = $1 AND id = $2 AND lease_id = $3`,
     [sql.tenant, runId, leaseId],
   );
@@ -88,12 +89,12 @@ export interface Step {
 /** Stores all of a step and renews the lease, or stores nothing if the lease is lost. */
 export async function advance(
   sql: Sql,
-  { runId, leaseId }: Lease,
+  { runId, leaseId }: Holder,
   { run, turn, events }: Step,
 ): Promise<boolean> {
   const rows = await sql.query(
     `WITH held AS (
-       UPDATE runs SET lease_until = now() + ${LEASE}, status = coalesce($4, status),
+       UPDATE runs SET ${HOLD}, status = coalesce($4, status),
          sealed_progress = coalesce($5, sealed_progress), ended_at = CASE WHEN $6 THEN now() END,
          tokens = coalesce($7, tokens)
        WHERE tenant = $1 AND id = $2 AND lease_id = $3 AND ended_at IS NULL RETURNING session_id

@@ -1,6 +1,8 @@
-import type { Sql } from '@bx/runtime';
+import { Lease, type Sql } from '@bx/runtime';
 
 const BATCH = 100;
+const LEASE_MS = 30_000;
+const lease = new Lease('e', 'lease_until');
 
 /** The order to erase one session. */
 export interface ErasureRow {
@@ -121,9 +123,9 @@ export async function listUnfinished(sql: Sql): Promise<string[]> {
 /** Nothing if the erasure is finished, or another process is at it. */
 export async function acquire(sql: Sql, sessionId: string): Promise<ErasureRow | undefined> {
   const [row] = await sql.query<ErasureRow>(
-    `UPDATE erasures e SET lease_until = now() + interval '30 seconds' FROM sessions s
+    `UPDATE erasures e SET ${lease.holdFor(LEASE_MS)} FROM sessions s
      WHERE e.tenant = $1 AND e.session_id = $2 AND s.id = e.session_id
-       AND e.finished_at IS NULL AND e.lease_until <= now()
+       AND e.finished_at IS NULL AND ${lease.isFree}
      RETURNING e.session_id, e.since::text, e.reason, e.subject, e.run_id, s.agent, s.end_reason`,
     [sql.tenant, sessionId],
   );
@@ -131,10 +133,10 @@ export async function acquire(sql: Sql, sessionId: string): Promise<ErasureRow |
 }
 
 export async function release(sql: Sql, sessionId: string): Promise<void> {
-  await sql.query(
-    `UPDATE erasures SET lease_until = '-infinity' WHERE tenant = $1 AND session_id = $2`,
-    [sql.tenant, sessionId],
-  );
+  await sql.query(`UPDATE erasures SET ${lease.release} WHERE tenant = $1 AND session_id = $2`, [
+    sql.tenant,
+    sessionId,
+  ]);
 }
 
 export async function isBusy(sql: Sql, sessionId: string): Promise<boolean> {

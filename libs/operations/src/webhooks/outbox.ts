@@ -1,5 +1,5 @@
 import type { JsonObject } from '@bx/contract';
-import type { Sql } from '@bx/runtime';
+import { Lease, type Sql } from '@bx/runtime';
 
 /** One event for one receiver. Its row lasts until it is delivered or given up. */
 export interface Message {
@@ -10,6 +10,9 @@ export interface Message {
   /** Including the one for which it was claimed. */
   attempts: number;
 }
+
+/** The count of attempts names the holder. */
+const lease = new Lease('webhook_outbox', 'due_at');
 
 /** Tells the triggers who listens. Messages for any other receiver are dropped with it. */
 export async function setReceivers(
@@ -36,9 +39,9 @@ export async function claim(
   leaseMs: number,
 ): Promise<Message | undefined> {
   const [message] = await sql.query<Message>(
-    `UPDATE webhook_outbox SET attempts = attempts + 1, due_at = now() + $3 * interval '1 ms'
+    `UPDATE webhook_outbox SET attempts = attempts + 1, ${lease.holdFor('$3')}
      WHERE id = (
-       SELECT id FROM webhook_outbox WHERE tenant = $1 AND receiver_id = $2 AND due_at <= now()
+       SELECT id FROM webhook_outbox WHERE tenant = $1 AND receiver_id = $2 AND ${lease.isFree}
        ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED
      )
      RETURNING id, type, data, created_at, attempts`,
@@ -50,7 +53,7 @@ export async function claim(
 /** Does nothing if the message has been claimed again since. */
 export async function postpone(sql: Sql, { id, attempts }: Message, ms: number): Promise<void> {
   await sql.query(
-    `UPDATE webhook_outbox SET due_at = now() + $4 * interval '1 ms'
+    `UPDATE webhook_outbox SET ${lease.holdFor('$4')}
      WHERE tenant = $1 AND id = $2 AND attempts = $3`,
     [sql.tenant, id, attempts, ms],
   );

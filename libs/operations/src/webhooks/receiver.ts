@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { WebhookConfig } from '@bx/config';
+import { backoffMs } from '@bx/contract';
 import { loggable, type Logger, type Sql } from '@bx/runtime';
 import { Agent } from 'undici';
 import * as outbox from './outbox.js';
@@ -9,6 +10,7 @@ const MAX_IN_FLIGHT = 8;
 const LEASE_MARGIN_MS = 10_000;
 /** The wait after each failed attempt. The attempt after the last wait is the final one. */
 const RETRY_SECONDS = [1, 5, 30, 300, 1800, 7200, 21_600, 43_200, 86_400];
+const BACKOFF = { stepsMs: RETRY_SECONDS.map((seconds) => seconds * 1000), jitter: 0.1 };
 
 /** One address. It has its own connections and its own limit, so it can hold up only itself. */
 export class Receiver {
@@ -64,13 +66,11 @@ export class Receiver {
     const { id, type, data, attempts } = message;
     // Only the origin: many services put a token in the path.
     const facts = { tenant: sql.tenant, to: new URL(config.url).origin, id, attempts, problem };
-    const seconds = RETRY_SECONDS[attempts - 1];
-    if (seconds === undefined) {
+    if (attempts > RETRY_SECONDS.length) {
       this.log.error({ ...facts, type, data }, 'A webhook was given up');
       return outbox.remove(sql, message);
     }
     this.log.warn(facts, 'A webhook failed, and will be sent again');
-    // Messages that failed together should not all come back together.
-    await outbox.postpone(sql, message, seconds * 1000 * (1 + Math.random() / 10));
+    await outbox.postpone(sql, message, backoffMs(BACKOFF, attempts - 1));
   }
 }

@@ -1,5 +1,5 @@
 import { Queue, Worker } from 'bullmq';
-import type { RedisLink } from './redis-link.js';
+import { ignoreConnectionError, type RedisLink } from './redis-link.js';
 import type { Wakeups } from './wakeups.js';
 
 const SHARED_QUEUE = 'cells';
@@ -30,8 +30,9 @@ export class CellQueue {
   /** `once` names a job that must not pile up while no worker takes it. */
   async send(job: SessionJob, ownerId: string | null, once?: string): Promise<void> {
     if (ownerId) return this.wakeups.wake(topicOf(ownerId), [job.tenant, job.sessionId]);
-    const options = { jobId: once, removeOnComplete: true, removeOnFail: true };
-    await this.redis.send(() => (this.shared ??= this.openQueue()).add('cell', job, options));
+    await this.redis.send(() =>
+      (this.shared ??= this.openQueue()).add('cell', job, { jobId: once }),
+    );
   }
 
   /**
@@ -47,10 +48,8 @@ export class CellQueue {
       ([tenant = '', sessionId = '']) => void handle({ tenant, sessionId }),
     );
     const worker = new Worker<SessionJob>(SHARED_QUEUE, (job) => handle(job.data), {
-      connection: this.redis.client({ maxRetriesPerRequest: null }),
-      prefix: this.redis.prefix,
+      ...this.redis.forWorker(),
       concurrency: JOBS_AT_ONCE,
-      runRetryDelay: 500,
     }).on('error', ignoreConnectionError);
     return {
       close: () => {
@@ -61,17 +60,11 @@ export class CellQueue {
   }
 
   private openQueue(): Queue<SessionJob> {
-    return new Queue<SessionJob>(SHARED_QUEUE, {
-      connection: this.redis.commands,
-      prefix: this.redis.prefix,
-      streams: { events: { maxLen: 100 } },
-    }).on('error', ignoreConnectionError);
+    const queue = new Queue<SessionJob>(SHARED_QUEUE, this.redis.forQueue());
+    return queue.on('error', ignoreConnectionError);
   }
 }
 
 function topicOf(workerId: string): string {
   return `worker-${workerId}`;
 }
-
-/** BullMQ reconnects by itself, and the requests that need Redis report the outage. */
-function ignoreConnectionError(): void {}

@@ -1,7 +1,9 @@
-import { BxError, messageOf, withDeadline } from '@bx/contract';
+import { backoffMs, BxError, messageOf, withDeadline } from '@bx/contract';
+import type { QueueOptions, WorkerOptions } from 'bullmq';
 import { Redis, type RedisOptions } from 'ioredis';
 
 const DEADLINE_MS = 3000;
+const BACKOFF = { firstMs: 100, maxMs: 1000 };
 
 /** Connections to Redis that reconnect by themselves, and commands that fail rather than wait. */
 export class RedisLink {
@@ -29,11 +31,26 @@ export class RedisLink {
   }
 
   client(options: RedisOptions): Redis {
-    const retryStrategy = (attempt: number): number => Math.min(attempt * 100, 1000);
+    const retryStrategy = (attempt: number): number => backoffMs(BACKOFF, attempt - 1);
     const client = new Redis(this.url, { connectTimeout: DEADLINE_MS, retryStrategy, ...options });
     client.on('error', (error) => (this.lastError = messageOf(error)));
     this.clients.push(client);
     return client;
+  }
+
+  /** Postgres has the history, so a queue keeps next to none. */
+  forQueue(): QueueOptions {
+    return {
+      connection: this.commands,
+      prefix: this.prefix,
+      defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
+      streams: { events: { maxLen: 100 } },
+    };
+  }
+
+  forWorker(): WorkerOptions {
+    const connection = this.client({ maxRetriesPerRequest: null });
+    return { connection, prefix: this.prefix, runRetryDelay: 500 };
   }
 
   assertUp(): void {
@@ -62,3 +79,6 @@ export class RedisLink {
     return new BxError('queue_unavailable', `Redis is unavailable: ${reason}`);
   }
 }
+
+/** BullMQ reconnects by itself, and the requests that need Redis report the outage. */
+export function ignoreConnectionError(): void {}

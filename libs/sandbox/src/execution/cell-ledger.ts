@@ -1,11 +1,11 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { AuditLog, AuditScope } from '@bx/audit';
 import {
   type CellResult,
   emptyResult,
   messageOf,
   type Printed,
+  retrying,
   statusOfOutcome,
 } from '@bx/contract';
 import {
@@ -21,7 +21,7 @@ import type { Execution } from '../sandbox.js';
 import { noteCellFailure } from './observe-cell.js';
 import { type StopWatch, watchForStop } from './stop-watch.js';
 
-const RETRY_MS = 500;
+const BACKOFF = { stepsMs: [500] };
 
 type Cell = cellClaims.ClaimedCell;
 
@@ -136,13 +136,6 @@ function scopeOf(tenant: string, { id, subject, agent, sessionId, runId }: Cell)
 }
 
 /** Waiting for Postgres to come back is cheaper than running the cell again. */
-async function outlastOutage(write: () => Promise<void>, shutdown: AbortSignal): Promise<void> {
-  for (;;) {
-    try {
-      return await write();
-    } catch (error) {
-      if (!isOutage(error) || shutdown.aborted) throw error;
-      await sleep(RETRY_MS);
-    }
-  }
+function outlastOutage(write: () => Promise<void>, shutdown: AbortSignal): Promise<void> {
+  return retrying(BACKOFF, (error) => isOutage(error) && !shutdown.aborted, write);
 }

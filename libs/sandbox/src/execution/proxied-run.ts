@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Limits, limitsFor } from '@bx/config';
+import { retrying } from '@bx/contract';
 import type { CellBinding, Interruption, ProxyControl } from '@bx/runtime';
 import type { Execution, ExecutionRequest } from '../sandbox.js';
 import type { SessionSandbox } from '../session-sandbox.js';
@@ -8,7 +8,7 @@ import type { CellPlace } from './cell-place.js';
 
 /** Long enough for a proxy to restart. */
 const PROXY_PATIENCE_MS = 10_000;
-const PROXY_RETRY_MS = 200;
+const BACKOFF = { stepsMs: [200] };
 
 /** This attempt is over without a result. Its sandbox holds half a cell, and must go. */
 export class Interrupted extends Error {
@@ -73,13 +73,10 @@ async function begin(
   signal: AbortSignal,
 ): Promise<void> {
   const deadline = performance.now() + PROXY_PATIENCE_MS;
-  for (;;) {
-    try {
-      return await proxy.beginCell(binding);
-    } catch (error) {
-      if (signal.aborted) throw new Interrupted('retry');
-      if (performance.now() > deadline) throw error;
-      await sleep(PROXY_RETRY_MS);
-    }
+  const mayRetry = (): boolean => !signal.aborted && performance.now() <= deadline;
+  try {
+    await retrying(BACKOFF, mayRetry, () => proxy.beginCell(binding));
+  } catch (error) {
+    throw signal.aborted ? new Interrupted('retry') : error;
   }
 }

@@ -1,6 +1,6 @@
 import type { Sql } from '@bx/runtime';
 import { type CellFacts, FACT_COLUMNS, STILL_WAITS } from '../cell-row.js';
-import { LIVE_OWNER } from '../workers.js';
+import { lease, LIVE_OWNER } from '../workers.js';
 
 export interface ClaimedCell extends CellFacts {
   /** Rises whenever the session changes hands. */
@@ -41,7 +41,7 @@ export async function claimNext(
        SET worker_id = $3, fence = fence + (worker_id IS DISTINCT FROM $3)::integer
        WHERE tenant = $1 AND id = $2 AND EXISTS (SELECT FROM next)
          AND coalesce(${LIVE_OWNER}, $3) = $3
-         AND EXISTS (SELECT FROM workers WHERE id = $3 AND lease_until > now())
+         AND EXISTS (SELECT FROM workers WHERE id = $3 AND ${lease.isHeld})
        RETURNING subject, agent, fence, head_cell_id, end_reason
      )
      UPDATE cells c SET status = 'running', fence = s.fence, attempts = attempts + 1

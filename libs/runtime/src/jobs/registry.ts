@@ -1,0 +1,24 @@
+export interface JobDeclaration {
+  /** What the log calls it. */
+  title: string;
+  everyMs: number;
+}
+
+/**
+ * Every background job. Each is run once for each tenant, and asks Postgres what is unfinished. Two
+ * replicas may run one at the same time, so a handler takes a lease or a lock on what it works on.
+ */
+export const JOBS = {
+  'resend-cells': { title: 'The sweep of cells', everyMs: 2000 },
+  'resume-runs': { title: 'The sweep of runs', everyMs: 2000 },
+  'expire-approvals': { title: 'The expiry of approvals', everyMs: 2000 },
+  'ask-about-unsettled-writes': { title: 'The sweep of unsettled writes', everyMs: 2000 },
+  'record-refused-keys': { title: 'Recording refused keys', everyMs: 2000 },
+  'apply-retention': { title: 'Retention', everyMs: 2000 },
+  'finish-erasures': { title: 'The sweep of erasures', everyMs: 2000 },
+  'send-webhooks': { title: 'The sweep of webhooks', everyMs: 1000 },
+  'forward-audit': { title: 'Audit forwarding', everyMs: 1000 },
+  'index-audit': { title: 'Indexing the audit log', everyMs: 5000 },
+} satisfies Record<string, JobDeclaration>;
+
+export type JobName = keyof typeof JOBS;
