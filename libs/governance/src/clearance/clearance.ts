@@ -168,6 +168,7 @@ export class Clearance {
   }
 
   private get sightings(): Sightings {
-    return new Sightings(this.sql, this.journal, this.rights.hasRowRules);
+    const { hasRowRules, masks } = this.rights;
+    return new Sightings(this.sql, this.journal, hasRowRules || masks.hasFields);
   }
 }

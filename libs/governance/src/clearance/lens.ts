@@ -79,12 +79,13 @@ export class Lens {
   }
 
   /** The chunks of one read share a masker, which remembers a sheet's header row. */
-  private maskerFor({ kind, callId }: Sighting): Masker {
+  private maskerFor({ kind, callId, args = {} }: Sighting): Masker {
     if (!this.latest || kind !== 'read' || this.latest.callId !== callId) {
       this.latest = {
         callId,
         masker: new Masker(this.rights.masks, new CallTokens(this.tokenizer)),
       };
+      if (kind === 'read') this.latest.masker.noteRequest(args);
     }
     return this.latest.masker;
   }

@@ -28,7 +28,7 @@ export interface Sighting {
   write?: WriteRequest;
   /** For an error's body. */
   failure?: { status?: number };
-  /** These two are looked up only for row rules. */
+  /** These two are looked up only for row rules and masks by name. */
   args?: JsonObject;
   parents?: Parent[];
 }
@@ -40,7 +40,7 @@ export class Sightings {
   constructor(
     private readonly sql: Sql,
     private readonly journal: Journal,
-    private readonly isForRowRules = false,
+    private readonly withRequests = false,
   ) {}
 
   async *of(sources: Source[]): AsyncGenerator<[Sighting, Source]> {
@@ -101,12 +101,12 @@ export class Sightings {
     const { operation } = call;
     if (call.kind === 'changes') return { operation, args: {} };
     if (!call.sealedRequest) {
-      const args = this.isForRowRules && (await recordedArguments(sql, call.id));
+      const args = this.withRequests && (await recordedArguments(sql, call.id));
       return { operation, args: isJsonObject(args) ? args : undefined };
     }
 
     const write = journal.requestOf(sql.tenant, call);
-    const reviews = this.isForRowRules && write.review ? [write.review] : [];
+    const reviews = this.withRequests && write.review ? [write.review] : [];
     const [review] = await journal.vault.find(sql.tenant, reviews);
     const { parents } = (review?.value ?? {}) as { parents?: Parent[] };
     return { operation, write, args: write.arguments ?? {}, parents };

@@ -275,6 +275,8 @@ it.each<[Json, string]>([
   [{ error: `Duplicate entry '${IBAN}' for key 'iban'` }, "Duplicate entry '[***]' for key 'iban'"],
   [{ detail: 'Key (surname)=(Neil) already exists' }, 'Key (surname)=[***] already exists'],
   [{ field: 'amount', message: '5,000 is over the limit' }, '[***] is over the limit'],
+  [{ pointer: '/data/amount', meta: { current: 7731 }, status: 409 }, '"***"},"status":409'],
+  [{ debug: 'Failing row contains (1, EU, 7731).' }, '(1, EU, [***])'],
   [{ message: 'Order 4711 is closed', record: { amount: 5 } }, 'Order 4711 is closed'],
 ])('the error %j is shown with %j', (body, shown) => {
   expect(masker().maskErrorBody(body)).toContain(shown);

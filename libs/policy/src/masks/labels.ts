@@ -29,7 +29,7 @@ const OLD_OR_NEW = /^([Oo]ld|[Nn]ew|[Bb]efore|[Aa]fter)[_A-Z]|^changed_?(from|to
 const SENTENCE_KEY = /^(message|msg|description|summary|details?|comment|note|reason)$/;
 /** What describes a value without giving it away. */
 const DESCRIPTOR =
-  /^(id|type|kind|unit|uom|currency|status|date|time|at|by|format|source|country|precision|scale)$/;
+  /^(id|types?|kind|unit|uom|currency|status|date|time|at|by|format|source|country|precision|scale)$/;
 
 /** `{ type: "phone", text: "Called twice" }` is a kind of record, and has no phone number. */
 const SPEAKS_OF: Record<LabelKey, ValueKey[]> = {

@@ -120,6 +120,8 @@ export class Lookout {
     const { byFields, refusal } = this.watch;
     if (!refusal) return undefined;
     const isWatched = byFields === 'all';
+    // Rows that are lists have no fields to judge them by.
+    if (Array.isArray(value) && Array.isArray(value[0]) && this.isNamedBy(key)) return refusal();
     if (this.isId(key, value, isWatched)) return refusal(key);
     const isTheirs = isWatched
       ? this.isKindName(key, value) ||

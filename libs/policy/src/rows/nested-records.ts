@@ -1,8 +1,7 @@
-import { isJsonObject, isRawNumber, type Json, type JsonObject, parseJson } from '@bx/contract';
+import { isJsonObject, isRawNumber, type Json, type JsonObject } from '@bx/contract';
+import { jsonIn, mayBeJson } from '../masks/json-text.js';
 import { isBareId, ROWS_KEY, SUMMARIES, wordsOf } from './kinds/vocabulary.js';
 import type { Lookout } from './lookout.js';
-
-const STARTS_AS_JSON = /^\s*[[{]/;
 
 /** What each role looks out for. A record stays if any one role lets it. */
 type Roles = Lookout[][];
@@ -15,11 +14,11 @@ export class NestedRecords {
   /** The value is known to be admitted itself. It comes back as the same object if nothing goes. */
   prune(value: Json, roles: Roles): Json {
     if (!isJsonObject(value)) return this.within(value, '', roles) ?? null;
-    const [anyRole = []] = roles;
+    const anyRole = roles[0] ?? [];
     let kept = value;
     for (const key in value) {
       const item = value[key] ?? null;
-      if (!mayHoldRecords(item) && !anyRole.some((one) => one.mayObjectTo(key, item))) continue;
+      if (!mayHoldRecords(item) && !mayObjectTo(anyRole, key, item)) continue;
       const left = this.within(item, key, roles) ?? null;
       if (left !== item) kept = { ...kept, [key]: left };
     }
@@ -65,7 +64,7 @@ export class NestedRecords {
   }
 
   private withinText(text: string, key: string, roles: Roles): string | undefined {
-    const data = dataIn(text);
+    const data = jsonIn(text);
     if (data === undefined) return text;
     const left = this.within(data, key, roles);
     return left === data ? text : left === undefined ? undefined : JSON.stringify(left);
@@ -89,6 +88,12 @@ export function withoutFigures(object: JsonObject, lookouts: Lookout[]): JsonObj
   );
 }
 
+/** Runs for every field of every row, and so makes no closure. */
+function mayObjectTo(lookouts: Lookout[], key: string, value: Json): boolean {
+  for (const lookout of lookouts) if (lookout.mayObjectTo(key, value)) return true;
+  return false;
+}
+
 function firstObjection(lookouts: Lookout[], key: string, value: Json): string | undefined {
   for (const lookout of lookouts) {
     const objection = lookout.objectionTo(key, value);
@@ -106,14 +111,5 @@ function isPageOf(lookout: Lookout, key: string, object: JsonObject): boolean {
 }
 
 function mayHoldRecords(value: Json): boolean {
-  return typeof value === 'string' ? STARTS_AS_JSON.test(value) : typeof value === 'object';
-}
-
-function dataIn(text: string): Json | undefined {
-  if (!STARTS_AS_JSON.test(text)) return undefined;
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
-  }
+  return typeof value === 'string' ? mayBeJson(value) : typeof value === 'object';
 }

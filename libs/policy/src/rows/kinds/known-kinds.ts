@@ -16,8 +16,9 @@ export class KnownKinds {
       if (!words.some(isFigureWord)) for (const target of targets) this.heads.add(headOf(target));
     }
     for (const read of reads.filter(readsOneRecord)) {
-      // Without a path, `get_tracking(id)` could as well take the id of something else.
-      if (read.path || lists.has(targetOf(read))) this.phrases.add(targetOf(read));
+      // With no collection, `/tracking/{id}` could as well take the id of something else.
+      if ((read.path && subjectOf(read).isPlural) || lists.has(targetOf(read)))
+        this.phrases.add(targetOf(read));
     }
   }
 

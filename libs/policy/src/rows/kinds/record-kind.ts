@@ -2,7 +2,7 @@ import { plainName } from '../../field-names.js';
 import { connectorOf, declaredFields, type Operation, requiredNames } from '../../operation.js';
 import { type KnownKinds, readsOneRecord } from './known-kinds.js';
 import { headOf, type Phrase, subjectOf } from './subject.js';
-import { IDENTIFIERS, isNoun, PARTS, SUMMARIES, wordsOf } from './vocabulary.js';
+import { IDENTIFIERS, isNoun, PARTS, PREPOSITIONS, SUMMARIES, wordsOf } from './vocabulary.js';
 
 /** `last_order_id` is a fact about its own record, which does not belong to that order. */
 const POINTERS = /^(last|latest|first|next|default|max|min)$/;
@@ -97,10 +97,12 @@ export class RecordKind {
     return phrase.some((_noun, end) => this.isCalled(connector, phrase.slice(0, end + 1), around));
   }
 
-  /** True of a field such as `supplier` or `billing_address`. */
+  /** True of a field such as `supplier` or `billing_address`, and not of `items` or `by_customer`. */
   isAnotherKind(connector: string, field: string): boolean {
-    const head = headOf(this.wordsOf(field));
-    return !this.hasHead(head) && this.known.has(connector, [head]);
+    const words = this.wordsOf(field);
+    const mayBeTheirs = (word: string): boolean =>
+      this.hasHead(word) || PREPOSITIONS.has(word) || word === 'item';
+    return !words.some(mayBeTheirs) && this.known.has(connector, [headOf(words)]);
   }
 
   heldBy(connector: string, field: string): Holding {

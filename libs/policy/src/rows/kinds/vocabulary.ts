@@ -70,8 +70,7 @@ export const CHOICES = setOf('type status category reason template');
 /** Kinds of their own in any system, even one that has no read for a single such record. */
 export const MASTER_DATA = setOf(`supplier vendor customer client contact part product item material
   article warehouse plant site store location carrier employee person user department company
-  account address currency country region inventory stock level price category payment bank office
-  factory health healthz`);
+  account address currency country inventory stock level price payment bank factory health healthz`);
 
 export const IDENTIFIERS = setOf('id no nr num number key ref reference code uuid guid');
 
