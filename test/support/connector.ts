@@ -1,6 +1,7 @@
 import { loadConfig } from '@bx/config';
-import { type ConnectorHost, type Invocation, loadConnector } from '@bx/connectors';
+import { type ConnectorHost, loadConnector } from '@bx/connectors';
 import type { Json, JsonObject } from '@bx/contract';
+import type { Invocation } from '@bx/plugin';
 import { type Handler, serve } from './http-server.js';
 import { atEnd, scratchFile } from './scratch.js';
 

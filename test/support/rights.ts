@@ -1,6 +1,6 @@
-import type { Operation } from '@bx/catalog';
 import { loadConfig } from '@bx/config';
 import type { Attributes } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 import { CallTokens, Rights, Tokenizer } from '@bx/policy';
 import { Keyring } from '@bx/runtime';
 import { configFile } from './stack.js';

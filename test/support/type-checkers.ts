@@ -2,7 +2,8 @@ import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { type Operation, stubsFor } from '@bx/catalog';
+import { stubsFor } from '@bx/catalog';
+import type { Operation } from '@bx/plugin';
 import { it } from '@jest/globals';
 import { scratchDir } from './scratch.js';
 

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { catalogPrompt, type Operation, searchOperations } from '@bx/catalog';
+import { catalogPrompt, searchOperations } from '@bx/catalog';
 import { loadConfig } from '@bx/config';
 import { loadConnector } from '@bx/connectors';
+import type { Operation } from '@bx/plugin';
 import { beforeAll, expect, it } from '@jest/globals';
 import { encode } from 'gpt-tokenizer';
 import { deadUrl } from '../support/http-server.js';

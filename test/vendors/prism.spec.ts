@@ -1,9 +1,8 @@
 import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import type { Field } from '@bx/catalog';
-import type { UpstreamError } from '@bx/connectors';
 import type { Json, JsonObject } from '@bx/contract';
+import type { Field, UpstreamError } from '@bx/plugin';
 import { expect, it } from '@jest/globals';
 import { load } from 'js-yaml';
 import { atEnd, scratchFile } from '../support/scratch.js';

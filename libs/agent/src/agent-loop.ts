@@ -1,5 +1,5 @@
-import type { Operation } from '@bx/catalog';
 import { BxError, type RunEvent } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 import { type Answer, returnedAnswer, reviewAnswer, untracedWarning } from './answer-review.js';
 import { type AskContext, askModel } from './ask-model.js';
 import type { Coach } from './coach.js';

@@ -1,7 +1,8 @@
+import type { Operation } from '@bx/plugin';
 import { connectorOverview, describedConnectors } from './connector-overview.js';
-import { type Operation, splitName } from './operation.js';
 import { returnsOf } from './signature.js';
 import { type Language, operationName, parameterName } from './spelling.js';
+import { splitName } from './split-name.js';
 import { takeWithin } from './token-budget.js';
 import { typeText } from './type-text.js';
 

@@ -1,5 +1,6 @@
-import { type Operation, splitName } from './operation.js';
+import type { Operation } from '@bx/plugin';
 import { type Language, operationName } from './spelling.js';
+import { splitName } from './split-name.js';
 import { takeWithin } from './token-budget.js';
 
 const TOPIC_TOKENS = 140;

@@ -1,6 +1,6 @@
 import { BxError } from '@bx/contract';
+import type { Field, Operation, Parameter } from '@bx/plugin';
 import { keysFirst } from './field-order.js';
-import type { Field, Operation, Parameter } from './operation.js';
 import { MORE, partialSignatureOf, resultOf, signatureOf } from './signature.js';
 import { type Language, parameterName } from './spelling.js';
 import { fitted, typeText } from './type-text.js';

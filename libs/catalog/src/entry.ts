@@ -1,6 +1,6 @@
 import type { CatalogEntry, CatalogField, CatalogItem } from '@bx/contract';
+import type { Field, Operation } from '@bx/plugin';
 import { describeOperation } from './describe.js';
-import type { Field, Operation } from './operation.js';
 import { signatureOf } from './signature.js';
 
 type Access = CatalogItem['access'];

@@ -1,4 +1,4 @@
-import type { Field, Operation } from './operation.js';
+import type { Field, Operation } from '@bx/plugin';
 import { plain } from './spelling.js';
 
 const LOOKS_LIKE_A_KEY =

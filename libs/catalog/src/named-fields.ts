@@ -1,4 +1,4 @@
-import type { Operation } from './operation.js';
+import type { Operation } from '@bx/plugin';
 import { termsOf } from './search-terms.js';
 
 /** A name that more operations have says little about where to look. */

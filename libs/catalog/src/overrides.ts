@@ -1,8 +1,9 @@
 import { matchesGlob } from 'node:path';
 import type { CatalogSettings, OperationOverride } from '@bx/config';
 import { BxError, didYouMean } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 import { withKeys } from './field-order.js';
-import { type Operation, splitName } from './operation.js';
+import { splitName } from './split-name.js';
 
 /**
  * Renames, hides, describes and reclassifies a connector's operations as its config says. A setting

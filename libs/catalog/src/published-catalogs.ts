@@ -1,6 +1,6 @@
 import { BxError } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 import type { Database } from '@bx/runtime';
-import type { Operation } from './operation.js';
 import * as catalogs from './tables/catalogs.js';
 
 /** The catalogs that the proxy has published, for roles that hold no connector secrets. */

@@ -1,6 +1,7 @@
+import type { Operation } from '@bx/plugin';
 import { distance } from 'fastest-levenshtein';
-import { type Operation, splitName } from './operation.js';
 import { SYNONYMS, termsOf } from './search-terms.js';
+import { splitName } from './split-name.js';
 
 const WEIGHTS = { name: 4, summary: 2, connector: 2, detail: 1 };
 /** For a term that the query does not have as written: a glossary's, or a near spelling. */

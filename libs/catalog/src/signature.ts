@@ -1,5 +1,5 @@
+import type { Field, Operation } from '@bx/plugin';
 import { keysFirst } from './field-order.js';
-import type { Field, Operation } from './operation.js';
 import { type Language, operationName, parameterName } from './spelling.js';
 import { typeText } from './type-text.js';
 

@@ -1,4 +1,5 @@
-import { type Operation, splitName } from './operation.js';
+import type { Operation } from '@bx/plugin';
+import { splitName } from './split-name.js';
 
 export type Language = 'python' | 'javascript';
 

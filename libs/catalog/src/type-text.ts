@@ -1,5 +1,5 @@
+import type { Field } from '@bx/plugin';
 import { keysFirst } from './field-order.js';
-import type { Field } from './operation.js';
 import { isIdentifier, type Language } from './spelling.js';
 
 const TOKEN = /"(?:[^"\\]|\\.)*"|list\[|[|\]]|[^|\]]+/g;

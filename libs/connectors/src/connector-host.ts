@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { ProtectionSettings } from '@bx/config';
+import type { Invocation } from '@bx/plugin';
 import type { Database, Keyring, Logger, Wakeups } from '@bx/runtime';
 import { identityKeyOf, type JwtSigner } from './auth/identity-jwt.js';
 import { type RefreshTokenAuth, RotatingToken } from './auth/rotating-token.js';
 import type { TokenEndpoint } from './auth/token-endpoint.js';
-import type { Invocation } from './connector.js';
 import { Turnstile } from './protection/turnstile.js';
 
 /**

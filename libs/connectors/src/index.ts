@@ -1,18 +1,6 @@
 export { identityKeyOf } from './auth/identity-jwt.js';
 export { type ConnectorHost, ConnectorHosts } from './connector-host.js';
 export { ConnectorSlot } from './connector-slot.js';
-export {
-  type Collection,
-  type Connector,
-  type FileValue,
-  type Invocation,
-  NotSentError,
-  type Page,
-  type RelatedCall,
-  type Reply,
-  UpstreamError,
-  type WriteFacts,
-} from './connector.js';
 export { loadConnector } from './load-connector.js';
 export { wakeupIdOf } from './protection/turnstile.js';
 export * as connectorStates from './tables/connector-states.js';

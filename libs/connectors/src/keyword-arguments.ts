@@ -1,5 +1,6 @@
-import { type Operation, signatureOf } from '@bx/catalog';
+import { signatureOf } from '@bx/catalog';
 import { BxError, didYouMean, type JsonObject } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 
 /** `argument` is one that the operation does not take. */
 export function refuseArguments(operation: Operation, problem: string, argument?: string): BxError {

@@ -1,7 +1,7 @@
 import type { ConnectorConfig } from '@bx/config';
 import { BxError, rootMessageOf, scalarText } from '@bx/contract';
+import { type Connector, UpstreamError } from '@bx/plugin';
 import type { ConnectorHost } from './connector-host.js';
-import { type Connector, UpstreamError } from './connector.js';
 import { Upstream } from './http/upstream.js';
 import { OpenApiConnector } from './openapi/openapi.connector.js';
 

@@ -2,13 +2,13 @@ import {
   briefSignatureOf,
   describeOperation,
   type Language,
-  type Operation,
   parseDescribed,
   searchOperations,
   signatureOf,
 } from '@bx/catalog';
 import { BxError, didYouMean, isJsonObject, type Json } from '@bx/contract';
 import type { CallOutcome } from '@bx/journal';
+import type { Operation } from '@bx/plugin';
 import { assertOwnFailure, type Call, journalFinished } from './call.js';
 import { failureOf } from './failure.js';
 

@@ -1,5 +1,5 @@
-import type { Operation } from '@bx/catalog';
 import { isJsonObject, isRawNumber, type Json, parseJson } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 
 const NUMBER = /^(-?)(0|[1-9]\d*)(?:\.(\d+))?(?:[eE]([-+]?\d{1,3}))?$/;
 

@@ -1,4 +1,4 @@
-import type { LearnedFields, Operation } from '@bx/catalog';
+import type { LearnedFields } from '@bx/catalog';
 import {
   type AgentConfig,
   type ApprovalsConfig,
@@ -8,6 +8,7 @@ import {
   type TenantConfig,
 } from '@bx/config';
 import { BxError, didYouMean } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 import { CompiledRule, compileRowRules, Rights } from '@bx/policy';
 import type { LiveConfig, PreparedChange } from '@bx/runtime';
 import type { ScriptLibrary } from '@bx/sessions';

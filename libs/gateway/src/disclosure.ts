@@ -1,6 +1,5 @@
-import type { Operation } from '@bx/catalog';
-import type { FileValue, Page, Reply } from '@bx/connectors';
 import { BxError, type CellFact, type Json, type JsonObject } from '@bx/contract';
+import type { FileValue, Operation, Page, Reply } from '@bx/plugin';
 import type { Masker, RowScope } from '@bx/policy';
 import { type Call, maskerFor } from './call.js';
 import { markDecimals } from './decimals.js';

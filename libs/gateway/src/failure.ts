@@ -1,6 +1,6 @@
-import { UpstreamError } from '@bx/connectors';
 import { type BxError, isJsonObject, type Json, scalarText } from '@bx/contract';
 import type { CallOutcome } from '@bx/journal';
+import { UpstreamError } from '@bx/plugin';
 import { type Call, maskerFor } from './call.js';
 
 const MAX_BODY_CHARS = 1000;

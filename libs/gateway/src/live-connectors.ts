@@ -1,11 +1,7 @@
-import { catalogs, type Operation } from '@bx/catalog';
+import { catalogs } from '@bx/catalog';
 import type { Config } from '@bx/config';
-import {
-  type Connector,
-  type ConnectorHosts,
-  ConnectorSlot,
-  connectorStates,
-} from '@bx/connectors';
+import { type ConnectorHosts, ConnectorSlot, connectorStates } from '@bx/connectors';
+import type { Connector, Operation } from '@bx/plugin';
 import {
   attemptEach,
   type Database,

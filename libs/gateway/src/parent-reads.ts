@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Operation } from '@bx/catalog';
-import { type Reply, UpstreamError } from '@bx/connectors';
 import { BxError, type Json, type JsonObject } from '@bx/contract';
+import { type Operation, type Reply, UpstreamError } from '@bx/plugin';
 import type { ParentRead, RowScope } from '@bx/policy';
 import { assertOwnFailure, type Call, recordFor } from './call.js';
 import { inLanes } from './writes/turns.js';

@@ -1,7 +1,6 @@
-import type { Operation } from '@bx/catalog';
-import type { Page } from '@bx/connectors';
 import { BxError, type CellFact, type Json, writeOnce } from '@bx/contract';
 import type { CallOutcome } from '@bx/journal';
+import type { Operation, Page } from '@bx/plugin';
 import type { CallRecord } from './call-record.js';
 import { type Call, journalFinished, saveTokens } from './call.js';
 import { ChunkStream } from './chunk-stream.js';

@@ -1,6 +1,5 @@
-import type { Operation } from '@bx/catalog';
-import type { Connector, Invocation, Reply } from '@bx/connectors';
 import { BxError, isJsonObject, type Json, type JsonObject } from '@bx/contract';
+import type { Connector, Invocation, Operation, Reply } from '@bx/plugin';
 import { checkMaskedArguments, TokenRestorer, tokensIn, type VaultEntry } from '@bx/policy';
 import { assertScriptMayCall } from '@bx/sessions';
 import type { Call } from './call.js';

@@ -1,6 +1,7 @@
-import type { LearnedFields, Operation, PublishedCatalogs } from '@bx/catalog';
+import type { LearnedFields, PublishedCatalogs } from '@bx/catalog';
 import type { AgentConfig, TenantConfig } from '@bx/config';
 import { type Agent, BxError, didYouMean, type List, type ListQuery, pageOf } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 import { type Caller, Rights } from '@bx/policy';
 import type { LiveConfig } from '@bx/runtime';
 import { CatalogViews } from './catalog-views.js';

@@ -1,6 +1,7 @@
-import { type Operation, searchOperations, stubsFor, toEntry, toItem } from '@bx/catalog';
+import { searchOperations, stubsFor, toEntry, toItem } from '@bx/catalog';
 import { BxError, didYouMean } from '@bx/contract';
 import * as api from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 import { type Caller, canAudit, explainAccess, type Rights } from '@bx/policy';
 
 interface Source {

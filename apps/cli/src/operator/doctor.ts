@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import type { Operation } from '@bx/catalog';
 import { type Config, loadConfig, modelFromEnvironment, readEnvironment } from '@bx/config';
 import { messageOf } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 import { rowVerdicts } from '@bx/policy';
 import { indented, print, printJson, styled } from '../terminal.js';
 import * as checks from './doctor-checks.js';

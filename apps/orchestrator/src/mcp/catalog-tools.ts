@@ -2,12 +2,12 @@ import {
   briefSignatureOf,
   describeOperation,
   type Language,
-  type Operation,
   parseDescribed,
   returnsOf,
   searchOperations,
 } from '@bx/catalog';
 import { BxError, didYouMean } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 import type { McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { agentSchema, languageSchema } from './arguments.schema.js';

@@ -1,6 +1,7 @@
 import { conductOf, conductRules } from '@bx/agent';
-import { connectorOverview, type Operation } from '@bx/catalog';
+import { connectorOverview } from '@bx/catalog';
 import { BxError } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 import type { Workspace } from './workspace.js';
 
 /** What the tools' descriptions tell this caller's model, as a run's system prompt would. */

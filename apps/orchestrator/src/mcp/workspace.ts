@@ -1,7 +1,7 @@
-import type { Operation } from '@bx/catalog';
 import type { AgentConfig } from '@bx/config';
 import { BxError, type Cell } from '@bx/contract';
 import { notFound } from '@bx/governance';
+import type { Operation } from '@bx/plugin';
 import type { Caller } from '@bx/policy';
 import type { Logger } from '@bx/runtime';
 import type {

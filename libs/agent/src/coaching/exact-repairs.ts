@@ -1,5 +1,6 @@
-import { type Operation, shortestCall, splitName } from '@bx/catalog';
+import { shortestCall, splitName } from '@bx/catalog';
 import type { Cell } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 import {
   failedCall,
   isList,

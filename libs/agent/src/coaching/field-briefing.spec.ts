@@ -1,4 +1,4 @@
-import type { Operation } from '@bx/catalog';
+import type { Operation } from '@bx/plugin';
 import { expect, it } from '@jest/globals';
 import { locateFields } from './field-briefing.js';
 

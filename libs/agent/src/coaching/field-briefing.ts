@@ -1,4 +1,5 @@
-import { fieldsNamedIn, type Language, type Operation, shortestCall } from '@bx/catalog';
+import { fieldsNamedIn, type Language, shortestCall } from '@bx/catalog';
+import type { Operation } from '@bx/plugin';
 import type { Turn } from '../conversation.js';
 
 const MAX_GROUPS = 4;

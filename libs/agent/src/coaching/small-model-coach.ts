@@ -1,4 +1,4 @@
-import type { Operation } from '@bx/catalog';
+import type { Operation } from '@bx/plugin';
 import type { Coach } from '../coach.js';
 import { type Acting, defaultLanguage, kernelOf } from '../code-tool.js';
 import { sinceGoal } from '../conversation.js';

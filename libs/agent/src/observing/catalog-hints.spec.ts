@@ -1,5 +1,5 @@
-import type { Operation } from '@bx/catalog';
 import type { Cell } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 import { expect, it } from '@jest/globals';
 import { whereToFind } from './catalog-hints.js';
 

@@ -1,5 +1,6 @@
-import { type Language, MAX_OWNERS, type Operation, shortestCall } from '@bx/catalog';
+import { type Language, MAX_OWNERS, shortestCall } from '@bx/catalog';
 import type { Cell, CellFact } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 
 /** Which of the caller's lists has the argument or the field that a failed cell missed. */
 export function whereToFind(cell: Cell, operations: Operation[]): string[] {

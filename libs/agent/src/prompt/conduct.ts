@@ -1,5 +1,5 @@
-import type { Operation } from '@bx/catalog';
 import type { Language, TenantConfig } from '@bx/config';
+import type { Operation } from '@bx/plugin';
 import { matchesAny, type Rights, rowRulesOn } from '@bx/policy';
 import { kernelsOf } from '../code-tool.js';
 import { listed } from './listed.js';

@@ -1,5 +1,5 @@
-import type { Operation } from '@bx/catalog';
 import { configSchema } from '@bx/config';
+import type { Operation } from '@bx/plugin';
 import { Rights } from '@bx/policy';
 import { expect, it } from '@jest/globals';
 import { encode } from 'gpt-tokenizer';

@@ -1,5 +1,6 @@
-import { catalogPrompt, type Operation } from '@bx/catalog';
+import { catalogPrompt } from '@bx/catalog';
 import type { AgentConfig, ModelConfig } from '@bx/config';
+import type { Operation } from '@bx/plugin';
 import { howToAct, kernelsOf } from '../code-tool.js';
 import { type Conduct, conductRules } from './conduct.js';
 import { listed } from './listed.js';

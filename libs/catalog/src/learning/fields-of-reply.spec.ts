@@ -1,6 +1,6 @@
 import type { Json } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 import { expect, it } from '@jest/globals';
-import type { Operation } from '../operation.js';
 import { fieldsOf as columnsIn } from './fields-of-reply.js';
 
 const READ = {

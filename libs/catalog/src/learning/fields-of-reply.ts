@@ -2,7 +2,7 @@
 // counts as a field only where something shows that its object is a record.
 
 import { isJsonObject, type Json, type JsonObject } from '@bx/contract';
-import type { Operation } from '../operation.js';
+import type { Operation } from '@bx/plugin';
 import { plain } from '../spelling.js';
 import { type Column, columnsOf, typeOf } from './columns.js';
 

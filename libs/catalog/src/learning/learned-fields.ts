@@ -1,5 +1,5 @@
+import type { Field, Operation } from '@bx/plugin';
 import type { Database } from '@bx/runtime';
-import type { Field, Operation } from '../operation.js';
 import * as learnedFields from '../tables/learned-fields.js';
 import { type Column, typeOf } from './columns.js';
 

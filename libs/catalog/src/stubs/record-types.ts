@@ -1,5 +1,5 @@
+import type { Field } from '@bx/plugin';
 import { pascalCase } from 'change-case';
-import type { Field } from '../operation.js';
 
 export type Direction = 'argument' | 'result';
 

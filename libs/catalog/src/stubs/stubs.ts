@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '@bx/config';
 import type { Stubs } from '@bx/contract';
-import type { Operation } from '../operation.js';
+import type { Operation } from '@bx/plugin';
 import { pythonStub } from './python-stub.js';
 import { typescriptStub } from './typescript-stub.js';
 

@@ -1,6 +1,7 @@
+import type { Field, Operation, Parameter } from '@bx/plugin';
 import { resultOf } from '../signature.js';
-import { type Field, type Operation, type Parameter, splitName } from '../operation.js';
 import { camelName, isIdentifier, parameterName } from '../spelling.js';
+import { splitName } from '../split-name.js';
 import { JAVASCRIPT_TYPES, rewriteType } from '../type-text.js';
 import { type Direction, RecordTypes } from './record-types.js';
 

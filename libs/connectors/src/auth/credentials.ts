@@ -1,8 +1,8 @@
 import type { AuthSettings, OAuthConfig } from '@bx/config';
 import { BxError } from '@bx/contract';
+import type { Invocation } from '@bx/plugin';
 import type { Agent } from 'undici';
 import type { ConnectorHost } from '../connector-host.js';
-import type { Invocation } from '../connector.js';
 import { type Scheme, schemeOf } from './schemes.js';
 import { MIN_SECRET_CHARS, type Secret, SecretFilter } from './secret-filter.js';
 import { agentFor } from './tls.js';

@@ -1,8 +1,8 @@
 import { createECDH, createHash, createPrivateKey, type KeyObject, randomUUID } from 'node:crypto';
 import type { IdentityKey } from '@bx/contract';
+import type { Invocation } from '@bx/plugin';
 import type { Keyring } from '@bx/runtime';
 import { SignJWT } from 'jose';
-import type { Invocation } from '../connector.js';
 
 export interface JwtSigner {
   alg: 'ES256' | 'HS256';

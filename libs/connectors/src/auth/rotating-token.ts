@@ -2,8 +2,8 @@ import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AuthConfig } from '@bx/config';
 import { retrying } from '@bx/contract';
+import { NotSentError } from '@bx/plugin';
 import { isOutage, type Keyring, type Sql } from '@bx/runtime';
-import { NotSentError } from '../connector.js';
 import * as connectorTokens from '../tables/connector-tokens.js';
 import type { AccessToken, TokenEndpoint } from './token-endpoint.js';
 

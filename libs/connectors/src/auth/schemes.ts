@@ -1,6 +1,6 @@
 import type { AuthConfig, OAuthConfig } from '@bx/config';
+import { type Invocation, NotSentError } from '@bx/plugin';
 import type { ConnectorHost } from '../connector-host.js';
-import { type Invocation, NotSentError } from '../connector.js';
 import { type JwtSigner, signIdentity } from './identity-jwt.js';
 import type { RefreshTokenAuth } from './rotating-token.js';
 import { TokenCache } from './token-cache.js';

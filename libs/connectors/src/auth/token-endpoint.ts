@@ -1,9 +1,9 @@
 import type { OAuthConfig } from '@bx/config';
 import { rootMessageOf } from '@bx/contract';
+import { NotSentError } from '@bx/plugin';
 import { clientAssertion } from '@bx/runtime';
 import { type Dispatcher, request } from 'undici';
 import { z } from 'zod';
-import { NotSentError } from '../connector.js';
 import { readBody } from '../http/read-body.js';
 import { statusFacts } from '../http/status-facts.js';
 import { networkFacts } from '../protection/network-failure.js';

@@ -1,5 +1,5 @@
 import { readRetryAfter } from '@bx/contract';
-import type { UpstreamError } from '../connector.js';
+import type { UpstreamError } from '@bx/plugin';
 
 const TRANSIENT = [408, 429, 502, 503, 504];
 /** Somebody on the way stopped waiting, and the system may have gone on. */

@@ -1,12 +1,11 @@
-import type { Operation } from '@bx/catalog';
 import type { AuthSettings, ProtectionSettings } from '@bx/config';
 import { type Json, parseJson } from '@bx/contract';
+import { type Invocation, type Operation, UpstreamError } from '@bx/plugin';
 import { type Agent, type Dispatcher, request } from 'undici';
 import { Credentials, type Proof } from '../auth/credentials.js';
 import type { SecretFilter } from '../auth/secret-filter.js';
 import { agentFor } from '../auth/tls.js';
 import type { ConnectorHost } from '../connector-host.js';
-import { type Invocation, UpstreamError } from '../connector.js';
 import { compileErrorRule } from '../protection/error-rule.js';
 import { Guard } from '../protection/guard.js';
 import { readBody } from './read-body.js';

@@ -1,9 +1,8 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import type { Operation } from '@bx/catalog';
 import { isJsonObject, type Json, parseJson, scalarText } from '@bx/contract';
+import { type Invocation, type Operation, UpstreamError } from '@bx/plugin';
 import type { FetchLike } from '@modelcontextprotocol/client';
 import { createParser } from 'eventsource-parser';
-import { type Invocation, UpstreamError } from '../connector.js';
 import type { HttpResponse, Upstream } from '../http/upstream.js';
 import { forSdk } from './exact-result.js';
 

@@ -1,12 +1,11 @@
-import type { Operation } from '@bx/catalog';
 import { BxError } from '@bx/contract';
+import { type Invocation, NotSentError, type Operation, UpstreamError } from '@bx/plugin';
 import {
   type Client,
   ProtocolError,
   type RequestOptions,
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client';
-import { type Invocation, NotSentError, UpstreamError } from '../connector.js';
 import type { Upstream } from '../http/upstream.js';
 import { type Exchange, exchanges, guardedFetch, PROTOCOL_REFUSALS } from './guarded-fetch.js';
 import { connectClient, type McpServer, NO_TIMEOUT } from './mcp-server.js';

@@ -1,6 +1,6 @@
-import type { Operation } from '@bx/catalog';
 import type { McpConfig } from '@bx/config';
 import { messageOf } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 import type { Tool } from '@modelcontextprotocol/client';
 import { describeJsonSchemas } from '../openapi/json-schema-operation.js';
 import { identifier } from '../openapi/operation-names.js';

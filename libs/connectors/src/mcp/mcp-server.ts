@@ -1,7 +1,6 @@
-import type { Operation } from '@bx/catalog';
 import { VERSION } from '@bx/config';
+import type { Invocation, Operation } from '@bx/plugin';
 import { Client, type RequestOptions, type Transport } from '@modelcontextprotocol/client';
-import type { Invocation } from '../connector.js';
 
 /** The guard keeps the time, so the SDK's own limit must never be reached. */
 export const NO_TIMEOUT = { timeout: 2 ** 31 - 1 };

@@ -1,15 +1,16 @@
-import { applyOverrides, type Operation } from '@bx/catalog';
+import { applyOverrides } from '@bx/catalog';
 import type { McpConnectorConfig } from '@bx/config';
 import type { Json, JsonObject } from '@bx/contract';
-import type { Tool } from '@modelcontextprotocol/client';
-import { type ConnectorHost, ownInvocation } from '../connector-host.js';
 import {
   type Connector,
   type Invocation,
+  type Operation,
   type Reply,
   UpstreamError,
   type WriteFacts,
-} from '../connector.js';
+} from '@bx/plugin';
+import type { Tool } from '@modelcontextprotocol/client';
+import { type ConnectorHost, ownInvocation } from '../connector-host.js';
 import { Upstream } from '../http/upstream.js';
 import { compileErrorRule } from '../protection/error-rule.js';
 import { Guard } from '../protection/guard.js';

@@ -1,8 +1,7 @@
-import type { Operation } from '@bx/catalog';
 import type { McpConnectorConfig } from '@bx/config';
 import { rootMessageOf } from '@bx/contract';
+import { type Invocation, NotSentError, type Operation } from '@bx/plugin';
 import { type Client, ProtocolError, type RequestOptions } from '@modelcontextprotocol/client';
-import { type Invocation, NotSentError } from '../connector.js';
 import type { Guard } from '../protection/guard.js';
 import { connectClient, type McpServer, NO_TIMEOUT } from './mcp-server.js';
 import { ProcessTransport } from './process-transport.js';

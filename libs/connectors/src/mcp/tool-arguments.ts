@@ -1,5 +1,5 @@
-import type { Operation, Parameter } from '@bx/catalog';
 import { isRawNumber, type Json, type JsonObject, parseJson, withPlainNumbers } from '@bx/contract';
+import type { Operation, Parameter } from '@bx/plugin';
 import type { Tool } from '@modelcontextprotocol/client';
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';

@@ -1,6 +1,6 @@
 import { BxError, messageOf } from '@bx/contract';
+import { UpstreamError } from '@bx/plugin';
 import { ProtocolError } from '@modelcontextprotocol/client';
-import { UpstreamError } from '../connector.js';
 import { NOT_RUN } from '../write-replies.js';
 
 /** The server's words may quote data, so they travel as the body, where masks apply. */

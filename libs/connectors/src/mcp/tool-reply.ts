@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, parseJson } from '@bx/contract';
+import type { FileValue, Reply } from '@bx/plugin';
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
-import type { FileValue, Reply } from '../connector.js';
 import { fromSdk } from './exact-result.js';
 
 type Part = string | FileValue;

@@ -1,4 +1,4 @@
-import type { Operation, Parameter } from '@bx/catalog';
+import type { Operation, Parameter } from '@bx/plugin';
 import type { OpenApiDocument, OperationObject, Schema } from './document.js';
 import type { DeclaredResponse, DeclaredRows } from './import-response.js';
 import { planOf, type Route } from './route.js';

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from '@bx/contract';
-import type { WriteFacts } from '../connector.js';
+import type { WriteFacts } from '@bx/plugin';
 import type { BoundArguments } from './bind-arguments.js';
 import { argumentName } from './operation-names.js';
 import type { Route } from './route.js';

@@ -1,4 +1,4 @@
-import type { Operation, Parameter } from '@bx/catalog';
+import type { Operation, Parameter } from '@bx/plugin';
 import { brief } from './describe-route.js';
 import { OpenApiDocument } from './document.js';
 import { describeResult, fieldsOf } from './schema-fields.js';

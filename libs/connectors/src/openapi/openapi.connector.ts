@@ -1,7 +1,6 @@
-import type { Operation } from '@bx/catalog';
 import type { OpenApiConnectorConfig } from '@bx/config';
 import type { JsonObject } from '@bx/contract';
-import type { Connector, Invocation, Lookup, Reply, WriteFacts } from '../connector.js';
+import type { Connector, Invocation, Lookup, Operation, Reply, WriteFacts } from '@bx/plugin';
 import type { HttpRequest, Upstream } from '../http/upstream.js';
 import { ArgumentValidator } from './argument-validator.js';
 import { bindArguments, type BoundArguments } from './bind-arguments.js';

@@ -1,6 +1,6 @@
 import type { PagingConfig } from '@bx/config';
 import { type JsonObject, parseJson } from '@bx/contract';
-import type { Reply } from '../connector.js';
+import type { Reply } from '@bx/plugin';
 import type { HttpRequest, HttpResponse } from '../http/upstream.js';
 import { firstPageUrl, sizedFor, withQuery } from '../paging/page-url.js';
 import type { PagingPlan } from '../paging/paging-plan.js';

@@ -1,8 +1,8 @@
 import { splitName } from '@bx/catalog';
 import type { OpenApiConnectorConfig, RelatedRead } from '@bx/config';
 import { BxError, type Json, type JsonObject, messageOf } from '@bx/contract';
+import type { Collection, Lookup, RecordRead, RelatedCall } from '@bx/plugin';
 import { compileExpression } from '@bx/policy';
-import type { Collection, Lookup, RecordRead, RelatedCall } from '../connector.js';
 import type { BoundArguments } from './bind-arguments.js';
 import { fieldsOf, PER_REQUEST_HEADER } from './inspect-write.js';
 import type { Route } from './route.js';

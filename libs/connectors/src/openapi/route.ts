@@ -1,5 +1,5 @@
-import type { Operation } from '@bx/catalog';
 import type { Json } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 import type { PagingPlan } from '../paging/paging-plan.js';
 import type { Media, Schema, Serialization } from './document.js';
 import type { DeclaredResponse } from './import-response.js';

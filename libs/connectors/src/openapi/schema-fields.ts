@@ -1,4 +1,4 @@
-import type { Field, Operation } from '@bx/catalog';
+import type { Field, Operation } from '@bx/plugin';
 import type { OpenApiDocument } from './document.js';
 import { elementOf, flattenOrAny, isDecimal, type Shape, typeName } from './schema-shapes.js';
 

@@ -1,4 +1,4 @@
-import type { Reply } from '../connector.js';
+import type { Reply } from '@bx/plugin';
 import type { HttpResponse } from '../http/upstream.js';
 
 /** A response that is not a list. `url` names a download that does not name itself. */

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json } from '@bx/contract';
-import { type Reply, UpstreamError } from '../connector.js';
+import { type Reply, UpstreamError } from '@bx/plugin';
 import type { HttpRequest, HttpResponse } from '../http/upstream.js';
 import { namesOneRecord, plainName, WRAPPERS } from '../paging/envelope.js';
 import { failureWithin, isWebPage } from '../write-replies.js';

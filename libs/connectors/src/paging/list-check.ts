@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isJsonObject, type Json } from '@bx/contract';
-import { type Page, UpstreamError } from '../connector.js';
+import { type Page, UpstreamError } from '@bx/plugin';
 import { plainName } from './envelope.js';
 
 export const SET_PAGING = "Set the connector's `paging`";

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, tableHeaders } from '@bx/contract';
-import type { Page } from '../connector.js';
+import type { Page } from '@bx/plugin';
 import * as envelope from './envelope.js';
 import { incompleteList, SET_PAGING } from './list-check.js';
 import type { PagingPlan } from './paging-plan.js';

@@ -1,4 +1,4 @@
-import type { Page } from '../connector.js';
+import type { Page } from '@bx/plugin';
 import type { HttpResponse } from '../http/upstream.js';
 import { incompleteList, ListCheck, SET_PAGING } from './list-check.js';
 import { nextPage, type Progress } from './next-page.js';

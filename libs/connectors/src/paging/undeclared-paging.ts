@@ -1,6 +1,6 @@
 import type { PagingConfig } from '@bx/config';
 import { isJsonObject, type Json } from '@bx/contract';
-import { UpstreamError } from '../connector.js';
+import { UpstreamError } from '@bx/plugin';
 import type { HttpResponse } from '../http/upstream.js';
 import { fieldsAround, findRowsPath, isAside, isEnvelope, splitPath, valueAt } from './envelope.js';
 import { factsOf } from './page-facts.js';

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Operation } from '@bx/catalog';
 import type { ProtectionSettings } from '@bx/config';
 import { backoffMs, BxError, rootMessageOf } from '@bx/contract';
+import { type Invocation, NotSentError, type Operation, UpstreamError } from '@bx/plugin';
 import type { ConnectorHost } from '../connector-host.js';
-import { type Invocation, NotSentError, UpstreamError } from '../connector.js';
 import { networkFacts } from './network-failure.js';
 import type { Leave, Turnstile } from './turnstile.js';
 

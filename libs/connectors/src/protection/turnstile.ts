@@ -1,6 +1,6 @@
 import type { ProtectionSettings } from '@bx/config';
+import { NotSentError } from '@bx/plugin';
 import { Batches, loggable, type Logger, repeat, type Sql, type Wakeups } from '@bx/runtime';
-import { NotSentError } from '../connector.js';
 import * as connectorStates from '../tables/connector-states.js';
 
 /** A dead proxy's places come free after this long. A live one renews them. */

@@ -1,6 +1,6 @@
 import type { QueryConfig } from '@bx/config';
 import { BxError, messageOf } from '@bx/contract';
-import { UpstreamError } from '../connector.js';
+import { UpstreamError } from '@bx/plugin';
 import { describeStatement, type StatementShape } from './describe-statement.js';
 import { type NamedQuery, statementOf, toNamedQuery } from './named-query.js';
 import { type SqlType, type TypeRow, typesFrom } from './postgres-types.js';

@@ -1,6 +1,6 @@
-import type { Operation } from '@bx/catalog';
 import type { QueryConfig } from '@bx/config';
 import { didYouMean, type Json, type JsonObject } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 import { checkArgumentNames, refuseArguments } from '../keyword-arguments.js';
 import type { StatementShape } from './describe-statement.js';
 import { numberParameters } from './named-parameters.js';

@@ -1,7 +1,7 @@
 import type { SqlConnectorConfig } from '@bx/config';
+import { UpstreamError } from '@bx/plugin';
 import pg from 'pg';
 import { readTls } from '../auth/tls.js';
-import { UpstreamError } from '../connector.js';
 import type { Guard } from '../protection/guard.js';
 
 const CONNECT_TIMEOUT_MS = 5000;

@@ -1,10 +1,10 @@
-import { applyOverrides, type Operation } from '@bx/catalog';
+import { applyOverrides } from '@bx/catalog';
 import type { SqlConnectorConfig } from '@bx/config';
 import { BxError, type Json, type JsonObject } from '@bx/contract';
+import type { Connector, Invocation, Operation, Page, Reply } from '@bx/plugin';
 import type pg from 'pg';
 import Cursor from 'pg-cursor';
 import { type ConnectorHost, ownInvocation } from '../connector-host.js';
-import type { Connector, Invocation, Page, Reply } from '../connector.js';
 import { Guard } from '../protection/guard.js';
 import { type ImportedQueries, importQueries } from './import-queries.js';
 import { bindValues, type NamedQuery } from './named-query.js';

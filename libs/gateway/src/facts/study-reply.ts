@@ -1,5 +1,6 @@
-import { columnsOf, fieldsOf, type Operation } from '@bx/catalog';
+import { columnsOf, fieldsOf } from '@bx/catalog';
 import type { CellFact, Json } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 import type { Call } from '../call.js';
 import { holdsNumbersAsText } from './numbers-as-text.js';
 

@@ -1,9 +1,9 @@
 // What a write would probably answer. Ids that only the system can choose are made up.
 
 import { randomInt, randomUUID } from 'node:crypto';
-import type { Field, Operation } from '@bx/catalog';
 import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/contract';
 import type { Placeholder } from '@bx/journal';
+import type { Field, Operation } from '@bx/plugin';
 import { ENVELOPE } from '../writes/current/record-print.js';
 
 const ID_WORD = /(^|[_\s-])(id|key|number|no|code|uuid|guid|ref|reference)$/i;

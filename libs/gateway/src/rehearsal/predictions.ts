@@ -1,14 +1,14 @@
-import type { Operation } from '@bx/catalog';
+import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/contract';
+import { matchKey, type Placeholder } from '@bx/journal';
 import {
   type Collection,
   type Connector,
   type Invocation,
+  type Operation,
   type Page,
   type Reply,
   UpstreamError,
-} from '@bx/connectors';
-import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/contract';
-import { matchKey, type Placeholder } from '@bx/journal';
+} from '@bx/plugin';
 import { leavesOf, plainName } from '@bx/policy';
 import { predicted } from '../writes/current/own-changes.js';
 import { plainText, withoutEnvelope } from '../writes/current/record-print.js';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import type { Connector } from '@bx/connectors';
 import type { Json } from '@bx/contract';
+import type { Connector } from '@bx/plugin';
 import type { RehearsalTerms } from '@bx/runtime';
 
 /** As much of a rehearsal as calls outside the write path need. */

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { NotSentError, type Reply, UpstreamError } from '@bx/connectors';
 import { backoffMs, BxError, messageOf } from '@bx/contract';
 import { approvals } from '@bx/governance';
 import { type CallOutcome, calls } from '@bx/journal';
+import { NotSentError, type Reply, UpstreamError } from '@bx/plugin';
 import type { CallRecord } from '../call-record.js';
 import { assertOwnFailure, maskerFor, recordFor } from '../call.js';
 import { cellEnded } from '../cell-scope.js';

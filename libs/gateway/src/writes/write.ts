@@ -1,8 +1,7 @@
 import { hash } from 'node:crypto';
-import type { Operation } from '@bx/catalog';
-import type { WriteFacts } from '@bx/connectors';
 import { BxError, type Json } from '@bx/contract';
 import { type calls, matchKey, type WriteRequest } from '@bx/journal';
+import type { Operation, WriteFacts } from '@bx/plugin';
 import { assertOwnFailure, type Call } from '../call.js';
 import { failureOf } from '../failure.js';
 import type { PermittedCall } from '../permitted-call.js';

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import type { Operation } from '@bx/catalog';
 import type { Json, JsonObject } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 import { describe, expect, it } from '@jest/globals';
 import { rightsOf, tenantOf } from '../../../../test/support/rights.js';
 import { explainAccess } from '../explain-access.js';

@@ -1,5 +1,6 @@
-import { type Operation, splitName } from '@bx/catalog';
+import { splitName } from '@bx/catalog';
 import { BxError, didYouMean, type ScriptCell, type ScriptSummary } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 import { withoutCase } from './arguments.js';
 import type { Source } from './cells-of-run.js';
 import { callNameOf } from './script-operation.js';

@@ -1,6 +1,6 @@
-import type { Operation } from '@bx/catalog';
 import { BxError, didYouMean, type List, type ListQuery, type Script, toList } from '@bx/contract';
 import { addScriptSource, type Clearances, type Viewer, withoutQuotes } from '@bx/governance';
+import type { Operation } from '@bx/plugin';
 import type { Database, Keyring, Sql } from '@bx/runtime';
 import * as scripts from '../tables/scripts.js';
 import { toOperation } from './script-operation.js';

@@ -1,5 +1,5 @@
-import type { Operation } from '@bx/catalog';
 import type { ScriptParameter, ScriptSummary } from '@bx/contract';
+import type { Operation } from '@bx/plugin';
 
 export const SCRIPT_PREFIX = 'scripts.';
 

@@ -1,6 +1,6 @@
-import type { Operation } from '@bx/catalog';
 import { BxError, type Json, scalarText, type Script, WITHHELD } from '@bx/contract';
 import { type Clearance, explain, notice, type Reason, type Viewer } from '@bx/governance';
+import type { Operation } from '@bx/plugin';
 import { canAudit } from '@bx/policy';
 
 /** A script with what is kept about it for bx alone. */

@@ -1,8 +1,8 @@
 // What the session's own write does to a record, which is the baseline of its next write there.
 
-import type { Reply } from '@bx/connectors';
 import { isJsonObject, type Json } from '@bx/contract';
 import { treeWrites } from '@bx/journal';
+import type { Reply } from '@bx/plugin';
 import { assertOwnFailure } from '../../call.js';
 import type { EnteredWrite, Write } from '../write.js';
 import { EXISTS, printOf, withoutEnvelope } from './record-print.js';

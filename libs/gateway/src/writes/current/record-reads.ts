@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { type RelatedCall, UpstreamError } from '@bx/connectors';
 import type { Json } from '@bx/contract';
 import type { RecordPrint } from '@bx/journal';
+import { type RelatedCall, UpstreamError } from '@bx/plugin';
 import { Masker } from '@bx/policy';
 import { assertOwnFailure, maskerFor, recordFor, tokensFor } from '../../call.js';
 import { failureOf } from '../../failure.js';

@@ -1,6 +1,7 @@
-import type { Operation } from '@bx/catalog';
-import { BxError, type Json, type JsonObject } from '@bx/contract';
+import type { Json, JsonObject } from '@bx/contract';
+import type { Operation } from './operation.js';
 
+/** All that the gateway knows of a system, whether its connector is built in or a plugin. */
 export interface Connector {
   readonly operations: Operation[];
   /** Operations that could not be imported, each with its reason. */
@@ -94,38 +95,4 @@ export interface Page {
   path: string[];
   /** The system itself shows that with these rows the list is whole. */
   provesWhole?: boolean;
-}
-
-interface UpstreamFacts {
-  status?: number;
-  /** Unmasked. It never reaches the code or the audit log as it is. */
-  body?: Json;
-  /** False only when the system certainly did not act. */
-  mayHaveActed: boolean;
-  /** The same request may succeed in a moment. */
-  isTransient?: boolean;
-  /** How long the system asked to be left alone. */
-  retryAfterMs?: number;
-}
-
-export class UpstreamError extends BxError {
-  constructor(
-    message: string,
-    readonly facts: UpstreamFacts,
-    code = 'upstream_error',
-  ) {
-    const { status, retryAfterMs } = facts;
-    super(code, message, { details: { status, ...(retryAfterMs && { retryAfterMs }) } });
-  }
-}
-
-/** The proxy kept the request back, so the system never saw it. */
-export class NotSentError extends UpstreamError {
-  constructor(
-    code: string,
-    message: string,
-    facts: Pick<UpstreamFacts, 'isTransient' | 'retryAfterMs'> = {},
-  ) {
-    super(message, { ...facts, mayHaveActed: false }, code);
-  }
 }

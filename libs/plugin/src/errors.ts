@@ -1,0 +1,35 @@
+import { BxError, type Json } from '@bx/contract';
+
+export interface UpstreamFacts {
+  status?: number;
+  /** Unmasked. It never reaches the code or the audit log as it is. */
+  body?: Json;
+  /** False only when the system certainly did not act. */
+  mayHaveActed: boolean;
+  /** The same request may succeed in a moment. */
+  isTransient?: boolean;
+  /** How long the system asked to be left alone. */
+  retryAfterMs?: number;
+}
+
+export class UpstreamError extends BxError {
+  constructor(
+    message: string,
+    readonly facts: UpstreamFacts,
+    code = 'upstream_error',
+  ) {
+    const { status, retryAfterMs } = facts;
+    super(code, message, { details: { status, ...(retryAfterMs && { retryAfterMs }) } });
+  }
+}
+
+/** The proxy kept the request back, so the system never saw it. */
+export class NotSentError extends UpstreamError {
+  constructor(
+    code: string,
+    message: string,
+    facts: Pick<UpstreamFacts, 'isTransient' | 'retryAfterMs'> = {},
+  ) {
+    super(message, { ...facts, mayHaveActed: false }, code);
+  }
+}

@@ -1,0 +1,14 @@
+export type {
+  Collection,
+  Connector,
+  FileValue,
+  Invocation,
+  Lookup,
+  Page,
+  RecordRead,
+  RelatedCall,
+  Reply,
+  WriteFacts,
+} from './connector.js';
+export { NotSentError, UpstreamError } from './errors.js';
+export type { Field, Operation, Parameter } from './operation.js';
