@@ -1,4 +1,4 @@
-// Writes the exported client's declarations into dist/. Outside the checkout `@bx/NAME` means
+// Writes the package's declarations into dist/. Outside the checkout `@bx/NAME` means
 // nothing, and the compiler leaves such names as they are, so they become relative paths here.
 import { dirname, join, relative } from 'node:path';
 import ts from 'typescript';
@@ -7,7 +7,8 @@ const root = dirname(import.meta.dirname);
 const { config } = ts.readConfigFile(join(root, 'tsconfig.json'), ts.sys.readFile);
 const { options } = ts.parseJsonConfigFileContent(config, ts.sys, root);
 
-const program = ts.createProgram([join(root, 'libs/client/src/public.ts')], {
+const entries = ['client', 'plugin'].map((lib) => join(root, 'libs', lib, 'src/public.ts'));
+const program = ts.createProgram(entries, {
   ...options,
   declaration: true,
   emitDeclarationOnly: true,

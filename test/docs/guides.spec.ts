@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { beforeAll, expect, it } from '@jest/globals';
 import { demoErp, ERP_TOKEN } from '../support/demo-erp.js';
 import { startModelServer } from '../support/model-server.js';
-import { scratchDir } from '../support/scratch.js';
+import { scratchDir, scratchFile } from '../support/scratch.js';
 import { Stack } from '../support/stack.js';
 import { configWith, isConfig, secretsFor, START, STARTER_CONFIG } from './guide-config.js';
 import { type Block, blocksOf } from './markdown.js';
@@ -24,6 +24,10 @@ function fileOf({ tags }: Block) {
 function isStep(block: Block) {
   const { language, tags } = block;
   return /^(sh|python|javascript)$/.test(language) && !tags.includes('unrun') && !fileOf(block);
+}
+
+function savedCopyOf(page: string, name: string) {
+  return scratchFile(name, blocksOf(page).find((block) => fileOf(block) === name)!.text);
 }
 
 let erpUrl: string;
@@ -54,6 +58,7 @@ beforeAll(async () => {
     variables.set(page, env);
     const text = JSON.stringify(tenant)
       .replaceAll(DEMO_ERP, erpUrl)
+      .replace(/(?<="plugin":")\.\/([^"]+)/g, (_, name: string) => savedCopyOf(page, name))
       .replace(/\$\{(\w+)}/g, (_, name: keyof typeof env) => env[name]);
     return [basename(page, '.md'), JSON.parse(text)];
   });

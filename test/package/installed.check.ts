@@ -98,9 +98,19 @@ describe.each([
     await closed;
   });
 
+  it('loads a plugin that imports bx/plugin', async () => {
+    cpSync(join(import.meta.dirname, 'use-plugin.ts'), join(project, 'use-plugin.ts'));
+    const connectors = { stock: { plugin: './use-plugin.ts', options: { plant: 'Leeds' } } };
+    writeFileSync(join(project, 'bx.yaml'), JSON.stringify({ tenants: { main: { connectors } } }));
+    // The doctor also judges this host, which is not the subject here.
+    const report = await run(project, bx, 'doctor').catch((error) => error.message);
+    expect(report).toContain('2 operations.');
+  });
+
   it('has declarations that fit the examples, and refuse misuse', async () => {
     const ofCheckout = (path: string) => join(PACKAGE_ROOT, 'node_modules', path);
     cpSync(join(import.meta.dirname, 'use-client.ts'), join(project, 'use-client.ts'));
+    cpSync(join(import.meta.dirname, 'use-plugin.ts'), join(project, 'use-plugin.ts'));
     cpSync(join(project, 'node_modules/bx/examples/clients'), project, { recursive: true });
     symlinkSync(ofCheckout('@langchain'), join(project, 'node_modules/@langchain'));
 
@@ -119,7 +129,7 @@ describe.each([
     ];
     const tsc = (...args: string[]) => run(project, ofCheckout('.bin/tsc'), ...options, ...args);
     // bx's own declarations are checked too. Those of the frameworks are not ours to check.
-    expect(await tsc('use-client.ts')).toBe('');
+    expect(await tsc('use-client.ts', 'use-plugin.ts')).toBe('');
     expect(await tsc('--skipLibCheck', 'ai-sdk.ts', 'langchain.ts')).toBe('');
   });
 });

@@ -11,7 +11,9 @@ export function resolvePaths(config: Config, file: string, ownPaths: string[]): 
   );
   for (const { connector } of connectors) resolveIn(connector, folder);
 
-  const keys = connectors.flatMap(({ connector }) => connector.tls?.key ?? []);
+  const keys = connectors.flatMap(
+    ({ connector }) => ('tls' in connector && connector.tls?.key) || [],
+  );
   const privatePaths = [file, ...ownPaths, ...keys].map((path) => resolve(path));
   for (const { tenant, name, connector } of connectors) {
     if (connector.kind !== 'mcp' || !connector.mcp.command) continue;
@@ -21,6 +23,10 @@ export function resolvePaths(config: Config, file: string, ownPaths: string[]): 
 }
 
 function resolveIn(connector: ConnectorConfig, folder: string): void {
+  if (connector.kind === 'plugin') {
+    connector.plugin = resolve(folder, connector.plugin);
+    return;
+  }
   if (connector.kind === 'openapi' && !/^https?:\/\//.test(connector.openapi)) {
     connector.openapi = resolve(folder, connector.openapi);
   }

@@ -12,7 +12,7 @@ export type * from './connector-mcp.schema.js';
 export type * from './connector-protection.schema.js';
 export type * from './connector-sql.schema.js';
 
-const KINDS = ['openapi', 'mcp', 'sql'];
+const KINDS = ['openapi', 'mcp', 'sql', 'plugin'];
 
 const errorWhen = z
   .string()
@@ -65,15 +65,34 @@ const sqlConnector = z.strictObject({
 });
 export type SqlConnectorConfig = z.infer<typeof sqlConnector>;
 
+const pluginConnector = z.strictObject({
+  kind: z.literal('plugin'),
+  plugin: z
+    .string()
+    .min(1)
+    .describe("A JavaScript module, relative to this file. It runs with the proxy's rights"),
+  options: z
+    .record(z.string(), z.unknown())
+    .default({})
+    .describe('Given to the plugin as they are'),
+  ...catalogSettings,
+  ...protectionSettings,
+  volatile: openApiSettings.volatile,
+});
+export type PluginConnectorConfig = z.infer<typeof pluginConnector>;
+
 /** The key that a connector has says which kind it is, and so which other keys it takes. */
 export const connectorSchema = z.preprocess(
   (value, context) => {
     const kinds = KINDS.filter((kind) => kind in Object(value));
     if (kinds.length === 1) return { kind: kinds[0], ...(value as object) };
-    context.addIssue({ code: 'custom', message: 'needs exactly one of openapi, mcp and sql' });
+    context.addIssue({
+      code: 'custom',
+      message: 'needs exactly one of openapi, mcp, sql and plugin',
+    });
     return value;
   },
-  z.discriminatedUnion('kind', [openApiConnector, mcpConnector, sqlConnector]),
+  z.discriminatedUnion('kind', [openApiConnector, mcpConnector, sqlConnector, pluginConnector]),
 );
 export type ConnectorConfig = z.infer<typeof connectorSchema>;
 

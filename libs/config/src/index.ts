@@ -11,6 +11,7 @@ export type {
   ConnectorConfig,
   McpConnectorConfig,
   OpenApiConnectorConfig,
+  PluginConnectorConfig,
   SqlConnectorConfig,
 } from './connector.schema.js';
 export {

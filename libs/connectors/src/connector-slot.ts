@@ -4,7 +4,7 @@ import type { ConnectorConfig } from '@bx/config';
 import { backoffMs, type BxError, messageOf } from '@bx/contract';
 import { type Connector, NotSentError, UpstreamError } from '@bx/plugin';
 import type { ConnectorHost } from './connector-host.js';
-import { loadConnector } from './load-connector.js';
+import { loadConnector, sourceOf } from './load-connector.js';
 import { turnedOff } from './protection/turnstile.js';
 import type * as connectorStates from './tables/connector-states.js';
 
@@ -80,8 +80,8 @@ export class ConnectorSlot {
 }
 
 function versionOfFiles(config: ConnectorConfig): string {
-  const { ca, cert, key } = config.tls ?? {};
-  const files = [ca, cert, key, config.kind === 'openapi' && config.openapi];
+  const { ca, cert, key } = ('tls' in config && config.tls) || {};
+  const files = [ca, cert, key, sourceOf(config)];
   return files
     .map((file) => (file ? statSync(file, { throwIfNoEntry: false }) : undefined))
     .map((stats) => `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`)

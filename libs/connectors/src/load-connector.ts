@@ -15,10 +15,17 @@ export async function loadConnector(
   try {
     return await load(name, config, host);
   } catch (cause) {
-    const source = config.kind === 'openapi' ? ` ${config.openapi}` : '';
+    const file = sourceOf(config);
+    const source = file ? ` ${file}` : '';
     const message = `The connector "${name}" cannot load${source}: ${reasonOf(cause)}`;
     throw new BxError('invalid_config', message, { cause });
   }
+}
+
+/** The file or address that a connector is made from, if it has one. */
+export function sourceOf(config: ConnectorConfig): string | undefined {
+  if (config.kind === 'openapi') return config.openapi;
+  return config.kind === 'plugin' ? config.plugin : undefined;
 }
 
 /** The MCP SDK is slow to import, so each further kind is loaded only where it is used. */
@@ -34,6 +41,12 @@ async function load(
       return (await import('./mcp/mcp.connector.js')).McpConnector.load(name, config, host);
     case 'sql':
       return (await import('./sql/sql.connector.js')).SqlConnector.load(name, config, host);
+    case 'plugin':
+      return (await import('./plugin/plugin.connector.js')).PluginConnector.load(
+        name,
+        config,
+        host,
+      );
   }
 }
 

@@ -33,3 +33,19 @@ export class NotSentError extends UpstreamError {
     super(message, { ...facts, mayHaveActed: false }, code);
   }
 }
+
+type RefusalFacts = Omit<UpstreamFacts, 'mayHaveActed'>;
+
+/**
+ * For a plugin to throw when the system certainly did not act. Any error with `mayHaveActed: false`
+ * does the same, so it does not matter which copy of the package this came from.
+ */
+export class Refusal extends Error {
+  override readonly name = 'Refusal';
+  readonly mayHaveActed = false;
+
+  constructor(message: string, facts: RefusalFacts = {}) {
+    super(message);
+    Object.assign(this, facts);
+  }
+}

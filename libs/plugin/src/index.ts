@@ -12,3 +12,4 @@ export type {
 } from './connector.js';
 export { NotSentError, UpstreamError } from './errors.js';
 export type { Field, Operation, Parameter } from './operation.js';
+export type { CallContext, ConnectorDefinition, OperationDefinition, Plugin } from './plugin.js';

@@ -33,6 +33,7 @@ const SECTIONS = {
 const NOT_EXPANDED = [
   `${CONNECTOR}.headers`,
   `${CONNECTOR}.mcp.env`,
+  `${CONNECTOR}.options`,
   `${CONNECTOR}.operations.NAME.paging`,
   `${CONNECTOR}.auth[].clientKey`,
 ];

@@ -33,7 +33,17 @@ export class ToolArguments {
 
   bind(operation: Operation, args: JsonObject): JsonObject {
     if (!this.schema.additionalProperties) checkArgumentNames(operation, args);
-    const bound = Object.fromEntries(
+    const bound = this.rename(operation, args);
+    if (this.validate(withPlainNumbers(bound))) return bound;
+    throw refuseArguments(
+      operation,
+      this.validate.errors?.slice(0, 5).map(describe).join(' ') ?? '',
+    );
+  }
+
+  /** Under the tool's own names, and not checked. */
+  rename(operation: Operation, args: JsonObject): JsonObject {
+    return Object.fromEntries(
       Object.entries(args).flatMap(([name, value]): [string, Json][] => {
         const parameter = this.declared.get(name);
         if (!parameter) return this.undeclared(operation, name, value);
@@ -41,11 +51,6 @@ export class ToolArguments {
         if (value === null && !parameter.required && !/None|Any/.test(parameter.type)) return [];
         return [[parameter.name, /^int\b/.test(parameter.type) ? asInteger(value) : value]];
       }),
-    );
-    if (this.validate(withPlainNumbers(bound))) return bound;
-    throw refuseArguments(
-      operation,
-      this.validate.errors?.slice(0, 5).map(describe).join(' ') ?? '',
     );
   }
 

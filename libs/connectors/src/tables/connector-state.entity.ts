@@ -1,9 +1,10 @@
+import type { ConnectorConfig } from '@bx/config';
 import { Column, Entity, PrimaryColumn } from '@bx/runtime';
 
 /** What a proxy knows of a connector, for roles that do not read that part of the config. */
 export interface Listing {
   name: string;
-  kind: 'openapi' | 'mcp' | 'sql';
+  kind: ConnectorConfig['kind'];
   status: 'enabled' | 'disabled' | 'unavailable';
   operations: number;
   problem?: string;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 export const connectorSchema = z.object({
   name: z.string(),
-  kind: z.enum(['openapi', 'mcp', 'sql']),
+  kind: z.enum(['openapi', 'mcp', 'sql', 'plugin']),
   status: z.enum(['enabled', 'disabled', 'unavailable']),
   operations: z.int(),
   disabledInConfig: z.boolean(),
