@@ -88,11 +88,11 @@ describe.each([
     expect(value).toBe(42);
     expect(loaded).toEqual([
       'client',
-      'errors',
+      'contract',
       'eventsource-parser',
       'fastest-levenshtein',
-      'json',
       'undici',
+      'zod',
     ]);
     demo.kill();
     await closed;
