@@ -23,6 +23,7 @@ import { Identity1798156800021 } from './1798156800021-identity.js';
 import { PlannedWrites1798156800022 } from './1798156800022-planned-writes.js';
 import { SealedAtRest1798156800023 } from './1798156800023-sealed-at-rest.js';
 import { WholeTrail1798156800024 } from './1798156800024-whole-trail.js';
+import { FileBytes1798156800027 } from './1798156800027-file-bytes.js';
 
 /** In order. A released migration never changes: add another. */
 export const MIGRATIONS = [
@@ -51,4 +52,5 @@ export const MIGRATIONS = [
   PlannedWrites1798156800022,
   SealedAtRest1798156800023,
   WholeTrail1798156800024,
+  FileBytes1798156800027,
 ];
