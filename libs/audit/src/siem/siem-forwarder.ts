@@ -9,7 +9,7 @@ import {
   type Metrics,
 } from '@bx/runtime';
 import { readRecords } from '../stored-records.js';
-import * as cursors from './cursors.js';
+import * as cursors from '../tables/siem-cursors.js';
 import { postBatch, type Sink } from './post-batch.js';
 
 /** Time to read a batch and to store the cursor, on top of the time to send it. */

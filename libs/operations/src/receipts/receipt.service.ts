@@ -5,7 +5,7 @@ import { type Clearances, notFound, requireAuditor } from '@bx/governance';
 import { type Journal, runs, type SealedFiles } from '@bx/journal';
 import type { Caller } from '@bx/policy';
 import type { Database, Keyring, LiveConfig, Sql } from '@bx/runtime';
-import { erasureReaches } from '../retention/erasures.js';
+import { erasureReaches } from '../tables/erasures.js';
 import { Evidence } from './evidence.js';
 
 export class ReceiptService {

@@ -6,7 +6,7 @@ import { runs, sessions } from '@bx/journal';
 import type { Caller } from '@bx/policy';
 import { attemptEach, type Database, type LiveConfig } from '@bx/runtime';
 import { type CellDispatcher, eraseScriptsOf } from '@bx/sessions';
-import * as erasures from './erasures.js';
+import * as erasures from '../tables/erasures.js';
 import { scrubSession } from './scrub-session.js';
 
 /** How long a request waits for the sessions' work to stop. */

@@ -1,7 +1,7 @@
 import { emptyResult, type RecordedDecision } from '@bx/contract';
 import { runLog, runs } from '@bx/journal';
 import { SEALED, type Sql } from '@bx/runtime';
-import type { ErasureRow } from './erasures.js';
+import type { ErasureRow } from '../tables/erasures.js';
 
 const NOTICE = 'The content was erased.';
 

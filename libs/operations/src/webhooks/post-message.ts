@@ -1,7 +1,7 @@
 import type { WebhookConfig } from '@bx/config';
 import { rootMessageOf } from '@bx/contract';
 import { type Dispatcher, request } from 'undici';
-import type { Message } from './outbox.js';
+import type { Message } from '../tables/outbox.js';
 import { signedHeaders } from './signature.js';
 
 /** One attempt. Returns what went wrong, if anything. A redirect is a failure, never followed. */

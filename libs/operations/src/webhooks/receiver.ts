@@ -3,7 +3,7 @@ import type { WebhookConfig } from '@bx/config';
 import { backoffMs } from '@bx/contract';
 import { loggable, type Logger, type Sql } from '@bx/runtime';
 import { Agent } from 'undici';
-import * as outbox from './outbox.js';
+import * as outbox from '../tables/outbox.js';
 import { postMessage } from './post-message.js';
 
 const MAX_IN_FLIGHT = 8;

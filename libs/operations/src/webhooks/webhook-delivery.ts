@@ -1,5 +1,5 @@
 import { attemptEach, type Database, type LiveConfig, type Logger } from '@bx/runtime';
-import * as outbox from './outbox.js';
+import * as outbox from '../tables/outbox.js';
 import { Receiver } from './receiver.js';
 
 /** Empties the outbox. Every orchestrator does, and a claim in Postgres keeps them apart. */

@@ -1,7 +1,10 @@
 import type { Repository as FullRepository } from 'typeorm';
 import type { Orm, Send } from './orm.js';
 
-/** Single statements only. `save` and `remove` would begin transactions, which `Database` owns. */
+/**
+ * `save` and `remove` would begin transactions, which `Database` owns. `upsert` would also set the
+ * key's columns, and so lock out whoever only refers to the row.
+ */
 const METHODS = [
   'find',
   'findBy',
@@ -9,7 +12,6 @@ const METHODS = [
   'findOneBy',
   'existsBy',
   'insert',
-  'upsert',
   'update',
   'delete',
 ] as const;

@@ -2,11 +2,11 @@ import { cells } from '@bx/journal';
 import type { Sql } from '@bx/runtime';
 
 /** What callers have asked for and bx is working on. A subagent is part of its parent's work. */
-export const OPEN_RUNS = `(
+const OPEN_RUNS = `(
   SELECT count(*) FROM runs WHERE tenant = $1 AND ended_at IS NULL AND parent_cell_id IS NULL
     AND status IN ('queued', 'running'))`;
 
-export const OPEN_CELLS = `(
+const OPEN_CELLS = `(
   SELECT count(*) FROM cells c WHERE tenant = $1 AND ended_at IS NULL AND run_id IS NULL
     AND NOT ${cells.sessionIsBlocked('c.session_id')})`;
 

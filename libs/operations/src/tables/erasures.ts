@@ -1,4 +1,5 @@
-import { Lease, type Sql } from '@bx/runtime';
+import { IsNull, Lease, type Sql } from '@bx/runtime';
+import { ErasureEntity } from './erasure.entity.js';
 
 const BATCH = 100;
 const LEASE_MS = 30_000;
@@ -113,10 +114,9 @@ export async function reopenOvertaken(sql: Sql): Promise<void> {
 }
 
 export async function listUnfinished(sql: Sql): Promise<string[]> {
-  const rows = await sql.query<{ sessionId: string }>(
-    'SELECT session_id FROM erasures WHERE tenant = $1 AND finished_at IS NULL',
-    [sql.tenant],
-  );
+  const rows = await sql
+    .repository(ErasureEntity)
+    .findBy({ tenant: sql.tenant, finishedAt: IsNull() });
   return rows.map(({ sessionId }) => sessionId);
 }
 

@@ -1,15 +1,8 @@
-import type { JsonObject } from '@bx/contract';
-import { Lease, type Sql } from '@bx/runtime';
+import { Any, Lease, Not, type Sql } from '@bx/runtime';
+import { WebhookMessageEntity, WebhookReceiverEntity } from './webhook.entity.js';
 
-/** One event for one receiver. Its row lasts until it is delivered or given up. */
-export interface Message {
-  id: string;
-  type: string;
-  data: JsonObject;
-  createdAt: Date;
-  /** Including the one for which it was claimed. */
-  attempts: number;
-}
+/** `attempts` includes the one for which it was claimed. */
+export type Message = Pick<WebhookMessageEntity, 'id' | 'type' | 'data' | 'createdAt' | 'attempts'>;
 
 /** The count of attempts names the holder. */
 const lease = new Lease('webhook_outbox', 'due_at');
@@ -19,10 +12,8 @@ export async function setReceivers(
   sql: Sql,
   receivers: { id: string; events: string[] }[],
 ): Promise<void> {
-  await sql.query('DELETE FROM webhook_receivers WHERE tenant = $1 AND id <> ALL ($2)', [
-    sql.tenant,
-    receivers.map(({ id }) => id),
-  ]);
+  const others = Not(Any(receivers.map(({ id }) => id)));
+  await sql.repository(WebhookReceiverEntity).delete({ tenant: sql.tenant, id: others });
   for (const { id, events } of receivers) {
     await sql.query(
       `INSERT INTO webhook_receivers VALUES ($1, $2, $3)
@@ -60,5 +51,5 @@ export async function postpone(sql: Sql, { id, attempts }: Message, ms: number):
 }
 
 export async function remove(sql: Sql, { id }: Message): Promise<void> {
-  await sql.query('DELETE FROM webhook_outbox WHERE tenant = $1 AND id = $2', [sql.tenant, id]);
+  await sql.repository(WebhookMessageEntity).delete({ tenant: sql.tenant, id });
 }
