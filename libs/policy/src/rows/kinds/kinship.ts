@@ -198,7 +198,8 @@ export class Evidence {
     const heads = targets.map(headOf).filter((head) => !PARTS.has(head));
     if (heads.some((head) => this.known.canRead(head))) return true;
     // `/widgets/{id}` acts on a widget, but `/ship/{id}` and `/lines/{id}` may act on an order.
-    const namesAKind = this.isRead || owners.length > 0 || (isPlural && heads.length > 0);
+    const isShown = this.isRead || !!this.operation.record;
+    const namesAKind = isShown || owners.length > 0 || (isPlural && heads.length > 0);
     return namesAKind && !!this.operation.path?.includes('{');
   }
 
