@@ -74,7 +74,7 @@ describe('a plugin', () => {
       'list_orders()': [{ ...orders[0], iban: withoutIban }],
       'get_order(id=2)': denied('outside your row scope'),
       'update_order(id=2, amount=1)': denied('outside your row scope'),
-      'update_order(id=1, amount=-1)': expect.stringMatching(/^upstream_error: .*withheld/),
+      'update_order(id=1, amount=-1)': 'upstream_error: The shop system refused the call',
       'get_order(id="one")': expect.stringMatching(/^invalid_arguments: id must be integer/),
     });
   });
