@@ -19,7 +19,7 @@ const config = {
       roles: { clerk: { read: ['*'], mask: { iban: 'redact' } as object } },
     },
     globex: {},
-  } as Record<string, any>,
+  },
 };
 
 let db: Database;
@@ -65,7 +65,9 @@ it('records an edit made while bx was down, once for all replicas', async () => 
   expect(records).toMatchObject([
     { kind: 'config.changed', subject: 'bx', detail: { changed: ['roles.clerk'], atStart: true } },
   ]);
-  const { before, after } = (records[0]!.payload as any)['roles.clerk'];
+  const { before, after } = (records[0]!.payload as Record<string, Record<string, unknown>>)[
+    'roles.clerk'
+  ];
   expect([before, after].map((role) => JSON.stringify(role).includes('iban'))).toEqual([
     true,
     false,
