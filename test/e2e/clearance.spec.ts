@@ -160,7 +160,15 @@ describe('a cell is withheld from exactly those whose own rules hide what its se
 
   it('also in a session of an earlier release, whose masks covered less', async () => {
     const [clear, masked] = [await exec(READ_PAY), await exec(READ_PAY, 'cy')];
-    const rights = { read: ['hr.*'], agentAllows: ['*'], masks: { salary: 'redact' } };
+    const rights = {
+      read: ['hr.*'],
+      agentAllows: ['*'],
+      parentsAllow: [],
+      masks: { salary: 'redact' },
+      textMasks: {},
+      unmaskable: [],
+      grants: [{ read: ['hr.*'], rows: [] }],
+    };
     const ids = [clear.sessionId, masked.sessionId];
     const db = await openDatabase(stack.databaseUrl, stack.keyring);
     for (const id of ids) await sessions.setReadRights(db.tenant('acme'), id, rights as never);
