@@ -18,7 +18,7 @@ export async function dumpOf(url: string) {
 export async function openedRows(url: string, keyring: Keyring, only?: string[]) {
   const db = await openDatabase(url, keyring);
   return asOwner(url, async (owner) => {
-    const rows = (text: string) => owner.query<any>(text);
+    const rows = (text: string) => owner.query<Record<string, never>>(text);
     const all = await rows(`SELECT tablename FROM pg_tables WHERE schemaname = 'public'`);
     const tables = only ?? all.map(({ tablename }) => tablename);
     const texts: unknown[] = [];

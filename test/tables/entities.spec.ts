@@ -3,6 +3,7 @@ import { BxError, parseJson, stringify } from '@bx/contract';
 import { SessionEntity } from '@bx/journal';
 import { Any, type Database, isOutage, Keyring, SEALED_COLUMNS, type Sql } from '@bx/runtime';
 import { beforeAll, describe, expect, it } from '@jest/globals';
+import type { QueryResultRow } from 'pg';
 import { RefusedUseEntity } from '../../libs/governance/src/tables/refused-use.entity.js';
 import { atEnd } from '../support/scratch.js';
 import { startSharedState } from '../support/shared-state.js';
@@ -10,7 +11,7 @@ import { openDatabase } from '../support/stored-data.js';
 import { allEntities, declaredFacts, migratedFacts } from './schema.js';
 
 let entities: Awaited<ReturnType<typeof allEntities>>;
-let admin: (text: string) => Promise<any[]>;
+let admin: (text: string) => Promise<QueryResultRow[]>;
 let db: Database;
 
 beforeAll(async () => {

@@ -2,10 +2,11 @@
 
 import { globSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { QueryResultRow } from 'pg';
 import type { EntityMetadata } from 'typeorm';
 import { Orm } from '../../libs/runtime/src/database/orm.js';
 
-type Query = (text: string) => Promise<any[]>;
+type Query = (text: string) => Promise<QueryResultRow[]>;
 type Column = EntityMetadata['columns'][number];
 
 export async function allEntities() {

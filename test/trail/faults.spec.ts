@@ -6,7 +6,7 @@ import { ledgerSystem } from '../support/ledger-system.js';
 import { startModelServer } from '../support/model-server.js';
 import { configFile, keysFor, Stack } from '../support/stack.js';
 
-let config: any;
+let config: { tenants: Record<string, { keys: object[] }> };
 let stack: Stack;
 let receiver: Awaited<ReturnType<typeof serve>>;
 
@@ -148,7 +148,7 @@ describe('the sweeps', () => {
   });
 
   it("do not keep another tenant's key from losing its role", async () => {
-    config.tenants.globex.keys = keysFor({ gus: ['clerk'], gia: ['approver'] });
+    config.tenants.globex!.keys = keysFor({ gus: ['clerk'], gia: ['approver'] });
     renameSync(configFile(config), stack.configPath);
     await eventually(async () => (await stack.http('gia', 'GET /v1/keys')).status === 403);
   });

@@ -32,7 +32,7 @@ export async function prepareServer(config: McpConfig): Promise<() => ServerProc
       env: { PATH: process.env.PATH },
       detached: true,
       stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
-    }) as ChildProcessWithoutNullStreams;
+    });
     // The options hold the server's secrets, which a command line would show to every user.
     (child.stdio[3] as Writable).on('error', () => undefined).end(`${options.join('\0')}\0`);
     // Any signal ends bubblewrap, and the server with it, so a polite one goes past it.

@@ -3,7 +3,7 @@ import { plainName } from '../field-names.js';
 import { isToken } from '../tokens/tokenizer.js';
 import { isBusinessWords } from './business-words.js';
 import { isNameLike, labelOf, ruleForPhrase } from './labels.js';
-import type { MaskRule, MaskRules } from './mask-rules.js';
+import type { MaskRules } from './mask-rules.js';
 import type { Place } from './places.js';
 
 /** A name with one value, or with an old and a new one. */

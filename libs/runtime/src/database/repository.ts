@@ -33,7 +33,7 @@ export function repositoryOf<Row extends object>(
   const methods = METHODS.map((name) => {
     const method = async (...args: unknown[]): Promise<unknown> => {
       const repository = (await ormThatKnows(entity)).repositoryOn(send, entity);
-      return Reflect.apply(repository[name], repository, args);
+      return Reflect.apply(repository[name].bind(repository), undefined, args);
     };
     return [name, method];
   });

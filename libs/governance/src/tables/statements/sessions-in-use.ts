@@ -1,4 +1,4 @@
-import { cells, workers } from '@bx/journal';
+import { workers } from '@bx/journal';
 import type { Sql } from '@bx/runtime';
 
 /** Sessions that hold a sandbox or are about to. An idle one has been put away, and costs nothing. */

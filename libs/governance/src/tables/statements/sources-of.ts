@@ -1,4 +1,3 @@
-import type { calls } from '@bx/journal';
 import type { ReadRights } from '@bx/policy';
 import { SEALED, type Sql } from '@bx/runtime';
 
