@@ -50,6 +50,12 @@ module.exports = {
       to: { path: '^libs/', pathNot: ['^$1/', '^libs/[^/]+/src/index\\.ts$'] },
     },
     {
+      name: 'only-runtime-imports-typeorm',
+      severity: 'error',
+      from: { path: '^(apps|libs)/', pathNot: '^libs/runtime/|^apps/cli/src/operator/schema' },
+      to: { path: 'node_modules/typeorm/' },
+    },
+    {
       name: 'libs-run-without-nest',
       severity: 'error',
       from: { path: '^libs/' },
