@@ -18,9 +18,12 @@ const TOTAL = {
 function config() {
   const acme = {
     keys: keysFor({ ana: ['clerk'], bo: ['admin'], al: ['approver'], fin: ['cfo'] }),
-    connectors: { erp: erp.connector },
+    connectors: {
+      erp: erp.connector,
+      slow: { ...erp.connector, rateLimit: { requests: 1, per: '250ms' } },
+    },
     roles: { clerk: { read: ['*'], write: ['*'] }, cfo: {} },
-    agents: { buyer: {} },
+    agents: { buyer: {}, hurried: { limits: { wallTimeMs: 6000 } } },
     approvals: { rules: [TOTAL] },
   };
   return { tenants: { acme } };
@@ -138,6 +141,42 @@ bx.erp.pay(amount=4)`);
   ]);
 });
 
+describe('a loop that goes otherwise than its rehearsal is asked about only once more', () => {
+  it.each([
+    [
+      'if its creates were approved the first time',
+      `
+for amount in (5, 6, 7):
+    order = bx.erp.create_order(amount=amount)
+    bx.erp.update_order(id=order["id"], note=f"Was {order['status']}")`,
+      [3, 6],
+    ],
+    [
+      'if a part of each batch was',
+      `
+extra = 1 if bx.erp.pay(amount=1)["number"] == 1 else 2
+for n in (10, 20, 30): bx.erp.pay.map([{"amount": n}, {"amount": n + extra}])`,
+      [6, 7],
+    ],
+  ])('%s', async (_when, code, [asked, made]) => {
+    const again = await decide(await exec(code));
+    expect((await requestOf(again)).changeCount).toBe(asked);
+    expect([(await decide(again)).status, erp.ledger.length]).toEqual(['succeeded', made]);
+  });
+
+  it('if the record that it keeps writing has changed', async () => {
+    const waiting = await exec(`
+bx.erp.pay(amount=1)
+for note in "abc":
+    bx.erp.get_order(id=2)
+    bx.erp.update_order(id=2, note=note)`);
+    erp.edit(2, { status: 'cancelled' });
+    const again = await decide(waiting);
+    expect((await requestOf(again)).changeCount).toBe(3);
+    expect([(await decide(again)).status, erp.ledger.length]).toEqual(['succeeded', 4]);
+  });
+});
+
 describe('a record that somebody changes while the request waits', () => {
   it('is stale if the code had read it', async () => {
     const waiting = await exec(
@@ -176,6 +215,18 @@ it('judges totals over the whole request', async () => {
   expect(requirements.map(({ role }) => role)).toEqual(['approver', 'cfo']);
   await stack.as('fin').decide(waiting.approvalId!, { approve: true });
   expect([(await decide(waiting)).status, erp.ledger.length]).toEqual(['succeeded', 3]);
+});
+
+it('does not add a write to the planned one that it replaces', async () => {
+  const code = 'bx.erp.pay(amount=1200 if bx.erp.pay(amount=1)["number"] == 1 else 1300)';
+  const { requirements } = await requestOf(await decide(await exec(code)));
+  expect(requirements.map(({ role }) => role)).toEqual(['approver']);
+});
+
+it("finishes an approved loop that takes longer than the cell's wall clock allows", async () => {
+  const session = await stack.session('ana', 'hurried');
+  const done = await decide(await session.exec('for n in range(30): bx.slow.pay(amount=n)'));
+  expect([done.status, erp.ledger.length]).toEqual(['succeeded', 30]);
 });
 
 it('leaves no variable, file or output behind, and audits its reads as rehearsed', async () => {

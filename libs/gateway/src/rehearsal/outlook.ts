@@ -59,17 +59,24 @@ export async function rehearseRest(waiting: Previewed[]): Promise<Outlook> {
   };
 }
 
+/** Done before totals are judged, or a write would count beside the planned one that it replaces. */
+export async function dropOvertaken(
+  sql: Sql,
+  call: Call,
+  { overtakenIds }: Outlook,
+): Promise<void> {
+  await plannedWrites.drop(sql, (await planOf(call)).remove(overtakenIds));
+}
+
 /** Journals the writes that the request which names `askedWith` will hold beside the real ones. */
 export async function enterPlan(
   sql: Sql,
   call: Call,
-  { writes, overtakenIds, clock }: Outlook,
+  { writes, clock }: Outlook,
   askedWith: string,
 ): Promise<void> {
   const { cell, journal, identity } = call;
   const plan = await planOf(call);
-  await plannedWrites.drop(sql, [...plan.takeLapsed(), ...plan.remove(overtakenIds)]);
-
   const entries = writes.map((write, place): calls.NewCall => {
     const { id, operation } = entryFor(write.call);
     plan.add({ id, operation, askedWith, request: write.request });

@@ -1,5 +1,12 @@
 import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/contract';
-import { matchKey, plannedWrites, replacePlaceholders, type WriteRequest } from '@bx/journal';
+import {
+  type CallOutcome,
+  matchKey,
+  type Placeholder,
+  plannedWrites,
+  replacePlaceholders,
+  type WriteRequest,
+} from '@bx/journal';
 import type { Call } from '../call.js';
 import { changedFields } from '../writes/current/baseline.js';
 import { findOutsideEdit } from '../writes/current/outside-edits.js';
@@ -21,7 +28,7 @@ export class Plan {
   private readonly ready = new Map<string, PlannedWrite[]>();
   /** Those that hold an id which a write has yet to return. */
   private readonly incomplete = new Set<PlannedWrite>();
-  /** The records that are no longer as their approver saw them. */
+  /** The records that are no longer as a request showed them, each with that request. */
   private readonly changed = new Set<string>();
   private readonly lapsed: string[] = [];
   private completing = Promise.resolve();
@@ -50,8 +57,16 @@ export class Plan {
       }
       const planned = this.take(key);
       if (!planned) continue;
-      if (await this.isAsShown(write, planned.request)) write.planned = planned;
+      if (await this.isAsShown(write, planned)) write.planned = planned;
       else this.lapsed.push(planned.id);
+    }
+  }
+
+  /** Takes back from these writes the planned ones that they were given. */
+  lapse(writes: PreviewedWrite[]): void {
+    for (const write of writes) {
+      if (write.planned) this.lapsed.push(write.planned.id);
+      write.planned = undefined;
     }
   }
 
@@ -84,22 +99,20 @@ export class Plan {
   private async complete(call: Call, predicted?: Map<string, Json>): Promise<void> {
     for (const planned of this.incomplete) {
       const { placeholders = [], arguments: args = {} } = planned.request;
-      if (placeholders.some(({ callId }) => this.open.has(callId))) continue;
-
-      const ids = new Map<string, Json>();
-      for (const { text, callId, path } of placeholders) {
-        const result = predicted?.get(callId) ?? (await realResultOf(call, callId));
-        const id = path.reduce(memberOf, result);
-        if (id !== undefined && id !== null) ids.set(text, id);
+      if (!this.open.has(planned.id)) this.incomplete.delete(planned);
+      else if (!placeholders.some(({ callId }) => this.open.has(callId))) {
+        const needed = placeholders.filter(({ text }) => scalarText(args).includes(text));
+        const ids = await idsFor(call, needed, predicted);
+        if (!ids) continue;
+        this.incomplete.delete(planned);
+        if (ids.size === needed.length) this.makeReady(planned, replacePlaceholders(args, ids));
       }
-      const isNeeded = (text: string): boolean => scalarText(args).includes(text);
-      if (placeholders.some(({ text }) => isNeeded(text) && !ids.has(text))) continue;
-      if (this.incomplete.delete(planned)) this.makeReady(planned, replacePlaceholders(args, ids));
     }
   }
 
   /** A write of the session's own may have changed any field, so after one only those to be set count. */
-  private async isAsShown(write: PreviewedWrite, shown: WriteRequest): Promise<boolean> {
+  private async isAsShown(write: PreviewedWrite, planned: PlannedWrite): Promise<boolean> {
+    const { request: shown, askedWith } = planned;
     const { recordKey = '', reading, request } = write;
     if (!reading || !shown.print) return true;
     const [baseline, sets = []] = [{ print: shown.print }, shown.sets];
@@ -107,20 +120,34 @@ export class Plan {
       request.follows === shown.follows
         ? (await findOutsideEdit(write, baseline, sets, reading)).isEdited
         : changedFields(write.call, baseline, reading).some((field) => sets.includes(field));
-    if (isEdited) this.changed.add(recordKey);
-    return !this.changed.has(recordKey);
+    const showing = `${askedWith} ${recordKey}`;
+    if (isEdited) this.changed.add(showing);
+    return !this.changed.has(showing);
   }
 }
 
-async function realResultOf(
+/** Nothing while one of their writes has no outcome. One that failed, or returned no id, gives none. */
+async function idsFor(
+  call: Call,
+  placeholders: Placeholder[],
+  predicted?: Map<string, Json>,
+): Promise<Map<string, Json> | undefined> {
+  const ids = new Map<string, Json>();
+  for (const { text, callId, path } of placeholders) {
+    const result = predicted?.get(callId);
+    const outcome = result === undefined ? await realOutcomeOf(call, callId) : { result };
+    if (!outcome) return undefined;
+    const id = 'result' in outcome ? path.reduce(memberOf, outcome.result) : undefined;
+    if (id !== undefined && id !== null) ids.set(text, id);
+  }
+  return ids;
+}
+
+async function realOutcomeOf(
   { cell, journal, identity }: Call,
   id: string,
-): Promise<Json | undefined> {
-  const outcome = await journal.outcomeOf(
-    identity.tenant,
-    await plannedWrites.realIdOf(cell.sql, id),
-  );
-  return outcome && 'result' in outcome ? outcome.result : undefined;
+): Promise<CallOutcome | undefined> {
+  return journal.outcomeOf(identity.tenant, await plannedWrites.realIdOf(cell.sql, id));
 }
 
 function memberOf(value: Json | undefined, name: string): Json | undefined {

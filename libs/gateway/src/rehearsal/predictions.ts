@@ -44,11 +44,13 @@ export class Predictions {
 
   /** Takes the write as made, and returns its reply. */
   apply(write: PreviewedWrite): Reply {
-    const { call, permitted, facts, before } = write;
+    const { call, permitted, facts, before, planned } = write;
     const after = before === undefined ? facts.applyTo(null) : predicted(write, before);
     const sample = this.samples.get(permitted.operation.name);
     const { value, madeUp } = predictResult(permitted.operation, withoutEnvelope(after), sample);
-    for (const one of madeUp) this.placeholders.set(one.text, { ...one, callId: call.id });
+    // A write that an earlier request holds is in the journal under that request's id for it.
+    const callId = planned?.id ?? call.id;
+    for (const one of madeUp) this.placeholders.set(one.text, { ...one, callId });
 
     if (before !== undefined) this.change(write, before, after);
     else if (facts.collection) {

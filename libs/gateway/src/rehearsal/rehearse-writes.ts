@@ -2,6 +2,7 @@ import type { Json } from '@bx/contract';
 import type { CallOutcome } from '@bx/journal';
 import { type Call, maskerFor, saveTokens } from '../call.js';
 import { Disclosure } from '../disclosure.js';
+import { requestCovering } from '../writes/asking.js';
 import type { Batch } from '../writes/batch.js';
 import { lastSeen } from '../writes/current/baseline.js';
 import { preview, type PreviewedWrite } from '../writes/preview.js';
@@ -23,6 +24,13 @@ export async function rehearseWrites(batch: Batch, rehearsal: Rehearsal): Promis
     const refusal = refusalOf(previewed, verdicts);
     if (refusal) throw await refusal();
 
+    if (!waiting) {
+      const toSend = previewed.writes.filter(({ place }) => verdicts[place]?.kind === 'new');
+      await rehearsal.plan.match(toSend, rehearsal.results);
+      // One request decides a batch, so this one must hold all that no earlier one holds whole.
+      if (!requestCovering(toSend)) rehearsal.plan.lapse(toSend);
+    }
+
     const shown: Json[] = [];
     for (const write of previewed.writes) {
       const verdict = verdicts[write.place];
@@ -31,7 +39,7 @@ export async function rehearseWrites(batch: Batch, rehearsal: Rehearsal): Promis
         shown.push(await recordedResult(call, verdict.of.id));
         continue;
       }
-      if (!waiting) await note(write, rehearsal);
+      if (!waiting) note(write, rehearsal);
       rehearsal.unjournalled.writes.push(history.asEarlier(write));
       shown.push(predict(write, rehearsal));
     }
@@ -52,8 +60,8 @@ function previewAnew(batch: Batch, { seen }: Rehearsal): Promise<Batch<Previewed
   });
 }
 
-async function note(write: PreviewedWrite, rehearsal: Rehearsal): Promise<void> {
-  const { plan, found, predictions, results, seen } = rehearsal;
+function note(write: PreviewedWrite, rehearsal: Rehearsal): void {
+  const { found, predictions, seen } = rehearsal;
   const { call, request, recordKey, shownFacts } = write;
   if (found.length >= call.limits.maxChanges) throw call.cell.interrupt('parked');
 
@@ -64,8 +72,6 @@ async function note(write: PreviewedWrite, rehearsal: Rehearsal): Promise<void> 
   const { arguments: args = {}, before = null, after = null } = request;
   request.placeholders = predictions.placeholdersIn([args, before, after]);
   if (recordKey) seen.add(recordKey);
-
-  await plan.match([write], results);
   if (!write.planned) found.push(write);
 }
 

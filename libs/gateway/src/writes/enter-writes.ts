@@ -3,7 +3,13 @@ import { reservations } from '@bx/governance';
 import { calls, plannedWrites, treeWrites } from '@bx/journal';
 import type { Sql } from '@bx/runtime';
 import { entryFor } from '../call.js';
-import { enterPlan, type Outlook, planOf, rehearseRest } from '../rehearsal/outlook.js';
+import {
+  dropOvertaken,
+  enterPlan,
+  type Outlook,
+  planOf,
+  rehearseRest,
+} from '../rehearsal/outlook.js';
 import { NOTHING_PRINTED } from '../replay.js';
 import { askForApproval, whatNeedsApproval } from './asking.js';
 import type { Previewed, PreviewedWrite } from './preview.js';
@@ -22,9 +28,11 @@ class MustRehearse extends Error {}
 export async function enterWrites(batches: Previewed[]): Promise<Refusals> {
   const { call } = batches[0] as Previewed;
   const { cell, identity, wakeups } = call;
+  const plan = await planOf(call);
   do {
     await cell.stage.vacancy();
-    await (await planOf(call)).match(batches.flatMap(({ writes }) => writes));
+    await plan.match(batches.flatMap(({ writes }) => writes));
+    await plannedWrites.drop(cell.sql, plan.takeLapsed());
     try {
       return await enter(batches);
     } catch (error) {
@@ -73,7 +81,8 @@ function enter(batches: Previewed[], outlook?: Outlook): Promise<Refusals> {
     if (!(await calls.insert(sql, cell.binding, entries.flat()))) throw cell.interrupt('retry');
     if (identity.dryRun) return refusals;
 
-    await followPlan(sql, toSend);
+    await followPlan(sql, batches, toSend);
+    if (outlook) await dropOvertaken(sql, call, outlook);
     const question = await whatNeedsApproval(sql, call, toSend, history);
     if (question.calls.length === 0) return refusals;
     if (!outlook) throw new MustRehearse();
@@ -85,11 +94,23 @@ function enter(batches: Previewed[], outlook?: Outlook): Promise<Refusals> {
   return cell.exclusively(() => cell.transaction(work));
 }
 
-function followPlan(sql: Sql, toSend: Map<Previewed, PreviewedWrite[]>): Promise<void> {
-  const made = [...toSend.values()]
-    .flat()
-    .flatMap(({ planned, call }) => (planned ? [[planned.id, call.id] as const] : []));
-  return plannedWrites.markMade(sql, new Map(made));
+/** A write that is refused, or answered by an earlier one, has still used up its planned one. */
+async function followPlan(
+  sql: Sql,
+  batches: Previewed[],
+  toSend: Map<Previewed, PreviewedWrite[]>,
+): Promise<void> {
+  const made = new Map(
+    [...toSend.values()]
+      .flat()
+      .flatMap(({ planned, call }) => (planned ? [[planned.id, call.id] as const] : [])),
+  );
+  const used = batches.flatMap(({ writes }) => writes).flatMap(({ planned }) => planned?.id ?? []);
+  await plannedWrites.markMade(sql, made);
+  await plannedWrites.drop(
+    sql,
+    used.filter((id) => !made.has(id)),
+  );
 }
 
 function entriesOf(

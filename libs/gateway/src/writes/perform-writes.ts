@@ -1,6 +1,7 @@
 import type { Json } from '@bx/contract';
 import { type CallOutcome, calls, treeWrites } from '@bx/journal';
 import { type Call, recordFor } from '../call.js';
+import type { CellScope } from '../cell-scope.js';
 import { Rehearsal } from '../rehearsal/rehearsal.js';
 import { rehearseWrites } from '../rehearsal/rehearse-writes.js';
 import type { Batch } from './batch.js';
@@ -11,6 +12,9 @@ import { SendOnce, type Sending } from './send-once.js';
 import { inLanes, inTurn } from './turns.js';
 import { concludeWrite } from './write-outcome.js';
 import type { EnteredWrite } from './write.js';
+
+/** The attempts that have sent a write, and so have got further than the one before. */
+const advanced = new WeakSet<CellScope>();
 
 /**
  * The one path of every write: check, preview, approve, check again, send, settle. An earlier
@@ -75,16 +79,18 @@ function sendAll(
       const { call, row } = write;
       const isUnsent = row.state === 'pending' && !row.repeatsId;
       if (isUnsent && hasFailed) return undefined;
-      if (isUnsent && hasMoved && isRunningLate(call)) throw call.cell.interrupt('parked');
+      const mayPause = hasMoved || (!!row.planId && advanced.has(call.cell));
+      if (isUnsent && mayPause && isRunningLate(call)) throw call.cell.interrupt('parked');
       const outcome = await new SendOnce(write, sending).outcome();
       hasFailed ||= 'error' in outcome;
       hasMoved ||= isUnsent;
+      if (isUnsent) advanced.add(call.cell);
       return outcome;
     }),
   );
 }
 
-/** A long batch goes on in a further attempt, so that the wall clock does not end it half sent. */
+/** A long batch or approved loop goes on in a further attempt, so that the wall clock does not end it half sent. */
 function isRunningLate({ cell, limits }: Call): boolean {
   return performance.now() - cell.rest.awakeSince > limits.wallTimeMs / 2;
 }

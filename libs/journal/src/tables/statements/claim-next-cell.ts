@@ -7,7 +7,7 @@ export interface ClaimedCell extends CellFacts {
   fence: number;
   /** Rises whenever the cell is claimed; only the latest attempt may act. */
   attempt: number;
-  /** Earlier attempts, less one for each wait, and for each minute in which a batch got further. */
+  /** Earlier attempts, less one for each wait, and for each minute in which a batch or a plan got further. */
   interruptions: number;
   seed: string;
   fileIds: string[];
@@ -50,7 +50,8 @@ export async function claimNext(
        c.attempts - 1 - (SELECT count(*) FROM approvals WHERE cell_id = c.id)
          - (SELECT count(*) FROM tasks WHERE cell_id = c.id)
          - (SELECT count(DISTINCT date_trunc('minute', finished_at)) FROM calls
-            WHERE cell_id = c.id AND parent_id IS NOT NULL AND state = 'applied') AS interruptions,
+            WHERE cell_id = c.id AND state = 'applied'
+              AND coalesce(parent_id, plan_id) IS NOT NULL) AS interruptions,
        (SELECT run_id FROM cells WHERE id = s.head_cell_id) AS head_run_id,
        c.cancel_requested OR s.end_reason IS NOT NULL AS must_stop, next.more_queued,
        c.traceparent, (extract(epoch FROM now() - c.created_at) * 1000)::float AS age_ms`,
