@@ -337,12 +337,6 @@ describe('feedback for a repair', () => {
     ['df.query("margin_rat > 1")', 'df has the columns', "'margin_rate' instead of 'margin_rat'"],
     ['import polars as pl\npl.from_pandas(df.astype(str))', 'pyarrow is not', 'pl.DataFrame('],
     ['import polars as pl\npl.DataFrame({"a": [1]}).to_pandas()', 'pyarrow is not', 'to_dicts'],
-    [
-      'import sqlite3\nsqlite3.connect("x.db").execute("create table t(a)")',
-      'no file locks',
-      'nolock',
-    ],
-    ['import shutil\nopen("a", "w").close(); shutil.copy2("a", "b")', 'Use shutil.copy,', ''],
     ['math.pi', 'Add `import math`', ''],
   ])('gives the facts for %j', async (code, ...facts) => {
     const hints = (await exec(frame + code)).error!.hints!.join('\n');

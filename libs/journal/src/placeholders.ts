@@ -31,7 +31,7 @@ export function namePlaceholders<T>(
   const names = placeholders.map(({ text, callId, path }) => {
     const place = places.get(callId);
     const source = place === undefined ? 'an earlier write' : `write ${place + 1}`;
-    return [text, `<${path.at(-1)} from ${source}>`] as const;
+    return [text, `<${path.at(-1) ?? 'id'} from ${source}>`] as const;
   });
   return replacePlaceholders(shown as Json, new Map(names)) as T;
 }

@@ -33,10 +33,6 @@ WITHOUT_PYARROW = (
     'pl.DataFrame(df.astype(object).where(df.notna(), None).to_dict("list")); '
     "from polars to pandas, pd.DataFrame(df.to_dicts()). Read Parquet with bx.read_table."
 )
-WITHOUT_LOCKS = (
-    'The sandbox has no file locks. Use sqlite3.connect(":memory:"), '
-    'or sqlite3.connect("file:name.db?nolock=1", uri=True).'
-)
 DECIMAL_AND_FLOAT = (
     "Exact amounts arrive as Decimal, which does not mix with float. Write Decimal('1.13') for "
     "a factor. Convert with float(x) or df[column].astype(float) only for statistics and charts: "
@@ -74,8 +70,6 @@ def find_hints(
         hints = missing_attribute(error, involved)
     elif isinstance(error, ImportError) and "pyarrow" in str(error):
         hints = [WITHOUT_PYARROW]
-    elif getattr(error, "sqlite_errorname", "") == "SQLITE_PERM":
-        hints = [WITHOUT_LOCKS]
     elif isinstance(error, FileNotFoundError):
         hints = [uploaded_files()]
     elif isinstance(error, ImportError) and "xlrd" in str(error):
@@ -223,10 +217,7 @@ def sandbox_limit(error: OSError) -> list[str]:
     if error.errno == errno.EROFS:
         return ["Only /tmp, the working directory, can be written."]
     if error.errno == errno.EPERM and error.filename:
-        return [
-            "A file's owner and extended attributes are out of reach. Use shutil.copy, "
-            "not copy2, and copy a folder file by file."
-        ]
+        return ["A file's owner and extended attributes cannot be changed."]
     if error.errno == errno.EPERM:
         return ["The sandbox has no network and few system calls. Reach data through `bx`."]
     return []

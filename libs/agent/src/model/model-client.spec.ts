@@ -9,7 +9,8 @@ import { deepSeek } from '../../../../test/support/providers/chat.js';
 import { google } from '../../../../test/support/providers/google.js';
 import { azure, openAi } from '../../../../test/support/providers/responses.js';
 import { sendEvents, startStrictServer } from '../../../../test/support/providers/strict-server.js';
-import { ModelClient, type ModelMessage } from './index.js';
+import { ModelClient } from './model-client.js';
+import type { ModelMessage } from './model-exchange.js';
 
 const HELLO: ModelMessage = { role: 'user', content: 'Hello' };
 const DONE = { text: 'Done.' };

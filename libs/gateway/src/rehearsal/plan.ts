@@ -110,7 +110,7 @@ export class Plan {
     }
   }
 
-  /** A write of the session's own may have changed any field, so after one only those to be set count. */
+  /** A write of the session's own may have changed any field, so after one only those to be set count, if any are. */
   private async isAsShown(write: PreviewedWrite, planned: PlannedWrite): Promise<boolean> {
     const { request: shown, askedWith } = planned;
     const { recordKey = '', reading, request } = write;
@@ -119,7 +119,9 @@ export class Plan {
     const isEdited =
       request.follows === shown.follows
         ? (await findOutsideEdit(write, baseline, sets, reading)).isEdited
-        : changedFields(write.call, baseline, reading).some((field) => sets.includes(field));
+        : changedFields(write.call, baseline, reading).some(
+            (field) => sets.length === 0 || sets.includes(field),
+          );
     const showing = `${askedWith} ${recordKey}`;
     if (isEdited) this.changed.add(showing);
     return !this.changed.has(showing);

@@ -52,6 +52,10 @@ export function predictResult(operation: Operation, given: Json, sample?: Json):
     return { ...Object.fromEntries(filled), ...withoutKeysOf(like, own) };
   };
 
+  if (typeof shape === 'number' || (typeof shape === 'string' && /\d|^$/.test(shape))) {
+    const id = idLike(shape);
+    return { value: id, madeUp: [{ text: scalarText(id), path: [] }] };
+  }
   if (!isJsonObject(shape)) return { value: Array.isArray(shape) ? [] : shape, madeUp };
   return { value: fill(isJsonObject(given) ? given : {}, shape, []), madeUp };
 }
@@ -59,15 +63,21 @@ export function predictResult(operation: Operation, given: Json, sample?: Json):
 function declaredShape({ returns }: Operation): Json {
   if (returns.type === 'None') return null;
   if (returns.list) return [];
-  return returns.fields.length > 0 ? blanksOf(returns.fields) : { id: 0 };
+  if (returns.fields.length > 0) return blanksOf(returns.fields);
+  const blank = blankOfType(returns.type ?? '');
+  return typeof blank === 'object' ? { id: 0 } : blank;
 }
 
 function blanksOf(fields: Field[]): JsonObject {
   const blankOf = ({ type, fields: inner }: Field): Json => {
     if (inner) return type.startsWith('list') ? [blanksOf(inner)] : blanksOf(inner);
-    return BLANKS.find(([pattern]) => pattern.test(type))?.[1] ?? null;
+    return blankOfType(type);
   };
   return Object.fromEntries(fields.map((field) => [field.name, blankOf(field)]));
+}
+
+function blankOfType(type: string): Json {
+  return BLANKS.find(([pattern]) => pattern.test(type))?.[1] ?? null;
 }
 
 /** Nine digits fit a 32-bit integer and SAP's ten characters, and are no time of day. */
