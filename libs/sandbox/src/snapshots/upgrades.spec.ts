@@ -9,6 +9,8 @@ import { RealSandboxes, TestSession } from '../../../../test/support/real-sandbo
 
 const sandboxes = new RealSandboxes();
 const isReadable = (engine: string) => new RegExp(readableEngines(sandboxes.driver)).test(engine);
+const version = execFileSync(process.env.BX_PYTHON ?? 'python3', ['-V']).toString();
+const itOnItsPython = version.startsWith('Python 3.13.') ? it : it.skip;
 
 describe('after a change of libraries', () => {
   it('a snapshot is still chosen, unless it is of a later format or another Python', () => {
@@ -60,8 +62,6 @@ describe('what the first release stored', () => {
   const stored = JSON.parse(
     brotliDecompressSync(readFileSync('test/fixtures/first-release.json.br')).toString(),
   );
-  const version = execFileSync(process.env.BX_PYTHON ?? 'python3', ['-V']).toString();
-  const itOnItsPython = version.startsWith('Python 3.13.') ? it : it.skip;
 
   itOnItsPython('opens: a snapshot of both languages, taken with Python 3.13', async () => {
     const { engine, chunks } = stored.snapshot as { engine: string; chunks: string[] };
@@ -86,4 +86,25 @@ describe('what the first release stored', () => {
     const { code, seed, clock, value } = stored.cell;
     expect(await (await sandboxes.open()).valueOf(code, { seed, clock })).toEqual(value);
   });
+});
+
+// As commit d0fe355 stored it.
+itOnItsPython('a snapshot of format 2, taken with Python 3.13, opens', async () => {
+  const { engine, chunks } = JSON.parse(
+    brotliDecompressSync(readFileSync('test/fixtures/snapshot-2.json.br')).toString(),
+  ) as { engine: string; chunks: string[] };
+  expect([engine.split(' ')[0], isReadable(engine)]).toEqual(['snapshot-2', true]);
+  const session = await sandboxes.open();
+  const restored = await session.restore(chunks.map((chunk) => Buffer.from(chunk, 'base64')));
+  expect(restored).toEqual({ ok: true, lost: [] });
+  const code = `[str(next(iter(orders)).double()), rows[-1]["name"], int(df.id.sum()), lazy["v"].sum(), view.tolist(), pd.get_option("display.max_rows"), open("notes.txt").read()]`;
+  expect(await session.valueOf(code)).toEqual([
+    '6.20',
+    'part 19999',
+    199990000,
+    5,
+    [2, 3, 4, 5],
+    7,
+    'kept',
+  ]);
 });
