@@ -24,6 +24,8 @@ interface ReadGrant {
 
 /** True if data fetched under `before` might not be visible under `now`. */
 export function hasNarrowed(before: ReadRights, now: ReadRights): boolean {
+  // Every call asks this, and comparing masks is slow.
+  if (JSON.stringify(before) === JSON.stringify(now)) return false;
   return (
     lostRows(before.grants, now.grants) ||
     allowsOf(now).some((list) => !allowsOf(before).some((old) => covers(list, old))) ||

@@ -45,10 +45,7 @@ export class Rights {
     this.rows = new CallerRows({ ...attributes, subject, roles }, catalog, (one) =>
       this.rolesFor(one),
     );
-    this.masks = new MaskRules(
-      this.roles.map(({ name, mask, maskExcept }) => ({ name, mask, maskExcept })),
-      this.roles.flatMap((role) => Object.entries(role.maskText) as [TextPattern, MaskKind][]),
-    );
+    this.masks = masksOf(tenant, this.roles);
   }
 
   get readRights(): ReadRights {
@@ -170,4 +167,20 @@ export class Rights {
 
 function hasViaRule({ rows }: RoleConfig): boolean {
   return rows.some(({ via }) => via);
+}
+
+const masksByTenant = new WeakMap<TenantConfig, Map<string, MaskRules>>();
+
+/** Rights are made for every call, so each set of roles has its masks compiled once. */
+function masksOf(tenant: TenantConfig, roles: Role[]): MaskRules {
+  const known = masksByTenant.get(tenant) ?? new Map<string, MaskRules>();
+  const key = JSON.stringify(roles.map(({ name }) => name));
+  const masks =
+    known.get(key) ??
+    new MaskRules(
+      roles.map(({ name, mask, maskExcept }) => ({ name, mask, maskExcept })),
+      roles.flatMap((role) => Object.entries(role.maskText) as [TextPattern, MaskKind][]),
+    );
+  masksByTenant.set(tenant, known.set(key, masks));
+  return masks;
 }
