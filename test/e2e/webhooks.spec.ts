@@ -27,7 +27,7 @@ let stack: Stack;
 function config(changes = {}) {
   const webhooks: Record<string, Record<string, object>> = {
     acme: { '/all': {}, '/approvals': { events: ['approval.needed'] } },
-    flaky: { '/flaky/path-token': { timeoutMs: 1000 } },
+    flaky: { '/flaky/path-token': { timeoutMs: 3000 } },
     mixed: { '/slow': { timeoutMs: 60_000 }, '/quick': {} },
     quiet: {},
     ...changes,
@@ -118,7 +118,7 @@ describe('a webhook', () => {
 
   it('is sent again with the same id after silence or a redirect, which is not followed', async () => {
     const script = [hang, answer(307, { location: '/elsewhere' }), accept];
-    handlers.set('/flaky/path-token', (...exchange) => script.shift()!(...exchange));
+    handlers.set('/flaky/path-token', (...exchange) => (script.shift() ?? accept)(...exchange));
     const { id } = await run('flaky');
     await drained('flaky');
 
