@@ -1,9 +1,9 @@
 import { BxError, parseJson } from '@bx/contract';
 import { UpstreamError } from '@bx/plugin';
 import { describe, expect, it } from '@jest/globals';
-import { Refusal } from '../../../plugin/src/public.js';
 import { connect } from '../../../../test/support/connector.js';
 import { scratchFile } from '../../../../test/support/scratch.js';
+import { Refusal } from '../../../plugin/src/public.js';
 
 const HANDOVER = 'export default (context) => globalThis.pluginUnderTest(context)';
 const file = scratchFile('plugin.mjs', HANDOVER);
