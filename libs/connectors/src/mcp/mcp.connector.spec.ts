@@ -12,6 +12,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { connect } from '../../../../test/support/connector.js';
+import { eventually } from '../../../../test/support/eventually.js';
 import { type Received, serve } from '../../../../test/support/http-server.js';
 import { REFERENCE_SERVER, serveMcp } from '../../../../test/support/mcp-server.js';
 import { scratchDir } from '../../../../test/support/scratch.js';
@@ -120,9 +121,9 @@ describe('an unruly server', () => {
     const started = descendantsOf(process.pid).filter((pid) => !before.includes(pid));
     expect(started).not.toEqual([]);
     await connector.close();
-    expect(started.filter((pid) => /^[RSD]/.test(procField(pid, 'status', 'State') ?? ''))).toEqual(
-      [],
-    );
+    // A process closes its pipes a moment before it is gone.
+    const isAlive = (pid: number) => /^[RSD]/.test(procField(pid, 'status', 'State') ?? '');
+    await eventually(() => !started.some(isAlive));
   });
 
   it.each([
