@@ -20,9 +20,8 @@ RUN --mount=type=secret,id=ca --mount=type=secret,id=pip.conf \
 
 # The pins constrain what an operator adds, so a conflict fails the build and not a cell.
 ARG ADDED_LIBRARIES
-COPY sandbox-images/python/added-requirements.txt ./
 RUN --mount=type=secret,id=ca --mount=type=secret,id=pip.conf \
-  pip-install --requirement added-requirements.txt --constraint requirements.txt ${ADDED_LIBRARIES} \
+  pip-install --requirement requirements.txt ${ADDED_LIBRARIES} \
   && /opt/venv/bin/python -m pip uninstall --yes pip setuptools
 
 FROM ${PLATFORM_IMAGE}

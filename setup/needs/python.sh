@@ -5,8 +5,7 @@ requirement['python']='Python 3.11 or later, with venv, and libseccomp'
 # With libstdcxx in the prefix, wheels load on a host that has no C++ runtime, or an old one.
 readonly python_packages=(python=3.13 pip libseccomp libstdcxx)
 readonly python_requirements=$root/sandbox-images/python/requirements.txt
-readonly added_requirements=$root/sandbox-images/python/added-requirements.txt
-python_pins=$(<"$python_requirements")$'\n'$(<"$added_requirements")
+python_pins=$(<"$python_requirements")
 python_prefix=$(cache_folder python "${python_packages[@]}" "$python_pins")
 
 can_provide_python() {
@@ -60,7 +59,7 @@ create_sandbox_venv() {
 }
 
 install_sandbox_libraries() {
-  pip_install "$1" --compile --requirement "$python_requirements" --requirement "$added_requirements"
+  pip_install "$1" --compile --requirement "$python_requirements"
   run_pip "$1" uninstall --yes pip setuptools
 }
 

@@ -335,8 +335,6 @@ describe('feedback for a repair', () => {
     ],
     ['df["margin_rate"].astype(int)', 'df: DataFrame, shape (2, 2)', 'nulls: margin_rate=1'],
     ['df.query("margin_rat > 1")', 'df has the columns', "'margin_rate' instead of 'margin_rat'"],
-    ['import polars as pl\npl.from_pandas(df.astype(str))', 'pyarrow is not', 'pl.DataFrame('],
-    ['import polars as pl\npl.DataFrame({"a": [1]}).to_pandas()', 'pyarrow is not', 'to_dicts'],
     ['math.pi', 'Add `import math`', ''],
   ])('gives the facts for %j', async (code, ...facts) => {
     const hints = (await exec(frame + code)).error!.hints!.join('\n');

@@ -2,36 +2,45 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
 Adapter = Callable[[ModuleType], None]
 
 
-def after_import(name: str, adapt: Adapter) -> None:
-    sys.meta_path.insert(0, AdaptingFinder(name, adapt))
+def after_import(name: str, adapt: Adapter, hiding: str | None = None) -> None:
+    """While the library loads, the module named by `hiding` seems not to be installed."""
+    FINDER.adapters.setdefault(name, []).append(adapt)
+    if hiding:
+        FINDER.hidden[name] = hiding
 
 
-class AdaptingFinder(MetaPathFinder):
-    def __init__(self, name: str, adapt: Adapter) -> None:
-        self._name = name
-        self._adapt = adapt
+class AdaptingFinder:
+    def __init__(self) -> None:
+        self.adapters: dict[str, list[Adapter]] = {}
+        self.hidden: dict[str, str] = {}
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path) if name == self._name else None
+        spec = PathFinder.find_spec(name, path) if name in self.adapters else None
         if spec and spec.origin:
-            spec.loader = AdaptingLoader(name, spec.origin, self._adapt)
+            spec.loader = AdaptingLoader(name, spec.origin)
         return spec
 
 
 class AdaptingLoader(SourceFileLoader):
-    def __init__(self, name: str, path: str, adapt: Adapter) -> None:
-        super().__init__(name, path)
-        self._adapt = adapt
-
     def exec_module(self, module: ModuleType) -> None:
-        super().exec_module(module)
-        self._adapt(module)
+        if hidden := FINDER.hidden.get(self.name):
+            sys.modules[hidden] = None  # type: ignore[assignment]
+        try:
+            super().exec_module(module)
+        finally:
+            if hidden:
+                del sys.modules[hidden]
+        for adapt in FINDER.adapters[self.name]:
+            adapt(module)
+
+
+FINDER = AdaptingFinder()
+sys.meta_path.insert(0, FINDER)

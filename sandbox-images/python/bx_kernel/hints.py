@@ -28,11 +28,6 @@ USUAL_IMPORTS = {
     "plt": "import matplotlib.pyplot as plt",
     "Decimal": "from decimal import Decimal",
 }
-WITHOUT_PYARROW = (
-    "pyarrow is not installed. From pandas to polars, write "
-    'pl.DataFrame(df.astype(object).where(df.notna(), None).to_dict("list")); '
-    "from polars to pandas, pd.DataFrame(df.to_dicts()). Read Parquet with bx.read_table."
-)
 DECIMAL_AND_FLOAT = (
     "Exact amounts arrive as Decimal, which does not mix with float. Write Decimal('1.13') for "
     "a factor. Convert with float(x) or df[column].astype(float) only for statistics and charts: "
@@ -68,8 +63,6 @@ def find_hints(
         hints = undefined_name(error.name or "", namespace)
     elif isinstance(error, AttributeError):
         hints = missing_attribute(error, involved)
-    elif isinstance(error, ImportError) and "pyarrow" in str(error):
-        hints = [WITHOUT_PYARROW]
     elif isinstance(error, FileNotFoundError):
         hints = [uploaded_files()]
     elif isinstance(error, ImportError) and "xlrd" in str(error):
