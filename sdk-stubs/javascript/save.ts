@@ -3,14 +3,13 @@
 import { Decimal } from 'decimal.js';
 import { BxError, invalid } from './errors.js';
 import { BxFile, type WireFile } from './file.js';
+import { disarm, disarmBytes } from './inert-csv.js';
 import { columnsOf } from './shared.js';
 import { encode, isRecord } from './wire.js';
 
 const MAX_FILES = 20;
 const MAX_BYTES = 20_000_000;
 const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_ .()-]{0,94}\.(csv|json|md|txt)$/u;
-/** A spreadsheet would run text that starts so. */
-const FORMULA = /^[=+\-@\t\r]/;
 /** Without it, Excel does not read the file as UTF-8. */
 const BYTE_ORDER_MARK = '\uFEFF';
 
@@ -34,7 +33,7 @@ export function save(value: unknown, name: string): string {
   const { mediaType, write } = FORMATS[extension];
   const content =
     typeof value === 'string' ? value : value instanceof BxFile ? value.bytes : write(value);
-  const file = new BxFile(content, name, mediaType);
+  const file = new BxFile(extension === 'csv' ? inert(content) : content, name, mediaType);
 
   const others = [...saved.values()].filter((other) => other.file.name !== name);
   const bytes = others.reduce((sum, other) => sum + other.file.bytes.length, file.bytes.length);
@@ -51,6 +50,10 @@ export function takeSaved(): (WireFile & { summary: string })[] {
   const files = [...saved.values()].map(({ file, summary }) => ({ ...file.toWire(), summary }));
   saved.clear();
   return files;
+}
+
+function inert(content: string | Uint8Array): string | Uint8Array {
+  return typeof content === 'string' ? disarm(content) : disarmBytes(content);
 }
 
 function needsText(): never {
@@ -72,6 +75,6 @@ function toField(value: unknown): string {
   if (value instanceof Decimal) return value.toFixed();
   if (value instanceof Date) return value.toISOString();
 
-  const text = typeof value === 'string' ? value.replace(FORMULA, "'$&") : encode(value);
+  const text = typeof value === 'string' ? value : encode(value);
   return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }

@@ -62,6 +62,15 @@ bx.save(sheets, "报表.xlsx", formats={"v": "0.0%"})`;
     expect((await run(`import time; time.sleep(1)\n${code}`)).artifacts).toEqual([first]);
   });
 
+  it('take a figure as a sheet', async () => {
+    const { value, artifacts } = await run(`import openpyxl, matplotlib.pyplot as plt
+df = pd.DataFrame({"v": [1, 2]})
+bx.save({"Data": df, "Chart": df.plot(title="Sales")}, "t.xlsx")
+[len(sheet._images) for sheet in openpyxl.load_workbook("t.xlsx")]`);
+    expect(value).toEqual([0, 1]);
+    expect(artifacts).toMatchObject([{ summary: 'Data: 2 rows of v; Chart: a chart: Sales' }]);
+  });
+
   it('keep text as text when pandas writes them', async () => {
     const { value, artifacts } = await run(`import openpyxl
 pd.DataFrame({"v": ["=1+1"]}).to_excel("own.xlsx", index=False)
@@ -111,6 +120,31 @@ describe('bx.save', () => {
   it('keeps what a failing cell had saved, once for each name, and under no folder', async () => {
     const { artifacts } = await run('bx.save("1", "a.txt"); bx.save("2", "../../a.txt"); 1 / 0');
     expect(artifacts).toMatchObject([{ name: 'a.txt', bytes: Buffer.from('2') }]);
+  });
+
+  it('keeps the ids in an unnamed index, but not row numbers that a filter left', async () => {
+    const withIds = [
+      'pd.DataFrame({"v": [1, 2]}, index=[18958, 19069])',
+      'pd.DataFrame({"v": [1, 2, 3]}, index=[18958, 19069, 7]).query("v < 3")',
+      'pd.DataFrame.from_dict({18958: {"v": 1}, 19069: {"v": 2}}, orient="index")',
+      'pd.Series({18958: 1, 19069: 2}, name="v")',
+      '{"v": {18958: 1, 19069: 2}}',
+    ];
+    const without = [
+      'df[df.v < 3]',
+      'df.sort_values("v").head(2).copy()',
+      'df.where(df.v < 3).dropna().astype(int)',
+      'df.drop([0, 2, 4]).assign(w=1)[["v"]]',
+      'df.nsmallest(2, "v").v',
+      'pd.concat([df[df.v == 1], df.loc[df.v == 2]])',
+      'df.query("v != 9").drop_duplicates().iloc[:2]',
+    ];
+    const files = await saved(`df = pd.DataFrame({"v": [9, 1, 9, 2, 8]})
+for n, table in enumerate([${[...withIds, ...without].join()}]): bx.save(table, f"{n}.csv")`);
+    expect(files.map(({ text }) => text.trim().replaceAll('\r\n', ' '))).toEqual([
+      ...withIds.map(() => 'index,v 18958,1 19069,2'),
+      ...without.map(() => 'v 1 2'),
+    ]);
   });
 
   it.each([

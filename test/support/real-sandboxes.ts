@@ -26,12 +26,13 @@ export class RealSandboxes {
   driver!: SandboxDriver;
   private readonly opened: Sandbox[] = [];
 
-  constructor() {
+  constructor(driverName = 'namespaces') {
     let socketDir: string;
     beforeAll(async () => {
       socketDir = mkdtempSync(join(tmpdir(), 'bx-'));
       const python = process.env.BX_PYTHON ?? 'python3';
-      this.driver = await startDriver('namespaces', { socketDir, python, cgroup: 'auto' });
+      const gvisor = { runsc: process.env.BX_RUNSC ?? 'runsc' };
+      this.driver = await startDriver(driverName, { socketDir, python, cgroup: 'auto', gvisor });
     });
     afterEach(() => Promise.all(this.opened.splice(0).map((sandbox) => sandbox.destroy())));
     afterAll(async () => {

@@ -6,6 +6,9 @@ export const LOADER_PATHS = [
   '/lib/aarch64-linux-gnu',
 ];
 
+/** Where code that was written for hosted notebooks looks for uploads, and leaves its files. */
+export const DATA_LINK = { path: '/mnt/data', target: '/tmp/inputs' };
+
 export type Mount = [outside: string, inside: string];
 
 /** Something to run in a sandbox. Beside the loader, it sees nothing of the host but its mounts. */

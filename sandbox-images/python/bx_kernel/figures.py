@@ -1,12 +1,29 @@
 """Turns the figures that a cell drew into PNG artifacts."""
 
+import functools
+import os
 import sys
 import traceback
+from types import ModuleType
 from typing import Any
 
 import bx
 from bx import _artifacts
 from bx._saving import charts
+
+
+def note_saved_figures(module: ModuleType) -> None:
+    """A figure that the code writes to a file reaches the user as that file, and not twice."""
+    write = module.Figure.savefig
+
+    @functools.wraps(write)
+    def savefig(figure: Any, fname: Any, **options: Any) -> None:
+        write(figure, fname, **options)
+        if isinstance(fname, str | os.PathLike):
+            charts.saved_by_name.add(figure)
+            charts.summaries[os.path.realpath(fname)] = charts.summarise(figure)
+
+    module.Figure.savefig = savefig
 
 
 def render_open_figures(has_failed: bool = False) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 import bx
 from bx import _artifacts
 
-from bx_kernel import figures
+from bx_kernel import delivery, figures
 from bx_kernel.display import display, keep_table
 from bx_kernel.facts import numbers_as_text
 from bx_kernel.failures import describe_failure
@@ -37,6 +37,7 @@ class Interpreter:
 
         lines = [f"{line}\n" for line in source_lines(code)]
         linecache.cache[filename] = (len(code), None, lines, filename)
+        delivery.prepare(tree, code)
         report: dict[str, Any] = {}
         try:
             value = self._evaluate(tree, filename)
@@ -49,6 +50,7 @@ class Interpreter:
         self.lost = {name: why for name, why in self.lost.items() if name not in self.namespace}
         if facts := report.pop("facts", []) + numbers_as_text(tree, self.namespace):
             report["facts"] = facts
+        delivery.deliver_written_files()
         figures.finish(has_failed="error" in report)
         report["artifacts"] = _artifacts.take()
         return report

@@ -12,7 +12,7 @@ from typing import Any
 
 from bx import _shared
 
-from bx_kernel import entropy, inputs, replay, rlimits
+from bx_kernel import delivery, entropy, inputs, replay, rlimits
 from bx_kernel.interpreter import Interpreter
 from bx_kernel.snapshots import snapshot
 from bx_kernel.streams import OutputStreams
@@ -52,9 +52,11 @@ def serve(while_spare: Callable[[], None] | None = None) -> None:
                 report = snapshot.save(interpreter, state, **request["snapshot"])
         elif "inputs" in request:
             report = inputs.receive(state, request["inputs"])
+            delivery.skip_present_files()
         else:
             with streams.silenced():
                 report = snapshot.restore(interpreter, state, **request["restore"])
+            delivery.skip_present_files()
             fresh = False
         if os.getpid() != kernel_pid:
             return  # The cell forked, and this is the child.

@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { LOADER_PATHS, type Mount, type Program } from '../program.js';
+import { DATA_LINK, LOADER_PATHS, type Mount, type Program } from '../program.js';
 
 /** POSIX semaphores live in /dev/shm. */
 const SCRATCH_MB = { '/tmp': 64, '/dev/shm': 1 };
@@ -15,8 +15,9 @@ export function writeBundle(folder: string, program: Program, capabilities: stri
   const binds = [...loader, ...program.mounts, ...(sockets ? [sockets] : [])];
 
   const root = join(folder, 'root');
-  for (const path of ['tmp', 'proc', 'dev/shm', 'sys'])
+  for (const path of ['tmp', 'proc', 'dev/shm', 'sys', dirname(DATA_LINK.path)])
     mkdirSync(join(root, path), { recursive: true });
+  symlinkSync(DATA_LINK.target, join(root, DATA_LINK.path));
   for (const [outside, inside] of binds) makeMountPoint(join(root, inside), outside);
 
   const config = {

@@ -1,4 +1,4 @@
-import { type Launch, LOADER_PATHS, type Program } from '../program.js';
+import { DATA_LINK, type Launch, LOADER_PATHS, type Program } from '../program.js';
 
 const NAMESPACE_ADVICE =
   'This host may forbid user namespaces; docs/guides/install.md says how to allow them.';
@@ -9,7 +9,7 @@ export function inBubblewrap(program: Program, flags: string[] = []): Launch {
     ['--unshare-all', '--unshare-user', '--uid', '1000', '--gid', '1000', '--cap-drop', 'ALL'],
     ['--hostname', 'sandbox', '--new-session', '--die-with-parent', '--as-pid-1', '--clearenv'],
     ...Object.entries(environment).map(([name, value]) => ['--setenv', name, value]),
-    ['--dir', '/tmp'],
+    ['--dir', '/tmp', '--symlink', DATA_LINK.target, DATA_LINK.path],
     ...LOADER_PATHS.map((path) => ['--ro-bind-try', path, path]),
     ...(sockets ? [...mounts, sockets] : mounts).map((mount) => ['--ro-bind', ...mount]),
     flags,

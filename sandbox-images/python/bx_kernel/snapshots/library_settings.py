@@ -79,6 +79,9 @@ SETTINGS = {
         "numpy", lambda module: module.geterr(), lambda module, modes: module.seterr(**modes)
     ),
     "logging settings": Setting("logging", read_loggers, write_loggers),
+    "formulas in tables": Setting(
+        "bx._formulas", lambda module: module.awaited, lambda module, s: module.awaited.update(s)
+    ),
     "recursion limit": Setting(
         "sys", lambda _: sys.getrecursionlimit(), lambda _, limit: sys.setrecursionlimit(limit)
     ),

@@ -15,8 +15,8 @@ from bx._saving import charts, tables, text_formats, workbook
 
 SUPPORTED = (
     "A table can be saved as .xlsx, .csv, .tsv, .json or .html; a dict of tables as .xlsx or "
-    ".html; a figure as .png, .svg, .jpg, .pdf or .html; other data as .json; text and bytes under "
-    "any name."
+    ".html; a figure as .png, .svg, .jpg, .pdf or .html, or as a sheet in that dict; other data as "
+    ".json; text and bytes under any name."
 )
 
 
@@ -29,7 +29,7 @@ def save(
 ) -> None:
     """Gives the user a file, of the kind that its name says, and keeps a copy under that name.
 
-    `bx.save(path)` gives them a file that the code wrote itself. In a workbook, `formats` maps
+    `bx.save(path)` gives them a file that is already there. In a workbook, `formats` maps
     columns to Excel number formats, and `highlight` colours rows by a column's value:
     `{"status": {"late": "red"}}`.
     """
@@ -45,7 +45,10 @@ def save(
     _artifacts.check_name(path.name)
     artifact = render(value, path.suffix.lower(), workbook.Style(formats or {}, highlight or {}))
     _artifacts.keep(path.name, artifact)
-    (WORKING_FOLDER / path.name).write_bytes(artifact.content)
+    _artifacts.saved_by_name[path.name] = artifact.content
+    for copy in {WORKING_FOLDER / path.name, path.resolve()}:
+        if copy.is_relative_to(WORKING_FOLDER) and os.path.isdir(copy.parent):
+            copy.write_bytes(artifact.content)
 
 
 def render(value: Any, suffix: str, style: workbook.Style) -> Artifact:
@@ -63,7 +66,7 @@ def render(value: Any, suffix: str, style: workbook.Style) -> Artifact:
 
     match suffix:
         case ".xlsx":
-            return workbook.render(tables.sheets_of(value), style)
+            return workbook.render(value, style)
         case ".csv" | ".tsv":
             return text_formats.delimited(tables.table_of(value), "," if suffix == ".csv" else "\t")
         case ".html":

@@ -15,6 +15,8 @@ FIXED_IDS = {"svg.hashsalt": "bx"}
 
 saved_by_name: weakref.WeakSet[Any] = weakref.WeakSet()
 """The user has these already, and needs no second copy when the cell ends."""
+summaries: dict[str, str] = {}
+"""Of the figures that the running cell has written to files itself, by path."""
 
 
 def figure_of(value: Any) -> Any:

@@ -11,6 +11,7 @@ import pandas as pd
 from bx._encoding import SAVED, encode, items_of
 from bx._errors import Error
 from bx._frames import flatten, from_polars, has_labels, is_frame, is_polars, to_frame
+from bx._saving.row_numbers import with_ids_named
 
 ROWS_AT_ONCE = 10_000
 
@@ -18,6 +19,8 @@ ROWS_AT_ONCE = 10_000
 def table_of(value: Any) -> Any:
     if is_polars(value, "LazyFrame"):
         value = value.collect()
+    if isinstance(value, pd.Series | pd.DataFrame):
+        value = with_ids_named(value)
     if isinstance(value, pd.Series) or is_polars(value, "Series"):
         value = value.to_frame("value" if value.name in (None, "") else value.name)
     if is_polars(value):
@@ -31,7 +34,7 @@ def table_of(value: Any) -> Any:
     if isinstance(value, Mapping) and all(map(pd.api.types.is_scalar, value.values())):
         return flatten(to_frame(dict(value), None))
     try:
-        return flatten(pd.DataFrame(value))
+        return flatten(with_ids_named(pd.DataFrame(value)))
     except (TypeError, ValueError) as error:
         problem = f"This {type(value).__name__} is not a table: {error}"
         raise Error("invalid_arguments", problem) from None
@@ -54,6 +57,8 @@ def is_rows(value: Any) -> bool:
 
 def with_labels(value: Any) -> Any:
     """As an argument a Series is only its values, but in a file its labels matter."""
+    if isinstance(value, pd.Series | pd.DataFrame):
+        value = with_ids_named(value)
     if isinstance(value, pd.Series) and has_labels(value.index):
         return table_of(value)
     if isinstance(value, Mapping):
@@ -111,7 +116,7 @@ def summarise(table: Any) -> str:
     return f"{rows} of {', '.join(table.columns) or 'no columns'}"
 
 
-def summarise_sheets(sheets: dict[str, Any]) -> str:
-    if len(sheets) == 1:
-        return summarise(*sheets.values())
-    return "; ".join(f"{name}: {summarise(table)}" for name, table in sheets.items())
+def join_summaries(by_sheet: dict[str, str]) -> str:
+    if len(by_sheet) == 1:
+        return next(iter(by_sheet.values()))
+    return "; ".join(f"{name}: {summary}" for name, summary in by_sheet.items())

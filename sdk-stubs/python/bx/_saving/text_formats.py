@@ -3,15 +3,12 @@
 import csv
 import html
 import io
-import re
 from decimal import Decimal
 from typing import Any
 
 from bx._artifacts import Artifact
-from bx._saving.tables import rows_of, summarise, summarise_sheets, text_of, with_dates
+from bx._saving.tables import join_summaries, rows_of, summarise, text_of, with_dates
 
-# Whatever Excel might evaluate, which a negative number and a lone dash are not.
-FORMULA = re.compile(r"(?!-[\d.]*\Z)(\s*[=+\-@＝＋－＠]|[\t\r])")
 NUMBERS = (int, float, Decimal)
 
 STYLE = """
@@ -25,16 +22,10 @@ th, td { border-bottom: 1px solid #ddd; padding: 0.3rem 0.8rem; text-align: left
 def delimited(table: Any, separator: str) -> Artifact:
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator)
-    writer.writerow(map(inert_text, table.columns))
-    writer.writerows(map(inert_text, row) for row in rows_of(with_dates(table)))
+    writer.writerow(table.columns)
+    writer.writerows(map(text_of, row) for row in rows_of(with_dates(table)))
     # Excel reads a file as UTF-8 only if it starts with the byte-order mark.
     return Artifact(text.getvalue().encode("utf-8-sig", errors="replace"), summarise(table))
-
-
-def inert_text(cell: Any) -> str:
-    """CSV has no types, so a leading apostrophe is the only way to keep text from running."""
-    text = text_of(cell)
-    return f"'{text}" if not isinstance(cell, NUMBERS) and FORMULA.match(text) else text
 
 
 def page(sheets: dict[str, Any]) -> Artifact:
@@ -45,7 +36,8 @@ def page(sheets: dict[str, Any]) -> Artifact:
         heads = "".join(f"<th>{html.escape(column)}</th>" for column in table.columns)
         rows = (f"<tr>{''.join(map(html_cell, row))}</tr>" for row in rows_of(with_dates(table)))
         parts += [f"<table><thead><tr>{heads}</tr></thead><tbody>", *rows, "</tbody></table>"]
-    return Artifact(html_document("\n".join(parts)), summarise_sheets(sheets))
+    summary = join_summaries({name: summarise(table) for name, table in sheets.items()})
+    return Artifact(html_document("\n".join(parts)), summary)
 
 
 def html_cell(cell: Any) -> str:

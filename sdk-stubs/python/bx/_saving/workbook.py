@@ -1,4 +1,4 @@
-"""Tables as an Excel workbook. Every cell is written with its type, so none is a formula."""
+"""Tables as an Excel workbook. Every cell is written with its type, so text stays text."""
 
 import datetime
 import io
@@ -10,9 +10,19 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from bx import _formulas
 from bx._artifacts import Artifact
 from bx._errors import Error
-from bx._saving.tables import rows_of, summarise_sheets, text_of, with_dates
+from bx._saving import charts
+from bx._saving.tables import (
+    join_summaries,
+    rows_of,
+    sheets_of,
+    summarise,
+    table_of,
+    text_of,
+    with_dates,
+)
 
 # Excel's own limits
 MAX_ROWS = 1_048_575
@@ -43,21 +53,44 @@ class Style(NamedTuple):
     highlight: Mapping[str, Mapping[Any, str]]
 
 
-def render(sheets: dict[str, Any], style: Style) -> Artifact:
+def render(value: Any, style: Style) -> Artifact:
     import xlsxwriter
 
-    check_style(style, {column for table in sheets.values() for column in table.columns})
+    sheets = contents_of(value)
+    tables = [sheet for sheet in sheets.values() if not isinstance(sheet, Artifact)]
+    check_style(style, {column for table in tables for column in table.columns})
     named = dict(zip(sheet_names(list(sheets)), sheets.values(), strict=True))
     content = io.BytesIO()
     book = xlsxwriter.Workbook(content, {"in_memory": True})
     book.set_properties(PROPERTIES)
-    for name, table in named.items():
-        if len(table) > MAX_ROWS or len(table.columns) > MAX_COLUMNS:
-            limit = f"{MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns"
-            raise Error("too_large", f"An Excel sheet holds {limit}. Save {name} as .csv.")
-        SheetWriter(book, name, style).write(with_dates(table))
+    summaries = {name: add_sheet(book, name, sheet, style) for name, sheet in named.items()}
     book.close()
-    return Artifact(content.getvalue(), summarise_sheets(named))
+    return Artifact(content.getvalue(), join_summaries(summaries))
+
+
+def contents_of(value: Any) -> dict[str, Any]:
+    """Each sheet's table, or its figure as a picture."""
+    if not (isinstance(value, Mapping) and any(map(charts.figure_of, value.values()))):
+        return sheets_of(value)
+    sheets = {}
+    for name, item in value.items():
+        if figure := charts.figure_of(item):
+            charts.saved_by_name.add(figure)
+        sheets[str(name)] = charts.render(figure, ".png") if figure else table_of(item)
+    return sheets
+
+
+def add_sheet(book: Any, name: str, sheet: Any, style: Style) -> str:
+    """Returns its summary."""
+    if isinstance(sheet, Artifact):
+        picture = {"image_data": io.BytesIO(sheet.content), "description": sheet.summary}
+        book.add_worksheet(name).insert_image(1, 1, "chart.png", picture)
+        return sheet.summary
+    if len(sheet) > MAX_ROWS or len(sheet.columns) > MAX_COLUMNS:
+        limit = f"{MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns"
+        raise Error("too_large", f"An Excel sheet holds {limit}. Save {name} as .csv.")
+    SheetWriter(book, name, style).write(with_dates(sheet))
+    return summarise(sheet)
 
 
 def check_style(style: Style, columns: set[str]) -> None:
@@ -137,6 +170,8 @@ class SheetWriter:
         elif fits_number(cell):
             look = self._format(chosen or number_format(cell), colour)
             self._sheet.write_number(*place, float(cell), look)
+        elif isinstance(cell, str) and cell in _formulas.awaited:
+            self._sheet.write_formula(*place, cell, self._format(chosen, colour), "")
         elif pattern := moment_format(cell):
             self._sheet.write_datetime(*place, cell, self._format(chosen or pattern, colour))
         else:

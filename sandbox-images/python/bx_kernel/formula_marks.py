@@ -1,0 +1,72 @@
+"""Rewrites a cell so that the formulas in its source are told apart from data when it runs."""
+
+import ast
+import builtins
+import re
+
+from bx import _formulas
+
+MODULE = "__bx_formulas__"
+QUOTED_EQUALS = re.compile(r"""["']\{*=""")
+# Neither an operator nor a rule of equals signs.
+OPENING = re.compile(r"\{*=\s*[^=\s]")
+
+
+def install() -> None:
+    vars(builtins)[MODULE] = _formulas
+
+
+def mark(tree: ast.Module, code: str) -> None:
+    if QUOTED_EQUALS.search(code):
+        ast.fix_missing_locations(Marker().visit(tree))
+
+
+class Marker(ast.NodeTransformer):
+    def __init__(self) -> None:
+        self._is_placing = False
+
+    def visit_Constant(self, node: ast.Constant) -> ast.expr:
+        if isinstance(node.value, str) and OPENING.match(node.value):
+            return call("built" if self._is_placing else "Formula", node)
+        return node
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        """`df.loc["Total"] = "=SUM(B2:B9)"` places a formula, where a table's literals are data."""
+        self._is_placing = isinstance(node.targets[0], ast.Subscript)
+        self.generic_visit(node)
+        self._is_placing = False
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        match node:
+            case ast.BinOp(ast.Constant("="), ast.Add()):
+                node.left = call("Formula", node.left)
+        return node
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.expr:
+        match node.values:
+            case [ast.Constant(str(start)), *_] if start == "=" or OPENING.match(start):
+                return call("built", node)
+            case [ast.FormattedValue(ast.Name(name)), *_]:
+                return call("continued", ast.Name(name, ast.Load()), node)
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        match node:
+            case ast.Call(
+                ast.Attribute(ast.Constant(), "join"), [ast.List([ast.Constant(str(start)), *_])]
+            ) if _formulas.looks_like_one(start):
+                return call("built", node)
+        self.generic_visit(node)
+        return node
+
+    def visit_match_case(self, node: ast.match_case) -> ast.AST:
+        """A pattern cannot hold a call."""
+        node.body = [self.visit(statement) for statement in node.body]
+        return node
+
+
+def call(function: str, *arguments: ast.expr) -> ast.expr:
+    target = ast.Attribute(ast.Name(MODULE, ast.Load()), function, ast.Load())
+    return ast.copy_location(ast.Call(target, list(arguments), []), arguments[-1])
