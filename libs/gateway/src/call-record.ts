@@ -1,9 +1,14 @@
-import type { AuditEntry, AuditLog, AuditScope } from '@bx/audit';
-import type { Json } from '@bx/contract';
-import type { finishedReads } from '@bx/journal';
+import type { AuditEntry, AuditScope } from '@bx/audit';
+import { type Json, writeOnce } from '@bx/contract';
+import { type CallOutcome, calls, type finishedReads } from '@bx/journal';
+import type { Call } from './call.js';
+import type { CallFailure } from './failure.js';
 
 /** Longer lists are all in chunks, which keeps the call's own record quick to read. */
 const MAX_INLINE_ROWS = 20;
+
+/** One of bx's own calls, a script's, or an operation's with a slip of the pen. */
+const PLAIN_NAME = /^([a-z_.]{1,80}|scripts\.\p{L}[\p{L}\p{N}_-]{0,63})$/u;
 
 const OUTCOME_BY_CODE: Record<string, string> = {
   denied: 'denied',
@@ -12,18 +17,26 @@ const OUTCOME_BY_CODE: Record<string, string> = {
   in_doubt: 'in_doubt',
 };
 
-/** One call's audit records: an intent before each send of a write, any chunks, then the call. */
+/**
+ * What is stored of one call before its outcome is released. The audit log gets an intent before
+ * each send of a write, any chunks, then the call. The journal gets a read's outcome.
+ */
 export class CallRecord {
   private startedAt = performance.now();
   private rows: number | undefined;
+  private readonly scope: AuditScope;
+  private readonly operation: string;
+  private readonly args: Json;
 
+  /** `subject` is for a read that bx itself makes on the call's behalf. */
   constructor(
-    private readonly audit: AuditLog,
-    private readonly scope: AuditScope,
-    private readonly operation: string,
-    private readonly args: Json,
-    private readonly isRehearsed = false,
-  ) {}
+    private readonly call: Call,
+    subject: Pick<Call, 'id' | 'name' | 'args'> = call,
+  ) {
+    this.scope = { ...call.identity, callId: subject.id };
+    this.operation = storedName(call, subject.name);
+    this.args = subject.args;
+  }
 
   /** For a call that an earlier attempt at the cell began. */
   beganAt(time: Date): void {
@@ -42,10 +55,14 @@ export class CallRecord {
     });
   }
 
-  chunk(rows: Json[]): Promise<void> {
-    this.rows = (this.rows ?? 0) + rows.length;
-    const detail = { rows: rows.length, operation: this.operation };
-    return this.append({ kind: 'call.chunk', detail, payload: { rows } });
+  async chunk(rows: Json[], place: number): Promise<void> {
+    const { journal, identity, id: callId } = this.call;
+    writeOnce(rows);
+    await Promise.all([
+      this.auditRows(rows),
+      journal.appendChunk(identity.tenant, { cellId: identity.cellId, callId, place }, rows),
+      saveTokens(this.call),
+    ]);
   }
 
   /** For a list, `result` is the rows that no chunk holds yet. */
@@ -53,31 +70,52 @@ export class CallRecord {
     await this.append(await this.success(result, maskedFields, outcome));
   }
 
-  /** The same, in one commit with the read's place in the journal. False if it got no place. */
-  async succeededWith(
-    read: finishedReads.FinishedRead,
-    result: Json,
-    maskedFields: Iterable<string>,
-  ): Promise<boolean> {
-    const entry = await this.success(result, maskedFields, 'ok');
-    if (!this.isRehearsed) return this.audit.appendWithRead(this.scope, entry, read);
-    await this.append(entry);
-    return false;
+  /** Audits and journals a read in one commit. `last` is as `result` above. */
+  async read(outcome: CallOutcome, last: Json, masked: Iterable<string>): Promise<CallOutcome> {
+    const { audit, cell } = this.call;
+    const read = await this.finished(outcome);
+    const entry = await this.success(last, masked, 'ok');
+    if (cell.rehearsal) await this.append(entry);
+    else if (await audit.appendWithRead(this.scope, entry, read)) return outcome;
+    await this.enter(read);
+    return outcome;
   }
 
-  failed({
-    code,
-    message,
-    details,
-  }: {
-    code: string;
-    message: string;
-    details?: Record<string, unknown>;
-  }): Promise<void> {
+  /** For any other call that changed nothing. */
+  async journal(outcome: CallOutcome): Promise<CallOutcome> {
+    await this.enter(await this.finished(outcome));
+    return outcome;
+  }
+
+  failed({ code, message, details }: CallFailure): Promise<void> {
     const outcome = OUTCOME_BY_CODE[code] ?? 'failed';
     return this.append(
       this.end(outcome, { code, status: details?.status }, { error: { code, message } }),
     );
+  }
+
+  private async finished(outcome: CallOutcome): Promise<finishedReads.FinishedRead> {
+    const { cell, journal, identity, id } = this.call;
+    await saveTokens(this.call);
+    const sealedOutcome = journal.sealOutcome(identity.tenant, id, outcome);
+    const { cellId, attempt } = cell.binding;
+    return { ...entryFor(this.call), cellId, attempt, sealedOutcome };
+  }
+
+  private async enter({ id, operation, sealedOutcome }: finishedReads.FinishedRead): Promise<void> {
+    const { cell } = this.call;
+    // No replay or baseline finds a rehearsed read. It is kept because planned writes can hold what it read.
+    const place = cell.rehearsal
+      ? ({ id, operation, matchKey: id, occurrence: 0, kind: 'planned' } as const)
+      : ({ ...entryFor(this.call), kind: 'read' } as const);
+    const entry = { ...place, state: 'done', sealedOutcome } as const;
+    if (!(await calls.insert(cell.sql, cell.binding, [entry]))) throw cell.interrupt('retry');
+  }
+
+  private auditRows(rows: Json[]): Promise<void> {
+    this.rows = (this.rows ?? 0) + rows.length;
+    const detail = { rows: rows.length, operation: this.operation };
+    return this.append({ kind: 'call.chunk', detail, payload: { rows } });
   }
 
   /** A last chunk is committed first: a journalled read can be replayed, so all of it must be on record. */
@@ -90,7 +128,7 @@ export class CallRecord {
     const rows = isList ? (this.rows ?? 0) + result.length : undefined;
     const detail = { rows, masked: [...maskedFields] };
     const isInline = !isList || (!this.rows && result.length <= MAX_INLINE_ROWS);
-    if (!isInline) await this.chunk(result);
+    if (!isInline) await this.auditRows(result);
     return this.end(outcome, detail, isInline ? { result } : {});
   }
 
@@ -99,13 +137,31 @@ export class CallRecord {
     return {
       kind: 'call',
       operation: this.operation,
-      outcome: this.isRehearsed ? 'rehearsed' : outcome,
+      outcome: this.call.cell.rehearsal ? 'rehearsed' : outcome,
       detail: { ...detail, durationMs },
       payload: { arguments: this.args, ...payload },
     };
   }
 
   private append(entry: AuditEntry): Promise<void> {
-    return this.audit.append(this.scope, entry);
+    return this.call.audit.append(this.scope, entry);
   }
+}
+
+/** Stores the values behind new tokens, which must happen before the tokens are released. */
+export function saveTokens(call: Call, ...parts: Call[]): Promise<void> {
+  const { tenant, sessionId } = call.identity;
+  const entries = [call, ...parts].flatMap(({ tokens }) => tokens.takeUnsaved());
+  return call.journal.vault.save(tenant, sessionId, entries);
+}
+
+/** The call's place in the journal. */
+export function entryFor(call: Call): Omit<calls.NewCall, 'kind' | 'state'> {
+  const { id, name, matchKey, occurrence, clock, recordKey } = call;
+  return { id, operation: storedName(call, name), matchKey, occurrence, clock, recordKey };
+}
+
+/** Names are stored in the clear, and code can build one from data. Its error, which is sealed, has the whole. */
+function storedName({ directory, identity }: Call, name: string): string {
+  return PLAIN_NAME.test(name) || directory.has(identity.tenant, name) ? name : '(unknown)';
 }

@@ -9,8 +9,9 @@ import {
 import { BxError, didYouMean, isJsonObject, type Json } from '@bx/contract';
 import type { CallOutcome } from '@bx/journal';
 import type { Operation } from '@bx/plugin';
-import { assertOwnFailure, type Call, journalFinished } from './call.js';
-import { failureOf } from './failure.js';
+import { CallRecord } from './call-record.js';
+import type { Call } from './call.js';
+import { assertOwnFailure, failureOf } from './failure.js';
 
 const MAX_RESULTS = 10;
 const MAX_LOOKUPS = 2000;
@@ -31,7 +32,7 @@ export async function lookUpCatalog(call: Call, number: number): Promise<CallOut
     assertOwnFailure(error);
     outcome = { error: failureOf(call, error) };
   }
-  return journalFinished(call, outcome);
+  return new CallRecord(call).journal(outcome);
 }
 
 async function search(call: Call): Promise<Json> {

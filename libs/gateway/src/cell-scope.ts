@@ -7,6 +7,7 @@ import {
   type Database,
   type Interruption,
   type Sql,
+  type Wakeups,
 } from '@bx/runtime';
 import { CellFacts } from './facts/cell-facts.js';
 import type { Identities } from './identities.js';
@@ -44,6 +45,7 @@ export class CellScope {
   constructor(
     private readonly db: Database,
     private readonly identities: Identities,
+    readonly wakeups: Wakeups,
     readonly binding: CellBinding,
     /** Set for a throwaway run, which journals nothing and sends no write. */
     readonly rehearsal?: Staged,

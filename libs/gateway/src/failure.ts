@@ -1,15 +1,23 @@
-import { type BxError, isJsonObject, type Json, scalarText } from '@bx/contract';
+import { BxError, isJsonObject, type Json, scalarText } from '@bx/contract';
 import type { CallOutcome } from '@bx/journal';
 import { UpstreamError } from '@bx/plugin';
+import { isOutage } from '@bx/runtime';
 import { type Call, maskerFor } from './call.js';
 
 const MAX_BODY_CHARS = 1000;
 /** Each masked value of a body is searched for in all of it. */
 const MAX_SEARCHED_CHARS = 100_000;
 
+const NOT_OUTCOMES = ['cell_ended', 'audit_unavailable', 'in_doubt'];
 const WITHHELD_BODY = "[the system's words are withheld, since they cannot be masked]";
 
 export type CallFailure = Extract<CallOutcome, { error: unknown }>['error'];
+
+/** Rethrows what is not the call's own failure, and so must not become its outcome. */
+export function assertOwnFailure(error: unknown): asserts error is BxError {
+  const isOwn = error instanceof BxError && !NOT_OUTCOMES.includes(error.code);
+  if (!isOwn || isOutage(error)) throw error;
+}
 
 /** The error as the code, the journal and the audit log may see it. */
 export function failureOf(call: Call, error: BxError): CallFailure {

@@ -1,127 +1,79 @@
 import { randomUUID } from 'node:crypto';
 import type { AuditLog } from '@bx/audit';
 import { BxError, type Json } from '@bx/contract';
-import type { ApprovalRequests, Signers } from '@bx/governance';
-import { type CallOutcome, type Journal, matchKey } from '@bx/journal';
-import { describeSpan, inSpan, isOutage, type Keyring, type Peer, type Wakeups } from '@bx/runtime';
-import { performCall } from './call-pipeline.js';
-import { type Call, tokensFor } from './call.js';
+import type { CallOutcome, Journal } from '@bx/journal';
+import { describeSpan, inSpan, isOutage, type Keyring } from '@bx/runtime';
+import { CallRecord } from './call-record.js';
+import { type Call, type Request, tokensFor } from './call.js';
 import { lookUpCatalog } from './catalog-lookup.js';
-import { cellEnded, type CellScope } from './cell-scope.js';
 import type { Directory } from './directory.js';
-import { isTask } from './tasks/task-call.js';
-import { isBatch, itemsOf } from './writes/batch.js';
+import { assertOwnFailure, failureOf } from './failure.js';
+import { consultJournal, mapsAsOne } from './from-journal.js';
+import { performRead } from './perform-read.js';
+import { authorize, lookUpTokens } from './permitted-call.js';
+import { assertStanding } from './standing.js';
+import { isTask, performTask } from './tasks/task-call.js';
+import type { Approvers } from './writes/approvers.js';
+import { batchOfOne, isBatch, readBatch } from './writes/batch.js';
+import { performWrites } from './writes/perform-writes.js';
+import { abandonWrite } from './writes/write-outcome.js';
 
-/** Answers a sandbox's request: from the journal if it has been made before, else by making it. */
+/** Refusals past the budget are audited too, so code that ignores them is finally cut off. */
+const REFUSALS_PAST_BUDGET = 100;
+
+/** Takes a sandbox's request from its socket to the business system, and the answer back. */
 export class Gateway {
   constructor(
+    private readonly directory: Directory,
     private readonly journal: Journal,
     private readonly audit: AuditLog,
     private readonly keyring: Keyring,
-    private readonly wakeups: Wakeups,
-    private readonly requests: ApprovalRequests,
-    private readonly signers: Signers,
-    private readonly directory: Directory,
+    private readonly approvers: Approvers,
   ) {}
 
-  async call(cell: CellScope, name: string, given: Json, peer: Peer): Promise<Json> {
+  async call({ cell, peer, name, args: given }: Request): Promise<Json> {
     const args = isBatch(name) ? cell.batchParts.join(given) : given;
-    if (name === 'map' && !(await this.mapsAsOne(cell, args))) return null;
+    const isWrite = (operation: string): boolean =>
+      this.directory.isWrite(cell.sql.tenant, operation);
+    if (name === 'map' && !(await mapsAsOne(cell, args, isWrite))) return null;
 
-    const kind = this.directory.isWrite(cell.sql.tenant, name) ? 'writes' : 'calls';
-    const tally = { kind, number: ++cell.counts[kind] } as const;
+    const kind = isWrite(name) ? 'writes' : 'calls';
+    const number = ++cell.counts[kind];
     const answer = (): Promise<Json> =>
-      this.answer(cell, name, args, peer, (call) => performCall(call, tally));
+      this.answer({ cell, peer, name, args }, (call) => perform(call, kind, number));
     return cell.track(
       inSpan('call', { kind: 'client', parent: cell.binding.traceparent ?? null }, answer),
     );
   }
 
-  lookUp(cell: CellScope, name: string, args: Json, peer: Peer): Promise<Json> {
-    const number = ++cell.counts.lookups;
-    return cell.track(this.answer(cell, name, args, peer, (call) => lookUpCatalog(call, number)));
+  lookUp(request: Request): Promise<Json> {
+    const number = ++request.cell.counts.lookups;
+    return request.cell.track(this.answer(request, (call) => lookUpCatalog(call, number)));
   }
 
-  /**
-   * A `.map` of writes is one batch. Any other is answered with null, and the SDK then makes its
-   * calls one by one. So is one whose journal shows that it went that way before.
-   */
-  private async mapsAsOne(cell: CellScope, args: Json): Promise<boolean> {
-    const items = itemsOf(args);
-    const replay = await cell.journal().catch((error: unknown) => {
-      throw isOutage(error) ? cell.interrupt('retry') : error;
-    });
-    if (replay.expects(matchKey('map', args))) return true;
-    if (cell.binding.replayOf) return false;
-    return items.every(
-      ({ operation, arguments: one }) =>
-        this.directory.isWrite(cell.sql.tenant, operation) &&
-        !replay.expects(matchKey(operation, one)),
-    );
-  }
-
+  /** From the journal if the request has been made before, and else by `make`. */
   private async answer(
-    cell: CellScope,
-    name: string,
-    args: Json,
-    peer: Peer,
-    perform: (call: Call) => Promise<CallOutcome>,
+    request: Request,
+    make: (call: Call) => Promise<CallOutcome>,
   ): Promise<Json> {
+    const { directory, journal, audit, keyring, approvers } = this;
+    const { cell, peer, name } = request;
     try {
-      if (cell.ended.aborted) throw cellEnded();
-      const replay = await cell.journal();
-      const key = matchKey(name, args);
-      const { occurrence, entry } = replay.match(key);
-      if (entry && replay.printedOtherwise(entry, peer.clock?.printed)) {
-        throw cell.interrupt('diverged');
-      }
-      const recorded = entry && (await this.journal.outcomeOf(cell.sql.tenant, entry.id));
-      describeSpan({ 'bx.call.source': recorded ? 'journal' : 'live' });
-      if (recorded) {
-        cell.facts.add(name, recorded);
-        if (entry.kind === 'write' && 'result' in recorded) {
-          cell.rehearsal?.predictions.learnFrom(name, recorded.result);
-        }
-        return await replay.inOriginalOrder(entry.id, () =>
-          this.redeliver(cell, entry.id, recorded, peer),
-        );
-      }
-
-      // A past cell's replay touches no business system, and a resumed cell's only once caught up.
-      if (cell.binding.replayOf) await replay.awaitCutOff();
-      if (cell.binding.replayOf || (!entry && !(await replay.mayGoBeyond()))) {
-        throw cell.interrupt('diverged');
-      }
-
-      // A rehearsal cannot know how a call that is under way will end, or what a subagent would say.
-      if (cell.rehearsal && (entry || isTask(name))) throw cell.interrupt('parked');
+      const { recorded, ...place } = await consultJournal(journal, request);
+      if (recorded) return unwrap(recorded);
 
       const identity = await cell.identify();
-      const { audit, keyring, wakeups, requests, signers, journal, directory } = this;
-      const context = {
-        audit,
-        keyring,
-        wakeups,
-        requests,
-        signers,
-        journal,
-        directory,
-        cell,
-        peer,
-        identity,
+      const call: Call = {
+        ...{ directory, journal, audit, keyring, approvers },
+        ...request,
+        ...place,
         ...directory.rulesFor(identity),
-      };
-      const request = {
-        name,
-        args,
-        matchKey: key,
-        occurrence,
+        identity,
+        id: place.unfinished?.id ?? randomUUID(),
         clock: peer.clock,
         tokens: tokensFor({ keyring, identity }),
-        unfinished: entry,
       };
-      const call = { ...context, ...request, id: entry?.id ?? randomUUID() };
-      const outcome = await directory.during(() => perform(call));
+      const outcome = await directory.during(() => make(call));
       cell.facts.add(name, outcome);
       return unwrap(outcome);
     } catch (error) {
@@ -129,18 +81,44 @@ export class Gateway {
       throw isOutage(error) ? cell.interrupt('retry') : error;
     }
   }
+}
 
-  private async redeliver(
-    cell: CellScope,
-    callId: string,
-    outcome: CallOutcome,
-    peer: Peer,
-  ): Promise<Json> {
-    for await (const rows of this.journal.chunksOf(cell.sql.tenant, callId, outcome)) {
-      await peer.notify('rows', { rows });
-    }
-    return unwrap(outcome);
+/** `number` counts the cell's requests of this kind, this one included. */
+async function perform(call: Call, kind: 'calls' | 'writes', number: number): Promise<CallOutcome> {
+  const budget = kind === 'writes' ? call.limits.maxChanges : call.limits.maxCalls;
+  if (number > budget + REFUSALS_PAST_BUDGET) throw callLimit(kind, budget);
+  const record = new CallRecord(call);
+
+  try {
+    if (number > budget && !call.unfinished) throw callLimit(kind, budget);
+    await assertStanding(call);
+    if (isTask(call.name)) return await performTask(call);
+
+    const known = await lookUpTokens(call);
+    if (isBatch(call.name)) return await performWrites(readBatch(call, call.name, known));
+    const permitted = authorize(call, known);
+    // Only now is the name known to be the catalog's, and not any text that the code chose.
+    describeSpan({ 'bx.operation': permitted.operation.name, 'bx.call.id': call.id });
+
+    return permitted.operation.effect === 'write'
+      ? await performWrites(batchOfOne(call, permitted))
+      : await performRead(call, permitted, record);
+  } catch (error) {
+    assertOwnFailure(error);
+    const failure = failureOf(call, error);
+    await record.failed(failure);
+    if (call.unfinished) return abandonWrite(call, call.unfinished, failure);
+    // A read that its caller gave up on has no outcome to replay.
+    return error.code === 'cancelled' ? { error: failure } : record.journal({ error: failure });
   }
+}
+
+function callLimit(kind: 'calls' | 'writes', budget: number): BxError {
+  const message =
+    kind === 'writes'
+      ? `A cell may make ${budget} single writes.`
+      : `A cell may make ${budget} calls. Fetch one list, not one record at a time.`;
+  return new BxError('call_limit', message);
 }
 
 function unwrap(outcome: CallOutcome): Json {

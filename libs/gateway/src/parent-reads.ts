@@ -2,7 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { BxError, type Json, type JsonObject } from '@bx/contract';
 import { type Operation, type Reply, UpstreamError } from '@bx/plugin';
 import type { ParentRead, RowScope } from '@bx/policy';
-import { assertOwnFailure, type Call, recordFor } from './call.js';
+import { CallRecord } from './call-record.js';
+import type { Call } from './call.js';
+import { assertOwnFailure } from './failure.js';
 import { inLanes } from './writes/turns.js';
 
 const READS_AT_ONCE = 8;
@@ -43,7 +45,7 @@ export async function readParentsFor(
 
 async function readRound(call: Call, name: string, reads: ParentRead[]): Promise<void> {
   const id = randomUUID();
-  const record = recordFor(call, { id, name, args: { $parentsOf: call.name } });
+  const record = new CallRecord(call, { id, name, args: { $parentsOf: call.name } });
   try {
     await inLanes(reads, READS_AT_ONCE, async (read) => {
       call.rights.rows.parents.add({ ...read, record: await readOne(call, id, read) });

@@ -1,8 +1,9 @@
-import { BxError, type CellFact, type Json, writeOnce } from '@bx/contract';
+import { BxError, type CellFact, type Json } from '@bx/contract';
 import type { CallOutcome } from '@bx/journal';
 import type { Operation, Page } from '@bx/plugin';
 import type { CallRecord } from './call-record.js';
-import { type Call, journalFinished, saveTokens } from './call.js';
+import { saveTokens } from './call-record.js';
+import type { Call } from './call.js';
 import { ChunkStream } from './chunk-stream.js';
 import { Disclosure } from './disclosure.js';
 import { SAMPLE_ROWS, studyReply } from './facts/study-reply.js';
@@ -44,9 +45,7 @@ export async function performRead(
   const result = await disclosure.ofRead(reply, first);
   await read.assertStillAllowed();
   const facts = [...disclosure.withheld, ...(await studyReply(call, operation, result))];
-  return journalFinished(call, { result, facts }, (entry) =>
-    record.succeededWith(entry, result, disclosure.maskedFields),
-  );
+  return record.read({ result, facts }, result, disclosure.maskedFields);
 }
 
 /**
@@ -67,7 +66,7 @@ async function releaseList(
   let [fetched, kept, isWhole] = [0, 0, false];
 
   const stream = new ChunkStream({
-    commit: (rows, place) => commitChunk(read, rows, place),
+    commit: (rows, place) => record.chunk(rows, place),
     release: (rows) => releaseChunk(read, rows),
   });
   try {
@@ -100,9 +99,7 @@ async function releaseList(
   const result = chunks > 0 ? { streamed: chunks * CHUNK_ROWS, rows: held } : held;
   const extent = extentOf(read, kept, kept >= first, isWhole);
   const facts = [...extent, ...disclosure.withheld, ...(await studyReply(call, operation, sample))];
-  return journalFinished(call, { result, chunks, facts, path }, (entry) =>
-    record.succeededWith(entry, held, disclosure.maskedFields),
-  );
+  return record.read({ result, chunks, facts, path }, held, disclosure.maskedFields);
 }
 
 /** Nothing is claimed of a list whose system gave no sign of where it ends. */
@@ -117,17 +114,6 @@ function extentOf(read: Read, rows: number, wasStopped: boolean, isWhole: boolea
 async function assertWanted({ call, assertStillAllowed }: Read): Promise<void> {
   if (call.peer.signal.aborted) throw new BxError('cancelled', 'The cell ended during the call.');
   await assertStillAllowed();
-}
-
-async function commitChunk({ call, record }: Read, rows: Json[], place: number): Promise<void> {
-  const { journal, identity } = call;
-  writeOnce(rows);
-  const chunk = { cellId: identity.cellId, callId: call.id, place };
-  await Promise.all([
-    record.chunk(rows),
-    journal.appendChunk(identity.tenant, chunk, rows),
-    saveTokens(call),
-  ]);
 }
 
 /** Rights are checked again, since the chunk may have waited long for those before it. */

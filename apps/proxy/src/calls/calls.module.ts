@@ -1,8 +1,8 @@
 import { AuditLog } from '@bx/audit';
-import { Directory, Gateway } from '@bx/gateway';
+import { Approvers, Directory, Gateway } from '@bx/gateway';
 import { ApprovalRequests, Signers } from '@bx/governance';
 import { Journal } from '@bx/journal';
-import { Keyring, provide, Wakeups } from '@bx/runtime';
+import { Keyring, provide } from '@bx/runtime';
 import { Module } from '@nestjs/common';
 import { DirectoryModule } from '../directory.module.js';
 import { GovernanceModule } from '../governance.module.js';
@@ -12,7 +12,8 @@ import { SandboxController } from './sandbox.controller.js';
   imports: [DirectoryModule, GovernanceModule],
   controllers: [SandboxController],
   providers: [
-    provide(Gateway, Journal, AuditLog, Keyring, Wakeups, ApprovalRequests, Signers, Directory),
+    provide(Approvers, Directory, ApprovalRequests, Signers),
+    provide(Gateway, Directory, Journal, AuditLog, Keyring, Approvers),
   ],
 })
 export class CallsModule {}

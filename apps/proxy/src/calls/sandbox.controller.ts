@@ -11,7 +11,7 @@ export class SandboxController {
 
   @MessagePattern('sandbox/bx.*')
   call(@Payload() args: Json, @Ctx() { cell, method, peer }: SandboxContext): Promise<Json> {
-    return this.gateway.call(cell, method.replace(/^bx\./, ''), args, peer);
+    return this.gateway.call({ cell, peer, name: method.replace(/^bx\./, ''), args });
   }
 
   @MessagePattern('sandbox/batch.part')
@@ -21,11 +21,11 @@ export class SandboxController {
 
   @MessagePattern('sandbox/catalog.search')
   search(@Payload() args: Json, @Ctx() { cell, method, peer }: SandboxContext): Promise<Json> {
-    return this.gateway.lookUp(cell, method, args, peer);
+    return this.gateway.lookUp({ cell, peer, name: method, args });
   }
 
   @MessagePattern('sandbox/catalog.describe')
   describe(@Payload() args: Json, @Ctx() { cell, method, peer }: SandboxContext): Promise<Json> {
-    return this.gateway.lookUp(cell, method, args, peer);
+    return this.gateway.lookUp({ cell, peer, name: method, args });
   }
 }

@@ -5,6 +5,7 @@ import {
   type CellNews,
   Database,
   type RehearsalTerms,
+  Wakeups,
 } from '@bx/runtime';
 import { Controller } from '@nestjs/common';
 import { Ctx, MessagePattern, Payload } from '@nestjs/microservices';
@@ -22,6 +23,7 @@ export class ControlController {
   constructor(
     private readonly db: Database,
     private readonly identities: Identities,
+    private readonly wakeups: Wakeups,
   ) {}
 
   @MessagePattern('control/cell.begin')
@@ -29,7 +31,8 @@ export class ControlController {
     const binding = cellBindingSchema.parse(params);
     const { rehearses, replayOf } = binding;
     const rehearsal = rehearses ? sockets.cellAt(rehearses)?.stage.current?.rehearsal : undefined;
-    const cell = new CellScope(this.db, this.identities, binding, replayOf ? undefined : rehearsal);
+    const staged = replayOf ? undefined : rehearsal;
+    const cell = new CellScope(this.db, this.identities, this.wakeups, binding, staged);
     // With nobody waiting for it, it would be taken for the real cell.
     if (rehearses && !rehearsal) cell.interrupt('retry');
     return sockets.begin(binding.socketPath, cell);

@@ -2,7 +2,8 @@
 
 import { calls, type history, plannedWrites } from '@bx/journal';
 import type { Sql } from '@bx/runtime';
-import { type Call, entryFor } from '../call.js';
+import { entryFor } from '../call-record.js';
+import type { Call } from '../call.js';
 import { type CellScope, cellEnded } from '../cell-scope.js';
 import type { Previewed, PreviewedWrite } from '../writes/preview.js';
 import { Plan } from './plan.js';

@@ -1,6 +1,7 @@
 import type { Json } from '@bx/contract';
 import type { CallOutcome } from '@bx/journal';
-import { type Call, maskerFor, saveTokens } from '../call.js';
+import { saveTokens } from '../call-record.js';
+import { type Call, maskerFor } from '../call.js';
 import { Disclosure } from '../disclosure.js';
 import { requestCovering } from '../writes/asking.js';
 import type { Batch } from '../writes/batch.js';

@@ -5,12 +5,13 @@ import { calls, runs, sessions } from '@bx/journal';
 import { Rights } from '@bx/policy';
 import type { Sql } from '@bx/runtime';
 import { assertTreeHasRoom, newTasksTopic, tasks } from '@bx/sessions';
-import { type Call, entryFor } from '../call.js';
+import { entryFor } from '../call-record.js';
+import type { Call } from '../call.js';
 import type { Assignment } from './assignment.js';
 
 /** Journals a task and stores its run in one transaction, so that no replay can start it again. */
 export async function enterTask(call: Call, assignment: Assignment): Promise<void> {
-  const { audit, wakeups, cell, identity, id: callId, matchKey } = call;
+  const { audit, cell, identity, id: callId, matchKey } = call;
   const { tenant, runId, cellId } = identity;
 
   const enter = async (sql: Sql): Promise<void> => {
@@ -35,7 +36,7 @@ export async function enterTask(call: Call, assignment: Assignment): Promise<voi
   };
   // One at a time, or a wide fan-out would hold every connection while it waited for the tree.
   await cell.exclusively(() => cell.transaction(enter));
-  wakeups.wake(newTasksTopic(tenant));
+  cell.wakeups.wake(newTasksTopic(tenant));
 }
 
 /** The bounds of a tree are those of the agent at its root. */

@@ -1,7 +1,8 @@
 import { BxError, type Json } from '@bx/contract';
 import { type CallOutcome, calls, runs } from '@bx/journal';
 import { SCRIPT_PREFIX, tasks } from '@bx/sessions';
-import { type Call, recordFor } from '../call.js';
+import { CallRecord } from '../call-record.js';
+import type { Call } from '../call.js';
 import { concludeWrite } from '../writes/write-outcome.js';
 import { readAssignment } from './assignment.js';
 import { enterTask } from './enter-task.js';
@@ -15,7 +16,7 @@ export function isTask(name: string): boolean {
 /** Journal it with its run, wait, record the answer. An earlier attempt may have begun this. */
 export async function performTask(call: Call): Promise<CallOutcome> {
   const { cell } = call;
-  const record = recordFor(call, call);
+  const record = new CallRecord(call);
   const isResumed = !!call.unfinished;
   if (!call.unfinished) {
     await enterTask(call, await readAssignment(call));

@@ -28,13 +28,14 @@ export class TaskWatch {
     this.waiting.set(runId, ended);
     this.movedAt = performance.now();
     // A run that a repair has taken over may have ended long ago.
-    if (this.isWatching) this.call.wakeups.wake(answersTopic(this.call.identity.sessionId));
+    if (this.isWatching) this.call.cell.wakeups.wake(answersTopic(this.call.identity.sessionId));
     else void this.watch();
     return this.call.cell.rest.during(ended.promise);
   }
 
   private async watch(): Promise<void> {
-    const { wakeups, cell, identity } = this.call;
+    const { cell, identity } = this.call;
+    const { wakeups } = cell;
     const answers = wakeups.watch(answersTopic(identity.sessionId), { mayBeLong: true });
     cell.ended.addEventListener('abort', answers.close);
     this.isWatching = true;

@@ -62,24 +62,12 @@ export async function askForApproval(
     sql,
     writes.map(({ callId }) => callId),
   );
-  await askAbout(sql, first, {
+  await call.approvers.ask(sql, first.identity, {
     callId: first.id,
     round: 0,
     requirements: distinct([...question.needs, ...(await needsOf(sql, call, planned, history))]),
     payload: writes.length > 1 ? { writes } : { arguments: first.args },
   });
-}
-
-/** Opens a round of the request that names a call. */
-export async function askAbout(
-  sql: Sql,
-  call: Call,
-  question: { callId: string; round: number; requirements: Requirement[]; payload?: unknown },
-): Promise<void> {
-  const { requests, directory, identity } = call;
-  const { expireMs } = directory.approvalsOf(identity.tenant);
-  const subject = { ...(await calls.get(sql, question.callId)), sends: 0 };
-  await requests.ask(sql, identity, subject, { ...question, kind: 'write', expireMs });
 }
 
 async function needsOf(

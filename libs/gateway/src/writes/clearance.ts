@@ -1,15 +1,12 @@
-import { BxError, type Requirement } from '@bx/contract';
-import { approvals, areMet, reservations, type SeesAll } from '@bx/governance';
+import type { Requirement } from '@bx/contract';
+import { approvals, reservations } from '@bx/governance';
 import { calls } from '@bx/journal';
 import type { Sql } from '@bx/runtime';
 import type { Call } from '../call.js';
-import type { CellScope } from '../cell-scope.js';
 import { refreshed } from '../standing.js';
-import { askAbout } from './asking.js';
 import { lastPreviewed } from './current/baseline.js';
 import { type Checked, checkRecords, staleError } from './current/check-records.js';
 import { distinct, requirementsOf, totalsOver } from './requirements.js';
-import { awaitApproval } from './waiting.js';
 import { type EnteredWrite, writeOf } from './write.js';
 
 type Approval = approvals.ApprovalRow;
@@ -20,21 +17,15 @@ interface Judgement {
   unmet?: Requirement[];
 }
 
-/** The writes of a loop share a request, which is gone through once for each signer's masks. */
-const judgedIn = new WeakMap<CellScope, SeesAll>();
-
 /** Decides whether one batch's writes may go out now. Days may have passed since they were entered. */
 export class Clearance {
-  private readonly seesAll: SeesAll;
   /** The call that the batch's request names, or would name. */
   readonly askedWith: string;
 
   constructor(
     private readonly call: Call,
-    private readonly head: calls.CallRow,
+    head: calls.CallRow,
   ) {
-    this.seesAll = judgedIn.get(call.cell) ?? (new Map() as SeesAll);
-    judgedIn.set(call.cell, this.seesAll);
     this.askedWith = head.askedWith ?? head.id;
   }
 
@@ -43,8 +34,7 @@ export class Clearance {
     for (;;) {
       const latest = await this.latestRequest();
       if (!latest || latest.status === 'approved') return latest;
-      const refusal = await awaitApproval(this.call, this.head);
-      if (refusal) throw new BxError(refusal.code, refusal.message, { details: refusal.details });
+      await this.call.approvers.awaitApproval(this.call.cell, this.askedWith);
     }
   }
 
@@ -80,9 +70,9 @@ export class Clearance {
     );
     const needs = distinct([...(approval?.requirements ?? []), ...(await needsOf(call, checks))]);
     const signed = (settlement?.seq ?? 0) > (approval?.seq ?? 0) ? settlement : approval;
-    const signers = signed ? await call.signers.of(call.cell.sql, signed, this.seesAll) : [];
     const required = distinct([...needs, ...(signed?.requirements ?? [])]);
-    return { checks, unmet: areMet(required, signers) ? undefined : required };
+    const isMet = await call.approvers.suffice(call.cell, required, signed);
+    return { checks, unmet: isMet ? undefined : required };
   }
 
   private latestRequest(): Promise<Approval | undefined> {
@@ -96,7 +86,8 @@ export class Clearance {
     const round = last ? last.round + 1 : 0;
     await call.cell.transaction(async (sql) => {
       if (!last) await calls.askTogether(sql, [callId]);
-      await askAbout(sql, call, { callId, round, requirements, payload: { arguments: call.args } });
+      const payload = { arguments: call.args };
+      await call.approvers.ask(sql, call.identity, { callId, round, requirements, payload });
     });
     // Nothing is asked for a write that was dropped meanwhile.
     if ((await this.latestRequest())?.id === last?.id) throw call.cell.interrupt('retry');

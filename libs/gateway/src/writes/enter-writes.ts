@@ -2,7 +2,7 @@ import type { BxError } from '@bx/contract';
 import { reservations } from '@bx/governance';
 import { calls, plannedWrites, treeWrites } from '@bx/journal';
 import type { Sql } from '@bx/runtime';
-import { entryFor } from '../call.js';
+import { entryFor } from '../call-record.js';
 import {
   dropOvertaken,
   enterPlan,
@@ -27,7 +27,7 @@ class MustRehearse extends Error {}
 /** Journals batches that one cell made together, and asks for any approval, in one transaction. */
 export async function enterWrites(batches: Previewed[]): Promise<Refusals> {
   const { call } = batches[0] as Previewed;
-  const { cell, identity, wakeups } = call;
+  const { cell, identity } = call;
   const plan = await planOf(call);
   do {
     await cell.stage.vacancy();
@@ -45,7 +45,7 @@ export async function enterWrites(batches: Previewed[]): Promise<Refusals> {
     const refusals = await enter(batches, outlook);
     if (!outlook.clock) return refusals;
     // Only a replay can give the code the times that are in the request.
-    wakeups.wake(identity.cellId);
+    cell.wakeups.wake(identity.cellId);
     throw cell.interrupt('parked');
   });
 }

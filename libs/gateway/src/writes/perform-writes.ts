@@ -1,6 +1,7 @@
 import type { Json } from '@bx/contract';
 import { type CallOutcome, calls, treeWrites } from '@bx/journal';
-import { type Call, recordFor } from '../call.js';
+import { CallRecord } from '../call-record.js';
+import type { Call } from '../call.js';
 import type { CellScope } from '../cell-scope.js';
 import { Rehearsal } from '../rehearsal/rehearsal.js';
 import { rehearseWrites } from '../rehearsal/rehearse-writes.js';
@@ -45,7 +46,7 @@ export async function performWrites(batch: Batch): Promise<CallOutcome> {
   if (!hasParts) return outcomes[0] as CallOutcome;
 
   const outcome = outcomeOfAll(outcomes);
-  const record = recordFor(call, call);
+  const record = new CallRecord(call);
   await ('error' in outcome
     ? record.failed(outcome.error)
     : record.succeeded({ writes: writes.length }, []));

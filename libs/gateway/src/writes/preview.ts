@@ -1,7 +1,8 @@
 import { BxError, isJsonObject, type Json } from '@bx/contract';
 import type { WriteRequest } from '@bx/journal';
 import type { Parent } from '@bx/policy';
-import { maskerFor, saveTokens } from '../call.js';
+import { saveTokens } from '../call-record.js';
+import { maskerFor } from '../call.js';
 import type { Batch } from './batch.js';
 import { fieldsSetBy, lastSeen } from './current/baseline.js';
 import { type Checked, checkRecords } from './current/check-records.js';

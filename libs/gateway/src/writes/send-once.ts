@@ -3,16 +3,15 @@ import { backoffMs, BxError, messageOf } from '@bx/contract';
 import { approvals } from '@bx/governance';
 import { type CallOutcome, calls } from '@bx/journal';
 import { NotSentError, type Reply, UpstreamError } from '@bx/plugin';
-import type { CallRecord } from '../call-record.js';
-import { assertOwnFailure, maskerFor, recordFor } from '../call.js';
+import { CallRecord } from '../call-record.js';
+import { maskerFor } from '../call.js';
 import { cellEnded } from '../cell-scope.js';
 import { Disclosure } from '../disclosure.js';
-import { failureOf } from '../failure.js';
+import { assertOwnFailure, failureOf } from '../failure.js';
 import type { Clearance } from './clearance.js';
 import type { Checked } from './current/check-records.js';
 import { expectationOf, noteWhatWasLeft, showsWrite } from './current/own-changes.js';
 import { lookUpWrite } from './current/record-reads.js';
-import { awaitAnswer } from './waiting.js';
 import { concludeWrite } from './write-outcome.js';
 import type { EnteredWrite } from './write.js';
 
@@ -45,7 +44,7 @@ export class SendOnce {
     private readonly sending: Sending,
   ) {
     this.row = write.row;
-    this.record = recordFor(write.call, write.call);
+    this.record = new CallRecord(write.call);
   }
 
   async outcome(): Promise<CallOutcome> {
@@ -85,7 +84,7 @@ export class SendOnce {
 
     const question = { callId: call.id, kind: 'in_doubt', sends: this.row.sends } as const;
     if (await approvals.findForCall(call.cell.sql, question)) {
-      const answer = await awaitAnswer(call, question);
+      const answer = await call.approvers.awaitAnswer(call.cell, question);
       if (answer?.status !== 'resend') return undefined;
       const { restoredAt } = this.sending;
       return restoredAt && answer.createdAt < restoredAt ? this.hold() : this.clearAndSend(answer);
@@ -178,7 +177,7 @@ export class SendOnce {
 
   private async lookUpOrAsk(): Promise<CallOutcome | undefined> {
     const { call } = this.write;
-    const { requests, cell, identity } = call;
+    const { approvers, cell, identity } = call;
     const found = await lookUpWrite(this.write);
     if (found) {
       await this.record.succeeded(found.result, []);
@@ -187,7 +186,7 @@ export class SendOnce {
     // Finding nothing proves nothing: a late request may still land.
     const message = 'The write was sent, and its outcome is unknown.';
     await this.record.failed({ code: 'in_doubt', message });
-    await cell.transaction((sql) => requests.askIfItHappened(sql, identity, this.row));
+    await cell.transaction((sql) => approvers.askIfItHappened(sql, identity, this.row));
     return undefined;
   }
 
@@ -206,12 +205,12 @@ export class SendOnce {
 
   /** The journal has forgotten all that followed the backup, so this counts as a send of unknown outcome. */
   private async hold(): Promise<undefined> {
-    const { requests, identity, cell } = this.write.call;
+    const { approvers, identity, cell } = this.write.call;
     const reason = 'The database was restored, and this write may have been sent after the backup';
     await cell.transaction(async (sql) => {
       const held = await calls.startSend(sql, cell.binding, this.row);
       if (!held) throw cell.interrupt('retry');
-      await requests.askIfItHappened(sql, identity, held, reason);
+      await approvers.askIfItHappened(sql, identity, held, reason);
     });
     return undefined;
   }

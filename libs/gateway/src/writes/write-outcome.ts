@@ -1,5 +1,6 @@
 import { type CallOutcome, calls } from '@bx/journal';
-import { type Call, saveTokens } from '../call.js';
+import { saveTokens } from '../call-record.js';
+import type { Call } from '../call.js';
 import type { CallFailure } from '../failure.js';
 
 /** Journals a write's outcome, and returns the one that stands: another attempt may have been first. */
@@ -9,7 +10,7 @@ export async function concludeWrite(
   state: calls.CallState,
   outcome: CallOutcome,
 ): Promise<CallOutcome> {
-  const { cell, journal, identity, wakeups } = call;
+  const { cell, journal, identity } = call;
   await saveTokens(call);
   const isFirst = await calls.finish(
     cell.sql,
@@ -17,7 +18,7 @@ export async function concludeWrite(
     state,
     journal.sealOutcome(identity.tenant, row.id, outcome),
   );
-  if (row.sends > 0) wakeups.wake(row.id);
+  if (row.sends > 0) cell.wakeups.wake(row.id);
   return (!isFirst && (await journal.outcomeOf(identity.tenant, row.id))) || outcome;
 }
 
@@ -27,9 +28,9 @@ export async function abandonWrite(
   { id }: calls.CallRow,
   failure: CallFailure,
 ): Promise<CallOutcome> {
-  const { requests, journal, identity, cell } = call;
+  const { approvers, journal, identity, cell } = call;
   for (const row of await calls.listWithParts(cell.sql, id)) {
-    if (row.state === 'sending') await requests.leaveToPeople(identity, row);
+    if (row.state === 'sending') await approvers.leaveToPeople(identity, row);
   }
 
   const [head, ...parts] = await calls.listWithParts(cell.sql, id);

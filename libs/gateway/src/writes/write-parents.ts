@@ -1,6 +1,6 @@
 import type { Json } from '@bx/contract';
 import type { Parent } from '@bx/policy';
-import { assertOwnFailure } from '../call.js';
+import { assertOwnFailure } from '../failure.js';
 import { readParents } from '../parent-reads.js';
 import { rulesOver } from './requirements.js';
 import type { Write } from './write.js';

@@ -2,8 +2,8 @@ import { hash } from 'node:crypto';
 import { BxError, type Json } from '@bx/contract';
 import { type calls, matchKey, type WriteRequest } from '@bx/journal';
 import type { Operation, WriteFacts } from '@bx/plugin';
-import { assertOwnFailure, type Call } from '../call.js';
-import { failureOf } from '../failure.js';
+import type { Call } from '../call.js';
+import { assertOwnFailure, failureOf } from '../failure.js';
 import type { PermittedCall } from '../permitted-call.js';
 
 export interface Write {

@@ -3,7 +3,7 @@
 import { isJsonObject, type Json } from '@bx/contract';
 import { treeWrites } from '@bx/journal';
 import type { Reply } from '@bx/plugin';
-import { assertOwnFailure } from '../../call.js';
+import { assertOwnFailure } from '../../failure.js';
 import type { EnteredWrite, Write } from '../write.js';
 import { EXISTS, printOf, withoutEnvelope } from './record-print.js';
 import { readRecord } from './record-reads.js';

@@ -3,8 +3,9 @@ import type { Json } from '@bx/contract';
 import type { RecordPrint } from '@bx/journal';
 import { type RelatedCall, UpstreamError } from '@bx/plugin';
 import { Masker } from '@bx/policy';
-import { assertOwnFailure, maskerFor, recordFor, tokensFor } from '../../call.js';
-import { failureOf } from '../../failure.js';
+import { CallRecord } from '../../call-record.js';
+import { maskerFor, tokensFor } from '../../call.js';
+import { assertOwnFailure, failureOf } from '../../failure.js';
 import { readParentsFor } from '../../parent-reads.js';
 import type { Write } from '../write.js';
 
@@ -56,7 +57,7 @@ async function read(
 ): Promise<Reading> {
   const { identity, rights, limits, cell } = call;
   const id = randomUUID();
-  const record = recordFor(call, { id, name: operation.name, args: recordedArgs });
+  const record = new CallRecord(call, { id, name: operation.name, args: recordedArgs });
   const masker = maskerFor(call);
   try {
     const invocation = { ...identity, callId: id, stopWaiting: cell.finished };
