@@ -47,7 +47,13 @@ module.exports = {
       name: 'libs-are-used-through-their-index',
       severity: 'error',
       from: { path: '^((?:apps|libs)/[^/]+)/' },
-      to: { path: '^libs/', pathNot: ['^$1/', '^libs/[^/]+/src/index\\.ts$'] },
+      to: { path: '^libs/', pathNot: ['^$1/', '^libs/[^/]+/src/(index|basics)\\.ts$'] },
+    },
+    {
+      name: 'published-libs-load-no-schemas',
+      severity: 'error',
+      from: { path: anyOf(['client', 'plugin']) },
+      to: { path: '^libs/contract/src/index', dependencyTypesNot: ['type-only'] },
     },
     {
       name: 'only-runtime-imports-typeorm',

@@ -86,14 +86,7 @@ describe.each([
       await run(project, process.execPath, 'use-client.ts', url, key),
     );
     expect(value).toBe(42);
-    expect(loaded).toEqual([
-      'client',
-      'contract',
-      'eventsource-parser',
-      'fastest-levenshtein',
-      'undici',
-      'zod',
-    ]);
+    expect(loaded).toEqual(['client', 'contract', 'eventsource-parser', 'undici']);
     demo.kill();
     await closed;
   });

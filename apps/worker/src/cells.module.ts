@@ -1,7 +1,15 @@
 import { AuditLog } from '@bx/audit';
 import { Blobs, SealedFiles, Snapshots } from '@bx/journal';
 import { Database, LiveConfig, Logger, Metrics, provide, ProxyControl, Wakeups } from '@bx/runtime';
-import { CellLedger, CellRunner, Rehearser, SessionHost, SessionState } from '@bx/sandbox';
+import {
+  CellExecutor,
+  CellLedger,
+  CellRunner,
+  CellScreen,
+  Rehearser,
+  SessionHost,
+  SessionState,
+} from '@bx/sandbox';
 import { Module } from '@nestjs/common';
 import { DRIVER } from './sandbox.module.js';
 
@@ -12,16 +20,9 @@ import { DRIVER } from './sandbox.module.js';
     provide(SessionState, Database, Snapshots, SealedFiles, DRIVER, ProxyControl),
     provide(CellLedger, Database, AuditLog, Wakeups, SealedFiles),
     provide(Rehearser, LiveConfig, Logger, ProxyControl, SessionState),
-    provide(
-      CellRunner,
-      LiveConfig,
-      Logger,
-      DRIVER,
-      ProxyControl,
-      SessionState,
-      CellLedger,
-      Rehearser,
-    ),
+    provide(CellScreen, LiveConfig, DRIVER),
+    provide(CellExecutor, CellScreen, CellLedger, SessionState, ProxyControl, Rehearser),
+    provide(CellRunner, CellExecutor, CellLedger, Logger),
     provide(SessionHost, LiveConfig, Database, Wakeups, Metrics, Logger, CellRunner, SessionState),
   ],
   exports: [SessionHost],

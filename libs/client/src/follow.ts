@@ -1,4 +1,4 @@
-import { withDeadline } from '@bx/contract';
+import { withDeadline } from '../../contract/src/basics.js';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { pause, pauseAfter } from './retry.js';
 import type { Transport } from './transport.js';

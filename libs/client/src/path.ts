@@ -1,4 +1,4 @@
-import { BxError } from '@bx/contract';
+import { BxError } from '../../contract/src/basics.js';
 
 /** A template tag that keeps each value within its own segment of the path. */
 export function path(parts: TemplateStringsArray, ...values: (string | number)[]): string {

@@ -1,6 +1,6 @@
 /** What the package exports. It must import nothing of the server. */
 export type * from '@bx/contract';
-export { BxError } from '@bx/contract';
+export { BxError } from '../../contract/src/basics.js';
 export { BxClient } from './bx-client.js';
 export type { FollowOptions } from './follow.js';
 export type { ClientOptions, RequestOptions, SubmitOptions } from './transport.js';

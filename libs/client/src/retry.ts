@@ -1,4 +1,4 @@
-import { backoffMs, BxError } from '@bx/contract';
+import { backoffMs, BxError } from '../../contract/src/basics.js';
 
 const BACKOFF = { firstMs: 100, maxMs: 2500, jitter: 1 };
 

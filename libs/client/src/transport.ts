@@ -1,11 +1,5 @@
-import {
-  BxError,
-  type List,
-  parseJson,
-  type Problem,
-  readRetryAfter,
-  rootMessageOf,
-} from '@bx/contract';
+import type { List, Problem } from '@bx/contract';
+import { BxError, parseJson, readRetryAfter, rootMessageOf } from '../../contract/src/basics.js';
 import { patientFetch } from './patient-fetch.js';
 import { newIdempotencyKey, pause, pauseAfter } from './retry.js';
 

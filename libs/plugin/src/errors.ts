@@ -1,4 +1,5 @@
-import { BxError, type Json } from '@bx/contract';
+import type { Json } from '@bx/contract';
+import { BxError } from '../../contract/src/basics.js';
 
 export interface UpstreamFacts {
   status?: number;

@@ -1,25 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type AgentConfig, DEFAULT_IMPORTS } from '@bx/config';
-import { BxError, type Failure } from '@bx/contract';
-import { type cellClaims, outputDigest } from '@bx/journal';
-import { isOutage, type LiveConfig, loggable, type Logger, type ProxyControl } from '@bx/runtime';
-import type { SandboxDriver } from '../sandbox.js';
-import type { SessionSandbox } from '../session-sandbox.js';
+import { BxError } from '@bx/contract';
+import type { cellClaims } from '@bx/journal';
+import { isOutage, loggable, type Logger } from '@bx/runtime';
+import { type CellExecutor, notRun } from './cell-executor.js';
 import type { CellLedger, Outcome } from './cell-ledger.js';
 import type { CellPlace } from './cell-place.js';
 import type { HostedSession } from './hosted-session.js';
-import { OutputRelay } from './output-relay.js';
-import { Interrupted, runWithProxy } from './proxied-run.js';
-import type { Rehearser } from './rehearser.js';
-import { HistoryDiverged, type Run } from './restorer.js';
-import type { SessionState } from './session-state.js';
+import { Interrupted } from './proxied-run.js';
+import { HistoryDiverged } from './restorer.js';
 
-const MAX_INTERRUPTIONS = 25;
 const RETRY_DELAY_MS = 250;
-/** What replaying a cell costs beyond its own time. */
-const REPLAY_OVERHEAD_MS = 20;
 
-const CANCELLED = { code: 'cancelled', message: 'The cell was cancelled.' };
 const DIVERGED = {
   code: 'replay_diverged',
   message:
@@ -28,16 +19,12 @@ const DIVERGED = {
 
 type Cell = cellClaims.ClaimedCell;
 
-/** One attempt at a cell: record it, scan it, restore its session, run it, store its result. */
+/** Sees a claimed cell to its stored result, or parks it for a later attempt. */
 export class CellRunner {
   constructor(
-    private readonly config: LiveConfig,
-    private readonly log: Logger,
-    private readonly driver: SandboxDriver,
-    private readonly proxy: ProxyControl,
-    private readonly state: SessionState,
+    private readonly executor: CellExecutor,
     private readonly ledger: CellLedger,
-    private readonly rehearser: Rehearser,
+    private readonly log: Logger,
   ) {}
 
   /** Resolves to whether the cell has ended. If not, it is parked, to be resumed by replay. */
@@ -54,10 +41,10 @@ export class CellRunner {
     session.fence = cell.fence;
     const signal = AbortSignal.any([stop.signal, place.displaced, shutdown]);
     const isDisplaced = (): boolean => signal.aborted && !stop.wasCancelled();
-    const outcome = await this.attempt(session, cell, { place, signal, isDisplaced })
+    const outcome = await this.executor
+      .run(session, cell, { place, signal, isDisplaced })
       .catch((error: unknown) => this.recover(cell, error))
       .finally(stop.close);
-    if (!session.stateId) await this.state.dropSandbox(session);
 
     // Stopped by anything but a cancel, the cell goes on elsewhere or later.
     const wasDisplaced = outcome?.execution.error?.code === 'cancelled' && !stop.wasCancelled();
@@ -73,67 +60,6 @@ export class CellRunner {
       shutdown,
     );
     return true;
-  }
-
-  private async attempt(
-    session: HostedSession,
-    cell: Cell,
-    control: Pick<Run, 'place' | 'signal'> & { isDisplaced: () => boolean },
-  ): Promise<Outcome> {
-    const { tenant } = session;
-    if (cell.mustStop) return notRun(cell.headCellId, CANCELLED);
-    if (cell.interruptions > MAX_INTERRUPTIONS) {
-      throw new BxError(
-        'worker_lost',
-        `The cell was interrupted ${MAX_INTERRUPTIONS} times, and was given up.`,
-      );
-    }
-    const agent = this.agentOf(session, cell);
-    const [, refusal] = await Promise.all([
-      this.ledger.start(tenant, cell),
-      this.scan(session, cell, agent),
-    ]);
-    if (refusal) return notRun(cell.headCellId, refusal);
-
-    const { limits } = agent;
-    const isFresh =
-      agent.state === 'call' || (agent.state === 'turn' && cell.headRunId !== cell.runId);
-    const parentId = isFresh ? null : cell.headCellId;
-    const run = { binding: { tenant, cellId: cell.id, attempt: cell.attempt }, limits, ...control };
-    const wasRestored = !!parentId && !(session.sandbox?.alive && session.stateId === parentId);
-    const sandbox = await this.state.sandboxAt(session, parentId, run);
-    if (wasRestored) await this.ledger.restored(tenant, cell);
-
-    const execution = await this.state.runFaithfully(session, sandbox, parentId, run, (restored) =>
-      this.execute(session, restored, cell, { ...run, state: agent.state, parentId }),
-    );
-    return { ...execution, parentId };
-  }
-
-  private async execute(
-    session: HostedSession,
-    sandbox: SessionSandbox,
-    cell: Cell,
-    run: Run & Pick<AgentConfig, 'state'> & Pick<Outcome, 'parentId'>,
-  ): Promise<Omit<Outcome, 'parentId'>> {
-    const { tenant } = session;
-    const { clock, inputs } = await this.ledger.startingPoint(tenant, cell);
-    const relay = new OutputRelay((added, all) => this.ledger.progress(tenant, cell, added, all));
-    const startedAt = run.place.now();
-    session.stateId = undefined;
-    const execution = await runWithProxy(this.proxy, sandbox, {
-      ...run,
-      cell: { ...cell, clock, inputs, onOutput: relay.write },
-      rehearse: this.rehearser.of(session, run.parentId, { ...run, cell: { ...cell, inputs } }),
-    }).finally(() => relay.close());
-    if (!sandbox.alive) return { execution };
-
-    if (run.state !== 'call') {
-      const ms = (session.unsaved?.ms ?? 0) + run.place.now() - startedAt + REPLAY_OVERHEAD_MS;
-      session.unsaved = { ms, maxSnapshotMb: run.limits.maxSnapshotMb };
-      session.stateId = cell.id;
-    }
-    return { execution, kept: { outputSha256: outputDigest(execution), clock: execution.clock } };
   }
 
   /** Resolves to nothing if the cell should be tried again. */
@@ -158,26 +84,4 @@ export class CellRunner {
       message: 'The worker failed unexpectedly. Its log has the cause.',
     });
   }
-
-  private async scan(
-    { tenant }: HostedSession,
-    { code, language }: Cell,
-    { scanner }: AgentConfig,
-  ): Promise<Failure | undefined> {
-    if (!scanner.enabled) return undefined;
-    const imports = [...DEFAULT_IMPORTS, ...this.driver.libraries, ...scanner.imports].filter(
-      (name) => !scanner.denyImports.includes(name),
-    );
-    return this.driver.scan(tenant, code, { language, imports, allow: scanner.allow });
-  }
-
-  private agentOf({ tenant }: HostedSession, { agent }: Cell): AgentConfig {
-    const found = this.config.tenant(tenant)?.agents.get(agent);
-    if (found) return found;
-    throw new BxError('unknown_agent', `The worker's config has no agent "${agent}".`);
-  }
-}
-
-function notRun(parentId: string | null, error: Failure): Outcome {
-  return { parentId, execution: { stdout: '', stderr: '', value: null, artifacts: [], error } };
 }
