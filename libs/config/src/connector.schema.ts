@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { authSettings } from './connector-auth.schema.js';
+import { httpSettings } from './connector-http.schema.js';
 import { mcpSchema } from './connector-mcp.schema.js';
 import { protectionSettings } from './connector-protection.schema.js';
 import { sqlSchema } from './connector-sql.schema.js';
@@ -12,7 +13,7 @@ export type * from './connector-mcp.schema.js';
 export type * from './connector-protection.schema.js';
 export type * from './connector-sql.schema.js';
 
-const KINDS = ['openapi', 'mcp', 'sql', 'plugin'];
+const KINDS = ['openapi', 'mcp', 'sql', 'http', 'plugin'];
 
 const errorWhen = z
   .string()
@@ -65,6 +66,19 @@ const sqlConnector = z.strictObject({
 });
 export type SqlConnectorConfig = z.infer<typeof sqlConnector>;
 
+const httpConnector = z.strictObject({
+  kind: z.literal('http'),
+  ...httpSettings,
+  ...catalogSettings,
+  ...authSettings,
+  ...protectionSettings,
+  errorWhen,
+  baseUrl: httpUrl,
+  paging: openApiSettings.paging,
+  volatile: openApiSettings.volatile,
+});
+export type HttpConnectorConfig = z.infer<typeof httpConnector>;
+
 const pluginConnector = z.strictObject({
   kind: z.literal('plugin'),
   plugin: z
@@ -88,11 +102,17 @@ export const connectorSchema = z.preprocess(
     if (kinds.length === 1) return { kind: kinds[0], ...(value as object) };
     context.addIssue({
       code: 'custom',
-      message: 'needs exactly one of openapi, mcp, sql and plugin',
+      message: 'needs exactly one of openapi, mcp, sql, http and plugin',
     });
     return value;
   },
-  z.discriminatedUnion('kind', [openApiConnector, mcpConnector, sqlConnector, pluginConnector]),
+  z.discriminatedUnion('kind', [
+    openApiConnector,
+    mcpConnector,
+    sqlConnector,
+    httpConnector,
+    pluginConnector,
+  ]),
 );
 export type ConnectorConfig = z.infer<typeof connectorSchema>;
 

@@ -4,11 +4,17 @@ export type { ApprovalRule, ApprovalsConfig } from './approvals.schema.js';
 export type { ClientKey } from './client-key.schema.js';
 export { BUILT_IN_ROLES, type Config, configSchema, type TenantConfig } from './config.schema.js';
 export type { AuthConfig, AuthSettings, OAuthConfig, TlsConfig } from './connector-auth.schema.js';
+export type {
+  DeclaredOperationConfig,
+  ExchangeConfig,
+  SessionConfig,
+} from './connector-http.schema.js';
 export type { McpConfig } from './connector-mcp.schema.js';
 export type { ProtectionSettings } from './connector-protection.schema.js';
 export type { QueryConfig } from './connector-sql.schema.js';
 export type {
   ConnectorConfig,
+  HttpConnectorConfig,
   McpConnectorConfig,
   OpenApiConnectorConfig,
   PluginConnectorConfig,

@@ -15,7 +15,7 @@ const pagedList = {
   size: whole(1, 100_000).optional().describe('The page size to ask for'),
 };
 
-const pagingSchema = z.discriminatedUnion('style', [
+export const pagingSchema = z.discriminatedUnion('style', [
   z.strictObject({
     style: z.literal('offset').describe('How the system pages'),
     offset: z.string().default('offset').describe('The parameter for the offset'),

@@ -41,6 +41,10 @@ async function load(
       return (await import('./mcp/mcp.connector.js')).McpConnector.load(name, config, host);
     case 'sql':
       return (await import('./sql/sql.connector.js')).SqlConnector.load(name, config, host);
+    case 'http': {
+      const { declaredConnector } = await import('./declared/declared-connector.js');
+      return declaredConnector(name, config, new Upstream(name, config, host));
+    }
     case 'plugin':
       return (await import('./plugin/plugin.connector.js')).PluginConnector.load(
         name,

@@ -12,4 +12,10 @@ export type {
 } from './connector.js';
 export { NotSentError, UpstreamError } from './errors.js';
 export type { Field, Operation, Parameter } from './operation.js';
-export type { CallContext, ConnectorDefinition, OperationDefinition, Plugin } from './plugin.js';
+export type {
+  CallContext,
+  ConnectorDefinition,
+  OperationDefinition,
+  Plugin,
+  RecordDefinition,
+} from './plugin.js';

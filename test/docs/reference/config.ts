@@ -19,6 +19,8 @@ const SECTIONS = {
   operations: `${CONNECTOR}.operations.NAME`,
   mcp: `${CONNECTOR}.mcp`,
   sql: `${CONNECTOR}.sql`,
+  http: `${CONNECTOR}.http.NAME`,
+  session: `${CONNECTOR}.session`,
   roles: `${TENANT}.roles.NAME`,
   agents: AGENT,
   limits: `${AGENT}.limits`,
@@ -35,6 +37,7 @@ const NOT_EXPANDED = [
   `${CONNECTOR}.mcp.env`,
   `${CONNECTOR}.options`,
   `${CONNECTOR}.operations.NAME.paging`,
+  `${CONNECTOR}.http.NAME.paging`,
   `${CONNECTOR}.auth[].clientKey`,
 ];
 

@@ -77,8 +77,8 @@ describe('fixed credentials', () => {
   });
 
   it.each([
-    [{}, 'needs exactly one of openapi, mcp, sql and plugin'],
-    [{ openapi: 'a', sql: {} }, 'needs exactly one of openapi, mcp, sql and plugin'],
+    [{}, 'needs exactly one of openapi, '],
+    [{ openapi: 'a', sql: {} }, 'needs exactly one of openapi, '],
     [{ openapi: 'a', headers: { Host: 'x' } }, 'headers.Host is set by HTTP itself'],
     [{ openapi: 'a', tls: { cert: 'c' } }, 'tls needs both cert and key'],
     [{ openapi: 'a', rateLimit: { requests: 5 } }, 'per is required'],

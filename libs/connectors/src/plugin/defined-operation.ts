@@ -2,6 +2,7 @@ import { isJsonObject, type Json, type JsonObject } from '@bx/contract';
 import type {
   CallContext,
   FileValue,
+  Invocation,
   Operation,
   OperationDefinition,
   Page,
@@ -9,16 +10,19 @@ import type {
 } from '@bx/plugin';
 import { ToolArguments } from '../mcp/tool-arguments.js';
 import { describeJsonSchemas } from '../openapi/json-schema-operation.js';
+import type { Defined } from './defined.connector.js';
 import { withOrdinaryNumbers } from './plugin-values.js';
 
 /** One operation of a plugin's definition: its entry in the catalog, its arguments and its call. */
-export class DefinedOperation {
+export class DefinedOperation implements Defined {
   readonly operation: Operation;
   readonly arguments: ToolArguments;
+  readonly record: Defined['record'];
 
   constructor(
-    name: string,
-    readonly definition: OperationDefinition,
+    connector: string,
+    readonly own: string,
+    private readonly definition: OperationDefinition,
   ) {
     const { effect, summary, description, returns = {} } = definition;
     const input = { ...definition.parameters, type: 'object' as const };
@@ -29,8 +33,9 @@ export class DefinedOperation {
       list ? { ...around, ...(items as object) } : returns,
     );
     this.arguments = new ToolArguments(input, described.parameters);
+    this.record = definition.record;
     this.operation = {
-      name,
+      name: `${connector}.${own}`,
       effect,
       summary,
       ...(description && { description }),
@@ -39,7 +44,11 @@ export class DefinedOperation {
     };
   }
 
-  async call(bound: JsonObject, context: CallContext): Promise<Reply> {
+  prepare(bound: JsonObject): (invocation: Invocation) => Promise<Reply> {
+    return (invocation) => this.call(bound, invocation as CallContext);
+  }
+
+  private async call(bound: JsonObject, context: CallContext): Promise<Reply> {
     const result = await this.definition.call(withOrdinaryNumbers(bound), context);
     if (this.operation.returns.list) return { kind: 'list', pages: pagesOf(result) };
     if (isPaged(result)) throw new Error('only a read that returns an "array" may yield pages');

@@ -1,17 +1,35 @@
 import { BxError, isJsonObject, type JsonObject, messageOf } from '@bx/contract';
 import type {
-  CallContext,
   Connector,
-  ConnectorDefinition,
   Invocation,
   Operation,
+  RecordDefinition,
   RecordRead,
   Reply,
   WriteFacts,
 } from '@bx/plugin';
+import type { ToolArguments } from '../mcp/tool-arguments.js';
 import { argumentName } from '../openapi/operation-names.js';
-import { DefinedOperation } from './defined-operation.js';
 import { withOrdinaryNumbers } from './plugin-values.js';
+
+/** An operation as a plugin defines it, or as the config declares it. */
+export interface Defined {
+  /** The name that `record` knows it by. */
+  own: string;
+  operation: Operation;
+  arguments: ToolArguments;
+  record?: RecordDefinition;
+  prepare(bound: JsonObject): (invocation: Invocation) => Promise<Reply>;
+  /** What a write makes of its record's fields, where they are not simply its arguments. */
+  fieldsSetBy?(values: JsonObject, before: JsonObject): JsonObject;
+}
+
+interface Settings {
+  /** Where errors say that the operations are. */
+  section: string;
+  volatile: string[];
+  close(): unknown;
+}
 
 interface RecordLink {
   read: Operation;
@@ -20,44 +38,38 @@ interface RecordLink {
   list?: Operation;
 }
 
-/** The connector that a plugin's short definition stands for. */
+/** The connector that a set of short definitions stands for. */
 export class DefinedConnector implements Connector {
   readonly operations: Operation[];
   readonly skipped = [];
   readonly resendWindowMs = 0;
-  private readonly defined = new Map<string, DefinedOperation>();
+  private readonly defined: Map<string, Defined>;
   private readonly records = new Map<Operation, RecordLink>();
   /** For the reads that show records: the arguments that say which one. */
   private readonly identifying = new Map<Operation, string[]>();
 
   constructor(
-    private readonly name: string,
-    private readonly definition: ConnectorDefinition,
+    entries: Defined[],
+    private readonly settings: Settings,
   ) {
-    const entries = Object.entries(definition.operations);
-    for (const [own, operation] of entries) {
-      const full = `${name}.${own}`;
-      within(`operations.${own}`, () =>
-        this.defined.set(full, new DefinedOperation(full, operation)),
-      );
+    this.defined = new Map(entries.map((entry) => [entry.operation.name, entry]));
+    for (const entry of entries) {
+      within(`${settings.section}.${entry.own}.record`, () => this.link(entry));
     }
-    for (const [own] of entries) {
-      within(`operations.${own}.record`, () => this.link(this.defined.get(`${name}.${own}`)!));
-    }
-    this.operations = [...this.defined.values()].map(({ operation }) => operation);
+    this.operations = entries.map(({ operation }) => operation);
   }
 
   prepare(operation: Operation, args: JsonObject): (invocation: Invocation) => Promise<Reply> {
     const defined = this.defined.get(operation.name)!;
     const bound = defined.arguments.bind(operation, args);
-    return (invocation) => defined.call(bound, invocation as CallContext);
+    return defined.prepare(bound);
   }
 
   inspectWrite(operation: Operation, args: JsonObject): WriteFacts {
     const defined = this.defined.get(operation.name)!;
-    const { change } = defined.definition.record ?? {};
+    const { change } = defined.record ?? {};
     const link = this.records.get(operation);
-    const record = link && recordOf(link, args);
+    const record = link && { ...recordOf(link, args), volatile: this.settings.volatile };
     const others = Object.entries(args).filter(([name]) => !link?.by.includes(name));
     const values = defined.arguments.rename(operation, Object.fromEntries(others));
     const hasNoValues = !!link && !change && Object.keys(values).length === 0;
@@ -68,10 +80,11 @@ export class DefinedConnector implements Connector {
       path: record ? JSON.stringify([record.operation.name, record.place]) : '',
       setsState: !!change,
       record,
-      applyTo: (before) =>
-        change === 'delete' || hasNoValues
-          ? null
-          : { ...(isJsonObject(before) && before), ...values },
+      applyTo: (before) => {
+        if (change === 'delete' || hasNoValues) return null;
+        const old = isJsonObject(before) ? before : {};
+        return { ...old, ...(defined.fieldsSetBy?.(values, old) ?? values) };
+      },
     };
   }
 
@@ -85,10 +98,10 @@ export class DefinedConnector implements Connector {
   }
 
   async close(): Promise<void> {
-    await this.definition.close?.();
+    await this.settings.close();
   }
 
-  private link({ operation: write, definition: { record } }: DefinedOperation): void {
+  private link({ operation: write, record }: Defined): void {
     if (!record) return;
     if (write.effect !== 'write') throw new Error('only a write has one');
     const read = this.readNamed(record.read, false);
@@ -112,20 +125,19 @@ export class DefinedConnector implements Connector {
   }
 
   private readNamed(own: string, isList: boolean): Operation {
-    const { operation } = this.defined.get(`${this.name}.${own}`) ?? {};
+    const { operation } = [...this.defined.values()].find((one) => one.own === own) ?? {};
     if (operation?.effect === 'read' && operation.returns.list === isList) return operation;
     throw new Error(`there is no ${isList ? 'list' : 'read of one record'} named ${own}`);
   }
 }
 
-function recordOf({ read, by, list }: RecordLink, args: JsonObject): RecordRead {
+function recordOf({ read, by, list }: RecordLink, args: JsonObject): Omit<RecordRead, 'volatile'> {
   const place = picked(args, by);
   return {
     operation: read,
     args: place,
     place,
     list: list && { operation: list, place: {}, key: by[0]! },
-    volatile: [],
   };
 }
 
@@ -134,9 +146,9 @@ function picked(args: JsonObject, names: string[]): JsonObject {
   return withOrdinaryNumbers(Object.fromEntries(given.map((name) => [name, args[name]!])));
 }
 
-function within(path: string, step: () => unknown): void {
+export function within<T>(path: string, step: () => T): T {
   try {
-    step();
+    return step();
   } catch (cause) {
     throw new BxError('invalid_config', `${path}: ${messageOf(cause)}`, { cause });
   }

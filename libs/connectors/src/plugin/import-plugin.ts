@@ -3,7 +3,8 @@ import { pathToFileURL } from 'node:url';
 import type { PluginConnectorConfig } from '@bx/config';
 import { withDeadline } from '@bx/contract';
 import type { Connector, ConnectorDefinition, Plugin } from '@bx/plugin';
-import { DefinedConnector } from './defined.connector.js';
+import { DefinedOperation } from './defined-operation.js';
+import { DefinedConnector, within } from './defined.connector.js';
 import type { PluginFailures } from './plugin-failures.js';
 import { checkReturned } from './plugin.schema.js';
 
@@ -39,7 +40,11 @@ export async function importPlugin(
   const returned = checkReturned(name, await withDeadline(start(), timeoutMs, tooSlow));
   if ('prepare' in returned) return returned;
   try {
-    return new DefinedConnector(name, returned);
+    const entries = Object.entries(returned.operations).map(([own, definition]) =>
+      within(`operations.${own}`, () => new DefinedOperation(name, own, definition)),
+    );
+    const close = (): unknown => returned.close?.();
+    return new DefinedConnector(entries, { section: 'operations', volatile: [], close });
   } catch (error) {
     await closePlugin(returned);
     throw error;
