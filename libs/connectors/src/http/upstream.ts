@@ -8,10 +8,13 @@ import { agentFor } from '../auth/tls.js';
 import type { ConnectorHost } from '../connector-host.js';
 import { compileErrorRule } from '../protection/error-rule.js';
 import { Guard } from '../protection/guard.js';
+import { isWebPage } from '../write-replies.js';
 import { readBody } from './read-body.js';
 import { describeStatus, statusFacts } from './status-facts.js';
 
 const TEXT_TYPES = /^$|^text\/|json|[/+]xml|yaml|javascript|x-www-form-urlencoded/i;
+const SIGN_IN =
+  /type=["']?password|SAMLRequest|<(title|h1)[^<]*\b(log|sign)[ -]?[io]n\b|(action|url|location[.\w]*) ?= ?["']?[^\s"'>]*(log[io]n|sign-?in|sso\b)/i;
 
 type Headers = Dispatcher.ResponseData['headers'];
 
@@ -79,6 +82,14 @@ export class Upstream {
       const bytes = await readBody(response.body, this.guard.maxResponseBytes, tooLarge, isEnd);
 
       if (status >= 300) throw this.refusal(status, headers, bytes, proof);
+      if (effect === 'read' && isSignInPage(bytes)) {
+        const message = `The ${this.name} system answered with a sign-in page. Check the connector's \`auth\``;
+        throw new UpstreamError(message, {
+          status,
+          mayHaveActed: false,
+          isTransient: proof.discard(),
+        });
+      }
       const content = isDownload(outgoing, headers, bytes)
         ? this.asFile(bytes, proof.secrets)
         : this.asData(status, headers, bytes, proof.secrets);
@@ -134,6 +145,12 @@ function isDownload({ wantsFile }: HttpRequest, headers: Headers, bytes: Buffer)
   const isAttachment = /^\s*attachment/i.test(String(headers['content-disposition']));
   if (typeOf(headers).includes('json')) return !!wantsFile && isAttachment;
   return !!wantsFile || isAttachment || (bytes.length > 0 && !TEXT_TYPES.test(typeOf(headers)));
+}
+
+function isSignInPage(bytes: Buffer): boolean {
+  return (
+    isWebPage(bytes.toString('utf8', 0, 2000)) && SIGN_IN.test(bytes.toString('utf8', 0, 200_000))
+  );
 }
 
 function typeOf(headers: Headers): string {

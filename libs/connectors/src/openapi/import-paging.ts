@@ -1,6 +1,7 @@
 import type { PagingConfig } from '@bx/config';
 import { isCursorField } from '../paging/envelope.js';
 import {
+  boundsOf,
   FOLLOW_LINKS,
   type PagingPlan,
   planAsConfigured,
@@ -9,7 +10,10 @@ import {
 } from '../paging/paging-plan.js';
 import type { OpenApiDocument, Parameter } from './document.js';
 import type { DeclaredResponse, DeclaredRows } from './import-response.js';
+import type { Route } from './route.js';
 import { elementOf, flattenOrAny, hasType, type Shape } from './schema-shapes.js';
+
+const HOLDS_PAGING = /pag|^(data|model|params?|parameters|query|request|options)$/i;
 
 interface Read {
   path: string;
@@ -25,28 +29,49 @@ export function importPaging(
   document: OpenApiDocument,
   read: Read,
   settings: { own?: PagingConfig; shared?: PagingConfig },
-): PagingPlan | undefined {
+): Pick<Route, 'bounds' | 'sizeInBody'> & { plan?: PagingPlan } {
   const { path, parameters, fields, response, rows } = read;
-  const query = parameters.filter((parameter) => parameter.in === 'query');
-  const candidates = [...query, ...fields].map((parameter) => toCandidate(document, parameter));
+  const inQuery = parameters.filter((parameter) => parameter.in === 'query');
+  const query = inQuery.flatMap((parameter) => candidatesIn(document, parameter));
+  const inFields = fields.flatMap((field) => candidatesIn(document, field));
+  const candidates = [...query, ...inFields];
   const keys = Object.keys(response.shape.properties);
+  if (!settings.own && !mayHaveRows(document, read)) return {};
 
-  if (!settings.own && !mayHaveRows(document, read)) return undefined;
+  const isInBody = (name?: string): boolean =>
+    inFields.some((one) => one.name === name) && !query.some((one) => one.name === name);
   const plan = settings.own
     ? planAsConfigured(candidates, settings.own)
     : (planPaging(path, candidates, keys, settings.shared) ??
       (rows?.isAllThereIs && rows.path.length > 0 ? FOLLOW_LINKS : undefined));
-  if (!plan) return undefined;
-
-  const isInBody = (name?: string): boolean =>
-    fields.some((one) => one.name === name) && !query.some((one) => one.name === name);
+  const bounds = settings.own ? {} : boundsOf(candidates);
   return {
-    ...plan,
-    rows: settings.own?.rows ?? (rows?.path.join('.') || plan.rows),
-    inBody: [plan.position, plan.limit].flatMap((name) => (name && isInBody(name) ? name : [])),
-    declaresRows: !!rows,
-    declaresNext: (rows?.others ?? keys).some(isCursorField),
+    bounds,
+    sizeInBody: !plan?.limit && isInBody(bounds.size?.name),
+    plan: plan && {
+      ...plan,
+      rows: settings.own?.rows ?? (rows?.path.join('.') || plan.rows),
+      inBody: [plan.position, plan.limit].flatMap((name) => (name && isInBody(name) ? name : [])),
+      declaresRows: !!rows,
+      declaresNext: (rows?.others ?? keys).some(isCursorField),
+    },
   };
+}
+
+/** An object may hold the paging: Spring's `pageable` in the query, or Kingdee's `data` in a body. */
+export function candidatesIn(document: OpenApiDocument, parameter: Parameter): QueryParameter[] {
+  const members = Object.entries(flattenOrAny(document, parameter.schema).properties);
+  if (members.length === 0) return [toCandidate(document, parameter)];
+  if (!HOLDS_PAGING.test(parameter.name)) return [];
+  const isNested = parameter.in === 'body';
+  const nameOf = (member: string): string => {
+    if (isNested) return `${parameter.name}.${member}`;
+    return parameter.style === 'deepObject' ? `${parameter.name}[${member}]` : member;
+  };
+  return members.map(([member, schema]) => ({
+    ...toCandidate(document, { name: nameOf(member), in: parameter.in, schema }),
+    isNested,
+  }));
 }
 
 /** The `page` of a document, or the `offset` of a time zone, is not paging. */

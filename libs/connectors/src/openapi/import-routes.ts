@@ -7,7 +7,7 @@ import { describeRoute } from './describe-route.js';
 import type { OpenApiDocument, OperationObject, Parameter } from './document.js';
 import { importArguments } from './import-arguments.js';
 import { importBody } from './import-body.js';
-import { importPaging } from './import-paging.js';
+import { candidatesIn, importPaging } from './import-paging.js';
 import { findDeclaredRows, importResponse } from './import-response.js';
 import { type Endpoint, nameEndpoints } from './operation-names.js';
 import type { Route } from './route.js';
@@ -108,9 +108,9 @@ function importRoute(source: Source, endpoint: Declared & { name: string }): Rou
   const rows = findDeclaredRows(document, { path, ...response }, (own ?? config.paging)?.rows);
   const isPageable = effect === 'read' && settings?.paging !== null;
   const read = { path, parameters, fields: body?.kind === 'json' ? fields : [], response, rows };
-  const plan = isPageable
+  const { plan, ...limits } = isPageable
     ? importPaging(document, read, { own, shared: config.paging })
-    : undefined;
+    : {};
 
   const isSetByHost = ({ name, in: location }: Parameter): boolean => {
     if (location === 'body') return !!plan?.inBody?.includes(name);
@@ -120,14 +120,18 @@ function importRoute(source: Source, endpoint: Declared & { name: string }): Rou
     const isKey = name.toLowerCase() === config.idempotencyHeader?.toLowerCase();
     return isKey || upstream.hostSets('header', name);
   };
+  const holdsPosition = (parameter: Parameter): boolean =>
+    candidatesIn(document, parameter).some(({ name }) => name === plan?.position);
+  const forCode = parameters.map((one) => (holdsPosition(one) ? { ...one, required: false } : one));
   const fixed = new Map([...config.fixed, ...(settings?.fixed ?? [])]);
 
   const route: Omit<Route, 'operation'> = {
     importedName: name,
     method,
     path,
-    ...importArguments(document, { path, parameters, fields }, { isSetByHost, fixed }),
+    ...importArguments(document, { path, parameters: forCode, fields }, { isSetByHost, fixed }),
     queryNames: parameters.filter((one) => one.in === 'query').map((one) => one.name),
+    ...limits,
     body,
     reply: response,
     returnsFile: response.kind === 'file',

@@ -147,7 +147,7 @@ describe('config', () => {
     expect(await call('find_orders', { q: 'bolt' })).toEqual(rows);
     expect(requests.map(({ url, body }) => url.search + body)).toEqual([
       '{"q":"bolt","limit":100,"offset":0}',
-      '{"q":"bolt","limit":100,"offset":2}',
+      '{"q":"bolt","limit":100,"offset":1}',
     ]);
     expect(operationOf('find_orders')).toMatchObject({
       summary: 'Finds orders',

@@ -1,12 +1,14 @@
 import type { PagingConfig } from '@bx/config';
-import { type JsonObject, parseJson } from '@bx/contract';
-import type { Reply } from '@bx/plugin';
+import { isJsonObject, type Json, type JsonObject, parseJson, scalarText } from '@bx/contract';
+import { type Reply, UpstreamError } from '@bx/plugin';
 import type { HttpRequest, HttpResponse } from '../http/upstream.js';
-import { firstPageUrl, sizedFor, withQuery } from '../paging/page-url.js';
-import type { PagingPlan } from '../paging/paging-plan.js';
-import { readList } from '../paging/read-list.js';
-import { planFromResponse } from '../paging/undeclared-paging.js';
-import type { Route } from './route.js';
+import { valueAt } from '../paging/envelope.js';
+import { incompleteList } from '../paging/list-check.js';
+import { PageErrors } from '../paging/page-errors.js';
+import { withParameter, withQuery } from '../paging/page-url.js';
+import { readWhole } from '../paging/read-whole.js';
+import { isWebPage } from '../write-replies.js';
+import { planOf, type Route } from './route.js';
 import { toReply } from './to-reply.js';
 
 interface Reading {
@@ -18,40 +20,55 @@ interface Reading {
 
 /** Makes a read, and pages through it if it is a list. */
 export async function readRoute(
-  { paging, path }: Route,
+  route: Route,
   request: HttpRequest,
   { send, configured, first }: Reading,
 ): Promise<Reply> {
-  if (paging === 'none') return toReply(await send(request), request.url);
+  const { paging: plan, path, bounds = {} } = route;
+  const fetchPage = async (url: URL): Promise<HttpResponse> =>
+    asDeclared(route, await send(pageRequest(route, request, url)));
+  if (plan === 'none') return toReply(await fetchPage(request.url), request.url);
 
-  const fetchPage = (url: URL): Promise<HttpResponse> => send(pageRequest(request, url, paging));
-  const declared = paging && !paging.isPresumed ? sizedFor(paging, first) : undefined;
-  const url = declared ? firstPageUrl(request.url, declared) : request.url;
-  const response = await fetchPage(url);
-  const found =
-    declared ?? (await planFromResponse({ path, url, response }, configured, fetchPage));
-  if (!found) return toReply(response, url);
-
-  // A plan that the response revealed starts again, with its own page size.
-  const plan = sizedFor(found, first);
-  const start = firstPageUrl(request.url, plan);
-  const page = {
-    url: start,
-    response: start.href === url.href ? response : await fetchPage(start),
-  };
-  return { kind: 'list', pages: readList(plan, page, fetchPage) };
+  const url = withChosenSize(route, request);
+  const whole = await readWhole({ path, url, plan, bounds, configured, first, fetchPage });
+  return 'pages' in whole ? { kind: 'list', ...whole } : toReply(whole.response, whole.url);
 }
 
-/** Paging works on URLs. A search that takes its position in its body gets it moved there. */
-function pageRequest(request: HttpRequest, url: URL, plan: PagingPlan | undefined): HttpRequest {
+/** A gateway or a sign-in service may answer in the system's place, under HTTP 200. */
+function asDeclared({ operation, reply, paging }: Route, response: HttpResponse): HttpResponse {
+  const { body, bytes, status } = response;
+  if (isWebPage(bytes?.toString('utf8', 0, 2000) ?? body) && !/html|xml|\*/.test(reply.accept)) {
+    const message = `${operation.name} was answered with a web page, not with data. Check the connector's \`auth\` and \`baseUrl\``;
+    throw new UpstreamError(message, { status, mayHaveActed: false });
+  }
+  if (!operation.returns.list || paging) return response;
+  if (bytes || typeof body === 'string')
+    throw incompleteList('the system did not answer with JSON');
+  if (isJsonObject(body)) new PageErrors().check(body, ['']);
+  return { ...response, body: body ?? [] };
+}
+
+/** Paging works on URLs, so a size that code put in the body is shown there. */
+function withChosenSize({ bounds, sizeInBody }: Route, { url, body }: HttpRequest): URL {
+  const size = bounds?.size;
+  const chosen =
+    size && sizeInBody && valueAt(parseJson(String(body ?? '{}')), size.name.split('.'));
+  return chosen ? withParameter(url, size.name, scalarText(chosen)) : url;
+}
+
+/** A search that takes its position in its body gets it moved there. */
+function pageRequest(route: Route, request: HttpRequest, url: URL): HttpRequest {
+  const plan = planOf(route);
+  const inBody = [...(plan?.inBody ?? []), ...(route.sizeInBody ? [route.bounds?.size?.name] : [])];
   const pairs = [...url.searchParams];
-  const moved = pairs.filter(([name]) => plan?.inBody?.includes(name));
+  const moved = pairs.filter(([name]) => inBody.includes(name));
   if (moved.length === 0) return { ...request, url };
 
-  const body = parseJson(String(request.body ?? '{}')) as JsonObject;
+  let body = parseJson(String(request.body ?? '{}'));
   for (const [name, text] of moved) {
     const isCursor = name === plan?.position && plan.style === 'cursor';
-    body[name] = !isCursor && /^(0|[1-9]\d*)$/.test(text) ? parseJson(text) : text;
+    const value = !isCursor && /^(0|[1-9]\d*)$/.test(text) ? parseJson(text) : text;
+    body = withField(body, name.split('.'), value);
   }
   return {
     ...request,
@@ -62,4 +79,13 @@ function pageRequest(request: HttpRequest, url: URL, plan: PagingPlan | undefine
     headers: { 'content-type': 'application/json', ...request.headers },
     body: JSON.stringify(body),
   };
+}
+
+function withField(
+  holder: Json | undefined,
+  [key = '', ...rest]: string[],
+  value: Json,
+): JsonObject {
+  const fields = isJsonObject(holder) ? holder : {};
+  return { ...fields, [key]: rest.length > 0 ? withField(fields[key], rest, value) : value };
 }

@@ -49,7 +49,9 @@ export class RequestSchemas {
     return {
       ...valueRules(schema),
       items: schema.items ? this.convert(schema.items) : undefined,
-      properties: Object.fromEntries(properties.map(([name, one]) => [name, this.convert(one)])),
+      properties: Object.fromEntries(
+        properties.map(([name, one]) => [name, this.convert(one, within(exempt, name))]),
+      ),
       required: Array.isArray(schema.required)
         ? schema.required.filter((name) => !optional.includes(name))
         : undefined,
@@ -80,6 +82,12 @@ export class RequestSchemas {
     const takesNull = nullable || [schema.type].flat().includes('null');
     return takesNull ? { anyOf: [reference, { type: 'null' }] } : reference;
   }
+}
+
+function within(paths: string[], field: string): string[] {
+  return paths.flatMap((path) =>
+    path.startsWith(`${field}.`) ? path.slice(field.length + 1) : [],
+  );
 }
 
 function valueRules(schema: Schema & { pattern?: unknown }): Strict {

@@ -1,6 +1,6 @@
 import type { Json } from '@bx/contract';
 import type { Operation } from '@bx/plugin';
-import type { PagingPlan } from '../paging/paging-plan.js';
+import type { Bounds, PagingPlan } from '../paging/paging-plan.js';
 import type { Media, Schema, Serialization } from './document.js';
 import type { DeclaredResponse } from './import-response.js';
 
@@ -49,6 +49,9 @@ export interface Route {
   returnsFile: boolean;
   /** `none`: config says that the response is not a list, whatever it looks like. */
   paging?: PagingPlan | 'none';
+  bounds?: Bounds;
+  /** The size among its `bounds` is a field of the body. */
+  sizeInBody?: boolean;
 }
 
 export function planOf({ paging }: Pick<Route, 'paging'>): PagingPlan | undefined {

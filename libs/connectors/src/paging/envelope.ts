@@ -1,40 +1,63 @@
 import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/contract';
 
 const ROW_KEYS = ['results', 'items', 'data', 'value', 'rows', 'records', 'content', 'list'];
+const LISTS_NO_ROWS = /^(_?links|sort|schemas)$/;
 /** Objects that hold a whole page, as in `payload.orders`. */
 export const WRAPPERS = ['payload', 'data', 'result', 'response', 'd', '_embedded'];
 
-const TOTAL = /^(total|totalcount|totalitems|totalresults|totalrecords|totalelements|odatacount)$/;
-const HAS_MORE = /^(hasmore|hasnext|hasnextpage)$/;
-const COUNT = /^(count|itemcount)$/;
-const PAGE_COUNT = /^(totalpages|pagecount|numpages|pages|lastpage)$/;
-const NEXT_PAGE = /^(nextpage|nextpagenumber|nextoffset|nextstart)$/;
-const NEXT_LINK = /^(next|nextpage|nextlink|nexturl|nextpageurl|odatanextlink)$/;
-const NEXT_CURSOR =
-  /^(next|nextcursor|nexttoken|nextpagetoken|continuationtoken|endcursor|cursor)$/;
-const GROUP = /^(meta|metadata|responsemetadata|links|paging|pagination|pageinfo|page)$/;
-const OTHER =
-  /^(offset|start|limit|size|pagesize|perpage|pagenum|pageno|currentpage|(prev|previous)(page)?|odatacontext)$/;
+const TOTAL = anyOf(`total total(count|items|results|records|elements|size|rows|entries|hits)
+  odatacount recordsfiltered numfound`);
+const HAS_MORE = anyOf(`(has)?more(items|records|results|pages)? hasnext(page)? (is)?truncated
+  microsoftdynamicscrmmorerecords`);
+const IS_LAST = anyOf('(is)?last(page)? endofstream');
+const IS_FIRST = anyOf('(is)?first(page)?');
+const PREVIOUS = anyOf('(has)?(pre|prev|previous)(page)?(url|link)?');
+const COUNT = anyOf('count itemcount');
+const PAGE_COUNT = anyOf('totalpages? pagecount numpages pages lastpage');
+const NEXT_PAGE = anyOf('next(page|pagenumber|offset|start|pagestart)');
+const NEXT_LINK = anyOf('next next(page|records)?(link|url|uri) nextpage odatanextlink');
+const NEXT_CURSOR = anyOf(`next next(page)?(cursor|token) nextmarker continuation(token)?
+  (end|after)?cursor lastid`);
+const GROUP = anyOf(`meta metadata responsemetadata links paging pagination pageinfo page
+  pagecontext pageable`);
+const SIZE = anyOf('limit pagesize perpage maxresults itemsperpage');
+const OTHER = anyOf(`offset skip start(at|index|position|row)? endrow size number(ofelements)?
+  page(num|no|number|index) current(page)? navigate.* firstid odatacontext`);
 const PAGING_FIELDS = [
-  TOTAL,
-  COUNT,
-  PAGE_COUNT,
-  HAS_MORE,
-  NEXT_PAGE,
-  NEXT_LINK,
-  NEXT_CURSOR,
-  GROUP,
-  OTHER,
+  ...[TOTAL, COUNT, PAGE_COUNT, HAS_MORE, IS_LAST, IS_FIRST, PREVIOUS],
+  ...[NEXT_PAGE, NEXT_LINK, NEXT_CURSOR, GROUP, SIZE, OTHER],
 ];
+/** What systems put beside a page's rows that is neither paging nor data. */
+const REMARK = anyOf(`code errcode msg errmsg message success ok status error requestid object url
+  self href kind expand schemas sort empty took time timestamp done`);
+const CONTINUATION =
+  /^(?!prev|start|before|no ).*\b(next (page|key|row|id|batch|index|position)|cursor|continu(e|ation)|resum(e|ption)|bookmark|marker|scroll|locator|more(?! info)|truncated|partial|incomplete)\b/;
+/** Paging fields that a record may have too. */
+const EVERYDAY_WORD = anyOf('number current first last more truncated');
+
+/** Matches a plain name against patterns that are separated by spaces. */
+export function anyOf(patterns: string): RegExp {
+  return new RegExp(`^(${patterns.split(/\s+/).join('|')})$`);
+}
 
 export function plainName(name: string): string {
   return name.toLowerCase().replace(/[^a-z]/g, '');
 }
 
+/** `nextPage_id` is `next page id`. */
+export function wordsOf(name: string): string {
+  return name
+    .replace(/(?<=[a-z])(?=[A-Z])|[^a-zA-Z]+/g, ' ')
+    .trim()
+    .toLowerCase();
+}
+
 /** Among an object's arrays, the one that holds its rows, if that is clear. */
 export function chooseRowsKey(arrayKeys: string[]): string | undefined {
   const usual = ROW_KEYS.find((key) => arrayKeys.includes(key));
-  const candidates = arrayKeys.filter((key) => !isAside(key));
+  const remaining = arrayKeys.filter((key) => !isAside(key));
+  const candidates =
+    remaining.length > 1 ? remaining.filter((key) => !LISTS_NO_ROWS.test(key)) : remaining;
   return usual ?? (candidates.length === 1 ? candidates[0] : undefined);
 }
 
@@ -47,6 +70,10 @@ export function isAside(key: string, beside = ''): boolean {
 
 export function isPagingField(key: string): boolean {
   return PAGING_FIELDS.some((known) => known.test(plainName(key)));
+}
+
+export function isRemark(key: string): boolean {
+  return REMARK.test(plainName(key));
 }
 
 /** The fields beside the rows, and beside each object around them, as one object. */
@@ -63,7 +90,14 @@ export function isEnvelope(path: string, keys: string[], rowsKey: string): boole
   const others = keys.filter((key) => key !== rowsKey).map(plainName);
   // The total of `/carts/{id}` is a sum of money.
   if (namesOneRecord(path) && others.every((key) => /^(total|count)$/.test(key))) return false;
-  return others.length > 0 && others.every(isPagingField);
+  const paging = others.filter((key) => isPagingField(key) && !EVERYDAY_WORD.test(key));
+  if (paging.length === others.length) return paging.length > 0;
+  // A status, a total and some items may well be an order.
+  const isSure = paging.some(
+    (key) => !/^(total|count|size|start|limit|meta|metadata|links)$/.test(key),
+  );
+  const isKnown = (key: string): boolean => isPagingField(key) || isRemark(key);
+  return isSure && !namesOneRecord(path) && others.every(isKnown);
 }
 
 /** `/orders/{id}` may have `items` too, and they are not a page. */
@@ -80,10 +114,21 @@ export function isCursorField(name: string): boolean {
 }
 
 export function findRowsPath(body: Json): string[] | undefined {
-  if (Array.isArray(body)) return [];
+  return Array.isArray(body) ? [] : findArray(body, (value) => Array.isArray(value));
+}
+
+/** Where a page of no rows has null in their place. */
+export function findNullRows(body: Json): string[] | undefined {
+  return findArray(body, (value, key) => value === null && !isPagingField(key) && !isRemark(key));
+}
+
+function findArray(
+  body: Json,
+  isRows: (value: Json | undefined, key: string) => boolean,
+): string[] | undefined {
   const rowsKeyOf = (object: Json | undefined): string | undefined =>
     isJsonObject(object)
-      ? chooseRowsKey(Object.keys(object).filter((name) => Array.isArray(object[name])))
+      ? chooseRowsKey(Object.keys(object).filter((name) => isRows(object[name], name)))
       : undefined;
 
   for (const outer of [[], ...WRAPPERS.map((key) => [key])]) {
@@ -130,16 +175,59 @@ export function namesNextPage(body: Json): boolean | undefined {
 }
 
 export function hasMore(body: Json): boolean | undefined {
-  const flag = find(body, HAS_MORE);
+  const isLast =
+    flagOf(body, IS_LAST) ?? (find(body, /^totalsize$/) ? flagOf(body, /^done$/) : undefined);
+  // A result that was not truncated may still be one page of several.
+  const more = flagOf(body, HAS_MORE);
+  if (more === false && flagOf(body, /^truncated$/) === false) return undefined;
+  return more ?? (isLast === undefined ? undefined : !isLast);
+}
+
+/** The page says that none comes before it. */
+export function isFirstPage(fields: Json): boolean {
+  const previous = find(fields, PREVIOUS);
+  return flagOf(fields, IS_FIRST) ?? (previous === null || previous === false);
+}
+
+/** The page size that the system says it used. */
+export function sizeOf(fields: Json): number | undefined {
+  return wholeNumber(find(fields, SIZE));
+}
+
+function flagOf(body: Json, name: RegExp): boolean | undefined {
+  const flag = find(body, name);
   return typeof flag === 'boolean' ? flag : undefined;
 }
 
-export function nextCursorOf(fields: Json): Json | undefined {
-  return find(fields, NEXT_CURSOR);
+/** Some systems name the cursor after its parameter, as in `paging.next.after`. */
+export function nextCursorOf(fields: Json, parameter = ''): Json | undefined {
+  const own = anyOf(plainName(parameter) || 'cursor');
+  const next = find(fields, NEXT_CURSOR);
+  if (next === undefined) return find(fields, own);
+  return find(next, own) ?? next;
+}
+
+/** A field that seems to lead further, under a name that bx does not know. */
+export function continuationOf(fields: JsonObject): string | undefined {
+  return leavesOf(fields).find(([key, value]) => {
+    const words = wordsOf(key);
+    if (/^(is )?(complete|eof|end)$/.test(words)) return value === false;
+    return CONTINUATION.test(words) && !!value && !Array.isArray(value);
+  })?.[0];
+}
+
+export function leavesOf(fields: JsonObject): [string, Json][] {
+  return Object.entries(fields).flatMap(([key, value]): [string, Json][] =>
+    isJsonObject(value) ? leavesOf(value) : [[key, value]],
+  );
 }
 
 export function nextLinkOf(fields: Json): Json | undefined {
-  return find(fields, NEXT_LINK);
+  const links = find(fields, /^links?$/);
+  const related = Array.isArray(links)
+    ? links.find((link) => isJsonObject(link) && (link.rel ?? link.relation) === 'next')
+    : undefined;
+  return related ?? find(fields, NEXT_LINK);
 }
 
 function find(body: Json, name: RegExp): Json | undefined {

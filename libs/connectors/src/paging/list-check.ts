@@ -3,8 +3,9 @@ import { isJsonObject, type Json } from '@bx/contract';
 import { type Page, UpstreamError } from '@bx/plugin';
 import { plainName } from './envelope.js';
 
-export const SET_PAGING = "Set the connector's `paging`";
-const PAGE_TWICE = 'the system sent one page twice';
+export const SET_PAGING =
+  "Set `paging` for this operation or its connector, or the operation's `paging: none` to take one response as it is";
+const PAGE_TWICE = `the system sent one page twice. ${SET_PAGING}`;
 
 type Id = string | number | null;
 
@@ -28,7 +29,9 @@ export class ListCheck {
     // Some systems count only on the first page, or report 0 past the last.
     if (total !== undefined && (rows.length > 0 || this.total === undefined)) {
       if (this.total !== undefined && total !== this.total) {
-        throw incompleteList(`its total changed from ${this.total} to ${total} while it was read`);
+        throw incompleteList(
+          `its total changed from ${this.total} to ${total} while it was read. Try again`,
+        );
       }
       this.total = total;
     }
@@ -40,7 +43,15 @@ export class ListCheck {
 
   finish(): void {
     if (this.total === undefined || this.total === this.rowCount) return;
-    throw incompleteList(`the system reports ${this.total} rows but sent ${this.rowCount}`);
+    const reason = `the system reports ${this.total} rows but sent ${this.rowCount}`;
+    throw incompleteList(`${reason}. ${SET_PAGING}`);
+  }
+
+  /** By its key if rows have one, so that a row which was edited meanwhile is still itself. */
+  isSameRow(one: Json | undefined, other: Json | undefined): boolean {
+    if (one === undefined || other === undefined) return false;
+    if (this.ids && this.key) return idOf(one, this.key) === idOf(other, this.key);
+    return JSON.stringify(one) === JSON.stringify(other);
   }
 
   private checkNotRepeated(rows: Json[], key: string): void {

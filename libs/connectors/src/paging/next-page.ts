@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, scalarText } from '@bx/contract';
 import { incompleteList, SET_PAGING } from './list-check.js';
-import type { PageFacts } from './page-facts.js';
+import { isRound, type PageFacts } from './page-facts.js';
 import { pageUrl } from './page-url.js';
 import type { PagingPlan } from './paging-plan.js';
 
@@ -21,6 +21,8 @@ export interface Progress {
 export interface NextPage {
   url: URL;
   isLink?: boolean;
+  /** The same page from one row earlier, where the position counts rows. */
+  overlapping?: URL;
 }
 
 /** Where the next page is; undefined after the last. A short page is never taken for the last. */
@@ -35,7 +37,9 @@ export function nextPage(plan: PagingPlan, progress: Progress): NextPage | undef
 
   if (isLast(plan, progress)) return undefined;
   if (plan.style === 'after') return { url: pageUrl(firstUrl, plan, lastKey(plan, progress)) };
-  return { url: pageUrl(firstUrl, plan, plan.first + (plan.style === 'page' ? pages : rowCount)) };
+  const after = (passed: number): URL => pageUrl(firstUrl, plan, plan.first + passed);
+  if (plan.style === 'page') return { url: after(pages) };
+  return { url: after(rowCount), overlapping: after(rowCount - 1) };
 }
 
 /** Some systems answer 404 past the last page, so their word that it is the last is taken. */
@@ -55,11 +59,18 @@ function isLast(plan: PagingPlan, progress: Progress): boolean {
 function byCursor(plan: PagingPlan, progress: Progress): NextPage | undefined {
   const { firstUrl, facts, pages, rows, total } = progress;
   const { cursor } = facts;
-  if (cursor && plan.style === 'cursor') return { url: pageUrl(firstUrl, plan, cursor) };
+  if (cursor && plan.style === 'cursor') {
+    const url = pageUrl(firstUrl, plan, cursor);
+    // A system may echo the cursor that it was asked for, and not name another.
+    if (url.href !== progress.url.href) return { url };
+    if (rows.length === 0 || progress.rowCount === total) return undefined;
+  }
 
   const isUnexplained =
     plan.style === 'cursor' && cursor === undefined && !plan.next && !plan.declaresNext;
-  if (cursor || (isUnexplained && pages === 1 && rows.length > 0 && total === undefined)) {
+  const mayBeCut = !!facts.continuation || isRound(rows.length) || rows.length >= plan.size;
+  const isWhole = progress.rowCount === total;
+  if (!isWhole && (cursor || (isUnexplained && pages === 1 && mayBeCut && total === undefined))) {
     throw incompleteList(`the way to its next page is not clear. ${SET_PAGING}`);
   }
   return undefined;

@@ -5,6 +5,10 @@ import type { PagingPlan } from './paging-plan.js';
 
 const TOTAL_HEADER = /^x?(wp|pagination)?total(count|items|records|results)?$/;
 const PAGE_COUNT_HEADER = /^x?(wp|pagination)?(totalpages|pagecount)$/;
+const CURSOR_HEADER = /^x?(ms)?(next(page)?(cursor|token)|continuation(token)?)$/;
+
+export type PageResponse = Pick<HttpResponse, 'body' | 'headers'>;
+export type FetchPage = (url: URL) => Promise<PageResponse>;
 
 /** What a page says about its list, in its body or its headers. */
 export interface PageFacts {
@@ -15,12 +19,13 @@ export interface PageFacts {
   link?: string;
   /** Undefined if the page has no such field, and null if it has one that is empty. */
   cursor?: string | null;
+  /** The name of a field that may lead further in some other way. */
+  continuation?: string;
   /** In some systems this is the whole list's, and in others one page's. */
   count?: number;
-  errors?: Json;
 }
 
-export function factsOf(plan: PagingPlan, response: HttpResponse, rowsPath: string[]): PageFacts {
+export function factsOf(plan: PagingPlan, response: PageResponse, rowsPath: string[]): PageFacts {
   const { body, headers } = response;
   const fields = envelope.fieldsAround(body, rowsPath);
   const at = (path: string): Json | undefined =>
@@ -33,7 +38,9 @@ export function factsOf(plan: PagingPlan, response: HttpResponse, rowsPath: stri
 
   const isLinkSet = plan.style === 'link' && !!plan.next;
   const link = hrefOf(isLinkSet ? at(plan.next ?? '') : envelope.nextLinkOf(fields));
-  const { errors } = fields;
+  const cursor = plan.next
+    ? at(plan.next)
+    : envelope.nextCursorOf(fields, plan.style === 'cursor' ? plan.position : undefined);
   return {
     total:
       envelope.wholeNumber(plan.total && at(plan.total)) ??
@@ -44,8 +51,8 @@ export function factsOf(plan: PagingPlan, response: HttpResponse, rowsPath: stri
     hasMore: envelope.hasMore(fields),
     namesNext: header(/^xnextpage$/) ? true : envelope.namesNextPage(fields),
     link: link && (isLinkSet || isAddress(link)) ? link : nextInHeader(header(/^link$/)),
-    cursor: cursorText(plan.next ? at(plan.next) : envelope.nextCursorOf(fields)),
-    errors: Array.isArray(errors) && errors.length > 0 ? { errors } : undefined,
+    continuation: envelope.continuationOf(fields),
+    cursor: header(CURSOR_HEADER) || cursorText(cursor),
   };
 }
 
@@ -59,8 +66,13 @@ export function totalFromCount(
   return count > firstPageRows && !isEcho ? count : undefined;
 }
 
+/** A list that a system has cut is nearly always of such a length, and a whole one seldom. */
+export function isRound(rowCount: number): boolean {
+  return rowCount >= 10 && (rowCount % 5 === 0 || Number.isInteger(Math.log2(rowCount)));
+}
+
 function hrefOf(field: Json | undefined): string | undefined {
-  const link = isJsonObject(field) ? field.href : field;
+  const link = isJsonObject(field) ? (field.href ?? field.link ?? field.url ?? field.uri) : field;
   return typeof link === 'string' ? link : undefined;
 }
 

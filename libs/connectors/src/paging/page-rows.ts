@@ -2,20 +2,24 @@ import { isJsonObject, type Json, tableHeaders } from '@bx/contract';
 import type { Page } from '@bx/plugin';
 import * as envelope from './envelope.js';
 import { incompleteList, SET_PAGING } from './list-check.js';
+import { PageErrors, saysSuccess } from './page-errors.js';
 import type { PagingPlan } from './paging-plan.js';
 
 /** Takes the rows out of one list's pages. The first page settles where they are. */
 export class PageRows {
   private path: string[] | undefined;
   private columns: string[] | undefined;
+  private readonly errors = new PageErrors();
 
   constructor(private readonly plan: Pick<PagingPlan, 'rows' | 'declaresRows'>) {}
 
   of(body: Json): Page {
+    if (body === null) return { rows: [], path: this.path ?? [] };
     const path = Array.isArray(body) ? [] : (this.path ??= this.locate(body));
     const rows = path && envelope.valueAt(body, path);
+    const expected = path ?? this.plan.rows?.split('.') ?? envelope.findNullRows(body);
+    this.errors.check(body, expected ?? ['']);
     if (!path || !Array.isArray(rows)) {
-      const expected = path ?? this.plan.rows?.split('.');
       if (expected && this.omitsRows(body, expected)) return { rows: [], path: expected };
       throw incompleteList(
         `a page has no ${this.plan.rows ?? 'clear'} array of rows. ${SET_PAGING}`,
@@ -28,12 +32,16 @@ export class PageRows {
     return { rows: columns ? rows.map((row) => toRecord(row, columns)) : rows, path };
   }
 
-  /** Some systems leave an empty array out. Anything but paging in its place may be an error. */
+  /** Some systems leave an empty array out, or send null. Anything else in its place may be an error. */
   private omitsRows(body: Json, path: string[]): boolean {
-    const others = Object.keys(envelope.fieldsAround(body, path));
-    const isQuiet = others.every((key) => envelope.isPagingField(key) || envelope.isAside(key));
-    const isAbsent = (envelope.valueAt(body, path) ?? null) === null;
-    return !!this.plan.declaresRows && isJsonObject(body) && isAbsent && isQuiet;
+    const rows = envelope.valueAt(body, path);
+    const fields = envelope.fieldsAround(body, path);
+    const isQuiet = Object.entries(fields).every(
+      ([key, value]) => !value || envelope.isPagingField(key) || envelope.isAside(key),
+    );
+    if (rows === null) return isQuiet || saysSuccess(fields);
+    const isDeclared = !!this.plan.declaresRows && isJsonObject(body);
+    return rows === undefined && isDeclared && (isQuiet || saysSuccess(fields));
   }
 
   /** One setting covers a whole connector, whose operations may not all keep to it. */

@@ -14,7 +14,7 @@ export function sizedFor(plan: PagingPlan, first: number | undefined): PagingPla
 export function firstPageUrl(url: URL, plan: PagingPlan): URL {
   const { style, position, first, limit, size, firstSize = size } = plan;
   const sized = limit ? withParameter(url, limit, firstSize) : url;
-  const isNumbered = style === 'offset' || style === 'page';
+  const isNumbered = (style === 'offset' && !plan.isText) || style === 'page';
   return position && isNumbered ? withParameter(sized, position, first) : sized;
 }
 
@@ -27,6 +27,13 @@ export function withParameter(url: URL, name: string, value: string | number): U
   const query = new URLSearchParams(url.search);
   query.set(name, String(value));
   return withQuery(url, [...query]);
+}
+
+export function withoutParameter(url: URL, name: string): URL {
+  return withQuery(
+    url,
+    [...url.searchParams].filter(([key]) => key !== name),
+  );
 }
 
 /** Spaces are written `%20`, since OData and others read `+` as a plus. */

@@ -132,7 +132,11 @@ describe('or the list is refused', () => {
     ['sent one page twice', ['offset'], () => ({ results: from(0) })],
     ['a row appeared on two pages', ['offset'], (at) => ({ results: from(Math.max(0, at - 1)) })],
     ['reports 30 rows but sent 25', ['offset'], (at) => ({ results: from(at), total: 30 })],
-    ['total changed from 25 to 35', ['offset'], (at) => ({ results: from(at), total: 25 + at })],
+    [
+      'total changed from 25 to 35',
+      ['offset'],
+      (at) => ({ results: from(at), total: at ? 35 : 25 }),
+    ],
     ['reports 25 rows but sent 10', [], () => ({ items: from(0), total: 25 })],
     ['it has more pages', [], () => ({ data: from(0), has_more: true })],
     ['reports 25 rows but sent 10', [], () => ({ data: from(0), count: 25 })],
@@ -150,7 +154,7 @@ describe('or the list is refused', () => {
       [],
       () => ({ items: from(0), next: 'http://127.0.0.1:1/rows' }),
     ],
-    ['no clear array of rows', ['offset'], () => ({ error: 'busy' })],
+    ['no clear array of rows', ['offset'], () => ({ note: 'busy' })],
     [
       'HTTP 500',
       ['offset'],
@@ -204,7 +208,7 @@ describe('a page', () => {
   });
 
   it.each([
-    ['offset', ['?limit=3&offset=0', '?limit=100&offset=3']],
+    ['offset', ['?limit=3&offset=0', '?limit=100&offset=2']],
     ['page', ['?limit=20&page=1', '?limit=20&page=2']],
   ])(
     'by %s is small where only the first rows are wanted, and no more is fetched than is read',
@@ -212,7 +216,10 @@ describe('a page', () => {
       const parameters = [name, 'limit'].map((name) => ({ name, in: 'query' }));
       const { send, requests } = await connectorFor(
         { paths: { '/rows': { get: { operationId: 'list', parameters } } } },
-        () => ROWS.slice(requests.length * 3).slice(0, 3),
+        ({ url: { searchParams: query } }) => {
+          const start = Number(query.get('offset') ?? (Number(query.get('page')) - 1) * 3);
+          return { items: ROWS.slice(start, start + 3), total: 25, first: start === 0 };
+        },
       );
       const reply = await send('list', {}, { first: 3 });
       const pages = reply.kind === 'list' ? reply.pages[Symbol.asyncIterator]() : undefined;

@@ -1,31 +1,36 @@
 import type { Page } from '@bx/plugin';
-import type { HttpResponse } from '../http/upstream.js';
 import { incompleteList, ListCheck, SET_PAGING } from './list-check.js';
 import { nextPage, type Progress } from './next-page.js';
-import { factsOf, totalFromCount } from './page-facts.js';
+import { factsOf, type FetchPage, type PageResponse, totalFromCount } from './page-facts.js';
 import { PageRows } from './page-rows.js';
+import { type FetchedPage, PageTurner } from './page-turner.js';
 import type { PagingPlan } from './paging-plan.js';
 
 const MAX_EMPTY_PAGES = 100;
 
+export interface FirstPage {
+  url: URL;
+  response: PageResponse;
+}
+
 /** Yields every page, and throws as soon as the list is known to be short or doubled. */
 export async function* readList(
   plan: PagingPlan,
-  first: { url: URL; response: HttpResponse },
-  fetchPage: (url: URL) => Promise<HttpResponse>,
+  first: FirstPage,
+  fetchPage: FetchPage,
 ): AsyncGenerator<Page> {
   const check = new ListCheck(plan.id);
   const pageRows = new PageRows(plan);
-  let { url, response } = first;
-  let window = { url, rowsBefore: 0 };
+  const turner = new PageTurner(fetchPage, pageRows, check);
+  let fetched: FetchedPage = { ...first, page: pageRows.of(first.response.body) };
+  let window = { url: first.url, rowsBefore: 0 };
   /** The system led to this page itself, by a link or a cursor. */
   let isChained = false;
 
   for (let pages = 1, emptyPages = 0; ; pages++) {
-    const page = pageRows.of(response.body);
+    const { url, response, page } = fetched;
     const { rows } = page;
     const facts = factsOf(plan, response, page.path);
-    if (facts.errors) throw incompleteList('a page came with errors', facts.errors);
     if (pages === 1) facts.total ??= totalFromCount(plan, facts, rows.length);
     check.add(page, facts.total);
     const { rowCount, total } = check;
@@ -38,10 +43,10 @@ export async function* readList(
     emptyPages = rows.length === 0 ? emptyPages + 1 : 0;
     if (emptyPages > MAX_EMPTY_PAGES) throw incompleteList('the system keeps sending empty pages');
 
-    url = next.url;
     isChained = !!next.isLink || plan.style === 'cursor';
-    if (!next.isLink) window = { url, rowsBefore: rowCount };
-    response = await fetchPage(url);
+    fetched = await turner.turn(plan, fetched, next);
+    if (!next.isLink)
+      window = { url: fetched.url, rowsBefore: rowCount - (fetched.overlaps ? 1 : 0) };
   }
 }
 

@@ -1,9 +1,17 @@
 import type { PagingConfig } from '@bx/config';
 import { isJsonObject, type Json } from '@bx/contract';
-import { UpstreamError } from '@bx/plugin';
-import type { HttpResponse } from '../http/upstream.js';
-import { fieldsAround, findRowsPath, isAside, isEnvelope, splitPath, valueAt } from './envelope.js';
-import { factsOf } from './page-facts.js';
+import {
+  fieldsAround,
+  findNullRows,
+  findRowsPath,
+  isAside,
+  isEnvelope,
+  splitPath,
+  totalOf,
+  valueAt,
+} from './envelope.js';
+import { unlessRefused } from './page-errors.js';
+import { factsOf, type FetchPage, type PageResponse } from './page-facts.js';
 import { withParameter } from './page-url.js';
 import {
   FOLLOW_LINKS,
@@ -13,21 +21,18 @@ import {
   presumePaging,
 } from './paging-plan.js';
 
-/** How a system says that it has no such parameter, or no such page. */
-const NO_SECOND_PAGE = [400, 404, 422];
-
 interface FirstResponse {
   /** The operation's path, as its description has it. */
   path: string;
   url: URL;
-  response: HttpResponse;
+  response: PageResponse;
 }
 
 /** How to read a response whose operation declares no paging; undefined if it is not a list. */
 export async function planFromResponse(
   first: FirstResponse,
   configured: PagingConfig | undefined,
-  fetchPage: (url: URL) => Promise<HttpResponse>,
+  fetchPage: FetchPage,
 ): Promise<PagingPlan | undefined> {
   const { path, url, response } = first;
   const { body } = response;
@@ -47,7 +52,10 @@ export async function planFromResponse(
   } else if (plan.style !== 'after' && rows.length > 0 && facts.total !== rows.length) {
     const passed = plan.style === 'page' ? 1 : rows.length;
     const second = withParameter(url, plan.position ?? '', plan.first + passed);
-    if (await hasOtherRows(fetchPage(second), rowsPath, rows)) return plan;
+    // An operation that is not paged ignores the parameter, or refuses it.
+    const other = await unlessRefused(fetchPage(second));
+    if (other && JSON.stringify(valueAt(other.body, rowsPath)) !== JSON.stringify(rows))
+      return plan;
   }
 
   // An empty list must not turn into a record, except under a record's own path.
@@ -57,7 +65,8 @@ export async function planFromResponse(
 }
 
 function isList(path: string, body: Json): boolean {
-  const rowsPath = findRowsPath(body);
+  const nullRows = totalOf(fieldsAround(body, [''])) === 0 ? findNullRows(body) : undefined;
+  const rowsPath = findRowsPath(body) ?? nullRows;
   if (!rowsPath || rowsPath.length === 0) return !!rowsPath;
   const others = Object.keys(fieldsAround(body, rowsPath));
   return isEnvelope(
@@ -65,20 +74,4 @@ function isList(path: string, body: Json): boolean {
     others.filter((key) => !isAside(key, rowsPath[0])),
     '',
   );
-}
-
-/** An operation that is not paged ignores the parameter, or refuses it. */
-async function hasOtherRows(
-  second: Promise<HttpResponse>,
-  rowsPath: string[],
-  firstRows: Json[],
-): Promise<boolean> {
-  try {
-    return JSON.stringify(valueAt((await second).body, rowsPath)) !== JSON.stringify(firstRows);
-  } catch (error) {
-    if (error instanceof UpstreamError && NO_SECOND_PAGE.includes(error.facts.status ?? 0)) {
-      return false;
-    }
-    throw error;
-  }
 }

@@ -1,0 +1,293 @@
+import { describe, expect, it } from '@jest/globals';
+import { connectorFor } from '../../../../test/support/connector.js';
+import type { Handler } from '../../../../test/support/http-server.js';
+
+type Query = Record<string, string>;
+type Row = { id?: number; sku?: string; amount?: number };
+type Answer = (query: Query, rows: Row[], response: Parameters<Handler>[1]) => unknown;
+type Declared = (string | object)[];
+
+const rowsOf = (length: number): Row[] => Array.from({ length }, (_, id) => ({ id }));
+const cut = (rows: Row[], start: unknown = 0, size: unknown = 20) =>
+  rows.slice(Number(start), Number(start) + Math.min(Number(size), 50));
+const page = (rows: Row[], index: number, size: unknown = 20) =>
+  cut(rows, index * Math.min(Number(size), 50), size);
+const following = (rows: Row[], start: unknown = 0) =>
+  Number(start) + 50 < rows.length ? Number(start) + 50 : undefined;
+const refuse = (response: Parameters<Handler>[1], status = 400) =>
+  void response.writeHead(status).end();
+const integer = (name: string, schema = {}) => ({ name, schema: { type: 'integer', ...schema } });
+
+async function system(declared: Declared, answer: Answer, rows: Row[], schema?: object) {
+  const parameters = declared.map((one) => ({
+    in: 'query',
+    ...(typeof one === 'string' ? { name: one } : one),
+  }));
+  const responses = schema && { 200: { content: { 'application/json': { schema } } } };
+  return connectorFor(
+    { paths: { '/rows': { get: { operationId: 'list', parameters, responses } } } },
+    ({ url }, response) => answer(Object.fromEntries(url.searchParams), rows, response),
+  );
+}
+
+async function list(...given: Parameters<typeof system>) {
+  return (await system(...given)).call('list');
+}
+
+const spring: Answer = ({ page: number = 0, size }, rows) => ({
+  content: page(rows, Number(number), size),
+  totalElements: rows.length,
+  number: Number(number),
+  first: Number(number) === 0,
+  last: page(rows, Number(number) + 1, size).length === 0,
+  sort: [],
+});
+
+const STYLES: [string, Declared, Answer][] = [
+  ['Spring', ['page', 'size'], spring],
+  [
+    'Spring, with `pageable`',
+    [{ name: 'pageable', required: true, schema: { properties: { page: {}, size: {} } } }],
+    spring,
+  ],
+  ['pages from 0, bare', ['page', 'size'], (q, rows) => page(rows, Number(q.page ?? 0), q.size)],
+  [
+    'pages from 0, with the number required and none past the last',
+    ['page'],
+    (q, rows, response) =>
+      !q.page || (q.page !== '0' && Number(q.page) * 20 >= rows.length)
+        ? refuse(response, q.page ? 404 : 400)
+        : { items: page(rows, Number(q.page)), total: rows.length },
+  ],
+  [
+    'pages from 1, where 0 is allowed',
+    [integer('page', { minimum: 0 })],
+    (q, rows) => page(rows, Math.max(Number(q.page ?? 1), 1) - 1),
+  ],
+  [
+    'ERPNext',
+    ['limit_start', 'limit_page_length'],
+    (q, rows) => ({ data: cut(rows, q.limit_start, q.limit_page_length) }),
+  ],
+  [
+    'PageHelper',
+    ['pageNum', 'pageSize'],
+    ({ pageNum = 1, pageSize }, rows) => ({
+      code: 200,
+      msg: 'ok',
+      data: {
+        list: page(rows, Number(pageNum) - 1, pageSize),
+        total: rows.length,
+        navigatepageNums: [1, 2],
+      },
+    }),
+  ],
+  [
+    'Salesforce',
+    [],
+    ({ at }, rows) => ({
+      totalSize: rows.length,
+      done: !following(rows, at),
+      nextRecordsUrl: following(rows, at) && `/api/rows?at=${following(rows, at)}`,
+      records: cut(rows, at, 50),
+    }),
+  ],
+  [
+    'Gitea',
+    ['page', 'limit'],
+    ({ page: number = 1, limit }, rows, response) =>
+      response.setHeader('x-total-count', rows.length) && page(rows, Number(number) - 1, limit),
+  ],
+  [
+    'Jira',
+    ['startAt', 'maxResults'],
+    (q, rows) => ({ expand: 'names', total: rows.length, issues: cut(rows, q.startAt, 50) }),
+  ],
+  [
+    'HubSpot',
+    ['after', 'limit'],
+    ({ after }, rows) => ({
+      results: cut(rows, after, 50),
+      paging: following(rows, after) ? { next: { after: `${following(rows, after)}` } } : {},
+    }),
+  ],
+  [
+    'NetSuite, whose offsets are whole pages',
+    ['offset', integer('limit', { maximum: 50 })],
+    ({ offset, limit }, rows, response) =>
+      Number(offset) % Number(limit)
+        ? refuse(response)
+        : { links: [], items: cut(rows, offset, limit), hasMore: !!following(rows, offset) },
+  ],
+  [
+    'Airtable, whose offset is a cursor',
+    [{ name: 'offset', schema: { type: 'string' } }],
+    ({ offset = 'itr0' }, rows) => {
+      const next = following(rows, offset.slice(3));
+      return { records: cut(rows, offset.slice(3), 50), offset: next && `itr${next}` };
+    },
+  ],
+  [
+    'a cursor in a header',
+    ['cursor'],
+    ({ cursor }, rows, response) =>
+      response.setHeader('x-next-cursor', following(rows, cursor) ?? '') && cut(rows, cursor, 50),
+  ],
+  [
+    'a size and no position',
+    [integer('limit', { default: 20 })],
+    ({ limit = 20 }, rows) => rows.slice(0, Number(limit)),
+  ],
+  [
+    'a size with a limit that is not declared',
+    ['limit'],
+    ({ limit = 20 }, rows, response) =>
+      Number(limit) > 1000 ? refuse(response) : rows.slice(0, Number(limit)),
+  ],
+  [
+    'Go, with null for no rows',
+    ['offset'],
+    (q, rows) => ({ items: cut(rows, q.offset).length > 0 ? cut(rows, q.offset) : null }),
+  ],
+];
+
+describe.each([0, 1, 7, 250])('a list of %d rows is whole', (length) => {
+  it.each(STYLES)('in the style of %s', async (_style, parameters, answer) => {
+    const rows = await list(parameters, answer, rowsOf(length));
+    expect(rows).toEqual(rowsOf(length));
+  });
+
+  it('with STARTPOSITION in its query', async () => {
+    const answer: Answer = ({ query = '' }, rows) => {
+      const [, start = 1, size] = /STARTPOSITION (\d+) MAXRESULTS (\d+)/.exec(query) ?? [];
+      const Invoice = cut(rows, Number(start) - 1, size);
+      const counts = {
+        startPosition: start,
+        maxResults: Invoice.length,
+        totalCount: Invoice.length,
+      };
+      return { QueryResponse: Invoice.length > 0 ? { Invoice, ...counts } : {}, time: 'now' };
+    };
+    const { call } = await system(['query'], answer, rowsOf(length));
+    expect(await call('list', { query: 'select * from Invoice' })).toEqual(rowsOf(length));
+  });
+
+  it.each([false, true])('with StartRow and Limit in a body, nested: %s', async (isNested) => {
+    const fields = { properties: { FormId: {}, StartRow: {}, Limit: {} }, required: ['Limit'] };
+    const schema = isNested ? { properties: { data: fields } } : fields;
+    const post = {
+      operationId: 'list',
+      requestBody: { content: { 'application/json': { schema } } },
+    };
+    const { call } = await connectorFor(
+      { paths: { '/query': { post } } },
+      ({ body }) => {
+        const { FormId, StartRow, Limit } = isNested ? JSON.parse(body).data : JSON.parse(body);
+        return FormId && cut(rowsOf(length), StartRow, Limit).map(({ id }) => [id]);
+      },
+      { operations: { list: { effect: 'read' } } },
+    );
+    const rows = await call('list', isNested ? { data: { FormId: 'PO' } } : { FormId: 'PO' });
+    expect(rows).toEqual(rowsOf(length).map(({ id }) => [id]));
+  });
+});
+
+describe('a list that may be short is refused, with the setting to add', () => {
+  it.each<[string, Declared, Answer]>([
+    ['a declared maximum', [integer('limit', { maximum: 30 })], (q, rows) => cut(rows, 0, q.limit)],
+    ['a silent cap', ['limit'], (q, rows) => cut(rows, 0, q.limit)],
+    ['a size that is ignored', [integer('limit', { default: 17 })], (_, rows) => cut(rows, 0, 17)],
+    ['an unknown parameter', ['from_row'], (_, rows) => cut(rows)],
+    ['a described one', [{ name: 'seite', description: 'Which page' }], (_, rows) => cut(rows)],
+    ['an unknown continuation', [], (_, rows) => ({ things: cut(rows, 0, 7), resumeKey: 'k' })],
+    ['a flag', [], (_, rows) => ({ region: 'EU', things: cut(rows, 0, 7), truncated: true })],
+    ['an unknown total', [], (_, rows) => ({ body: { things: cut(rows), matchCount: 250 } })],
+    ['a total among other fields', [], (_, rows) => ({ code: 0, rows: cut(rows), total: 250 })],
+    ['a full page', [], (_, rows) => ({ items: cut(rows), pageNum: 1, pageSize: 20 })],
+  ])('%s', async (_sign, parameters, answer) => {
+    await expect(list(parameters, answer, rowsOf(250))).rejects.toThrow('Set `paging`');
+  });
+});
+
+describe('an honest answer is left alone', () => {
+  const days = rowsOf(30).map((row) => ({ ...row, amount: 10 }));
+  it.each<[string, Declared, unknown]>([
+    ['a round number of rows', ['discontinued', 'utc_offset', 'landing_page'], rowsOf(100)],
+    ['a few rows beside an unknown parameter', ['since_id'], rowsOf(7)],
+    ['a report with a sum', [], { currency: 'EUR', total: 300, rows: days, next_run: 'May' }],
+    ['an order without an id', [], { number: 'PO1', status: 'open', total: 900, items: rowsOf(2) }],
+  ])('%s', async (_what, parameters, body) => {
+    expect(await list(parameters, () => body, [])).toEqual(body);
+  });
+
+  it('as many rows as code asked for', async () => {
+    const { call } = await system(['limit'], (q, rows) => cut(rows, 0, q.limit), rowsOf(250));
+    expect(await call('list', { limit: 20 })).toEqual(rowsOf(20));
+  });
+
+  it.each<[unknown, object?]>([
+    ['null', { type: 'array' }],
+    [{ items: null }, { properties: { items: { type: 'array' } } }],
+    [{ success: true, message: 'Done', data: null }, { properties: { data: { type: 'array' } } }],
+    [{ orders: null, total: 0 }],
+  ])('%j is no rows', async (...[body, schema]) => {
+    expect(await list([], () => body, [], schema)).toEqual([]);
+  });
+});
+
+describe('a failure under HTTP 200', () => {
+  it.each(
+    [
+      { success: false, data: [] },
+      { code: 50012, data: [] },
+      { status: 'fail', data: null },
+      { error: { message: 'busy' }, data: [] },
+      { message: 'Session expired', data: null },
+      [[{ Result: { ResponseStatus: { IsSuccess: false } } }]],
+    ].map((failure) => [failure]),
+  )('on a later page does not end the list: %j', async (failure) => {
+    const answer: Answer = ({ offset }, rows) =>
+      Number(offset) ? failure : { code: 20000, data: cut(rows) };
+    await expect(list(['offset'], answer, rowsOf(250))).rejects.toThrow('would be wrong');
+  });
+
+  it.each<[string, string, object?]>([
+    ['a sign-in page', '<html><form><input type="password"></form></html>'],
+    ['a sign-in page', '<!DOCTYPE html><title>Sign in to your account</title>'],
+    ['a web page', '<html>Down for maintenance</html>', { type: 'object' }],
+  ])('is %s', async (...[what, html, schema]) => {
+    const answer: Answer = (_, __, response) =>
+      response.setHeader('content-type', 'text/html') && html;
+    await expect(list([], answer, [], schema)).rejects.toThrow(what);
+  });
+});
+
+describe.each<[string, (rows: Row[]) => unknown]>([
+  ['deleted', (rows) => rows.splice(3, 1)],
+  ['deleted while another is added', (rows) => rows.splice(3, 1) && rows.push({ sku: 'new' })],
+])('a row that is %s between two pages is noticed', (_change, change) => {
+  const byLink: Answer = ({ offset }, rows, response) => {
+    const next = following(rows, offset);
+    if (next) response.setHeader('link', `<?offset=${next}>; rel="next"`);
+    return cut(rows, offset, 50);
+  };
+  it.each<[string, Declared, Answer]>([
+    ['by offset', ['offset'], (q, rows) => cut(rows, q.offset)],
+    [
+      'by offset, with a total',
+      ['offset'],
+      (q, rows) => ({ items: cut(rows, q.offset), total: 250 }),
+    ],
+    ['by $skip', ['$skip'], (q, rows) => ({ value: cut(rows, q.$skip) })],
+    ['by number', [integer('page', { default: 1 })], (q, rows) => page(rows, Number(q.page) - 1)],
+    ['by a link that counts', [], byLink],
+  ])('%s', async (_style, parameters, answer) => {
+    let requests = 0;
+    const changing: Answer = (query, rows, response) => {
+      if (++requests === 2) change(rows);
+      return answer(query, rows, response);
+    };
+    const keyless = rowsOf(250).map(({ id }) => ({ sku: `s${id}` }));
+    await expect(list(parameters, changing, keyless)).rejects.toThrow('rows moved');
+  });
+});
