@@ -78,7 +78,7 @@ async function probe(
     if (!response || !Array.isArray(valueAt(body, path))) continue;
 
     const { rows } = new PageRows(plan).of(body);
-    if (rows.length === 0) return undefined;
+    if (rows.length === 0 && pageOne.length > 0) return undefined;
     const shared = rows.filter((row) => known.has(identity(row))).length;
     const isPageOne = shared > Math.min(rows.length, pageOne.length) / 2;
     return { plan: { ...plan, first: isPageOne ? 1 : 0 }, url, response };
