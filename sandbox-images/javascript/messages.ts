@@ -19,12 +19,33 @@ export interface CellRequest {
   timeoutMs: number;
   /** All of `bx.shared`, if it is not as this kernel last saw it. */
   shared?: Record<string, string>;
+  /** The cell is Python's, and this kernel only answers its calls. */
+  serves?: boolean;
+  beside?: Beside;
+}
+
+/** Python's tape and output so far, if it has a part in the cell. */
+export interface Beside {
+  readings: number;
+  prefix: string;
+  printed?: string;
+}
+
+/** A call or an answer, to Python or from it. */
+export interface Turn {
+  call?: object;
+  answer?: object;
+  shared?: Report['shared'];
+  clock?: Report['clock'];
+  printed?: string;
+  beside?: Beside;
 }
 
 export type WorkerMessage =
   | CellRequest
   | { settings: Settings }
   | { snapshot: { max_bytes: number } }
+  | { turn: Turn }
   | { restore: object }
   | { suspended: boolean }
   | { stack: true };
@@ -74,6 +95,7 @@ export type Stream = 'stdout' | 'stderr';
 export type ThreadMessage =
   | { ready: true }
   | { stream: Stream; text: string }
+  | { turn: Turn }
   | { report: Report }
   | { image: Image }
   | Stopped;

@@ -15,7 +15,7 @@ export interface Invocation {
 /** What does not fit in one request is sent ahead in parts, which the request then names. */
 export async function requestBatch(
   method: string,
-  writes: Invocation[],
+  writes: (Invocation | Encoded)[],
   params: object = {},
 ): Promise<unknown[] | null> {
   const parts: number[] = [];
@@ -38,7 +38,7 @@ export class ChangeSet {
   static current: ChangeSet | undefined;
 
   /** In the order of the calls, which is not the order in which their effects become known. */
-  private readonly calls: Promise<Invocation | undefined>[] = [];
+  private readonly calls: Promise<Invocation | Encoded[] | undefined>[] = [];
 
   /** Resolves to what each write returned, in order. */
   static async run(reason: string, collect: () => unknown): Promise<unknown[]> {
@@ -53,8 +53,22 @@ export class ChangeSet {
     } finally {
       ChangeSet.current = undefined;
     }
-    const writes = (await Promise.all(set.calls)).filter((call) => !!call);
+    const writes = await set.writes();
     return (writes.length > 0 && (await requestBatch('bx.changes', writes, { reason }))) || [];
+  }
+
+  /** For a function that Python calls inside a change set of its own, where the writes belong. */
+  static async collectForCaller<T>(collect: () => Promise<T>): Promise<T & { writes: string[] }> {
+    const outer = ChangeSet.current;
+    const set = (ChangeSet.current = new ChangeSet());
+    const result = await collect();
+    if (ChangeSet.current === set) ChangeSet.current = outer;
+    return { ...result, writes: (await set.writes()).map((write) => encode(write)) };
+  }
+
+  /** Takes the writes of a Python function, as JSON. */
+  add(writes: Promise<string[]>): void {
+    this.calls.push(writes.then((texts) => texts.map((text) => new Encoded(text))));
   }
 
   /** False for a read, which goes ahead as usual. */
@@ -65,6 +79,10 @@ export class ChangeSet {
     noted.catch(() => undefined);
     this.calls.push(noted);
     return !!(await write);
+  }
+
+  private async writes(): Promise<(Invocation | Encoded)[]> {
+    return (await Promise.all(this.calls)).flat().filter((call) => !!call);
   }
 }
 

@@ -8,6 +8,14 @@ export interface WireFile {
   base64: string;
 }
 
+export function fromBase64(text: string): Uint8Array {
+  return bytesOf.fromBase64(text);
+}
+
+export function toBase64(bytes: Uint8Array): string {
+  return (bytes as Bytes).toBase64();
+}
+
 /** A file that an operation returned, or one to pass to an operation. */
 export class BxFile {
   readonly bytes: Uint8Array;
@@ -21,7 +29,7 @@ export class BxFile {
   }
 
   static fromWire({ name, mediaType, base64 }: WireFile): BxFile {
-    return new BxFile(bytesOf.fromBase64(base64), name, mediaType);
+    return new BxFile(fromBase64(base64), name, mediaType);
   }
 
   text(): string {
@@ -30,7 +38,7 @@ export class BxFile {
 
   toWire(): WireFile {
     const { name, mediaType } = this;
-    return { name, mediaType, base64: (this.bytes as Bytes).toBase64() };
+    return { name, mediaType, base64: toBase64(this.bytes) };
   }
 
   toJSON(): object {

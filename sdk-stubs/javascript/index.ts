@@ -5,6 +5,7 @@ import { ChangeSet } from './changes.js';
 import { BxError, fromCaller } from './errors.js';
 import { BxFile } from './file.js';
 import { type Arguments, connector, INSPECT, namespace, operation } from './operations.js';
+import { python } from './python.js';
 import { save } from './save.js';
 import { shared } from './shared.js';
 import { task } from './task.js';
@@ -29,6 +30,7 @@ const members = {
     fromCaller(() => ChangeSet.run(reason, collect)),
 
   describeVariables,
+  python,
   save,
   task,
   Error: BxError,
@@ -47,6 +49,9 @@ const members = {
   [INSPECT]: () => '[bx: list its operations with await bx.search()]',
 };
 
-export const bx: object = namespace(members, connector);
+export const bx: object = namespace(members, (name) => {
+  if (name !== 'javascript') return connector(name);
+  throw new TypeError('This cell is in JavaScript: call its functions without bx.javascript');
+});
 export { task };
 export { tools } from './tools.js';

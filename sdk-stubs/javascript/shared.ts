@@ -6,10 +6,13 @@ import { BxFile, type WireFile } from './file.js';
 import { host } from './host.js';
 import { decode, encode, Encoded, isRecord } from './wire.js';
 
+const SMALL_CHARS = 2048;
+
 type Row = Record<string, unknown>;
 
 /** What this cell has read or set, and how it looked then: it may since have been changed in place. */
 const held = new Map<string, { value: unknown; text: string }>();
+const lookedUp = new Set<string>();
 /** Arrays that came as tables, and go back as tables, with their columns. */
 const tables = new WeakMap<object, string[]>();
 
@@ -22,6 +25,7 @@ function has(name: string | symbol): name is string {
 }
 
 function read(name: string): unknown {
+  lookedUp.add(name);
   if (!held.has(name)) {
     const text = host.sharedText(name);
     if (text === undefined) return undefined;
@@ -49,6 +53,7 @@ export const shared = new Proxy<Row>(
         : undefined,
     set(_target, name, value) {
       write(String(name), value);
+      lookedUp.add(String(name));
       return true;
     },
     defineProperty: () => false,
@@ -63,19 +68,35 @@ export const shared = new Proxy<Row>(
 
 /** At the end of a cell. Throws if a value was changed into one that cannot be shared. */
 export function storeSharedChanges(): void {
-  const values = [...held];
-  const failures: unknown[] = [];
-  for (const [name, { value, text }] of values) {
-    try {
-      const now = encode(value, substitute);
-      if (now !== text) write(name, value, now);
-    } catch (error) {
-      if (error instanceof Error) error.message = `bx.shared.${name}: ${error.message}`;
-      failures.push(error);
-    }
-  }
+  const failures = [...held.keys()].flatMap(store);
   held.clear();
+  lookedUp.clear();
   if (failures.length > 0) throw failures[0];
+}
+
+/** Before Python's turn. A large value is compared only once per look-up, or a loop over it would crawl. */
+export function storeSharedSoFar(): void {
+  for (const [name, { text }] of [...held]) {
+    if (lookedUp.delete(name) || text.length <= SMALL_CHARS) store(name);
+  }
+}
+
+/** Python has changed these. */
+export function forgetShared(names: string[]): void {
+  for (const name of names) held.delete(name);
+}
+
+/** Stores any change made in place. Returns what that threw. */
+function store(name: string): unknown[] {
+  const { value, text } = held.get(name) ?? {};
+  try {
+    const now = encode(value, substitute);
+    if (now !== text) write(name, value, now);
+    return [];
+  } catch (error) {
+    if (error instanceof Error) error.message = `bx.shared.${name}: ${error.message}`;
+    return [error];
+  }
 }
 
 function revive(value: unknown): unknown {
@@ -87,6 +108,10 @@ function revive(value: unknown): unknown {
   if (!Array.isArray(columns) || !Array.isArray(rows)) {
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, revive(item)]));
   }
+  return recordsOf(columns, rows);
+}
+
+export function recordsOf(columns: string[], rows: unknown[][]): Row[] {
   const records = rows.map((row) => Object.fromEntries(columns.map((name, at) => [name, row[at]])));
   tables.set(records, columns);
   return records;
@@ -99,11 +124,17 @@ function substitute(value: unknown): unknown {
   if (value instanceof Decimal)
     return value.isFinite() ? new Encoded(`${value.toFixed()}E0`) : null;
 
+  const table = asTable(value);
+  return table ? { $table: table } : value;
+}
+
+/** Nothing unless the value came as a table, and still is one. */
+export function asTable(value: object): { columns: string[]; rows: unknown[][] } | undefined {
   const known = tables.get(value);
-  if (!known || !(value as unknown[]).every(isRecord)) return value;
+  if (!known || !(value as unknown[]).every(isRecord)) return undefined;
   const records = value as Row[];
   const columns = records.length > 0 ? columnsOf(records) : known;
-  return { $table: { columns, rows: records.map((row) => columns.map((name) => row[name])) } };
+  return { columns, rows: records.map((row) => columns.map((name) => row[name])) };
 }
 
 export function columnsOf(rows: Row[]): string[] {

@@ -50,6 +50,8 @@ export interface Bx {
   search(query?: string): Promise<{ name: string; summary: string; effect: 'read' | 'write' }[]>;
   /** Another name for `bx`. */
   readonly client: Bx;
+  /** The functions that the session's Python cells defined: `await bx.python.double(21)`. */
+  readonly python: Record<string, (...args: unknown[]) => Promise<unknown>>;
   /** Saved scripts. */
   readonly scripts: Record<string, (args?: object) => Promise<unknown>>;
   /** Values that the session's Python cells see too. */

@@ -86,6 +86,8 @@ def search(query: str = "") -> list[dict[str, str]]:
 
 client: Any
 """Another name for `bx`."""
+javascript: Any
+"""The functions that the session's JavaScript cells defined: `bx.javascript.format_row(row)`."""
 scripts: Any
 """Saved scripts, as in `bx.scripts.late_orders(days=30)`."""
 shared: MutableMapping[str, Any]

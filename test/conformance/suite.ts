@@ -236,6 +236,37 @@ parts.map(({ price }) => price)`,
     expect(stock.applied.map(({ id }) => id)).toEqual([3, 1, 2]);
   });
 
+  it("a loop over the other language's function asks once, and sends what was approved", async () => {
+    const id = await open();
+    await run(
+      id,
+      pick('javascript', 'python'),
+      pick(
+        'const stamp = async (id, at) => { console.log(id); return (await bx.stock.updatePart({ id, stamp: [at, Date.now(), Math.random()] })).id }\nconst reprice = (id) => bx.stock.updatePart({ id, price: 2 })',
+        'import random, time\ndef stamp(id, at): print(id); return bx.stock.update_part(id=id, stamp=[at, time.time(), random.random()])["id"]\ndef reprice(id): bx.stock.update_part(id=id, price=2)',
+      ),
+    );
+    const waiting = await exec(
+      'import time\n[print("next") or bx.javascript.stamp(n, time.time()) for n in (1, 2, 3)]',
+      'const ids = []; for (const n of [1, 2, 3]) { console.log("next"); ids.push(await bx.python.stamp(n, Date.now())) }; ids',
+      id,
+    );
+    const { changes } = await stack.as('bo').getApproval(waiting.approvalId!);
+    expect([changes.length, stock.applied]).toEqual([3, []]);
+    const stdout = 'next\n1\nnext\n2\nnext\n3\n';
+    expect(await decide(waiting, true)).toMatchObject({ value: [1, 2, 3], stdout });
+    expect(stock.applied).toMatchObject(changes.map((change) => change.arguments as object));
+
+    const collected = await exec(
+      'with bx.changes("Both"):\n  bx.javascript.reprice(5)\n  bx.stock.update_part(id=4, price=1)',
+      'await bx.changes("Both", async () => { bx.python.reprice(5); bx.stock.updatePart({ id: 4, price: 1 }) })',
+      id,
+    );
+    expect(collected.changes).toHaveLength(2);
+    await decide(collected, true);
+    expect(stock.applied.map((part) => part.id)).toEqual([1, 2, 3, 5, 4]);
+  });
+
   it('a change set whose code fails sends nothing', async () => {
     const cell = await exec(
       'with bx.changes("No"):\n  bx.stock.update_part(id=1, price=1)\n  1 / 0',
@@ -287,13 +318,16 @@ parts.map(({ price }) => price)`,
 }
 
 function inTwoLanguages() {
-  const START = `import pandas as pd, decimal
+  const START = `import pandas as pd, decimal, time
 double = lambda n: 2 * n
+looked_up = []
+def look_up(n): looked_up.append([bx.stock.get_part(id=n)["id"], time.time()])
 bx.shared["parts"] = pd.DataFrame({"id": [9007199254740993, 2], "name": ["bolt", None]})
 bx.shared["rates"] = {"EUR": decimal.Decimal("1.10")}`;
   const CHANGE = `const count = ((n) => () => ++n)(0); count()
 bx.shared.parts.push({ id: 3, name: typeof bx.shared.parts[0].id })
 bx.shared.total = new Decimal(bx.shared.rates.EUR).times(3)
+await bx.python.look_up(7)
 const order = []
 await Promise.all([0, 1, 2, 3].map(async (n) => order.push((await bx.books.meet({ n })).n)))
 order`;
@@ -314,6 +348,8 @@ order`;
     );
     const typed = await run(id, 'typescript', '[count() as number, order]');
     expect(typed).toMatchObject({ value: [2, cell.value], notices: [] });
+    const called = await run(id, 'python', '[[n for n, _ in looked_up], bx.javascript.count()]');
+    expect(called.value).toEqual([[7], 3]);
   }
 
   it('share values and tables, which a fork has too', async () => {
@@ -343,6 +379,11 @@ order`;
       detail: expect.stringContaining('Use: javascript, typescript.'),
     });
     expect((await stack.http('ana', route, { code: 'typeof 1' })).json.value).toBe('number');
+  });
+
+  it("do not call one that is not the agent's", async () => {
+    const { error } = await run(await open('reviewer'), 'javascript', 'await bx.python.double(1)');
+    expect(error?.code).toBe('unsupported_language');
   });
 
   it('replay from a receipt', async () => {

@@ -92,6 +92,18 @@ describe.each([
   });
 });
 
+it('asks once for a loop that calls the other language, and goes on in the same sandboxes', async () => {
+  const { id } = await stack.session('ana', 'buyer');
+  const reprice = 'def reprice(n): return bx.erp.update_order(id=n, amount=n)["amount"]';
+  await stack.as('ana').execute(id, reprice);
+  const code = 'await Promise.all([1, 2, 3].map((n) => bx.python.reprice(n)))';
+  const waiting = await stack.as('ana').execute(id, code, { language: 'javascript' });
+  expect([(await requestOf(waiting)).changeCount, erp.ledger]).toEqual([3, []]);
+  expect([(await decide(waiting)).value, erp.ledger.length]).toEqual([[1, 2, 3], 3]);
+  const attempts = await stack.sql('SELECT attempts FROM cells WHERE id = $1', [waiting.id]);
+  expect(attempts).toEqual([{ attempts: 1 }]);
+});
+
 it('names the id that a create has yet to return, and sends the real one', async () => {
   const waiting = await exec(`
 for amount in (5, 6):

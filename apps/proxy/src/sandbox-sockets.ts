@@ -7,6 +7,8 @@ import { listenOnSocket, type SocketListener } from '@bx/runtime';
 interface SandboxSocket {
   listener: SocketListener;
   cell?: CellScope;
+  /** The socket of the other language, if the cell has called that. */
+  joined?: string;
 }
 
 /** One worker's sandboxes: a socket each, which serves only while one of its cells runs. */
@@ -28,13 +30,21 @@ export class SandboxSockets {
     socket.cell = cell;
   }
 
+  async join(path: string, otherPath: string): Promise<void> {
+    const socket = this.sockets.get(path);
+    if (!socket?.cell) throw new BxError('cell_ended', 'The socket serves no cell.');
+    socket.joined = otherPath;
+    await this.begin(otherPath, socket.cell);
+  }
+
   /** Reads still under way are abandoned; writes already sent are seen through. */
   async end(path: string): Promise<CellScope | undefined> {
     const socket = this.sockets.get(path);
     const cell = socket?.cell;
-    if (socket) socket.cell = undefined;
+    const served = [socket, this.sockets.get(socket?.joined ?? '')].filter((one) => !!one);
+    for (const one of served) one.cell = one.joined = undefined;
     const settled = cell?.end();
-    socket?.listener.disconnectAll();
+    for (const { listener } of served) listener.disconnectAll();
     await settled;
     return cell;
   }

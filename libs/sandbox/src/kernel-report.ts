@@ -1,10 +1,10 @@
 import { kernelFactSchema, parseJson } from '@bx/contract';
 import { z } from 'zod';
 import { ARTIFACT_NAME, mediaTypeOf } from './artifact-names.js';
+import { reportedClockSchema, sharedChangesSchema } from './kernel-progress.js';
 import type { Execution } from './sandbox.js';
 
 export const MAX_REPORT_BYTES = 64 * 1024 * 1024;
-const MAX_TAPE_BYTES = 460_000;
 
 export const reportedFailureSchema = z.object({
   // Code may raise bx.Error with any code it likes, so odd ones become ordinary errors.
@@ -39,16 +39,8 @@ const reportSchema = z.strictObject({
     )
     .max(20)
     .default([]),
-  shared: z.record(z.string().max(200), z.string().nullable()).optional(),
-  clock: z
-    .strictObject({
-      readings: z.int().positive(),
-      tape: z
-        .string()
-        .max(MAX_TAPE_BYTES)
-        .regex(/^[ -~]+$/),
-    })
-    .optional(),
+  shared: sharedChangesSchema.optional(),
+  clock: reportedClockSchema.optional(),
 });
 
 export type KernelReport = Omit<Execution, 'stdout' | 'stderr'>;

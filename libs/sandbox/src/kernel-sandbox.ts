@@ -2,7 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Failure } from '@bx/contract';
 import { readLines } from '@bx/runtime';
+import { CellOutput } from './cell-output.js';
 import { watchCell } from './cell-watchdog.js';
+import { parseTurn, type Turn } from './crossing/turn.js';
 import type { KernelHost } from './kernel-host.js';
 import { type KernelReport, MAX_REPORT_BYTES, parseReport } from './kernel-report.js';
 import { parseStop } from './kernel-stop.js';
@@ -13,7 +15,6 @@ import {
   type KillReason,
   MAX_OUTPUT_BYTES,
 } from './kill-reasons.js';
-import { OutputCapture, outputOf } from './output-capture.js';
 import type {
   Execution,
   ExecutionRequest,
@@ -43,10 +44,10 @@ interface Task {
 }
 
 interface RunningCell extends Task {
-  stdout: OutputCapture;
-  stderr: OutputCapture;
+  output: CellOutput;
   /** Where the kernel says that it stopped the cell. */
   line?: number;
+  isOver?: boolean;
 }
 
 /** The worker's end of the protocol that both kernels speak. */
@@ -74,7 +75,7 @@ export class KernelSandbox implements Sandbox {
     for (const name of STREAMS) {
       host[name].on('data', (chunk: Buffer) => this.onOutput(name, chunk));
       host[name].on('close', () => {
-        this.cell?.[name].close();
+        this.cell?.output[name].close();
         this.onBroken();
       });
     }
@@ -86,9 +87,9 @@ export class KernelSandbox implements Sandbox {
 
   run(request: ExecutionRequest): Promise<Execution> {
     return this.inTurn(async () => {
-      const warnings = await this.sendInputs(request.inputs ?? []);
-      const execution = await this.runCell(request);
-      return { ...execution, stderr: execution.stderr + warnings };
+      const output = request.crossing?.output ?? new CellOutput(request.onOutput);
+      output.stderr.write(Buffer.from(await this.sendInputs(request.inputs ?? [])));
+      return this.runCell(request, output);
     });
   }
 
@@ -197,34 +198,44 @@ export class KernelSandbox implements Sandbox {
     return { bytes: 0, lost: [], error: { reason: 'failed', message: cause } };
   }
 
-  private async runCell(request: ExecutionRequest): Promise<Execution> {
+  private async runCell(request: ExecutionRequest, output: CellOutput): Promise<Execution> {
     this.fresh = false;
-    const marker = randomUUID();
     const { promise: ending, resolve: end } = Promise.withResolvers<KernelReport | KillReason>();
-    const stdout = new OutputCapture(marker, (text) => request.onOutput?.('stdout', text));
-    const stderr = new OutputCapture(marker, (text) => request.onOutput?.('stderr', text));
     const onLine = (line: string): void => {
-      const stop = parseStop(line);
-      const report = stop ? undefined : parseReport(line);
-      if (report) void Promise.all([stdout.ended, stderr.ended]).then(() => end(report));
+      const [stop, turn] = [parseStop(line), parseTurn(line)];
+      const report = stop || turn ? undefined : parseReport(line);
+      if (report) void output.ended.then(() => end(report));
+      else if (turn) void this.passTurn(turn, cell, request);
       else end(stop?.reason ?? 'sandbox_crashed');
       if (stop) cell.line = stop.line ?? 0;
       cell.onLine = () => end('sandbox_crashed');
     };
-    const cell: RunningCell = (this.cell = { stdout, stderr, onLine, stop: end });
+    const cell: RunningCell = (this.cell = { output, onLine, stop: end });
     this.task = cell;
     if (!this.alive) end('sandbox_crashed');
 
     this.suspension = new Suspension(this.host, watchCell(this.host, request, end));
     const { code, language, timeoutMs, seed = randomUUID(), clock, shared } = request;
-    const [filename, tape] = [filenameOf(request), clock?.tape ?? ''];
-    this.send({ code, language, timeoutMs, filename, marker, seed, tape, shared });
+    const [filename, tape, marker] = [filenameOf(request), clock?.tape ?? '', output.marker];
+    const { serves, beside } = request.crossing ?? {};
+    this.send({ code, language, timeoutMs, filename, marker, seed, tape, shared, serves, beside });
     const outcome = await ending;
+    cell.isOver = true;
     await this.suspension.close();
 
     const report = await this.conclude(outcome, cell, request);
     this.cell = this.task = undefined;
-    return { ...report, ...outputOf(stdout, stderr, report.facts) };
+    return { ...report, ...output.read(report.facts) };
+  }
+
+  private async passTurn(turn: Turn, cell: RunningCell, request: ExecutionRequest): Promise<void> {
+    const { onLine } = cell;
+    await cell.output.ended;
+    const reply = !cell.isOver && (await request.crossing?.onTurn(turn));
+    if (!reply || cell.isOver) return cell.stop('sandbox_crashed');
+    cell.onLine = onLine;
+    // Not `send`, which would wake a kernel that is suspended.
+    this.host.control.write(`${JSON.stringify({ turn: reply })}\n`);
   }
 
   private async conclude(
@@ -235,7 +246,7 @@ export class KernelSandbox implements Sandbox {
     const limits = { ...request, runtime: this.runtime, memoryMb: this.memoryMb };
     let reason: KillReason | undefined = this.host.breach();
     if (typeof outcome !== 'string' && !reason && (await this.host.pause())) {
-      if (outcome.error?.code !== 'out_of_memory') return outcome;
+      if (outcome.error?.code !== 'out_of_memory' || this.runtime !== 'python') return outcome;
       return { ...outcome, error: describeRefusedAllocation(outcome.error, limits) };
     }
 
@@ -246,10 +257,9 @@ export class KernelSandbox implements Sandbox {
     const line =
       cell.line ?? (error.code === 'timeout' ? await this.runningLine(cell, request) : 0);
     this.host.kill();
-    const drained = Promise.all([cell.stdout.ended, cell.stderr.ended]);
-    await Promise.race([drained, sleep(DRAIN_WAIT_MS, null, { ref: false })]);
+    await Promise.race([cell.output.ended, sleep(DRAIN_WAIT_MS, null, { ref: false })]);
     await this.destroy();
-    for (const name of STREAMS) cell[name].close();
+    cell.output.close();
     return { value: null, error: { ...error, ...placeOf(line, request) }, artifacts: [] };
   }
 
@@ -269,8 +279,8 @@ export class KernelSandbox implements Sandbox {
   private onOutput(name: (typeof STREAMS)[number], chunk: Buffer): void {
     const { cell } = this;
     if (!cell) return;
-    cell[name].write(chunk);
-    if (cell[name].totalBytes > MAX_OUTPUT_BYTES) cell.stop('output_limit');
+    cell.output[name].write(chunk);
+    if (cell.output[name].totalBytes > MAX_OUTPUT_BYTES) cell.stop('output_limit');
   }
 
   private onBroken(): void {
@@ -281,7 +291,7 @@ export class KernelSandbox implements Sandbox {
 }
 
 function placeOf(line: number, { code }: ExecutionRequest): Pick<Failure, 'line' | 'traceback'> {
-  if (!line) return {};
+  if (!line || !code) return {};
   const source = code.split(/\r\n|\r|\n/)[line - 1] ?? '';
   return { line, traceback: `Line ${line} was running:\n    ${source.trim().slice(0, 200)}` };
 }

@@ -1,5 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
-import { type CellFact, cutMark, type Printed } from '@bx/contract';
+import { cutMark } from '@bx/contract';
 
 /** Leaves room under 1 MB for the notice that output was cut. */
 const KEPT_BYTES_EACH_END = 499_900;
@@ -7,7 +7,7 @@ const KEPT_BYTES_EACH_END = 499_900;
 /** One cell's share of a stream: its head and tail in bounded memory, up to the end marker. */
 export class OutputCapture {
   totalBytes = 0;
-  readonly ended: Promise<void>;
+  ended!: Promise<void>;
 
   private readonly head: Buffer[] = [];
   private tail: Buffer[] = [];
@@ -22,7 +22,12 @@ export class OutputCapture {
     private readonly marker: string,
     private readonly onHead?: (text: string) => void,
   ) {
-    this.ended = new Promise((resolve) => (this.end = resolve));
+    this.reopen();
+  }
+
+  /** Goes on after a marker, up to the next. */
+  reopen(): void {
+    if (!this.end) this.ended = new Promise((resolve) => (this.end = resolve));
   }
 
   write(chunk: Buffer): void {
@@ -82,17 +87,6 @@ export class OutputCapture {
       this.tailBytes = KEPT_BYTES_EACH_END;
     }
   }
-}
-
-export function outputOf(
-  stdout: OutputCapture,
-  stderr: OutputCapture,
-  facts?: CellFact[],
-): Printed & { facts?: CellFact[] } {
-  const [out, err] = [stdout.read(), stderr.read()];
-  const cut = { code: 'output_cut', printedBytes: stdout.totalBytes + stderr.totalBytes } as const;
-  const printed = { stdout: out.text, stderr: err.text };
-  return out.isCut || err.isCut ? { ...printed, facts: [...(facts ?? []), cut] } : printed;
 }
 
 /** A byte that is not UTF-8 becomes a replacement character, which takes three. */

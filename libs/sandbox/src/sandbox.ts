@@ -1,4 +1,6 @@
 import type { CellFact, Failure, Json, OutputStream } from '@bx/contract';
+import type { CellOutput } from './cell-output.js';
+import type { Turn } from './crossing/turn.js';
 
 export interface SandboxDriver {
   readonly name: string;
@@ -112,7 +114,29 @@ export interface ExecutionRequest {
   shared?: Record<string, string>;
   /** Hears what the cell prints, as it does. */
   onOutput?: (stream: OutputStream, text: string) => void;
+  /** Absent if the kernel has no other to call. */
+  crossing?: Crossing;
 }
+
+/** A kernel's part in a cell that may call the session's other language. */
+export interface Crossing {
+  output: CellOutput;
+  /** The cell is the other language's, and this kernel only answers its calls. */
+  serves: boolean;
+  beside?: Beside;
+  /** Resolves when it is this kernel's turn again; to nothing if it has broken a rule. */
+  onTurn(turn: Turn): Promise<Reply | undefined>;
+}
+
+/** The other kernel's progress, which a kernel adds to its own in each request to the proxy. */
+export interface Beside {
+  readings: number;
+  /** Goes before the kernel's own tape. */
+  prefix: string;
+  printed?: string;
+}
+
+export type Reply = Pick<Turn, 'call' | 'answer' | 'shared'> & { beside?: Beside };
 
 export interface InputFile {
   id: string;

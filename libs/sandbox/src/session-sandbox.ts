@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { JointCell, type Kernels, type OtherLanguage } from './crossing/joint-cell.js';
 import { describeKill } from './kill-reasons.js';
 import type {
   Execution,
@@ -12,6 +13,7 @@ import type {
   SandboxDriver,
   SnapshotRequest,
   SnapshotResult,
+  SuspendOutcome,
 } from './sandbox.js';
 import { type SharedValues, withChanges } from './shared-values.js';
 import { engineName, hasManifest, librariesDiffer } from './snapshots/engines.js';
@@ -43,6 +45,7 @@ export function runtimeOf(language: string | undefined): Runtime {
  */
 export class SessionSandbox {
   private readonly kernels = new Map<Runtime, Kernel>();
+  private readonly running = new Set<Sandbox>();
   private shared: SharedValues = new Map();
   private destroyed = false;
 
@@ -65,30 +68,24 @@ export class SessionSandbox {
     return engineName(this.driver, { hasManifest: !this.isPythonAlone });
   }
 
-  /** The sandbox in which this language's cells run. */
+  /** The socket of this language's cells, and a hold on whichever kernels one of them runs in. */
   async kernelFor(
     language: string | undefined,
   ): Promise<Pick<Sandbox, 'socketPath' | 'suspend' | 'resume'>> {
-    return (await this.kernel(runtimeOf(language))).sandbox;
+    const { socketPath } = (await this.kernel(runtimeOf(language))).sandbox;
+    return { socketPath, suspend: () => this.suspend(), resume: () => this.resume() };
   }
 
-  async run(request: ExecutionRequest): Promise<Execution> {
-    const runtime = runtimeOf(request.language);
-    const kernel = await this.kernel(runtime);
-    const { shared: changes, ...execution } = await kernel.sandbox.run({
-      ...request,
-      inputs: runtime === 'python' ? request.inputs : undefined,
-      shared: kernel.shared === this.shared ? undefined : Object.fromEntries(this.shared),
-    });
-
-    const shared = changes ? withChanges(this.shared, changes) : this.shared;
-    if (shared) {
-      kernel.shared = this.shared = shared;
-      return execution;
-    }
-    await kernel.sandbox.destroy();
-    const error = describeKill('sandbox_crashed', { ...request, ...this.limits, runtime });
-    return { ...execution, value: null, valueText: undefined, artifacts: [], error };
+  async run(request: ExecutionRequest, other: OtherLanguage): Promise<Execution> {
+    const kernels: Kernels = {
+      run: (runtime, part) => this.runIn(runtime, part),
+      isAlive: (runtime) => !!this.kernels.get(runtime)?.sandbox.alive,
+      socketOf: async (runtime) => (await this.kernel(runtime)).sandbox.socketPath,
+      share: (changes) => this.share(changes),
+    };
+    const cell = new JointCell(kernels, runtimeOf(request.language), request, other);
+    const { shared, ...execution } = await cell.run();
+    return execution;
   }
 
   async snapshot(request: SnapshotRequest): Promise<SnapshotResult> {
@@ -141,6 +138,51 @@ export class SessionSandbox {
 
   private get isPythonAlone(): boolean {
     return !this.kernels.has('javascript') && this.shared.size === 0;
+  }
+
+  private async runIn(runtime: Runtime, request: ExecutionRequest): Promise<Execution> {
+    const kernel = await this.kernel(runtime);
+    const { sandbox } = kernel;
+    const given = this.shared;
+    this.running.add(sandbox);
+    const execution = await sandbox
+      .run({
+        ...request,
+        inputs: runtime === 'python' ? request.inputs : undefined,
+        shared: kernel.shared === given ? undefined : Object.fromEntries(given),
+      })
+      .finally(() => this.running.delete(sandbox));
+
+    const wasCurrent = this.shared === given;
+    if (this.share(execution.shared)) {
+      kernel.shared = wasCurrent ? this.shared : undefined;
+      return execution;
+    }
+    await sandbox.destroy();
+    const error = describeKill('sandbox_crashed', { ...request, ...this.limits, runtime });
+    return { ...execution, value: null, valueText: undefined, artifacts: [], error };
+  }
+
+  private share(changes: Execution['shared'] = {}): boolean {
+    if (Object.keys(changes).length === 0) return true;
+    const shared = withChanges(this.shared, changes);
+    this.shared = shared ?? this.shared;
+    return !!shared;
+  }
+
+  /** Both kernels stop, or neither does. */
+  private async suspend(): Promise<SuspendOutcome> {
+    const sandboxes = [...this.running];
+    const outcomes = await Promise.all(sandboxes.map((sandbox) => sandbox.suspend()));
+    if (outcomes.includes('failed')) return 'failed';
+    const stopped = sandboxes.filter((_sandbox, at) => outcomes[at] === 'suspended');
+    if (stopped.length > 0 && stopped.length === this.running.size) return 'suspended';
+    for (const sandbox of stopped) sandbox.resume();
+    return 'busy';
+  }
+
+  private resume(): void {
+    for (const sandbox of this.running) sandbox.resume();
   }
 
   private async kernel(runtime: Runtime): Promise<Kernel> {

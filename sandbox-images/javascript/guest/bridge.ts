@@ -20,6 +20,15 @@ export interface Thrown {
   code?: string;
 }
 
+/** The outcome of a function that Python called. */
+export interface GuestAnswer {
+  value?: string;
+  thrown?: Thrown;
+  /** The status and details of a failed call. */
+  facts?: string;
+  writes?: string[];
+}
+
 /** What the guest knows of a cell that has ended. */
 export interface GuestReport {
   json?: string;

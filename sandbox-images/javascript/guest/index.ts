@@ -3,24 +3,23 @@
 import { Decimal } from 'decimal.js';
 import { forgetCatalog } from '../../../sdk-stubs/javascript/catalog.js';
 import { ChangeSet } from '../../../sdk-stubs/javascript/changes.js';
-import { BxError } from '../../../sdk-stubs/javascript/errors.js';
 import { connect } from '../../../sdk-stubs/javascript/host.js';
 import { bx, task, tools } from '../../../sdk-stubs/javascript/index.js';
+import { sendCallsTo } from '../../../sdk-stubs/javascript/python.js';
 import { takeSaved } from '../../../sdk-stubs/javascript/save.js';
 import { storeSharedChanges } from '../../../sdk-stubs/javascript/shared.js';
 import { letToolResultsBeParsed } from '../../../sdk-stubs/javascript/tools.js';
 import { receiveReply, receiveRows } from '../../../sdk-stubs/javascript/transport.js';
 import { noteBuiltIns } from '../../../sdk-stubs/javascript/variables.js';
 import { encode } from '../../../sdk-stubs/javascript/wire.js';
-import type { GuestReport, Host, Thrown } from './bridge.js';
+import type { GuestReport, Host } from './bridge.js';
 import { createConsole } from './console.js';
-import { describeError, inspect } from './inspect.js';
+import { forgetCalls, nextTurn, queueCall, receiveTurn } from './crossing.js';
 import { createIntl } from './intl.js';
 import { createRandom, forgetRandomState } from './random.js';
+import { describeThrown } from './thrown.js';
 import { createTimers, fireTimer } from './timers.js';
 import { presentValue } from './value.js';
-
-const MAX_MESSAGE_CHARS = 5000;
 
 /** What a rewritten top-level `return` sets: see syntax/rewrite.ts. */
 const exit: { taken?: boolean; value?: unknown } = {};
@@ -31,6 +30,7 @@ let outcome: { value: unknown } | { thrown: unknown } | undefined;
 export function install(given: Host): void {
   host = given;
   connect(host);
+  sendCallsTo(queueCall);
   letToolResultsBeParsed();
   Decimal.set({ precision: 50, toExpNeg: -50, toExpPos: 50 });
   Error.stackTraceLimit = 30;
@@ -52,6 +52,8 @@ export const guest = {
   receiveRows,
   receiveReply,
   fireTimer,
+  nextTurn,
+  receiveTurn,
 
   /** Takes the promise of the cell's script. A value that is itself a promise is awaited. */
   follow(script: Promise<{ value: unknown }>, hasValue: boolean): void {
@@ -69,6 +71,7 @@ export const guest = {
   finish(...unhandled: unknown[]): string {
     const report = { ...conclude(unhandled), artifacts: takeSaved() };
     outcome = exit.taken = exit.value = ChangeSet.current = undefined;
+    forgetCalls();
     forgetCatalog();
     forgetRandomState();
     return encode(report);
@@ -91,19 +94,5 @@ function conclude(unhandled: unknown[]): Omit<GuestReport, 'artifacts'> {
     }
   } catch (error) {
     return { thrown: thrown ?? describeThrown(error) };
-  }
-}
-
-function describeThrown(thrown: unknown): Thrown {
-  try {
-    const isError = thrown instanceof Error;
-    const message = isError ? describeError(thrown) : `Uncaught ${inspect(thrown)}`;
-    return {
-      message: message.slice(0, MAX_MESSAGE_CHARS).toWellFormed(),
-      stack: isError ? String(thrown.stack) : '',
-      code: thrown instanceof BxError ? String(thrown.code) : undefined,
-    };
-  } catch {
-    return { message: 'The cell threw a value that cannot be shown.', stack: '' };
   }
 }

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import type { Image, Job, ThreadData, ThreadMessage } from '../messages.js';
+import type { Image, Job, ThreadData, ThreadMessage, Turn } from '../messages.js';
 
 const TICK_MS = 50;
 /** Some built-ins never look at the stop flag. */
@@ -54,7 +54,7 @@ export class CellThread {
     this.onMessage = (message) => {
       if ('ready' in message) return;
       if ('image' in message) return resolve(message.image);
-      if (!('stream' in message)) relax();
+      if ('report' in message || 'stopped' in message) relax();
       onProgress(message);
       if ('stopped' in message) resolve(undefined);
     };
@@ -66,6 +66,10 @@ export class CellThread {
     relax();
     this.onMessage = this.lastResort = undefined;
     return image;
+  }
+
+  giveTurn(turn: Turn): void {
+    this.worker.postMessage({ turn });
   }
 
   setSuspended(isSuspended: boolean): void {

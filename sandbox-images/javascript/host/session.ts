@@ -43,6 +43,7 @@ export class Session {
     if ('settings' in message) this.settings = message.settings;
     else if ('stack' in message) this.thread?.stop();
     else if ('suspended' in message) this.thread?.setSuspended(message.suspended);
+    else if ('turn' in message) this.thread?.giveTurn(message.turn);
     else if ('code' in message) this.inTurn(() => this.run(message));
     else if ('snapshot' in message) this.inTurn(() => this.save(message.snapshot.max_bytes));
     else this.inTurn(() => this.restore());
@@ -76,6 +77,7 @@ export class Session {
       const next = await thread.run(job, (message) => {
         if ('stream' in message) channels[message.stream].write(message.text);
         else if ('report' in message) this.conclude(cell, message.report);
+        else if ('turn' in message) this.endTurn(cell, message);
         else this.reply(message);
       });
       this.thread = undefined;
@@ -86,14 +88,18 @@ export class Session {
       this.packing = setTimeout(() => this.inTurn(() => this.packed()), PACK_AFTER_MS);
   }
 
-  private conclude({ marker }: CellRequest, report: Report): void {
+  private conclude(cell: CellRequest, report: Report): void {
     for (const [name, text] of Object.entries(report.shared ?? {})) {
       if (text === null) this.shared.delete(name);
       else this.shared.set(name, text);
     }
+    this.endTurn(cell, report);
+  }
+
+  private endTurn({ marker }: CellRequest, message: object): void {
     this.channels.stdout.write(marker);
     this.channels.stderr.write(marker);
-    this.reply(report);
+    this.reply(message);
   }
 
   private async packed(): Promise<Buffer> {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { GuestReport, Host } from '../guest/bridge.js';
-import type { Image, Job, Report, ThreadData, ThreadMessage } from '../messages.js';
+import type { Image, Job, Report, ThreadData, ThreadMessage, Turn } from '../messages.js';
 import { CellSyntaxError } from '../syntax/cell-syntax-error.js';
 import { parseCell } from '../syntax/parse-cell.js';
 import { rewrite, type Script } from '../syntax/rewrite.js';
@@ -9,6 +9,7 @@ import { describeFailure, limitBehind, stopped } from './failures.js';
 import { locales } from './locales.js';
 import { Machine } from './machine.js';
 import { Output } from './output.js';
+import { PythonLink } from './python-link.js';
 import { SharedTexts } from './shared-texts.js';
 import { Tape } from './tape.js';
 import { TimerQueue } from './timer-queue.js';
@@ -19,6 +20,7 @@ export class CellRun {
   private readonly timers: TimerQueue;
   private readonly shared: SharedTexts;
   private readonly output: Output;
+  private readonly python: PythonLink;
   private readonly loop: EventLoop;
   private draws = 0;
 
@@ -31,7 +33,14 @@ export class CellRun {
     this.timers = new TimerQueue(job.image.timers);
     this.shared = new SharedTexts(job.shared);
     this.output = new Output((stream, text) => post({ stream, text }));
-    this.loop = new EventLoop(job, this.tape, this.timers, this.mustStop, thread.suspendFlag);
+    this.python = new PythonLink(this.shared, (turn) => this.sendTurn(turn), job.cell.beside);
+    const { tape, timers, python } = this;
+    this.loop = new EventLoop(job, { tape, timers, python }, this.mustStop, thread.suspendFlag);
+  }
+
+  receive(turn: Turn): void {
+    this.python.receive(turn);
+    this.loop.wake?.();
   }
 
   async run(): Promise<void> {
@@ -67,6 +76,7 @@ export class CellRun {
       mustStop: this.mustStop,
     });
     machine.start(script, cell.filename);
+    if (cell.serves) this.python.handOver({});
     const ending = await this.loop.run(machine, () => this.output.flush());
     if (ending !== 'settled') return this.stop({ stopped: { reason: ending } });
 
@@ -74,12 +84,11 @@ export class CellRun {
     const limit = thrown && limitBehind(thrown.message);
     if (limit) return this.stop(stopped(limit, thrown.stack, cell));
 
-    const { changes } = this.shared;
     const report = {
       ...guestReport,
       error: thrown && describeFailure(thrown, cell),
       clock: this.tape.describe(),
-      shared: changes.size > 0 ? Object.fromEntries(changes) : undefined,
+      shared: this.shared.takeChanges(),
     };
     this.end(report, () => ({ ...image, heap: machine.takeHeap(), timers: this.timers.save() }));
   }
@@ -96,10 +105,18 @@ export class CellRun {
     this.post(message);
   }
 
+  private sendTurn(turn: Turn): void {
+    this.output.flush();
+    this.post({ turn: { ...turn, clock: this.tape.describe(), printed: this.output.digest() } });
+  }
+
   /** Goes with each call. The cell may never finish, and must be replayable up to there. */
   private checkpoint(): object | undefined {
-    const [clock, printed] = [this.tape.describe(), this.output.digest()];
-    return printed ? { readings: 0, tape: '', ...clock, printed } : clock;
+    const { beside } = this.python;
+    const [clock, printed] = [this.tape.describe(), this.output.digest(beside?.printed)];
+    if (!printed && !beside) return clock;
+    const readings = (beside?.readings ?? 0) + (clock?.readings ?? 0);
+    return { readings, tape: (beside?.prefix ?? '') + (clock?.tape ?? ''), printed };
   }
 
   private readonly mustStop = (): boolean => Atomics.load(this.thread.stopFlag, 0) !== 0;

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Job } from '../messages.js';
 import type { Machine } from './machine.js';
 import { hasLongNumbers, ProxyLink } from './proxy-link.js';
+import type { PythonLink } from './python-link.js';
 import type { Delivery, Tape } from './tape.js';
 import type { Timer, TimerQueue } from './timer-queue.js';
 
@@ -14,50 +15,63 @@ export type Ending = 'settled' | 'stalled' | 'timeout';
 /** Hands replies and timers to a cell's code one at a time, in an order that a replay repeats. */
 export class EventLoop {
   readonly link: ProxyLink;
-  private wake: (() => void) | undefined;
+  wake: (() => void) | undefined;
+  private readonly tape: Tape;
+  private readonly timers: TimerQueue;
+  private readonly python: PythonLink;
   private lastEventAt = performance.now();
   private settledAtMs: number | undefined;
 
   constructor(
     { socketPath, settings }: Job,
-    private readonly tape: Tape,
-    private readonly timers: TimerQueue,
+    sources: { tape: Tape; timers: TimerQueue; python: PythonLink },
     private readonly mustStop: () => boolean,
     private readonly suspendFlag: Int32Array,
   ) {
+    ({ tape: this.tape, timers: this.timers, python: this.python } = sources);
     this.link = new ProxyLink(socketPath, settings.memoryMb, () => this.wake?.());
   }
 
   /** Every call is seen through, awaited or not, so that no write is left half done. */
   async run(machine: Machine, beforeWaiting: () => void): Promise<Ending> {
-    const { link, timers } = this;
+    const { link, timers, python } = this;
     while (!this.mustStop()) {
       for (const { id, line } of link.chunks.splice(0)) {
         machine.call('receiveRows', id, line, hasLongNumbers(line));
       }
-      if (this.settledAtMs === undefined && machine.call('hasSettled')) {
-        this.settledAtMs = timers.nowMs;
+      if (python.isWaiting) {
+        if (!python.deliver(machine)) await this.sleep();
+        continue;
       }
-      if (link.pending.size === 0) {
-        const { settledAtMs } = this;
-        if (settledAtMs === undefined && !timers.next) return 'stalled';
-        if (settledAtMs !== undefined && !timers.hasTimeoutBefore(settledAtMs + LINGER_MS)) {
-          return 'settled';
-        }
-      }
+      if (python.isOver) return 'settled';
+      const awaitsTimer = timers.hasTimeoutBefore(timers.nowMs + LINGER_MS);
+      if (python.offer(machine, link.pending.size > 0, awaitsTimer)) continue;
+      const ending = this.ending(machine);
+      if (ending) return ending;
 
       if (Atomics.load(this.suspendFlag, 0)) {
         beforeWaiting();
         await Atomics.waitAsync(this.suspendFlag, 0, 1).value;
       } else if (!this.advance(machine)) {
         beforeWaiting();
-        await this.sleep();
+        await this.sleep(timers.next?.notBefore);
       } else if (link.pending.size > 0 && link.replies.size === 0) {
         // Timers that are always due must not keep the socket from being read.
         await nextTurn();
       }
     }
     return 'timeout';
+  }
+
+  private ending(machine: Machine): Ending | undefined {
+    const { link, timers, python } = this;
+    if (this.settledAtMs === undefined && machine.call('hasSettled')) {
+      this.settledAtMs = timers.nowMs;
+    }
+    if (link.pending.size > 0) return undefined;
+    if (this.settledAtMs === undefined || python.open > 0)
+      return timers.next ? undefined : 'stalled';
+    return timers.hasTimeoutBefore(this.settledAtMs + LINGER_MS) ? undefined : 'settled';
   }
 
   /** False if nothing is ready. */
@@ -117,8 +131,8 @@ export class EventLoop {
     return true;
   }
 
-  private async sleep(): Promise<void> {
-    const untilTimer = (this.timers.next?.notBefore ?? Infinity) - performance.now();
+  private async sleep(until = Infinity): Promise<void> {
+    const untilTimer = until - performance.now();
     const { promise, resolve } = Promise.withResolvers<void>();
     const alarm = setTimeout(resolve, Math.max(1, Math.min(untilTimer, MAX_SLEEP_MS)));
     this.wake = resolve;

@@ -12,7 +12,7 @@ const HINTS: [RegExp, string][] = [
   ],
   [
     /^ReferenceError: .* is not defined/,
-    'Only top-level declarations last between cells. Values from Python come through bx.shared.',
+    "Only top-level declarations last between cells. Python's functions are in bx.python, and its values come through bx.shared.",
   ],
   [
     /^TypeError: .*(not a function|not iterable)/,
@@ -51,19 +51,23 @@ function lineIn(stack: string, { filename }: CellRequest): number | undefined {
   return framesOf(stack).find(({ file }) => file === filename)?.line;
 }
 
-export function describeFailure({ message, stack, code }: Thrown, cell: CellRequest): object {
+/** Only the running cell's code is at hand to quote. */
+export function traceOf(stack: string, cell?: CellRequest): string[] {
   const frames = framesOf(stack).slice(0, MAX_FRAMES);
-  const lines = frames.flatMap(({ name, file, line }) => {
+  return frames.flatMap(({ name, file, line }) => {
     const place = `  at ${file}, line ${line}`;
     const named = name && !name.startsWith('<') ? `${place}, in ${name.slice(0, 100)}` : place;
-    return file === cell.filename ? [named, `    ${sourceLine(cell.code, line)}`] : [named];
+    return file === cell?.filename ? [named, `    ${sourceLine(cell.code, line)}`] : [named];
   });
+}
+
+export function describeFailure({ message, stack, code }: Thrown, cell: CellRequest): object {
   const hint = HINTS.find(([pattern]) => pattern.test(message))?.[1];
   return {
     code: code ?? 'runtime_error',
     message,
     line: lineIn(stack, cell),
-    traceback: [message, ...lines].join('\n'),
+    traceback: [message, ...traceOf(stack, cell)].join('\n'),
     hints: hint ? [hint] : undefined,
   };
 }

@@ -32,13 +32,18 @@ export interface Surroundings {
 
 /** One QuickJS instance, for the length of one cell. */
 export class Machine {
+  /** The guest in a heap of an earlier release knows nothing of Python. */
+  readonly canCross: boolean;
+
   private constructor(
     private readonly vm: QuickJS,
     private readonly guest: JSValueHandle,
     /** By the identity of the promise, which is held so that no other takes it. */
     private readonly unhandled: Map<number, [promise: JSValueHandle, reason: JSValueHandle]>,
     private readonly lastResult: LastResult,
-  ) {}
+  ) {
+    this.canCross = guest.getProp('nextTurn').consume((method) => !method.isUndefined);
+  }
 
   /** The heap of a session that has run nothing: the SDK and the guest's half of the kernel. */
   static async firstImage(modules: Modules): Promise<Image> {

@@ -1,7 +1,7 @@
 // A thread that runs cells, one at a time, each in a new WebAssembly instance.
 
 import { parentPort, workerData } from 'node:worker_threads';
-import type { Job, ThreadData, ThreadMessage } from '../messages.js';
+import type { Job, ThreadData, ThreadMessage, Turn } from '../messages.js';
 import { CellRun } from './cell-run.js';
 import { Machine } from './machine.js';
 
@@ -17,8 +17,14 @@ function post(message: ThreadMessage): void {
   parentPort?.postMessage(message, isOwn ? [message.image.heap.memory.buffer as ArrayBuffer] : []);
 }
 
-parentPort?.on('message', (job: Job) => {
-  const cell = new CellRun({ ...job, image: job.image ?? firstImage }, data, post);
-  void cell.run().then(() => collection.refresh());
+let running: CellRun | undefined;
+
+parentPort?.on('message', (job: Job | { turn: Turn }) => {
+  if ('turn' in job) return running?.receive(job.turn);
+  const cell = (running = new CellRun({ ...job, image: job.image ?? firstImage }, data, post));
+  void cell.run().then(() => {
+    if (running === cell) running = undefined;
+    collection.refresh();
+  });
 });
 post({ ready: true });

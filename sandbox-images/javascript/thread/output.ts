@@ -19,9 +19,10 @@ export class Output {
     if (++this.writes <= UNBUFFERED_WRITES || this.held[stream].length > BUFFER_CHARS) this.flush();
   }
 
-  /** Of standard output so far, to which a resumed cell is held. */
-  digest(): string | undefined {
-    return this.printed?.copy().digest('hex').slice(0, 32);
+  /** Of standard output so far, to which a resumed cell is held. Takes that of Python's. */
+  digest(beside = ''): string | undefined {
+    const hash = this.printed?.copy() ?? (beside ? createHash('sha256') : undefined);
+    return hash?.update(beside).digest('hex').slice(0, 32);
   }
 
   flush(): void {

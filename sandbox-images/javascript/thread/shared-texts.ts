@@ -5,9 +5,23 @@ const MAX_NAME_CHARS = 200;
 
 /** `bx.shared` as JSON texts, outside the heap, and what this cell has changed. */
 export class SharedTexts {
-  readonly changes = new Map<string, string | null>();
+  private readonly changes = new Map<string, string | null>();
 
   constructor(readonly texts: Map<string, string>) {}
+
+  takeChanges(): Record<string, string | null> | undefined {
+    const changes = this.changes.size > 0 ? Object.fromEntries(this.changes) : undefined;
+    this.changes.clear();
+    return changes;
+  }
+
+  /** Takes in what Python has changed during this cell. */
+  apply(changes: Record<string, string | null>): void {
+    for (const [name, text] of Object.entries(changes)) {
+      if (text === null) this.texts.delete(name);
+      else this.texts.set(name, text);
+    }
+  }
 
   /** Returns why it cannot be done, if it cannot. */
   set(name: string, text: string | undefined): string | undefined {

@@ -12,7 +12,7 @@ from typing import Any
 
 from bx import _shared
 
-from bx_kernel import delivery, entropy, inputs, replay, rlimits
+from bx_kernel import crossing, delivery, entropy, inputs, replay, rlimits
 from bx_kernel.interpreter import Interpreter
 from bx_kernel.snapshots import snapshot
 from bx_kernel.streams import OutputStreams
@@ -36,7 +36,8 @@ def serve(while_spare: Callable[[], None] | None = None) -> None:
     interpreter = Interpreter()
     kernel_pid = os.getpid()
     fresh = True
-    for line in control.makefile("rb"):
+    channel = crossing.Channel(control, control.makefile("rb"), streams)
+    for line in channel.lines:
         request = json.loads(line)
         if "rlimits" in request:
             rlimits.apply(**request["rlimits"])
@@ -45,7 +46,7 @@ def serve(while_spare: Callable[[], None] | None = None) -> None:
         reap_children()
         if "code" in request:
             streams.attach()
-            report = run_cell(interpreter, request, fresh)
+            report = run_cell(interpreter, request, fresh, channel)
             fresh = False
         elif "snapshot" in request:
             with streams.silenced():
@@ -65,13 +66,16 @@ def serve(while_spare: Callable[[], None] | None = None) -> None:
         control.sendall(json.dumps(report, allow_nan=False).encode() + b"\n")
 
 
-def run_cell(interpreter: Interpreter, request: dict[str, Any], fresh: bool) -> dict[str, Any]:
+def run_cell(
+    interpreter: Interpreter, request: dict[str, Any], fresh: bool, channel: crossing.Channel
+) -> dict[str, Any]:
     replay.start_cell(request["seed"], request["tape"])
     if fresh:
         entropy.seed_generators()
     if "shared" in request:
         _shared.store.replace(request["shared"])
-    report = interpreter.run(request["code"], request["filename"])
+    with crossing.during(request, channel) as code:
+        report = interpreter.run(code, request["filename"])
     if changes := _shared.store.take_changes():
         report["shared"] = changes
     if clock := replay.stop_cell():

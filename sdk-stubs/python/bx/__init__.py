@@ -8,6 +8,7 @@ from bx._changes import ChangeSet
 from bx._errors import Error
 from bx._files import File
 from bx._importing import ConnectorImporter
+from bx._javascript import javascript
 from bx._operations import Connector, Operation
 from bx._reading.description import describe_files
 from bx._reading.read_table import read_table
@@ -26,6 +27,7 @@ __all__ = [
     "describe",
     "describe_files",
     "describe_variables",
+    "javascript",
     "read_table",
     "save",
     "search",
@@ -61,4 +63,6 @@ def describe(name: str) -> str:
 def __getattr__(name: str) -> Connector:
     if name.startswith("_"):
         raise AttributeError(f"module 'bx' has no attribute {name!r}")
+    if name == "python":
+        raise AttributeError("This cell is in Python: call its functions without bx.python")
     return Connector(name)

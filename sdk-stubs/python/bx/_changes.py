@@ -40,7 +40,7 @@ class ChangeSet:
         self.reason = reason
         self.results: list[Any] = []
         """What each write returned, in order, once the block has ended."""
-        self._writes: list[Encoded] = []
+        self.writes: list[Encoded] = []
         self._effects: dict[str, str] = {}
 
     def __enter__(self) -> "ChangeSet":
@@ -56,7 +56,7 @@ class ChangeSet:
         traceback: TracebackType | None,
     ) -> None:
         ChangeSet.current = None
-        writes, self._writes = self._writes, []
+        writes, self.writes = self.writes, []
         if writes and error is None:
             self.results = request_batch("bx.changes", writes, reason=self.reason)
 
@@ -65,5 +65,5 @@ class ChangeSet:
             self._effects[name] = request("catalog.describe", {"name": name})["effect"]
         if self._effects[name] != "write":
             return False
-        self._writes.append(encode_write(name, arguments))
+        self.writes.append(encode_write(name, arguments))
         return True

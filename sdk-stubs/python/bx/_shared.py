@@ -14,19 +14,31 @@ from bx._frames import to_frame
 MAX_BYTES = 16 * 1024 * 1024
 MAX_NAMES = 1000
 MAX_NAME_CHARS = 100
+SMALL_BYTES = 2048
 
 
 class Store:
     def __init__(self) -> None:
         self.encoded: dict[str, bytes] = {}
         self._changed: dict[str, None] = {}
+        self._looked_up: set[str] = set()
         self._lent: dict[str, tuple[Any, str | None]] = {}
         """The objects that this cell has read and may change in place, each as it first encoded."""
 
     def replace(self, texts: dict[str, str]) -> None:
         self.encoded = {name: to_bytes(text) for name, text in texts.items()}
 
+    def apply(self, changes: dict[str, str | None]) -> None:
+        """Takes in what JavaScript has changed during this cell."""
+        for name, text in changes.items():
+            self._lent.pop(name, None)
+            if text is None:
+                self.encoded.pop(name, None)
+            else:
+                self.encoded[name] = to_bytes(text)
+
     def read(self, name: str) -> Any:
+        self._looked_up.add(name)
         if name not in self._lent:
             value = decode(self.encoded[name])
             self._lent[name] = value, fingerprint(value)
@@ -48,14 +60,23 @@ class Store:
 
     def take_changes(self) -> dict[str, str | None]:
         """Ends the cell. A name that it deleted maps to None."""
+        self._looked_up.update(self._lent)
+        changes = self.take_changes_so_far()
+        self._lent.clear()
+        return changes
+
+    def take_changes_so_far(self) -> dict[str, str | None]:
+        """A large value is compared only once per look-up, or a loop over it would crawl."""
         for name, (value, before) in list(self._lent.items()):
-            if fingerprint(value) != before:
+            is_due = name in self._looked_up or len(self.encoded[name]) <= SMALL_BYTES
+            if is_due and (now := fingerprint(value)) != before:
                 self._write_back(name, value)
+                self._lent[name] = value, now
         changes = {
             k: self.encoded[k].decode() if k in self.encoded else None for k in self._changed
         }
         self._changed.clear()
-        self._lent.clear()
+        self._looked_up.clear()
         return changes
 
     def _mark_changed(self, name: str) -> None:

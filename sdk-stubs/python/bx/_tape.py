@@ -36,6 +36,8 @@ class Tape:
         self.file_times = NumberTrack(file_times, max_chars=32_000)
         self.switches = NumberTrack(switches, max_chars=80_000)
         self._printed: hashlib._Hash | None = None
+        self.beside: dict[str, Any] | None = None
+        """JavaScript's tape and output so far, if it has a part in the cell."""
 
     def describe(self) -> dict[str, Any] | None:
         tracks = (*self.clocks, self.file_times, self.switches)
@@ -49,10 +51,20 @@ class Tape:
 
     def checkpoint(self) -> dict[str, Any] | None:
         """Goes with each call. The cell may never finish, and must be replayable up to there."""
-        if not self._printed:
-            return self.describe()
-        nothing = {"readings": 0, "tape": ""}
-        return {**(self.describe() or nothing), "printed": self._printed.hexdigest()[:32]}
+        clock, printed = self.describe(), self.printed
+        if not (printed or self.beside):
+            return clock
+        clock = clock or {"readings": 0, "tape": ""}
+        if beside := self.beside:
+            clock["readings"] += beside["readings"]
+            clock["tape"] = beside["prefix"] + clock["tape"]
+            if "printed" in beside:
+                printed = hashlib.sha256(f"{printed} {beside['printed']}".encode()).hexdigest()[:32]
+        return {**clock, "printed": printed} if printed else clock
+
+    @property
+    def printed(self) -> str | None:
+        return self._printed.hexdigest()[:32] if self._printed else None
 
     def _processor_ns(self) -> int:
         """The recorded process may have used more time, and this one's clock must not stall."""

@@ -30,8 +30,10 @@ const LIMITS: Record<string, [what: string, file: string, constant: string][]> =
     ['Entries of a DataFrame that becomes an artifact by itself', 'display.py', 'MAX_CELLS'],
     ['Names in `bx.shared`', 'shared-values.ts', 'MAX_NAMES'],
     ['`bx.shared` as JSON', 'shared-values.ts', 'MAX_BYTES'],
+    ['Arguments or a result between the languages, as JSON', '_crossing_values.py', 'MAX_BYTES'],
+    ['Calls between the languages, one inside another', 'referee.ts', 'MAX_NESTING'],
     ['Facts of one kind', 'cell-facts.ts', 'MAX_OF_A_KIND'],
-    ['Interruptions before `worker_lost`', 'cell-runner.ts', 'MAX_INTERRUPTIONS'],
+    ['Interruptions before `worker_lost`', 'cell-executor.ts', 'MAX_INTERRUPTIONS'],
   ],
   Connectors: [
     ['An OpenAPI document', 'read-document.ts', 'MAX_DOCUMENT_BYTES'],

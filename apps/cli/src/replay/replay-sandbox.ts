@@ -1,6 +1,12 @@
 import { totalmem } from 'node:os';
 import type { Json, Receipt, ReceiptCell } from '@bx/contract';
-import { createRpcServer, listenOnSocket, type Peer, serveConnection } from '@bx/runtime';
+import {
+  createRpcServer,
+  listenOnSocket,
+  type Peer,
+  serveConnection,
+  type SocketListener,
+} from '@bx/runtime';
 import { type Execution, type InputFile, type SandboxDriver, SessionSandbox } from '@bx/sandbox';
 import { RecordedCalls } from './recorded-calls.js';
 
@@ -57,23 +63,28 @@ export class ReplaySandbox {
       result: await recorded.answer(method, params as Json, peer),
     }));
     const { code, language, number, seed, clock } = cell;
-    const listener = await listenOnSocket(
-      (await this.sandbox.kernelFor(language)).socketPath,
-      (connection) =>
+    const listeners: SocketListener[] = [];
+    async function connect(socketPath: string): Promise<void> {
+      const listener = await listenOnSocket(socketPath, (connection) =>
         serveConnection(connection, OPEN_REQUESTS, (request, peer) =>
           server.receive(request, peer),
         ),
-    );
+      );
+      listeners.push(listener);
+    }
+    await connect((await this.sandbox.kernelFor(language)).socketPath);
 
-    const timeoutMs = this.timeoutsMs[language === 'python' ? 'python' : 'javascript'];
-    const execution = await this.sandbox.run({
-      ...{ code, language, number, seed, clock, signal },
+    const { python, javascript } = this.timeoutsMs;
+    const [timeoutMs, otherMs] =
+      language === 'python' ? [python, javascript] : [javascript, python];
+    const request = {
+      ...{ code, language, number, seed, clock, signal, timeoutMs },
       inputs: this.files.filter(({ id }) => cell.fileIds?.includes(id)),
-      timeoutMs,
-      wallTimeMs: timeoutMs,
+      wallTimeMs: timeoutMs + otherMs,
       waitedMs: () => Promise.resolve(0),
-    });
-    listener.close();
+    };
+    const execution = await this.sandbox.run(request, { timeoutMs: otherMs, connect });
+    for (const listener of listeners) listener.close();
     return { execution, callDifferences: recorded.differences() };
   }
 

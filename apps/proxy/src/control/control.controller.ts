@@ -13,6 +13,7 @@ import { z } from 'zod';
 import type { SandboxSockets } from '../sandbox-sockets.js';
 
 const socketSchema = cellBindingSchema.pick({ socketPath: true });
+const joinSchema = socketSchema.extend({ otherPath: z.string() });
 const endSchema = socketSchema.extend({ willResume: z.boolean().optional() });
 const rehearsalEndSchema = socketSchema.extend({ isComplete: z.boolean() });
 const newsRequestSchema = socketSchema.extend({ isResting: z.boolean() });
@@ -36,6 +37,12 @@ export class ControlController {
     // With nobody waiting for it, it would be taken for the real cell.
     if (rehearses && !rehearsal) cell.interrupt('retry');
     return sockets.begin(binding.socketPath, cell);
+  }
+
+  @MessagePattern('control/cell.join')
+  join(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): Promise<void> {
+    const { socketPath, otherPath } = joinSchema.parse(params);
+    return sockets.join(socketPath, otherPath);
   }
 
   @MessagePattern('control/cell.waited')

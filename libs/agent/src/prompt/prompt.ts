@@ -85,7 +85,7 @@ function languageRules({ agent, operations, addedLibraries = [] }: PromptFacts):
       `Each cell is in one language. Do heavy computation in Python: JavaScript is far slower. ${spelling}`,
     hasBoth &&
       agent.state !== 'call' &&
-      'The two share only JSON values and tables put in bx.shared["name"].',
+      'The two share only values put in bx.shared["name"], and call the functions of earlier cells as await bx.python.name(x) and bx.javascript.name(x).',
   ];
 }
 

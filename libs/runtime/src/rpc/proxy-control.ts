@@ -62,6 +62,11 @@ export class ProxyControl {
     await this.request('cell.begin', { ...binding, traceparent: traceparent() });
   }
 
+  /** Calls on `otherPath`, from the session's other language, are that cell's too. */
+  async joinCell(socketPath: string, otherPath: string): Promise<void> {
+    await this.request('cell.join', { socketPath, otherPath });
+  }
+
   async waitedMs(socketPath: string): Promise<number> {
     return z.number().parse(await this.request('cell.waited', { socketPath }));
   }

@@ -54,7 +54,7 @@ export class CellExecutor {
     ]);
     if (refusal) return notRun(cell.headCellId, refusal);
 
-    const { limits } = agent;
+    const { limits, languages } = agent;
     const isFresh =
       agent.state === 'call' || (agent.state === 'turn' && cell.headRunId !== cell.runId);
     const parentId = isFresh ? null : cell.headCellId;
@@ -64,7 +64,12 @@ export class CellExecutor {
     if (wasRestored) await this.ledger.restored(tenant, cell);
 
     const execution = await this.state.runFaithfully(session, sandbox, parentId, run, (restored) =>
-      this.execute(session, restored, cell, { ...run, state: agent.state, parentId }),
+      this.execute(
+        session,
+        restored,
+        { ...cell, languages },
+        { ...run, state: agent.state, parentId },
+      ),
     );
     return { ...execution, parentId };
   }
@@ -72,7 +77,7 @@ export class CellExecutor {
   private async execute(
     session: HostedSession,
     sandbox: SessionSandbox,
-    cell: Cell,
+    cell: Cell & Pick<AgentConfig, 'languages'>,
     run: Run & Pick<AgentConfig, 'state'> & Pick<Outcome, 'parentId'>,
   ): Promise<Omit<Outcome, 'parentId'>> {
     const { tenant } = session;

@@ -1,8 +1,9 @@
 import { type Limits, limitsFor } from '@bx/config';
 import { retrying } from '@bx/contract';
 import type { CellBinding, Interruption, ProxyControl } from '@bx/runtime';
+import { otherThan } from '../crossing/joint-tape.js';
 import type { Execution, ExecutionRequest } from '../sandbox.js';
-import type { SessionSandbox } from '../session-sandbox.js';
+import { runtimeOf, type SessionSandbox } from '../session-sandbox.js';
 import { CellFollower, type Rehearse } from './cell-follower.js';
 import type { CellPlace } from './cell-place.js';
 
@@ -21,6 +22,8 @@ export interface ProxiedRun {
   binding: Omit<CellBinding, 'socketPath'>;
   cell: Pick<ExecutionRequest, 'code' | 'number' | 'seed' | 'clock' | 'inputs' | 'onOutput'> & {
     language: string;
+    /** Those that it may call. A past cell has none, since its tape tells. */
+    languages?: string[];
   };
   limits: Limits;
   place: CellPlace;
@@ -44,13 +47,20 @@ export async function runWithProxy(
   await begin(proxy, { ...run.binding, socketPath }, run.signal);
   const follower = new CellFollower(proxy, kernel, run.place, run.rehearse);
 
+  const request = {
+    ...run.cell,
+    timeoutMs: timeoutOf(run, language),
+    wallTimeMs: run.limits.wallTimeMs,
+    waitedMs: async () => (await proxy.waitedMs(socketPath)) + follower.queuedMs,
+    signal: AbortSignal.any([run.signal, follower.interrupted]),
+  };
+  const other = otherThan(runtimeOf(language));
   const execution = await sandbox
-    .run({
-      ...run.cell,
-      timeoutMs: limitsFor(run.limits, language).timeoutMs * (run.timeFactor ?? 1),
-      wallTimeMs: run.limits.wallTimeMs,
-      waitedMs: async () => (await proxy.waitedMs(socketPath)) + follower.queuedMs,
-      signal: AbortSignal.any([run.signal, follower.interrupted]),
+    .run(request, {
+      isAllowed: run.cell.languages?.map(runtimeOf).includes(other),
+      timeoutMs: timeoutOf(run, other),
+      connect: (path) =>
+        proxy.joinCell(socketPath, path).catch(() => Promise.reject(new Interrupted('retry'))),
     })
     .finally(() => follower.close());
   const willResume = execution.error?.code === 'cancelled' && run.isDisplaced?.();
@@ -65,6 +75,10 @@ export async function runWithProxy(
   // A cell that was killed had no chance to reach its journalled writes.
   if (end.missedWrites && sandbox.alive) throw new Interrupted('diverged');
   return { ...execution, facts: [...end.facts, ...(execution.facts ?? [])] };
+}
+
+function timeoutOf({ limits, timeFactor = 1 }: ProxiedRun, language: string): number {
+  return limitsFor(limits, language).timeoutMs * timeFactor;
 }
 
 async function begin(

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { brotliDecompressSync } from 'node:zlib';
 import { describe, expect, it } from '@jest/globals';
+import type { ExecutionRequest } from '../sandbox.js';
 import { SessionSandbox } from '../session-sandbox.js';
 import { readableEngines } from './engines.js';
 import { RealSandboxes, TestSession } from '../../../../test/support/real-sandboxes.js';
@@ -69,14 +70,18 @@ describe('what the first release stored', () => {
     const javascript = { memoryMb: 64, stackKb: 512, captureConsole: true };
     const sandbox = new SessionSandbox(sandboxes.driver, 'acme', { memoryMb: 512, javascript });
     const source = Readable.from(chunks.map((chunk) => Buffer.from(chunk, 'base64')));
+    const other = { isAllowed: true, timeoutMs: 60_000, connect: () => Promise.resolve() };
+    const both = { run: (request: ExecutionRequest) => sandbox.run(request, other) };
     const valueOf = (language: string, code: string) =>
-      new TestSession(sandbox as never, language).valueOf(code);
+      new TestSession(both as never, language).valueOf(code);
     try {
       const restored = await sandbox.restore(engine, { chunks: source, timeoutMs: 60_000 });
       expect(restored).toEqual({ ok: true, lost: [] });
       const python = `[str(order.total()), int(df.amount.sum()), now().timestamp() > began, len(urandom(2)), sleep(0), open("notes.txt").read(), repr(get_orders) == repr(bx.erp.get_orders)]`;
       expect(await valueOf('python', python)).toEqual(['6.20', 4, true, 2, null, 'kept', true]);
       expect(await valueOf('javascript', '[counter(), bx.shared.plant]')).toEqual([42, 'Linz']);
+      const refusal = 'try: bx.javascript.counter()\nexcept bx.Error as e: why = e.message\nwhy';
+      expect(await valueOf('python', refusal)).toContain('begun by an earlier release');
     } finally {
       await sandbox.destroy();
     }

@@ -50,7 +50,9 @@ def start(thread: Thread) -> None:
     if not turns.is_mine or thread.ident is not None or _tape.is_importing():
         return _real_start(thread)
     player = turns.add()
-    vars(thread).update(_player=player, _ended=threading.Event())
+    vars(thread).update(
+        _player=player, _ended=threading.Event(), _starter=threading.current_thread()
+    )
     try:
         turn_keepers.watch()
         _real_start(thread)
