@@ -147,11 +147,26 @@ describe('lists', () => {
       },
       ({ at = '0' }) => ({ result: { all: slice(+at, 50), at: +at < 200 ? `${+at + 50}` : null } }),
     ],
+    [
+      { parameters: { offset: { default: 0 }, limit: { default: 20 } } },
+      ({ offset, limit }) => ({ result: slice(offset, limit) }),
+    ],
+    [
+      { parameters: { limit: { optional: true } } },
+      ({ limit = 20 }) => ({ result: ROWS.slice(0, limit) }),
+    ],
   ])('are read whole with %j', async (settings, page) => {
     const { call } = await declare({ ...read, ...settings }, ({ body }) =>
       page(JSON.parse(body) as never),
     );
     expect(await call('op')).toEqual(ROWS);
+  });
+
+  it('take the names of their columns from code, but no expressions', async () => {
+    const op = { ...read, body: [':fields'], columns: ':fields' };
+    const { call } = await declare(op, () => ({ result: [[1, 2]] }));
+    expect(await call('op', { fields: 'FId, FQty' })).toEqual([{ FId: 1, FQty: 2 }]);
+    await expect(call('op', { fields: 'FId,FPrice as FQty' })).rejects.toThrow('only the names');
   });
 
   it('are paged in the query of a GET', async () => {
@@ -164,12 +179,21 @@ describe('lists', () => {
 
   it.each([
     [{ body: [[], 0, 50] }, { result: slice(0, 50) }],
-    [{ body: { n: ':n' }, parameters: { n: { default: 50 } } }, { result: slice(0, 50) }],
+    [{ parameters: { limit: { default: 50 } } }, { result: slice(0, 50) }],
+    [{ body: [':n'], parameters: { n: { default: 50 } } }, { result: slice(0, 50) }],
     [{}, { result: slice(0, 7), total: 250 }],
     [{}, { result: { records: slice(0, 7), total: 250 } }],
   ])('are refused where %j may have cut them short', async (settings, answer) => {
     const { call } = await declare({ ...read, ...settings }, () => answer);
     await expect(call('op')).rejects.toThrow('none of it is returned');
+  });
+
+  it('have as many rows as code asked for', async () => {
+    const op = { ...read, parameters: { limit: { default: 20 } } };
+    const { call } = await declare(op, ({ body }) => ({
+      result: slice(0, JSON.parse(body).limit),
+    }));
+    expect(await call('op', { limit: 20 })).toHaveLength(20);
   });
 
   it('are taken as they come with paging: none', async () => {
@@ -221,6 +245,15 @@ describe('a session with a token', () => {
     expect(inBody.calls()).toMatchObject([{ body: '["token-no-1"]' }]);
     expect(inBody.calls()[0]!.headers.authorization).toBeUndefined();
     await expect(inBody.call('op', { session: 'x' })).rejects.toThrow('no argument "session"');
+  });
+
+  it('is renewed when a read meets a sign-in page', async () => {
+    const { call } = await signedIn(read, ({ headers }, response) => {
+      if (headers.authorization === 'Bearer token-no-2') return { result: 7 };
+      response.setHeader('content-type', 'text/html');
+      return '<html><input type="password"></html>';
+    });
+    expect(await call('op')).toBe(7);
   });
 
   it.each([

@@ -12,21 +12,19 @@ import type { Endpoint } from '../openapi/operation-names.js';
 import { planOf, type Route } from '../openapi/route.js';
 import { flatten } from '../openapi/schema-shapes.js';
 import { writeRoute } from '../openapi/write-route.js';
+import { withParameter } from '../paging/page-url.js';
 import { pagingParameters } from '../paging/paging-plan.js';
 import type { Defined } from '../plugin/defined.connector.js';
-import { withOrdinaryNumbers } from '../plugin/plugin-values.js';
 import { at } from './declared-answer.js';
-import { planDeclared, takePosition } from './declared-paging.js';
+import { type DeclaredPaging, mayBeSize, planDeclared, takePosition } from './declared-paging.js';
+import { columnsOf, inputSchemaOf, withDefaults } from './declared-parameters.js';
 import { readDeclared } from './declared-read.js';
 import { DeclaredRequest } from './declared-request.js';
 import type { DeclaredSystem } from './declared-system.js';
 import { SESSION } from './session.js';
 import { placeholderIn } from './template.js';
 
-/** Below this, a number in a request is more likely a flag or an id than a page size. */
-const SMALLEST_LIKELY_SIZE = 5;
-
-type InputSchema = ConstructorParameters<typeof ToolArguments>[0];
+const FIELD_NAME = /^[\p{L}\p{N}_.]+$/u;
 
 export interface Declaring {
   system: DeclaredSystem;
@@ -41,7 +39,7 @@ export class DeclaredOperation implements Defined {
   record: Defined['record'];
   readonly arguments: ToolArguments;
   readonly request: DeclaredRequest;
-  private readonly paging: Route['paging'];
+  private readonly paging: DeclaredPaging;
 
   constructor(
     readonly own: string,
@@ -50,29 +48,22 @@ export class DeclaredOperation implements Defined {
   ) {
     const { effect, summary, description, parameters } = config;
     const { system } = context;
-    if (effect === 'write' && config.paging) throw new Error('only a read has paging');
-    const { templates } = new DeclaredRequest(system.baseUrl, config, {
-      effect,
-      names: [],
-      paging: [],
-    });
-    this.paging = effect === 'read' ? planDeclared(config, templates, context.paging) : 'none';
-    const paging = pagingParameters(planOf({ paging: this.paging }));
-    this.request = new DeclaredRequest(system.baseUrl, config, {
-      effect,
-      names: [...parameters.keys()],
-      paging,
-    });
+    const asWritten = new DeclaredRequest(system.baseUrl, config);
+    this.paging = planDeclared(config, asWritten.templates, context.paging);
+    const plan = planOf({ paging: this.paging.plan });
+    const paged = pagingParameters(plan);
+    this.request = new DeclaredRequest(system.baseUrl, config, [...parameters.keys()], paged);
 
-    const { method, path, inPath } = this.request;
+    const { method, path, inPath, templates } = this.request;
     const isForCode = (name: string): boolean =>
-      !paging.includes(name) && !(name === SESSION && system.hasToken);
-    if (!inPath.every(isForCode))
-      throw new Error('paging and the session can go in its query, but not in its path');
-    const input = this.inputOf([...this.request.templates.placed.keys()].filter(isForCode));
-    const columns = placeholderIn(config.columns) ? undefined : this.columnsFor({});
-    const row = { properties: Object.fromEntries(columns?.map((name) => [name, {}]) ?? []) };
-    const described = describeJsonSchemas(input, columns ? row : {});
+      !paged.includes(name) && !(name === SESSION && system.hasToken);
+    if (!inPath.every(isForCode)) throw new Error('paging and the session cannot go in its path');
+    const input = inputSchemaOf(config, [...templates.placed.keys()].filter(isForCode));
+    const fields = columnsOf(config, {})?.map((name) => [name, {}] as const);
+    const described = describeJsonSchemas(
+      input,
+      fields && { properties: Object.fromEntries(fields) },
+    );
     this.arguments = new ToolArguments(input, described.parameters);
     this.operation = {
       name: `${system.name}.${own}`,
@@ -80,10 +71,7 @@ export class DeclaredOperation implements Defined {
       summary: summary ?? own.replaceAll('_', ' '),
       ...(description && { description }),
       parameters: this.arguments.parameters,
-      returns: {
-        ...described.returns,
-        list: effect === 'read' && (!!planOf({ paging: this.paging }) || !!config.columns),
-      },
+      returns: { ...described.returns, list: effect === 'read' && !!(plan ?? config.columns) },
       // A path that every operation shares says nothing about the records of this one.
       ...(inPath.length > 0 && { path }),
     };
@@ -91,48 +79,33 @@ export class DeclaredOperation implements Defined {
   }
 
   prepare(bound: JsonObject): (invocation: Invocation) => Promise<Reply> {
-    const { config, request, operation, context } = this;
-    const values = { ...this.defaults, ...withOrdinaryNumbers(this.withoutNones(bound)) };
-    const route = this.route;
+    const { config, request, operation, route, context } = this;
+    const values = withDefaults(config, bound);
     const inPath = new Map(request.inPath.map((name) => [name, joined(values[name] ?? '')]));
     const path = fillPath(route, request.path, inPath);
     if (inPath.size > 0) checkStaysOnRoute(route, path, context.endpoints);
-    const columns = this.columnsFor(values);
-    const outgoing = request.build(values, path);
 
+    const build = (more: JsonObject): HttpRequest => ({
+      ...request.build({ ...values, ...more }, path),
+      effect: operation.effect,
+    });
+    if (operation.effect === 'read') return this.prepareRead(bound, values, build);
     return async (invocation) => {
-      const send = ({ url }: HttpRequest): Promise<HttpResponse> => {
-        const position = takePosition(url, planOf(route));
-        const isLink = position.rest.href !== takePosition(outgoing.url, planOf(route)).rest.href;
-        const build = (session: JsonObject): HttpRequest => ({
-          ...request.build({ ...values, ...position.values, ...session }, path),
-          ...(isLink && { url }),
-          effect: operation.effect,
-        });
-        return context.system.send(build, { ...config, effect: operation.effect }, invocation);
-      };
-      const { result } = config;
-      if (operation.effect === 'read') {
-        return readDeclared(route, outgoing, {
-          send,
-          first: invocation.first,
-          result,
-          columns,
-          sizes: this.sizes(bound),
-        });
-      }
-      const reply = await writeRoute(route, outgoing, {
+      const send = (): Promise<HttpResponse> => context.system.send(build, config, invocation);
+      const reply = await writeRoute(route, build({}), {
         connector: context.system.name,
         body: values,
         send,
       });
-      return reply.kind === 'value' ? { ...reply, value: at(reply.value, result) ?? null } : reply;
+      return reply.kind === 'value'
+        ? { ...reply, value: at(reply.value, config.result) ?? null }
+        : reply;
     };
   }
 
   /** An argument sets the field that it stands under in the request, or all those of the object that it is. */
   fieldsSetBy(given: JsonObject, before: JsonObject): JsonObject {
-    const values = { ...this.defaults, ...this.withoutNones(given) };
+    const values = withDefaults(this.config, given);
     const fields = Object.entries(values).flatMap(([name, value]): [string, Json][] => {
       const key = this.request.templates.placed.get(name);
       const known = [key, name].find((one) => one && Object.hasOwn(before, one));
@@ -144,62 +117,51 @@ export class DeclaredOperation implements Defined {
     return Object.fromEntries(fields);
   }
 
-  private inputOf(names: string[]): InputSchema {
-    const { parameters } = this.config;
-    const properties = names.map((name) => {
-      const { type, enum: choices, description } = parameters.get(name) ?? {};
-      return [name, { type, enum: choices, description }] as const;
-    });
-    const required = names.filter((name) => {
-      const { optional, default: fallback } = parameters.get(name) ?? {};
-      return !optional && fallback === undefined;
-    });
-    return { type: 'object', properties: Object.fromEntries(properties), required } as InputSchema;
-  }
-
-  private get defaults(): JsonObject {
-    const all = [...this.config.parameters].map(([name, parameter]) => [name, parameter.default]);
-    return Object.fromEntries(all.filter(([, value]) => value !== undefined)) as JsonObject;
-  }
-
-  /** The signature shows `= None` for all that is optional. Only a write may mean by it to clear a field. */
-  private withoutNones(args: JsonObject): JsonObject {
-    const isLeftOut = (name: string): boolean => {
-      const { optional, default: fallback } = this.config.parameters.get(name) ?? {};
-      return fallback !== undefined || (!!optional && this.operation.effect === 'read');
-    };
-    return Object.fromEntries(
-      Object.entries(args).filter(([name, value]) => value !== null || !isLeftOut(name)),
-    );
-  }
-
-  /** A size that code chose is no surprise to it. */
-  private sizes(bound: JsonObject): number[] {
-    const defaults = Object.entries(this.defaults).filter(
-      ([name]) => (bound[name] ?? null) === null,
-    );
-    const numbers = [
-      ...this.request.templates.numbers.map(({ value }) => value),
-      ...defaults.map(([, value]) => Number(value)),
-    ];
-    return numbers.filter((size) => size >= SMALLEST_LIKELY_SIZE);
-  }
-
-  private columnsFor(values: JsonObject): string[] | undefined {
-    const argument = placeholderIn(this.config.columns);
-    const given = argument ? (values[argument] ?? '') : this.config.columns;
-    if (given === undefined) return undefined;
-    const names = (Array.isArray(given) ? given.map(scalarText) : scalarText(given).split(',')).map(
-      (name) => name.trim(),
-    );
+  private prepareRead(
+    bound: JsonObject,
+    values: JsonObject,
+    build: (more: JsonObject) => HttpRequest,
+  ): (invocation: Invocation) => Promise<Reply> {
+    const { config, paging, context, request } = this;
+    const [columns, argument] = [columnsOf(config, values), placeholderIn(config.columns)];
     // An expression or an alias would put one field's values under another's name.
-    if (argument && !names.every((name) => /^[\p{L}\p{N}_.]+$/u.test(name))) {
+    if (argument && columns?.some((name) => !FIELD_NAME.test(name))) {
       throw refuseArguments(this.operation, `${argument} must have only the names of fields.`);
     }
-    return names;
+    const { rest } = takePosition(build({}).url, paging);
+    const size = paging.bounds.size?.name ?? '';
+    const url = bound[size] ? withParameter(rest, size, scalarText(values[size]!)) : rest;
+
+    const unchosen = Object.keys(values).filter((name) => (bound[name] ?? null) === null);
+    const sizes = [...paging.sizes, ...unchosen.map((name) => Number(values[name]))].filter(
+      mayBeSize,
+    );
+
+    return (invocation) => {
+      const fetchPage = (page: URL): Promise<HttpResponse> => {
+        const position = takePosition(page, paging);
+        const link = position.rest.href === rest.href ? {} : { url: page };
+        const pageRequest = (session: JsonObject): HttpRequest => ({
+          ...build({ ...position.values, ...session }),
+          ...link,
+        });
+        return context.system.send(pageRequest, config, invocation);
+      };
+      const { first } = invocation;
+      return readDeclared({
+        ...paging,
+        sizes,
+        path: request.path,
+        url,
+        first,
+        fetchPage,
+        result: config.result,
+        columns,
+      });
+    };
   }
 
-  /** As much of a route as paths, paging and the judging of writes need. */
+  /** As much of a route as the filling of paths and the judging of writes need. */
   private get route(): Route {
     const shape = flatten(new OpenApiDocument({}), {});
     return {
@@ -212,7 +174,6 @@ export class DeclaredOperation implements Defined {
       queryNames: [],
       reply: { kind: 'json', accept: 'application/json', shape },
       returnsFile: false,
-      paging: this.paging,
     };
   }
 }

@@ -2,6 +2,8 @@ import type { DeclaredOperationConfig, PagingConfig } from '@bx/config';
 import { type JsonObject, parseJson } from '@bx/contract';
 import { withQuery } from '../paging/page-url.js';
 import {
+  type Bounds,
+  boundsOf,
   type PagingPlan,
   planAsConfigured,
   planPaging,
@@ -9,36 +11,62 @@ import {
 } from '../paging/paging-plan.js';
 import type { Templates } from './template.js';
 
-/**
- * How a read is paged: by its own setting, its connector's, or the names in its request. Those are
- * the keys that hold a number, and the placeholders that `parameters` does not give to code.
- */
+/** A small number in a request is more likely a flag or an id. */
+export function mayBeSize(number: number): boolean {
+  return number >= 5;
+}
+
+export interface DeclaredPaging {
+  plan: PagingPlan | 'none' | undefined;
+  bounds: Bounds;
+  /** The numbers in the request that may be a page size. */
+  sizes: number[];
+}
+
+/** How a read is paged: by its own setting, its connector's, or the names in its request. */
 export function planDeclared(
-  { path, paging, parameters }: DeclaredOperationConfig,
+  { effect, path, paging, parameters, result }: DeclaredOperationConfig,
   { placed, numbers }: Templates,
   shared: PagingConfig | undefined,
-): PagingPlan | 'none' | undefined {
-  if (paging === null) return 'none';
-  const candidate = (name: string, given?: number): QueryParameter => ({
-    name,
-    description: '',
-    schema: { default: given, minimum: given, maximum: given || undefined },
-    takesNumbers: true,
+): DeclaredPaging {
+  if (effect === 'write' && paging) throw new Error('only a read has paging');
+  if (effect === 'write' || paging === null) return { plan: 'none', bounds: {}, sizes: [] };
+
+  // What `parameters` requires of code is code's to give.
+  const open = [...new Set([...placed.keys(), ...parameters.keys()])].flatMap((name) => {
+    const { optional = true, default: given, type, description = '' } = parameters.get(name) ?? {};
+    const takesNumbers = !type || type === 'integer' || type === 'number';
+    const isOpen = optional || given !== undefined;
+    return isOpen ? { name, description, schema: { default: given, type }, takesNumbers } : [];
   });
-  const candidates = [
-    ...[...placed.keys()].filter((name) => !parameters.has(name)).map((name) => candidate(name)),
-    ...numbers.flatMap(({ key, value }) => (key ? candidate(key, value) : [])),
-  ];
-  return paging ? planAsConfigured(candidates, paging) : planPaging(path, candidates, [], shared);
+  const sizes = numbers.map(({ value }) => value).filter(mayBeSize);
+  const fixed = numbers.flatMap(({ key: name, value }): QueryParameter[] => {
+    const schema = {
+      default: value,
+      minimum: value,
+      maximum: sizes.includes(value) ? value : undefined,
+    };
+    return name ? [{ name, description: '', schema, takesNumbers: true }] : [];
+  });
+  if (paging) return { plan: planAsConfigured([...open, ...fixed], paging), bounds: {}, sizes };
+
+  const plan = planPaging(path, [...open, ...fixed], [], shared);
+  const startsLater = numbers.some(({ key, value }) => key === plan?.position && value > 1);
+  const isOneRow = /(^|\.)\d+$/.test(result ?? '');
+  return plan && !startsLater && !isOneRow
+    ? { plan, bounds: {}, sizes }
+    : { plan: undefined, bounds: boundsOf(open), sizes };
 }
 
 /** Paging works on addresses. This takes its values out of one, to be placed like arguments. */
 export function takePosition(
   url: URL,
-  plan: PagingPlan | undefined,
+  { plan: given, bounds }: DeclaredPaging,
 ): { rest: URL; values: JsonObject } {
+  const plan = given === 'none' ? undefined : given;
+  const names = [plan?.position, plan?.limit, bounds.size?.name];
   const { ours = [], others = [] } = Object.groupBy([...url.searchParams], ([name]) =>
-    name === plan?.position || name === plan?.limit ? 'ours' : 'others',
+    names.includes(name) ? 'ours' : 'others',
   );
   const values = ours.map(([name, text]) => {
     const isCursor = name === plan?.position && plan.style === 'cursor';

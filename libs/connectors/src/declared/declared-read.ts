@@ -1,15 +1,14 @@
 import { isJsonObject, type Json } from '@bx/contract';
 import type { Page, Reply } from '@bx/plugin';
-import type { HttpRequest, HttpResponse } from '../http/upstream.js';
-import { readRoute } from '../openapi/read-route.js';
-import { planOf, type Route } from '../openapi/route.js';
+import type { HttpResponse } from '../http/upstream.js';
+import { toReply } from '../openapi/to-reply.js';
 import { incompleteList } from '../paging/list-check.js';
-import { FOLLOW_LINKS } from '../paging/paging-plan.js';
+import { FOLLOW_LINKS, type PagingPlan } from '../paging/paging-plan.js';
+import { type Read, readWhole } from '../paging/read-whole.js';
 import { at } from './declared-answer.js';
 
-interface Reading {
-  send: (request: HttpRequest) => Promise<HttpResponse>;
-  first: number | undefined;
+interface Reading extends Omit<Read<HttpResponse>, 'plan'> {
+  plan: PagingPlan | 'none' | undefined;
   result: string | undefined;
   columns: string[] | undefined;
   /** Numbers of the config's that may be a page size. */
@@ -17,41 +16,46 @@ interface Reading {
 }
 
 /** Makes a read, and returns what is at its `result`: every page of it, if it is a list. */
-export async function readDeclared(
-  route: Route,
-  request: HttpRequest,
-  reading: Reading,
-): Promise<Reply> {
-  const { result, first, columns, sizes } = reading;
-  const plan = planOf(route);
-  // Paging looks beside the rows for a total or a cursor, but cannot step into an array.
-  const rows = result && /(^|\.)\d+(\.|$)/.test(result) ? undefined : result;
-  const unwrap = (response: HttpResponse): HttpResponse => {
-    const value = at(response.body, result) ?? (plan || columns ? [] : null);
-    const isInPlace = !!rows && !!at(response.body, result) && (!!plan || Array.isArray(value));
-    return isInPlace && route.paging !== 'none' ? response : { ...response, body: value };
-  };
-
-  let opening = plan ? undefined : unwrap(await reading.send(request));
-  const isArray = !!opening && Array.isArray(at(opening.body, rows) ?? opening.body);
-  if (opening && route.paging === 'none' && Array.isArray(opening.body)) {
-    const page = { rows: opening.body, path: [], provesWhole: true };
-    return { kind: 'list', pages: checked([page], columns, []) };
-  }
-  const send = async (outgoing: HttpRequest): Promise<HttpResponse> => {
-    const response = opening ?? unwrap(await reading.send(outgoing));
-    opening = undefined;
-    return response;
-  };
-  const found = plan ?? (isArray && route.paging !== 'none' ? FOLLOW_LINKS : undefined);
-  const paging = found ? { ...found, rows: found.rows ?? rows } : route.paging;
-  const reply = await readRoute({ ...route, paging }, request, {
-    send,
-    first,
-    configured: undefined,
+export async function readDeclared(reading: Reading): Promise<Reply> {
+  const { url, plan, result, columns } = reading;
+  const resultOf = ({ body }: HttpResponse): Json =>
+    at(body, result) ?? (columns || typeof plan === 'object' ? [] : null);
+  const list = (pages: AsyncIterable<Page> | Page[], sizes: number[] = []): Reply => ({
+    kind: 'list',
+    pages: checked(pages, columns, sizes),
   });
-  if (reply.kind !== 'list') return reply;
-  return { kind: 'list', pages: checked(reply.pages, columns, plan ? [] : sizes) };
+
+  const opening = typeof plan === 'object' ? undefined : await reading.fetchPage(url);
+  const value = opening && resultOf(opening);
+  if (plan === 'none') {
+    const body = value ?? null;
+    return Array.isArray(body)
+      ? list([{ rows: body, path: [] }])
+      : toReply({ ...opening!, body }, url);
+  }
+
+  // Paging looks beside the rows for a total or a cursor, but cannot step into an array.
+  const found = plan ?? (Array.isArray(value) ? FOLLOW_LINKS : undefined);
+  const rows = found && !/(^|\.)\d+(\.|$)/.test(result ?? '') ? result : undefined;
+  const unwrap = (response: HttpResponse): HttpResponse => {
+    const { body } = response;
+    if (!rows || !isJsonObject(body) || !at(body, rows))
+      return { ...response, body: resultOf(response) };
+    // JSON-RPC's `id` would make the answer look like one record.
+    const { id: _id, ...around } = body;
+    return { ...response, body: around };
+  };
+  const whole = await readWhole(
+    {
+      ...reading,
+      plan: found && { ...found, rows: found.rows ?? rows },
+      fetchPage: async (page) => unwrap(await reading.fetchPage(page)),
+    },
+    opening && unwrap(opening),
+  );
+  return 'pages' in whole
+    ? list(whole.pages, plan ? [] : reading.sizes)
+    : toReply(whole.response, url);
 }
 
 async function* checked(

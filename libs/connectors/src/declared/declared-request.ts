@@ -5,14 +5,6 @@ import { formPairs, type Pair } from '../openapi/form-pairs.js';
 import { withQuery } from '../paging/page-url.js';
 import { type Fill, Templates } from './template.js';
 
-interface Placing {
-  effect: 'read' | 'write';
-  /** Arguments, which go in the query or make up the body if the config has no place for them. */
-  names: string[];
-  /** The paging parameters, which also replace the value under a key of their name. */
-  paging: string[];
-}
-
 /** How one declared request is made from its values. */
 export class DeclaredRequest {
   readonly method: string;
@@ -23,15 +15,20 @@ export class DeclaredRequest {
   private readonly query: Fill[];
   private readonly content?: Fill;
 
+  /**
+   * `names` go in the query, or make up the body, if the config has no place for them. `paged` also
+   * replace the value under a key of their name.
+   */
   constructor(
     private readonly baseUrl: string,
-    private readonly config: ExchangeConfig,
-    private readonly placing: Placing,
+    private readonly config: ExchangeConfig & Pick<HttpRequest, 'effect'>,
+    names: string[] = [],
+    paged: string[] = [],
   ) {
     const { body, form, query = {} } = config;
     const given = (form ?? body) as Json | undefined;
     if (form && body !== undefined) throw new Error('it takes body or form, not both');
-    this.method = config.method ?? (placing.effect === 'read' && !given ? 'GET' : 'POST');
+    this.method = config.method ?? (config.effect === 'read' && !given ? 'GET' : 'POST');
     if (this.method === 'GET' && given) throw new Error('a GET has no body. Use query');
 
     const [path = '', ...search] = config.path.split('?');
@@ -41,7 +38,7 @@ export class DeclaredRequest {
       throw new Error('path: an argument is written :name');
     }
 
-    const templates = (this.templates = new Templates(placing.paging));
+    const templates = (this.templates = new Templates(paged));
     for (const name of this.inPath) templates.slot(name);
     this.query = [
       ...[...new URLSearchParams(search.join('?'))].map(([name, value]) =>
@@ -52,7 +49,7 @@ export class DeclaredRequest {
     const content =
       given === undefined ? undefined : templates.compile(given, form ? 'form' : 'body');
 
-    const unplaced = [...placing.names, ...placing.paging].filter((n) => !templates.placed.has(n));
+    const unplaced = [...new Set([...names, ...paged])].filter((n) => !templates.placed.has(n));
     if (content && unplaced[0]) {
       throw new Error(
         `${unplaced[0]} has no place in the request. Write :${unplaced[0]} where it goes`,
@@ -70,7 +67,7 @@ export class DeclaredRequest {
     base.pathname = base.pathname.replace(/\/$/, '') + path;
     const query = this.query.flatMap((fill) => pairsOf(fill(values)));
     const url = withQuery(base, [...base.searchParams, ...query]);
-    const request = { method: this.method, url, headers: {}, effect: this.placing.effect };
+    const request = { method: this.method, url, headers: {}, effect: this.config.effect };
 
     const content = this.content?.(values);
     if (content === undefined) return request;

@@ -10,7 +10,6 @@ import type { Templates } from './template.js';
 const NOT_SIGNED_IN: Ticket = { headers: {}, values: {}, secrets: [] };
 
 interface Expected {
-  effect: 'read' | 'write';
   result?: string;
   error: string[];
 }
@@ -72,6 +71,6 @@ export class DeclaredSystem {
       checkAnswer(this.name, shown, expected);
       return shown;
     };
-    return this.session?.use(expected.effect, invocation, attempt) ?? attempt(NOT_SIGNED_IN);
+    return this.session?.use(build({}).effect, invocation, attempt) ?? attempt(NOT_SIGNED_IN);
   }
 }

@@ -4,7 +4,7 @@ import { type Invocation, NotSentError, UpstreamError } from '@bx/plugin';
 import { compileExpression } from '@bx/policy';
 import { TokenCache } from '../auth/token-cache.js';
 import type { AccessToken } from '../auth/token-endpoint.js';
-import type { Upstream } from '../http/upstream.js';
+import type { HttpRequest, Upstream } from '../http/upstream.js';
 import { isWebPage } from '../write-replies.js';
 import { at, checkAnswer } from './declared-answer.js';
 import { DeclaredRequest } from './declared-request.js';
@@ -37,17 +37,13 @@ export class Session {
   ) {
     const { body, form, token, succeededWhen = 'true', expiredWhen = 'false' } = config;
     // A password may look like anything, a placeholder included.
-    const literal = (value: unknown): JsonObject => ({ $literal: value as Json });
-    const plain = {
+    this.request = new DeclaredRequest(connector.baseUrl, {
       ...config,
-      body: body === undefined ? undefined : literal(body),
-      form: form && literal(form),
-    };
-    this.request = new DeclaredRequest(
-      connector.baseUrl,
-      { ...plain, method: config.method ?? 'POST' } as SessionConfig,
-      { effect: 'read', names: [], paging: [] },
-    );
+      method: config.method ?? 'POST',
+      effect: 'read',
+      body: body === undefined ? undefined : { $literal: body },
+      form: form && { $literal: form },
+    });
     const [succeeded, expired] = [overAnswer(succeededWhen), overAnswer(expiredWhen)];
     this.hasSucceeded = (answer) => succeeded(answer) === true;
     this.saysExpired = (answer, status) => expired(answer, status) === true;
@@ -57,7 +53,7 @@ export class Session {
 
   /** A request that finds its session gone is made once more, unless it is a write that may have been applied. */
   async use<T extends { status: number; body: Json }>(
-    effect: 'read' | 'write',
+    effect: HttpRequest['effect'],
     invocation: Invocation,
     attempt: (ticket: Ticket) => Promise<T>,
   ): Promise<T> {
@@ -72,15 +68,16 @@ export class Session {
       } catch (error) {
         if (!(error instanceof UpstreamError) || !this.hasEnded(error.facts)) throw error;
         this.cache.discard('', held);
-        if (isRenewed || (effect === 'write' && error.facts.mayHaveActed)) throw error;
+        if (isRenewed || (effect !== 'read' && error.facts.mayHaveActed)) throw error;
       }
     }
   }
 
-  /** A redirect or a web page is usually the way to a sign-in form. */
-  private hasEnded({ status = 0, body = null }: UpstreamError['facts']): boolean {
-    const leadsToForm = status < 400 && (status >= 300 || isWebPage(body));
-    return status === 401 || leadsToForm || this.saysExpired(body, status);
+  /** A redirect, or a success that is no data, is usually the way to a sign-in form. */
+  private hasEnded({ status = 0, body }: UpstreamError['facts']): boolean {
+    const leadsToForm =
+      status >= 300 ? status < 400 : status > 0 && (body === undefined || isWebPage(body));
+    return status === 401 || leadsToForm || this.saysExpired(body ?? null, status);
   }
 
   /** Other calls wait for it too, so it outlives the one that began it. */
