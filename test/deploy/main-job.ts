@@ -62,7 +62,7 @@ export function itDoesTheMainJob(installation: () => Installation) {
     expect(await execute('import humanize; humanize.intcomma(1234567)')).toMatchObject({
       value: '1,234,567',
     });
-    expect((await execute('import PIL')).error).toMatchObject({ code: 'scan_rejected' });
+    expect((await execute('import cffi')).error).toMatchObject({ code: 'scan_rejected' });
   });
 
   it('runs JavaScript', async () => {

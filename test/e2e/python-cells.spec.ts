@@ -49,7 +49,7 @@ beforeAll(async () => {
           plain: { limits: { timeoutMs: 60_000 } },
           hurried: { limits: { timeoutMs: 1000 } },
           forgetful: { state: 'call' },
-          custom: { scanner: { imports: ['os'], denyImports: ['re'], allow: ['eval'] } },
+          custom: { scanner: { imports: ['os'], denyImports: ['re', 'sys'], allow: ['eval'] } },
           unscanned: { scanner: false },
         },
       },
@@ -354,11 +354,11 @@ describe('feedback for a repair', () => {
 
 describe('the scanner', () => {
   it.each([
-    ...['os', 'sys', 'subprocess', 'socket', 'ctypes', 'importlib'].map((name) => [
+    ...['subprocess', 'socket', 'ctypes', 'importlib'].map((name) => [
       `import ${name}`,
       `importing ${name} is not allowed (rule: imports)`,
     ]),
-    ['from os import system', 'importing os is not allowed (rule: imports)'],
+    ['from os import system', 'importing os.system is not allowed (rule: imports)'],
     ...['eval', 'exec', 'compile', '__import__', 'globals', 'locals'].map((name) => [
       `alias = ${name}`,
       `${name} is not allowed (rule: dynamic-code)`,
@@ -376,8 +376,9 @@ describe('the scanner', () => {
 
   it('follows the rules of each agent', async () => {
     const custom = await stack.session('ana', 'custom');
-    expect((await custom.exec('import os; eval("6 * 7")')).value).toBe(42);
+    expect((await custom.exec('import os; os.environ; eval("6 * 7")')).value).toBe(42);
     expect((await custom.exec('import re')).error?.code).toBe('scan_rejected');
+    expect((await custom.exec('import sys')).error?.code).toBe('scan_rejected');
   });
 
   it.each([['('.repeat(50_000)], [`1${'+1'.repeat(49_000)}`], ['a\0b'], ['"\ud800"']])(

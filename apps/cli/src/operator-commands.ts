@@ -67,6 +67,14 @@ export function addOperatorCommands(program: Command): void {
     );
 
   program
+    .command('install-libraries')
+    .description("install the Python libraries in the config's sandbox.libraries")
+    .option(...config)
+    .action(async (options: { config?: string }) =>
+      (await import('./operator/install-libraries.js')).installLibraries(options),
+    );
+
+  program
     .command('migrate')
     .description('bring the database at DATABASE_URL up to date')
     .action(async () => (await import('./operator/migrate.js')).migrateDatabase());

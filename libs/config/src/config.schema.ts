@@ -52,6 +52,19 @@ const sandboxSchema = z.strictObject({
     .enum(['namespaces', 'gvisor'])
     .default('namespaces')
     .describe('What isolates code. A change needs a restart'),
+  libraries: z
+    .array(
+      z
+        .string()
+        .regex(
+          /^[a-z\d][\w.-]*(\[[\w,.-]+\])?==\d[\w.+!]*$/i,
+          'must be a name and an exact version, such as networkx==3.5',
+        ),
+    )
+    .default([])
+    .describe(
+      'More Python libraries, such as `networkx==3.5`. `bx install-libraries` fetches them',
+    ),
   idleMs: whole(100, DAY_MS)
     .default(900_000)
     .describe('After this, an idle session is saved and its sandbox released'),

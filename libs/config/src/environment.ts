@@ -71,6 +71,10 @@ export const environmentSchema = z.object({
     .describe(
       'Your own Python for sandboxes, with the libraries installed. Code can read its `lib/`',
     ),
+  BX_LIBRARIES: z
+    .string()
+    .default('.bx/libraries')
+    .describe('Where `sandbox.libraries` are installed. Code can read it'),
   BX_FONT: z
     .string()
     .optional()

@@ -9,7 +9,7 @@ const DRIVERS: Record<string, (options: DriverOptions) => Promise<SandboxDriver>
   gvisor: startGvisorDriver,
 };
 
-export function driverOptions(env: Environment, socketDir: string): DriverOptions {
+export function driverOptions(env: Environment, socketDir: string, pins?: string[]): DriverOptions {
   const gvisor = {
     runsc: env.BX_RUNSC,
     platform: env.BX_RUNSC_PLATFORM,
@@ -17,6 +17,7 @@ export function driverOptions(env: Environment, socketDir: string): DriverOption
   return {
     socketDir,
     python: env.BX_PYTHON,
+    added: { folder: env.BX_LIBRARIES, pins },
     font: env.BX_FONT,
     cgroup: env.BX_CGROUP,
     warmSandboxes: env.BX_WARM_SANDBOXES,

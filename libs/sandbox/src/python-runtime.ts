@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { PACKAGE_ROOT } from '@bx/config';
 import { BxError, messageOf } from '@bx/contract';
@@ -12,47 +12,58 @@ import type { DriverOptions } from './sandbox.js';
 const MB = 2 ** 20;
 const KERNEL_SOURCE = join(PACKAGE_ROOT, 'sandbox-images/python/bx_kernel');
 const SDK_SOURCE = join(PACKAGE_ROOT, 'sdk-stubs/python/bx');
+/** Left by the installer, so that no other folder is shown to code by mistake. */
+const INSTALLER_MARK = '.bx-libraries';
 
 const ENVIRONMENT = {
   HOME: '/tmp',
   LANG: 'C.UTF-8',
   TZ: 'UTC',
   PYTHONHASHSEED: '0',
+  PYTHONBREAKPOINT: '0',
   MPLBACKEND: 'agg',
   MPLCONFIGDIR: '/tmp/.matplotlib',
   // A sandbox has one CPU, and the template must have one thread to fork safely.
   OPENBLAS_NUM_THREADS: '1',
   OMP_NUM_THREADS: '1',
   POLARS_MAX_THREADS: '1',
+  ARROW_IO_THREADS: '1',
+  JOBLIB_MULTIPROCESSING: '0',
+  LOKY_MAX_CPU_COUNT: '1',
 };
 
 const runtimeSchema = z.object({
   engine: z.string(),
   libraries: z.array(z.string()),
+  versions: z.record(z.string(), z.string()),
   executable: z.string(),
   mounts: z.array(z.tuple([z.string(), z.string()])),
   environment: z.record(z.string(), z.string()),
 });
+type Runtime = z.infer<typeof runtimeSchema>;
 
 /** The sandbox's Python. Everything that it can see of the host is listed here. */
 export class PythonRuntime {
   private constructor(
-    private readonly runtime: z.infer<typeof runtimeSchema>,
+    private readonly runtime: Runtime,
     private readonly font: string | undefined,
   ) {}
 
-  static async find({ python, font }: DriverOptions): Promise<PythonRuntime> {
+  static async find({ python, font, added }: DriverOptions): Promise<PythonRuntime> {
     if (font && !existsSync(font)) {
       throw new BxError('sandbox_unavailable', `BX_FONT names ${font}, which does not exist.`);
     }
-    try {
-      const script = join(KERNEL_SOURCE, 'runtime_paths.py');
-      const { stdout } = await promisify(execFile)(python, ['-I', script], { timeout: 30_000 });
-      return new PythonRuntime(runtimeSchema.parse(JSON.parse(stdout)), font);
-    } catch (cause) {
-      const message = `The sandbox's Python (BX_PYTHON=${python}) does not run: ${messageOf(cause)}`;
-      throw new BxError('sandbox_unavailable', message, { cause });
+    const usesFolder =
+      added && added.pins?.length !== 0 && existsSync(join(added.folder, INSTALLER_MARK));
+    const runtime = await describeRuntime(python, usesFolder ? [resolve(added.folder)] : []);
+    const missing = added?.pins?.filter((pin) => !isInstalled(pin, runtime.versions)) ?? [];
+    if (missing.length > 0) {
+      throw new BxError(
+        'sandbox_unavailable',
+        `sandbox.libraries names what is not installed: ${missing.join(', ')}. Run \`bx install-libraries\`.`,
+      );
     }
+    return new PythonRuntime(runtime, font);
   }
 
   get engine(): string {
@@ -85,6 +96,24 @@ export class PythonRuntime {
     const byPlace = new Map([...starter.mounts, ...mounts].map((mount) => [mount[1], mount]));
     return { ...starter, mounts: [...byPlace.values()] };
   }
+}
+
+async function describeRuntime(python: string, folders: string[]): Promise<Runtime> {
+  try {
+    const command = ['-I', join(KERNEL_SOURCE, 'runtime_paths.py'), ...folders];
+    const { stdout } = await promisify(execFile)(python, command, { timeout: 30_000 });
+    return runtimeSchema.parse(JSON.parse(stdout));
+  } catch (cause) {
+    const message = `The sandbox's Python (BX_PYTHON=${python}) does not run: ${messageOf(cause)}`;
+    throw new BxError('sandbox_unavailable', message, { cause });
+  }
+}
+
+/** As to pip, `Py-YAML==6` and `py_yaml==6.0` are the same. */
+function isInstalled(pin: string, versions: Runtime['versions']): boolean {
+  const [name = '', wanted] = pin.toLowerCase().split(/(?:\[.*\])?==/);
+  const release = (version = ''): string => version.replace(/(\.0+)+$/, '').replace(/\b0+\B/g, '');
+  return release(versions[name.replace(/[-.]+/g, '_')]) === release(wanted);
 }
 
 /**

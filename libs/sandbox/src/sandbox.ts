@@ -163,6 +163,8 @@ export interface DriverOptions {
   /** A private folder, shared with the proxy. */
   socketDir: string;
   python: string;
+  /** The operator's libraries. Without `pins`, whichever are installed in the folder. */
+  added?: { folder: string; pins?: string[] };
   font?: string;
   /** `auto`, `off`, or the path of a delegated cgroup v2 folder. */
   cgroup: string;

@@ -1,4 +1,4 @@
-"""Turns the DataFrames that a cell shows into CSV artifacts."""
+"""Shows values as text, and turns the tables and pictures among them into artifacts."""
 
 import contextlib
 import math
@@ -6,20 +6,26 @@ from typing import Any
 
 from bx import _artifacts
 from bx._frames import is_frame
-from bx._saving import tables, text_formats
+from bx._saving import tables, text_formats, verbatim
+
+from bx_kernel.values import is_plot, is_styler, plain_form
 
 MAX_CELLS = 200_000
 
 
-def display(*values: Any) -> None:
+def display(*values: Any, **_options: Any) -> None:
     for value in values:
-        print(value)
-        keep_table(value)
+        if not is_plot(value):
+            print(plain_form(value))
+            keep_shown(value)
 
 
-def keep_table(value: Any) -> None:
-    """Nobody asked for the file, so a table that is too large or too odd must not fail its cell."""
+def keep_shown(value: Any) -> None:
+    """Nobody asked for the file, so a value that is too large or too odd must not fail its cell."""
     with contextlib.suppress(Exception):
-        if is_frame(value) and 0 < math.prod(value.shape) <= MAX_CELLS:
-            artifact = text_formats.delimited(tables.table_of(value), ",")
+        table = value.data if is_styler(value) else value
+        if is_frame(table) and 0 < math.prod(table.shape) <= MAX_CELLS:
+            artifact = text_formats.delimited(tables.table_of(table), ",")
             _artifacts.keep(_artifacts.unused_name("table", ".csv"), artifact)
+        elif hasattr(type(value), "_repr_png_") and (png := value._repr_png_()):
+            _artifacts.keep(_artifacts.unused_name("image", ".png"), verbatim(png))

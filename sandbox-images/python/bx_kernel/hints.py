@@ -16,6 +16,8 @@ import pandas as pd
 from bx._files import uploaded_files
 from bx._frames import is_frame, is_polars
 
+from bx_kernel.notebook.advice import NOTEBOOK_NAMES, habit_behind
+
 MAX_NAMES = 60
 MAX_VARIABLES = 5
 MAX_HINT_CHARS = 1500
@@ -26,6 +28,10 @@ USUAL_IMPORTS = {
     "np": "import numpy as np",
     "pl": "import polars as pl",
     "plt": "import matplotlib.pyplot as plt",
+    "sns": "import seaborn as sns",
+    "sm": "import statsmodels.api as sm",
+    "duckdb": "import duckdb",
+    "Path": "from pathlib import Path",
     "Decimal": "from decimal import Decimal",
 }
 DECIMAL_AND_FLOAT = (
@@ -65,8 +71,8 @@ def find_hints(
         hints = missing_attribute(error, involved)
     elif isinstance(error, FileNotFoundError):
         hints = [uploaded_files()]
-    elif isinstance(error, ImportError) and "xlrd" in str(error):
-        hints = ["Read the workbook with bx.read_table(path)."]
+    elif habit := habit_behind(error):
+        hints = [habit]
     elif isinstance(error, OSError):
         hints = sandbox_limit(error)
     elif isinstance(error, TypeError) and mixes_decimals(error, involved):
@@ -100,6 +106,8 @@ def mixes_decimals(error: TypeError, involved: dict[str, Any]) -> bool:
 def undefined_name(name: str, namespace: dict[str, Any]) -> list[str]:
     if name in USUAL_IMPORTS:
         return [f"Add `{USUAL_IMPORTS[name]}`."]
+    if name in NOTEBOOK_NAMES:
+        return [NOTEBOOK_NAMES[name]]
     if name in sys.stdlib_module_names:
         return [f"Add `import {name}`."]
     defined = [key for key in namespace if not key.startswith("_")]

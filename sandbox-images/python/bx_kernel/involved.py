@@ -5,6 +5,8 @@ import linecache
 from types import FrameType
 from typing import Any
 
+from bx_kernel.syntax import parse_cell
+
 MISSING = object()
 
 
@@ -21,7 +23,7 @@ def involved_values(frame: FrameType, line: int) -> dict[str, Any]:
 
 
 def statement_at(filename: str, line: int) -> ast.stmt | None:
-    tree = ast.parse("".join(linecache.getlines(filename)))
+    tree = parse_cell("".join(linecache.getlines(filename)), filename)
     spanning = [
         node
         for node in ast.walk(tree)

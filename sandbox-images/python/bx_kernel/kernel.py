@@ -7,6 +7,7 @@ import os
 import select
 import signal
 import socket
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -33,6 +34,7 @@ def serve(while_spare: Callable[[], None] | None = None) -> None:
     # Every fork would otherwise continue the template's random sequence.
     entropy.seed_generators()
 
+    sys.argv = [""]
     interpreter = Interpreter()
     kernel_pid = os.getpid()
     fresh = True

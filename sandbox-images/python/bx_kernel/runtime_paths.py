@@ -36,18 +36,25 @@ def main() -> None:
     mounts = [(path, inside(path)) for path in sorted(outermost)]
 
     pinned = pinned_names()
-    installed = list(distributions(path=[sysconfig.get_path("platlib")]))
+    # The folder of `bx install-libraries`, if there is one, is the only argument.
+    extra = sys.argv[1:]
+    installed = list(distributions(path=[sysconfig.get_path("platlib"), *extra]))
     shipped = [library for library in installed if name_of(library) in pinned]
     added = [library for library in installed if was_added(library, pinned)]
 
     runtime = {
         "engine": describe_engine([*shipped, *added]),
         "libraries": sorted({module for library in added for module in modules_of(library)}),
+        "versions": {name_of(library): library.version for library in reversed(installed)},
         "executable": inside(executable),
-        "mounts": [*mounts, (sysconfig.get_path("platlib"), "/opt/site-packages")],
+        "mounts": [
+            *mounts,
+            (sysconfig.get_path("platlib"), "/opt/site-packages"),
+            *((folder, "/opt/libraries") for folder in extra),
+        ],
         "environment": {
             "PYTHONHOME": home,
-            "PYTHONPATH": "/opt/bx:/opt/site-packages",
+            "PYTHONPATH": "/opt/bx:/opt/site-packages:/opt/libraries:/opt/bx/bx_kernel/stand_ins",
             "LD_LIBRARY_PATH": f"{home}/lib",
         },
     }

@@ -4,6 +4,8 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from bx_kernel.scan_imports import ImportRule
+
 DYNAMIC_BUILTINS = frozenset({"eval", "exec", "compile", "__import__", "globals", "locals"})
 ATTRIBUTE_FUNCTIONS = frozenset({"getattr", "setattr", "delattr", "attrgetter", "methodcaller"})
 
@@ -32,31 +34,18 @@ class Finding:
 
 
 def find_violations(tree: ast.Module, imports: set[str], allow: set[str]) -> list[Finding]:
-    findings = list(dynamic_code(tree, DYNAMIC_BUILTINS - allow))
+    findings = [*dynamic_code(tree, DYNAMIC_BUILTINS - allow), *forbidden_imports(tree, imports)]
     for node in ast.walk(tree):
-        findings += forbidden_imports(node, imports)
         findings += reflection(node, REFLECTIVE - allow)
     return sorted(dict.fromkeys(findings), key=lambda finding: finding.line)
 
 
-def forbidden_imports(node: ast.AST, allowed: set[str]) -> Iterator[Finding]:
-    if isinstance(node, ast.Import):
-        modules = [alias.name for alias in node.names]
-    elif isinstance(node, ast.ImportFrom):
-        parent = "." * node.level + (node.module or "")
-        is_allowed = is_within(parent, allowed)
-        names = [] if is_allowed else [f"{parent}.{alias.name}" for alias in node.names]
-        modules = [parent] if any(not is_within(name, allowed) for name in names) else []
-    else:
-        return
-    for module in modules:
-        if not is_within(module, allowed):
-            advice = f"Allowed imports: {', '.join(sorted(allowed))}."
-            yield Finding(node.lineno, "imports", f"importing {module} is not allowed", advice)
-
-
-def is_within(module: str, allowed: set[str]) -> bool:
-    return any(module == name or module.startswith(f"{name}.") for name in allowed)
+def forbidden_imports(tree: ast.Module, allowed: set[str]) -> Iterator[Finding]:
+    rule = ImportRule(allowed)
+    scopes = [tree, *(node for node in ast.walk(tree) if isinstance(node, SCOPES))]
+    bound = {name for scope in scopes for name in bound_names(scope)}
+    for line, name in rule.refused(tree, bound):
+        yield Finding(line, "imports", f"importing {name} is not allowed", rule.advice(name))
 
 
 def dynamic_code(tree: ast.Module, forbidden: frozenset[str]) -> Iterator[Finding]:
@@ -69,7 +58,20 @@ def dynamic_code(tree: ast.Module, forbidden: frozenset[str]) -> Iterator[Findin
         if isinstance(node, ast.Name) and node.id in names:
             advice = "Write the code out directly, and keep values in a dict."
             yield Finding(node.lineno, "dynamic-code", f"{node.id} is not allowed", advice)
-        pending += ((child, names) for child in ast.iter_child_nodes(node))
+        children = (child for child in ast.iter_child_nodes(node) if not only_looks(node, child))
+        pending += ((child, names) for child in children)
+
+
+def only_looks(parent: ast.AST, child: ast.AST) -> bool:
+    """As in `"df" in globals()`, `globals().get("df")` and `text.format(**locals())`."""
+    match child:
+        case ast.Call(ast.Name("globals" | "locals"), [], []):
+            match parent:
+                case ast.Compare(_, [ast.In() | ast.NotIn()]) | ast.keyword(None):
+                    return True
+                case ast.Attribute(_, "get" | "keys"):
+                    return True
+    return False
 
 
 def bound_names(scope: ast.AST) -> set[str]:

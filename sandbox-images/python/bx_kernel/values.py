@@ -1,5 +1,6 @@
 """Turns a cell's last expression into JSON. docs/reference/sdk.md lists the form of each type."""
 
+import contextlib
 import dataclasses
 import datetime
 import json
@@ -15,6 +16,7 @@ from bx._frames import flatten
 
 MAX_JSON_BYTES = 1_000_000
 MAX_ITEMS = 200_000
+MAX_STYLED_ROWS = 60
 MAX_DEPTH = 32
 MAX_DIGITS = 100_000
 MAX_TEXT_CHARS = 20_000
@@ -32,6 +34,7 @@ def report_value(value: object) -> dict[str, str]:
     usual_digits = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(MAX_DIGITS)
     try:
+        value = plain_form(value)
         text = to_text(value)
         return {"json": json_or_text(value, text), "text": text}
     finally:
@@ -69,7 +72,23 @@ def to_text(value: object) -> str:
 def is_plot(value: object) -> bool:
     """Plotting calls return handles that say nothing; the figure itself becomes an artifact."""
     first = value[0] if type(value) is list and value else value
-    return str(type(first).__module__).startswith("matplotlib.")
+    return str(type(first).__module__).startswith(
+        ("matplotlib.", "seaborn.axisgrid", "seaborn.matrix")
+    )
+
+
+def is_styler(value: object) -> bool:
+    return type(value).__module__ == "pandas.io.formats.style"
+
+
+def plain_form(value: Any) -> Any:
+    """Jupyter draws these, and their own text would give only an address."""
+    if is_styler(value):
+        with contextlib.suppress(Exception):
+            return value.to_string(delimiter=" | ", max_rows=MAX_STYLED_ROWS).rstrip()
+    if str(type(value).__module__).startswith("PIL.") and hasattr(type(value), "_repr_png_"):
+        return f"<Image of {value.width} x {value.height} pixels>"
+    return value
 
 
 class Converter:

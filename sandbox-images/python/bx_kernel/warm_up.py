@@ -3,7 +3,7 @@
 import importlib
 import os
 
-from bx_kernel import delivery, pyplot_setup, replay
+from bx_kernel import delivery, library_setup, pyplot_setup, replay
 from bx_kernel.after_import import after_import
 from bx_kernel.interpreter import Interpreter
 from bx_kernel.values import to_json
@@ -20,6 +20,7 @@ def load_libraries() -> None:
     exercise_pandas()
     after_import("matplotlib.pyplot", pyplot_setup.adapt)
     delivery.install()
+    library_setup.install()
     replay.install()
     threads = len(os.listdir("/proc/self/task"))
     if threads > 1:

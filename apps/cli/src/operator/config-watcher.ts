@@ -56,9 +56,10 @@ export class ConfigWatcher {
     await this.config.change(next, () => this.recorder.record(next, running));
     this.log.warn('The config was reloaded');
 
-    const { driver, concurrency } = this.file.initial.sandbox;
-    if (next.sandbox.driver !== driver || next.sandbox.concurrency !== concurrency) {
-      this.log.warn('sandbox.driver and sandbox.concurrency change only when a worker restarts');
+    for (const name of ['driver', 'concurrency', 'libraries'] as const) {
+      if (String(next.sandbox[name]) !== String(this.file.initial.sandbox[name])) {
+        this.log.warn(`sandbox.${name} changes only when a worker restarts`);
+      }
     }
   }
 

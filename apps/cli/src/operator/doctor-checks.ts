@@ -34,11 +34,15 @@ export function keys({ tenants }: Config, file: string): Verdict {
   return { detail, warning: true };
 }
 
-export async function sandbox(name: string, env: Environment): Promise<Verdict> {
+export async function sandbox(
+  name: string,
+  env: Environment,
+  libraries?: string[],
+): Promise<Verdict> {
   const socketDir = mkdtempSync('/tmp/bx-doctor-');
   const cleanUp: (() => unknown)[] = [() => rmSync(socketDir, { recursive: true, force: true })];
   try {
-    const driver = await startDriver(name, driverOptions(env, socketDir));
+    const driver = await startDriver(name, driverOptions(env, socketDir, libraries));
     cleanUp.unshift(() => driver.close());
     const python = await driver.create('doctor', { memoryMb: 512 });
     const pandas = await runOnce(python, 'python', LIBRARY_CHECK);

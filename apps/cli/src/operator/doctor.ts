@@ -45,7 +45,9 @@ export async function doctor(options: { config?: string; json?: boolean }): Prom
     config = loadConfig(file, process.env);
     return checks.keys(config, file);
   });
-  await examine('Sandbox', () => checks.sandbox(config?.sandbox.driver ?? 'namespaces', env));
+  await examine('Sandbox', () =>
+    checks.sandbox(config?.sandbox.driver ?? 'namespaces', env, config?.sandbox.libraries),
+  );
   await examine('Postgres', () => checks.postgres(env.DATABASE_URL));
   await examine('Redis', () => checks.redis(env.REDIS_URL));
   for (const [name, model] of config?.models ?? []) {

@@ -72,8 +72,9 @@ export async function startRoles(
   }
   if (file.roles.includes('worker')) {
     const { startWorker } = await import('../../../worker/src/index.js');
-    const options = driverOptions(env, required(env, 'BX_SOCKET_DIR'));
-    await lifetime.add(startWorker(core, file.initial.sandbox.driver, options));
+    const { driver, libraries } = file.initial.sandbox;
+    const options = driverOptions(env, required(env, 'BX_SOCKET_DIR'), libraries);
+    await lifetime.add(startWorker(core, driver, options));
   }
   if (file.roles.includes('orchestrator')) {
     const { startOrchestrator } = await import('../../../orchestrator/src/index.js');

@@ -74,7 +74,8 @@ function languageRules({ agent, operations, addedLibraries = [] }: PromptFacts):
   const hasBoth = languages.length > 1;
   const spelling = `Names are camelCase in JavaScript and snake_case in Python.`;
   return [
-    hasPython && 'Python has pandas, numpy, scipy, polars, matplotlib and rapidfuzz.',
+    hasPython &&
+      'Python has pandas, numpy, scipy, polars, duckdb, sklearn, statsmodels, matplotlib, seaborn, openpyxl, docx, pptx, pdfplumber and rapidfuzz.',
     hasPython && added.length > 0 && `It can also import ${listed(added)}.`,
     hasPython &&
       operations.length > 0 &&

@@ -20,7 +20,7 @@ export class CellScreen {
   ): Promise<Failure | undefined> {
     if (!scanner.enabled) return undefined;
     const imports = [...DEFAULT_IMPORTS, ...this.driver.libraries, ...scanner.imports].filter(
-      (name) => !scanner.denyImports.includes(name),
+      (name) => !scanner.denyImports.some((denied) => `${name}.`.startsWith(`${denied}.`)),
     );
     return this.driver.scan(tenant, code, { language, imports, allow: scanner.allow });
   }

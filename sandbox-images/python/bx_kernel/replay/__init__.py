@@ -6,7 +6,15 @@ from bx import _clock, _tape
 
 from bx_kernel import entropy
 from bx_kernel.after_import import after_import
-from bx_kernel.replay import file_times, hashes, numpy_now, polars_order, sqlite, threads
+from bx_kernel.replay import (
+    duckdb_setup,
+    file_times,
+    hashes,
+    numpy_now,
+    polars_order,
+    sqlite,
+    threads,
+)
 
 
 def install() -> None:
@@ -18,6 +26,7 @@ def install() -> None:
     hashes.install()
     threads.install()
     after_import("polars", polars_order.adapt)
+    after_import("duckdb", duckdb_setup.adapt)
     after_import("sqlite3", sqlite.adapt)
 
 
@@ -27,6 +36,7 @@ def start_cell(seed: str, tape: str) -> None:
     hashes.restart_count()
     polars_order.reseed()
     sqlite.reseed()
+    duckdb_setup.reseed()
     threads.take_first_turn()
 
 

@@ -4,6 +4,7 @@ Here they are numbered instead, in the order in which a cell first hashes them.
 """
 
 import concurrent.futures
+import importlib
 import itertools
 import math
 import sys
@@ -37,6 +38,7 @@ def install() -> None:
     replace_attribute(object, "__hash__", hash_plain_object)
     number_instances(concurrent.futures.Future, threading.Thread, types.CoroutineType)
     after_import("asyncio", lambda asyncio: number_instances(asyncio.Future, asyncio.Task))
+    after_import("lxml", lambda _: number_instances(importlib.import_module("lxml.etree")._Element))
 
 
 def restart_count() -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from bx import _clock
 
-from bx_kernel import entropy, sqlite_locks
+from bx_kernel import entropy, file_locks
 
 JULIAN_MS_AT_EPOCH = 210_866_760_000_000
 
@@ -26,7 +26,7 @@ class Vfs(ctypes.Structure):
         ("xRandomness", Randomness),
         ("sleep_old_time_and_error", ctypes.c_void_p * 3),
         ("xCurrentTimeInt64", CurrentTime),
-        ("xSetSystemCall", sqlite_locks.SetSystemCall),
+        ("xSetSystemCall", file_locks.SetSystemCall),
     )
 
 
@@ -52,7 +52,8 @@ def adapt(_sqlite3: ModuleType) -> None:
     library.sqlite3_vfs_find.restype = ctypes.POINTER(Vfs)
     vfs = library.sqlite3_vfs_find(None).contents
     vfs.xRandomness, vfs.xCurrentTimeInt64 = CALLBACKS
-    sqlite_locks.install(ctypes.addressof(vfs), vfs.xSetSystemCall)
+    file_locks.grant_to_this_process()
+    vfs.xSetSystemCall(ctypes.addressof(vfs), b"fcntl", file_locks.CALLBACK)
     _library = library
 
 

@@ -38,6 +38,8 @@ UNSAVABLE: dict[type, str] = {
     CoroutineType: "a coroutine",
     threading.Thread: "a thread",
 }
+# These pickle without complaint, and would then fail the whole restore.
+UNLOADABLE = {"jinja2.environment.Template", "jinja2.nativetypes.NativeTemplate"}
 # Polars writes a frame to a buffer that doubles as it grows, and then copies that.
 POLARS_COPIES = 4
 CACHED_FUNCTION = type(functools.cache(print))
@@ -92,7 +94,7 @@ class SessionPickler(cloudpickle.Pickler):  # type: ignore[misc]
             return views.reduce_view(value, self._owners[id(value)])
         if cls in FILES and value.closed:
             return make_closed_file, (value.name,)
-        if cls in UNSAVABLE:
+        if cls in UNSAVABLE or f"{cls.__module__}.{cls.__name__}" in UNLOADABLE:
             raise UnsavableError(value)
         if cls in (pd.DataFrame, pd.Series):
             return self._reduce_table(value)

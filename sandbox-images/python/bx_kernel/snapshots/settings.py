@@ -42,7 +42,8 @@ class Surroundings:
     def apply(self) -> None:
         with contextlib.suppress(OSError):
             os.chdir(self.folder)
-        sys.path[:] = self.import_path
+        # A later release, or a library added since, may need more folders.
+        sys.path[:] = dict.fromkeys([*self.import_path, *sys.path])
         linecache.cache.update(self.sources)
         _tape.last.own_clock.latest_us = self.latest_reading_us
         for name in self.submodules:

@@ -8,6 +8,7 @@ from typing import Any
 
 from bx_kernel.failures import summarise
 from bx_kernel.interpreter import Interpreter
+from bx_kernel.replay import duckdb_setup
 from bx_kernel.snapshots import files, headroom, settings, values
 from bx_kernel.snapshots.channel import Receiver, Sender, TooLargeError
 
@@ -46,7 +47,7 @@ def write_session(interpreter: Interpreter, sender: Sender) -> dict[str, str]:
     namespace = interpreter.namespace
     variables = {name: value for name, value in namespace.items() if is_variable(name)}
     candidates = variables | settings.capture_preferences()
-    lost = dict(interpreter.lost)
+    lost = interpreter.lost | duckdb_setup.losses()
     with settings.undisturbed():
         kept = values.Selection(candidates, sender, lost)
         entries = files.list_entries(lost)

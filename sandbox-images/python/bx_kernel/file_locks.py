@@ -1,13 +1,12 @@
-"""Lets SQLite use files, although the syscall filter refuses locks on them.
+"""Lets SQLite and DuckDB use files, although the syscall filter refuses locks on them.
 
-SQLite itself keeps the connections of one process apart, and needs Linux only against other
-processes. So its locks are granted in one process, and fail in that one's forks.
+Each keeps the connections of one process apart itself, and needs Linux only against other
+processes. So their locks are granted in one process, and fail in that one's forks.
 """
 
 import ctypes
 import fcntl
 import os
-from collections.abc import Callable
 
 Fcntl = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int, ctypes.c_int, ctypes.c_void_p)
 SetSystemCall = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_char_p, Fcntl)
@@ -26,11 +25,10 @@ def answer(descriptor: int, command: int, argument: int) -> int:
     return 0
 
 
-# SQLite holds only its address.
+# The libraries hold only its address.
 CALLBACK = Fcntl(answer)
 
 
-def install(vfs: int, set_system_call: Callable[..., int]) -> None:
+def grant_to_this_process() -> None:
     global _owner
-    _owner = os.getpid()
-    set_system_call(vfs, b"fcntl", CALLBACK)
+    _owner = _owner or os.getpid()

@@ -1,0 +1,1 @@
+"""Older code imports `IPython.core.display`."""

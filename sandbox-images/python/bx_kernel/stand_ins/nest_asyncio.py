@@ -1,0 +1,5 @@
+"""Jupyter needs this before `asyncio.run`. Here a loop runs only while a cell awaits."""
+
+
+def apply(loop: object = None) -> None:
+    pass
