@@ -34,13 +34,15 @@ export class ProcessTree {
   async pause(): Promise<boolean> {
     const deadline = performance.now() + PAUSE_DEADLINE_MS;
     for (let polls = 0; this.exists && performance.now() < deadline; polls++) {
-      this.signal('SIGSTOP');
+      send(this.pid, 'SIGSTOP');
+      await (polls < QUICK_POLLS ? yieldTurn() : sleep(2));
       const wasStopped = this.isStopped();
+      // Only a root that waits for a child, as after vfork, needs that child ended before it stops.
+      if (!wasStopped && polls < QUICK_POLLS) continue;
       const others = descendantsOf(this.pid).filter(isRunning);
       for (const pid of others) send(pid, 'SIGKILL');
       // A dying child can wake its parent, so the root must still be stopped with none left.
       if (wasStopped && others.length === 0 && this.isStopped()) return true;
-      await (polls < QUICK_POLLS ? yieldTurn() : sleep(2));
     }
     return false;
   }
@@ -62,7 +64,7 @@ export class ProcessTree {
   }
 
   private isStopped(): boolean {
-    return threadStates(this.pid).every((state) => state === 'T');
+    return /^T+$/.test(threadStates(this.pid).join(''));
   }
 }
 
