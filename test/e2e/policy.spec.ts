@@ -360,6 +360,31 @@ def attempt(read):
     expect(records).not.toContainEqual(expect.objectContaining({ kind: 'call', outcome: 'ok' }));
   });
 
+  it.each([2, 999_999])(
+    'gets no reply about person %d that comes just after a revocation',
+    async (person) => {
+      const { kim, revoke } = await newcomer(['temp']);
+      const session = await kim.createSession('helper');
+      system.beforeReply = () => {
+        system.beforeReply = async () => {
+          system.beforeReply = () => undefined;
+          await revoke();
+        };
+      };
+      const { id } = await kim.execute(
+        session.id,
+        `bx.hr.get_person(id=1)\nbx.hr.get_person(id=${person})`,
+      );
+
+      const records = await stack.as('bo').audit({ cellId: id });
+      const outcomes = records.filter(({ kind }) => kind === 'call').map(({ outcome }) => outcome);
+      expect(outcomes.filter((outcome) => outcome === 'ok')).toHaveLength(1);
+      // The sweep may cancel the cell before its call is refused.
+      if ((await stack.as('bo').getCell(id)).status !== 'cancelled')
+        expect(outcomes).toContain('denied');
+    },
+  );
+
   it('is stopped by a role that narrows, which then ends its session', async () => {
     const session = await stack.session('tim', 'helper');
     duringFirstRequest(() =>

@@ -17,6 +17,9 @@ export interface AuditWatcher {
   failed(): void;
 }
 
+/** What became of a read's record. If its caller's identity is `outdated`, nothing was stored. */
+type Fate = 'recorded' | 'journalled' | 'outdated';
+
 interface Pending {
   entry: AuditEntry;
   header: Header;
@@ -28,7 +31,7 @@ interface Pending {
 
 /** Appends to each tenant's chain. Records that arrive during one commit share the next. */
 export class AuditLog {
-  private readonly batches: Batches<Pending, boolean>;
+  private readonly batches: Batches<Pending, Fate>;
 
   constructor(
     private readonly db: Database,
@@ -42,12 +45,12 @@ export class AuditLog {
     await this.batches.add(scope.tenant, prepare(this.db.tenant(scope.tenant), scope, entry));
   }
 
-  /** Also journals a read in the same commit, and resolves to whether that could be done. */
+  /** Also journals a read in the same commit, if that can be done. */
   appendWithRead(
     scope: AuditScope,
     entry: AuditEntry,
     read: finishedReads.FinishedRead,
-  ): Promise<boolean> {
+  ): Promise<Fate> {
     return this.batches.add(scope.tenant, {
       ...prepare(this.db.tenant(scope.tenant), scope, entry),
       read,
@@ -59,16 +62,22 @@ export class AuditLog {
     await this.commit(sql, [prepare(sql, scope, entry)]);
   }
 
-  private async commit(sql: Sql, batch: Pending[]): Promise<boolean[]> {
+  private async commit(sql: Sql, batch: Pending[]): Promise<Fate[]> {
     const startedAt = performance.now();
-    const journalled = await insert(sql, batch).catch((cause: unknown) => {
+    const { journalled, outdated } = await insert(sql, batch).catch((cause: unknown) => {
       this.watcher?.failed();
       const message = `The audit record could not be written. ${messageOf(cause)}`;
       throw new BxError('audit_unavailable', message, { cause });
     });
+    const isAmong = (ids: string[], { read }: Pending): boolean => !!read && ids.includes(read.id);
+    if (outdated.length > 0) {
+      const others = batch.filter((one) => !isAmong(outdated, one));
+      const fates = others.length > 0 ? await this.commit(sql, others) : [];
+      return batch.map((one) => fates[others.indexOf(one)] ?? 'outdated');
+    }
     this.watcher?.committed((performance.now() - startedAt) / 1000);
     for (const { entry } of batch) this.watcher?.recorded(sql.tenant, entry);
-    return batch.map(({ read }) => !!read && journalled.includes(read.id));
+    return batch.map((one) => (isAmong(journalled, one) ? 'journalled' : 'recorded'));
   }
 }
 
@@ -80,8 +89,10 @@ function prepare(sql: Sql, scope: AuditScope, entry: AuditEntry): Pending {
   return { entry, header: toHeader(scope, entry, hash), sealedBody, bytes: body.length };
 }
 
-/** Resolves to the ids of the reads that were journalled. */
-async function insert(sql: Sql, batch: Pending[]): Promise<string[]> {
+type ReadIds = Record<'journalled' | 'outdated', string[]>;
+
+/** Stores nothing if any of the reads is outdated. */
+async function insert(sql: Sql, batch: Pending[]): Promise<ReadIds> {
   const rows = batch.map(({ header }) => ({
     ...header,
     payload_hash: `\\x${header.payload_hash}`,
@@ -93,14 +104,20 @@ async function insert(sql: Sql, batch: Pending[]): Promise<string[]> {
     binaryArray(batch.map(({ sealedBody }) => sealedBody)),
   ];
   const reads = batch.flatMap(({ read }) => read ?? []);
-  if (reads.length === 0) return sql.query(`SELECT ${APPEND}`, records).then(() => []);
+  if (reads.length === 0) {
+    await sql.query(`SELECT ${APPEND}`, records);
+    return { journalled: [], outdated: [] };
+  }
 
-  const [row] = await sql.query<{ ids: string[] | null }>(
-    `WITH journalled AS (${finishedReads.INSERT})
-     SELECT ids, ${APPEND} FROM (SELECT json_agg(id) AS ids FROM journalled) stored`,
+  // The cells are locked before the chain, as everywhere else.
+  const [ids] = await sql.query<ReadIds>(
+    `WITH ${finishedReads.CLAUSES}
+     SELECT journalled, ARRAY(SELECT id FROM outdated) AS outdated,
+       (SELECT ${APPEND} WHERE NOT EXISTS (SELECT FROM outdated)) AS appended
+     FROM (SELECT coalesce(array_agg(id), '{}') AS journalled FROM journalled) stored`,
     [...records, ...finishedReads.valuesOf(sql, reads)],
   );
-  return row?.ids ?? [];
+  return ids as ReadIds;
 }
 
 function batchSize(waiting: Pending[]): number {

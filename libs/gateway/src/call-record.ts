@@ -3,6 +3,7 @@ import { type Json, writeOnce } from '@bx/contract';
 import { type CallOutcome, calls, type finishedReads } from '@bx/journal';
 import type { Call } from './call.js';
 import type { CallFailure } from './failure.js';
+import { refreshed } from './standing.js';
 
 /** Longer lists are all in chunks, which keeps the call's own record quick to read. */
 const MAX_INLINE_ROWS = 20;
@@ -70,13 +71,12 @@ export class CallRecord {
     await this.append(await this.success(result, maskedFields, outcome));
   }
 
-  /** Audits and journals a read in one commit. `last` is as `result` above. */
+  /** Audits and journals a read in one commit, unless its rights have gone. `last` is as `result` above. */
   async read(outcome: CallOutcome, last: Json, masked: Iterable<string>): Promise<CallOutcome> {
-    const { audit, cell } = this.call;
     const read = await this.finished(outcome);
     const entry = await this.success(last, masked, 'ok');
-    if (cell.rehearsal) await this.append(entry);
-    else if (await audit.appendWithRead(this.scope, entry, read)) return outcome;
+    if (this.call.cell.rehearsal) await this.append(entry);
+    else if (await this.commit(entry, read)) return outcome;
     await this.enter(read);
     return outcome;
   }
@@ -94,12 +94,20 @@ export class CallRecord {
     );
   }
 
+  /** False if the read got no place in the journal. */
+  private async commit(entry: AuditEntry, read: finishedReads.FinishedRead): Promise<boolean> {
+    const fate = await this.call.audit.appendWithRead(this.scope, entry, read);
+    if (fate !== 'outdated') return fate === 'journalled';
+    const { version } = (await refreshed(this.call)).identity;
+    return this.commit(entry, { ...read, version });
+  }
+
   private async finished(outcome: CallOutcome): Promise<finishedReads.FinishedRead> {
     const { cell, journal, identity, id } = this.call;
     await saveTokens(this.call);
     const sealedOutcome = journal.sealOutcome(identity.tenant, id, outcome);
     const { cellId, attempt } = cell.binding;
-    return { ...entryFor(this.call), cellId, attempt, sealedOutcome };
+    return { ...entryFor(this.call), cellId, attempt, sealedOutcome, version: identity.version };
   }
 
   private async enter({ id, operation, sealedOutcome }: finishedReads.FinishedRead): Promise<void> {

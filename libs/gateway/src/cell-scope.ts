@@ -15,6 +15,9 @@ import { Stage, type Staged } from './rehearsal/stage.js';
 import { Replay } from './replay.js';
 import { Rest } from './rest.js';
 
+/** How long a call goes on under the rights that it began with. */
+export const RECHECK_MS = 250;
+
 export interface CellIdentity extends cellClaims.RunningCell {
   tenant: string;
   cellId: string;
@@ -37,6 +40,7 @@ export class CellScope {
   private readonly ending = new AbortController();
   private readonly finishing = new AbortController();
   private readonly pending = new Set<Promise<unknown>>();
+  private latest: { identity: CellIdentity; at: number } | undefined;
   private replay: Promise<Replay> | undefined;
   private lastInLine: Promise<unknown> = Promise.resolve();
   private waitingSince = 0;
@@ -78,9 +82,18 @@ export class CellScope {
   /** Read afresh each time, so that a revoked key or a lost lease stops the very next call. */
   async identify(): Promise<CellIdentity> {
     const { tenant, cellId } = this.binding;
+    const at = performance.now();
     const cell = await this.identities.find(tenant, this.binding);
     if (!cell) throw this.interrupt('retry');
-    return { ...cell, tenant, cellId };
+    this.latest = { identity: { ...cell, tenant, cellId }, at };
+    return this.latest.identity;
+  }
+
+  /** Spares a read its own query: whether this still holds is checked before anything is released. */
+  get recentIdentity(): CellIdentity | undefined {
+    const { latest, rehearsal } = this;
+    const isRecent = latest && performance.now() - latest.at < RECHECK_MS;
+    return isRecent && !rehearsal ? latest.identity : undefined;
   }
 
   /** What earlier attempts did, or what the past cell that is being replayed did. */

@@ -68,8 +68,8 @@ export class Directory {
     return !!this.connectors.find(tenant, name);
   }
 
-  isWrite(tenant: string, name: string): boolean {
-    return this.connectors.effectOf(tenant, name) === 'write';
+  effectOf(tenant: string, name: string): Operation['effect'] | undefined {
+    return this.connectors.effectOf(tenant, name);
   }
 
   /** Suggests only operations that the caller may use. */

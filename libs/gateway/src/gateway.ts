@@ -34,7 +34,7 @@ export class Gateway {
   async call({ cell, peer, name, args: given }: Request): Promise<Json> {
     const args = isBatch(name) ? cell.batchParts.join(given) : given;
     const isWrite = (operation: string): boolean =>
-      this.directory.isWrite(cell.sql.tenant, operation);
+      this.directory.effectOf(cell.sql.tenant, operation) === 'write';
     if (name === 'map' && !(await mapsAsOne(cell, args, isWrite))) return null;
 
     const kind = isWrite(name) ? 'writes' : 'calls';
@@ -62,7 +62,8 @@ export class Gateway {
       const { recorded, ...place } = await consultJournal(journal, request);
       if (recorded) return unwrap(recorded);
 
-      const identity = await cell.identify();
+      const isRead = directory.effectOf(cell.sql.tenant, name) === 'read';
+      const identity = (isRead && cell.recentIdentity) || (await cell.identify());
       const call: Call = {
         ...{ directory, journal, audit, keyring, approvers },
         ...request,

@@ -7,6 +7,7 @@ import type { Call } from './call.js';
 import { ChunkStream } from './chunk-stream.js';
 import { Disclosure } from './disclosure.js';
 import { SAMPLE_ROWS, studyReply } from './facts/study-reply.js';
+import { assertOwnFailure } from './failure.js';
 import type { PermittedCall } from './permitted-call.js';
 import { watchStanding } from './standing.js';
 import { placeKey } from './writes/write.js';
@@ -18,7 +19,7 @@ interface Read {
   operation: Operation;
   record: CallRecord;
   disclosure: Disclosure;
-  assertStillAllowed: () => Promise<void>;
+  assertStillAllowed: ReturnType<typeof watchStanding>;
 }
 
 /** Send, scope, mask, audit, journal, and only then release. */
@@ -27,12 +28,24 @@ export async function performRead(
   permitted: PermittedCall,
   record: CallRecord,
 ): Promise<CallOutcome> {
-  const { operation, connector, args, first, send } = permitted;
+  const { operation, connector, args } = permitted;
   const place = connector.placeOf(operation, args);
   call.recordKey = place && placeKey(call, { operation, place });
   const disclosure = new Disclosure(call, permitted);
-  await disclosure.checkParents();
   const read = { call, operation, record, disclosure, assertStillAllowed: watchStanding(call) };
+  try {
+    return await fetchAndRelease(read, permitted);
+  } catch (error) {
+    assertOwnFailure(error);
+    // An error too can tell of a record, and no commit checks the rights before it is released.
+    if (!call.peer.signal.aborted) await read.assertStillAllowed(true);
+    throw error;
+  }
+}
+
+async function fetchAndRelease(read: Read, { first, send }: PermittedCall): Promise<CallOutcome> {
+  const { call, operation, record, disclosure } = read;
+  await disclosure.checkParents();
   const reply = await send({
     ...call.identity,
     callId: call.id,
@@ -85,7 +98,7 @@ async function releaseList(
       }
       held = held.concat(rows);
       while (held.length > CHUNK_ROWS) {
-        await assertWanted(read);
+        await assertWanted(read, stream.count === 0);
         await stream.add(held.splice(0, CHUNK_ROWS));
       }
       if (kept >= first) break;
@@ -111,9 +124,9 @@ function extentOf(read: Read, rows: number, wasStopped: boolean, isWhole: boolea
   return isWhole ? [{ code, ...list }] : [];
 }
 
-async function assertWanted({ call, assertStillAllowed }: Read): Promise<void> {
+async function assertWanted({ call, assertStillAllowed }: Read, isFirst = false): Promise<void> {
   if (call.peer.signal.aborted) throw new BxError('cancelled', 'The cell ended during the call.');
-  await assertStillAllowed();
+  await assertStillAllowed(isFirst);
 }
 
 /** Rights are checked again, since the chunk may have waited long for those before it. */

@@ -2,9 +2,7 @@ import { BxError } from '@bx/contract';
 import { sessions } from '@bx/journal';
 import { hasNarrowed } from '@bx/policy';
 import type { Call } from './call.js';
-
-/** How long a call goes on under the rights that it began with. */
-const RECHECK_MS = 250;
+import { RECHECK_MS } from './cell-scope.js';
 
 /**
  * A cell may act while its key stands and its rights are no narrower than those under which its
@@ -31,10 +29,10 @@ export async function refreshed(call: Call): Promise<Call> {
 }
 
 /** Returns a check to make before each release of a slow call's data. */
-export function watchStanding(call: Call): () => Promise<void> {
+export function watchStanding(call: Call): (evenIfRecent?: boolean) => Promise<void> {
   let checkedAt = performance.now();
-  return async () => {
-    if (performance.now() - checkedAt < RECHECK_MS) return;
+  return async (evenIfRecent) => {
+    if (!evenIfRecent && performance.now() - checkedAt < RECHECK_MS) return;
     if (call.peer.signal.aborted) throw new BxError('cancelled', 'The cell ended during the call.');
     await refreshed(call);
     checkedAt = performance.now();

@@ -2,7 +2,7 @@ import type { Attributes } from '@bx/contract';
 import type { ReadRights } from '@bx/policy';
 import { SEALED, type Sql } from '@bx/runtime';
 import type { Attempt } from '../call-row.js';
-import { IS_LIVE } from '../live-key.js';
+import { IDENTITY_VERSION, WITH_LIVE_KEY } from '../live-key.js';
 import { LIVE_OWNER } from '../workers.js';
 
 export interface RunningCell {
@@ -24,6 +24,7 @@ export interface RunningCell {
   attributes: Attributes;
   readRights: ReadRights;
   keyringId: string | null;
+  version: string;
 }
 
 /** Who each cell acts for; nothing unless that attempt is running on the session's live owner. */
@@ -40,11 +41,11 @@ export async function identify(
        SELECT c.session_id, c.run_id, c.language, c.dry_run, s.subject, s.agent, s.parent_agents,
          s.keyring_id, k.roles, ${SEALED.readRights.of('s')}, ${SEALED.attributes.of('k')},
          (SELECT script_operations FROM runs WHERE id = c.run_id),
-         coalesce(s.root_id, s.id) AS root_session_id,
+         ${IDENTITY_VERSION} AS version, coalesce(s.root_id, s.id) AS root_session_id,
          (SELECT id FROM runs
           WHERE id = (SELECT coalesce(tree_id, id) FROM runs WHERE id = c.run_id)) AS root_run_id
        FROM cells c JOIN sessions s ON s.id = c.session_id
-         LEFT JOIN api_keys k ON k.id = c.key_id AND ${IS_LIVE}
+         ${WITH_LIVE_KEY}
        WHERE c.tenant = $1 AND c.id = asked.id AND c.attempts = asked.attempt
          AND c.status = 'running' AND c.fence = s.fence AND ${LIVE_OWNER} IS NOT NULL
        LIMIT 1
