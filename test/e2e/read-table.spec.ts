@@ -39,6 +39,10 @@ describe('encodings', () => {
     ['gb18030', '男'],
     ['gb18030', 'A区'],
     ['gb18030', '臺灣積體電路製造公司'],
+    ['big5', '台北鋼鐵股份有限公司'],
+    ['cp932', '株式会社山田商事'],
+    ['cp949', '한빛전자 주식회사'],
+    ['cp1250', 'Spółka Łódzka'],
     ['cp1252', 'Müller'],
     ['cp1252', 'Größe'],
     ['cp1252', 'AÇÃO INFORMAÇÃO'],
@@ -48,11 +52,14 @@ describe('encodings', () => {
     expect(value).toEqual({ name: [text], n: [1] });
   });
 
-  it('refuses another, and reads it once it is named', async () => {
+  it('says when it has guessed, and takes a name instead', async () => {
     const source = '"name\\nМосковский завод\\n".encode("cp1251")';
-    expect((await run(COLUMNS(source))).error?.message).toContain('name its encoding');
-    const { value } = await run(COLUMNS(`${source}, encoding="cp1251"`));
-    expect(value).toEqual({ name: ['Московский завод'] });
+    const value = { name: ['Московский завод'] };
+    expect(await run(COLUMNS(source))).toMatchObject({
+      value,
+      stderr: 'file: Guessed the encoding cp1251. Pass encoding= if text looks wrong.\n',
+    });
+    expect(await run(COLUMNS(`${source}, encoding="cp1251"`))).toMatchObject({ value, stderr: '' });
   });
 });
 
@@ -92,11 +99,11 @@ describe('layout', () => {
   });
 
   it('says what it left out, and what spoilt a column', async () => {
-    const content = 'Report\na,b\nx,1\ny,2\nz,about 3\nTotal,6\n';
+    const content = 'Report\na,b\nx,1\ny,2\nz,about 3\nTotal,3\n';
     const { stderr } = await run('bx.read_table("t.csv")', { 't.csv': content });
     expect(stderr.split('\n')).toEqual([
       't.csv: Skipped above the header: line 1. Pass header_row= if that is wrong.',
-      't.csv: Left out as totals or footnotes: line 6. keep_footer=True keeps them.',
+      't.csv: Set aside as totals or footnotes: line 6. only_totals=True reads the totals, and keep_footer=True every row.',
       "t.csv: Kept 'b' as text, since not all its cells are numbers: line 5.",
       '',
     ]);
@@ -228,9 +235,9 @@ describe('refusals', () => {
     ['a\n25/12/2026', 'dayfirst=False', 'invalid_file', /contradicts dayfirst=/],
     ['a\n1\nsome', 'exact="a"', 'invalid_file', /line 3: the column 'a' is not all numbers/],
     ['', '', 'invalid_file', /it is empty/],
-    ['%PDF-1.7', '', 'invalid_file', /a PDF document/],
-    ['<html><table>', '', 'invalid_file', /HTML or XML/],
-    ['PK\x03\x04 cut short', '', 'invalid_file', /not a workbook, or is damaged/],
+    ['%PDF-1.7', '', 'invalid_file', /PDF is damaged/],
+    ['<html><table>', '', 'invalid_file', /holds no table/],
+    ['PK\x03\x04 cut short', '', 'invalid_file', /damaged, or has a password/],
     ['PAR1 cut short', '', 'invalid_file', /Parquet file is damaged/],
     ['[{"a": 1},\n{"a": }]', '', 'invalid_file', /line 2: it is not valid JSON/],
     ['{"x": [{"a": 1}], "y": [{"a": 2}]}', '', 'ambiguous_file', /\['x', 'y'\].*sheet=/],

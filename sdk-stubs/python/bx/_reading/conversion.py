@@ -10,12 +10,14 @@ import pandas as pd
 
 from bx._frames import whole_numbers
 from bx._reading import conventions, dates, numbers
-from bx._reading.kinds import BOOLEANS, GAPS, NUMBER_TYPES, Kind, Verdict, is_gap, judge
+from bx._reading.cells import DASHES, ERRORS, GAPS, NUMBER_TYPES, is_gap
+from bx._reading.formulas import note_errors
+from bx._reading.kinds import BOOLEANS, Kind, Verdict, judge
 from bx._reading.reading import Column, Reading
 from bx._reading.workbooks import DIGITS_EXCEL_KEEPS
 
 # What `bx.save`, and other careful programs, write to keep a spreadsheet from acting on text.
-GUARDED = re.compile(r"""'([=+\-@].*)|="([^"]*)\"""", re.DOTALL)
+GUARDED = re.compile(r"""'(\s*[=+\-@＝＋－＠].*)|="([^"]*)\"""", re.DOTALL)
 CELLS_SAMPLED = 200
 
 
@@ -27,14 +29,27 @@ def to_frame(columns: list[Column], reading: Reading, digits_are_text: bool = Fa
     verdicts = [
         Verdict(column, Kind.TEXT)
         if column.name in as_text
-        else judge(column, reading, digits_are_text)
+        else judge(
+            column, reading, digits_are_text, is_first=column is columns[0] and len(columns) > 1
+        )
         for column in columns
     ]
     for verdict in verdicts:
         if verdict.kind is Kind.TEXT and verdict.column.name not in as_text:
             explain_text(verdict.column, reading)
+        if verdict.kind is Kind.CODE:
+            fact = f"Kept {verdict.column.name!r} as text, since it seems to hold codes."
+            reading.notes.append(f"{fact} exact= reads it as numbers.")
+        if verdict.kind is not Kind.OTHER:
+            report_errors(verdict.column, reading)
     conventions.keep_dotted_codes(verdicts, reading)
     return pd.DataFrame({v.column.name: convert(v, verdicts, reading) for v in verdicts})
+
+
+def report_errors(column: Column, reading: Reading) -> None:
+    for error in sorted(ERRORS.intersection(column.cells)):
+        cells = zip(column.lines, column.cells, strict=True)
+        note_errors(f"{error} in {column.name!r}", [n for n, c in cells if c == error], reading)
 
 
 def check_names(wanted: list[str], names: list[str], reading: Reading) -> None:
@@ -83,6 +98,11 @@ def each(column: Column, parse_all: Callable[[list[str]], Iterable[Any]]) -> lis
 def to_numbers(column: Column, mark: str, reading: Reading) -> Any:
     exact = column.name in reading.exact
     values = each(column, lambda texts: numbers.parse_all(texts, mark, exact))
+    texts = [cell for cell in column.cells[:CELLS_SAMPLED] if type(cell) is str]
+    if None in values and any(map(numbers.is_accounting_style, texts)):
+        values = [0 if c in DASHES else v for c, v in zip(column.cells, values, strict=True)]
+    if any(map(numbers.SIDE.search, texts)):
+        reading.notes.append(f"Took CR in {column.name!r} for negative, and DR for positive.")
     types = set(map(type, values))
     if exact or Decimal in types:
         return pd.Series([None if v is None else Decimal(str(v)) for v in values], dtype=object)

@@ -44,7 +44,9 @@ DATES = [
 COMPACT = re.compile(r"(?:19|20)\d{6}")
 SERIAL = re.compile(r"[2-7]\d{4}(?:\.\d+)?")
 EXCEL_EPOCH = datetime.datetime(1899, 12, 30)
-NAME_OF_A_DATE = re.compile(r"(?i:(?<![a-z])date(?![a-z])|datum|fecha)|[a-z]Date(?![a-z])|日期")
+NAME_OF_A_DATE = re.compile(
+    r"(?i:(?<![a-z])date(?![a-z])|datum|fecha)|[a-z]Date(?![a-z])|日期|日付|^[A-Z]{2,3}DA?T$"
+)
 # "Sales to date" is an amount, though "to_date" alone ends a period.
 RUNNING_TOTAL = re.compile(r"(?i:[a-z][-_ ]to[-_ ]date)|[a-z]ToDate")
 

@@ -14,6 +14,8 @@ from bx._reading.reading import Reading, Row
 SEPARATORS = "\t;|,"
 ONE_COLUMN = "\x1f"
 DECLARATION = re.compile(r'\s*"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
+# The lines that printed reports and Markdown draw between rows.
+RULE = re.compile(r"(?=.*(?:---|===|___|───))[-=_+|:─│┼\s]+")
 SAMPLE_CHARS = 65_000
 MAX_POOLED_TEXTS = 20_000
 
@@ -31,6 +33,7 @@ def split(text: str, reading: Reading) -> Iterator[Row]:
 
 def find_separator(sample: str) -> str:
     lines = [line for line in io.StringIO(sample, newline=None) if line.strip()]
+    lines = [line for line in lines if not RULE.fullmatch(line)] or lines
     if (
         len(lines) > 1
         and "," not in lines[0]
@@ -70,7 +73,7 @@ def parse(lines: Iterator[str], separator: str, reading: Reading) -> Iterator[Ro
             if raw and (len(source) > 1 or raw[-1].endswith("\n")):
                 check_quotes(raw, "".join(source), separator)
             cells = list(map(str.strip, raw))
-            if any(cells):
+            if any(cells) and not (source[0][0] in "-=_+|─ " and RULE.fullmatch(source[0])):
                 yield Row(number, tuple(map(pool.setdefault, cells, cells)))
             number += len(source)
             source.clear()

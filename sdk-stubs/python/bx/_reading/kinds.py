@@ -3,20 +3,14 @@
 import datetime
 import enum
 from dataclasses import dataclass, field
-from decimal import Decimal
-from typing import Any
+from itertools import chain
 
-from bx._reading import dates, numbers
+from bx._reading import codes, dates, numbers
+from bx._reading.cells import GAPS, NUMBER_TYPES, ZERO_DATES, is_gap
 from bx._reading.reading import Column, Reading
 
-# These are gaps only among numbers or dates: in a column of text, NA may be Namibia.
-GAP_WORDS = (
-    *("", "na", "n/a", "n.a.", "NaN", "NaT", "null", "none", "nil", "\\N", "0000-00-00", "无"),
-    *("-", "--", "–", "—", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
-)
-GAPS = {form for word in GAP_WORDS for form in (word, word.lower(), word.upper(), word.title())}
+NO_DATE = "00000000"
 BOOLEANS = {"true": True, "false": False}
-NUMBER_TYPES = {int, float, Decimal}
 
 
 class Kind(enum.Enum):
@@ -25,6 +19,7 @@ class Kind(enum.Enum):
     NUMBERED_DATE = enum.auto()
     BOOLEAN = enum.auto()
     TEXT = enum.auto()
+    CODE = enum.auto()
     OTHER = enum.auto()
     """Times of day, durations and JSON's lists, which are kept as they came."""
 
@@ -39,13 +34,17 @@ class Verdict:
     """A cell whose meaning depends on the convention, if there is one."""
 
 
-def judge(column: Column, reading: Reading, digits_are_text: bool) -> Verdict:
+def judge(column: Column, reading: Reading, digits_are_text: bool, is_first: bool) -> Verdict:
     types = set(map(type, column.cells)) - {str}
     if not types <= {*NUMBER_TYPES, bool, datetime.datetime}:
         return Verdict(column, Kind.OTHER)
     texts = [c for c in dict.fromkeys(column.cells) if type(c) is str and c not in GAPS]
     if not (texts or types):
-        return Verdict(column, Kind.TEXT)
+        is_dates = not ZERO_DATES.isdisjoint(column.cells)
+        return Verdict(column, Kind.DATE if is_dates else Kind.TEXT, set(dates.ORDERS))
+    is_named = column.name in reading.exact or column.name in reading.dates
+    if not is_named and codes.are_dotted_codes(column, texts, is_first):
+        return Verdict(column, Kind.CODE)
 
     if types <= {bool} and all(text.lower() in BOOLEANS for text in texts):
         return Verdict(column, Kind.BOOLEAN)
@@ -65,11 +64,12 @@ def judge(column: Column, reading: Reading, digits_are_text: bool) -> Verdict:
     return Verdict(column, Kind.TEXT)
 
 
-def is_gap(cell: Any) -> bool:
-    return cell in GAPS
-
-
 def is_numbered_date(column: Column, reading: Reading) -> bool:
-    if not (column.name in reading.dates or dates.is_name_of_a_date(column.name)):
+    is_named = column.name in reading.dates or dates.is_name_of_a_date(column.name)
+    if not (is_named or NO_DATE in column.cells):
         return False
-    return all(is_gap(cell) or dates.from_number(str(cell)) for cell in column.cells)
+    cells = (cell for cell in column.cells if not is_gap(cell) and cell not in (NO_DATE, "0", 0))
+    first = next(cells, None)
+    if first is None:
+        return is_named and NO_DATE in column.cells
+    return all(dates.from_number(str(cell)) for cell in chain([first], cells))

@@ -11,17 +11,29 @@ from bx._decoding import DIGITS_A_FLOAT_HOLDS, float_if_exact
 Number = int | float | Decimal
 
 MARKS = (".", ",")
-UNIT = r"(?:US|HK|R|A|C)?\$|[€£¥₹₩%元]|USD|EUR|GBP|CNY|RMB|JPY|CHF"
+CURRENCY_CODES = """AED ARS AUD BDT BGN BHD BRL CAD CHF CLP CNH CNY COP CZK DKK EGP EUR GBP GHS HKD
+HUF IDR ILS INR ISK JOD JPY KES KRW KWD KZT LKR MAD MOP MXN MYR NGN NOK NTD NZD OMR PEN PHP PKR PLN
+QAR RMB RON RSD RUB SAR SEK SGD THB TRY TWD UAH USD VND XAF XOF ZAR""".split()
+SYMBOL = (
+    rf"(?:US|HK|NT|NZ|MX|AU|CA|[RACS])?\$|(?:CN|JP)?¥|[€£฿₠-₿%元円원]|{'|'.join(CURRENCY_CODES)}"
+)
+# Letters count only where they cannot be part of a code, such as R100 or RM2040.
+BEFORE = rf"{SYMBOL}|(?:kr|Rs|Rp|S?Fr)\.?(?= )|(?:Rs|kr|Fr)\.|Rp|S/\.?|(?:RM?|zł)(?= )|RM(?=[\d,]+\.\d\d$)"
+AFTER = rf"{SYMBOL}|zł|Kč|kr\.?|(?<= )(?:Ft|lei|TL|kn|Fr\.)|руб\.?|р\.|грн\.?|лв\.?|đ|บาท"
 DECORATED = re.compile(
-    rf"(?P<sign>[-+]?) ?(?P<before>{UNIT})? ?(?P<inner>[-(]?)"
+    rf"(?P<sign>[-+]?) ?(?P<before>{BEFORE})? ?(?P<inner>[-(]?)"
     r"(?P<digits>[\d.,](?:[\d.,' ]*[\d.])?(?:[eE][-+]?\d{1,3})?)"
-    rf"(?P<close>\)?) ?(?P<after>{UNIT})?(?P<trailing>-?)",
+    rf"(?P<close>\)?) ?(?P<after>{AFTER})?(?P<trailing>-?)",
     re.ASCII,
 )
-# Each maps to its ASCII look-alike: full-width forms, the true minus, and typographers' spaces.
+# Each maps to its ASCII look-alike: full-width forms, other minus signs and typographers' spaces.
 LOOK_ALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
-    "−–’￥\u00a0\u202f\u2009\u3000", "--'¥    "
+    "−–—▲△’￥￡￦\u00a0\u202f\u2009\u3000", "-----'¥£₩    "
 )
+# Accountants write "$ -" for nothing, "12,-" for no cents, and "12.00 CR" for a credit.
+NOTHING = re.compile(rf"(?:{BEFORE}) ?--?|--? ?(?:{AFTER})")
+NO_CENTS = re.compile(r"(?<=\d[.,])--?(?!\d)")
+SIDE = re.compile(r"(?:(?<=[.,]\d\d)|(?<=\d) )(CR|DR|Cr|Dr)\.?$")
 # An id, a code or a telephone number, which arithmetic would spoil. 12E345 is a part number.
 IDENTIFIER = re.compile(r"0\d+|\d{16,}|\+[\d ]{8,}|\d+[eE]\d+")
 
@@ -37,7 +49,7 @@ PATTERNS = {".": digits_pattern(".", ","), ",": digits_pattern(",", ".")}
 DIGITS = {mark: re.compile(rf"{form}(?:[eE][-+]?\d+)?") for mark, form in PATTERNS.items()}
 # Nearly all numbers are bare of units and brackets, and whole columns of them are done at once.
 BARE = {mark: re.compile(f"-?{form}", re.ASCII) for mark, form in PATTERNS.items()}
-DECORATION = re.compile(r"[^-0-9.\n]|-(?![0-9.])")
+DECORATION = re.compile(r"[^-0-9.\n]|-(?![0-9.])|[0-9.]-")
 INFINITY = re.compile(r"[-+]?(?:inf|Inf|Infinity)")
 TO_PLAIN = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
 
@@ -51,7 +63,14 @@ class Written(NamedTuple):
 def dissect(text: str) -> Written | None:
     if not text.isascii():
         text = text.translate(LOOK_ALIKES)
-    is_bracketed = text.startswith("(") and text.endswith(")")
+    if "  " in text:
+        text = " ".join(text.split())
+    if "-" in text:
+        text = text.replace("-", "0", 1).replace("-", "") if NOTHING.fullmatch(text) else text
+        text = NO_CENTS.sub("00", text)
+    if side := text[-1:] in "Rr." and SIDE.search(text):
+        text = ("-" if side[1][0] == "C" else "") + text[: side.start()]
+    is_bracketed = text[:1] + text[-1:] in ("()", "<>")
     match = DECORATED.fullmatch(text[1:-1] if is_bracketed else text)
     if not match or IDENTIFIER.fullmatch(text) or (match["inner"] == "(") != bool(match["close"]):
         return None
@@ -64,6 +83,12 @@ def dissect(text: str) -> Written | None:
 def is_number(text: str) -> bool:
     written = dissect(text)
     return written is not None and any(DIGITS[mark].fullmatch(written.digits) for mark in MARKS)
+
+
+def is_accounting_style(text: str) -> bool:
+    """Among such figures, a dash stands for zero."""
+    written = dissect(text)
+    return written is not None and ("(" in text or written.unit not in ("", "%"))
 
 
 def is_identifier(text: str) -> bool:
@@ -91,7 +116,8 @@ def are_numbers(texts: list[str], mark: str) -> bool:
 
 
 def depends_on_mark(text: str) -> bool:
-    return any(mark in text.translate(LOOK_ALIKES) for mark in MARKS)
+    written = dissect(text)
+    return written is not None and any(mark in written.digits for mark in MARKS)
 
 
 def parse_all(texts: list[str], mark: str, exact: bool) -> list[Number]:

@@ -31,7 +31,7 @@ class Reading:
 
     name: str
     sheet: str | int | None = None
-    header_row: int | None = None
+    header_row: int | Sequence[int] | None = None
     sep: str | None = None
     encoding: str | None = None
     decimal: str | None = None
@@ -40,18 +40,25 @@ class Reading:
     exact: Collection[str] = ()
     dates: Collection[str] = ()
     keep_footer: bool = False
+    only_totals: bool = False
     nrows: int | None = None
+    max_pages: int | None = None
 
+    is_partial: bool = False
+    """Pages past `max_pages` were not read."""
     notes: list[str] = field(default_factory=list)
     """They name lines and columns, and never quote a cell."""
 
     def refuse(self, problem: str, line: int | None = None, code: str = "invalid_file") -> Error:
         return Error(code, f"{self.name}{f', line {line}' if line else ''}: {problem}")
 
-    def note_lines(self, fact: str, lines: Sequence[int], advice: str = "") -> None:
+    def note_lines(
+        self, fact: str, lines: Sequence[int], advice: str = "", noun: str = "line"
+    ) -> None:
         if not lines:
             return
+        lines = list(dict.fromkeys(lines))
         named = ", ".join(map(str, lines[:MAX_LINES_NAMED]))
         more = f" and {len(lines) - MAX_LINES_NAMED:,} more" if len(lines) > MAX_LINES_NAMED else ""
-        noun = "line" if len(lines) == 1 else "lines"
+        noun += "s" if len(lines) > 1 else ""
         self.notes.append(f"{fact}: {noun} {named}{more}. {advice}".strip())

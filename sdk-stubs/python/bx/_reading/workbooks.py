@@ -5,22 +5,20 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
+from bx._reading import formulas
+from bx._reading.grids import find_sheet, label_in, note_other_sheets
 from bx._reading.reading import Reading, Row
 
-ZIP = b"PK\x03\x04"
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 DIGITS_EXCEL_KEEPS = 15
 MAX_COVER_LINES = 10
-
-
-def is_workbook(content: bytes) -> bool:
-    return content.startswith((ZIP, COMPOUND_FILE))
 
 
 class Workbook:
     def __init__(self, content: bytes, reading: Reading) -> None:
         import python_calamine as calamine
 
+        self._content = content
         try:
             self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         except calamine.CalamineError as error:
@@ -34,12 +32,16 @@ class Workbook:
         ]
 
     def rows(self, reading: Reading) -> Iterator[Row]:
-        if reading.sheet is not None:
-            return rows_of(self._load(self._find(reading.sheet, reading), reading))
-
-        name, sheet = self._first_table(reading)
-        if others := [other for other in self.visible_sheets if other != name]:
-            reading.notes.append(f"Read the sheet {name!r}. Pass sheet= for one of {others}.")
+        if reading.sheet is None:
+            name, sheet = self._first_table(reading)
+            note_other_sheets(name, self.visible_sheets, reading)
+        else:
+            name = find_sheet(self._book.sheet_names, reading)
+            sheet = self._load(name, reading)
+        if self._content.startswith(COMPOUND_FILE):
+            formulas.note_faults_in_xls(self._content, name, reading)
+        else:
+            formulas.note_faults_in_xlsx(self._content, name, reading)
         return rows_of(sheet)
 
     def _first_table(self, reading: Reading) -> tuple[str, Any]:
@@ -54,16 +56,6 @@ class Workbook:
         if not covers:
             raise reading.refuse("it is empty.")
         return covers[0]
-
-    def _find(self, wanted: str | int, reading: Reading) -> str:
-        names: list[str] = self._book.sheet_names
-        for name in names:
-            if name.strip().lower() == str(wanted).strip().lower():
-                return name
-        if isinstance(wanted, int) and 0 <= wanted < len(names):
-            return names[wanted]
-        problem = f"there is no sheet {wanted!r}. The sheets are {names}."
-        raise reading.refuse(problem, code="invalid_arguments")
 
     def _load(self, name: str, reading: Reading) -> Any:
         import python_calamine as calamine
@@ -82,14 +74,13 @@ def rows_of(sheet: Any) -> Iterator[Row]:
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         merged.setdefault(top, []).append((left - first_column, bottom))
 
-    # A label merged over several rows belongs to each. An amount does not: it would count twice.
-    labels: dict[int, tuple[str, int]] = {}
+    labels: dict[int, tuple[Any, int]] = {}
     for index, raw in enumerate(sheet.iter_rows()):
         cells = list(map(plain, raw))
         is_filled = any(cell != "" for cell in cells)
         for column, bottom in merged.get(index, ()):
-            if 0 <= column < len(cells) and isinstance(cells[column], str):
-                labels[column] = cells[column], bottom
+            if 0 <= column < len(cells) and (label := label_in(cells[column])):
+                labels[column] = label, bottom
         for column, (label, bottom) in labels.items():
             if index <= bottom:
                 cells[column] = label

@@ -1,0 +1,140 @@
+"""A table by column, and what its records are like, so that other rows stand out."""
+
+import re
+from collections import Counter
+from functools import cached_property
+from itertools import zip_longest
+from typing import Any
+
+from bx._reading import codes, numbers, sums
+from bx._reading.cells import GAPS, is_moment, is_number
+from bx._reading.reading import Reading, Row
+from bx._reading.total_labels import Label, labels_among
+
+CELLS_SAMPLED = 200
+DIGITS = re.compile(r"\d+")
+
+Shape = tuple[bool, ...]
+"""Which of the columns that describe a record a row fills."""
+
+
+class Profile:
+    def __init__(self, rows: list[Row], names: list[Any], reading: Reading) -> None:
+        self.size = len(rows)
+        self.decimal = reading.decimal
+        everything = zip_longest(*(row.cells for row in rows), fillvalue="")
+        self.columns = {at: c for at, c in enumerate(everything) if c.count("") < len(c)}
+        self.samples = {
+            at: [cell for cell in cells[:CELLS_SAMPLED] + cells[-5:] if cell not in GAPS]
+            for at, cells in self.columns.items()
+        }
+        self.numeric = [at for at, cells in self.samples.items() if mostly_numbers(cells)]
+        self.measures = self._find_measures(dict(enumerate(map(str, names))))
+        """The columns of amounts."""
+        self.keys = [at for at in self.columns if at not in self.measures]
+        """The columns that describe a record."""
+        self.label_texts: set[str] = set()
+        self.labels = self._find_labels()
+
+    def _find_measures(self, names: dict[int, str]) -> list[int]:
+        """Numbers under a name such as Account are no amounts, nor are most that precede text."""
+        texts = [at for at in self.columns if at not in self.numeric]
+        first = min(texts or self.columns, default=0)
+        uncoded = [at for at in self.numeric if not codes.is_name_of_a_code(names.get(at, ""))]
+        usual = [
+            at for at in uncoded if at > first or codes.is_name_of_an_amount(names.get(at, ""))
+        ]
+        if len(usual) == len(self.columns):
+            return usual[1:]
+        return usual or (uncoded if texts else [])
+
+    def _find_labels(self) -> dict[int, Label]:
+        labels: dict[int, Label] = {}
+        for at, cells in self.columns.items():
+            found = labels_among([cell for cell in set(cells) if type(cell) is str])
+            self.label_texts.update(found)
+            for index, cell in enumerate(cells if found else ()):
+                if cell in found and found[cell] > labels.get(index, Label.NONE):
+                    labels[index] = found[cell]
+        return labels
+
+    @cached_property
+    def shapes(self) -> list[Shape]:
+        pool: dict[Shape, Shape] = {}
+        fills = ([cell != "" for cell in self.columns[at]] for at in self.keys)
+        return [pool.setdefault(shape, shape) for shape in zip(*fills, strict=True)]
+
+    @cached_property
+    def amounts(self) -> dict[int, list[int]]:
+        marks = {at: marks_in(self.samples[at]) for at in self.measures}
+        usual = self.decimal or ("," if {","} in marks.values() else ".")
+        return {
+            at: sums.amounts_of(self.columns[at], min(found) if len(found) == 1 else usual)
+            for at, found in marks.items()
+        }
+
+    @cached_property
+    def without_amounts(self) -> set[int]:
+        cells = zip(*(self.columns[at] for at in self.measures), strict=True)
+        return {index for index, row in enumerate(cells) if row.count("") == len(row)}
+
+    @cached_property
+    def required(self) -> list[int]:
+        """The columns that records nearly always fill."""
+        others = self.labels.keys() | self.without_amounts
+        allowed = (self.size - len(others)) / 10
+        return [
+            at
+            for at, cells in self.columns.items()
+            if cells.count("") - sum(cells[index] == "" for index in others) <= allowed
+        ]
+
+    @cached_property
+    def ordinary_cells(self) -> dict[int, Counter[Any]]:
+        return {
+            at: Counter(c for index, c in enumerate(self.columns[at]) if index not in self.labels)
+            for at in self.keys
+        }
+
+    def lacks_cells(self, index: int) -> bool:
+        return any(self.columns[at][index] in GAPS for at in self.required)
+
+    def width(self, index: int) -> int:
+        return sum(cells[index] != "" for cells in self.columns.values())
+
+    def particulars(self, index: int, run: sums.Run | None) -> list[int]:
+        """The columns where a row says what only a record would. A total may repeat a currency."""
+        found = []
+        for at in self.keys:
+            cells, cell = self.columns[at], self.columns[at][index]
+            if cell in GAPS or cell in self.label_texts:
+                continue
+            if not run:
+                is_repeated = self.ordinary_cells[at][cell] > (index not in self.labels)
+                is_shared = is_repeated and not is_moment(cell)
+            elif all(self.shapes[index]):
+                neighbour = index - 1 if run.first < index else index + 1
+                is_shared = cell == cells[run.first] == cells[neighbour]
+            else:
+                is_shared = (
+                    cell == cells[run.first] and self.shapes[run.first] != self.shapes[index]
+                )
+            if not is_shared:
+                found.append(at)
+        return found
+
+    def is_identified(self, index: int, at: int) -> bool:
+        """By a date, or by a number in the style of the next row's, such as INV-7 by INV-6."""
+        cells = self.columns[at]
+        around = (*cells[max(index - 1, 0) : index], *cells[index + 1 : index + 2])
+        beside = {DIGITS.sub("0", str(cell)) for cell in around}
+        style = DIGITS.sub("0", str(cells[index]))
+        return is_moment(cells[index]) or ("0" in style and style in beside)
+
+
+def mostly_numbers(cells: list[Any]) -> bool:
+    return sum(map(is_number, cells)) * 2 >= len(cells) > 0
+
+
+def marks_in(cells: list[Any]) -> set[str]:
+    return numbers.possible_marks([c for c in cells if type(c) is str and numbers.is_number(c)])
