@@ -59,6 +59,7 @@ describe('headers of several rows', () => {
       'K,2026 May Dr,2026 May Cr,2026 June Dr,2026 June Cr',
     ],
     [lines('K,Amount,,Note', ',Net,Tax,', 'a,1,2,x'), 'K,Amount Net,Amount Tax,Note'],
+    [lines('Sold,Net', 'to,amount', 'a,1'), 'Sold to,Net amount'],
     [lines('Firm: Acme,,Period: May,', 'K,L,M,N', 'a,1,2,3'), 'K,L,M,N'],
     [
       `${lines('Posting,Net', 'date,amount', '2026-05-04,1')}, header_row=[1, 2]`,
@@ -153,10 +154,10 @@ describe('formats', () => {
       '',
       'Item     Qty    Amount',
       '-------- --- ---------',
-      'Hex        2  1,200.50',
+      'Hex nut    2  1,200.50',
       'Pin       30      7.00',
       'Total     32  1,207.50',
-    ).replace('Hex    ', 'Hex nut'),
+    ),
   };
   const notes = {
     'Cells that show #REF! have no value, so sums leave them out: line 3.':

@@ -99,11 +99,12 @@ describe('layout', () => {
   });
 
   it('says what it left out, and what spoilt a column', async () => {
-    const content = 'Report\na,b\nx,1\ny,2\nz,about 3\nTotal,3\n';
+    const content = 'Report\na,b\nx,1\ny,2\nz,about 3\nTotal,6\n';
     const { stderr } = await run('bx.read_table("t.csv")', { 't.csv': content });
     expect(stderr.split('\n')).toEqual([
       't.csv: Skipped above the header: line 1. Pass header_row= if that is wrong.',
       't.csv: Set aside as totals or footnotes: line 6. only_totals=True reads the totals, and keep_footer=True every row.',
+      't.csv: Totals that the rows do not add up to: line 6.',
       "t.csv: Kept 'b' as text, since not all its cells are numbers: line 5.",
       '',
     ]);

@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
+from bx._reading.cells import is_value
 from bx._reading.reading import Column
 
 # The noun comes last in English, German and Chinese names, and first in Romance and Slavic ones.
 NAME_OF_A_CODE = re.compile(
     r"(?<![a-z])(?:code|id|nr|num|number|key|ref|reference|sku|wbs|version|hkont|saknr)\.?$"
-    r"|(?:.[ .-]no|nummer|kodu|#|[编編代][码碼号號]|科目|[账帳序单证][号號]|コード|番号|코드|번호)\.?$"
+    r"|(?:.[ .-]no|nummer|kodu|#)\.?$"
+    r"|(?:[编編代][码碼号號]|科目|[账帳序单证][号號]|コード|番号|코드|번호)$"
     r"|^(?:c[oó]digo|codice|code|kod|kód|n[°º]|код)(?!\w)"
     r"|^(?:(?:g/?l|ledger|main|nominal|parent|sub) ?)?(?:account|acct|a/c|g/?l)\.?$"
-    r"|^(?:(?:sach|gegen)?konto|kostenstelle|cost cent(?:er|re)|rekening|hesap|сч[её]т)$"
+    r"|^(?:(?:sach|gegen)?konto|kosten(?:stelle|art)|cost (?:center|centre|element))$"
+    r"|^(?:kto\.?|rekening|hesap|сч[её]т)$"
     r"|^(?:cuenta|compte|conta|conto)(?: cont\w+| g[eé]n[eé]ral)?$"
 )
 # "Offset account" holds codes, but "Savings account" holds money.
@@ -38,11 +41,14 @@ def is_name_of_a_code(name: str) -> bool:
     return bool(NAME_OF_A_CODE.search(words_of(name))) and not is_name_of_an_amount(name)
 
 
-def are_dotted_codes(column: Column, texts: list[str], is_first: bool) -> bool:
-    """Whole numbers lose nothing as numbers, so they are left to be joined with a system's ids."""
+def are_dotted_codes(column: Column, texts: list[str], second: Column | None) -> bool:
+    """Whole numbers lose nothing as numbers, so they are left to be joined with a system's ids.
+
+    `second` is the table's second column, if this is its first.
+    """
     is_named = is_name_of_a_code(column.name)
     may_be_named = bool(MAY_NAME_A_CODE.search(words_of(column.name)))
-    if not (is_named or may_be_named or is_first) or is_name_of_an_amount(column.name):
+    if not (is_named or may_be_named or second) or is_name_of_an_amount(column.name):
         return False
     dotted = [text for text in texts if "." in text]
     # pandas writes 1001.0 for the id 1001, where the column has gaps.
@@ -51,7 +57,9 @@ def are_dotted_codes(column: Column, texts: list[str], is_first: bool) -> bool:
     if is_named:
         return True
     stems = {text.partition(".")[0] for text in dotted}
-    if may_be_named and "0" not in stems and len(set(map(len, stems))) == 1:
+    # A chart of accounts has long codes, each with its name beside it.
+    is_chart = second and min(map(len, stems)) > 3 and not any(map(is_value, second.cells[:20]))
+    if (may_be_named or is_chart) and "0" not in stems and len(set(map(len, stems))) == 1:
         return not any(text.endswith(".00") for text in dotted)
     # Under any name, an outline has each code once, and 1002 above 1002.10, or 1.1 beside 1.10.
     padded = [text for text in dotted if text.endswith("0") and not text.endswith((".0", ".00"))]

@@ -26,12 +26,11 @@ def to_frame(columns: list[Column], reading: Reading, digits_are_text: bool = Fa
     as_text = names if reading.text is True else list(reading.text or ())
     check_names([*as_text, *reading.exact, *reading.dates], names, reading)
 
+    second = columns[1] if len(columns) > 1 else None
     verdicts = [
         Verdict(column, Kind.TEXT)
         if column.name in as_text
-        else judge(
-            column, reading, digits_are_text, is_first=column is columns[0] and len(columns) > 1
-        )
+        else judge(column, reading, digits_are_text, second if column is columns[0] else None)
         for column in columns
     ]
     for verdict in verdicts:

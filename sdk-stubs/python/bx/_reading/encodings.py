@@ -8,7 +8,7 @@ def decode(content: bytes, reading: Reading, declared: str | None = None) -> str
     content = content.removesuffix(b"\x1a")
     encoding = reading.encoding or declared or detect(content, reading)
     try:
-        return content.decode(encoding).lstrip("\ufeff")
+        return content.decode(encoding).lstrip("\ufeff").rstrip("\0")
     except LookupError:
         problem = f"there is no encoding {encoding!r}."
         raise reading.refuse(problem, code="invalid_arguments") from None

@@ -5,6 +5,7 @@ import posixpath
 import re
 import zipfile
 from collections import defaultdict
+from itertools import chain, pairwise
 from typing import Any
 
 from bx._reading.reading import Reading
@@ -50,8 +51,9 @@ def note_faults_in_xlsx(content: bytes, sheet: str, reading: Reading) -> None:
     book = etree.fromstring(archive.read(WORKBOOK))
     path = path_of(sheet, book, etree.fromstring(archive.read("xl/_rels/workbook.xml.rels")))
     with archive.open(path) as stream:
-        chunks = iter(lambda: stream.read(CHUNK_BYTES) + stream.peek(8)[:8], b"")
-        if not any(map(FORMULA_OR_ERROR.search, chunks)):
+        # Most sheets have neither, and searching is far quicker than parsing.
+        chunks = chain([b""], iter(lambda: stream.read(CHUNK_BYTES), b""))
+        if not any(FORMULA_OR_ERROR.search(last[-8:] + chunk) for last, chunk in pairwise(chunks)):
             return
 
     errors: dict[str, list[int]] = defaultdict(list)

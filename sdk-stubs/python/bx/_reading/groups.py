@@ -26,7 +26,7 @@ def find_headings(rows: list[Row], totals: set[int]) -> dict[int, int]:
     headings: dict[int, int] = {}
     for index, at in lone.items():
         opens_group = index == 0 or index - 1 in totals or index - 1 in headings
-        if at < margin or (has_subtotals and opens_group):
+        if at < margin or (has_subtotals and opens_group and at == margin):
             headings[index] = at
     return headings
 

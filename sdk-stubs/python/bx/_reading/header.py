@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import zip_longest
 from typing import Any
 
-from bx._reading import dates
+from bx._reading import codes, dates
 from bx._reading.cells import cell_at, filled, has_values, is_gap, is_moment, is_value
 from bx._reading.reading import Reading, Row
 
@@ -66,7 +66,11 @@ def find_header(sample: list[Row]) -> int:
         return widest
     are_labels = not any(map(has_values, sample[rivals[0] : widest + 1]))
     is_above_values = any(map(has_values, sample[widest + 1 : widest + 2]))
-    return widest if are_labels and is_above_values else rivals[0]
+    # A statement may start with a small table of balances.
+    starts_anew = sample[widest].line > sample[widest - 1].line + 1 and not has_values(
+        sample[widest]
+    )
+    return widest if (are_labels or starts_anew) and is_above_values else rivals[0]
 
 
 def span(row: Row, margin: int) -> int:
@@ -98,7 +102,7 @@ def has_repeats(row: Row) -> bool:
 
 def has_tier_below(rows: list[Row]) -> bool:
     """A first record could span columns too, but would not have words above every figure."""
-    if len(rows) < 3 or not spans_columns(rows[0], rows[1]):
+    if len(rows) < 3:
         return False
     upper, lower, *records = rows
     added = [at for at in filled(lower) if lower.cells[at] != cell_at(upper, at)]
@@ -108,6 +112,11 @@ def has_tier_below(rows: list[Row]) -> bool:
         are_periods = all(YEAR.fullmatch(str(label)) or is_moment(label) for label in periods)
         return are_periods and len(periods) == len(labels) and len(set(periods)) < len(periods)
     over_values = [at for at in added if any(is_value(cell_at(row, at)) for row in records)]
+    if not spans_columns(upper, lower):
+        # Names may also wrap onto a second row. Units do too, but only above figures.
+        names = [str(lower.cells[at]) for at in over_values if not is_gap(lower.cells[at])]
+        are_names = len(names) > 1 or any(map(codes.is_name_of_an_amount, names))
+        return are_names and len(over_values) < len(added) and len(set(names)) == len(names)
     is_staggered = any(cell_at(lower, at) in ("", upper.cells[at]) for at in filled(upper))
     fills_a_hole = is_staggered and any(cell_at(upper, at) == "" for at in added)
     return (len(over_values) > 1 or fills_a_hole) and not all(map(is_gap, labels))

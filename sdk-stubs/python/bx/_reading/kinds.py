@@ -34,7 +34,9 @@ class Verdict:
     """A cell whose meaning depends on the convention, if there is one."""
 
 
-def judge(column: Column, reading: Reading, digits_are_text: bool, is_first: bool) -> Verdict:
+def judge(
+    column: Column, reading: Reading, digits_are_text: bool, second: Column | None
+) -> Verdict:
     types = set(map(type, column.cells)) - {str}
     if not types <= {*NUMBER_TYPES, bool, datetime.datetime}:
         return Verdict(column, Kind.OTHER)
@@ -43,7 +45,7 @@ def judge(column: Column, reading: Reading, digits_are_text: bool, is_first: boo
         is_dates = not ZERO_DATES.isdisjoint(column.cells)
         return Verdict(column, Kind.DATE if is_dates else Kind.TEXT, set(dates.ORDERS))
     is_named = column.name in reading.exact or column.name in reading.dates
-    if not is_named and codes.are_dotted_codes(column, texts, is_first):
+    if not is_named and codes.are_dotted_codes(column, texts, second):
         return Verdict(column, Kind.CODE)
 
     if types <= {bool} and all(text.lower() in BOOLEANS for text in texts):

@@ -70,12 +70,12 @@ def drop_units(rows: list[Row], reading: Reading) -> None:
     """A record would have more to say than a word above each of some numbers."""
     if len(rows) < 2 or has_values(rows[0]):
         return
-    pairs = list(zip_longest(rows[0].cells, rows[1].cells, fillvalue=""))
+    record = next(filter(has_values, rows[1:4]), rows[1])
+    pairs = list(zip_longest(rows[0].cells, record.cells, fillvalue=""))
     is_above_values = all(len(a) <= MAX_UNIT_CHARS and is_value(b) for a, b in pairs if a)
     has_unit = not all(map(is_gap, rows[0].cells))
-    is_heading = filled(rows[0]) == [0] and len(pairs) > 1
-    if is_heading:
-        return
+    if has_unit and filled(rows[0]) == [0] and len(pairs) > 1:
+        return  # It is a group's heading.
     if is_above_values and (has_unit or any(b != "" and not a for a, b in pairs)):
         reading.note_lines("Skipped as a row of units", [rows.pop(0).line])
 

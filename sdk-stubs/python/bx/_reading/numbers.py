@@ -11,15 +11,19 @@ from bx._decoding import DIGITS_A_FLOAT_HOLDS, float_if_exact
 Number = int | float | Decimal
 
 MARKS = (".", ",")
-CURRENCY_CODES = """AED ARS AUD BDT BGN BHD BRL CAD CHF CLP CNH CNY COP CZK DKK EGP EUR GBP GHS HKD
-HUF IDR ILS INR ISK JOD JPY KES KRW KWD KZT LKR MAD MOP MXN MYR NGN NOK NTD NZD OMR PEN PHP PKR PLN
-QAR RMB RON RSD RUB SAR SEK SGD THB TRY TWD UAH USD VND XAF XOF ZAR""".split()
-SYMBOL = (
-    rf"(?:US|HK|NT|NZ|MX|AU|CA|[RACS])?\$|(?:CN|JP)?¥|[€£฿₠-₿%元円원]|{'|'.join(CURRENCY_CODES)}"
+CURRENCY_CODE = (
+    "AED|ARS|AUD|BDT|BGN|BHD|BRL|CAD|CHF|CLP|CNH|CNY|COP|CZK|DKK|EGP|EUR|GBP|GHS|HKD|HUF|IDR|ILS|"
+    "INR|ISK|JOD|JPY|KES|KRW|KWD|KZT|LKR|MAD|MOP|MXN|MYR|NGN|NOK|NTD|NZD|OMR|PEN|PHP|PKR|PLN|QAR|"
+    "RMB|RON|RSD|RUB|SAR|SEK|SGD|THB|TRY|TWD|UAH|USD|VND|XAF|XOF|ZAR"
 )
-# Letters count only where they cannot be part of a code, such as R100 or RM2040.
-BEFORE = rf"{SYMBOL}|(?:kr|Rs|Rp|S?Fr)\.?(?= )|(?:Rs|kr|Fr)\.|Rp|S/\.?|(?:RM?|zł)(?= )|RM(?=[\d,]+\.\d\d$)"
-AFTER = rf"{SYMBOL}|zł|Kč|kr\.?|(?<= )(?:Ft|lei|TL|kn|Fr\.)|руб\.?|р\.|грн\.?|лв\.?|đ|บาท"
+SYMBOL = r"(?:US|HK|NT|NZ|MX|AU|CA|[RACS])?\$|(?:CN|JP)?¥|[€£฿₠-₿%元円원]"
+# Letters count only where they cannot be part of a code, such as RM2040 or SAR1001.
+LETTERS = rf"(?:{CURRENCY_CODE}|RM|Rs|Rp|S?Fr|kr|zł|S/)(?![0-9]+$)\.?|R(?= )"
+BEFORE = rf"{SYMBOL}|USD|EUR|GBP|CNY|RMB|JPY|CHF|{LETTERS}"
+AFTER = (
+    rf"{SYMBOL}|{CURRENCY_CODE}|zł|Kč|kr\.?|(?<= )(?:Ft|lei|TL|kn|Fr\.)"
+    r"|руб\.?|р\.|грн\.?|лв\.?|đ|บาท"
+)
 DECORATED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{BEFORE})? ?(?P<inner>[-(]?)"
     r"(?P<digits>[\d.,](?:[\d.,' ]*[\d.])?(?:[eE][-+]?\d{1,3})?)"

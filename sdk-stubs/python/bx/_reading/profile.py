@@ -7,11 +7,12 @@ from itertools import zip_longest
 from typing import Any
 
 from bx._reading import codes, numbers, sums
-from bx._reading.cells import GAPS, is_moment, is_number
+from bx._reading.cells import DASHES, ERRORS, GAPS, is_moment, is_number
 from bx._reading.reading import Reading, Row
 from bx._reading.total_labels import Label, labels_among
 
 CELLS_SAMPLED = 200
+BLANKS = {"", *DASHES}
 DIGITS = re.compile(r"\d+")
 
 Shape = tuple[bool, ...]
@@ -25,7 +26,11 @@ class Profile:
         everything = zip_longest(*(row.cells for row in rows), fillvalue="")
         self.columns = {at: c for at, c in enumerate(everything) if c.count("") < len(c)}
         self.samples = {
-            at: [cell for cell in cells[:CELLS_SAMPLED] + cells[-5:] if cell not in GAPS]
+            at: [
+                cell
+                for cell in cells[:CELLS_SAMPLED] + cells[CELLS_SAMPLED:][-5:]
+                if cell not in GAPS
+            ]
             for at, cells in self.columns.items()
         }
         self.numeric = [at for at, cells in self.samples.items() if mostly_numbers(cells)]
@@ -33,6 +38,8 @@ class Profile:
         """The columns of amounts."""
         self.keys = [at for at in self.columns if at not in self.measures]
         """The columns that describe a record."""
+        self.required: list[int] = []
+        """The columns that records nearly always fill."""
         self.label_texts: set[str] = set()
         self.labels = self._find_labels()
 
@@ -50,7 +57,7 @@ class Profile:
 
     def _find_labels(self) -> dict[int, Label]:
         labels: dict[int, Label] = {}
-        for at, cells in self.columns.items():
+        for cells in self.columns.values():
             found = labels_among([cell for cell in set(cells) if type(cell) is str])
             self.label_texts.update(found)
             for index, cell in enumerate(cells if found else ()):
@@ -61,7 +68,7 @@ class Profile:
     @cached_property
     def shapes(self) -> list[Shape]:
         pool: dict[Shape, Shape] = {}
-        fills = ([cell != "" for cell in self.columns[at]] for at in self.keys)
+        fills = ([cell not in BLANKS for cell in self.columns[at]] for at in self.keys)
         return [pool.setdefault(shape, shape) for shape in zip(*fills, strict=True)]
 
     @cached_property
@@ -78,12 +85,12 @@ class Profile:
         cells = zip(*(self.columns[at] for at in self.measures), strict=True)
         return {index for index, row in enumerate(cells) if row.count("") == len(row)}
 
-    @cached_property
-    def required(self) -> list[int]:
-        """The columns that records nearly always fill."""
-        others = self.labels.keys() | self.without_amounts
+    def learn_from_records(self, totals: set[int]) -> None:
+        """Settles `required`, from the rows that are not known to be totals."""
+        bare = {index for index, shape in enumerate(self.shapes) if not any(shape)}
+        others = self.labels.keys() | self.without_amounts | bare | totals
         allowed = (self.size - len(others)) / 10
-        return [
+        self.required = [
             at
             for at, cells in self.columns.items()
             if cells.count("") - sum(cells[index] == "" for index in others) <= allowed
@@ -96,8 +103,26 @@ class Profile:
             for at in self.keys
         }
 
+    @cached_property
+    def is_numbered(self) -> bool:
+        """Records start with a date or an id, so a row that starts with a word is none."""
+        cells = [str(cell) for cell in self.samples[self.keys[0]] if cell not in self.label_texts]
+        with_digits = sum(bool(DIGITS.search(cell)) for cell in cells)
+        return with_digits >= max(2, len(cells) - 1)
+
+    def is_unnumbered(self, index: int) -> bool:
+        cell = self.columns[self.keys[0]][index]
+        return self.is_numbered and cell not in GAPS and not DIGITS.search(str(cell))
+
     def lacks_cells(self, index: int) -> bool:
         return any(self.columns[at][index] in GAPS for at in self.required)
+
+    def has_the_only_gap(self, index: int) -> bool:
+        return any(cells[index] == "" and cells.count("") == 1 for cells in self.columns.values())
+
+    def has_unreadable_amounts(self) -> bool:
+        cells = (cell for at in self.measures for cell in set(self.columns[at]))
+        return any(cell in ERRORS or not (cell in GAPS or is_number(cell)) for cell in cells)
 
     def width(self, index: int) -> int:
         return sum(cells[index] != "" for cells in self.columns.values())

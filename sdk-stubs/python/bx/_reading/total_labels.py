@@ -47,9 +47,12 @@ BALANCES = any_of(
     """(?:opening|closing|beginning|ending|starting|previous|new)_balance balance_(?:[bc]/[fd]|due)
     (?:balance_)?(?:brought|carried)_forward balance_forward (?:gross|net|operating)_(?:profit|loss)
     net_(?:operating_|other_|ordinary_)?income net_(?:assets|movement|earnings) average
+    (?:balance|solde|saldo|kontostand)(?=_(?:as|at|au|al|am|on|per)\\b)
     (?:anfangs|end|schluss|alter_|neuer_)(?:saldo|bestand|kontostand) saldovortrag übertrag
-    saldo_(?:inicial|final|anterior|iniziale|finale) solde_(?:initial|final) (?:ancien|nouveau)_solde
-    [期年月][初末][余餘][额額] 本[年期月]累[计計] 累[计計] 上[年期月]结转 承前页 过次页 [前次][月期]繰越"""
+    saldo_(?:inicial|final|anterior|iniziale|finale)
+    solde_(?:initial|final) (?:ancien|nouveau)_solde
+    [期年月][初末][余餘][额額] 本[年期月]累[计計] 累[计計]
+    上[年期月]结转 承前页 过次页 [前次][月期]繰越"""
 )
 
 # It ends 東京計, a total, but also the words for audit, design, accounts and statistics.
@@ -59,9 +62,10 @@ WORDS = f"{ALSO_NAMES}|{TOTALS}|{UNSPACED}"
 PATTERNS = {
     Label.WORD: re.compile(ALSO_NAMES),
     Label.TOTAL: re.compile(rf"(?:(?:{QUALIFIERS}) ?)*(?:{WORDS})(?: ?(?:{QUALIFIERS}|{WORDS}))*"),
-    Label.BALANCE: re.compile(rf"(?:{BALANCES})(?: (?:as |at |on |am |per |for |\d).*)?"),
+    Label.BALANCE: re.compile(rf"(?:{BALANCES})(?: (?:a[stulm] |on |per |for |\d).*)?"),
     Label.MENTION: re.compile(
-        rf"(?:(?:{QUALIFIERS}) )?(?:(?:{WORDS})\b|{UNSPACED}).*|.*(?:\b(?:{WORDS})|{UNSPACED}|{SUFFIX})"
+        rf"(?:(?:{QUALIFIERS}) )?(?:(?:{WORDS})\b|{UNSPACED}).*"
+        rf"|.*(?:\b(?:{WORDS})|{UNSPACED}|{SUFFIX})"
     ),
 }
 COMPANY = re.compile(r".* (?:s ?[ae]|s ?a ?s|ltd|limited|inc|llc|plc|gmbh|ag|b ?v|corp|co)")

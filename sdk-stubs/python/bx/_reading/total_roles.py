@@ -48,14 +48,24 @@ def role_of(suspect: Suspect, table: Profile, totals_found: int) -> Role:
     if suspect.label is Label.NONE:
         return role_without_label(suspect, table, particulars)
     if not table.measures:
-        is_bare = table.lacks_cells(suspect.index) and not particulars
-        is_plain = suspect.label in (Label.TOTAL, Label.WORD)
-        return Role.TOTAL if is_bare and is_plain else Role.RECORD
+        return role_without_amounts(suspect, table, particulars)
+    if suspect.run and table.is_unnumbered(suspect.index) and len(particulars) < 2:
+        return Role.TOTAL
     if particulars:
         return role_with_particulars(suspect, table, particulars)
     if table.lacks_cells(suspect.index) or suspect.label is Label.TOTAL:
         return Role.TOTAL
     return role_in_shape_of_a_record(suspect, table, totals_found)
+
+
+def role_without_amounts(suspect: Suspect, table: Profile, particulars: list[int]) -> Role:
+    """The table's figures, if it has any, are durations or have units, and cannot be summed."""
+    if suspect.label not in (Label.TOTAL, Label.WORD):
+        return Role.RECORD
+    if table.lacks_cells(suspect.index) and not particulars:
+        return Role.TOTAL
+    has_figures = any(str(cells[suspect.index])[:1].isdigit() for cells in table.columns.values())
+    return Role.DOUBTFUL if has_figures and suspect.index == table.size - 1 else Role.RECORD
 
 
 def role_with_particulars(suspect: Suspect, table: Profile, particulars: list[int]) -> Role:
@@ -88,7 +98,8 @@ def role_in_shape_of_a_record(suspect: Suspect, table: Profile, totals_found: in
     if label is Label.COMPANY or (suspect.is_outvoted and not is_last):
         return Role.DOUBTFUL if suspect.is_proven else Role.RECORD
     if not run:
-        return Role.DOUBTFUL
+        is_beyond_checking = label is Label.WORD and is_last and table.has_unreadable_amounts()
+        return Role.TOTAL if is_beyond_checking else Role.DOUBTFUL
     is_plain_sum = label is Label.WORD and (run.length > 1 or is_last)
     is_among_totals = totals_found > 1 and len(table.keys) == 1
     return Role.TOTAL if suspect.is_proven or is_plain_sum or is_among_totals else Role.DOUBTFUL
@@ -117,13 +128,18 @@ def role_without_label(suspect: Suspect, table: Profile, particulars: list[int])
 
     is_identified = len(particulars) > 1 or any(table.is_identified(index, k) for k in particulars)
     sums_all = run.length > 1 and abs(index - run.first) == table.size - 1
+    is_telling = run.is_convincing or is_moment(table.columns[table.keys[0]][run.first])
+    if sums_all and is_telling and not is_identified and table.is_unnumbered(index):
+        return Role.TOTAL
     if all(shape):
         if codes.is_parent(table.columns[table.keys[0]], index):
             return Role.DOUBTFUL
         if is_identified or run.length < 2:
             return Role.RECORD
-        is_beyond_chance = run.length > 2 and len(run.columns) > 1 and run.digits > 2
-        return Role.TOTAL if sums_all and is_beyond_chance else Role.DOUBTFUL
+        if not (sums_all and run.is_convincing):
+            return Role.DOUBTFUL
+        is_beyond_chance = len(run.columns) + (run.digits > 2) > 2 and run.length > 2
+        return Role.TOTAL if is_beyond_chance or table.has_the_only_gap(index) else Role.DOUBTFUL
 
     if suspect.peers > 1 and not suspect.is_in_a_series:
         # Other rows with these gaps are records.

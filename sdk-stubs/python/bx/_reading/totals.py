@@ -8,11 +8,13 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from bx._reading import codes, sums
+from bx._reading.cells import is_value
 from bx._reading.profile import Profile, Shape
 from bx._reading.reading import Reading, Row
 from bx._reading.total_labels import Label
 from bx._reading.total_roles import Role, Suspect, role_of
 
+MAX_ROUNDS = 4
 MAX_CLOSING_ROWS = 12
 ROWS_PROBED = 2000
 MAX_ROWS_OF_AN_OUTLINE = 5000
@@ -34,20 +36,27 @@ def find_totals(rows: list[Row], names: list[Any], reading: Reading) -> Totals:
     if not (suspects := find_suspects(table, shapes_of_records(table, rows, names, reading))):
         return Totals(set(), unmarked_subtotals(table, set()), set())
 
+    table.learn_from_records(set())
     blank_lines = {index for index, (a, b) in enumerate(pairwise(rows)) if b.line > a.line + 1}
     certain: set[int] = set()
-    # The first round finds subtotals. The second, with those left out, finds what sums them.
-    for known in (None, certain):
+    known = None
+    # The first round finds subtotals. The next, with those left out, finds what sums them.
+    for _ in range(MAX_ROUNDS):
         find_runs(table, suspects, table.without_amounts | blank_lines, known)
         roles = {suspect.index: role_of(suspect, table, len(certain)) for suspect in suspects}
         certain |= {index for index, role in roles.items() if role is Role.TOTAL}
+        if certain == known:
+            break
+        known = certain.copy()
+        table.learn_from_records(certain)
 
     doubtful = {index for index, role in roles.items() if role is Role.DOUBTFUL} - certain
     doubtful |= unmarked_subtotals(table, certain)
     unproven = {s.index for s in suspects if not s.run and s.label is not Label.BALANCE}
     unequal = unproven & certain - table.without_amounts if table.measures else set()
     totals = check_against_grand_total(table, Totals(certain, doubtful, unequal))
-    closing = closing_rows(table, totals.certain)
+    summed = {s.run.first for s in suspects if s.run and s.index in totals.certain}
+    closing = closing_rows(table, totals.certain, summed)
     return Totals(totals.certain | closing, totals.doubtful - closing, totals.unequal - closing)
 
 
@@ -93,7 +102,8 @@ def find_runs(
 
     families = defaultdict(list)
     for suspect in suspects:
-        families[suspect.label, table.shapes[suspect.index]].append(suspect)
+        is_numbered = is_value(table.columns[table.keys[0]][suspect.index])
+        families[suspect.label, table.shapes[suspect.index], is_numbered].append(suspect)
     for family in families.values():
         runs = max((above, below), key=lambda runs: sum(s.index in runs for s in family))
         claimed: set[tuple[int, int]] = set()
@@ -116,12 +126,12 @@ def find_runs(
 def run_of_its_kind(table: Profile, index: int) -> sums.Run | None:
     """A total for one currency sums the records in that currency, wherever they are."""
     shape = table.shapes[index]
-    for at in table.keys if not all(shape) else ():
+    for at in table.keys if not all(shape) or table.is_unnumbered(index) else ():
         cells = table.columns[at]
         if cells[index] == "":
             continue
         alike = (i for i in range(index) if cells[i] == cells[index] and i not in table.labels)
-        members = [i for i in alike if sum(table.shapes[i]) > sum(shape)]
+        members = [i for i in alike if table.shapes[i] != shape or all(shape)]
         if members and (run := sums.run_over(table.amounts, members, index)):
             return run
     return None
@@ -155,7 +165,7 @@ def check_against_grand_total(table: Profile, totals: Totals) -> Totals:
     return totals
 
 
-def closing_rows(table: Profile, totals: set[int]) -> set[int]:
+def closing_rows(table: Profile, totals: set[int], first_records: set[int]) -> set[int]:
     """Below the last records' total, rows with few cells hold tax, counts or signatures."""
     first = max(table.size - MAX_CLOSING_ROWS, 1)
     tail = [index for index in sorted(totals & table.labels.keys()) if index >= first]
@@ -164,20 +174,21 @@ def closing_rows(table: Profile, totals: set[int]) -> set[int]:
         widths = [table.width(index) for index in records]
         least = min((width for width in widths if width > 1), default=0)
         rest = [index for index in range(start, table.size) if index not in totals]
-        if all(table.width(index) < least and not is_described(table, index) for index in rest):
+        if all(index not in first_records and is_remark(table, index, least) for index in rest):
             return set(rest)
     return set()
 
 
-def is_described(table: Profile, index: int) -> bool:
+def is_remark(table: Profile, index: int, least_width: int) -> bool:
     keys = [at for at in table.keys if table.columns[at][index] != ""]
-    has_amounts = index not in table.without_amounts
-    is_identified = any(table.is_identified(index, at) for at in keys)
-    return is_identified or (has_amounts and len(keys) > 1)
+    is_described = len(keys) > 1 and index not in table.without_amounts
+    if is_described or any(table.is_identified(index, at) for at in keys):
+        return False
+    return table.width(index) < least_width or table.labels.get(index, Label.NONE) > Label.COMPANY
 
 
 def unmarked_subtotals(table: Profile, totals: set[int]) -> set[int]:
-    """In a table of names and amounts, only the way that all its rows fall into groups shows them."""
+    """Among mere names and amounts, they show only in how all the rows fall into groups."""
     if len(table.keys) > 1 or table.size > MAX_ROWS_OF_AN_OUTLINE or len(totals) > 1:
         return set()
     rows = [index for index in range(table.size) if index not in totals]
