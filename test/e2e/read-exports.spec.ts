@@ -215,7 +215,7 @@ bx.describe_files().splitlines()`);
       `inputs/a.zip, sheet='t.csv': 2 rows; ${columns}`,
       expect.stringContaining('Set aside as totals or footnotes: line 4.'),
       `inputs/a.zip, sheet='u.xls': 1 rows; ${columns}`,
-      `inputs/b.pdf, sheet='Table 1': over 9 rows, judged by those; ${columns}`,
+      `inputs/b.pdf: over 9 rows, judged by those; ${columns}`,
       expect.stringContaining('Skipped repeats of the header'),
     ]);
   });

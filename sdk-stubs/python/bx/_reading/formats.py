@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from bx._frames import from_polars
 from bx._reading import aligned, archives, conversion, delimited, encodings, layout, records
-from bx._reading.grids import Tables, choose_table
+from bx._reading.grids import Tables, find_sheet, join_pages, largest, note_other_sheets
 from bx._reading.reading import Reading, Row
 from bx._reading.workbooks import COMPOUND_FILE, Workbook
 
@@ -30,7 +30,7 @@ class Source(NamedTuple):
     read: Callable[[Reading], Any]
     """Gives a DataFrame."""
     sheets: list[str]
-    """What `sheet=` may choose from."""
+    """The sheets or files to describe one by one, if it has such."""
 
 
 def open_source(content: bytes, reading: Reading, depth: int = 0) -> Source:
@@ -81,7 +81,9 @@ def open_text(text: str, reading: Reading) -> Source:
     if MARKUP.match(text):
         from bx._reading import markup
 
-        return of_tables(markup.tables_in(text, reading), reading)
+        if markup.is_spreadsheetml(text):
+            return of_sheets(markup.sheets_in_spreadsheetml(text, reading), reading)
+        return of_tables(join_pages(markup.parts_in_html(text, reading)), reading)
     if records.is_json(text, reading):
         return Source(partial(read_json, text), [])
     if reading.sep is None and aligned.is_fixed_width(text):
@@ -99,10 +101,26 @@ def of_workbook(book: Workbook) -> Source:
     return Source(lambda reading: read_rows(book.rows(reading), reading), book.visible_sheets)
 
 
+def of_sheets(sheets: Tables, reading: Reading) -> Source:
+    if not sheets:
+        raise reading.refuse("it is empty.")
+    # Like a workbook, it may have a cover.
+    usual = max(sheets, key=lambda name: min(len(sheets[name]), len(sheets[name][0].cells)) > 1)
+    return Source(partial(read_chosen, sheets, usual), list(sheets))
+
+
 def of_tables(tables: Tables, reading: Reading) -> Source:
+    """A document's smaller tables tend to hold an address or settings, so none is listed."""
     if not tables:
         raise reading.refuse("it holds no table.")
-    return Source(lambda reading: read_rows(choose_table(tables, reading), reading), list(tables))
+    return Source(partial(read_chosen, tables, largest(tables)), [])
+
+
+def read_chosen(tables: Tables, usual: str, reading: Reading) -> Any:
+    if reading.sheet is not None:
+        return read_rows(iter(tables[find_sheet(list(tables), reading)]), reading)
+    note_other_sheets(usual, tables, reading)
+    return read_rows(iter(tables[usual]), reading)
 
 
 def read_rows(rows: Iterator[Row], reading: Reading) -> Any:

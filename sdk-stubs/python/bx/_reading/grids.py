@@ -1,6 +1,6 @@
 """What the formats that hold several tables, and cells that span others, have in common."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from bx._reading.cells import has_values, is_number
@@ -66,13 +66,8 @@ def goes_on(table: list[Row], part: list[Row]) -> bool:
     return is_as_wide and has_values(part[0]) and not has_values(table[0])
 
 
-def choose_table(tables: Tables, reading: Reading) -> Iterator[Row]:
-    """The largest, since the others tend to hold an address or a report's settings."""
-    if reading.sheet is not None:
-        return iter(tables[find_sheet(list(tables), reading)])
-    name = max(tables, key=lambda name: weight(tables[name]))
-    note_other_sheets(name, tables, reading)
-    return iter(tables[name])
+def largest(tables: Tables) -> str:
+    return max(tables, key=lambda name: weight(tables[name]))
 
 
 def weight(table: list[Row]) -> tuple[bool, int]:

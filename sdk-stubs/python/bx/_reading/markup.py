@@ -23,10 +23,8 @@ SS = f"{{{SPREADSHEET}}}"
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
 
-def tables_in(text: str, reading: Reading) -> Tables:
-    if SPREADSHEET_ROOT.search(text, 0, 2000) and SPREADSHEET in text[:4000]:
-        return sheets_in_spreadsheetml(text, reading)
-    return join_pages(parts_in_html(text, reading))
+def is_spreadsheetml(text: str) -> bool:
+    return bool(SPREADSHEET_ROOT.search(text, 0, 2000)) and SPREADSHEET in text[:4000]
 
 
 def tables_in_mhtml(content: bytes, reading: Reading) -> Tables:
