@@ -1,6 +1,7 @@
 // What passes between the worker, the host's main thread and the threads that run cells.
 
 import type { Snapshot } from 'quickjs-wasi';
+import type { Stream } from './guest/bridge.js';
 
 export interface Settings {
   memoryMb: number;
@@ -89,8 +90,6 @@ export interface Report {
   clock?: { readings: number; tape: string };
   shared?: Record<string, string | null>;
 }
-
-export type Stream = 'stdout' | 'stderr';
 
 export type ThreadMessage =
   | { ready: true }

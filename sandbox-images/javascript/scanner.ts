@@ -3,7 +3,7 @@
 import { onLines } from './lines.js';
 import { CellSyntaxError } from './syntax/cell-syntax-error.js';
 import { parseCell } from './syntax/parse-cell.js';
-import { ADVICE, type Finding, findViolations } from './syntax/scan-rules.js';
+import { type Finding, findViolations } from './syntax/scan-rules.js';
 
 const MAX_FINDINGS = 10;
 
@@ -18,7 +18,7 @@ function scan({ code, language, allow }: ScanRequest): object | undefined {
     const findings = findViolations(parseCell(code, language).tree, allow).slice(0, MAX_FINDINGS);
     const [first, ...others] = findings;
     if (!first) return undefined;
-    const advice = new Set(findings.map(({ rule }) => ADVICE[rule]));
+    const advice = new Set(findings.map((finding) => finding.advice));
     const hints = [...others.map(describe), ...advice];
     return { code: 'scan_rejected', message: describe(first), line: first.line, hints };
   } catch (error) {

@@ -18,9 +18,12 @@ export function createConsole(host: Host): object {
   const error = (...values: unknown[]): void => host.print('stderr', `${format(values)}\n`);
   const started = new Map<string, number>();
   const counts = new Map<string, number>();
+  const elapsed = (label = 'default'): void =>
+    log(`${label}: ${Date.now() - (started.get(label) ?? NaN)}ms`);
 
   return {
-    ...{ log, info: log, debug: log, group: log, groupEnd: () => undefined },
+    ...{ log, info: log, debug: log, group: log, groupCollapsed: log },
+    ...{ groupEnd: () => undefined, clear: () => undefined, timeLog: elapsed, timeEnd: elapsed },
     ...{ error, warn: error, trace: error },
     dir: (value: unknown) => log(inspect(value)),
     table: (data: unknown, columns?: string[]) => log(tableOf(data, columns)),
@@ -29,7 +32,6 @@ export function createConsole(host: Host): object {
     count: (label = 'default') =>
       log(`${label}: ${counts.set(label, (counts.get(label) ?? 0) + 1).get(label)}`),
     time: (label = 'default') => void started.set(label, Date.now()),
-    timeEnd: (label = 'default') => log(`${label}: ${Date.now() - (started.get(label) ?? NaN)}ms`),
   };
 }
 
@@ -37,7 +39,7 @@ function plain(value: unknown): string {
   return typeof value === 'string' ? value : inspect(value);
 }
 
-function format(values: unknown[]): string {
+export function format(values: unknown[]): string {
   const [first, ...rest] = values;
   if (typeof first !== 'string' || rest.length === 0 || !first.includes('%')) {
     return values.map(plain).join(' ');

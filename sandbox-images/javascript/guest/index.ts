@@ -13,12 +13,16 @@ import { receiveReply, receiveRows } from '../../../sdk-stubs/javascript/transpo
 import { noteBuiltIns } from '../../../sdk-stubs/javascript/variables.js';
 import { encode } from '../../../sdk-stubs/javascript/wire.js';
 import type { GuestReport, Host } from './bridge.js';
+import { NodeBuffer } from './buffer.js';
 import { createConsole } from './console.js';
 import { forgetCalls, nextTurn, queueCall, receiveTurn } from './crossing.js';
+import { createHashes } from './hashes.js';
 import { createIntl } from './intl.js';
+import { createRequire } from './modules.js';
 import { createRandom, forgetRandomState } from './random.js';
 import { describeThrown } from './thrown.js';
 import { createTimers, fireTimer } from './timers.js';
+import { URL, URLSearchParams } from './url.js';
 import { presentValue } from './value.js';
 
 /** What a rewritten top-level `return` sets: see syntax/rewrite.ts. */
@@ -38,12 +42,15 @@ export function install(given: Host): void {
   const { random, crypto } = createRandom(host);
   Math.random = random;
   const globals = {
-    ...{ bx, tools, task, Decimal, crypto, $bxExit: exit },
+    ...{ bx, tools, task, Decimal, $bxExit: exit },
+    ...{ Buffer: NodeBuffer, URL, URLSearchParams },
+    crypto: { ...crypto, ...createHashes(host) },
     ...{ console: createConsole(host), Intl: createIntl(host), ...createTimers(host) },
   };
   for (const [name, value] of Object.entries(globals)) {
     Object.defineProperty(globalThis, name, { value, writable: true, configurable: true });
   }
+  Object.defineProperty(globalThis, '$bxRequire', { value: createRequire(host) });
   noteBuiltIns();
 }
 

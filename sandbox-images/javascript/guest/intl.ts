@@ -1,6 +1,8 @@
 // The part of Intl that reports use. Without it, `toLocaleString` would ignore its options.
 
-import type { Host } from './bridge.js';
+import { Decimal } from 'decimal.js';
+import { encode } from '../../../sdk-stubs/javascript/wire.js';
+import { type Host, INTL_METHODS } from './bridge.js';
 
 type Settings = [locales?: string | string[], options?: object];
 
@@ -12,31 +14,47 @@ export function createIntl(host: Host): object {
   const text = ([locales, options]: Settings): string =>
     JSON.stringify([locales ?? 'en-US', options ?? {}]);
 
-  // Functions, not arrows, so that each works with `new` and without.
-  function NumberFormat(...settings: Settings): { format: (value: unknown) => string } {
-    return { format: (value) => host.format('NumberFormat', text(settings), String(value)) };
-  }
-  function DateTimeFormat(...settings: Settings): { format: (date?: Date | number) => string } {
-    return {
-      format: (date = Date.now()) => host.format('DateTimeFormat', text(settings), String(+date)),
+  const formatDate = (settings: string, date: Date | number = Date.now()): string =>
+    host.format('DateTimeFormat', settings, String(+date));
+  /** These run in loops, and pass no JSON. */
+  const quick: Record<string, (settings: string) => object> = {
+    NumberFormat: (settings) => ({
+      format: (value: unknown) => host.format('NumberFormat', settings, String(value)),
+    }),
+    DateTimeFormat: (settings) => ({ format: (date?: Date) => formatDate(settings, date) }),
+    Collator: (settings) => ({
+      compare: (one: unknown, other: unknown) => host.compare(settings, String(one), String(other)),
+    }),
+  };
+
+  function formatter(kind: string, settings: string): object {
+    const call = (method: string, args: unknown[]): unknown => {
+      // The host's own clock is not on the tape.
+      const [first = kind === 'DateTimeFormat' ? Date.now() : null, ...rest] = args;
+      const values = [first, ...rest].map((value) => (value instanceof Date ? +value : value));
+      return JSON.parse(host.intl(kind, settings, method, encode(values)));
     };
-  }
-  function Collator(...settings: Settings): { compare: (one: unknown, other: unknown) => number } {
-    return { compare: (one, other) => host.compare(text(settings), String(one), String(other)) };
+    const methods = INTL_METHODS[kind]?.map((name) => [
+      name,
+      (...args: unknown[]) => call(name, args),
+    ]);
+    return { ...Object.fromEntries(methods ?? []), ...quick[kind]?.(settings) } as object;
   }
 
   function formatNumber(this: unknown, ...settings: Settings): string {
-    return NumberFormat(...settings).format(this);
+    return host.format('NumberFormat', text(settings), String(this));
   }
   const dateFormatter = (fields: object) =>
     function (this: Date, ...[locales, options = {}]: Settings): string {
       if (isNaN(+this)) return 'Invalid Date';
       const hasFields = Object.keys(options).some((key) => CHOOSES_FIELDS.test(key));
-      return DateTimeFormat(locales, hasFields ? options : { ...fields, ...options }).format(this);
+      return formatDate(text([locales, hasFields ? options : { ...fields, ...options }]), this);
     };
 
   Object.assign(Number.prototype, { toLocaleString: formatNumber });
-  Object.defineProperty(BigInt.prototype, 'toLocaleString', { value: formatNumber });
+  for (const { prototype } of [BigInt, Decimal]) {
+    Object.defineProperty(prototype, 'toLocaleString', { value: formatNumber });
+  }
   Object.assign(Date.prototype, {
     toLocaleString: dateFormatter({ ...DATE, ...TIME }),
     toLocaleDateString: dateFormatter(DATE),
@@ -49,5 +67,12 @@ export function createIntl(host: Host): object {
       return host.compare(chosen, String(this), String(other));
     },
   });
-  return { NumberFormat, DateTimeFormat, Collator };
+  const constructors = Object.keys(INTL_METHODS).map((kind) => [
+    kind,
+    // Not an arrow, so that it works with `new` and without.
+    function (...settings: Settings): object {
+      return formatter(kind, text(settings));
+    },
+  ]);
+  return Object.fromEntries(constructors) as object;
 }

@@ -1,6 +1,7 @@
 // Randomness that follows from the cell's seed, so that a replay draws the same.
 
 import type { Host } from './bridge.js';
+import { NodeBuffer } from './buffer.js';
 
 /** Of the generator sfc32. Empty until the cell first draws. */
 let state: number[] = [];
@@ -34,7 +35,10 @@ export function createRandom(host: Host): { random: () => number; crypto: object
 
   return {
     random: () => ((nextWord() >>> 5) * 2 ** 26 + (nextWord() >>> 6)) / 2 ** 53,
-    crypto: { randomUUID, getRandomValues },
+    crypto: {
+      ...{ randomUUID, getRandomValues },
+      randomBytes: (size: number) => getRandomValues(NodeBuffer.alloc(size)),
+    },
   };
 }
 

@@ -2,6 +2,9 @@ import { parse, type Program } from 'acorn';
 import { CellSyntaxError } from './cell-syntax-error.js';
 import { stripTypes } from './strip-types.js';
 
+/** The grammar allows no statement to begin so. */
+const ANONYMOUS = /^(async )?function ?\(/m;
+
 export interface ParsedCell {
   /** JavaScript, with the cell's own lines. */
   source: string;
@@ -20,7 +23,8 @@ export function parseCell(code: string, language: string): ParsedCell {
     const isBlock = last?.type === 'BlockStatement' && last.loc?.start.line === object?.line;
     return (object && isBlock && orNothing(() => read(object.code))) || cell;
   } catch (error) {
-    const cell = object && orNothing(() => read(object.code));
+    const mended = ANONYMOUS.test(code) ? `(${code.trimEnd().replace(/;$/, '')}\n)` : object?.code;
+    const cell = mended && orNothing(() => read(mended));
     if (cell) return cell;
     throw error;
   }
@@ -48,7 +52,7 @@ function parseLeniently(code: string): ParsedCell {
   }
 }
 
-function parseSource(source: string): ParsedCell {
+export function parseSource(source: string): ParsedCell {
   try {
     const tree = parse(source, {
       ecmaVersion: 'latest',

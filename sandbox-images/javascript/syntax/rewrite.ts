@@ -3,7 +3,10 @@
 import type { AnyNode, ReturnStatement, VariableDeclaration } from 'acorn';
 import { recursive } from 'acorn-walk';
 import { CellSyntaxError } from './cell-syntax-error.js';
-import type { ParsedCell } from './parse-cell.js';
+import { apply, type Edit, insert } from './edit.js';
+import { entryPointEdits } from './entry-point.js';
+import { importEdits } from './imports.js';
+import { type ParsedCell, parseSource } from './parse-cell.js';
 
 /** A loop or a declaration at the end gives no value. */
 const GIVES_VALUE = ['ExpressionStatement', 'IfStatement', 'TryStatement', 'SwitchStatement'];
@@ -13,13 +16,16 @@ export interface Script {
   hasValue: boolean;
 }
 
-interface Edit {
-  start: number;
-  end: number;
-  text: string;
+export function rewrite(cell: ParsedCell): Script {
+  const imported = edited(cell, importEdits(cell.tree));
+  return asScript(edited(imported, entryPointEdits(imported)));
 }
 
-export function rewrite({ source, tree }: ParsedCell): Script {
+function edited(cell: ParsedCell, edits: Edit[]): ParsedCell {
+  return edits.length > 0 ? parseSource(apply(edits, cell.source)) : cell;
+}
+
+function asScript({ source, tree }: ParsedCell): Script {
   const edits: Edit[] = [];
   let mayHaveReturned = false;
 
@@ -41,22 +47,11 @@ export function rewrite({ source, tree }: ParsedCell): Script {
 
 /** Every declaration lasts, so exporting one changes nothing. */
 function withoutExport(node: AnyNode, edits: Edit[]): AnyNode | undefined {
-  if (node.type === 'ImportDeclaration' || ('source' in node && node.source)) {
-    throw new CellSyntaxError('There are no modules to import.', node.loc?.start.line);
+  if ('source' in node && node.source) {
+    throw new CellSyntaxError('There are no modules to export from.', node.loc?.start.line);
   }
-  if (node.type !== 'ExportNamedDeclaration' && node.type !== 'ExportDefaultDeclaration') {
-    return node;
-  }
+  if (node.type !== 'ExportNamedDeclaration') return node;
   const { declaration } = node;
-  const isNamed =
-    node.type === 'ExportNamedDeclaration' ||
-    (declaration && 'id' in declaration && declaration.id);
-  if (!isNamed) {
-    throw new CellSyntaxError(
-      'A cell has no default export. End it with the value.',
-      node.loc?.start.line,
-    );
-  }
   edits.push({ start: node.start, end: declaration?.start ?? node.end, text: ';' });
   return declaration ?? undefined;
 }
@@ -90,20 +85,4 @@ function leavingTheCell({ start, end, argument }: ReturnStatement): Edit[] {
   const leave = ';$bxExit.taken=true;break $bxCell}';
   if (!argument) return [{ start, end, text: `{$bxExit.value=void 0${leave}` }];
   return [{ start, end: start + 'return'.length, text: '{$bxExit.value=' }, insert(end, leave)];
-}
-
-function insert(at: number, text: string): Edit {
-  return { start: at, end: at, text };
-}
-
-/** Edits at one place keep their order. */
-function apply(edits: Edit[], source: string): string {
-  let text = '';
-  let done = 0;
-  for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
-    const lineBreaks = source.slice(edit.start, edit.end).replace(/[^\n]/g, '');
-    text += source.slice(done, edit.start) + edit.text + lineBreaks;
-    done = edit.end;
-  }
-  return text + source.slice(done);
 }

@@ -2,26 +2,21 @@
 
 import type { AnyNode, CallExpression, NewExpression, Program } from 'acorn';
 import { full } from 'acorn-walk';
+import { insteadOfModule, moduleNamed } from '../advice.js';
+import { declaredNames, specifierOf } from './imports.js';
 
 export interface Finding {
-  rule: keyof typeof ADVICE;
+  rule: 'imports' | 'dynamic-code' | 'reflection';
   line: number;
   problem: string;
+  advice: string;
 }
-
-export const ADVICE = {
-  imports:
-    'There are no modules, files or network. bx, tools, task and Decimal are already defined.',
-  'dynamic-code': 'Write the code out instead of building it from text.',
-  reflection: 'Use the value itself, not the machinery behind it.',
-};
 
 export function findViolations(tree: Program, allow: string[]): Finding[] {
   const findings: (Finding & { name: string })[] = [];
-  const declared = new Set<string>();
+  const declared = declaredNames(tree);
 
   full(tree, (node) => {
-    for (const name of namesDeclaredBy(node)) declared.add(name);
     const found = judge(node);
     if (found) findings.push({ ...found, line: node.loc?.start.line ?? 1 });
   });
@@ -35,31 +30,37 @@ type Judgement = Omit<Finding, 'line'> & { name: string };
 function judge(node: AnyNode): Judgement | undefined {
   if (node.type === 'ImportDeclaration' || node.type === 'ImportExpression') {
     const module = node.source.type === 'Literal' ? node.source.raw : 'a module';
-    return { rule: 'imports', name: 'import', problem: `${module} cannot be imported` };
+    return judgeImport(node, 'import', `${module} cannot be imported`);
   }
   if (node.type === 'CallExpression' || node.type === 'NewExpression') return judgeCall(node);
   if (isConstructorOf(node) && node.type === 'MemberExpression' && isConstructorOf(node.object)) {
     const problem = '.constructor.constructor is not allowed';
-    return { rule: 'reflection', name: 'constructor.constructor', problem };
+    const advice = 'Use the value itself, not the machinery behind it.';
+    return { rule: 'reflection', name: 'constructor.constructor', problem, advice };
   }
   return undefined;
 }
 
-function judgeCall({ callee }: CallExpression | NewExpression): Judgement | undefined {
+function judgeImport(node: AnyNode, name: string, problem: string): Judgement | undefined {
+  const specifier = specifierOf(node);
+  if (moduleNamed(specifier)) return undefined;
+  return { rule: 'imports', name, problem, advice: insteadOfModule(specifier) };
+}
+
+function judgeCall(node: CallExpression | NewExpression): Judgement | undefined {
+  const { callee } = node;
   if (callee.type !== 'Identifier') return undefined;
   const { name } = callee;
-  if (name === 'require') return { rule: 'imports', name, problem: 'require() is not available' };
+  if (name === 'require') {
+    const module = JSON.stringify(specifierOf(node)) ?? 'a module';
+    return judgeImport(node, name, `${module} cannot be required`);
+  }
   if (name !== 'eval' && name !== 'Function') return undefined;
-  return { rule: 'dynamic-code', name, problem: `${name}() is not allowed` };
+  const advice = 'Write the code out instead of building it from text.';
+  return { rule: 'dynamic-code', name, problem: `${name}() is not allowed`, advice };
 }
 
 function isConstructorOf(node: AnyNode): boolean {
   if (node.type !== 'MemberExpression' || node.computed) return false;
   return node.property.type === 'Identifier' && node.property.name === 'constructor';
-}
-
-/** A function of the cell's own that happens to be called `require` is ordinary code. */
-function namesDeclaredBy(node: AnyNode): string[] {
-  const bindings = [...('id' in node ? [node.id] : []), ...('params' in node ? node.params : [])];
-  return bindings.flatMap((binding) => (binding?.type === 'Identifier' ? [binding.name] : []));
 }

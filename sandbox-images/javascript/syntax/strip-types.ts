@@ -11,7 +11,9 @@ interface Refusal {
   startLine?: number;
 }
 
-const WRAPPER = 'async function cell(){';
+const WRAPPER = ';async function $bxCell(){';
+const WRITTEN_WRAPPER = /async function \$bxCell\(\) ?\{/;
+const IMPORT = /^import\b[^'"(]*(['"]).*?\1/gm;
 
 /** TypeScript as JavaScript, with every statement on the line where it was. */
 export function stripTypes(code: string): string {
@@ -21,8 +23,11 @@ export function stripTypes(code: string): string {
     if (!(error as Refusal).message.startsWith('Return statement')) throw syntaxError(error);
   }
   try {
-    const wrapped = toJavaScript(`${WRAPPER}${code}\n}`);
-    return wrapped.slice(wrapped.indexOf('{') + 1, wrapped.lastIndexOf('}'));
+    // Only a function can return, and none can import.
+    const last = [...code.matchAll(IMPORT)].at(-1);
+    const start = last ? last.index + last[0].length : 0;
+    const wrapped = toJavaScript(`${code.slice(0, start)}${WRAPPER}${code.slice(start)}\n}`);
+    return wrapped.slice(0, wrapped.lastIndexOf('}')).replace(WRITTEN_WRAPPER, '');
   } catch (error) {
     throw syntaxError(error);
   }

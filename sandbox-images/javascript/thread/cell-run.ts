@@ -6,6 +6,7 @@ import { parseCell } from '../syntax/parse-cell.js';
 import { rewrite, type Script } from '../syntax/rewrite.js';
 import { EventLoop } from './event-loop.js';
 import { describeFailure, limitBehind, stopped } from './failures.js';
+import { hash } from './hashes.js';
 import { locales } from './locales.js';
 import { Machine } from './machine.js';
 import { Output } from './output.js';
@@ -13,6 +14,7 @@ import { PythonLink } from './python-link.js';
 import { SharedTexts } from './shared-texts.js';
 import { Tape } from './tape.js';
 import { TimerQueue } from './timer-queue.js';
+import { urls } from './urls.js';
 
 /** One cell, from its session's image to the next. It ends with that image, or with `stopped`. */
 export class CellRun {
@@ -125,6 +127,8 @@ export class CellRun {
     const { job, timers, shared, output, loop } = this;
     return {
       ...locales,
+      ...urls,
+      hash,
       send: (method, params) => loop.link.send(method, params, this.checkpoint()),
       tapeFormat: () => this.tape.format,
       sharedNames: () => JSON.stringify([...shared.texts.keys()]),

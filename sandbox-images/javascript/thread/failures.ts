@@ -1,3 +1,4 @@
+import { insteadOf } from '../advice.js';
 import type { Thrown } from '../guest/bridge.js';
 import type { CellRequest, Stopped, StopReason } from '../messages.js';
 import { sourceLine } from '../syntax/cell-syntax-error.js';
@@ -6,10 +7,6 @@ const FRAME = /^ +at (?:(.*) \()?(<cell \d+>):(\d+):(\d+)\)?$/gm;
 const MAX_FRAMES = 15;
 
 const HINTS: [RegExp, string][] = [
-  [
-    /^ReferenceError: (fetch|XMLHttpRequest|WebSocket|require|process|Deno|Bun|window|document|fs) is not defined/,
-    'There are no files, network, modules or process here. Reach business systems through bx.',
-  ],
   [
     /^ReferenceError: .* is not defined/,
     "Only top-level declarations last between cells. Python's functions are in bx.python, and its values come through bx.shared.",
@@ -62,7 +59,10 @@ export function traceOf(stack: string, cell?: CellRequest): string[] {
 }
 
 export function describeFailure({ message, stack, code }: Thrown, cell: CellRequest): object {
-  const hint = HINTS.find(([pattern]) => pattern.test(message))?.[1];
+  const missing = /^(?:Unhandled rejection: )?ReferenceError: (\S+) is not defined/.exec(
+    message,
+  )?.[1];
+  const hint = insteadOf(missing ?? '') ?? HINTS.find(([pattern]) => pattern.test(message))?.[1];
   return {
     code: code ?? 'runtime_error',
     message,

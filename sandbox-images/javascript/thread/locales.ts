@@ -1,6 +1,6 @@
 // V8's Intl, lent to cells as functions of text.
 
-import type { Host } from '../guest/bridge.js';
+import { type Host, INTL_METHODS } from '../guest/bridge.js';
 
 type Settings = [locales: string | string[], options: object];
 
@@ -19,10 +19,24 @@ const numbers = rememberingLast((...settings) => new Intl.NumberFormat(...settin
 const dates = rememberingLast((...settings) => new Intl.DateTimeFormat(...settings));
 const collators = rememberingLast((...settings) => new Intl.Collator(...settings));
 
-export const locales: Pick<Host, 'format' | 'compare'> = {
+const others = new Map(
+  Object.keys(INTL_METHODS).map((kind) => {
+    const Formatter = Intl[kind as 'Collator'];
+    return [kind, rememberingLast<unknown>((...settings) => new Formatter(...settings))];
+  }),
+);
+
+export const locales: Pick<Host, 'format' | 'compare' | 'intl'> = {
   format: (kind, settings, value) =>
     kind === 'NumberFormat'
       ? numbers(settings).format(value as `${number}`)
       : dates(settings).format(Number(value)),
   compare: (settings, one, other) => collators(settings).compare(one, other),
+  intl(kind, settings, method, args) {
+    const formatter = others.get(kind)?.(settings) as Record<string, unknown> | undefined;
+    const isOffered = formatter && INTL_METHODS[kind]?.includes(method);
+    if (!isOffered) throw new TypeError(`Intl.${kind} has no ${method}`);
+    const run = formatter[method] as (...args: unknown[]) => unknown;
+    return JSON.stringify(run.apply(formatter, JSON.parse(args) as unknown[]) ?? null);
+  },
 };

@@ -11,7 +11,7 @@ const MAX_REJECTIONS_REPORTED = 10;
 
 const HOST_FUNCTIONS: Record<keyof Host, true> = {
   ...{ send: true, sharedNames: true, sharedText: true, share: true, print: true },
-  tapeFormat: true,
+  ...{ tapeFormat: true, intl: true, hash: true, url: true, parseQuery: true, printQuery: true },
   ...{ startTimer: true, stopTimer: true, random: true, format: true, compare: true },
 };
 
@@ -157,7 +157,7 @@ function engineOptions({ engine, extensions }: Modules, readClock: () => number)
 }
 
 function refuseImport(): never {
-  throw Object.assign(new ReferenceError('There are no modules to import.'), { stack: '' });
+  throw Object.assign(new ReferenceError('There is no such module.'), { stack: '' });
 }
 
 function lend(

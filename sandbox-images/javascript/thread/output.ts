@@ -1,5 +1,5 @@
 import { createHash, type Hash } from 'node:crypto';
-import type { Stream } from '../messages.js';
+import type { Stream } from '../guest/bridge.js';
 
 /** So many writes go out at once, and survive even if the thread has to be killed. */
 const UNBUFFERED_WRITES = 500;

@@ -129,11 +129,13 @@ it("does not take another system's stack overflow for its own", async () => {
 it('gives code nothing of the host, or of another session', async () => {
   await (await sandboxes.openJavaScript()).valueOf('const secret = Object.prototype.leak = 1');
   const session = await sandboxes.openJavaScript();
-  const names = 'process require fetch WebAssembly Buffer std os secret leak'.split(' ');
+  const names = 'process require fetch WebAssembly std os secret leak'.split(' ');
   const found = `${JSON.stringify(names)}.filter((n) => n in console.log.constructor('return this')())`;
   expect(await session.valueOf(found)).toEqual([]);
-  for (const module of ['node:fs', 'decimal.js', 'file:///opt/bx/sdk-stubs/javascript/index.js']) {
-    expect((await session.run(`await import('${module}')`)).error?.message).toMatch(/no modules/);
+  for (const module of ['node:fs', 'acorn', 'file:///opt/bx/sdk-stubs/javascript/index.js']) {
+    expect((await session.run(`await import('${module}')`)).error?.message).toMatch(
+      /no such module/,
+    );
   }
 });
 

@@ -217,7 +217,7 @@ describe('the scanner', () => {
     [
       '\nconst fs = require("fs")',
       'scan_rejected',
-      'Line 2: require() is not available (rule: imports)',
+      'Line 2: "fs" cannot be required (rule: imports)',
     ],
     [
       '\nnew Function("1")',
