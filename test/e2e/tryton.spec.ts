@@ -67,6 +67,9 @@ joined.groupby("name").size().to_dict()`,
   });
 
   it('keeps to masks and row rules, in domains too', async () => {
+    const inCity = (city: string) =>
+      tryton.sql(`SELECT id FROM party_address WHERE city = '${city}'`)[0]!.id;
+    const [own, other] = [inCity('Delft'), inCity('Ghent')];
     const refused = expect.stringMatching(/^upstream_error: The tryton system refused/);
     await expectOutcomes(stack, 'ana', 'tryton', {
       'get_party(id=1)["email"]': '***',
@@ -78,11 +81,11 @@ joined.groupby("name").size().to_dict()`,
       'search_party(domain=[["rec_name", "like", "f%"]])': refused,
       'search_party(domain=[["contact_mechanisms.value", "like", "f%"]])': refused,
       'search_address(domain=[["party", "like", "first@%"]])': refused,
-      'get_address(id=1)["city"]': 'Delft',
-      'get_address(id=3)': denied('outside your row scope'),
-      'update_address(id=3, city="Delft")': denied('outside your row scope'),
-      'update_address(id=1, city="Ghent")': denied('outside your row scope'),
-      'delete_address(id=1)': denied(''),
+      [`get_address(id=${own})["city"]`]: 'Delft',
+      [`get_address(id=${other})`]: denied('outside your row scope'),
+      [`update_address(id=${other}, city="Delft")`]: denied('outside your row scope'),
+      [`update_address(id=${own}, city="Ghent")`]: denied('outside your row scope'),
+      [`delete_address(id=${own})`]: denied(''),
     });
   });
 

@@ -23,7 +23,12 @@ export async function startTryton() {
   const script = join(import.meta.dirname, 'serve_tryton.py');
   const server = spawn(join(installed!, 'bin/python'), ['-I', script], {
     stdio: ['pipe', 'pipe', 'inherit'],
-    env: { TRYTOND_DATABASE__PATH: folder, TRYTOND_DATABASE_NAMES: 'erp', TZ: 'UTC' },
+    env: {
+      TRYTOND_DATABASE__PATH: folder,
+      TRYTOND_DATABASE_NAMES: 'erp',
+      TZ: 'UTC',
+      TRYTOND_LOGGING_LEVEL: '50',
+    },
   });
   const closed = once(server, 'close');
   atEnd(() => server.kill() && closed);

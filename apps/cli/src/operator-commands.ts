@@ -1,5 +1,6 @@
 import { ROLES } from '@bx/config';
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
+import { addConnectCommand } from './connect-command.js';
 import type { DemoErpOptions } from './demo/demo-erp.js';
 import type { DemoOptions } from './demo/demo.js';
 import type { UpOptions } from './operator/up.js';
@@ -56,6 +57,8 @@ export function addOperatorCommands(program: Command): void {
     .action(async (options: { config?: string }) =>
       (await import('./operator/init.js')).init(options),
     );
+
+  addConnectCommand(program, config);
 
   program
     .command('doctor')

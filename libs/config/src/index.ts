@@ -12,13 +12,15 @@ export type {
 export type { McpConfig } from './connector-mcp.schema.js';
 export type { ProtectionSettings } from './connector-protection.schema.js';
 export type { QueryConfig } from './connector-sql.schema.js';
-export type {
-  ConnectorConfig,
-  HttpConnectorConfig,
-  McpConnectorConfig,
-  OpenApiConnectorConfig,
-  PluginConnectorConfig,
-  SqlConnectorConfig,
+export {
+  type ConnectorConfig,
+  connectorName,
+  connectorSchema,
+  type HttpConnectorConfig,
+  type McpConnectorConfig,
+  type OpenApiConnectorConfig,
+  type PluginConnectorConfig,
+  type SqlConnectorConfig,
 } from './connector.schema.js';
 export {
   DEFAULT_WARM_SANDBOXES,
@@ -41,6 +43,7 @@ export { DAY_MS, duration } from './scalars.schema.js';
 export { describeIssue } from './schema-issues.js';
 export { readSecretFiles } from './secret-files.js';
 export type { OidcConfig } from './sign-in.schema.js';
+export { substitute } from './substitute.js';
 export { readTextFile } from './text-file.js';
 export type { WebhookConfig } from './webhooks.schema.js';
 export { YamlSource } from './yaml-source.js';

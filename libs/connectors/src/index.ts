@@ -1,5 +1,6 @@
+export { Credentials } from './auth/credentials.js';
 export { identityKeyOf } from './auth/identity-jwt.js';
-export { type ConnectorHost, ConnectorHosts } from './connector-host.js';
+export { type ConnectorHost, ConnectorHosts, ownInvocation } from './connector-host.js';
 export { ConnectorSlot } from './connector-slot.js';
 export { loadConnector } from './load-connector.js';
 export { wakeupIdOf } from './protection/turnstile.js';

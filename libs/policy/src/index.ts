@@ -10,6 +10,7 @@ export { MaskRules } from './masks/mask-rules.js';
 export { checkMaskedArguments } from './masks/masked-arguments.js';
 export { Masker } from './masks/masker.js';
 export { isStars } from './masks/stars.js';
+export { findPatterns } from './masks/text-patterns.js';
 export { matchesAny } from './patterns.js';
 export { hasNarrowed, type ReadRights } from './read-rights.js';
 export { Rights } from './rights.js';
