@@ -12,6 +12,7 @@ import { openApiImport } from './suite/openapi-import.js';
 import { restore } from './suite/restore.js';
 import { rows } from './suite/rows.js';
 import { run } from './suite/run.js';
+import { sql } from './suite/sql.js';
 
 const BENCHMARKS: Record<string, Benchmark> = {
   'first-result': firstResult,
@@ -19,6 +20,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   'idle-memory': idlePython,
   calls,
   rows,
+  sql,
   compute,
   run,
   javascript,

@@ -14,6 +14,7 @@ const NESTED_CHARS = {
   write: { parameters: 2400, result: 300 },
 };
 const MAX_GLOSSARY_ENTRIES = 10;
+const TABLE_LINE_CHARS = 1000;
 
 export interface DescribeOptions {
   /** What the model is shown of a cell. */
@@ -35,7 +36,10 @@ export function describeOperation(
 ): string {
   const room = Math.max(maxChars - MARGIN_CHARS, maxChars / 2);
   const outline = largestOutline(operation, language, room);
-  const pages = [outline.text, ...paged(outline.leftOut(), room)];
+  const pages = [
+    ...paged([outline.text, ...tableLines(operation, language)], room),
+    ...paged(outline.leftOut(), room),
+  ];
   const text = pages[page - 1];
   if (text === undefined) {
     const message = `The description of ${operation.name} ends on page ${pages.length}.`;
@@ -43,6 +47,18 @@ export function describeOperation(
   }
   if (page === pages.length) return text;
   return `${text}\n  Page ${page} of ${pages.length}. For more, describe "${operation.name}#${page + 1}".`;
+}
+
+/** A wide table takes several lines, since a line is cut where its page ends. */
+function tableLines({ offers = [] }: Operation, language: Language): string[] {
+  return offers.flatMap(({ name, columns, references }) => {
+    const typed = columns.map((column) => `${column.name}: ${typeText(column, language)}`);
+    const joins = references.flatMap(({ table, pairs }) =>
+      pairs.map(([own, other]) => `  ${name}.${own} = ${table}.${other}`),
+    );
+    const lines = paged(typed, TABLE_LINE_CHARS).map((some) => some.replaceAll('\n', ', '));
+    return [...lines.map((line) => `  Table ${name}: ${line}`), ...joins];
+  });
 }
 
 interface Outline {

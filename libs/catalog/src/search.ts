@@ -54,9 +54,10 @@ function indexOf(operation: Operation): Indexed {
   const known = indexed.get(operation);
   if (known) return known;
 
-  const { summary, description = '', tags = [], parameters, returns } = operation;
+  const { summary, description = '', tags = [], parameters, returns, offers = [] } = operation;
   const [connector, name] = splitName(operation);
-  const fields = [...parameters, ...returns.fields].map((field) => field.name);
+  const inTables = offers.flatMap((table) => [table, ...table.columns]);
+  const fields = [...parameters, ...returns.fields, ...inTables].map((field) => field.name);
   const weighted = (text: string, weight: number): [string, number][] =>
     termsOf(text).map((term) => [term, weight]);
   // The heaviest come last, and replace the others.

@@ -28,20 +28,34 @@ const querySchema = z.preprocess(
 );
 export type QueryConfig = z.infer<typeof querySchema>;
 
-export const sqlSchema = z.strictObject({
-  url: z
-    .string()
-    .trim()
-    .regex(/^postgres(ql)?:\/\//, 'must start with postgres://')
-    .refine(
-      (url) => URL.canParse(url.replace('@/', '@localhost/')) && !url.includes('#'),
-      "is not a valid address. Write a password's # as %23, / as %2F and ? as %3F",
-    )
-    .describe('A `postgres://` address'),
-  queries: named(
-    z.string().regex(/^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_]{0,99}$/u, 'must be a name in snake_case'),
-    querySchema,
+export const sqlSchema = z
+  .strictObject({
+    url: z
+      .string()
+      .trim()
+      .regex(/^(postgres(ql)?|mysql|mariadb):\/\//, 'must start with postgres:// or mysql://')
+      .refine(
+        (url) => URL.canParse(url.replace('@/', '@localhost/')) && !url.includes('#'),
+        "is not a valid address. Write a password's # as %23, / as %2F and ? as %3F",
+      )
+      .describe('A `postgres://` or `mysql://` address'),
+    tables: z
+      .array(z.string().regex(/^[^.]+(\.[^.]+)?$/, 'must look like orders or sales.orders'))
+      .default([])
+      .transform((names) => [...new Set(names)])
+      .describe('The tables and views that code may read with its own SQL, through `query`'),
+    queries: named(
+      z
+        .string()
+        .regex(/^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_]{0,99}$/u, 'must be a name in snake_case'),
+      querySchema,
+    ).describe('Each becomes a read. Text alone is short for `{ text }`'),
+  })
+  .refine(
+    ({ tables, queries }) => tables.length + queries.size > 0,
+    'must list tables or name at least one query',
   )
-    .refine((queries) => queries.size > 0, 'must name at least one query')
-    .describe('Each becomes a read. Text alone is short for `{ text }`'),
-});
+  .refine(
+    ({ tables, queries }) => tables.length === 0 || !queries.has('query'),
+    'has tables, so no query may be named query',
+  );

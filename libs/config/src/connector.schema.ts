@@ -57,7 +57,7 @@ export type McpConnectorConfig = z.infer<typeof mcpConnector>;
 
 const sqlConnector = z.strictObject({
   kind: z.literal('sql'),
-  sql: sqlSchema.describe('A Postgres database'),
+  sql: sqlSchema.describe('A Postgres, MySQL or MariaDB database'),
   ...catalogSettings,
   ...protectionSettings,
   tls: authSettings.tls,

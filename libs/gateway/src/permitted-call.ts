@@ -1,6 +1,12 @@
 import { BxError, isJsonObject, type Json, type JsonObject } from '@bx/contract';
 import type { Connector, Invocation, Operation, Reply } from '@bx/plugin';
-import { checkMaskedArguments, TokenRestorer, tokensIn, type VaultEntry } from '@bx/policy';
+import {
+  checkMaskedArguments,
+  tableViewsFor,
+  TokenRestorer,
+  tokensIn,
+  type VaultEntry,
+} from '@bx/policy';
 import { assertScriptMayCall } from '@bx/sessions';
 import type { Call } from './call.js';
 
@@ -36,6 +42,14 @@ export function authorize(call: Call, known: VaultEntry[]): PermittedCall {
   const first = rowCountOf($first, operation);
   if ($again && operation.effect === 'read') {
     throw new BxError('invalid_arguments', `${operation.name} is a read. Call it without .again.`);
+  }
+  if (operation.offers) {
+    const send = connector.prepare(
+      operation,
+      args,
+      tableViewsFor(rights, operation, tokens, known),
+    );
+    return { operation, connector, args, clearArgs: args, first, isAgain: false, send };
   }
   checkMaskedArguments(rights.masks, operation.effect, args);
   rights.rowScope(operation).checkArguments(args);

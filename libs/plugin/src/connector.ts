@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from '@bx/contract';
 import type { Operation } from './operation.js';
+import type { TableViews } from './tables.js';
 
 /** All that the gateway knows of a system, whether its connector is built in or a plugin. */
 export interface Connector {
@@ -7,7 +8,11 @@ export interface Connector {
   /** Operations that could not be imported, each with its reason. */
   readonly skipped: string[];
   /** Checks the arguments, and returns the call ready to send. Nothing is sent yet. */
-  prepare(operation: Operation, args: JsonObject): (invocation: Invocation) => Promise<Reply>;
+  prepare(
+    operation: Operation,
+    args: JsonObject,
+    views?: TableViews,
+  ): (invocation: Invocation) => Promise<Reply>;
   /** For how long after its first send a write may be sent again under its key; 0 without keys. */
   readonly resendWindowMs: number;
   inspectWrite(operation: Operation, args: JsonObject): WriteFacts;

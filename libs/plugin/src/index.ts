@@ -19,3 +19,16 @@ export type {
   Plugin,
   RecordDefinition,
 } from './plugin.js';
+export type {
+  Column,
+  ColumnMask,
+  Comparison,
+  Constant,
+  Operand,
+  Reference,
+  RowFilter,
+  Screen,
+  Table,
+  TableView,
+  TableViews,
+} from './tables.js';

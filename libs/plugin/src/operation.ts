@@ -1,3 +1,5 @@
+import type { Table } from './tables.js';
+
 export interface Field {
   name: string;
   /** As Python would write it: `int`, `list[dict]`, `date str|None`, `"open"|"closed"`. */
@@ -41,6 +43,8 @@ export interface Operation {
   path?: string;
   /** For a query: the tables that it reads. */
   tables?: string[];
+  /** For a read that runs the code's own SQL: the tables which that may name. */
+  offers?: Table[];
   /** For a write: the read that shows the record which it changes. */
   record?: string;
   /** The topics that the system files it under. */

@@ -4,6 +4,7 @@ import { matchesAny, matchesPattern } from './patterns.js';
 import { LISTS, type Rights } from './rights.js';
 import { describeCoverage } from './rows/describe-coverage.js';
 import { ruleText } from './rows/row-rule.js';
+import { describeTables } from './tables/describe-tables.js';
 
 export interface AccessExplanation {
   access: 'read' | 'unattended' | 'approval' | 'denied';
@@ -20,7 +21,11 @@ export interface AccessExplanation {
 export function explainAccess(rights: Rights, operation: Operation): AccessExplanation {
   return {
     access: accessTo(rights, operation),
-    reasons: [...reasonsFor(rights, operation), ...rowReasonsFor(rights, operation)],
+    reasons: [
+      ...reasonsFor(rights, operation),
+      ...rowReasonsFor(rights, operation),
+      ...tableReasonsFor(rights, operation),
+    ],
     masks: masksOn(rights, operation),
     textMasks: Object.entries(rights.masks.text).map(([pattern, kind]) => {
       const role = rights.roles.find(({ maskText }) =>
@@ -55,6 +60,13 @@ function rowReasonsFor(rights: Rights, operation: Operation): string[] {
     const isNews = !!coverage.advice || treatment === 'denied' || treatment === 'watched';
     return isNews ? `Row rules of ${role.name}: ${reason}` : [];
   });
+}
+
+function tableReasonsFor(rights: Rights, operation: Operation): string[] {
+  return describeTables(rights, operation).flatMap(
+    ({ role, operation: table, treatment, reason }) =>
+      treatment === 'unrelated' ? [] : `Row rules of ${role}, for ${table}: ${reason}`,
+  );
 }
 
 function accessTo(rights: Rights, operation: Operation): AccessExplanation['access'] {

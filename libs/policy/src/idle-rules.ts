@@ -6,6 +6,7 @@ import { declaredPaths, type Operation } from './operation.js';
 import { matchesAny, matchesPattern } from './patterns.js';
 import { RowCondition } from './rows/row-condition.js';
 import { isWhereRule } from './rows/row-rule.js';
+import { withTableReads } from './tables/table-reads.js';
 
 /** Settings that match nothing in a tenant's catalog, and so are probably misspelt, as sentences. */
 export function findIdleRules(tenant: TenantConfig, operations: Operation[]): string[] {
@@ -39,16 +40,18 @@ export function findRelatedFields({ roles }: TenantConfig, operations: Operation
 
 function idleInRole(role: RoleConfig, operations: Operation[]): string[] {
   const { read = [], write = [] } = Object.groupBy(operations, ({ effect }) => effect);
+  const ruled = withTableReads(operations);
+  const parents = ruled.filter(({ effect }) => effect === 'read');
   return [
     ...idle('read', role.read, read, 'read'),
     ...idle('write', role.write, write, 'write'),
     ...idle('writeUnattended', role.writeUnattended, write, 'write'),
     ...idle('unmaskable', role.unmaskable, operations, 'operation'),
     ...role.rows.flatMap((rule) => [
-      ...idle('rows', rule.operations, operations, 'operation'),
+      ...idle('rows', rule.operations, ruled, 'operation'),
       ...idle('creates', rule.creates, write, 'write'),
-      ...idle('via', rule.via ? [rule.via.operation] : [], read, 'read'),
-      ...idle('unrelated', rule.unrelated ?? [], operations, 'operation'),
+      ...idle('via', rule.via ? [rule.via.operation] : [], parents, 'read'),
+      ...idle('unrelated', rule.unrelated ?? [], ruled, 'operation'),
     ]),
   ];
 }

@@ -18,6 +18,7 @@ export { type RowVerdict, rowVerdicts } from './rows/describe-coverage.js';
 export type { Parent, ParentRead } from './rows/parents/parent-records.js';
 export { compileRowRules } from './rows/row-condition.js';
 export type { RowScope } from './rows/row-scope.js';
+export { hiddenBeneath, tableViewsFor } from './tables/table-views.js';
 export { CallTokens, type VaultEntry } from './tokens/call-tokens.js';
 export { TokenRestorer } from './tokens/restore-tokens.js';
 export { isToken, Tokenizer, tokensIn } from './tokens/tokenizer.js';

@@ -1,3 +1,5 @@
+import type { Table } from '@bx/plugin';
+
 interface Parameter {
   name: string;
   type?: string;
@@ -14,6 +16,9 @@ export interface Operation {
   returns?: { list?: boolean; type?: string; paths?: string[]; fields?: { name: string }[] };
   path?: string;
   tables?: string[];
+  offers?: Table[];
+  /** Set on the read that stands for one of a query's tables. */
+  queriedBy?: string;
   record?: string;
 }
 

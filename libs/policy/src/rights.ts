@@ -35,7 +35,7 @@ export class Rights {
     /** The agent, then any whose task it serves. Each of them must allow a call. */
     readonly agents: AgentConfig[] = [],
     /** The tenant's operations, from which row rules learn what else shows their records. */
-    private readonly catalog: Operation[] = NO_CATALOG,
+    readonly catalog: Operation[] = NO_CATALOG,
   ) {
     this.roles = user.roles.flatMap((name) => {
       const role = tenant.roles.get(name);

@@ -37,7 +37,8 @@ const LIMITS: Record<string, [what: string, file: string, constant: string][]> =
   ],
   Connectors: [
     ['An OpenAPI document', 'read-document.ts', 'MAX_DOCUMENT_BYTES'],
-    ['Rows in one fetch from a SQL cursor', 'sql.connector.ts', 'MAX_BATCH_ROWS'],
+    ['Rows in one fetch from a SQL cursor', 'stream-rows.ts', 'MAX_BATCH_ROWS'],
+    ['Characters of SQL that code writes', 'compile-query.ts', 'MAX_SQL_CHARS'],
     ['Open requests to a webhook, from each orchestrator', 'receiver.ts', 'MAX_IN_FLIGHT'],
   ],
   'The MCP endpoint': [

@@ -11,7 +11,7 @@ import { atEnd } from '../../../../test/support/scratch.js';
 import { startSharedState } from '../../../../test/support/shared-state.js';
 import type { ConnectorHost } from '../connector-host.js';
 import * as connectorStates from '../tables/connector-states.js';
-import { numberParameters } from './named-parameters.js';
+import { fill, findParameters, PARAMETER_SYNTAX } from './named/named-parameters.js';
 
 let state: Awaited<ReturnType<typeof startSharedState>>;
 
@@ -48,7 +48,8 @@ describe('parameters in the text', () => {
     ],
     ["/* /* it's */ :x */ v[1:n], v[i:j], (:a)", "/* /* it's */ :x */ v[1:n], v[i:j], ($1)"],
   ])('finds only real ones in %j', (source, text) => {
-    expect(numberParameters(source).text).toBe(text);
+    const template = findParameters(source, PARAMETER_SYNTAX.postgres);
+    expect(fill(template, (name) => `$${template.names.indexOf(name) + 1}`)).toBe(text);
   });
 });
 
@@ -109,7 +110,7 @@ describe('a query', () => {
     ['{"id": 1.5}', 'id must be int.'],
     ['{"id": 1, "dua": 1}', 'There is no argument "dua". Did you mean "due"?'],
     ['{"id": 1, "due": "03/04/2025"}', 'due must be date str.'],
-    ['{"id": 1, "name": "a\\u0000"}', 'name holds a character that Postgres cannot take.'],
+    ['{"id": 1, "name": "a\\u0000"}', 'name holds a character that the database cannot take.'],
   ])('refuses the arguments %s', async (args, problem) => {
     const text = 'SELECT id FROM orders WHERE id = :id AND due = :due AND customer = :name';
     const parameters = { due: { optional: true }, name: { default: 'x' } };

@@ -19,7 +19,9 @@ export async function studyReply(
 ): Promise<CellFact[]> {
   if (cell.rehearsal) return [];
   const sample = Array.isArray(released) ? released.slice(0, SAMPLE_ROWS) : released;
-  await directory.learned.record(identity.tenant, rights, operation, fieldsOf(sample, operation));
+  // One query's columns say nothing of the next one's.
+  const fields = operation.offers ? [] : fieldsOf(sample, operation);
+  await directory.learned.record(identity.tenant, rights, operation, fields);
   return columnsOf(sample)
     .filter((column) => column.path.length > 0 && holdsNumbersAsText(column))
     .slice(0, MAX_TEXT_COLUMNS)

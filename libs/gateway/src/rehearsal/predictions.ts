@@ -75,8 +75,8 @@ export class Predictions {
       placeOf: (operation, args) => connector.placeOf(operation, args),
       lookupFor: () => undefined,
       close: () => Promise.resolve(),
-      prepare: (operation, args) => {
-        const send = connector.prepare(operation, args);
+      prepare: (operation, args, views) => {
+        const send = connector.prepare(operation, args, views);
         if (operation.effect !== 'read')
           return () => Promise.reject(new Error('A rehearsal wrote'));
         const place = matchKey(operation.name, connector.placeOf(operation, args) ?? null);

@@ -168,7 +168,6 @@ export class Clearance {
   }
 
   private get sightings(): Sightings {
-    const { hasRowRules, masks } = this.rights;
-    return new Sightings(this.sql, this.journal, hasRowRules || masks.hasFields);
+    return new Sightings(this.sql, this.journal, !this.isTotal);
   }
 }

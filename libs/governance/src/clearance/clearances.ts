@@ -48,7 +48,8 @@ export class Clearances {
   }
 
   private async lensFor(tenant: string, rights: Rights): Promise<Lens> {
-    const catalog = rights.hasRowRules ? await this.catalogs.operationsOf(tenant) : [];
+    const isLimited = rights.hasRowRules || !rights.masks.isEmpty;
+    const catalog = isLimited ? await this.catalogs.operationsOf(tenant) : [];
     return new Lens(rights.over(catalog), new Tokenizer(this.keyring, tenant));
   }
 }

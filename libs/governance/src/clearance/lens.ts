@@ -9,6 +9,7 @@ import {
   rowsCover,
   type Tokenizer,
 } from '@bx/policy';
+import { hiddenFromQuery } from './query-results.js';
 import { valuesIn } from './quotation.js';
 import { isFile, type Sighting } from './sightings.js';
 import { withinRows } from './within-rows.js';
@@ -51,7 +52,9 @@ export class Lens {
     const { kind, operation, value } = sighting;
     if (kind === 'typed') return value;
     if (rowsCover(this.own, session, kind === 'read' ? operation : undefined)) return value;
-    return withinRows(this.rights, sighting);
+    return hiddenFromQuery(this.rights, sighting).hasRows
+      ? null
+      : withinRows(this.rights, sighting);
   }
 
   /** The masks alone, without the row rules. */
@@ -61,6 +64,13 @@ export class Lens {
     // Masks never touched a write's arguments: the code or the goal may have spelled them out.
     if (kind !== 'arguments' && masksCover(this.own, session)) return { shown: value };
     if (this.cannotMask(sighting)) return { shown: null, reason: UNCHECKED };
+    const { hasValues, fields } = hiddenFromQuery(this.rights, sighting);
+    if (hasValues) {
+      return {
+        shown: null,
+        reason: fields.length > 0 ? { code: 'hidden_fields', fields } : UNCHECKED,
+      };
+    }
 
     const masker = this.maskerFor(sighting);
     const shown = this.pathsOf(sighting).reduce((data, path) => masker.mask(data, path), value);

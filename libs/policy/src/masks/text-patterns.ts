@@ -35,7 +35,7 @@ const FINDERS: Record<TextPattern, Finder> = {
     ],
   },
   card: {
-    shapes: [/(?<!\d\.?)[2-6]\d{3}(?:[ .-]?\d){9,15}(?!\d)/g],
+    shapes: [/(?<!\d)(?<!\d\.)[2-6]\d{3}(?:[ .-]?\d){9,15}(?!\d)/g],
     isValid: (digits) => digits.length >= 13 && passesLuhn(digits),
   },
   iban: {
@@ -66,6 +66,23 @@ export function findPatterns(text: string, patterns: TextPattern[]): Span[] {
   return patterns
     .flatMap((pattern) => spansOf(pattern, pattern === 'email' ? plain : numbers))
     .sort((a, b) => a.start - b.start);
+}
+
+/** Addresses in any script, and numbers in full-width digits or with odd spaces and dashes. */
+const ROUGH = {
+  email: String.raw`[^\s<>()",;:\\]+(?:@|＠|%40)[^\s<>()",;:\\]+[.．][^\s<>()",;:\\.0-9]{2,}`,
+  number:
+    '[０-９][０-９ 　－-]{7,}|[0-9a-z]+(?:[\u00a0\u2007\u2009\u202f\u3000\u2010-\u2015][0-9]+){2,}',
+};
+
+/** For a database's regular expressions. With no checksums, they match more than `findPatterns`. */
+export function roughShapesOf(patterns: TextPattern[]): string[] {
+  const shapes = patterns.flatMap((pattern) =>
+    pattern === 'email'
+      ? ROUGH.email
+      : [...FINDERS[pattern].shapes.map(({ source }) => source), ROUGH.number],
+  );
+  return [...new Set(shapes)];
 }
 
 function spansOf(pattern: TextPattern, text: string): Span[] {

@@ -22,13 +22,15 @@ export class CallerRows {
   private readonly tests = new Map<RowRule, RowTest>();
 
   constructor(
-    private readonly user: JsonObject,
+    readonly user: JsonObject,
     private readonly catalog: Operation[],
     private readonly rolesFor: (operation: Operation) => Role[],
   ) {}
 
   coverageOf(role: Role, operation: Operation): Coverage {
-    return role.rows.length > 0 ? RoleCoverage.of(role, this.catalog).over(operation) : UNRULED;
+    // The rules for a query apply beneath it, to its tables.
+    if (role.rows.length === 0 || operation.offers) return UNRULED;
+    return RoleCoverage.of(role, this.catalog).over(operation);
   }
 
   scopeOf(roles: Role[], operation: Operation, args: JsonObject, depth = 0): RowScope {

@@ -1,6 +1,7 @@
 import type { RoleConfig, RowRule } from '@bx/config';
 import { connectorOf, type Operation } from '../operation.js';
 import { matchesAny } from '../patterns.js';
+import { patternNames, withTableReads } from '../tables/table-reads.js';
 import { Denials, UNJUDGED } from './denials.js';
 import { Evidence, type Kinship } from './kinds/kinship.js';
 import { KnownKinds } from './kinds/known-kinds.js';
@@ -62,17 +63,19 @@ export class RoleCoverage {
 
   static of({ name, rows }: RoleConfig & { name: string }, catalog: Operation[]): RoleCoverage {
     const byRules = cache.get(catalog) ?? new WeakMap<RowRule[], RoleCoverage>();
-    const coverage = byRules.get(rows) ?? new RoleCoverage(name, rows, catalog);
+    const coverage = byRules.get(rows) ?? new RoleCoverage(name, rows, withTableReads(catalog));
     cache.set(catalog, byRules.set(rows, coverage));
     return coverage;
   }
 
   /** Goes by the catalog's own entry, and not by one to which replies have added fields. */
   over(operation: Operation): Coverage {
-    const listed = this.byName.get(operation.name);
+    const listed = operation.queriedBy ? operation : this.byName.get(operation.name);
     if (!listed) return this.work(operation);
-    let coverage = this.coverages.get(listed.name);
-    if (!coverage) this.coverages.set(listed.name, (coverage = this.work(listed)));
+    // A named query may be called as a table is.
+    const key = `${listed.name} ${listed.queriedBy}`;
+    let coverage = this.coverages.get(key);
+    if (!coverage) this.coverages.set(key, (coverage = this.work(listed)));
     return coverage;
   }
 
@@ -126,7 +129,8 @@ export class RoleCoverage {
     const isExcused = (one: RowRule): boolean => matchesAny(one.unrelated ?? [], name);
     if (rule.via?.operation === name) return 'unrelated';
     if (isExcused(rule) && !namesExactly(rule, name)) return 'unrelated';
-    if (matchesAny([...rule.operations, ...rule.creates], name)) return 'named';
+    const patterns = [...rule.operations, ...rule.creates];
+    if (patterns.some((pattern) => patternNames(pattern, rule, operation))) return 'named';
     if (record && rule.via?.operation !== record && matchesAny(rule.operations, record)) {
       return 'named';
     }
@@ -186,7 +190,8 @@ export class RoleCoverage {
 
   private obstacleTo(operation: Operation, own: RowRule[], denials: Denials): string | undefined {
     for (const rule of own) {
-      const problem = isViaRule(rule) ? this.linkOf(rule, operation).problem : undefined;
+      const readsParents = isViaRule(rule) && !operation.queriedBy;
+      const problem = readsParents ? this.linkOf(rule, operation).problem : undefined;
       if (problem) return denials.ofLink(rule, problem);
       const isBlind = operation.effect === 'write' && !operation.record && !rule.via;
       const kind = this.ruled.get(rule)?.kind;

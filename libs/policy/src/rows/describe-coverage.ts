@@ -1,6 +1,7 @@
 import type { TenantConfig } from '@bx/config';
 import type { Operation } from '../operation.js';
 import { Rights } from '../rights.js';
+import { describeTables } from '../tables/describe-tables.js';
 import type { Coverage } from './coverage.js';
 import { ruleText } from './row-rule.js';
 
@@ -20,10 +21,12 @@ export function rowVerdicts(tenant: TenantConfig, operations: Operation[]): RowV
       const user = { subject: '', roles: [role], attributes: {} };
       const rights = new Rights(tenant, user, [], operations);
       return operations.flatMap((operation) =>
-        rights
-          .rolesFor(operation)
-          .map((held) => describeCoverage(rights.rows.coverageOf(held, operation)))
-          .map((described) => ({ role, operation: operation.name, ...described })),
+        operation.offers
+          ? describeTables(rights, operation)
+          : rights
+              .rolesFor(operation)
+              .map((held) => describeCoverage(rights.rows.coverageOf(held, operation)))
+              .map((described) => ({ role, operation: operation.name, ...described })),
       );
     });
 }

@@ -34,6 +34,10 @@ export class RowCondition {
     return condition;
   }
 
+  static ofPart(source: string): RowCondition {
+    return new RowCondition(source);
+  }
+
   /** Nothing if it cannot be evaluated, as when a field or an attribute is missing. */
   holds(row: JsonObject, user: JsonObject): boolean | undefined {
     const bare = Object.entries(row).filter(([name]) => this.variables.has(name));
@@ -72,7 +76,7 @@ export class RowCondition {
   }
 }
 
-function memberOf(node: ASTNode): [owner: string, member: string] | undefined {
+export function memberOf(node: ASTNode): [owner: string, member: string] | undefined {
   if (node.op !== '.' && node.op !== '[]') return undefined;
   const [owner, member] = node.args;
   const name = typeof member === 'string' ? member : member.op === 'value' && member.args;

@@ -5,7 +5,7 @@ import { headOf, type Phrase, subjectOf } from './subject.js';
 import { IDENTIFIERS, isNoun, PARTS, PREPOSITIONS, SUMMARIES, wordsOf } from './vocabulary.js';
 
 /** `last_order_id` is a fact about its own record, which does not belong to that order. */
-const POINTERS = /^(last|latest|first|next|default|max|min)$/;
+export const POINTERS = /^(last|latest|first|next|default|max|min)$/;
 const MIN_FIELDS_OF_A_SHAPE = 4;
 const MOST = 0.8;
 const MAX_WORD_CHARS = 40;

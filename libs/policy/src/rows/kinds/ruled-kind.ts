@@ -1,6 +1,7 @@
 import type { RowRule } from '@bx/config';
 import { connectorOf, type Operation } from '../../operation.js';
 import { matchesAny, matchesPattern } from '../../patterns.js';
+import { patternNames } from '../../tables/table-reads.js';
 import { RowCondition } from '../row-condition.js';
 import { isWhereRule } from '../row-rule.js';
 import { KnownKinds, readsOneRecord } from './known-kinds.js';
@@ -37,9 +38,10 @@ export function kindRuledBy(rule: RowRule, catalog: Operation[]): RuledKind {
 }
 
 /** While their connector is down, the rule's own words still say what its records are called. */
-function namedBy({ operations, unrelated = [] }: RowRule, catalog: Operation[]): Operation[] {
+function namedBy(rule: RowRule, catalog: Operation[]): Operation[] {
+  const { operations, unrelated = [] } = rule;
   return operations.flatMap((pattern) => {
-    const found = catalog.filter(({ name }) => matchesPattern(pattern, name));
+    const found = catalog.filter((operation) => patternNames(pattern, rule, operation));
     if (found.length === 0) return { name: pattern.replaceAll('*', ''), effect: 'read' };
     return found.filter(({ name }) => !matchesAny(unrelated, name));
   });

@@ -1,10 +1,10 @@
 import type { SqlConnectorConfig } from '@bx/config';
-import { UpstreamError } from '@bx/plugin';
+import type { UpstreamError } from '@bx/plugin';
 import pg from 'pg';
-import { readTls } from '../auth/tls.js';
-import type { Guard } from '../protection/guard.js';
+import { readTls } from '../../auth/tls.js';
+import type { Guard } from '../../protection/guard.js';
+import { CONNECT_TIMEOUT_MS, databaseError } from '../database.js';
 
-const CONNECT_TIMEOUT_MS = 5000;
 const CANCELLED = '57014';
 /** SQLSTATEs of a lost connection, a conflict with another transaction, or a busy or restarting server. */
 const TRANSIENT = /^(08|40|53300|57P0)/;
@@ -130,12 +130,7 @@ interface Canceller extends pg.Connection {
   cancel(processID: number, secretKey: number): void;
 }
 
-/** Postgres's own words may quote data, so they travel as the body, where masks apply. */
 function refusal(guard: Guard, { code = '', message }: pg.DatabaseError): UpstreamError {
   if (code === CANCELLED && message.includes('statement timeout')) return guard.timedOut();
-  return new UpstreamError(`The ${guard.name} database answered with the error ${code}`, {
-    body: message,
-    mayHaveActed: false,
-    isTransient: TRANSIENT.test(code),
-  });
+  return databaseError(guard, code, message, TRANSIENT.test(code));
 }

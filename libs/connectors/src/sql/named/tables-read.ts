@@ -11,7 +11,7 @@ const NOT_SOURCES =
 
 /** The tables and views that a statement names after FROM and JOIN, without their schemas. */
 export function tablesReadBy(statement: string): string[] {
-  const sources = [...statement.replace(NOT_SOURCES, ' ').matchAll(SOURCES)];
+  const sources = [...statement.replaceAll('`', '"').replace(NOT_SOURCES, ' ').matchAll(SOURCES)];
   const tables = sources
     .flatMap(([, list = '']) => list.split(','))
     .map((source) => new RegExp(TABLE, 'u').exec(source)?.[0].split('.').at(-1) ?? '');

@@ -1,14 +1,14 @@
 import type pg from 'pg';
 
-export interface StatementShape {
+interface Described {
   parameterOids: number[];
   columns: { name: string; dataTypeID: number }[];
 }
 
 /** Asks Postgres what a statement takes and returns, without running it. */
-export function describeStatement(client: pg.ClientBase, text: string): Promise<StatementShape> {
-  const { promise, resolve, reject } = Promise.withResolvers<StatementShape>();
-  const shape: StatementShape = { parameterOids: [], columns: [] };
+export function describeStatement(client: pg.ClientBase, text: string): Promise<Described> {
+  const { promise, resolve, reject } = Promise.withResolvers<Described>();
+  const shape: Described = { parameterOids: [], columns: [] };
   const onParameters = ({ dataTypeIDs }: { dataTypeIDs: number[] }): void => {
     shape.parameterOids = dataTypeIDs;
   };
@@ -23,7 +23,7 @@ export function describeStatement(client: pg.ClientBase, text: string): Promise<
       connection.describe({ type: 'S', name: '' }, true);
       connection.sync();
     },
-    handleRowDescription({ fields }: { fields: StatementShape['columns'] }): void {
+    handleRowDescription({ fields }: { fields: Described['columns'] }): void {
       shape.columns = fields;
     },
     handleError: reject,
