@@ -101,6 +101,43 @@ fees = [row for row in rows if row[-1].value == "amounts differ"]
   });
 });
 
+describe('supplier statement', () => {
+  it('is checked against the ERP, for a workbook with a chart and a report', async () => {
+    const statement = Buffer.from(example('supplier-statement/statement.csv'));
+    const session = await open({ 'statement.csv': statement });
+    const cell = await session.run(example('supplier-statement/check_statement.py'));
+    expect(cell.stdout).toBe(
+      'Blue Heron Circuits bills $456,356.16, and we received $445,063.44. 5 items explain the difference of $11,292.72.\n',
+    );
+    expect(cell.artifacts).toMatchObject([
+      { name: 'reconciliation.xlsx' },
+      { name: 'report.docx', mediaType: expect.stringContaining('wordprocessingml') },
+    ]);
+
+    const reader = await open({
+      'a.xlsx': await download(cell, 'reconciliation.xlsx'),
+      'a.docx': await download(cell, 'report.docx'),
+    });
+    const { value } = await reader.run(`import docx, openpyxl
+book, report = openpyxl.load_workbook("/mnt/data/a.xlsx"), docx.Document("/mnt/data/a.docx")
+{"formulas": [c.value for sheet in book for row in sheet for c in row if c.data_type == "f"],
+ "charts": {sheet.title: len(sheet._charts) for sheet in book}, "freight": book["Statement"]["B16"].value,
+ "findings": [" ".join(row.cells[n].text for n in (0, 1, 4)) for row in report.tables[0].rows[1:]]}`);
+    expect(value).toEqual({
+      formulas: ['=SUM(B2:B7)', '=SUM(C2:C7)', '=SUM(D2:D7)'],
+      charts: { Summary: 1, Orders: 0, Statement: 0 },
+      freight: '=== Freight, flat rate ===',
+      findings: [
+        '17004 Amount differs 100.00',
+        '17242 Not billed -2,268.07',
+        '17445 Billed again 9,005.81',
+        '18299 Order is cancelled 2,654.98',
+        'none No such order 1,800.00',
+      ],
+    });
+  });
+});
+
 function example(path: string) {
   return readFileSync(join(PACKAGE_ROOT, 'examples', path), 'utf8');
 }

@@ -5,6 +5,8 @@ export const ARTIFACT_NAME = /^(?![. ])[^\p{Cc}\p{Cf}\p{Cs}/\\:*?"<>|]{1,100}$/u
 
 const MEDIA_TYPES: Record<string, string> = {
   '.csv': 'text/csv',
+  '.docx': 'application/vnd.openxmlformats-officedocument.wordprocessingml.document',
+  '.gz': 'application/gzip',
   '.html': 'text/html',
   '.jpeg': 'image/jpeg',
   '.jpg': 'image/jpeg',
@@ -13,6 +15,7 @@ const MEDIA_TYPES: Record<string, string> = {
   '.parquet': 'application/vnd.apache.parquet',
   '.pdf': 'application/pdf',
   '.png': 'image/png',
+  '.pptx': 'application/vnd.openxmlformats-officedocument.presentationml.presentation',
   '.svg': 'image/svg+xml',
   '.tsv': 'text/tab-separated-values',
   '.txt': 'text/plain',
