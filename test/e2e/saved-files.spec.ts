@@ -128,10 +128,12 @@ describe('bx.save', () => {
       'pd.DataFrame({"v": [1, 2, 3]}, index=[18958, 19069, 7]).query("v < 3")',
       'pd.DataFrame.from_dict({18958: {"v": 1}, 19069: {"v": 2}}, orient="index")',
       'pd.Series({18958: 1, 19069: 2}, name="v")',
+      'enlarged',
       '{"v": {18958: 1, 19069: 2}}',
     ];
     const without = [
       'df[df.v < 3]',
+      'pickle.loads(pickle.dumps(df[df.v < 3]))',
       'df.sort_values("v").head(2).copy()',
       'df.where(df.v < 3).dropna().astype(int)',
       'df.drop([0, 2, 4]).assign(w=1)[["v"]]',
@@ -139,7 +141,9 @@ describe('bx.save', () => {
       'pd.concat([df[df.v == 1], df.loc[df.v == 2]])',
       'df.query("v != 9").drop_duplicates().iloc[:2]',
     ];
-    const files = await saved(`df = pd.DataFrame({"v": [9, 1, 9, 2, 8]})
+    const files = await saved(`import pickle
+df, enlarged = pd.DataFrame({"v": [9, 1, 9, 2, 8]}), pd.DataFrame(columns=["v"])
+enlarged.loc[18958] = [1]; enlarged.loc[19069] = [2]
 for n, table in enumerate([${[...withIds, ...without].join()}]): bx.save(table, f"{n}.csv")`);
     expect(files.map(({ text }) => text.trim().replaceAll('\r\n', ' '))).toEqual([
       ...withIds.map(() => 'index,v 18958,1 19069,2'),

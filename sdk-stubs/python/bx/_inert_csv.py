@@ -97,6 +97,10 @@ def codec_of(content: bytes) -> tuple[str, str]:
 
 def disarm_text(text: str) -> str:
     separator = separator_of(text)
+    # Most files have signs only inside words and before plain numbers, which is quick to see.
+    plain_number = rf"(?<=[{separator}\n]-)[\d.]+(?:e-\d+)?[{separator}\r\n]"
+    if not re.search(rf"{SIGN}(?<!\w.)(?!{plain_number})", text):
+        return text
     others = ",;\t".replace(separator, "")
     # A spreadsheet splits at its own country's separator, which may not be the file's.
     after_other = re.compile(rf'([{others}]"*)(?==|[+\-@][^{others}(|\r\n]*[^\s{others}][(|])')

@@ -27,6 +27,7 @@ const LIMITS: Record<string, [what: string, file: string, constant: string][]> =
     ['Digits of an integer in that value', 'bx_kernel/values.py', 'MAX_DIGITS'],
     ['Artifacts of a cell', '_artifacts.py', 'MAX_ARTIFACTS'],
     ["A cell's artifacts together", '_artifacts.py', 'MAX_TOTAL_BYTES'],
+    ['An archive of CSV files among them, unpacked', '_inert_csv.py', 'MAX_UNPACKED_BYTES'],
     ['Entries of a DataFrame that becomes an artifact by itself', 'display.py', 'MAX_CELLS'],
     ['Names in `bx.shared`', 'shared-values.ts', 'MAX_NAMES'],
     ['`bx.shared` as JSON', 'shared-values.ts', 'MAX_BYTES'],

@@ -46,7 +46,7 @@ export function addArtifacts(server: McpServer, workspace: Workspace): void {
   server.registerResource(
     'artifact',
     new ResourceTemplate(uriOf('{id}'), { list: undefined }),
-    { title: 'Saved file', description: 'A file that code saved with bx.save, or a chart' },
+    { title: 'Saved file', description: 'A file that code wrote or saved, or a chart' },
     async ({ href }, variables) => {
       const id = idSchema.safeParse(variables.id).data;
       const content = id && (await read(href, id));

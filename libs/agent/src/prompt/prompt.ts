@@ -95,7 +95,7 @@ function abilityRules(facts: PromptFacts): Rule[] {
   const languages = kernelsOf(agent.languages);
   const hasPython = languages.includes('python');
   const saving = hasPython
-    ? 'To give the user a file, call bx.save(df, "name.xlsx"); also .csv, .json, .html. Open matplotlib figures are sent too.'
+    ? 'To give the user a file, call bx.save(df, "name.xlsx"); also .csv, .json, .html. Files you write and open matplotlib figures are sent too.'
     : 'To give the user a file, call bx.save(rows, "name.csv").';
   const tasks =
     languages[0] === 'python'

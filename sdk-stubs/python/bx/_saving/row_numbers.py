@@ -10,7 +10,7 @@ import pandas as pd
 
 # The mark is kept in the cache that an index shares with its views, as a copied frame has.
 MARK = "bx_row_numbers"
-SELECTIONS = ("take", "delete", "append", "_getitem_slice", "__getitem__", "copy")
+SELECTIONS = ("take", "delete", "_getitem_slice", "__getitem__", "copy")
 
 
 def install() -> None:
@@ -18,6 +18,8 @@ def install() -> None:
         for name in SELECTIONS:
             if name in vars(cls):
                 setattr(cls, name, passing_mark(vars(cls)[name]))
+        cls.__reduce__ = pickling_mark(cls.__reduce__)
+    pd.Index.append = appending_mark(pd.Index.append)
 
 
 def passing_mark(select: Any) -> Any:
@@ -29,6 +31,26 @@ def passing_mark(select: Any) -> Any:
         return part
 
     return selecting
+
+
+def appending_mark(append: Any) -> Any:
+    @functools.wraps(append)
+    def appending(index: Any, other: Any) -> Any:
+        whole = append(index, other)
+        parts = (index, *other) if isinstance(other, list | tuple) else (index, other)
+        if all(map(holds_row_numbers, parts)):
+            whole._cache[MARK] = True
+        return whole
+
+    return appending
+
+
+def pickling_mark(reduce: Any) -> Any:
+    def reducing(index: Any) -> Any:
+        recipe = reduce(index)
+        return (*recipe[:2], {"_cache": {MARK: True}}) if MARK in index._cache else recipe
+
+    return reducing
 
 
 def holds_row_numbers(index: Any) -> bool:
