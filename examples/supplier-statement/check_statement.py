@@ -1,4 +1,4 @@
-"""Checks a supplier's statement against the orders in the ERP, for a workbook and a short report."""
+"""Checks a supplier's statement against the ERP's orders, for a workbook and a short report."""
 
 import io
 from decimal import Decimal
