@@ -19,6 +19,10 @@ beforeAll(async () => {
   // The benchmark holds the examples to the default time; a busy test machine cannot.
   config.tenants.acme.agents.analyst = { limits: { timeoutMs: 100_000 } };
   const { url } = await demoErp(existsSync(NAB) ? folderWithNabSeries() : undefined);
+  // A demo ERP that serves a folder has no orders.
+  config.tenants.acme.connectors.erp = parse(
+    example('bx.yaml').replaceAll('${ERP_URL}', (await demoErp()).url),
+  ).tenants.acme.connectors.erp;
   const env = { BX_API_KEY: secretOf('ana'), ERP_URL: url, ERP_TOKEN };
   stack = await Stack.start(config, { env });
 });
