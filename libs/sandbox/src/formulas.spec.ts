@@ -30,6 +30,7 @@ describe('in a workbook', () => {
       'with xlsxwriter.Workbook(name) as book: book.add_worksheet().write_column(0, 0, ["note", *notes])',
       'book = openpyxl.Workbook(); [book.active.append([f"{n}"]) for n in ["note", *notes]]; book.save(name)',
       'book = openpyxl.Workbook(write_only=True); sheet = book.create_sheet(); [sheet.append([n]) for n in ["note", *notes]]; book.save(name)',
+      `bx_args = {"notes": ${JSON.stringify(NOTES)}}; book = openpyxl.Workbook(); [book.active.append([n]) for n in ["note", *bx_args["notes"]]]; book.save(name)`,
       'df.to_excel(name, index=False); openpyxl.load_workbook(name).save(name)',
     ];
     const session = await open();

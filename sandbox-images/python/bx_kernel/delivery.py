@@ -54,7 +54,7 @@ def deliver_written_files() -> None:
             deliver(path, changes[path], shares_name=uses[os.path.basename(path)] > 1)
         except bx.Error as error:
             left_out[place] = str(error)
-        except (OSError, MemoryError) as error:
+        except Exception as error:
             left_out[place] = f"It cannot be read ({type(error).__name__})."
     charts.summaries.clear()
     report(left_out)

@@ -7,6 +7,8 @@ import re
 from bx import _formulas
 
 MODULE = "__bx_formulas__"
+# A saved script's first line sets this to literals, which are its caller's data.
+SCRIPT_ARGUMENTS = "bx_args"
 QUOTED_EQUALS = re.compile(r"""["']\{*=""")
 # Neither an operator nor a rule of equals signs.
 OPENING = re.compile(r"\{*=\s*[^=\s]")
@@ -32,7 +34,10 @@ class Marker(ast.NodeTransformer):
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
         """`df.loc["Total"] = "=SUM(B2:B9)"` places a formula, where a table's literals are data."""
-        self._is_placing = isinstance(node.targets[0], ast.Subscript)
+        target = node.targets[0]
+        if isinstance(target, ast.Name) and target.id == SCRIPT_ARGUMENTS:
+            return node
+        self._is_placing = isinstance(target, ast.Subscript)
         self.generic_visit(node)
         self._is_placing = False
         return node
