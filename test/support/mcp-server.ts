@@ -14,7 +14,10 @@ export function serveMcp(handle: (request: Request, received: Received) => Promi
   return serve(async (received, outgoing) => {
     const { url, method, body } = received;
     const headers = received.headers as Record<string, string>;
-    const response = await handle(new Request(url, { method, headers, body }), received);
+    const response = await handle(
+      new Request(url, { method, headers, body: body || undefined }),
+      received,
+    );
     outgoing.writeHead(response.status, Object.fromEntries(response.headers));
     for await (const chunk of response.body ?? []) outgoing.write(chunk);
     outgoing.end();

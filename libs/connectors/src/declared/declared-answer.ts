@@ -3,7 +3,7 @@
 import { isJsonObject, type Json } from '@bx/contract';
 import { UpstreamError } from '@bx/plugin';
 import type { HttpResponse } from '../http/upstream.js';
-import { isWebPage } from '../write-replies.js';
+import { failureWithin, isWebPage } from '../write-replies.js';
 
 /** JSON-RPC's code for a server that broke down somewhere in the call. */
 const INTERNAL_ERROR = -32603;
@@ -33,6 +33,14 @@ export function checkAnswer(
   const reported = [...error, ...(isRpc ? ['error'] : [])].find((path) => says(at(body, path)));
   if (reported) {
     const mayHaveActed = mayBePartial(body, reported, result);
+    throw failure(`with an error inside HTTP ${status}`, { body, mayHaveActed });
+  }
+
+  // What stands beside the result is dropped, and may be a verdict such as `success: false`.
+  const judged = Object.fromEntries(error.map((key) => [key, null]));
+  const verdict = result ? failureWithin(body, judged, []) : undefined;
+  if (verdict) {
+    const mayHaveActed = verdict.mayHaveActed || says(at(body, result));
     throw failure(`with an error inside HTTP ${status}`, { body, mayHaveActed });
   }
 

@@ -114,6 +114,8 @@ describe('answers', () => {
     [{ error: ['Line 2'], result: [1] }, true],
     [{ error: ['Line 2'], SuccessEntitys: [{ Id: 1 }] }, true],
     [{ other: 1 }, true],
+    [{ result: { success: false } }, false],
+    [{ success: false, result: null }, false],
   ])('%j to a write leaves it in doubt: %s', async (answer, mayHaveActed) => {
     await expect(answering(write, answer)).rejects.toMatchObject({ facts: { mayHaveActed } });
   });

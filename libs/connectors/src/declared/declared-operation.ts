@@ -91,15 +91,13 @@ export class DeclaredOperation implements Defined {
     });
     if (operation.effect === 'read') return this.prepareRead(bound, values, build);
     return async (invocation) => {
-      const send = (): Promise<HttpResponse> => context.system.send(build, config, invocation);
-      const reply = await writeRoute(route, build({}), {
-        connector: context.system.name,
-        body: values,
-        send,
-      });
-      return reply.kind === 'value'
-        ? { ...reply, value: at(reply.value, config.result) ?? null }
-        : reply;
+      const { name: connector } = context.system;
+      // The result may itself say `success: false`, so it is what is judged as a write's reply.
+      const send = async (): Promise<HttpResponse> => {
+        const response = await context.system.send(build, config, invocation);
+        return { ...response, body: at(response.body, config.result) ?? null };
+      };
+      return writeRoute(route, build({}), { connector, body: values, send });
     };
   }
 

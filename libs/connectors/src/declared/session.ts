@@ -94,7 +94,6 @@ export class Session {
     } catch (error) {
       if (error instanceof NotSentError) throw error;
       // The answer itself is left out, since it may quote the password.
-
       throw new NotSentError(
         'upstream_error',
         `bx could not sign in to the ${name} system: ${messageOf(error)}`,
