@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { hostValue } from './connector-auth.schema.js';
-import { flag, httpUrl } from './scalars.schema.js';
+import { ownPaging } from './openapi.schema.js';
+import { operationOverride } from './overrides.schema.js';
+import { flag, httpUrl, named } from './scalars.schema.js';
 
 /** YAML reads `8080` as a number, but a process takes only text. */
 const word = z.preprocess(
@@ -20,11 +22,25 @@ export interface McpSurroundings {
   privatePaths: string[];
 }
 
+export const toolSettings = named(
+  z.string(),
+  operationOverride.extend({
+    paging: ownPaging.describe(
+      "For a read: as an OpenAPI connector's `paging`, or `none` to return the result as it is",
+    ),
+    list: flag
+      .optional()
+      .describe('Whether a tool with no output schema returns a list. By default its name decides'),
+  }),
+);
+
 export const mcpSchema = z
   .strictObject({
     url: httpUrl
       .optional()
-      .describe('A server that speaks Streamable HTTP. It takes `auth`, `headers` and `tls`'),
+      .describe(
+        'A server that speaks Streamable HTTP or SSE. It takes `auth`, `headers` and `tls`',
+      ),
     command: z
       .string()
       .min(1)

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { authSettings } from './connector-auth.schema.js';
 import { httpSettings } from './connector-http.schema.js';
-import { mcpSchema } from './connector-mcp.schema.js';
+import { mcpSchema, toolSettings } from './connector-mcp.schema.js';
 import { protectionSettings } from './connector-protection.schema.js';
 import { sqlSchema } from './connector-sql.schema.js';
 import { openApiSettings } from './openapi.schema.js';
@@ -44,6 +44,7 @@ const mcpConnector = z
     kind: z.literal('mcp'),
     mcp: mcpSchema.describe('An MCP server'),
     ...catalogSettings,
+    operations: toolSettings,
     ...authSettings,
     ...protectionSettings,
     errorWhen,

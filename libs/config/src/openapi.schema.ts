@@ -43,6 +43,11 @@ export const pagingSchema = z.discriminatedUnion('style', [
 ]);
 export type PagingConfig = z.infer<typeof pagingSchema>;
 
+export const ownPaging = z.preprocess(
+  (value) => (value === 'none' ? null : value),
+  pagingSchema.nullish(),
+);
+
 /** A read, with each argument as a CEL expression over the write's `args` and `callId`. */
 const relatedRead = z.strictObject({
   operation: z.string().describe("The read's name"),
@@ -63,9 +68,9 @@ const fixed = named(
 
 const operationSchema = operationOverride.extend({
   fixed,
-  paging: z
-    .preprocess((value) => (value === 'none' ? null : value), pagingSchema.nullish())
-    .describe("As the connector's `paging`, or `none` to return the response as it is"),
+  paging: ownPaging.describe(
+    "As the connector's `paging`, or `none` to return the response as it is",
+  ),
   record: z
     .preprocess((value) => (value === 'none' ? null : value), relatedRead.nullish())
     .describe(

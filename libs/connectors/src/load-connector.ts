@@ -36,7 +36,7 @@ async function load(
 ): Promise<Connector> {
   switch (config.kind) {
     case 'openapi':
-      return OpenApiConnector.load(name, config, new Upstream(name, config, host));
+      return OpenApiConnector.load(name, config, host);
     case 'mcp':
       return (await import('./mcp/mcp.connector.js')).McpConnector.load(name, config, host);
     case 'sql':

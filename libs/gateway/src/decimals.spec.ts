@@ -25,6 +25,17 @@ it.each([
   );
 });
 
+it.each([
+  ['"9007199254740993"', '9007199254740993'],
+  ['"12.50"', '12.50E0'],
+  ['12.5', '12.5'],
+  ['"INF"', '"INF"'],
+])('sends another declared number, %s, as %s', (received, sent) => {
+  const returns = { list: false, fields: [], numerals: ['n'] };
+  const marked = markDecimals(parseJson(`{"n":${received},"zip":"10115"}`), { returns });
+  expect(JSON.stringify(marked)).toBe(`{"n":${sent},"zip":"10115"}`);
+});
+
 it("keeps any number's digits through a row scope, the masks and the journal's JSON", () => {
   const rights = rightsOf({
     sales: {

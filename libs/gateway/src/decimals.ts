@@ -2,48 +2,62 @@ import { isJsonObject, isRawNumber, type Json, parseJson } from '@bx/contract';
 import type { Operation } from '@bx/plugin';
 
 const NUMBER = /^(-?)(0|[1-9]\d*)(?:\.(\d+))?(?:[eE]([-+]?\d{1,3}))?$/;
+const INTEGER = /^-?(0|[1-9]\d*)$/;
+
+type Returns = Operation['returns'];
 
 /** The declared fields as a tree, so that a row is walked only where it has one. */
 interface Declared {
-  isDecimal: boolean;
+  kind?: 'decimals' | 'numerals';
   children: Map<string, Declared>;
 }
 
-const trees = new WeakMap<string[], Declared>();
+const trees = new WeakMap<Returns, Declared>();
 
 /**
  * Writes each declared decimal of a result or row as `12.50E0`. That is still a JSON number, and
- * tells the Python SDK to read it as a Decimal.
+ * tells the Python SDK to read it as a Decimal. Other declared numbers change only if they are text.
  */
-export function markDecimals(value: Json, operation: Pick<Operation, 'returns'>): Json {
-  const { decimals } = operation.returns;
-  if (!decimals?.length) return value;
-  let tree = trees.get(decimals);
-  if (!tree) trees.set(decimals, (tree = treeOf(decimals)));
+export function markDecimals(value: Json, { returns }: Pick<Operation, 'returns'>): Json {
+  if (!returns.decimals?.length && !returns.numerals?.length) return value;
+  let tree = trees.get(returns);
+  if (!tree) trees.set(returns, (tree = treeOf(returns)));
   return mark(value, tree);
 }
 
-function treeOf(paths: string[]): Declared {
-  const root: Declared = { isDecimal: false, children: new Map() };
-  for (const path of paths) {
-    let node = root;
-    for (const key of path ? path.split('.') : []) {
-      const child = node.children.get(key) ?? { isDecimal: false, children: new Map() };
-      node.children.set(key, child);
-      node = child;
+function treeOf(returns: Returns): Declared {
+  const root: Declared = { children: new Map() };
+  for (const kind of ['numerals', 'decimals'] as const) {
+    for (const path of returns[kind] ?? []) {
+      let node = root;
+      for (const key of path ? path.split('.') : []) {
+        const child = node.children.get(key) ?? { children: new Map() };
+        node.children.set(key, child);
+        node = child;
+      }
+      node.kind = kind;
     }
-    node.isDecimal = true;
   }
   return root;
 }
 
 function mark(value: Json, declared: Declared): Json {
+  const { kind, children } = declared;
   if (Array.isArray(value)) return value.map((item) => mark(item, declared));
-  if (!isJsonObject(value)) return declared.isDecimal ? marked(value) : value;
+  if (!isJsonObject(value)) {
+    if (kind === 'decimals') return marked(value);
+    if (!kind || typeof value !== 'string') return value;
+    return INTEGER.test(value) ? parseJson(value) : marked(value);
+  }
 
-  const copy = { ...value };
-  for (const [key, child] of declared.children) {
-    if (Object.hasOwn(copy, key)) copy[key] = mark(copy[key] ?? null, child);
+  // Most rows have nothing to change, and are not copied.
+  let copy = value;
+  for (const [key, child] of children) {
+    const field = Object.hasOwn(value, key) ? (value[key] ?? null) : null;
+    const exact = mark(field, child);
+    if (exact === field) continue;
+    if (copy === value) copy = { ...value };
+    copy[key] = exact;
   }
   return copy;
 }

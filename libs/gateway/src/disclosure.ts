@@ -88,7 +88,7 @@ export class Disclosure {
       typeof part === 'string'
         ? this.masker.maskMessage(part)
         : { $file: { ...part.$file, name: this.masker.maskMessage(part.$file.name) } };
-    return reply.kind === 'file' && reply.parts ? reply.parts.map(show) : show(reply.value);
+    return reply.parts ? reply.parts.map(show) : show(reply.value);
   }
 
   private shown(value: Json, path?: string[]): Json {

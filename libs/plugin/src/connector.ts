@@ -84,8 +84,8 @@ export interface Invocation {
 
 export type Reply =
   | { kind: 'value'; value: Json; etag?: string }
-  /** Not JSON, so it has no fields that a mask could find. */
-  | { kind: 'text'; value: string; etag?: string }
+  /** Not JSON, so it has no fields that a mask could find. Code gets `parts`, if it is a list. */
+  | { kind: 'text'; value: string; parts?: string[]; etag?: string }
   /** A download, which cannot be masked either. `parts` is a whole MCP answer that has more than it. */
   | { kind: 'file'; value: FileValue; parts?: (FileValue | string)[]; etag?: string }
   /** Ends after the last row, or throws. */

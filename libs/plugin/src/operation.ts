@@ -36,6 +36,8 @@ export interface Operation {
     paths?: string[];
     /** Those of them that are declared decimal. */
     decimals?: string[];
+    /** Other numbers, which code gets as numbers even if they travel as text. */
+    numerals?: string[];
     /** Its own fields by which some operation of the connector finds a record. */
     keys?: string[];
   };

@@ -97,6 +97,11 @@ export class Upstream {
     });
   }
 
+  /** For a request that cannot go through `send`. It must go to this system alone. */
+  proofFor(invocation: Invocation): Promise<Proof> {
+    return this.credentials.proofFor(invocation);
+  }
+
   async close(): Promise<void> {
     await Promise.all([this.agent.destroy(), this.credentials.close()]);
   }

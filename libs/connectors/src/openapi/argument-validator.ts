@@ -36,7 +36,7 @@ export class ArgumentValidator {
   }
 
   private compile(route: Route): ValidateFunction {
-    const schemas = new RequestSchemas(this.document);
+    const schemas = new RequestSchemas(this.document, route.body?.generated);
     const parameters = route.arguments.filter(({ location }) => location !== 'body');
     const types = parameters.map(({ name, schema }) => [name, schemas.convert(schema)] as const);
     const schema = {

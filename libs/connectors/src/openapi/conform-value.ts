@@ -1,7 +1,8 @@
 import { isJsonObject, isRawNumber, type Json, parseJson, scalarText } from '@bx/contract';
 import type { OpenApiDocument, Schema } from './document.js';
-import { flattenOrAny, hasType, isDecimal, type Shape } from './schema-shapes.js';
+import { flattenOrAny, isDecimal, isFormattedNumber, type Shape, takes } from './schema-shapes.js';
 
+const DOUBLE_DIGITS = 15;
 const MIDNIGHT = /^(\d{4}-\d\d-\d\d)[T ]00:00(:00(\.0+)?)?(Z|[+-]\d\d:?\d\d)?$/;
 
 /** Writes a value as its schema wants it, at any depth, wherever that loses nothing. */
@@ -28,7 +29,14 @@ function conformScalar(shape: Shape, value: Json): Json {
 
   const digits = scalarText(value).replace(/E0$/, '');
   // pandas turns integers into floats at the slightest cause, and 7.0 is not a valid id.
-  if (hasType(shape, 'integer')) return parseJson(digits.replace(/^(-?\d{1,15})\.0+$/, '$1'));
-  const isNumberAsText = isDecimal(shape) || /^u?int64$/.test(shape.format ?? '');
-  return isNumberAsText && hasType(shape, 'string') && !hasType(shape, 'number') ? digits : value;
+  const whole = digits.replace(/^(-?\d{1,15})\.0+$/, '$1');
+  const takesNumbers = takes(shape, 'number') || takes(shape, 'integer');
+  const isFraction = takes(shape, 'number') || isDecimal(shape);
+  if (takes(shape, 'string') && (isDecimal(shape) || isFormattedNumber(shape))) {
+    // Where either will do, a system may round a long number as it parses it.
+    const isLong = whole.replace(/\D/g, '').length > DOUBLE_DIGITS;
+    if (!takesNumbers || isLong) return isFraction ? digits : whole;
+  }
+  if (takes(shape, 'integer')) return parseJson(whole);
+  return takesNumbers ? parseJson(digits) : value;
 }

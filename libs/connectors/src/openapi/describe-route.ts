@@ -2,7 +2,7 @@ import type { Operation, Parameter } from '@bx/plugin';
 import type { OpenApiDocument, OperationObject, Schema } from './document.js';
 import type { DeclaredResponse, DeclaredRows } from './import-response.js';
 import { planOf, type Route } from './route.js';
-import { describeResult, fieldsOf } from './schema-fields.js';
+import { describeResult, fieldsOf, withNumbersOf } from './schema-fields.js';
 import { flattenOrAny, typeName } from './schema-shapes.js';
 
 const MAX_TEXT_CHARS = 300;
@@ -69,8 +69,8 @@ function returnsOf(
   if (response.kind !== 'json')
     return { list: false, fields: [], type: RESULT_TYPES[response.kind] };
   const list = !!planOf(route) || rows?.path.length === 0;
-  if (!list) return { list, ...describeResult(document, response.shape) };
-  return { list, ...(rows ? describeResult(document, rows.row) : { fields: [] }) };
+  const row = rows ? describeResult(document, rows.row) : { fields: [] };
+  return { list, ...(list ? row : withNumbersOf(describeResult(document, response.shape), row)) };
 }
 
 export function brief(text: string, maxChars = MAX_TEXT_CHARS): string {

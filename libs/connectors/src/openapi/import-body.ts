@@ -12,6 +12,7 @@ import { flatten, flattenOrAny, hasType, isBinary } from './schema-shapes.js';
 export function importBody(
   document: OpenApiDocument,
   spec: OperationObject,
+  keys: string[],
 ): { body?: Body; fields: Parameter[] } {
   const requestBody = spec.requestBody && document.resolve(spec.requestBody);
   if (!requestBody?.content || Object.keys(requestBody.content).length === 0) return { fields: [] };
@@ -36,12 +37,14 @@ export function importBody(
   const readOnlyFields = Object.keys(shape.properties).filter(
     (name) => flattenOrAny(document, shape.properties[name]).readOnly,
   );
+  // CAP's documents name their schemas so, wherever their keys are.
+  const generated = /-create$/.test(schema.$ref ?? '') ? [...keys, 'ID'] : keys;
   const fields = Object.entries(shape.properties)
     .filter(([name]) => !readOnlyFields.includes(name))
     .map(([name, field]) => ({
       name,
       in: 'body',
-      required: shape.required.includes(name),
+      required: shape.required.includes(name) && !generated.includes(name),
       schema: field,
     }));
   const isObject = !hasType(shape, 'array') && (!shape.type || hasType(shape, 'object'));
@@ -54,6 +57,7 @@ export function importBody(
     encoding,
     required,
     requiredFields,
+    generated,
     readOnlyFields,
     takes,
   };

@@ -5,6 +5,7 @@ import type { Upstream } from '../http/upstream.js';
 import { pagingParameters } from '../paging/paging-plan.js';
 import { describeRoute } from './describe-route.js';
 import type { OpenApiDocument, OperationObject, Parameter } from './document.js';
+import { odataKeysOf } from './generated-keys.js';
 import { importArguments } from './import-arguments.js';
 import { importBody } from './import-body.js';
 import { candidatesIn, importPaging } from './import-paging.js';
@@ -44,6 +45,7 @@ export function importRoutes(source: Source): Imported {
     skipped.push(`${connector} (${what}): ${reason}`),
   );
 
+  const keys = odataKeysOf(document);
   const named = nameEndpoints(endpoints);
   const byName = Map.groupBy(named, ({ name }) => name);
   for (const endpoint of named) {
@@ -52,7 +54,7 @@ export function importRoutes(source: Source): Imported {
       const rival = byName.get(name)?.find((other) => other !== endpoint);
       if (rival) throw new Error(`${rival.method} ${rival.path} would have the same name`);
       if (endpoint.spec.fault) throw new Error(endpoint.spec.fault);
-      routes.push(importRoute(source, endpoint));
+      routes.push(importRoute(source, endpoint, keys));
     } catch (error) {
       if (isHidden(name, config)) continue;
       skipped.push(`${connector}.${name} (${method} ${path}): ${reasonOf(error)}`);
@@ -95,14 +97,14 @@ function declaredEndpoints(
   });
 }
 
-function importRoute(source: Source, endpoint: Declared & { name: string }): Route {
+function importRoute(source: Source, endpoint: Declared & { name: string }, keys: string[]): Route {
   const { connector, document, config, upstream } = source;
   const { name, method, path, spec } = endpoint;
   const settings = config.operations.get(name);
   const effect = settings?.effect ?? (method === 'GET' ? 'read' : 'write');
 
   const parameters = parametersOf(document, endpoint);
-  const { body, fields } = importBody(document, spec);
+  const { body, fields } = importBody(document, spec, method === 'POST' ? keys : []);
   const response = importResponse(document, spec);
   const own = settings?.paging ?? undefined;
   const rows = findDeclaredRows(document, { path, ...response }, (own ?? config.paging)?.rows);

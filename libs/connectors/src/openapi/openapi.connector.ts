@@ -1,7 +1,9 @@
 import type { OpenApiConnectorConfig } from '@bx/config';
 import type { JsonObject } from '@bx/contract';
 import type { Connector, Invocation, Lookup, Operation, Reply, WriteFacts } from '@bx/plugin';
-import type { HttpRequest, Upstream } from '../http/upstream.js';
+import type { Proof } from '../auth/credentials.js';
+import { type ConnectorHost, ownInvocation } from '../connector-host.js';
+import { type HttpRequest, Upstream } from '../http/upstream.js';
 import { ArgumentValidator } from './argument-validator.js';
 import { bindArguments, type BoundArguments } from './bind-arguments.js';
 import { buildRequest, type Site } from './build-request.js';
@@ -46,9 +48,12 @@ export class OpenApiConnector implements Connector {
   static async load(
     name: string,
     config: OpenApiConnectorConfig,
-    upstream: Upstream,
+    host?: ConnectorHost,
   ): Promise<OpenApiConnector> {
-    const document = await readDocument(config.openapi, config.tls);
+    const upstream = new Upstream(name, config, host);
+    const { openapi, tls, baseUrl } = config;
+    const prove = (): Promise<Proof> => upstream.proofFor(ownInvocation(host));
+    const document = await readDocument(openapi, { tls, baseUrl, prove });
     return new OpenApiConnector(name, config, document, upstream);
   }
 

@@ -1,18 +1,13 @@
-import { fileURLToPath, pathToFileURL } from 'node:url';
-import { readTextFile, type TlsConfig } from '@bx/config';
+import { pathToFileURL } from 'node:url';
 import { upgrade } from '@scalar/openapi-parser';
 import { CORE_SCHEMA, load as loadYaml, mergeTag, YAMLException } from 'js-yaml';
-import { type Dispatcher, fetch } from 'undici';
-import { agentFor } from '../auth/tls.js';
-import { readBody } from '../http/read-body.js';
+import { type Access, DescriptionFiles } from './description-files.js';
 import { OpenApiDocument, type Root } from './document.js';
 import { prepareSwagger } from './swagger.js';
 
-const MAX_DOCUMENT_BYTES = 64 * 1024 * 1024;
 const MAX_NODES = 5_000_000;
 const MAX_DEPTH = 200;
 const MAX_FILES = 1000;
-const FETCH_TIMEOUT_MS = 10_000;
 /** Without YAML's timestamps, so a date stays the text that was written. */
 const YAML_OPTIONS = {
   schema: CORE_SCHEMA.withTags(mergeTag),
@@ -23,10 +18,13 @@ const YAML_OPTIONS = {
 type Tree = Record<string, unknown>;
 
 /** Reads OpenAPI 2.0, 3.0 or 3.1, with the files that it refers to, as one 3.1 document. */
-export async function readDocument(location: string, tls?: TlsConfig): Promise<OpenApiDocument> {
+export async function readDocument(
+  location: string,
+  access: Access = {},
+): Promise<OpenApiDocument> {
   const main = /^https?:/.test(location) ? new URL(location) : pathToFileURL(location);
-  const dispatcher = agentFor(tls, { alsoPublicCas: true });
-  const root = await new Bundle(main, dispatcher).read().finally(() => dispatcher.destroy());
+  const files = new DescriptionFiles(access);
+  const root = await new Bundle(main, files).read().finally(() => files.close());
   const version = Number.parseFloat(String(root.openapi ?? root.swagger)).toFixed(1);
   if (version === 'NaN' || typeof root.paths !== 'object' || !root.paths) {
     throw new Error('it is not an OpenAPI document: it needs `openapi` and `paths`');
@@ -44,14 +42,14 @@ class Bundle {
 
   constructor(
     private readonly main: URL,
-    private readonly dispatcher: Dispatcher,
+    private readonly source: DescriptionFiles,
   ) {
     this.pointers = new Map([[main.href, '#']]);
   }
 
   async read(): Promise<Tree> {
     const root = {
-      ...(this.copy(parse(await readText(this.main, this.dispatcher)), this.main, 0) as Tree),
+      ...(this.copy(parse(await this.source.read(this.main)), this.main, 0) as Tree),
     };
     const files: Tree = {};
     // The map grows as its files are read.
@@ -59,7 +57,8 @@ class Bundle {
       if (pointer === '#') continue;
       const url = new URL(href);
       // Only the operations that need a missing file are lost, each with this reason.
-      const tree = await readText(url, this.dispatcher)
+      const tree = await this.source
+        .read(url)
         .then(parse)
         .catch(() => undefined);
       files[fileKey(url, this.main)] = this.copy(tree, url, 0);
@@ -117,14 +116,4 @@ function parse(text: string): unknown {
     // eslint-disable-next-line preserve-caught-error -- its message quotes pages of the file.
     throw new Error(`it is neither JSON nor YAML: ${place}${error.reason}`);
   }
-}
-
-async function readText(url: URL, dispatcher: Dispatcher): Promise<string> {
-  if (url.protocol === 'file:') return readTextFile(fileURLToPath(url), MAX_DOCUMENT_BYTES);
-
-  const response = await fetch(url, { dispatcher, signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
-  if (!response.ok) throw new Error(`the server answered HTTP ${response.status}`);
-  const tooLarge = (): Error => new Error('it is over 64 MB');
-  const bytes = response.body && (await readBody(response.body, MAX_DOCUMENT_BYTES, tooLarge));
-  return new TextDecoder().decode(bytes ?? undefined);
 }

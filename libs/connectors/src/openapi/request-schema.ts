@@ -15,7 +15,11 @@ export class RequestSchemas {
   readonly definitions: Record<string, Strict> = {};
   private readonly names = new Map<string, string>();
 
-  constructor(private readonly document: OpenApiDocument) {}
+  constructor(
+    private readonly document: OpenApiDocument,
+    /** Fields that are never required, at any depth. */
+    private readonly generated: string[] = [],
+  ) {}
 
   /** `exempt` names fields that the proxy fills in. */
   convert(schema: Schema | boolean | undefined, exempt: string[] = [], isPart = false): Strict {
@@ -53,7 +57,9 @@ export class RequestSchemas {
         properties.map(([name, one]) => [name, this.convert(one, within(exempt, name))]),
       ),
       required: Array.isArray(schema.required)
-        ? schema.required.filter((name) => !optional.includes(name))
+        ? schema.required.filter(
+            (name) => !optional.includes(name) && !this.generated.includes(name),
+          )
         : undefined,
       additionalProperties: isClosed ? false : undefined,
       allOf: each(schema.allOf, (part) => this.convert(part, optional, true)),
@@ -90,7 +96,7 @@ function within(paths: string[], field: string): string[] {
   );
 }
 
-function valueRules(schema: Schema & { pattern?: unknown }): Strict {
+function valueRules(schema: Schema): Strict {
   const types = [schema.type ?? [], schema.nullable && schema.type ? 'null' : []].flat();
   const values = schema.const === undefined ? schema.enum : [schema.const];
   const choices = Array.isArray(values) && values.length > 0 ? values : undefined;

@@ -25,6 +25,8 @@ export interface Body {
   encoding?: Media['encoding'];
   required: boolean;
   requiredFields: string[];
+  /** Declared as required, at any depth, although the system may generate them. */
+  generated?: string[];
   /** Part of the record, but not for a request to set. */
   readOnlyFields: string[];
   /** `fields` are declared; `any` takes whatever keywords it is given; `whole` only `body=`. */

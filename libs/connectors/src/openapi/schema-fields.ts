@@ -1,6 +1,13 @@
 import type { Field, Operation } from '@bx/plugin';
 import type { OpenApiDocument } from './document.js';
-import { elementOf, flattenOrAny, isDecimal, type Shape, typeName } from './schema-shapes.js';
+import {
+  elementOf,
+  flattenOrAny,
+  isDecimal,
+  isNumeric,
+  type Shape,
+  typeName,
+} from './schema-shapes.js';
 
 // Schemas may be recursive, so both walks go level by level until their allowance is spent.
 const MAX_NESTED_FIELDS = 250;
@@ -36,6 +43,17 @@ export function describeResult(document: OpenApiDocument, record: Shape): Result
   return result;
 }
 
+/** A response that is declared as a record may turn out to be a page, of which code gets the rows. */
+export function withNumbersOf(result: Result, row: Result): Result {
+  const own = (paths: string[] = []): string[] =>
+    paths.filter((path) => !result.paths?.includes(path));
+  return {
+    ...result,
+    decimals: [...(result.decimals ?? []), ...own(row.decimals)],
+    numerals: [...(result.numerals ?? []), ...own(row.numerals)],
+  };
+}
+
 /** A record's fields, with those of the records within it. One that contains itself stops there. */
 export function fieldsOf(document: OpenApiDocument, shape: Shape, direction: Direction): Field[] {
   const top: Pick<Field, 'fields'> = {};
@@ -62,10 +80,15 @@ export function fieldsOf(document: OpenApiDocument, shape: Shape, direction: Dir
   return top.fields ?? [];
 }
 
-function pathsOf(document: OpenApiDocument, shape: Shape): Pick<Result, 'paths' | 'decimals'> {
+function pathsOf(
+  document: OpenApiDocument,
+  shape: Shape,
+): Pick<Result, 'paths' | 'decimals' | 'numerals'> {
   const paths: string[] = [];
-  const decimals: string[] = [];
-  const queue = [{ prefix: '', record: elementOf(document, shape), depth: 1 }];
+  const whole = elementOf(document, shape);
+  const decimals: string[] = isDecimal(whole) ? [''] : [];
+  const numerals: string[] = isNumeric(whole) ? [''] : [];
+  const queue = [{ prefix: '', record: whole, depth: 1 }];
 
   for (const { prefix, record, depth } of queue) {
     if (paths.length > MAX_WALKED_PATHS) break;
@@ -73,11 +96,12 @@ function pathsOf(document: OpenApiDocument, shape: Shape): Pick<Result, 'paths' 
       const path = prefix + name;
       paths.push(path);
       if (isDecimal(element)) decimals.push(path);
+      else if (isNumeric(element, name)) numerals.push(path);
       if (depth < MAX_PATH_DEPTH)
         queue.push({ prefix: `${path}.`, record: element, depth: depth + 1 });
     }
   }
-  return { paths: paths.slice(0, MAX_PATHS), decimals };
+  return { paths: paths.slice(0, MAX_PATHS), decimals, numerals };
 }
 
 function membersOf(document: OpenApiDocument, record: Shape): Member[] {

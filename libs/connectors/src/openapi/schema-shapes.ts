@@ -3,6 +3,12 @@ import type { OpenApiDocument, Schema } from './document.js';
 const MAX_DEPTH = 8;
 const MAX_SHOWN_CHOICES = 24;
 
+const SCALARS = ['number', 'integer', 'string'];
+const DECIMAL_FORMAT = /^((big)?decimal(128)?|money|currency-amount)$/i;
+const NUMBER_FORMAT = /^(u?int(8|16|32|64)|integer|long|double|float|number)$/;
+const PYDANTIC_DECIMAL = '^(?!^[-+.]*$)[+-]?0*';
+const IDENTIFIER = /(^|_)(id|key|code|no|number|zip|phone)$|(I[dD]|Key|Code|No|Number)$/;
+
 const PYTHON_TYPES: Record<string, string> = {
   string: 'str',
   integer: 'int',
@@ -80,10 +86,39 @@ export function elementOf(document: OpenApiDocument, shape: Shape): Shape {
   return element;
 }
 
+/** SAP's is a number or a text, of which one has the format. Pydantic's has only a pattern. */
 export function isDecimal(shape: Shape): boolean {
-  return (
-    /^(decimal(128)?|money|currency-amount)$/.test(shape.format ?? '') || !!shape['x-is-money']
-  );
+  const isOwn = ({ format = '', pattern, ...rest }: Shape): boolean =>
+    DECIMAL_FORMAT.test(format) ||
+    !!rest['x-is-money'] ||
+    String(pattern).startsWith(PYDANTIC_DECIMAL);
+  return isOwn(shape) || (isOnly(shape, ['number', 'string']) && alternativesOf(shape).some(isOwn));
+}
+
+/** A number, whether it travels as one or as text. An id that may be either is not. */
+export function isNumeric(shape: Shape, name = ''): boolean {
+  if (isOnly(shape, ['number', 'integer']) || isFormattedNumber(shape)) return true;
+  return isOnly(shape, SCALARS) && takes(shape, 'number') && !IDENTIFIER.test(name);
+}
+
+export function isFormattedNumber(shape: Shape): boolean {
+  const hasFormat = alternativesOf(shape).some(({ format = '' }) => NUMBER_FORMAT.test(format));
+  return hasFormat && isOnly(shape, SCALARS);
+}
+
+export function takes(shape: Shape, type: string): boolean {
+  return alternativesOf(shape).some((one) => hasType(one, type));
+}
+
+/** The shape, and its choices at any depth. */
+function alternativesOf(shape: Shape): Shape[] {
+  return [shape, ...shape.choices.flatMap(alternativesOf)];
+}
+
+function isOnly(shape: Shape, allowed: string[]): boolean {
+  const types = alternativesOf(shape).flatMap(({ type }) => type ?? []);
+  const real = types.filter((type) => type !== 'null');
+  return real.length > 0 && real.every((type) => allowed.includes(type));
 }
 
 export function isBinary({ format, contentMediaType, contentEncoding, type }: Shape): boolean {
@@ -110,6 +145,14 @@ export function typeName(
   if (Array.isArray(values) && values.length > 0 && values.length <= MAX_SHOWN_CHOICES) {
     const shown = hasType(shape, 'null') ? [...values, null] : values;
     return [...new Set(shown.map(literal))].join('|');
+  }
+
+  if (takes(shape, 'string') && (isDecimal(shape) || isFormattedNumber(shape))) {
+    const isWhole = alternativesOf(shape).some(({ type, format }) =>
+      /int|long/.test([type, format].join()),
+    );
+    const exact = isWhole && !takes(shape, 'number') && !isDecimal(shape) ? 'int' : 'Decimal';
+    return takes(shape, 'null') ? `${exact}|None` : exact;
   }
 
   const inner = (one: Shape): string => typeName(document, one, binary, depth + 1);
