@@ -34,6 +34,8 @@ export const toolSettings = named(
   }),
 );
 
+export type ToolSettings = NonNullable<ReturnType<z.infer<typeof toolSettings>['get']>>;
+
 export const mcpSchema = z
   .strictObject({
     url: httpUrl

@@ -9,7 +9,7 @@ export type {
   ExchangeConfig,
   SessionConfig,
 } from './connector-http.schema.js';
-export type { McpConfig } from './connector-mcp.schema.js';
+export type { McpConfig, ToolSettings } from './connector-mcp.schema.js';
 export type { ProtectionSettings } from './connector-protection.schema.js';
 export type { QueryConfig } from './connector-sql.schema.js';
 export {

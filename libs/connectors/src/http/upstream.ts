@@ -28,6 +28,17 @@ export interface HttpRequest {
   wantsFile?: boolean;
   /** Makes a test for each answer's chunks, for a stream that may stay open after its last one. */
   findEnd?: () => (chunk: Uint8Array) => boolean;
+  /** For a system that only accepts a request, and answers elsewhere. The wait is part of the call. */
+  answer?: (signal: AbortSignal) => Promise<Json>;
+}
+
+/** Whoever reads it bounds each message, and takes the secrets out. */
+export interface OpenStream {
+  chunks: AsyncIterable<Uint8Array>;
+  secrets: SecretFilter;
+  maxBytes: number;
+  tooLarge: () => Error;
+  close(): void;
 }
 
 export interface HttpResponse {
@@ -90,10 +101,38 @@ export class Upstream {
           isTransient: proof.discard(),
         });
       }
+      if (outgoing.answer)
+        return { status, headers, body: await outgoing.answer(start()), isJson: true };
       const content = isDownload(outgoing, headers, bytes)
         ? this.asFile(bytes, proof.secrets)
         : this.asData(status, headers, bytes, proof.secrets);
       return { status, headers, ...content };
+    });
+  }
+
+  /** Opens an event stream. The timeout applies until `whenReady` resolves, and the stream then stays. */
+  async listen(
+    url: URL,
+    invocation: Invocation,
+    whenReady: (stream: OpenStream) => Promise<unknown>,
+  ): Promise<void> {
+    await this.guard.run('read', invocation, async (start) => {
+      const proof = await this.credentials.proofFor(invocation);
+      const {
+        statusCode: status,
+        headers,
+        body,
+      } = await request(proof.addTo(url), {
+        headers: { ...proof.headers, accept: 'text/event-stream' },
+        dispatcher: this.agent,
+        signal: start(),
+      });
+      const maxBytes = this.guard.maxResponseBytes;
+      const tooLarge = (): Error => this.guard.responseTooLarge();
+      if (status >= 300)
+        throw this.refusal(status, headers, await readBody(body, maxBytes, tooLarge), proof);
+      const close = (): void => void body.destroy();
+      await whenReady({ chunks: body, secrets: proof.secrets, maxBytes, tooLarge, close });
     });
   }
 

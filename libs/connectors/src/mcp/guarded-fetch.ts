@@ -20,7 +20,7 @@ export interface Exchange {
 export const exchanges = new AsyncLocalStorage<Exchange>();
 
 /** Sends the SDK's requests as any other: with the host's credentials, in turn, and bounded. */
-export function guardedFetch(connector: string, upstream: Upstream): FetchLike {
+export function guardedFetch(connector: string, upstream: Pick<Upstream, 'send'>): FetchLike {
   return async (url, { method = 'GET', headers, body } = {}) => {
     const exchange = exchanges.getStore();
     // The SDK opens a stream for the server's own messages, which we have no use for.

@@ -9,13 +9,15 @@ import {
 import type { Upstream } from '../http/upstream.js';
 import { type Exchange, exchanges, guardedFetch, PROTOCOL_REFUSALS } from './guarded-fetch.js';
 import { connectClient, type McpServer, NO_TIMEOUT } from './mcp-server.js';
+import { SseSession } from './sse-session.js';
 import { protocolFailure } from './tool-failure.js';
 
 const MAX_SESSIONS = 1000;
 
-/** A server that speaks Streamable HTTP. A session may hold state, so each subject has their own. */
+/** A server that speaks Streamable HTTP or SSE. A session may hold state, so each subject has their own. */
 export class HttpServer implements McpServer {
   private readonly sessions = new Map<string, Promise<Client>>();
+  private speaksSse = false;
 
   constructor(
     private readonly name: string,
@@ -83,12 +85,31 @@ export class HttpServer implements McpServer {
   }
 
   /** Other calls may wait for the same session, so the first one's end does not cancel it. */
-  private connect({ callId, tenant, subject, isLoading }: Invocation): Promise<Client> {
-    const exchange: Exchange = {
-      effect: 'read',
-      invocation: { callId, tenant, subject, isLoading },
-    };
-    const fetch = guardedFetch(this.name, this.upstream);
+  private async connect({ callId, tenant, subject, isLoading }: Invocation): Promise<Client> {
+    const invocation = { callId, tenant, subject, isLoading };
+    if (this.speaksSse) return this.connectBySse(invocation);
+    try {
+      return await this.handshake(invocation, this.upstream);
+    } catch (error) {
+      // Which transport a server speaks is settled when it is loaded.
+      if (!isLoading || !isRefusal(error)) throw error;
+      const client = await this.connectBySse(invocation).catch((second: unknown) => {
+        throw isRefusal(second) ? error : second;
+      });
+      this.speaksSse = true;
+      return client;
+    }
+  }
+
+  private async connectBySse(invocation: Invocation): Promise<Client> {
+    const session = new SseSession(this.name, new URL(this.url), this.upstream);
+    await session.open(invocation);
+    return this.handshake(invocation, session);
+  }
+
+  private handshake(invocation: Invocation, carrier: Pick<Upstream, 'send'>): Promise<Client> {
+    const exchange: Exchange = { effect: 'read', invocation };
+    const fetch = guardedFetch(this.name, carrier);
     return this.exchange(exchange, () =>
       connectClient(
         () => new StreamableHTTPClientTransport(new URL(this.url), { fetch }),

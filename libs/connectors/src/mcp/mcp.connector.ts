@@ -18,6 +18,7 @@ import { failureWithin } from '../write-replies.js';
 import { HttpServer } from './http-server.js';
 import { type ImportedTool, importTools } from './import-tools.js';
 import type { McpServer } from './mcp-server.js';
+import { readTool, type ToolAnswer } from './read-tool.js';
 import { StdioServer } from './stdio-server.js';
 import { toReply } from './tool-reply.js';
 
@@ -40,7 +41,7 @@ export class McpConnector implements Connector {
     private readonly server: McpServer,
     tools: Tool[],
   ) {
-    const { imported, skipped } = importTools(guard.name, tools, config.mcp);
+    const { imported, skipped } = importTools(guard.name, tools, config);
     const shown = applyOverrides(guard.name, imported, config);
     this.tools = new Map(shown.map((tool) => [tool.operation, tool]));
     this.operations = [...this.tools.keys()];
@@ -74,7 +75,12 @@ export class McpConnector implements Connector {
     if (!imported) throw new Error(`${operation.name} belongs to another connector`);
     const bound = imported.arguments.bind(operation, args);
     this.guard.checkRequestSize(Buffer.byteLength(JSON.stringify(bound)));
-    return (invocation) => this.call(imported, bound, invocation);
+    const { paging } = imported.shape;
+    return async (invocation) => {
+      const call = (given: JsonObject): Promise<ToolAnswer> =>
+        this.call(imported, given, invocation);
+      return paging ? readTool(paging, bound, invocation.first, call) : (await call(bound)).reply;
+    };
   }
 
   /** A tool does not say which record it changes, so all of its calls count as one place. */
@@ -96,24 +102,25 @@ export class McpConnector implements Connector {
   }
 
   private async call(
-    { operation, tool }: ImportedTool,
+    { operation, tool, shape }: ImportedTool,
     args: JsonObject,
     invocation: Invocation,
-  ): Promise<Reply> {
+  ): Promise<ToolAnswer> {
     // Given the tool's definition, the SDK does not list the tools again and repeat the call.
     const toolDefinition = { ...tool, outputSchema: undefined };
     const result = await this.server.request(operation.effect, invocation, (client, options) =>
       client.callTool({ name: tool.name, arguments: args }, { ...options, toolDefinition }),
     );
 
-    const reply = toReply(result);
+    const reply = toReply(result, shape);
     const body = reply.kind === 'file' ? undefined : reply.value;
     const declared = operation.returns.fields.map(({ name }) => name);
     const failure =
       result.isError || this.isError(reply.value)
         ? { mayHaveActed: LOST_ON_THE_WAY.test(JSON.stringify(body ?? '')) }
         : operation.effect === 'write' && failureWithin(reply.value, args, declared);
-    if (!failure) return reply;
+    const cursor = result.nextCursor ?? result._meta?.nextCursor;
+    if (!failure) return { reply, nextCursor: typeof cursor === 'string' ? cursor : undefined };
     throw new UpstreamError(`The ${this.guard.name} server reported that ${tool.name} failed`, {
       body,
       mayHaveActed: failure.mayHaveActed || this.config.mcp.errorsMayHaveActed,

@@ -1,9 +1,11 @@
-import { isRawNumber, type Json, type JsonObject, parseJson, withPlainNumbers } from '@bx/contract';
+import { type Json, type JsonObject, withPlainNumbers } from '@bx/contract';
 import type { Operation, Parameter } from '@bx/plugin';
 import type { Tool } from '@modelcontextprotocol/client';
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { checkArgumentNames, refuseArguments } from '../keyword-arguments.js';
+import { conform } from '../openapi/conform-value.js';
+import { OpenApiDocument, type Schema } from '../openapi/document.js';
 import { argumentName } from '../openapi/operation-names.js';
 
 const LENIENT = {
@@ -19,11 +21,13 @@ export class ToolArguments {
   readonly parameters: Parameter[];
   private readonly declared: Map<string, Parameter>;
   private readonly validate: ValidateFunction;
+  private readonly document: OpenApiDocument;
 
   constructor(
     private readonly schema: Tool['inputSchema'],
     declared: Parameter[],
   ) {
+    this.document = new OpenApiDocument(schema as object);
     this.declared = new Map(declared.map((parameter) => [argumentName(parameter.name), parameter]));
     if (this.declared.size < declared.length) throw new Error('two arguments would share a name');
     this.parameters = [...this.declared].map(([name, parameter]) => ({ ...parameter, name }));
@@ -49,7 +53,12 @@ export class ToolArguments {
         if (!parameter) return this.undeclared(operation, name, value);
         // The signature shows `= None` for all that is optional, also where the tool takes no null.
         if (value === null && !parameter.required && !/None|Any/.test(parameter.type)) return [];
-        return [[parameter.name, /^int\b/.test(parameter.type) ? asInteger(value) : value]];
+        return [
+          [
+            parameter.name,
+            conform(this.document, this.schema.properties?.[parameter.name] as Schema, value),
+          ],
+        ];
       }),
     );
   }
@@ -59,11 +68,6 @@ export class ToolArguments {
     if (!this.declared.has(argumentName(name))) return [[name, value]];
     throw refuseArguments(operation, `Write ${name} as ${argumentName(name)}.`);
   }
-}
-
-/** pandas turns integers into floats at the slightest cause. */
-function asInteger(value: Json): Json {
-  return isRawNumber(value) ? parseJson(value.rawJSON.replace(/^(-?\d{1,15})\.0+$/, '$1')) : value;
 }
 
 function describe({ instancePath, keyword, params, message }: ErrorObject): string {

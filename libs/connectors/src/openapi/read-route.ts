@@ -1,11 +1,12 @@
 import type { PagingConfig } from '@bx/config';
-import { isJsonObject, type Json, type JsonObject, parseJson, scalarText } from '@bx/contract';
+import { isJsonObject, parseJson, scalarText } from '@bx/contract';
 import { type Reply, UpstreamError } from '@bx/plugin';
 import type { HttpRequest, HttpResponse } from '../http/upstream.js';
 import { valueAt } from '../paging/envelope.js';
 import { incompleteList } from '../paging/list-check.js';
 import { PageErrors } from '../paging/page-errors.js';
 import { withParameter, withQuery } from '../paging/page-url.js';
+import { withPagingFields } from '../paging/paging-fields.js';
 import { readWhole } from '../paging/read-whole.js';
 import { isWebPage } from '../write-replies.js';
 import { planOf, type Route } from './route.js';
@@ -64,12 +65,7 @@ function pageRequest(route: Route, request: HttpRequest, url: URL): HttpRequest 
   const moved = pairs.filter(([name]) => inBody.includes(name));
   if (moved.length === 0) return { ...request, url };
 
-  let body = parseJson(String(request.body ?? '{}'));
-  for (const [name, text] of moved) {
-    const isCursor = name === plan?.position && plan.style === 'cursor';
-    const value = !isCursor && /^(0|[1-9]\d*)$/.test(text) ? parseJson(text) : text;
-    body = withField(body, name.split('.'), value);
-  }
+  const body = withPagingFields(parseJson(String(request.body ?? '{}')), moved, plan);
   return {
     ...request,
     url: withQuery(
@@ -79,13 +75,4 @@ function pageRequest(route: Route, request: HttpRequest, url: URL): HttpRequest 
     headers: { 'content-type': 'application/json', ...request.headers },
     body: JSON.stringify(body),
   };
-}
-
-function withField(
-  holder: Json | undefined,
-  [key = '', ...rest]: string[],
-  value: Json,
-): JsonObject {
-  const fields = isJsonObject(holder) ? holder : {};
-  return { ...fields, [key]: rest.length > 0 ? withField(fields[key], rest, value) : value };
 }
