@@ -76,9 +76,13 @@ export class McpConnector implements Connector {
     const bound = imported.arguments.bind(operation, args);
     this.guard.checkRequestSize(Buffer.byteLength(JSON.stringify(bound)));
     const { paging } = imported.shape;
+    const asList = {
+      ...imported,
+      shape: { ...imported.shape, returns: { list: true, fields: [] } },
+    };
     return async (invocation) => {
-      const call = (given: JsonObject): Promise<ToolAnswer> =>
-        this.call(imported, given, invocation);
+      const call = (given: JsonObject, isList = false): Promise<ToolAnswer> =>
+        this.call(isList ? asList : imported, given, invocation);
       return paging ? readTool(paging, bound, invocation.first, call) : (await call(bound)).reply;
     };
   }

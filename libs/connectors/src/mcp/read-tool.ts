@@ -24,20 +24,22 @@ export async function readTool(
   { plan, bounds }: NonNullable<ResultShape['paging']>,
   args: JsonObject,
   first: number | undefined,
-  call: (args: JsonObject) => Promise<ToolAnswer>,
+  call: (args: JsonObject, isList?: boolean) => Promise<ToolAnswer>,
 ): Promise<Reply> {
   const given = (name = ''): Json => valueAt(args, name.split('.')) ?? null;
   let answer = await call(args);
   const { reply } = answer;
   // Code that names a position is paging by itself.
   if (given(plan?.position) !== null) return reply;
-  if (reply.kind !== 'value') {
+  const opening = asResponse(answer);
+  const isText = reply.kind === 'text' && (reply.parts?.length ?? 0) > 1;
+  if (reply.kind !== 'value' && !isText) {
     if (!answer.nextCursor) return reply;
     throw incompleteList(`it has more pages, and they are not data. ${SET_PAGING}`);
   }
 
   const { name: size = '' } = bounds.size ?? {};
-  const isPaged = !!plan && hasRows(reply.value, plan);
+  const isPaged = !!plan && hasRows(opening.body, plan);
   const url =
     given(size) === null || plan ? PLACE : withParameter(PLACE, size, scalarText(given(size)));
   const fetchPage = async ({ searchParams }: URL): Promise<PageResponse> => {
@@ -49,19 +51,23 @@ export async function readTool(
     ) {
       throw incompleteList(`a tool cannot be given the link to its next page. ${SET_PAGING}`);
     }
-    answer = await call(withPagingFields(args, pairs, plan) as JsonObject);
+    answer = await call(
+      withPagingFields(args, pairs, plan) as JsonObject,
+      Array.isArray(opening.body),
+    );
     return asResponse(answer);
   };
   const read = { path: '', url, plan: isPaged ? plan : undefined, bounds, first, fetchPage };
-  const whole = await readWhole(read, asResponse(answer));
+  const whole = await readWhole(read, opening);
   if (!('pages' in whole)) return answer.reply;
-  if (isPaged) return { kind: 'list', pages: whole.pages };
+  if (isPaged && !isText) return { kind: 'list', pages: whole.pages };
 
-  // A result that was whole in one piece keeps its form.
   const pages = await Array.fromAsync(whole.pages);
-  return pages.length > 1
-    ? { kind: 'value', value: pages.flatMap(({ rows }) => rows) }
-    : answer.reply;
+  const rows = pages.flatMap((page) => page.rows);
+  if (isText)
+    return { kind: 'text', value: rows.map(scalarText).join('\n'), parts: rows.map(scalarText) };
+  // A result that was whole in one piece keeps its form.
+  return pages.length > 1 ? { kind: 'value', value: rows } : answer.reply;
 }
 
 function hasRows(value: Json, { rows }: PagingPlan): boolean {
@@ -71,5 +77,6 @@ function hasRows(value: Json, { rows }: PagingPlan): boolean {
 }
 
 function asResponse({ reply, nextCursor }: ToolAnswer): PageResponse {
-  return { body: reply.value, headers: nextCursor ? { 'next-cursor': nextCursor } : {} };
+  const body = (reply.kind === 'text' && reply.parts) || reply.value;
+  return { body, headers: nextCursor ? { 'next-cursor': nextCursor } : {} };
 }

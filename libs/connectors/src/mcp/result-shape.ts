@@ -49,7 +49,8 @@ export function shapeOf(tool: Tool, isRead: boolean, settings?: ToolSettings): R
   const plan =
     isPageable && found ? { rows: rows?.path.join('.') || undefined, ...found } : undefined;
   const blocksAreItems =
-    settings?.list ?? (!tool.outputSchema && (!!plan || isNamedAsList(tool, isRead)));
+    settings?.list ??
+    (!tool.outputSchema && (plan?.style === 'cursor' || isNamedAsList(tool, isRead)));
 
   const list = rows?.path.length === 0 || (!!plan && !!rows);
   const row = rows ? describeResult(document, rows.row) : { fields: [] };
@@ -96,7 +97,8 @@ function isNamedAsList({ name, description = '' }: Tool, isRead: boolean): boole
   const words = subject.split(' ');
   if (/^(lists?|returns? (a|the) list)\b/i.test(description.trim())) return true;
   if (/^(list|search)$/.test(words[0] ?? '')) return true;
-  if (!isRead && !words.some((word) => READING_VERB.test(word))) return false;
+  const reads = isRead || words.length === 1 || words.some((word) => READING_VERB.test(word));
+  if (!reads) return false;
   const noun = words.at(-1) ?? '';
   const isPlural = /s$|^(people|children)$/.test(noun) && !ONE_THING.test(noun);
   return isPlural || words.includes('list') || words.includes('search');

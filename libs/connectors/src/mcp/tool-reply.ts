@@ -17,7 +17,7 @@ type Part = string | FileValue;
 export type ToolReply = Exclude<Reply, { kind: 'list' }>;
 
 /** A name or a code, as against a sentence about the result. */
-const LONE_ITEM = /^(?!no |none$|nothing |found |\d+ [a-z])[^\s:]+( [^\s:]+){0,3}(?<![.!])$/i;
+const LONE_ITEM = /^(?!No |None$|Nothing|Not )([^\s:]+|\p{Lu}\S*( \p{Lu}\S*){1,3})(?<![.!:])$/u;
 
 /** Prefers data to prose, since only data has fields that code can use and a mask can find. */
 export function toReply(

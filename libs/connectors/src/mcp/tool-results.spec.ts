@@ -35,7 +35,7 @@ const TOOLS: Record<string, [(args: Args) => object, object?, object?]> = {
     (args) => ({ ...blocks(...pageOf(args).items), nextCursor: pageOf(args).nextCursor }),
     cursor,
   ],
-  by_offset: [
+  orders_by_offset: [
     ({ n, offset = 0 }) => blocks(...rowsOf(n).slice(offset, offset + 50)),
     { offset: { type: 'integer' } },
   ],
@@ -43,6 +43,15 @@ const TOOLS: Record<string, [(args: Args) => object, object?, object?]> = {
   no_way_on: [(args) => structured(pageOf(args))],
   get_order: [({ n }) => blocks({ id: n })],
   list_codes: [({ n }) => blocks(...rowsOf(n).map(({ id }) => `A-${id}`))],
+  list_paged_codes: [
+    ({ n, offset = 0 }) =>
+      blocks(
+        ...rowsOf(n)
+          .map(({ id }) => `A-${id}`)
+          .slice(offset, offset + 50),
+      ),
+    { offset: { type: 'integer' } },
+  ],
   search_notes: [() => blocks('No notes were found.')],
   count: [({ n }) => structured({ result: n }), {}, wrapping({ type: 'integer' })],
   verdict: [() => structured({ result: 'pass' }), {}, { ...wrapping({}), title: 'Verdict' }],
@@ -123,6 +132,7 @@ describe('a tool', () => {
       kind: 'text',
       parts: ['A-0'],
     });
+    expect(await server.send('list_paged_codes', { n: 120 })).toHaveProperty('parts.length', 120);
   });
 });
 

@@ -35,8 +35,8 @@ const paths = {
 describe('numbers that travel as text', () => {
   it('are declared as numbers, and ids are not', async () => {
     const { returns } = (await connectorFor({ paths })).operationOf('list');
-    expect(returns.decimals).toEqual(['amount', 'tax']);
-    expect(returns.numerals).toEqual(['barcode', 'serial', 'weight']);
+    expect(returns.decimals).toEqual(['amount', 'tax', 'weight']);
+    expect(returns.numerals).toEqual(['barcode', 'serial']);
     expect(Object.fromEntries(returns.fields.map(({ name, type }) => [name, type]))).toMatchObject({
       amount: 'Decimal',
       barcode: 'int',

@@ -4,7 +4,9 @@ import {
   elementOf,
   flattenOrAny,
   isDecimal,
+  isNumberOrText,
   isNumeric,
+  takes,
   type Shape,
   typeName,
 } from './schema-shapes.js';
@@ -95,8 +97,8 @@ function pathsOf(
     for (const { name, element } of membersOf(document, record)) {
       const path = prefix + name;
       paths.push(path);
-      if (isDecimal(element)) decimals.push(path);
-      else if (isNumeric(element, name)) numerals.push(path);
+      if (isDecimal(element) || isNumberOrText(element, name)) decimals.push(path);
+      else if (isNumeric(element)) numerals.push(path);
       if (depth < MAX_PATH_DEPTH)
         queue.push({ prefix: `${path}.`, record: element, depth: depth + 1 });
     }
@@ -109,7 +111,9 @@ function membersOf(document: OpenApiDocument, record: Shape): Member[] {
   if (!own) {
     own = Object.entries(record.properties).map(([name, schema]) => {
       const shape = flattenOrAny(document, schema);
-      return { name, shape, type: typeName(document, shape), element: elementOf(document, shape) };
+      const decimal = takes(shape, 'null') ? 'Decimal|None' : 'Decimal';
+      const type = isNumberOrText(shape, name) ? decimal : typeName(document, shape);
+      return { name, shape, type, element: elementOf(document, shape) };
     });
     members.set(record, own);
   }

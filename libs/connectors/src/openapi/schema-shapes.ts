@@ -95,10 +95,15 @@ export function isDecimal(shape: Shape): boolean {
   return isOwn(shape) || (isOnly(shape, ['number', 'string']) && alternativesOf(shape).some(isOwn));
 }
 
-/** A number, whether it travels as one or as text. An id that may be either is not. */
-export function isNumeric(shape: Shape, name = ''): boolean {
-  if (isOnly(shape, ['number', 'integer']) || isFormattedNumber(shape)) return true;
-  return isOnly(shape, SCALARS) && takes(shape, 'number') && !IDENTIFIER.test(name);
+/** A number, whether it travels as one or as text. */
+export function isNumeric(shape: Shape): boolean {
+  return isOnly(shape, ['number', 'integer']) || isFormattedNumber(shape);
+}
+
+/** A fraction that may travel as text, which only a decimal keeps. An id that may be either is not. */
+export function isNumberOrText(shape: Shape, name: string): boolean {
+  const isEither = isOnly(shape, SCALARS) && takes(shape, 'number') && takes(shape, 'string');
+  return isEither && !IDENTIFIER.test(name);
 }
 
 export function isFormattedNumber(shape: Shape): boolean {
