@@ -41,13 +41,13 @@ beforeAll(async () => {
         keys: keysFor({ ana: ['analyst'] }),
         connectors: { erp: { openapi: scratchFile('erp.yaml', DOCUMENT), baseUrl: system.url } },
         roles: { analyst: { read: ['*'], writeUnattended: ['*'] } },
-        agents: { python: {}, javascript: { language: 'javascript' } },
+        agents: { buyer: {} },
       },
     },
   });
 });
 
-it.each([
+it.each<['python' | 'javascript', string]>([
   [
     'python',
     `df = bx.erp.get_orders.frame()
@@ -61,10 +61,15 @@ await bx.erp.createOrder(orders[1]);
 const largest = orders[0].amount > orders[1].amount ? orders[0] : orders[1];
 [String(largest.amount), String(largest.barcode + 1n), orders[0].zip]`,
   ],
-])('%s gets numbers that travel as text, and sends them back as declared', async (agent, code) => {
-  const cell = await (await stack.session('ana', agent)).exec(code);
-  expect(cell).toMatchObject({ error: null, value: ['84247.02', '9007199254740994', '10115'] });
-  expect(system.requests.at(-1)!.body).toBe(
-    '{"amount":84247.02,"barcode":"9007199254740993","zip":"80331"}',
-  );
-});
+])(
+  '%s gets numbers that travel as text, and sends them back as declared',
+  async (language, code) => {
+    const client = stack.as('ana');
+    const { id } = await client.createSession('buyer');
+    const cell = await client.execute(id, code, { language });
+    expect(cell).toMatchObject({ error: null, value: ['84247.02', '9007199254740994', '10115'] });
+    expect(system.requests.at(-1)!.body).toBe(
+      '{"amount":84247.02,"barcode":"9007199254740993","zip":"80331"}',
+    );
+  },
+);

@@ -31,7 +31,7 @@ const PAGING_FIELDS = [
 const REMARK = anyOf(`code errcode msg errmsg message success ok status error requestid object url
   self href kind expand schemas sort empty took time timestamp done`);
 const CONTINUATION =
-  /^(?!prev|start|before|no ).*\b(next (page|key|row|id|batch|index|position)|cursor|continu(e|ation)|resum(e|ption)|bookmark|marker|scroll|locator|more(?! info)|truncated|partial|incomplete)\b/;
+  /^(?!prev|start|before|no ).*\b(next (page|key|row|id|batch|index|position)|cursor|continu(e|ation)|resum(e|ption)|bookmark|marker|scroll|locator|more|truncated|partial|incomplete)( (key|token|id|from|after|mark|data|available|exists?|results?|rows|records|items))*$/;
 /** Paging fields that a record may have too. */
 const EVERYDAY_WORD = anyOf('number current first last more truncated');
 

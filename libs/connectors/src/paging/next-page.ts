@@ -46,7 +46,9 @@ export function nextPage(plan: PagingPlan, progress: Progress): NextPage | undef
 function isLast(plan: PagingPlan, progress: Progress): boolean {
   const { facts, pages, rows, rowCount, total, url, window } = progress;
   if (rows.length === 0 || facts.hasMore) return rows.length === 0;
-  if (total !== undefined) return rowCount >= total;
+  // A total that equals one full page may count only that page. An overlap is a safe way to ask.
+  const mayCountPage = plan.style === 'offset' && pages === 1 && total === plan.size && total > 1;
+  if (total !== undefined) return rowCount >= total && !mayCountPage;
   if (plan.style === 'odata') {
     // Links lead only as far as `$top`. If they end anywhere else, the list has ended.
     const top = Number(window.url.searchParams.get(plan.limit ?? ''));

@@ -197,6 +197,11 @@ describe('a list that may be short is refused, with the setting to add', () => {
     ['a declared maximum', [integer('limit', { maximum: 30 })], (q, rows) => cut(rows, 0, q.limit)],
     ['a silent cap', ['limit'], (q, rows) => cut(rows, 0, q.limit)],
     ['a size that is ignored', [integer('limit', { default: 17 })], (_, rows) => cut(rows, 0, 17)],
+    [
+      'a total of one page',
+      ['offset', integer('limit', { maximum: 50 })],
+      (q, rows) => ({ items: cut(rows, q.offset, 50), total: 50 }),
+    ],
     ['an unknown parameter', ['from_row'], (_, rows) => cut(rows)],
     ['a described one', [{ name: 'seite', description: 'Which page' }], (_, rows) => cut(rows)],
     ['an unknown continuation', [], (_, rows) => ({ things: cut(rows, 0, 7), resumeKey: 'k' })],
@@ -213,6 +218,8 @@ describe('an honest answer is left alone', () => {
   const days = rowsOf(30).map((row) => ({ ...row, amount: 10 }));
   it.each<[string, Declared, unknown]>([
     ['a round number of rows', ['discontinued', 'utc_offset', 'landing_page'], rowsOf(100)],
+    ['a dashboard', [], { total_count: 900, top_customers: rowsOf(10) }],
+    ['a profile', [], { name: 'Eva', resume_url: 'cv', pages: 3, next: 'May', roles: ['a'] }],
     ['a few rows beside an unknown parameter', ['since_id'], rowsOf(7)],
     ['a report with a sum', [], { currency: 'EUR', total: 300, rows: days, next_run: 'May' }],
     ['an order without an id', [], { number: 'PO1', status: 'open', total: 900, items: rowsOf(2) }],

@@ -6,8 +6,10 @@ import { incompleteList, SET_PAGING } from './list-check.js';
 import { factsOf, isRound, type PageResponse } from './page-facts.js';
 import { type Bounds, FOLLOW_LINKS } from './paging-plan.js';
 
-const TALLY =
-  /^(?!.*\b(amount|price|value|sum|cost|tax|qty|quantity|weight)).*\b(total|count|hits|found|matches)\b/;
+const TALLY = envelope.anyOf('total count hits found match(es|ed|ing)?');
+const ANY_ROWS = envelope.anyOf(
+  'num number of all overall size (row|record|result|item|element)s? entries',
+);
 /** Where servers cut a list without saying so. */
 const USUAL_CAPS = [50, 100, 200, 500, 1000, 2000, 5000];
 
@@ -48,30 +50,36 @@ function signOfMore(answered: Answered, { size, unexplained }: Bounds): string |
     link,
     cursor,
     continuation,
-    total = 0,
     pageCount = 1,
   } = factsOf(FOLLOW_LINKS, response, rowsPath);
-  if (hasMore || link || cursor || pageCount > 1) return 'the system names a next page';
+  const fields = envelope.fieldsAround(response.body, rowsPath);
+  if (hasMore || link || (cursor && !('next' in fields))) return 'the system names a next page';
   if (continuation) return `the response has \`${continuation.slice(0, 60)}\``;
-
   const isCap = rowCount === Number(size?.schema.default) || USUAL_CAPS.includes(rowCount);
   if (size && (rowCount === asked || isCap))
     return `they fill a page, and \`${size.name}\` gets no more`;
-  const fields = envelope.fieldsAround(response.body, rowsPath);
-  // A bare `total` may be a sum of money.
-  if (total > rowCount && !('total' in fields)) return `the system reports ${total}`;
 
-  // The remaining signs also occur in whole lists.
+  // The remaining signs also occur in whole lists, and in records.
   if (!isRound(rowCount)) return undefined;
+  if (cursor || pageCount > 1) return 'the system names a next page';
   if (envelope.sizeOf(fields) === rowCount) return 'they fill a page';
   if (unexplained) return `\`${unexplained}\` looks like a way to page`;
   const rows = envelope.valueAt(response.body, rowsPath) as Json[];
   const [tally] =
     envelope.leavesOf(fields).find(([key, value]) => {
       const number = envelope.wholeNumber(value) ?? 0;
-      return TALLY.test(envelope.wordsOf(key)) && number > rowCount && !isSumOf(rows, number);
+      return countsRows(key, rowsPath.at(-1)) && number > rowCount && !isSumOf(rows, number);
     }) ?? [];
   return tally && `its \`${tally.slice(0, 60)}\` is higher`;
+}
+
+/** Beside `orders`, so do `matchCount` and `total_orders`, but not `total_amount`. */
+function countsRows(key: string, rowsKey = ''): boolean {
+  const words = envelope.wordsOf(key).split(' ');
+  const others = words.filter((word) => !TALLY.test(word));
+  const namesRows = (word: string): boolean =>
+    ANY_ROWS.test(word) || envelope.plainName(rowsKey).startsWith(word);
+  return others.length < words.length && others.every(namesRows) && !/^top/i.test(rowsKey);
 }
 
 /** The total of a report adds up one of its columns. */
