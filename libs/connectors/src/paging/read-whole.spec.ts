@@ -218,7 +218,7 @@ describe('an honest answer is left alone', () => {
   const days = rowsOf(30).map((row) => ({ ...row, amount: 10 }));
   it.each<[string, Declared, unknown]>([
     ['a round number of rows', ['discontinued', 'utc_offset', 'landing_page'], rowsOf(100)],
-    ['a dashboard', [], { total_count: 900, top_customers: rowsOf(10) }],
+    ['a dashboard', [], { year: 2026, total_count: 900, top_customers: rowsOf(10) }],
     ['a profile', [], { name: 'Eva', resume_url: 'cv', pages: 3, next: 'May', roles: ['a'] }],
     ['a few rows beside an unknown parameter', ['since_id'], rowsOf(7)],
     ['a report with a sum', [], { currency: 'EUR', total: 300, rows: days, next_run: 'May' }],
