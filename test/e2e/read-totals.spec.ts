@@ -36,6 +36,10 @@ describe('a total is set aside', () => {
       'from a bank, below a summary',
       'Text,,Sum / Beginning balance,,5 / Total credits,,70 /  / Date,Text,Amount,Balance / 2026-05-01,Balance as of 1 May,,5 / 2026-05-04,x,10,15 / 2026-05-05,y,20,35 / 2026-05-06,z,40,75',
     ],
+    [
+      'that shows Total Gas to be a record',
+      'Name,Land,Amount / Ash,DE,10 / Total Gas,,20 / Elm,FR,40 / Total,,70',
+    ],
     ['below years', 'Year,Amount / 2024,10 / 2025,20 / 2026,40 / ,70'],
     ['beside a company named Total', `${INVOICES} / N3,Total,2026-05-20,40 / Total,,,70`],
     ['with a count and a mean', `${INVOICES} / Total,,,30 / Average,,,15 / Count,,,2`, [10, 20]],
@@ -115,6 +119,11 @@ describe('a record is kept', () => {
     ],
     ['that has no name', 'Doc,Name,Amount / N1,Ash,10 / N2,,20 / N3,Oak,7', ''],
     ['that lacks its customer', `${INVOICES} / N3,,2026-05-20,30`, IN_DOUBT],
+    [
+      'of Total Gas, with a gap',
+      'Name,Land,Amount / Ash,DE,10 / Total Gas,,7 / Elm,FR,20',
+      IN_DOUBT,
+    ],
     ['of Total, in two columns', `${NAMES} / Total,7`, IN_DOUBT],
     ['of Total Energies, that equals the sum', `${NAMES} / Total Energies,30`, IN_DOUBT],
     ['that may be a total in an unknown language', `${NAMES} / Iomlán,30`, IN_DOUBT],

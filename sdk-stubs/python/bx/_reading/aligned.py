@@ -108,6 +108,10 @@ def find_header(lines: list[Line]) -> Line | None:
     return lines[max(records[0] - 1, 0)] if len(records) > 1 else None
 
 
+def is_figure(text: str) -> bool:
+    return text.isdigit() or is_value(text)
+
+
 def is_record(line: Line) -> bool:
     phrases = line.phrases()
     return len(phrases) > 1 and any(is_value(phrase.text) for phrase in phrases)
@@ -167,11 +171,28 @@ def placed(line: Line, columns: list[Word], borders: list[float]) -> Iterator[tu
         yield at, word
 
 
+def columns_by_order(header: Line, records: list[Line]) -> list[Word]:
+    """If each record has one phrase for each name. A printed sheet leaves no gap between them."""
+    rows = [line.phrases() for line in (header, *records)]
+    if len(set(map(len, rows))) > 1 or not records:
+        return []
+    columns = [
+        Word(min(phrase.start for phrase in stack), max(phrase.end for phrase in stack), "")
+        for stack in zip(*rows, strict=True)
+    ]
+    # Two names may be only a space apart, as may a code and the text after it.
+    is_split = any(" " in p.text and is_figure(p.text.split()[0]) for row in rows for p in row)
+    are_apart = all(left.end <= right.start for left, right in pairwise(columns))
+    return columns if are_apart and not is_split else []
+
+
 def find_columns(header: Line, below: list[Line]) -> list[Word]:
     """Columns lie between the gaps that run through the header and all typical records."""
     counts = Counter(len(line.phrases()) for line in below)
     usual = max(counts, key=lambda count: counts[count] * count**2, default=0)
     records = [line for line in below if len(line.phrases()) >= usual]
+    if columns := columns_by_order(header, records):
+        return columns
     words = sorted(word for line in (header, *records) for word in line.words)
 
     def texts(lines: Iterable[Line], span: Word) -> list[str]:
@@ -185,10 +206,9 @@ def find_columns(header: Line, below: list[Line]) -> list[Word]:
             # A name may be flush left above figures that are flush right, as may a currency's sign.
             is_sign = set(cells[0]) <= {"$", "€", "£", "¥"}
             return is_sign and (not are_named[1] or (not are_named[0] and bool(cells[0])))
-        has_values = any(all(text.isdigit() or is_value(text) for text in side) for side in cells)
+        has_values = any(all(map(is_figure, side)) for side in cells)
         return not (all(are_named) and all(cells) and has_values)
 
-    columns: list[Word] = []
     for span in joined(words, 0):
         if columns and are_one(columns[-1], span):
             span = span._replace(start=columns.pop().start)

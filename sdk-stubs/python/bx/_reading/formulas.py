@@ -8,11 +8,30 @@ from collections import defaultdict
 from itertools import chain, pairwise
 from typing import Any
 
+from bx._reading.archives import ZIP
 from bx._reading.reading import Reading
 
-WORKBOOK = "xl/workbook.xml"
+XLSX_PART = "xl/workbook.xml"
+ODS_PART = "content.xml"
+ODS_ERROR = re.compile(b'value-type="error"')
 FORMULA_OR_ERROR = re.compile(rb"""<f[ >/]|:f[ >/]|t=["']e["']""")
 CHUNK_BYTES = 1 << 20
+
+
+def note_faults(content: bytes, sheet: str, reading: Reading) -> None:
+    if not content.startswith(ZIP):
+        return note_faults_in_xls(content, sheet, reading)
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    if XLSX_PART in archive.namelist():
+        note_faults_in_xlsx(archive, sheet, reading)
+    elif ODS_PART in archive.namelist() and holds(archive, ODS_PART, ODS_ERROR):
+        reading.notes.append("The workbook has error cells, such as #REF!, which count as gaps.")
+
+
+def holds(archive: zipfile.ZipFile, name: str, pattern: re.Pattern[bytes]) -> bool:
+    with archive.open(name) as stream:
+        chunks = chain([b""], iter(lambda: stream.read(CHUNK_BYTES), b""))
+        return any(pattern.search(last[-30:] + chunk) for last, chunk in pairwise(chunks))
 
 
 def note_faults_in_xls(content: bytes, sheet: str, reading: Reading) -> None:
@@ -42,19 +61,14 @@ def note_faults_in_xls(content: bytes, sheet: str, reading: Reading) -> None:
     reading.note_lines("Empty texts, which may be formulas with no stored result", unstored)
 
 
-def note_faults_in_xlsx(content: bytes, sheet: str, reading: Reading) -> None:
-    archive = zipfile.ZipFile(io.BytesIO(content))
-    if WORKBOOK not in archive.namelist():
-        return
+def note_faults_in_xlsx(archive: zipfile.ZipFile, sheet: str, reading: Reading) -> None:
     from lxml import etree
 
-    book = etree.fromstring(archive.read(WORKBOOK))
+    book = etree.fromstring(archive.read(XLSX_PART))
     path = path_of(sheet, book, etree.fromstring(archive.read("xl/_rels/workbook.xml.rels")))
-    with archive.open(path) as stream:
-        # Most sheets have neither, and searching is far quicker than parsing.
-        chunks = chain([b""], iter(lambda: stream.read(CHUNK_BYTES), b""))
-        if not any(FORMULA_OR_ERROR.search(last[-8:] + chunk) for last, chunk in pairwise(chunks)):
-            return
+    # Most sheets have neither, and searching is far quicker than parsing.
+    if not holds(archive, path, FORMULA_OR_ERROR):
+        return
 
     errors: dict[str, list[int]] = defaultdict(list)
     unstored, zeros, is_calculated = [], [], False

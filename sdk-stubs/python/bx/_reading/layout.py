@@ -118,7 +118,8 @@ def without_totals(
         lines(aside) + [row.line for row in footnotes],
         "only_totals=True reads the totals, and keep_footer=True every row.",
     )
-    reading.note_lines("Totals that the rows do not add up to", lines(totals.unequal))
+    if reading.nrows is None or len(rows) - len(aside) <= reading.nrows:
+        reading.note_lines("Totals that the rows do not add up to", lines(totals.unequal))
 
     added = []
     if headings := groups.find_headings(rows, aside):
@@ -128,11 +129,13 @@ def without_totals(
             added = ["group"]
     kept = [row for i, row in enumerate(rows) if i not in aside and i not in headings]
 
-    if doubtful := set(lines(totals.doubtful)):
-        positions = [position for position, row in enumerate(kept) if row.line in doubtful]
-        advice = f"If so, df.drop({positions})." if len(positions) <= MAX_ROWS_TO_DROP else ""
-        fact = "Kept, but cannot tell whether they are totals, which sums would count twice"
-        reading.note_lines(fact, sorted(doubtful), advice)
+    doubtful = set(lines(totals.doubtful))
+    positions = [at for at, row in enumerate(kept[: reading.nrows]) if row.line in doubtful]
+    reading.note_lines(
+        "Kept, but cannot tell whether they are totals, which sums would count twice",
+        [kept[at].line for at in positions],
+        f"If so, df.drop({positions})." if len(positions) <= MAX_ROWS_TO_DROP else "",
+    )
     return kept, added
 
 

@@ -139,6 +139,8 @@ def parse(text: str, mark: str, exact: bool) -> Number:
         text = written.sign + written.digits.translate(TO_PLAIN[mark])
         if written.unit == "%":
             text = f"{Decimal(text).scaleb(-2):e}"
+    else:
+        text = text.translate(TO_PLAIN[mark])
     if exact:
         return Decimal(text)
     if not written or "e" in text.lower():

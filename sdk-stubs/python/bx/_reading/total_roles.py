@@ -53,9 +53,18 @@ def role_of(suspect: Suspect, table: Profile, totals_found: int) -> Role:
         return Role.TOTAL
     if particulars:
         return role_with_particulars(suspect, table, particulars)
-    if table.lacks_cells(suspect.index) or suspect.label is Label.TOTAL:
+    if suspect.label is Label.TOTAL:
         return Role.TOTAL
+    if table.lacks_cells(suspect.index):
+        return Role.DOUBTFUL if may_be_a_name(suspect, table) and not totals_found else Role.TOTAL
     return role_in_shape_of_a_record(suspect, table, totals_found)
+
+
+def may_be_a_name(suspect: Suspect, table: Profile) -> bool:
+    """A company's record may have a gap too, but it sums nothing."""
+    if suspect.run or suspect.label is Label.BALANCE or suspect.index in table.without_amounts:
+        return False
+    return suspect.label is not Label.WORD or suspect.index < table.size - 1
 
 
 def role_without_amounts(suspect: Suspect, table: Profile, particulars: list[int]) -> Role:

@@ -52,8 +52,8 @@ def find_totals(rows: list[Row], names: list[Any], reading: Reading) -> Totals:
 
     doubtful = {index for index, role in roles.items() if role is Role.DOUBTFUL} - certain
     doubtful |= unmarked_subtotals(table, certain)
-    unproven = {s.index for s in suspects if not s.run and s.label is not Label.BALANCE}
-    unequal = unproven & certain - table.without_amounts if table.measures else set()
+    unproven = {s.index for s in suspects if not s.run and Label.NONE < s.label < Label.BALANCE}
+    unequal = (unproven & certain) - table.without_amounts if table.measures else set()
     totals = check_against_grand_total(table, Totals(certain, doubtful, unequal))
     summed = {s.run.first for s in suspects if s.run and s.index in totals.certain}
     closing = closing_rows(table, totals.certain, summed)
@@ -112,7 +112,10 @@ def find_runs(
             run = at_an_end.get(suspect.index) or runs.get(suspect.index)
             is_in_doubt = suspect.label is Label.NONE or not table.lacks_cells(suspect.index)
             if run and is_in_doubt and not (at_an_end and run.length > 1):
-                run = None if run.is_feeble or (run.first, run.length) in claimed else run
+                # Two rows hardly sum the same records, unless one group holds only another.
+                is_hollow = table.shapes[suspect.index].count(False) > 1
+                is_claimed = (run.first, run.length) in claimed and not is_hollow
+                run = None if run.is_feeble or is_claimed else run
             if run:
                 claimed.add((run.first, run.length))
             suspect.run = run
@@ -159,9 +162,10 @@ def check_against_grand_total(table: Profile, totals: Totals) -> Totals:
     names = {index for index in names if not table.lacks_cells(index)}
     others = [index for index in range(table.size) if index not in certain]
     outline = sums.heads_of_runs(table.amounts, others) if len(table.keys) == 1 else set()
-    for reading in (certain | doubtful, certain - names, certain | outline):
-        if adds_up(reading):
-            return Totals(reading - accounts, reading & accounts, unequal & reading - {grand})
+    proven = (certain - unequal) | {grand}
+    for aside in (certain | doubtful, certain - names, proven, certain | outline):
+        if adds_up(aside):
+            return Totals(aside - accounts, aside & accounts, (unequal & aside) - {grand})
     return totals
 
 

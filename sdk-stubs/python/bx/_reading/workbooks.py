@@ -3,6 +3,7 @@
 import datetime
 import io
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from bx._reading import formulas
@@ -19,11 +20,8 @@ class Workbook:
         import python_calamine as calamine
 
         self._content = content
-        try:
+        with refusing("it is not a workbook, or is damaged or has a password", reading):
             self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        except calamine.CalamineError as error:
-            problem = f"it is not a workbook, or is damaged or has a password ({error})."
-            raise reading.refuse(problem) from None
         self.visible_sheets: list[str] = [
             sheet.name
             for sheet in self._book.sheets_metadata
@@ -38,10 +36,7 @@ class Workbook:
         else:
             name = find_sheet(self._book.sheet_names, reading)
             sheet = self._load(name, reading)
-        if self._content.startswith(COMPOUND_FILE):
-            formulas.note_faults_in_xls(self._content, name, reading)
-        else:
-            formulas.note_faults_in_xlsx(self._content, name, reading)
+        formulas.note_faults(self._content, name, reading)
         return rows_of(sheet)
 
     def _first_table(self, reading: Reading) -> tuple[str, Any]:
@@ -58,12 +53,21 @@ class Workbook:
         return covers[0]
 
     def _load(self, name: str, reading: Reading) -> Any:
-        import python_calamine as calamine
-
-        try:
+        with refusing(f"the sheet {name!r} is damaged", reading):
             return self._book.get_sheet_by_name(name)
-        except calamine.CalamineError as error:
-            raise reading.refuse(f"the sheet {name!r} is damaged ({error}).") from None
+
+
+@contextmanager
+def refusing(problem: str, reading: Reading) -> Iterator[None]:
+    import python_calamine as calamine
+
+    try:
+        yield
+    except BaseException as error:
+        # Some damage makes calamine panic, with an error whose class cannot be imported.
+        if isinstance(error, calamine.CalamineError) or type(error).__name__ == "PanicException":
+            raise reading.refuse(f"{problem} ({error}).") from None
+        raise
 
 
 def rows_of(sheet: Any) -> Iterator[Row]:
