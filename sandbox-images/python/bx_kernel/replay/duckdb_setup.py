@@ -1,14 +1,14 @@
 """DuckDB with one thread and no downloads, and with its time and chance from tape and seed."""
 
-import contextlib
 import ctypes
 import functools
+import itertools
 import platform
 import sys
 from types import ModuleType
 from typing import Any
 
-from bx import _clock
+from bx import _clock, _tape
 
 from bx_kernel import entropy, file_locks
 from bx_kernel.replay import native_imports
@@ -27,23 +27,28 @@ order by 1"""
 Syscall = ctypes.CFUNCTYPE(ctypes.c_long, *[ctypes.c_long] * 7, use_errno=True)
 _real_syscall = Syscall(("syscall", ctypes.CDLL(None)))
 _duckdb: Any = None
+_draws = itertools.count()
+_is_asking = False
+"""Whether our own queries run depends on the process's history, so they must leave no trace."""
 
 
 def syscall(number: int, *arguments: int) -> int:
-    if number != GETRANDOM:
+    if number != GETRANDOM or _is_asking or _tape.is_importing():
         return int(_real_syscall(number, *arguments))
     destination, size = arguments[:2]
-    ctypes.memmove(destination, entropy.urandom(size), size)
+    ctypes.memmove(destination, entropy.seed_for(f"duckdb {next(_draws)}", size), size)
     return size
+
+
+def now_ns() -> int:
+    return _tape.real_time_ns() if _is_asking else _clock.read_us() * 1000
 
 
 CALLBACKS = {
     "syscall": Syscall(syscall),
     "fcntl": file_locks.CALLBACK,
     # std::chrono::system_clock::now
-    "_ZNSt6chrono3_V212system_clock3nowEv": ctypes.CFUNCTYPE(ctypes.c_int64)(
-        lambda: _clock.read_us() * 1000
-    ),
+    "_ZNSt6chrono3_V212system_clock3nowEv": ctypes.CFUNCTYPE(ctypes.c_int64)(now_ns),
 }
 
 
@@ -70,6 +75,8 @@ def adapt(duckdb: ModuleType) -> None:
 
 def reseed() -> None:
     """At each cell, since the default connection may be new after a restore, or old."""
+    global _draws
+    _draws = itertools.count()
     if _duckdb:
         seed = int.from_bytes(entropy.seed_for("duckdb", 4)) / 2**32
         ask(f"select setseed({seed})")
@@ -84,9 +91,14 @@ def losses() -> dict[str, str]:
 
 def ask(query: str) -> list[Any] | None:
     """Not while the code may be reading a result, which another query would silently cut short."""
-    variables = list(vars(sys.modules["__main__"]).values())
-    if not any(type(value).__name__ in READERS for value in variables):
-        with contextlib.suppress(_duckdb.Error):
-            if _duckdb.default_connection().description is None:
-                return list(_duckdb.sql(query).fetchall())
-    return None
+    global _is_asking
+    if any(type(value).__name__ in READERS for value in [*vars(sys.modules["__main__"]).values()]):
+        return None
+    _is_asking = True
+    try:
+        is_idle = _duckdb.default_connection().description is None
+        return list(_duckdb.sql(query).fetchall()) if is_idle else None
+    except _duckdb.Error:
+        return None
+    finally:
+        _is_asking = False
