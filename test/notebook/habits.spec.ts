@@ -66,6 +66,10 @@ const WORKING: [string, string | RegExp][] = [
   ['df.style.format({"a": "{:.0%}"}).hide()', 'a | b\n125% | x\n200% | y[table-1.csv]'],
   ['least = 2; print(df.query("a >= @least").to_markdown(index=False))', /\| +2 \| y +\|$/],
   ['pd.read_html(io.StringIO(df.to_html(index=False)))[0].equals(df)', 'True'],
+  [
+    'import matplotlib.pyplot as plt; plt.plot([1]); display(plt.gcf()); plt.close()',
+    '[figure-1.png]',
+  ],
   ['import PIL.Image; PIL.Image.new("RGB", (3, 2))', '<Image of 3 x 2 pixels>[image-1.png]'],
   ['from tqdm.notebook import tqdm; sum(tqdm(range(5), desc="rows"))', '10'],
   ['import sqlite3; df.to_sql("t", sqlite3.connect("t.db"))', '2[t.db]'],

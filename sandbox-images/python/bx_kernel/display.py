@@ -6,8 +6,9 @@ from typing import Any
 
 from bx import _artifacts
 from bx._frames import is_frame
-from bx._saving import tables, text_formats, verbatim
+from bx._saving import charts, tables, text_formats, verbatim
 
+from bx_kernel import figures
 from bx_kernel.values import is_plot, is_styler, plain_form
 
 MAX_CELLS = 200_000
@@ -17,7 +18,7 @@ def display(*values: Any, **_options: Any) -> None:
     for value in values:
         if not is_plot(value):
             print(plain_form(value))
-            keep_shown(value)
+        keep_shown(value)
 
 
 def keep_shown(value: Any) -> None:
@@ -27,5 +28,14 @@ def keep_shown(value: Any) -> None:
         if is_frame(table) and 0 < math.prod(table.shape) <= MAX_CELLS:
             artifact = text_formats.delimited(tables.table_of(table), ",")
             _artifacts.keep(_artifacts.unused_name("table", ".csv"), artifact)
+        elif is_plot(value) and hasattr(value, "savefig"):
+            keep_figure(value.figure)
         elif hasattr(type(value), "_repr_png_") and (png := value._repr_png_()):
             _artifacts.keep(_artifacts.unused_name("image", ".png"), verbatim(png))
+
+
+def keep_figure(figure: Any) -> None:
+    """It may have been closed, as are all from earlier cells, or be closed before this one ends."""
+    if figure not in charts.saved_by_name and figures.has_content(figure):
+        figures.keep(charts.render(figure, ".png"))
+        charts.saved_by_name.add(figure)
