@@ -6,7 +6,7 @@ from typing import Any
 
 from bx import _artifacts
 from bx._frames import is_frame
-from bx._saving import charts, tables, text_formats, verbatim
+from bx._saving import tables, text_formats, verbatim
 
 from bx_kernel import figures
 from bx_kernel.values import is_plot, is_styler, plain_form
@@ -29,13 +29,6 @@ def keep_shown(value: Any) -> None:
             artifact = text_formats.delimited(tables.table_of(table), ",")
             _artifacts.keep(_artifacts.unused_name("table", ".csv"), artifact)
         elif is_plot(value) and hasattr(value, "savefig"):
-            keep_figure(value.figure)
+            figures.show(value.figure)
         elif hasattr(type(value), "_repr_png_") and (png := value._repr_png_()):
             _artifacts.keep(_artifacts.unused_name("image", ".png"), verbatim(png))
-
-
-def keep_figure(figure: Any) -> None:
-    """It may have been closed, as are all from earlier cells, or be closed before this one ends."""
-    if figure not in charts.saved_by_name and figures.has_content(figure):
-        figures.keep(charts.render(figure, ".png"))
-        charts.saved_by_name.add(figure)

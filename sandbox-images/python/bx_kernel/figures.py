@@ -4,12 +4,15 @@ import functools
 import os
 import sys
 import traceback
+import weakref
 from types import ModuleType
 from typing import Any
 
 import bx
 from bx import _artifacts
 from bx._saving import charts
+
+_shown: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
 def note_saved_figures(module: ModuleType) -> None:
@@ -26,6 +29,14 @@ def note_saved_figures(module: ModuleType) -> None:
     module.Figure.savefig = savefig
 
 
+def show(figure: Any) -> None:
+    """It may be from an earlier cell, or be closed before this one ends."""
+    if figure not in charts.saved_by_name and has_content(figure):
+        keep(charts.render(figure, ".png"))
+        _shown.add(figure)
+        figure.stale = False
+
+
 def render_open_figures(has_failed: bool = False) -> None:
     pyplot = sys.modules.get("matplotlib.pyplot")
     if pyplot is None:
@@ -34,7 +45,8 @@ def render_open_figures(has_failed: bool = False) -> None:
         for number in pyplot.get_fignums():
             figure = pyplot.figure(number)
             is_titled = not has_failed and any(axes.get_title() for axes in figure.axes)
-            if figure not in charts.saved_by_name and (is_titled or has_content(figure)):
+            is_sent = figure in charts.saved_by_name or (figure in _shown and not figure.stale)
+            if not is_sent and (is_titled or has_content(figure)):
                 keep(charts.render(figure, ".png"))
     finally:
         pyplot.close("all")
