@@ -49,6 +49,10 @@ const INSTEAD: [names: RegExp, advice: string][] = [
     /^(process|child_process)$/,
     'There is no process or environment. Print with console.log, and leave a cell with return.',
   ],
+  [
+    /^\$bxRequire$/,
+    'An earlier release began this session, which can import nothing. Use the globals.',
+  ],
   [/^require$/, `Only these can be imported or required: ${MODULE_NAMES.join(', ')}.`],
 ];
 

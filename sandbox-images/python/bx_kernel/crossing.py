@@ -35,25 +35,27 @@ class Channel(NamedTuple):
 class Crossing:
     """Lasts for one cell. Calls nest, so the innermost must be the first to be answered."""
 
-    def __init__(self, channel: Channel, marker: str) -> None:
+    def __init__(self, channel: Channel, marker: str, serves: bool) -> None:
         self._channel, self._marker = channel, marker
         self._pid = os.getpid()
         self._lock = threading.Lock()
         self._changed = threading.Condition(self._lock)
         self._callers: list[threading.Thread] = []
+        self._has_begun = not serves
         self._is_over = False
 
     def call(self, call: dict[str, Any]) -> Any:
         if os.getpid() != self._pid:
             raise bx.Error("invalid_arguments", "A child process cannot call JavaScript.")
         with self._lock:
-            self._changed.wait_for(lambda: not self._callers or works_for(self._callers[-1]))
+            self._changed.wait_for(self._may_call)
             if self._is_over:
                 raise bx.Error("cell_ended", "The cell ended during the call.")
             return self._converse({"call": call})["answer"]
 
     def serve(self) -> None:
         with self._lock:
+            self._has_begun = True
             self._converse({})
             self._is_over = True
 
@@ -63,6 +65,9 @@ class Crossing:
             with self._lock:
                 self._changed.wait_for(lambda: not self._callers)
                 self._is_over = True
+
+    def _may_call(self) -> bool:
+        return works_for(self._callers[-1]) if self._callers else self._has_begun
 
     def _converse(self, turn: Turn) -> Turn:
         """Answers JavaScript's calls until it sends something else."""
@@ -82,6 +87,8 @@ class Crossing:
             self._changed.notify_all()
 
     def _hand_over(self, turn: Turn) -> Turn:
+        if os.getpid() != self._pid:
+            os._exit(0)  # The function forked, and this is the child.
         control, lines, streams = self._channel
         with turns.kept():
             shared = _shared.store.take_changes_so_far()
@@ -114,8 +121,9 @@ current: Crossing | None = None
 def during(request: dict[str, Any], channel: Channel) -> Iterator[str]:
     """Yields the cell's code."""
     global current
-    current = Crossing(channel, request["marker"])
+    serves = request.get("serves", False)
+    current = Crossing(channel, request["marker"], serves)
     _javascript.send = current.call
     _tape.last.beside = request.get("beside")
-    yield SERVE if request.get("serves") else request["code"]
+    yield SERVE if serves else request["code"]
     current.close()

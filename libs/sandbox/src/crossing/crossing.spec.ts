@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { RealSandboxes } from '../../../../test/support/real-sandboxes.js';
+import { eventually } from '../../../../test/support/eventually.js';
+import { RealSandboxes, TestSession } from '../../../../test/support/real-sandboxes.js';
 import type { ExecutionRequest } from '../sandbox.js';
 import { SessionSandbox } from '../session-sandbox.js';
 import type { OtherLanguage } from './joint-cell.js';
@@ -26,6 +27,7 @@ def bounce(n): return bx.javascript.slowly(n)
 async def later(n): return n + 1
 def spin():
     while True: pass
+def crash(): import os; os._exit(1)
 seen = []
 def note(n): seen.append(n); return len(seen)`;
 
@@ -213,6 +215,21 @@ theirs`;
   );
 });
 
+it('stops both kernels while a call waits, and lets both go on', async () => {
+  const [asked, answer] = [Promise.withResolvers<void>(), Promise.withResolvers<number>()];
+  const connect = (socketPath: string) =>
+    new TestSession({ socketPath } as never).serve(() => (asked.resolve(), answer.promise));
+  await session.valueOf('python', 'def ask(): return bx.erp.get_total()');
+  const value = session.valueOf('javascript', 'await bx.python.ask()', { other: { connect } });
+  await asked.promise;
+
+  const kernels = await session.sandbox.kernelFor('javascript');
+  await eventually(async () => (await kernels.suspend()) === 'suspended');
+  answer.resolve(7);
+  kernels.resume();
+  expect(await value).toBe(7);
+});
+
 it('keeps what a function changed, through a snapshot', async () => {
   await session.valueOf('python', 'advance = bx.javascript.next; advance()');
   const chunks: Buffer[] = [];
@@ -246,6 +263,7 @@ it.each<[string, string, Options, string]>([
   ['javascript', 'await bx.python.spin().catch(() => 1)', { other: { timeoutMs: 300 } }, 'timeout'],
   ['python', 'bx.javascript.spin()', { other: { timeoutMs: 300 } }, 'timeout'],
   ['javascript', 'await bx.python.spin()', { wallTimeMs: 300 }, 'timeout'],
+  ['javascript', 'await bx.python.crash()', {}, 'sandbox_crashed'],
   ['python', 'bx.javascript.never()', {}, 'timeout'],
   ['python', 'bx.javascript.hog()', {}, 'out_of_memory'],
   ['python', 'while True: bx.javascript.say("x" * 4_000_000)', {}, 'output_limit'],

@@ -4,6 +4,11 @@ import { besideOf, joinTapes, otherThan, splitTapes } from './joint-tape.js';
 import { Referee } from './referee.js';
 import type { Turn } from './turn.js';
 
+const GAVE_UP = {
+  code: 'sandbox_crashed',
+  message: 'The other language stopped answering. The session is as the previous cell left it.',
+};
+
 /** The terms on which a cell may call the session's other language. */
 export interface OtherLanguage {
   /** If absent, as in a replay, it is allowed only if the cell's tape shows that it was. */
@@ -57,13 +62,12 @@ export class JointCell {
 
     const hasOtherFailed = this.abandoning.signal.aborted;
     this.output.reopen();
-    referee.note(other, own.shared);
-    if (!kernels.isAlive(runtime) || !referee.resume(other, {})) this.abandoning.abort();
+    if (!kernels.isAlive(runtime) || !referee.end(other, own.shared)) this.abandoning.abort();
     const served = await this.serving;
     if (kernels.isAlive(runtime) && kernels.isAlive(other)) return merged(own, served, other);
 
     const isOthersFault = hasOtherFailed || kernels.isAlive(runtime);
-    const error = (isOthersFault && served.error) || own.error;
+    const error = isOthersFault ? (served.error ?? GAVE_UP) : own.error;
     return { ...this.output.read(), value: null, artifacts: [], error };
   }
 

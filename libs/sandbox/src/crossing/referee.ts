@@ -21,6 +21,7 @@ export class Referee {
     javascript: { awayMs: 0, unheard: {} },
   };
   private depth = 0;
+  private isOver = false;
   /** The first call, until the other kernel is ready for it. */
   private opening: Reply | undefined;
 
@@ -35,8 +36,10 @@ export class Referee {
     return awayMs + (waiting ? performance.now() - waiting.since : 0);
   }
 
-  /** Resolves to what the kernel is to do next. */
-  async pass(from: Runtime, { call, answer, shared, clock, printed }: Turn): Promise<Reply> {
+  /** Resolves to what the kernel is to do next; to nothing if it has broken the protocol. */
+  async pass(from: Runtime, turn: Turn): Promise<Reply | undefined> {
+    if (!this.isInOrder(turn)) return undefined;
+    const { call, answer, shared, clock, printed } = turn;
     const to = otherThan(from);
     this.note(to, shared);
     if (this.opening) return this.take(from, this.opening);
@@ -55,12 +58,25 @@ export class Referee {
     return next;
   }
 
-  note(to: Runtime, changes: Turn['shared']): void {
+  /** Tells the kernel that serves that the cell is over. False if it was not waiting to hear. */
+  end(serving: Runtime, lastChanges: Turn['shared']): boolean {
+    this.isOver = true;
+    this.note(serving, lastChanges);
+    return this.resume(serving, {});
+  }
+
+  private isInOrder({ call, answer }: Turn): boolean {
+    if (this.isOver) return false;
+    if (this.opening) return !call && !answer;
+    return call ? !answer : !!answer && this.depth > 0;
+  }
+
+  private note(to: Runtime, changes: Turn['shared']): void {
     this.sides[to].unheard = { ...this.sides[to].unheard, ...changes };
   }
 
   /** False if the kernel does not wait. */
-  resume(runtime: Runtime, reply: Reply): boolean {
+  private resume(runtime: Runtime, reply: Reply): boolean {
     const side = this.sides[runtime];
     const { waiting } = side;
     if (!waiting) return false;
