@@ -8,6 +8,7 @@ import { idlePython } from './suite/idle-sessions.js';
 import { javascript } from './suite/javascript.js';
 import { liveCell } from './suite/live-cell.js';
 import { masks } from './suite/masks.js';
+import { odata } from './suite/odata.js';
 import { openApiImport } from './suite/openapi-import.js';
 import { restore } from './suite/restore.js';
 import { rows } from './suite/rows.js';
@@ -20,6 +21,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   'idle-memory': idlePython,
   calls,
   rows,
+  odata,
   sql,
   compute,
   run,

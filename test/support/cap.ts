@@ -25,24 +25,21 @@ export async function startCap({ orders = 250 } = {}) {
   const closed = once(server, 'close');
   atEnd(() => server.kill() && closed);
 
-  for await (const url of createInterface(server.stdout)) {
-    if (!url.startsWith('http://')) continue;
-    server.stdout.resume();
-    const db = new DatabaseSync(file, { timeout: 30_000 });
-    atEnd(() => db.close());
-    return {
-      url,
-      v4: `${url}/odata/v4/purchasing`,
-      v2: `${url}/odata/v2/purchasing`,
-      /** CAP's own database, whose tables are named like `Purchasing_Orders`. */
-      sql: (text: string) =>
-        db
-          .prepare(text)
-          .all()
-          .map((row) => ({ ...row })),
-    };
-  }
-  throw new Error('CAP did not start');
+  const [url] = await Promise.race([once(createInterface(server.stdout), 'line'), closed]);
+  if (typeof url !== 'string') throw new Error('CAP did not start');
+  const db = new DatabaseSync(file, { timeout: 30_000 });
+  atEnd(() => db.close());
+  return {
+    url,
+    v4: `${url}/odata/v4/purchasing`,
+    v2: `${url}/odata/v2/purchasing`,
+    /** CAP's own database, whose tables are named like `Purchasing_Orders`. */
+    sql: (text: string) =>
+      db
+        .prepare(text)
+        .all()
+        .map((row) => ({ ...row })),
+  };
 }
 
 export type Cap = Awaited<ReturnType<typeof startCap>>;

@@ -29,13 +29,33 @@ export function catalogPrompt(operations: Operation[], options: PromptOptions = 
   if (listing) {
     const described = describedConnectors(operations);
     const connectors = described.length > 0 ? ['Connectors:', ...described] : [];
-    return [...connectors, listing].join('\n') + glossaryText(operations, GLOSSARY_TOKENS.listed);
+    return (
+      [...connectors, listing, ...queryAdvice(operations)].join('\n') +
+      glossaryText(operations, GLOSSARY_TOKENS.listed)
+    );
   }
 
   const search = `Find them with ${print('bx.search("a few words")')}.`;
   const heading = `There are ${operations.length} operations. ${search} ${lookUp}`;
   const glossary = glossaryText(operations, GLOSSARY_TOKENS.searched);
-  return [heading, ...connectorOverview(operations, language)].join('\n') + glossary;
+  return (
+    [heading, ...connectorOverview(operations, language), ...queryAdvice(operations)].join('\n') +
+    glossary
+  );
+}
+
+/** A model that is not told so fetches whole tables, to filter and add them up itself. */
+function queryAdvice(operations: Operation[]): string[] {
+  const lists = operations.filter(
+    ({ entity, returns }) => entity?.does === 'records' && returns.list,
+  );
+  const connectors = new Set(lists.map((list) => splitName(list)[0]));
+  if (connectors.size === 0) return [];
+  return [
+    `The lists of ${[...connectors].join(', ')} take OData options as text. Let the system filter, join and sum, and fetch only what you need:`,
+    `  filter="status eq 'open' and day ge 2026-01-31", select="a,b", orderby="a desc", expand="relation($select=c)",`,
+    '  apply="groupby((a,relation/c),aggregate(b with sum as total,$count as n))". If apply is refused, sum in code.',
+  ];
 }
 
 function listAll(

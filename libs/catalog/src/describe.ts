@@ -76,6 +76,7 @@ function largestOutline(operation: Operation, language: Language, room: number):
     hasNotes: true,
     names: most,
   }));
+  tries.unshift({ nested: 1, hasNotes: true, hasLabels: true, names: most });
   for (let names = most; names > 0; names = Math.floor(names * 0.95)) {
     tries.push({ nested: 0, hasNotes: false, names });
   }
@@ -91,6 +92,8 @@ interface Detail {
   /** The share of `NESTED_CHARS` to use. */
   nested: number;
   hasNotes: boolean;
+  /** What the system calls the result's fields. */
+  hasLabels?: boolean;
   /** How many of the result's fields, and of the optional arguments, are named. */
   names: number;
 }
@@ -115,6 +118,7 @@ function outlineOf(operation: Operation, language: Language, detail: Detail): Ou
     `[${effect}] ${summary}`,
     ...(description ? [description] : []),
     ...noted.flatMap((parameter) => noteOn(operation, parameter, language)),
+    ...(detail.hasLabels ? labelsOf(fields) : []),
     ...glossaryNotes(operation),
   ].join('\n  ');
 
@@ -125,11 +129,23 @@ function outlineOf(operation: Operation, language: Language, detail: Detail): Ou
     });
     const shown = [...noted, ...parameters.filter((one) => !one.description)].map(spelt);
     return [
-      ...linesBeyond(fields, allFields, 'returns ', language),
+      ...linesBeyond(
+        fields.filter((one) => detail.hasLabels || !one.description),
+        allFields,
+        'returns ',
+        language,
+      ),
       ...linesBeyond(shown, operation.parameters.map(spelt), 'argument ', language),
     ];
   };
   return { text, leftOut };
+}
+
+function labelsOf(fields: Field[]): string[] {
+  const labels = fields.flatMap(({ name, description }) =>
+    description ? `${name}: ${description}` : [],
+  );
+  return labels.length > 0 ? [`Fields: ${labels.join('; ')}`] : [];
 }
 
 function someParameters({ parameters, returns }: Operation, optional: number): Parameter[] {
@@ -139,12 +155,7 @@ function someParameters({ parameters, returns }: Operation, optional: number): P
 }
 
 /** Each field of `all` that `shown` lacks, by its dotted path: one level, then the next. */
-function linesBeyond(
-  shown: Field[],
-  all: (Field & { description?: string })[],
-  prefix: string,
-  language: Language,
-): string[] {
+function linesBeyond(shown: Field[], all: Field[], prefix: string, language: Language): string[] {
   const twinOf = (field: Field): Field | undefined => shown.find(({ name }) => name === field.name);
   const own = all
     .filter((field) => !twinOf(field))

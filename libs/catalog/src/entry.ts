@@ -33,7 +33,7 @@ export function toEntry(operation: Operation, explanation: Explanation): Catalog
   };
 }
 
-function flattened(fields: (Field & { description?: string })[], prefix = ''): CatalogField[] {
+function flattened(fields: Field[], prefix = ''): CatalogField[] {
   return fields.flatMap(({ name, type, required, description, fields: inner = [] }) => [
     { name: prefix + name, type, required, description },
     ...flattened(inner, `${prefix}${name}.`),

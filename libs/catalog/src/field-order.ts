@@ -14,7 +14,8 @@ export function withKeys(operations: Operation[]): Operation[] {
   const names = new Set(addressing.map(({ name }) => plain(name)));
   return operations.map((operation) => {
     const fields = operation.returns.fields.map(({ name }) => name);
-    const keys = fields.filter((name) => names.has(plain(name)));
+    const declared = operation.returns.keys ?? [];
+    const keys = fields.filter((name) => names.has(plain(name)) || declared.includes(name));
     return keys.length > 0 ? { ...operation, returns: { ...operation.returns, keys } } : operation;
   });
 }

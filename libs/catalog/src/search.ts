@@ -58,11 +58,12 @@ function indexOf(operation: Operation): Indexed {
   const [connector, name] = splitName(operation);
   const inTables = offers.flatMap((table) => [table, ...table.columns]);
   const fields = [...parameters, ...returns.fields, ...inTables].map((field) => field.name);
+  const labels = returns.fields.flatMap((field) => field.description ?? []);
   const weighted = (text: string, weight: number): [string, number][] =>
     termsOf(text).map((term) => [term, weight]);
   // The heaviest come last, and replace the others.
   const weights = new Map([
-    ...weighted([description, ...tags, ...fields].join(' '), WEIGHTS.detail),
+    ...weighted([description, ...tags, ...fields, ...labels].join(' '), WEIGHTS.detail),
     ...weighted(connector, WEIGHTS.connector),
     ...weighted(summary, WEIGHTS.summary),
     ...weighted(name, WEIGHTS.name),

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { authSettings } from './connector-auth.schema.js';
 import { httpSettings } from './connector-http.schema.js';
 import { mcpSchema, toolSettings } from './connector-mcp.schema.js';
+import { odataConnector } from './connector-odata.schema.js';
 import { protectionSettings } from './connector-protection.schema.js';
 import { sqlSchema } from './connector-sql.schema.js';
 import { openApiSettings } from './openapi.schema.js';
@@ -13,7 +14,7 @@ export type * from './connector-mcp.schema.js';
 export type * from './connector-protection.schema.js';
 export type * from './connector-sql.schema.js';
 
-const KINDS = ['openapi', 'mcp', 'sql', 'http', 'plugin'];
+const KINDS = ['openapi', 'odata', 'mcp', 'sql', 'http', 'plugin'];
 
 const errorWhen = z
   .string()
@@ -103,12 +104,13 @@ export const connectorSchema = z.preprocess(
     if (kinds.length === 1) return { kind: kinds[0], ...(value as object) };
     context.addIssue({
       code: 'custom',
-      message: 'needs exactly one of openapi, mcp, sql, http and plugin',
+      message: 'needs exactly one of openapi, odata, mcp, sql, http and plugin',
     });
     return value;
   },
   z.discriminatedUnion('kind', [
     openApiConnector,
+    odataConnector,
     mcpConnector,
     sqlConnector,
     httpConnector,

@@ -10,6 +10,7 @@ export type {
   SessionConfig,
 } from './connector-http.schema.js';
 export type { McpConfig, ToolSettings } from './connector-mcp.schema.js';
+export type { ODataConnectorConfig } from './connector-odata.schema.js';
 export type { ProtectionSettings } from './connector-protection.schema.js';
 export type { QueryConfig } from './connector-sql.schema.js';
 export {

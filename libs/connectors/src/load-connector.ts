@@ -25,6 +25,7 @@ export async function loadConnector(
 /** The file or address that a connector is made from, if it has one. */
 export function sourceOf(config: ConnectorConfig): string | undefined {
   if (config.kind === 'openapi') return config.openapi;
+  if (config.kind === 'odata') return config.odata;
   return config.kind === 'plugin' ? config.plugin : undefined;
 }
 
@@ -37,6 +38,8 @@ async function load(
   switch (config.kind) {
     case 'openapi':
       return OpenApiConnector.load(name, config, host);
+    case 'odata':
+      return (await import('./odata/odata.connector.js')).ODataConnector.load(name, config, host);
     case 'mcp':
       return (await import('./mcp/mcp.connector.js')).McpConnector.load(name, config, host);
     case 'sql':

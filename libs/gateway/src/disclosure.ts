@@ -15,12 +15,14 @@ export class Disclosure {
   private readonly masker: Masker;
   private readonly operation: Operation;
   private readonly args: JsonObject;
+  private readonly returns: Operation['returns'];
 
   constructor(
     private readonly call: Call,
-    { operation, clearArgs }: Pick<PermittedCall, 'operation' | 'clearArgs'>,
+    { operation, clearArgs, reach }: Pick<PermittedCall, 'operation' | 'clearArgs' | 'reach'>,
   ) {
     [this.operation, this.args] = [operation, clearArgs];
+    this.returns = reach ? { ...operation.returns, decimals: reach.decimals } : operation.returns;
     this.scope = call.rights.rowScope(operation, clearArgs);
     this.masker = maskerFor(call);
     this.masker.noteRequest(clearArgs);
@@ -92,7 +94,7 @@ export class Disclosure {
   }
 
   private shown(value: Json, path?: string[]): Json {
-    return markDecimals(this.masker.mask(value, path), this.operation);
+    return markDecimals(this.masker.mask(value, path), { returns: this.returns });
   }
 }
 

@@ -10,7 +10,7 @@ import { SAMPLE_ROWS, studyReply } from './facts/study-reply.js';
 import { assertOwnFailure } from './failure.js';
 import type { PermittedCall } from './permitted-call.js';
 import { watchStanding } from './standing.js';
-import { placeKey } from './writes/write.js';
+import { mixedKey, placeKey } from './writes/write.js';
 
 const CHUNK_ROWS = 1000;
 
@@ -30,7 +30,9 @@ export async function performRead(
 ): Promise<CallOutcome> {
   const { operation, connector, args } = permitted;
   const place = connector.placeOf(operation, args);
-  call.recordKey = place && placeKey(call, { operation, place });
+  call.recordKey = permitted.reach?.isMixed
+    ? mixedKey(call, operation)
+    : place && placeKey(call, { operation, place });
   const disclosure = new Disclosure(call, permitted);
   const read = { call, operation, record, disclosure, assertStillAllowed: watchStanding(call) };
   try {
@@ -52,6 +54,7 @@ async function fetchAndRelease(read: Read, { first, send }: PermittedCall): Prom
     signal: call.peer.signal,
     // Few of a page's rows may be in scope, so small pages would only mean more of them.
     first: disclosure.scope.isChecked ? undefined : first,
+    needs: operation.entity && call.rights.rows.needs,
   });
   if (reply.kind === 'list') return releaseList(read, reply.pages, first);
 

@@ -1,7 +1,8 @@
 import { BxError, isJsonObject, type Json, type JsonObject } from '@bx/contract';
-import type { Connector, Invocation, Operation, Reply } from '@bx/plugin';
+import type { Connector, Invocation, Operation, Reach, Reply } from '@bx/plugin';
 import {
   checkMaskedArguments,
+  checkReach,
   tableViewsFor,
   TokenRestorer,
   tokensIn,
@@ -21,6 +22,8 @@ export interface PermittedCall {
   first?: number;
   /** The code repeats this write on purpose. */
   isAgain: boolean;
+  /** What the call touches, if its connector can tell. */
+  reach?: Reach;
   send: (invocation: Invocation) => Promise<Reply>;
 }
 
@@ -51,11 +54,23 @@ export function authorize(call: Call, known: VaultEntry[]): PermittedCall {
     );
     return { operation, connector, args, clearArgs: args, first, isAgain: false, send };
   }
-  checkMaskedArguments(rights.masks, operation.effect, args);
+  const reach = real.reachOf?.(operation, args);
+  if (reach) checkReach(rights, operation, args, reach);
+  const others = Object.entries(args).filter(([name]) => !reach?.arguments.includes(name));
+  checkMaskedArguments(rights.masks, operation.effect, Object.fromEntries(others));
   rights.rowScope(operation).checkArguments(args);
   const clearArgs = new TokenRestorer(rights.masks, tokens, known).restore(operation.effect, args);
   const send = connector.prepare(operation, clearArgs);
-  return { operation, connector, args, clearArgs, first, isAgain: $again === true, send };
+  return {
+    operation,
+    connector,
+    args,
+    clearArgs,
+    first: reach?.first ? Math.min(reach.first, first ?? Infinity) : first,
+    isAgain: $again === true,
+    reach,
+    send,
+  };
 }
 
 function rowCountOf(first: Json | undefined, { name, effect }: Operation): number | undefined {

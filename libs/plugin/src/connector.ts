@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '@bx/contract';
+import type { Reach } from './entity.js';
 import type { Operation } from './operation.js';
 import type { TableViews } from './tables.js';
 
@@ -13,6 +14,8 @@ export interface Connector {
     args: JsonObject,
     views?: TableViews,
   ): (invocation: Invocation) => Promise<Reply>;
+  /** For operations with an `entity`. The arguments may still hold tokens. */
+  reachOf?(operation: Operation, args: JsonObject): Reach;
   /** For how long after its first send a write may be sent again under its key; 0 without keys. */
   readonly resendWindowMs: number;
   inspectWrite(operation: Operation, args: JsonObject): WriteFacts;
@@ -32,7 +35,15 @@ export interface RecordRead extends RelatedCall {
   /** As `placeOf` gives it. */
   place: JsonObject;
   /** The list that holds the record. `key` is the argument that has its id. */
-  list?: { operation: Operation; place: JsonObject; key: string };
+  list?: {
+    operation: Operation;
+    place: JsonObject;
+    key: string;
+    /** The fields that tell its rows apart, where the system declares them. */
+    keyFields?: string[];
+  };
+  /** For a row of a read whose reach `isMixed`: the records of this kind within it. */
+  alikeIn?: (read: string, row: Json) => Json[];
   /** Fields that config says change by themselves. */
   volatile: string[];
 }
@@ -74,6 +85,8 @@ export interface Invocation {
   ifMatch?: string;
   /** The code wants only this many rows. A hint for the page size; the caller stops reading. */
   first?: number;
+  /** Fields that row rules read, and that a selection must therefore not leave out. */
+  needs?: string[];
   /** Ends the wait for a turn. Unlike `signal`, it never cuts off a request that has left. */
   stopWaiting?: AbortSignal;
   /** The time, in epoch milliseconds, after which the request must not leave. */

@@ -5,6 +5,8 @@ export interface UpstreamFacts {
   status?: number;
   /** Unmasked. It never reaches the code or the audit log as it is. */
   body?: Json;
+  /** Of an HTTP answer, for its connector alone. */
+  headers?: Record<string, string | string[] | undefined>;
   /** False only when the system certainly did not act. */
   mayHaveActed: boolean;
   /** The same request may succeed in a moment. */

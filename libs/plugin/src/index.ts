@@ -10,6 +10,7 @@ export type {
   Reply,
   WriteFacts,
 } from './connector.js';
+export type { Entity, FieldUse, Reach } from './entity.js';
 export { NotSentError, UpstreamError } from './errors.js';
 export type { Field, Operation, Parameter } from './operation.js';
 export type {

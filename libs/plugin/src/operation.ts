@@ -1,3 +1,4 @@
+import type { Entity } from './entity.js';
 import type { Table } from './tables.js';
 
 export interface Field {
@@ -5,13 +6,13 @@ export interface Field {
   /** As Python would write it: `int`, `list[dict]`, `date str|None`, `"open"|"closed"`. */
   type: string;
   required?: boolean;
+  description?: string;
   /** The fields of the `dict` in its type, where they are known. */
   fields?: Field[];
 }
 
 export interface Parameter extends Field {
   required: boolean;
-  description?: string;
   /** A field of the request's body, which `body=` replaces. */
   inBody?: boolean;
 }
@@ -47,6 +48,8 @@ export interface Operation {
   tables?: string[];
   /** For a read that runs the code's own SQL: the tables which that may name. */
   offers?: Table[];
+  /** From a system that declares its kinds of record, so that row rules need not guess. */
+  entity?: Entity;
   /** For a write: the read that shows the record which it changes. */
   record?: string;
   /** The topics that the system files it under. */

@@ -1,4 +1,4 @@
-import type { Table } from '@bx/plugin';
+import type { Entity, Table } from '@bx/plugin';
 
 interface Parameter {
   name: string;
@@ -19,6 +19,7 @@ export interface Operation {
   offers?: Table[];
   /** Set on the read that stands for one of a query's tables. */
   queriedBy?: string;
+  entity?: Entity;
   record?: string;
 }
 

@@ -42,8 +42,11 @@ export class Rights {
       return role ? { ...role, name } : [];
     });
     const { subject, roles, attributes } = user;
-    this.rows = new CallerRows({ ...attributes, subject, roles }, catalog, (one) =>
-      this.rolesFor(one),
+    this.rows = new CallerRows(
+      { ...attributes, subject, roles },
+      catalog,
+      (one) => this.rolesFor(one),
+      this.roles.flatMap(({ rows }) => rows),
     );
     this.masks = masksOf(tenant, this.roles);
   }
@@ -154,14 +157,14 @@ export class Rights {
     return this.rolesFor(operation).filter((role) => !this.rows.coverageOf(role, operation).denial);
   }
 
+  agentAllows(name: string): boolean {
+    return this.agents.every(({ allow }) => !allow || matchesAny(allow, name));
+  }
+
   private unattendedRoles(operation: Operation): Role[] {
     return this.usableRoles(operation).filter(({ writeUnattended }) =>
       matchesAny(writeUnattended, operation.name),
     );
-  }
-
-  private agentAllows(name: string): boolean {
-    return this.agents.every(({ allow }) => !allow || matchesAny(allow, name));
   }
 }
 

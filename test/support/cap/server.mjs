@@ -16,7 +16,15 @@ process.env.CDS_CONFIG = JSON.stringify({
     queue: false,
     scheduling: false,
   },
-  log: { levels: { cds: 'error', cov2ap: 'silent', odata: 'silent', error: 'silent' } },
+  log: {
+    levels: {
+      cds: 'error',
+      cov2ap: 'silent',
+      'cov2ap/hpm': 'silent',
+      odata: 'silent',
+      error: 'silent',
+    },
+  },
 });
 const cds = require('@sap/cds');
 
@@ -79,7 +87,7 @@ function fill(db, count) {
       '2026-11-30T08:15:00Z', '17:30:00', 'S' || (n % 3 + 1)
     FROM ids;
     INSERT INTO Purchasing_OrderItems (order_ID, position, material, quantity, price)
-    SELECT ID, position, 'M-' || (ID + position) % 7, ID % 9 + 1, ID % 50 + 0.25
+    SELECT ID, position, 'M-' || ((ID + position) % 7), ID % 9 + 1, ID % 50 + 0.25
     FROM Purchasing_Orders, (SELECT 10 AS position UNION SELECT 20);
   `);
   db.close();

@@ -148,7 +148,7 @@ export class Upstream {
   private refusal(status: number, headers: Headers, bytes: Buffer, proof: Proof): UpstreamError {
     const text = decode(bytes, headers) ?? bytes.toString();
     const body = proof.secrets.hide(tryParse(text) ?? text, text);
-    const facts = { ...statusFacts(status, headers['retry-after']), body };
+    const facts = { ...statusFacts(status, headers['retry-after']), headers, body };
     if (status === 401 && proof.discard()) facts.isTransient = true;
     return new UpstreamError(describeStatus(this.name, status), facts);
   }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 export const connectorSchema = z.object({
   name: z.string(),
-  kind: z.enum(['openapi', 'mcp', 'sql', 'http', 'plugin']),
+  kind: z.enum(['openapi', 'odata', 'mcp', 'sql', 'http', 'plugin']),
   status: z.enum(['enabled', 'disabled', 'unavailable']),
   operations: z.int(),
   disabledInConfig: z.boolean(),

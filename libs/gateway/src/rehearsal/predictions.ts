@@ -12,7 +12,7 @@ import {
 import { leavesOf, plainName } from '@bx/policy';
 import { predicted } from '../writes/current/own-changes.js';
 import { plainText, withoutEnvelope } from '../writes/current/record-print.js';
-import { type RowKey, rowKeyOf } from '../writes/current/seen-lists.js';
+import { idIn, listKeyOf, type RowKey, rowKeyOf } from '../writes/current/seen-lists.js';
 import type { PreviewedWrite } from '../writes/preview.js';
 import { predictResult } from './predicted-result.js';
 
@@ -31,7 +31,7 @@ interface Created {
 export class Predictions {
   /** By the read that shows each one. Null if it is deleted. */
   private readonly records = new Map<string, Json>();
-  /** For each list: by the field that holds a row's id, and then by the id. */
+  /** For each list: by the fields that hold a row's id, and then by the id. */
   private readonly rows = new Map<string, Map<string, Map<string | null, Json>>>();
   private readonly created: Created[] = [];
   private readonly placeholders = new Map<string, Placeholder>();
@@ -114,13 +114,14 @@ export class Predictions {
     const shown = envelope && after ? { [envelope]: withoutEnvelope(after) } : after;
     this.records.set(matchKey(record.operation.name, record.place), shown);
 
-    const { list, args } = record;
+    const { list } = record;
     const row = withoutEnvelope(before);
-    const key = list && isJsonObject(row) && rowKeyOf(row, list.key, args[list.key] ?? null);
+    const key = list && isJsonObject(row) && listKeyOf(row, record);
     if (key) this.rowsOf(matchKey(list.operation.name, list.place), key).set(key.id, after);
   }
 
-  private rowsOf(list: string, { field }: RowKey): Map<string | null, Json> {
+  private rowsOf(list: string, { fields }: RowKey): Map<string | null, Json> {
+    const field = fields.join('\n');
     const byField = this.rows.get(list) ?? new Map<string, Map<string | null, Json>>();
     const byId = byField.get(field) ?? new Map<string | null, Json>();
     this.rows.set(list, byField.set(field, byId));
@@ -131,7 +132,7 @@ export class Predictions {
   private rowNow(list: string, args: JsonObject, row: Json): Json[] {
     if (!isJsonObject(row)) return [row];
     for (const [field, byId] of this.rows.get(list) ?? []) {
-      const after = byId.get(plainText(row[field] ?? null));
+      const after = byId.get(idIn(row, field.split('\n')));
       if (after === undefined) continue;
       const record = withoutEnvelope(after);
       if (!isJsonObject(record)) return [];
@@ -158,7 +159,7 @@ export class Predictions {
       const row = withoutEnvelope(record);
       if (member?.operation.name !== read.name || !isJsonObject(row)) return false;
       const key = rowKeyOf(row, member.key, args[member.key] ?? null);
-      const isNamed = !!key && [plainName(member.key), 'id'].includes(plainName(key.field));
+      const isNamed = !!key && [plainName(member.key), 'id'].includes(plainName(key.fields.join()));
       return isNamed || (!!key && this.placeholders.has(key.id));
     })?.record;
   }

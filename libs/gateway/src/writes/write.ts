@@ -47,6 +47,11 @@ export function placeKey(call: Call, read: { operation: Operation; place: Json }
   return treeKey(call, matchKey(read.operation.name, read.place));
 }
 
+/** Stands for all of a connector's reads that may show any of its records. */
+export function mixedKey(call: Call, { name }: Operation): string {
+  return treeKey(call, `mixed ${name.split('.')[0]}`);
+}
+
 export function treeKey({ identity }: Call, key: string): string {
   return hash('sha256', identity.rootSessionId + key);
 }

@@ -1,12 +1,20 @@
 import type { RoleConfig, RowRule } from '@bx/config';
 import type { JsonObject } from '@bx/contract';
+import { EntityIndex } from '../entities/entity-index.js';
+import { RelatedRecords } from '../entities/related-records.js';
 import { connectorOf, type Operation } from '../operation.js';
 import { type Coverage, RoleCoverage } from './coverage.js';
 import type { Grant } from './grant.js';
 import { Lookout } from './lookout.js';
 import { ParentRecords } from './parents/parent-records.js';
 import { type Parents, ParentTest } from './parents/parent-test.js';
-import { isViaRule, isWhereRule, type ViaRule, type WhereRule } from './row-rule.js';
+import {
+  isViaRule,
+  isWhereRule,
+  type RecordTest,
+  type ViaRule,
+  type WhereRule,
+} from './row-rule.js';
 import { RowScope } from './row-scope.js';
 import { RowTest } from './row-test.js';
 
@@ -25,7 +33,16 @@ export class CallerRows {
     readonly user: JsonObject,
     private readonly catalog: Operation[],
     private readonly rolesFor: (operation: Operation) => Role[],
+    /** Of all the caller's roles. */
+    private readonly rules: RowRule[],
   ) {}
+
+  /** The fields that the rules read. */
+  get needs(): string[] {
+    return this.rules.flatMap((rule) =>
+      isWhereRule(rule) ? this.testOf(rule).needs : (rule.via?.field ?? []),
+    );
+  }
 
   coverageOf(role: Role, operation: Operation): Coverage {
     // The rules for a query apply beneath it, to its tables.
@@ -35,19 +52,38 @@ export class CallerRows {
 
   scopeOf(roles: Role[], operation: Operation, args: JsonObject, depth = 0): RowScope {
     const grants = roles.map((role) => this.grantOf(role, operation, args, depth));
-    return new RowScope(operation, args, grants);
+    return new RowScope(operation, args, grants, this.ruledRelations(operation, roles));
   }
 
   /** For an operation that none of the roles scopes: what any of them hides stays hidden. */
   scopeOfAll(roles: Role[], operation: Operation, args: JsonObject): RowScope {
     const lookouts = roles.flatMap((role) => this.grantOf(role, operation, args, 0).lookouts);
     const grant = { conditions: [], parents: [], lookouts };
-    return new RowScope(operation, args, [grant]);
+    const ruled = roles.filter(({ rows }) => rows.length > 0);
+    return new RowScope(operation, args, [grant], this.ruledRelations(operation, ruled));
+  }
+
+  /** `roles` judge the related records that none of the caller's may read, as a reviewer's need not. */
+  relatedTo(operation: Operation, roles: Role[]): RelatedRecords {
+    return new RelatedRecords(operation, EntityIndex.of(this.catalog), this, (read) => {
+      const reading = this.rolesFor(read);
+      return reading.length > 0 ? reading : roles;
+    });
+  }
+
+  testFor(role: Role, rule: RowRule, operation: Operation): RecordTest {
+    return isViaRule(rule)
+      ? this.parentTest(role, rule, operation, {}, 0)
+      : this.testOf(rule as WhereRule);
   }
 
   /** Changes whenever the rule might admit other rows. */
   fingerprintOf(rule: RowRule): string {
     return isWhereRule(rule) ? this.testOf(rule).fingerprint : JSON.stringify(rule);
+  }
+
+  private ruledRelations(operation: Operation, roles: Role[]): RelatedRecords | undefined {
+    return operation.entity && this.rules.length > 0 ? this.relatedTo(operation, roles) : undefined;
   }
 
   private grantOf(role: Role, operation: Operation, args: JsonObject, depth: number): Grant {
@@ -63,7 +99,7 @@ export class CallerRows {
       return new Lookout(watch, test, connectorOf(operation.name));
     });
     const conditions = own.filter(isWhereRule).map((rule) => this.testOf(rule));
-    return { conditions, parents, advice, lookouts, denial };
+    return { role: role.name, conditions, parents, advice, lookouts, denial };
   }
 
   private parentTest(

@@ -20,6 +20,8 @@ export interface Coverage {
   watches: Watch[];
   /** Why the role may not use it, and what to add to the config. */
   denial?: string;
+  /** If its only fault is that its records belong to ruled ones of declared kinds: those kinds. */
+  wholes?: string[];
 }
 
 /** What to look for in the arguments and the replies, on one rule's behalf. */
@@ -93,6 +95,7 @@ export class RoleCoverage {
     const isFar = ({ isInConnector }: RuledKind): number =>
       Number(!isInConnector(connectorOf(operation.name)));
     const relations = [...this.ruled]
+      .filter(([, ruled]) => !this.isOutranked(ruled, operation))
       .map(([rule, ruled]): Relation => ({
         ...ruled,
         rule,
@@ -108,18 +111,25 @@ export class RoleCoverage {
     const inferred = [...inherited.own, ...this.closest(operation, relations)];
     const own = named.length > 0 ? named : inferred;
 
-    const denial =
-      own.length > 0
-        ? (this.obstacleTo(operation, own, denials) ??
-          this.firstUnjudged(unmetBy(own, relations), denials))
-        : (this.firstUnjudged(relations, denials) ??
-          (inherited.denial && denials.ofRecord(inherited.denial)));
+    const obstacle = this.obstacleTo(operation, own, denials);
+    const unmet = own.length > 0 ? unmetBy(own, relations) : relations;
+    const ofRecord =
+      own.length > 0 ? undefined : inherited.denial && denials.ofRecord(inherited.denial);
+    const denial = obstacle ?? this.firstUnjudged(unmet, denials) ?? ofRecord;
     const guessed = relations.find(({ rule }) => named.length === 0 && own.includes(rule));
     const advice = guessed && denials.adviceOn(guessed.rule, guessed.kind);
     const watches = relations
+      .filter(({ entities }) => !entities.kinshipOf(operation))
       .map((one) => this.watchOf(operation, one, own, denials))
       .filter(({ byFields, byName, refusal }) => byFields !== 'none' || byName || refusal);
-    return { own, advice, watches, denial };
+    const wholes = obstacle ? undefined : wholesAmong(unmet, operation);
+    return { own, advice, watches, denial, wholes };
+  }
+
+  /** Another system's rule for its orders gives way to one that knows this system's for certain. */
+  private isOutranked({ entities, kind }: RuledKind, operation: Operation): boolean {
+    const rivals = [...this.ruled.values()].filter((one) => one.entities.kinshipOf(operation));
+    return !entities.kinshipOf(operation) && rivals.some((one) => one.kind.noun === kind.noun);
   }
 
   private kinshipOf(operation: Operation, rule: RowRule, ruled: RuledKind): Relation['kinship'] {
@@ -136,6 +146,8 @@ export class RoleCoverage {
     }
     if (excusing.some(isExcused)) return 'unrelated';
 
+    const declared = ruled.entities.kinshipOf(operation);
+    if (declared) return declared;
     const { kinship } = new Evidence(operation, ruled, this.known);
     if (!rule.via) return kinship;
     if (!ruled.kind.noun || !['same', 'part', 'dependent', 'summary'].includes(kinship))
@@ -242,6 +254,13 @@ function unmetBy(own: RowRule[], relations: Relation[]): Relation[] {
   return relations.filter(
     (one) => ['part', 'summary'].includes(one.kinship) && one.namesARead && !isMet(one),
   );
+}
+
+function wholesAmong(unmet: Relation[], operation: Operation): string[] | undefined {
+  const wholes = unmet
+    .filter(({ kinship }) => UNJUDGED.some((reason) => reason === kinship))
+    .map(({ entities }) => entities.wholesOf(operation));
+  return wholes.every((types) => !!types) ? wholes.flat() : undefined;
 }
 
 function namesExactly({ operations, creates }: RowRule, name: string): boolean {

@@ -1,4 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from '@bx/contract';
+import type { Operation } from '../operation.js';
 import { isAboutAPage, ROWS_KEY, wordsOf, WRAPPING } from './kinds/vocabulary.js';
 import type { Lookout } from './lookout.js';
 
@@ -11,13 +12,13 @@ export interface Envelope {
 /** Finds one operation's records within the objects that wrap them, as in `{ d: … }`. */
 export class Envelopes {
   constructor(
-    private readonly operation: string,
+    private readonly operation: Operation,
     private readonly lookouts: Lookout[],
   ) {}
 
   /** Nothing for an object that is a record itself. */
   open(value: Json): Envelope | undefined {
-    if (!isJsonObject(value)) return undefined;
+    if (!isJsonObject(value) || this.operation.entity) return undefined;
     if (this.lookouts.some(({ test }) => test.recognises(value))) return undefined;
     const keys = Object.keys(value);
     const key =
@@ -53,7 +54,7 @@ export class Envelopes {
       isAboutAPage(one) || (isOfOthers && WRAPPING.test(one));
     if (!Object.keys(object).every((one) => one === key || isBeside(one))) return false;
     if (ROWS_KEY.test(key) || (isOfOthers && /^(list|content)$/.test(key))) return true;
-    const words = wordsOf(this.operation);
+    const words = wordsOf(this.operation.name);
     return wordsOf(key).every((word) => words.includes(word));
   }
 }

@@ -5,6 +5,8 @@ import type { RowTest } from './row-test.js';
 
 /** The rules of one role that allows an operation, as they apply to one call. */
 export interface Grant {
+  /** Absent where it stands for several roles. */
+  role?: string;
   /** Those that the operation's own records must all pass. */
   conditions: RowTest[];
   parents: ParentTest[];

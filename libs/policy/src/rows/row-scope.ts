@@ -1,4 +1,5 @@
 import { BxError, type Json, type JsonObject } from '@bx/contract';
+import type { RelatedRecords } from '../entities/related-records.js';
 import type { Operation } from '../operation.js';
 import { Envelopes } from './envelopes.js';
 import { type Grant, hasOwnRules, objectionOf } from './grant.js';
@@ -34,11 +35,13 @@ export class RowScope {
     private readonly operation: Operation,
     args: JsonObject,
     private readonly roles: Grant[],
+    private readonly related?: RelatedRecords,
   ) {
     this.candidates = roles.filter((grant) => !objectionOf(grant, args));
-    this.isOpen = this.candidates.some((one) => !hasOwnRules(one) && one.lookouts.length === 0);
+    this.isOpen =
+      !related && this.candidates.some((one) => !hasOwnRules(one) && one.lookouts.length === 0);
     this.isChecked = this.candidates.every(hasOwnRules);
-    this.envelopes = new Envelopes(operation.name, lookoutsOf(this.candidates).flat());
+    this.envelopes = new Envelopes(operation, lookoutsOf(this.candidates).flat());
     this.verdicts = new Verdicts(operation.name, this.candidates);
     if (this.candidates.length === 0) this.verdicts.objection = this.objectionTo(args);
   }
@@ -94,7 +97,8 @@ export class RowScope {
     if (this.isOpen) return value;
     // A new supplier may come back with a region, and is no more an order for that.
     if (!this.isChecked) return this.reveal(value) ?? null;
-    return this.nested.within(value, '', lookoutsOf(this.grants)) ?? null;
+    const own = this.withoutUnseen(value, this.grants);
+    return this.nested.within(own, '', lookoutsOf(this.grants)) ?? null;
   }
 
   /** The rest of a body may repeat a foreign record's values, so dropping the record would not do. */
@@ -166,8 +170,17 @@ export class RowScope {
     const admitting = grants.filter((grant) => this.verdicts.judge(row, grant));
     this.hasWithheldRow ||= admitting.length === 0;
     if (admitting.length === 0) return undefined;
-    const pruned = this.nested.prune(row, lookoutsOf(admitting));
+    const pruned = this.nested.prune(this.withoutUnseen(row, admitting), lookoutsOf(admitting));
     return this.nested.objection ? undefined : pruned;
+  }
+
+  private withoutUnseen(row: Json, admitting: Grant[]): Json {
+    return (
+      this.related?.prune(
+        row,
+        admitting.flatMap(({ role }) => role ?? []),
+      ) ?? row
+    );
   }
 }
 

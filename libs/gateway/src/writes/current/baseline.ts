@@ -3,10 +3,10 @@
 import { isJsonObject, type Json } from '@bx/contract';
 import { matchKey, type RecordPrint, treeWrites } from '@bx/journal';
 import type { Call } from '../../call.js';
-import { type EnteredWrite, placeKey, type Write } from '../write.js';
+import { type EnteredWrite, mixedKey, placeKey, type Write } from '../write.js';
 import { EXISTS, printOf, versionOf, withoutEnvelope } from './record-print.js';
 import { NO_SUCH_RECORD, type Reading } from './record-reads.js';
-import { findSeenRow, rowKeyOf } from './seen-lists.js';
+import { findSeenRow, listKeyOf } from './seen-lists.js';
 
 /** Links and OData's annotations, which depend on how a record was asked for. */
 const ABOUT_THE_READ = /(^|\.)[@_]/;
@@ -101,22 +101,25 @@ function printOfReading(call: Call, reading: Reading, view: 'comparable' | 'real
 }
 
 function sightingsOf({ call, recordKey, shownFacts }: Write): Promise<treeWrites.Sighting[]> {
-  const list = shownFacts.record?.list;
+  const { record } = shownFacts;
+  const list = record?.list;
   const keys = [recordKey ?? '', ...(list ? [placeKey(call, list)] : [])];
+  if (record?.alikeIn) keys.push(mixedKey(call, record.operation));
   return treeWrites.listSightings(call.cell.sql, call.identity.sessionId, keys);
 }
 
 async function baselineFrom(
   write: Write,
-  { id, kind, recordKey, matchKey: asked, sealedPrint }: treeWrites.Sighting,
+  sighting: treeWrites.Sighting,
   current: Reading,
 ): Promise<Baseline | undefined> {
+  const { id, kind, recordKey, matchKey: asked, sealedPrint } = sighting;
   const { call, shownFacts } = write;
   const { journal, identity } = call;
   if (kind === 'write') {
     return sealedPrint ? { print: journal.openPrint(identity.tenant, id, sealedPrint) } : undefined;
   }
-  if (recordKey !== write.recordKey) return fromList(write, id, current);
+  if (recordKey !== write.recordKey) return fromList(write, sighting, current);
 
   const outcome = await journal.outcomeOf(identity.tenant, id);
   if (!outcome) return undefined;
@@ -133,14 +136,17 @@ async function baselineFrom(
 /** Lists often leave a record's lines out or empty, so only a row's own values are compared. */
 async function fromList(
   { call, shownFacts: { record } }: Write,
-  readId: string,
+  read: treeWrites.Sighting,
   current: Reading,
 ): Promise<Baseline | undefined> {
   const now = withoutEnvelope(current.comparable);
   if (!record?.list || !isJsonObject(now)) return undefined;
-  const key = rowKeyOf(now, record.list.key, record.args[record.list.key] ?? null);
-  const row = key && (await findSeenRow(call, readId, key));
+  const key = listKeyOf(now, record);
+  const row = key && (await findSeenRow(call, read, key, record));
   if (!row) return undefined;
+  // A system that declares its kinds gives related records only on request, and then whole.
+  if (record.operation.entity)
+    return { print: printOf(call, row), isAsShown: true, isPartial: true };
   const isScalar = (value: Json): boolean => !Array.isArray(value) && !isJsonObject(value);
   const own = Object.fromEntries(Object.entries(row).filter(([, value]) => isScalar(value)));
   return { print: printOf(call, own), isAsShown: true, isPartial: true };

@@ -1,12 +1,13 @@
 import { isJsonObject, type Json, type JsonObject } from '@bx/contract';
+import type { RecordRead } from '@bx/plugin';
 import { plainName } from '@bx/policy';
 import type { Call } from '../../call.js';
 import type { CellScope } from '../../cell-scope.js';
 import { plainText } from './record-print.js';
 
-/** A record's id, and the field that holds it. */
+/** A record's id, and the fields that hold it. */
 export interface RowKey {
-  field: string;
+  fields: string[];
   id: string;
 }
 
@@ -24,45 +25,69 @@ export function rowKeyOf(record: JsonObject, keyword: string, given: Json): RowK
     named((name) => name === 'id') ??
     named((name) => /(id|key|code|no|number)$/.test(name)) ??
     holders[0];
-  return field === undefined || id === null ? undefined : { field, id };
+  return field === undefined || id === null ? undefined : { fields: [field], id };
+}
+
+/** What picks a write's record out of its list. */
+export function listKeyOf(record: JsonObject, { list, args }: RecordRead): RowKey | undefined {
+  if (!list?.keyFields) return list && rowKeyOf(record, list.key, args[list.key] ?? null);
+  const id = idIn(record, list.keyFields);
+  return id === null ? undefined : { fields: list.keyFields, id };
+}
+
+export function idIn(row: Json, fields: string[]): string | null {
+  const parts = fields.map((field) => (isJsonObject(row) ? plainText(row[field] ?? null) : null));
+  return parts.includes(null)
+    ? null
+    : parts.length > 1
+      ? JSON.stringify(parts)
+      : (parts[0] ?? null);
 }
 
 /** The row with this key, as a journalled read of a list gave it to the code. */
 export async function findSeenRow(
   call: Call,
-  readId: string,
-  { field, id }: RowKey,
+  read: { id: string; operation: string },
+  { fields, id }: RowKey,
+  { operation, alikeIn }: RecordRead,
 ): Promise<JsonObject | undefined> {
   const known = indexes.get(call.cell) ?? new Map<string, Promise<ListIndex>>();
-  const name = `${readId} ${field}`;
-  const index = known.get(name) ?? ListIndex.of(call, readId, field);
+  const name = `${read.id} ${operation.name} ${fields.join()}`;
+  const alike = alikeIn && ((row: Json): Json[] => alikeIn(read.operation, row));
+  const index = known.get(name) ?? ListIndex.of(call, read.id, fields, alike);
   indexes.set(call.cell, known.set(name, index));
   return (await index).find(id);
 }
 
 /** Holds only where each row is. A long list's rows stay in the journal. */
 class ListIndex {
-  /** Null for an id that several rows have, which is then no id. */
+  /** Null for a guessed id that several rows have, which is then no id. */
   private readonly chunkOf = new Map<string | null, number | null>();
   private opened: { chunk: number; rows: Promise<Json[]> } | undefined;
 
   private constructor(
-    private readonly field: string,
+    private readonly fields: string[],
     private readonly open: (chunk: number) => Promise<Json[]>,
   ) {}
 
-  static async of({ journal, identity }: Call, readId: string, field: string): Promise<ListIndex> {
+  static async of(
+    { journal, identity }: Call,
+    readId: string,
+    fields: string[],
+    alike?: (row: Json) => Json[],
+  ): Promise<ListIndex> {
     const outcome = await journal.outcomeOf(identity.tenant, readId);
     const { result = null, chunks = 0 } = outcome && 'result' in outcome ? outcome : {};
     const last = chunks > 0 && isJsonObject(result) ? result.rows : result;
-    const index = new ListIndex(field, async (chunk) => {
-      if (chunk < chunks) return journal.chunkAt(identity.tenant, readId, chunk);
-      return Array.isArray(last) ? last : [];
+    const index = new ListIndex(fields, async (chunk) => {
+      const rows = chunk < chunks ? await journal.chunkAt(identity.tenant, readId, chunk) : last;
+      if (alike) return [rows ?? null].flat().flatMap(alike);
+      return Array.isArray(rows) ? rows : [];
     });
     for (let chunk = 0; chunk <= chunks; chunk++) {
       for (const row of await index.open(chunk)) {
-        const id = index.idOf(row);
-        index.chunkOf.set(id, index.chunkOf.has(id) ? null : chunk);
+        const id = idIn(row, fields);
+        index.chunkOf.set(id, index.chunkOf.has(id) && !alike ? null : chunk);
       }
     }
     return index;
@@ -72,10 +97,7 @@ class ListIndex {
     const chunk = this.chunkOf.get(id);
     if (typeof chunk !== 'number') return undefined;
     if (this.opened?.chunk !== chunk) this.opened = { chunk, rows: this.open(chunk) };
-    return (await this.opened.rows).find((row) => this.idOf(row) === id) as JsonObject | undefined;
-  }
-
-  private idOf(row: Json): string | null {
-    return isJsonObject(row) ? plainText(row[this.field] ?? null) : null;
+    return (await this.opened.rows).find((row) => idIn(row, this.fields) === id) as
+      JsonObject | undefined;
   }
 }

@@ -2,7 +2,7 @@ import { revealed, type Sql } from '@bx/runtime';
 import type { CallRow } from '../call-row.js';
 
 /** A call through which a session may have seen a record. */
-export interface Sighting extends Pick<CallRow, 'id' | 'kind' | 'matchKey'> {
+export interface Sighting extends Pick<CallRow, 'id' | 'kind' | 'operation' | 'matchKey'> {
   recordKey: string;
   sealedPrint: Buffer | null;
 }
@@ -24,13 +24,13 @@ export function listSightings(
          least(fork.below, (SELECT min(number) FROM cells WHERE session_id = fork.id))
        FROM lineage fork JOIN sessions s ON s.id = fork.forked_from
      ), keyed AS MATERIALIZED (
-       SELECT id, cell_id, kind, match_key, record_key, sealed_print, finished_at FROM calls
+       SELECT id, cell_id, kind, operation, match_key, record_key, sealed_print, finished_at FROM calls
        WHERE record_key = ANY ($3) AND (kind = 'read' OR state = 'applied')
      ), seen AS (
        SELECT k.* FROM keyed k JOIN cells c ON c.id = k.cell_id JOIN lineage l ON l.id = c.session_id
        WHERE l.below IS NULL OR c.number < l.below
      )
-     SELECT id, kind, ${revealed('match_key')}, ${revealed('record_key')}, sealed_print FROM seen
+     SELECT id, kind, operation, ${revealed('match_key')}, ${revealed('record_key')}, sealed_print FROM seen
      WHERE finished_at >= coalesce((SELECT max(finished_at) FROM seen WHERE kind = 'write'), '-infinity')
      ORDER BY finished_at DESC`,
     [sql.tenant, sessionId, recordKeys.map((key) => sql.sealer.disguise(key))],

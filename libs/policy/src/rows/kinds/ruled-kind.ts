@@ -1,4 +1,6 @@
 import type { RowRule } from '@bx/config';
+import { RuledEntities } from '../../entities/declared-kinship.js';
+import { EntityIndex } from '../../entities/entity-index.js';
 import { connectorOf, type Operation } from '../../operation.js';
 import { matchesAny, matchesPattern } from '../../patterns.js';
 import { patternNames } from '../../tables/table-reads.js';
@@ -12,6 +14,7 @@ import { PARTS } from './vocabulary.js';
 /** The records that one rule is about. */
 export interface RuledKind {
   kind: RecordKind;
+  entities: RuledEntities;
   /** The fields that the rule reads. */
   needs: string[];
   /** The attributes of the user that it reads. */
@@ -23,13 +26,15 @@ export interface RuledKind {
 
 export function kindRuledBy(rule: RowRule, catalog: Operation[]): RuledKind {
   const named = namedBy(rule, catalog);
+  const needs = isWhereRule(rule) ? [...RowCondition.of(rule).fields] : [rule.via?.field ?? ''];
   return {
     kind: new RecordKind(
       rule.via ? named.filter(showsChildren) : named,
       KnownKinds.of(catalog),
       catalog,
     ),
-    needs: isWhereRule(rule) ? [...RowCondition.of(rule).fields] : [rule.via?.field ?? ''],
+    entities: new RuledEntities(rule, named, needs, EntityIndex.of(catalog)),
+    needs,
     attributes: isWhereRule(rule) ? RowCondition.of(rule).attributes : new Set(),
     namesARead: named.some(({ effect }) => effect === 'read'),
     isInConnector: (connector) =>
