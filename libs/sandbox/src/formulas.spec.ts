@@ -92,6 +92,7 @@ describe('in a delivered CSV', () => {
       'df.to_csv(name, index=False)',
       'pl.DataFrame({"note": notes, "n": -5}).write_csv(name)',
       'with open(name, "w") as file: csv.writer(file).writerows([["note", "n"], *df.values])',
+      'import duckdb; duckdb.sql("from df").write_csv(name)',
       'bx.save(df, name)',
     ];
     const session = await open();
