@@ -1,5 +1,5 @@
-import { beforeAll, expect, it } from '@jest/globals';
 import type { Execution } from '@bx/sandbox';
+import { beforeAll, expect, it } from '@jest/globals';
 import { describeDriver } from '../support/gvisor.js';
 import { RealSandboxes, TestSession } from '../support/real-sandboxes.js';
 

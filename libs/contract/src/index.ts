@@ -30,6 +30,7 @@ export {
   type Json,
   type JsonObject,
   parseJson,
+  rawNumber,
   scalarText,
   withPlainNumbers,
 } from './json/exact-json.js';

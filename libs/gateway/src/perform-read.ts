@@ -1,6 +1,7 @@
 import { BxError, type CellFact, type Json } from '@bx/contract';
 import type { CallOutcome } from '@bx/journal';
 import type { Operation, Page } from '@bx/plugin';
+import { hiddenBeneath } from '@bx/policy';
 import type { CallRecord } from './call-record.js';
 import { saveTokens } from './call-record.js';
 import type { Call } from './call.js';
@@ -123,8 +124,12 @@ function extentOf(read: Read, rows: number, wasStopped: boolean, isWhole: boolea
   const list = { operation: read.operation.name, calls: 1, rows };
   if (wasStopped) return [{ code: 'list_first', ...list }];
   const { isChecked, hasWithheldRow } = read.disclosure.scope;
-  const code = isChecked || hasWithheldRow ? 'list_scoped' : 'list_whole';
+  const code = isChecked || hasWithheldRow || isScopedBeneath(read) ? 'list_scoped' : 'list_whole';
   return isWhole ? [{ code, ...list }] : [];
+}
+
+function isScopedBeneath({ call: { rights, args }, operation }: Read): boolean {
+  return !!operation.offers && hiddenBeneath(rights, operation, JSON.stringify(args)).hasRows;
 }
 
 async function assertWanted({ call, assertStillAllowed }: Read, isFirst = false): Promise<void> {

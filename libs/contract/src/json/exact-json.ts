@@ -53,6 +53,11 @@ export function isJsonText(text: string): boolean {
   }
 }
 
+/** For a text that is known to be a number, which is quicker than parsing it. */
+export function rawNumber(text: string): RawNumber {
+  return exact.rawJSON(text);
+}
+
 export function isRawNumber(value: unknown): value is RawNumber {
   return exact.isRawJSON(value);
 }

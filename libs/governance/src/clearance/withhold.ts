@@ -4,8 +4,8 @@ import {
   type Failure,
   type RunEvent,
   type RunSummary,
-  WITHHELD,
   type Withheld,
+  WITHHELD,
 } from '@bx/contract';
 import type { Reason } from './lens.js';
 

@@ -1,4 +1,4 @@
-import { didYouMean, type Json, type JsonObject, parseJson } from '@bx/contract';
+import { didYouMean, type Json, type JsonObject, parseJson, rawNumber } from '@bx/contract';
 import type { TableViews } from '@bx/plugin';
 import { checkArgumentNames, refuseArguments } from '../../keyword-arguments.js';
 import type { ResultColumn } from '../database.js';
@@ -67,7 +67,7 @@ function tableNamed({ schema, name }: TableReference, tables: StoredTable[]): St
 
 /** The catalog cannot declare these decimals, so they are marked here, as `12.50E0`. */
 function readerOf({ type }: ResultColumn): (text: string) => Json {
-  const marked = (text: string): Json => (/\d$/.test(text) ? parseJson(`${text}E0`) : text);
+  const marked = (text: string): Json => (/\d$/.test(text) ? rawNumber(`${text}E0`) : text);
   if (type === DECIMAL) return marked;
   if (type.name !== `list[${DECIMAL.name}]`) return type.read;
   return (text) => parseJson(JSON.stringify(type.read(text)).replace(/\d(?=[,\]])/g, '$&E0'));
