@@ -37,7 +37,7 @@ const LIMITS: Record<string, [what: string, file: string, constant: string][]> =
     ['Interruptions before `worker_lost`', 'cell-executor.ts', 'MAX_INTERRUPTIONS'],
   ],
   Connectors: [
-    ['An OpenAPI document', 'read-document.ts', 'MAX_DOCUMENT_BYTES'],
+    ['An OpenAPI document', 'description-files.ts', 'MAX_BYTES'],
     ['Rows in one fetch from a SQL cursor', 'stream-rows.ts', 'MAX_BATCH_ROWS'],
     ['Characters of SQL that code writes', 'compile-query.ts', 'MAX_SQL_CHARS'],
     ['Open requests to a webhook, from each orchestrator', 'receiver.ts', 'MAX_IN_FLIGHT'],
