@@ -130,5 +130,10 @@ async function resolve(name: string, args: Arguments): Promise<Invocation> {
 function checked(name: string, args: unknown): Arguments {
   if (args === undefined || args === null) return {};
   if (isRecord(args)) return args;
+  if (/^read_?table$/i.test(name)) {
+    throw invalid(
+      'Read files in Python with bx.read_table, and get the rows through bx.python or bx.shared',
+    );
+  }
   throw invalid(`Pass the arguments of ${name} by name, in one object: { id: 7 }`);
 }

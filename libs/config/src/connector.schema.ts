@@ -127,6 +127,8 @@ const SDK_NAMES = [
   'client',
   'describe',
   'describe_files',
+  'javascript',
+  'python',
   'read_table',
   'save',
   'scripts',

@@ -167,6 +167,7 @@ describe('a bad config gives the line and the cause', () => {
       ':3: models.default.baseUrl must be an http:// or https:// address',
     ],
     ['erp:', 'search:', ':11: tenants.acme.connectors.search is a name that the SDK itself uses'],
+    ['erp:', 'python:', ':11: tenants.acme.connectors.python is a name that the SDK itself uses'],
     ['    roles:\n', '    keys:\n', ':14: Map keys must be unique'],
     ['    agents:', '\tagents:', ':16: Tabs are not allowed'],
     ['model: qwen', 'model:\u00A0qwen', 'no-break or full-width space'],

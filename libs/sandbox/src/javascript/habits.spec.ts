@@ -118,6 +118,7 @@ it.each([
   ['await fetch("orders")', 'bx.search'],
   ['import fs from "node:fs"', 'bx.save'],
   ['fs.readFileSync("a.csv")', 'bx.read_table'],
+  ['await bx.readTable("a.xls")', 'in Python with bx.read_table'],
   ['const _ = require("lodash")', 'Object.groupBy'],
   ['_.sum([1])', 'Object.groupBy'],
   ['await import("dayjs")', 'Intl.DateTimeFormat'],
