@@ -123,6 +123,13 @@ plt.rcParams["axes.grid"], duckdb.connect("t.duckdb").sql("select sum(r) from t"
     expect(await session.valueOf(storages)).toEqual(['pyarrow', 'python']);
   });
 
+  it('DuckDB starts no thread and fetches no extension, even after it is closed', async () => {
+    const session = await sandboxes.open('import duckdb, _duckdb; duckdb.close()');
+    const code = `ask = lambda c, name: c.sql(f"select current_setting('{name}')").fetchone()[0]
+[ask(_duckdb.connect(), "threads"), ask(duckdb, "autoinstall_known_extensions")]`;
+    expect(await session.valueOf(code)).toEqual([1, false]);
+  });
+
   it('a result of DuckDB can be read in the next cell', async () => {
     const session = await sandboxes.open('import duckdb; duckdb.execute("select 7"); None');
     await session.snapshot();

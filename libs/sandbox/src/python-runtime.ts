@@ -28,6 +28,8 @@ const ENVIRONMENT = {
   OMP_NUM_THREADS: '1',
   POLARS_MAX_THREADS: '1',
   ARROW_IO_THREADS: '1',
+  // DuckDB's only setting from outside. Its import would start a thread for each of the host's CPUs.
+  SLURM_CPUS_ON_NODE: '1',
   JOBLIB_MULTIPROCESSING: '0',
   LOKY_MAX_CPU_COUNT: '1',
 };

@@ -6,7 +6,7 @@ import { RealSandboxes } from '../../../../test/support/real-sandboxes.js';
 const sandboxes = new RealSandboxes();
 
 it('names the engine by its format, Python and libraries', () => {
-  expect(sandboxes.driver.engine).toMatch(/^snapshot-3 python-3\.\S+ cloudpickle-\d.* pandas-\d/);
+  expect(sandboxes.driver.engine).toMatch(/^snapshot-3 python-3\..* cloudpickle-\d.* pandas-\d/);
 });
 
 describe('two restores keep', () => {

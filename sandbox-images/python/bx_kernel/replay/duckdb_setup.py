@@ -66,8 +66,14 @@ def adapt(duckdb: ModuleType) -> None:
         connection.sql("set enable_progress_bar = false")
         return connection
 
+    def close(connection: Any = None) -> None:
+        """DuckDB's own would leave the next default connection without our settings."""
+        (connection or duckdb.default_connection()).close()
+        if connection is None:
+            duckdb.set_default_connection(connect())
+
     connect.__module__, connect.__qualname__ = "duckdb", "connect"
-    vars(duckdb)["connect"] = connect
+    vars(duckdb).update(connect=connect, close=close)
     duckdb.set_default_connection(connect())
     _duckdb = duckdb
     reseed()
