@@ -72,7 +72,7 @@ function runsEach(sandboxes: RealSandboxes) {
   const used = { session: undefined! as TestSession, runs: new Map<string, Execution>() };
   beforeAll(async () => {
     used.session = new TestSession(await sandboxes.driver.create('acme', { memoryMb: 512 }));
-    await used.session.valueOf(PRELUDE);
+    await used.session.valueOf(PRELUDE, { seed: 'first' });
   });
   it.each(USES)('%s runs', async (name, code, known) => {
     const run = await used.session.run(code, { seed: name });
@@ -92,7 +92,9 @@ describeDriver('namespaces', 'under the syscall filter', () => {
   it('each replays in another process', async () => {
     const other = await sandboxes.openElsewhere();
     // Unlike the original, it has used DuckDB before.
-    await other.valueOf(`${PRELUDE}import duckdb; duckdb.sql("select random()").fetchall()`);
+    await other.valueOf(`${PRELUDE}import duckdb; duckdb.sql("select random()").fetchall()`, {
+      seed: 'first',
+    });
     for (const [name, code] of USES) {
       const { value, clock } = used.runs.get(name)!;
       expect([name, await other.valueOf(code, { seed: name, clock })]).toEqual([name, value]);
