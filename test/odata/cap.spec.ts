@@ -60,6 +60,7 @@ describeCap("SAP's CAP server behind a gateway", () => {
         acme: {
           keys: keysFor({
             bo: ['admin'],
+            max: ['admin', 'masked'],
             ...Object.fromEntries(Object.keys(roles).map((role) => [role, [role]])),
           }),
           connectors: Object.fromEntries(VERSIONS.map((v) => [v, connectorFor(v)])),
@@ -294,6 +295,16 @@ bx.${v}.update_orders(**order | {"amount": Decimal("1234567890123.45"), "ordered
         [`list_orders(filter="supplier/country eq 'DE'")`]: denied('may not read'),
       });
     });
+  });
+
+  it('withholds a sum of a masked field from an approver', async () => {
+    const { exec } = await stack.session('clerk', 'helper');
+    const waiting = await exec(`
+print(bx.v4.list_orders(filter="ID eq 1", apply="aggregate(amount with sum as x)"))
+bx.v4.announce(text="Done")`);
+    const cell = await approve(waiting);
+    const seen = JSON.stringify(await stack.as('max').getCell(cell.id));
+    expect([cell.stdout.includes('7919.03'), seen.includes('7919.03')]).toEqual([true, false]);
   });
 
   it('previews the items that a deep update replaces, and filters within an expansion', async () => {

@@ -1,5 +1,5 @@
 import type { JsonObject } from '@bx/contract';
-import { checkReach } from '@bx/policy';
+import { checkReach, hiddenInFigures } from '@bx/policy';
 import { beforeAll, expect, it } from '@jest/globals';
 import { connect } from '../support/connector.js';
 import { serve } from '../support/http-server.js';
@@ -19,6 +19,7 @@ const METADATA = `<edmx:Edmx Version="4.0" xmlns:edmx="http://docs.oasis-open.or
   ${type('Step', ['Deal', 'Line', 'Step'], [], [])}
   ${type('Article', ['Article'], [], ['Uses: Collection(S.Line)'])}
   <Function Name="Above"><Parameter Name="least" Type="Edm.Decimal"/><ReturnType Type="Collection(S.Deal)"/></Function>
+  <Action Name="Split" IsBound="true"><Parameter Name="it" Type="S.Deal"/><ReturnType Type="Collection(S.Deal)"/></Action>
   <EntityContainer Name="All"><FunctionImport Name="Above" Function="S.Above"/>
     ${['Vendor', 'Deal', 'Line', 'Step', 'Article'].map((name) => `<EntitySet Name="${name}s" EntityType="S.${name}"/>`).join('')}
   </EntityContainer>
@@ -117,3 +118,26 @@ it('takes an amount that a function is given for a bound on a masked one', () =>
     {},
   ]);
 });
+
+it("leaves other plants' deals out of an action's reply", () => {
+  const rights = rightsOf({ a: role([atPlant()]) }, {}, {}, erp.connector.operations);
+  const scope = rights.rowScope(erp.operationOf('deals_split'), { Deal: '1' });
+  expect([scope.withoutForeign(deals), scope.withoutForeign(deals[1]!)]).toEqual([
+    [deals[0]],
+    null,
+  ]);
+});
+
+it.each<[object, JsonObject, boolean[]]>([
+  [{ mask: { Net: 'redact' } }, { apply: 'aggregate(Deals/Net with sum as all)' }, [false, true]],
+  [{ mask: { Net: 'redact' } }, { apply: 'aggregate($count as all)' }, [false, false]],
+  [role([atPlant()]), { expand: 'Deals($count=true)' }, [true, false]],
+  [role([atPlant()]), { expand: 'Deals' }, [false, false]],
+])(
+  "for a viewer with %j, someone else's list of vendors with %j hides rows and values: %j",
+  (viewer, args, expected) => {
+    const rights = rightsOf({ viewer }, {}, {}, erp.connector.operations);
+    const { hasRows, hasValues } = hiddenInFigures(rights, erp.operationOf('list_vendors'), args);
+    expect([hasRows, hasValues]).toEqual(expected);
+  },
+);

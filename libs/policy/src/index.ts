@@ -2,6 +2,7 @@ export { CompiledRule } from './approval-rules.js';
 export { type Caller, canAudit, effectiveRoles, isAdmin } from './caller.js';
 export { masksCover, rowsCover } from './coverage.js';
 export { checkReach } from './entities/check-reach.js';
+export { hiddenInFigures } from './entities/hidden-in-figures.js';
 export { explainAccess, rowRulesOn } from './explain-access.js';
 export { compileExpression } from './expression.js';
 export { plainName } from './field-names.js';

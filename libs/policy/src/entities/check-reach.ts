@@ -1,10 +1,11 @@
 import { BxError, type JsonObject } from '@bx/contract';
 import type { FieldUse, Reach } from '@bx/plugin';
 import { plainName } from '../field-names.js';
-import { connectorOf, declaredPaths, type Operation } from '../operation.js';
+import type { Operation } from '../operation.js';
 import { matchesAny } from '../patterns.js';
 import type { Rights } from '../rights.js';
 import { isToken } from '../tokens/tokenizer.js';
+import { maskedIn } from './hidden-in-figures.js';
 import type { RelatedRecords, Target } from './related-records.js';
 
 /** Refuses a call that would show, test or write what the caller's masks, rows or rights keep from them. */
@@ -84,10 +85,10 @@ function checkAllowed(rights: Rights, argument: string, name: string, { reads }:
   throw denied(`The argument ${argument} reaches ${name}, which you may not read. ${remedy}`);
 }
 
-function checkBareResult({ masks, roles, catalog }: Rights, { name }: Operation): void {
-  if (!masks.hasFields || roles.some(({ unmaskable }) => matchesAny(unmaskable, name))) return;
-  const own = catalog.filter((one) => connectorOf(one.name) === connectorOf(name));
-  if (!own.flatMap(declaredPaths).some((path) => masks.ruleOver([path]))) return;
+function checkBareResult(rights: Rights, operation: Operation): void {
+  const { name } = operation;
+  if (!rights.masks.hasFields || maskedIn(rights, operation).length === 0) return;
+  if (rights.roles.some(({ unmaskable }) => matchesAny(unmaskable, name))) return;
   throw denied(
     `${name} gives a bare value, which may come from a masked field. A role must list it under unmaskable.`,
   );

@@ -1,5 +1,5 @@
 import type { RoleConfig, RowRule } from '@bx/config';
-import { isJsonObject, type Json } from '@bx/contract';
+import { isJsonObject, type Json, type JsonObject } from '@bx/contract';
 import type { Entity } from '@bx/plugin';
 import { connectorOf, type Operation } from '../operation.js';
 import type { Coverage } from '../rows/coverage.js';
@@ -84,6 +84,30 @@ export class RelatedRecords {
       kept = { ...kept, [name]: Array.isArray(value) ? left : (left[0] ?? null) };
     }
     return kept;
+  }
+
+  /** The same for a write's reply, which is judged too: an action may answer with any records. */
+  pruneReply(reply: Json, roles: string[]): Json {
+    const { type, parents = [], owners = [], does } = this.operation.entity ?? {};
+    const reads = this.index.readsOf(this.connector, type);
+    const read = reads.find(({ entity }) => !entity?.under) ?? reads[0];
+    const isOwn = does === 'records' || owners.some((owner) => parents.includes(owner));
+    const admits = (role: Role, record: JsonObject, shown: Operation): boolean => {
+      const { own, denial } = this.judge.coverageOf(role, shown);
+      const tests = own.map((rule) => this.judge.testFor(role, rule, shown));
+      return (
+        (isOwn || !denial) && tests.every((test) => !test.recognises(record) || test.admits(record))
+      );
+    };
+    const left = [reply]
+      .flat()
+      .filter(
+        (one) =>
+          !read ||
+          !isJsonObject(one) ||
+          this.rolesFor(read).some((role) => admits(role, one, read)),
+      );
+    return this.prune(Array.isArray(reply) ? left : (left[0] ?? null), roles);
   }
 
   /** The items of an admitted order need no rule of their own, as they do when they are listed. */

@@ -97,7 +97,7 @@ export class RowScope {
     if (this.isOpen) return value;
     // A new supplier may come back with a region, and is no more an order for that.
     if (!this.isChecked) return this.reveal(value) ?? null;
-    const own = this.withoutUnseen(value, this.grants);
+    const own = this.related ? this.related.pruneReply(value, rolesOf(this.grants)) : value;
     return this.nested.within(own, '', lookoutsOf(this.grants)) ?? null;
   }
 
@@ -170,22 +170,18 @@ export class RowScope {
     const admitting = grants.filter((grant) => this.verdicts.judge(row, grant));
     this.hasWithheldRow ||= admitting.length === 0;
     if (admitting.length === 0) return undefined;
-    const pruned = this.nested.prune(this.withoutUnseen(row, admitting), lookoutsOf(admitting));
+    const seen = this.related?.prune(row, rolesOf(admitting)) ?? row;
+    const pruned = this.nested.prune(seen, lookoutsOf(admitting));
     return this.nested.objection ? undefined : pruned;
-  }
-
-  private withoutUnseen(row: Json, admitting: Grant[]): Json {
-    return (
-      this.related?.prune(
-        row,
-        admitting.flatMap(({ role }) => role ?? []),
-      ) ?? row
-    );
   }
 }
 
 function lookoutsOf(grants: Grant[]): Lookout[][] {
   return grants.map(({ lookouts }) => lookouts);
+}
+
+function rolesOf(grants: Grant[]): string[] {
+  return grants.flatMap(({ role }) => role ?? []);
 }
 
 function isEmptied(before: Json, after: Json): boolean {
