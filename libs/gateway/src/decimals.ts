@@ -1,4 +1,4 @@
-import { isJsonObject, isRawNumber, type Json, parseJson } from '@bx/contract';
+import { isJsonObject, isRawNumber, type Json, parseJson, rawNumber } from '@bx/contract';
 import type { Operation } from '@bx/plugin';
 
 const NUMBER = /^(-?)(0|[1-9]\d*)(?:\.(\d+))?(?:[eE]([-+]?\d{1,3}))?$/;
@@ -69,7 +69,7 @@ function marked(value: Exclude<Json, Json[]>): Json {
   if (!match) return value;
   const [written, sign, whole = '', fraction = '', exponent] = match;
   const plain = exponent ? sign + shifted(whole, fraction, Number(exponent)) : written;
-  return parseJson(`${plain}E0`);
+  return rawNumber(`${plain}E0`);
 }
 
 function shifted(whole: string, fraction: string, places: number): string {

@@ -1,6 +1,6 @@
 // Turns what a service sends into plain records: exact numbers, ISO dates, and no annotations.
 
-import { isJsonObject, type Json, type JsonObject, parseJson } from '@bx/contract';
+import { isJsonObject, type Json, type JsonObject, rawNumber } from '@bx/contract';
 import { incompleteList } from '../paging/list-check.js';
 import type { Member, Shape } from './metadata/model.js';
 
@@ -45,10 +45,10 @@ export function decodeValue(value: Json, member: Member): Json {
 
 /** The number that a text spells, with all its digits. */
 export function numberFrom(text: string): Json | undefined {
-  const [, sign = '', digits] = NUMERAL.exec(text) ?? [];
-  if (digits === undefined) return undefined;
   const number = Number(text);
-  return String(number) === text ? number : parseJson(sign + digits);
+  if (Number.isFinite(number) && String(number) === text) return number;
+  const [, sign = '', digits] = NUMERAL.exec(text) ?? [];
+  return digits === undefined ? undefined : rawNumber(sign + digits);
 }
 
 export function etagIn(record: Json): string | undefined {

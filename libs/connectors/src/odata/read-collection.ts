@@ -32,8 +32,10 @@ export async function readCollection(collection: Collection): Promise<AsyncItera
     return { ...response, body: pageOf(response.body, collection) };
   };
   const byLinks: PagingPlan = { ...FOLLOW_LINKS, rows: 'value', id: ID };
-  const start = async (plan: PagingPlan, at: URL): Promise<AsyncIterable<Page>> =>
-    readList(plan, { url: at, response: await fetchPage(at) }, fetchPage);
+  const start = async (plan: PagingPlan, at: URL): Promise<AsyncIterable<Page>> => {
+    const pages = readList(plan, { url: at, response: await fetchPage(at) }, fetchPage);
+    return first ? pages : oneAhead(pages);
+  };
   if (size === 0 && !isCountable) return start(byLinks, url);
 
   const counted = isCountable ? withCount(url, version) : url;
@@ -47,6 +49,17 @@ export async function readCollection(collection: Collection): Promise<AsyncItera
     if (!(error instanceof UpstreamError) || !UNSUPPORTED.includes(error.facts.status ?? 0))
       throw error;
     return start(byLinks, url);
+  }
+}
+
+/** The service works on the next page while this one is masked, recorded and released. */
+async function* oneAhead(pages: AsyncIterator<Page, void>): AsyncGenerator<Page> {
+  for (let step = await pages.next(); !step.done;) {
+    const next = pages.next();
+    // It is thrown when its turn comes, if the reader gets that far.
+    next.catch(() => undefined);
+    yield step.value;
+    step = await next;
   }
 }
 
