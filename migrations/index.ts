@@ -24,6 +24,7 @@ import { PlannedWrites1798156800022 } from './1798156800022-planned-writes.js';
 import { SealedAtRest1798156800023 } from './1798156800023-sealed-at-rest.js';
 import { WholeTrail1798156800024 } from './1798156800024-whole-trail.js';
 import { FileBytes1798156800027 } from './1798156800027-file-bytes.js';
+import { Undo1798156800035 } from './1798156800035-undo.js';
 
 /** In order. A released migration never changes: add another. */
 export const MIGRATIONS = [
@@ -53,4 +54,5 @@ export const MIGRATIONS = [
   SealedAtRest1798156800023,
   WholeTrail1798156800024,
   FileBytes1798156800027,
+  Undo1798156800035,
 ];

@@ -76,6 +76,7 @@ export const ROUTE_ACCESS: Record<string, Access> = {
   'GET /v1/runs/:id': { allows: READERS, gated: true },
   'GET /v1/runs/:id/events': { allows: READERS, gated: true },
   'GET /v1/runs/:id/receipt': { allows: AUDITORS, gated: true },
+  'POST /v1/runs/:id/undo': { allows: STOPPERS, body: {} },
   'POST /v1/runs/:id/cancel': { allows: STOPPERS, gated: true },
 
   'GET /v1/sessions': ANY_KEY,
@@ -89,6 +90,7 @@ export const ROUTE_ACCESS: Record<string, Access> = {
   'GET /v1/cells/:id': { allows: READERS, gated: true },
   'GET /v1/cells/:id/events': { allows: READERS, gated: true },
   'GET /v1/cells/:id/calls': { allows: READERS },
+  'POST /v1/cells/:id/undo': { allows: STOPPERS, body: {} },
   'POST /v1/cells/:id/cancel': { allows: STOPPERS, gated: true },
   'GET /v1/artifacts/:id': { allows: READERS, gated: true },
 

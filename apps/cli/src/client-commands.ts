@@ -5,6 +5,7 @@ import { addAuditCommands } from './audit-commands.js';
 import { addCatalogCommands } from './catalog-commands.js';
 import { exec } from './client/exec.js';
 import { run } from './client/run.js';
+import { undo } from './client/undo.js';
 import { addConnectorCommands } from './connector-commands.js';
 import { addEvalCommand } from './eval-command.js';
 import { addKeyCommands } from './key-commands.js';
@@ -48,6 +49,12 @@ export function addClientCommands(program: Command): void {
     .option('--language <name>', "the code's language (default: by the file's extension)")
     .option(...json)
     .action(exec);
+
+  program
+    .command('undo <id>')
+    .description('take back the writes of a run or a cell')
+    .option(...json)
+    .action(undo);
 
   program
     .command('mcp')

@@ -15,6 +15,7 @@ export interface AuditEntry {
     | `run.${'started' | 'cancel_requested' | 'finished' | 'exported' | 'erase_requested'}`
     | `model.${'request' | 'reply'}`
     | `cell.${'started' | 'output' | 'finished'}`
+    | `${'run' | 'cell'}.undo_requested`
     | `call.${'intent' | 'chunk'}`
     | 'call'
     | `approval.${'requested' | 'revealed' | 'decided'}`

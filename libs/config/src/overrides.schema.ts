@@ -28,6 +28,14 @@ export const operationOverride = z.strictObject({
 });
 export type OperationOverride = z.infer<typeof operationOverride>;
 
+const inverse = z.strictObject({
+  operation: z.string().min(1).describe('A write of the same connector'),
+  arguments: z
+    .record(z.string(), z.string().min(1))
+    .default({})
+    .describe("Each is CEL over the first write's `args` and `result`, and its record `before`"),
+});
+
 /** How any kind of connector appears in the catalog. */
 export const catalogSettings = {
   description: z
@@ -42,6 +50,9 @@ export const catalogSettings = {
     .array(z.string().regex(/^[\p{L}\p{N}_*]+$/u, 'must look like delete_order or delete_*'))
     .default([])
     .describe('Patterns such as `delete_*`. A hidden operation exists for no role'),
+  undo: named(z.string(), inverse.nullable()).describe(
+    'For a write, by the name that code calls it: what takes it back, or `null` if nothing may',
+  ),
   glossary: named(z.string().trim().min(1).max(100), text).describe(
     'Terms and their meanings, for the model and for search',
   ),

@@ -15,6 +15,7 @@ export * from './api/run.schema.js';
 export * from './api/script.schema.js';
 export * from './api/session.schema.js';
 export * from './api/sign-in.schema.js';
+export * from './api/undo.schema.js';
 export * from './api/withheld.schema.js';
 export { cutMark, cutText, endsOf } from './cut-text.js';
 export { ABORTED } from './errors/aborted.js';

@@ -28,15 +28,17 @@ export class CallRecord {
   private readonly scope: AuditScope;
   private readonly operation: string;
   private readonly args: Json;
+  private readonly undoes?: string[];
 
   /** `subject` is for a read that bx itself makes on the call's behalf. */
   constructor(
     private readonly call: Call,
-    subject: Pick<Call, 'id' | 'name' | 'args'> = call,
+    subject: Pick<Call, 'id' | 'name' | 'args' | 'undoes'> = call,
   ) {
     this.scope = { ...call.identity, callId: subject.id };
     this.operation = storedName(call, subject.name);
     this.args = subject.args;
+    this.undoes = subject.undoes;
   }
 
   /** For a call that an earlier attempt at the cell began. */
@@ -51,7 +53,7 @@ export class CallRecord {
       kind: 'call.intent',
       operation,
       outcome: 'sending',
-      detail: { askedWith },
+      detail: { askedWith, undoes: this.undoes },
       payload: { arguments: args },
     });
   }
@@ -146,7 +148,11 @@ export class CallRecord {
       kind: 'call',
       operation: this.operation,
       outcome: this.call.cell.rehearsal ? 'rehearsed' : outcome,
-      detail: { ...detail, durationMs },
+      detail: {
+        ...detail,
+        durationMs,
+        undoes: this.undoes,
+      },
       payload: { arguments: this.args, ...payload },
     };
   }

@@ -34,6 +34,8 @@ export interface Call extends Request {
   tokens: CallTokens;
   /** For a read: the record or list that it shows, if some write changes that. */
   recordKey?: string;
+  /** The past writes that this one takes back. */
+  undoes?: string[];
   /** The write as an earlier attempt left it. */
   unfinished?: calls.CallRow;
 }

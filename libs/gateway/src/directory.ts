@@ -14,10 +14,12 @@ import type { LiveConfig, PreparedChange } from '@bx/runtime';
 import type { ScriptLibrary } from '@bx/sessions';
 import type { CellIdentity } from './cell-scope.js';
 import type { Entry, LiveConnectors } from './live-connectors.js';
+import { compileInverses, type DeclaredInverse } from './undo/declared-inverses.js';
 
 interface Tenant {
   config: TenantConfig;
   rules: CompiledRule[];
+  inverses: Map<string, DeclaredInverse | null>;
 }
 
 /** Every tenant's operations, and the rules that apply to a cell. It follows the config. */
@@ -58,6 +60,11 @@ export class Directory {
   approvalsOf(tenant: string): Omit<ApprovalsConfig, 'rules'> & { rules: CompiledRule[] } {
     const { config, rules } = this.tenant(tenant);
     return { ...config.approvals, rules };
+  }
+
+  /** What the config says of undoing a write, if anything. */
+  inverseOf(tenant: string, name: string): DeclaredInverse | null | undefined {
+    return this.tenant(tenant).inverses.get(name);
   }
 
   usable(tenant: string, rights: Rights): Operation[] {
@@ -115,7 +122,7 @@ function compile({ tenants }: Config): Map<string, Tenant> {
     [...tenants].map(([name, config]) => {
       compileRowRules(config);
       const rules = config.approvals.rules.map((rule) => new CompiledRule(rule));
-      return [name, { config, rules }];
+      return [name, { config, rules, inverses: compileInverses(config) }];
     }),
   );
 }

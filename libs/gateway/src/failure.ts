@@ -48,7 +48,8 @@ function mayShow(
 
 /** Plain text has no fields, and so nothing that says which of its words are masked values. */
 function cannotMask({ rights: { masks }, tokens }: Call, body: Json): boolean {
-  if (masks.isEmpty) return false;
+  // An undo can send values that a caller with no masks may not read either.
+  if (masks.isEmpty) return tokens.hasRestored;
   const isPlain = typeof body === 'string' && masks.hasFields;
   return isPlain || tokens.mayMissEchoes || scalarText(body).length > MAX_SEARCHED_CHARS;
 }

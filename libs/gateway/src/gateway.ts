@@ -13,6 +13,7 @@ import { performRead } from './perform-read.js';
 import { authorize, lookUpTokens } from './permitted-call.js';
 import { assertStanding } from './standing.js';
 import { isTask, performTask } from './tasks/task-call.js';
+import { isUndo, performUndo } from './undo/perform-undo.js';
 import type { Approvers } from './writes/approvers.js';
 import { batchOfOne, isBatch, readBatch } from './writes/batch.js';
 import { performWrites } from './writes/perform-writes.js';
@@ -94,6 +95,7 @@ async function perform(call: Call, kind: 'calls' | 'writes', number: number): Pr
     if (number > budget && !call.unfinished) throw callLimit(kind, budget);
     await assertStanding(call);
     if (isTask(call.name)) return await performTask(call);
+    if (isUndo(call)) return await performUndo(call);
 
     const known = await lookUpTokens(call);
     if (isBatch(call.name)) return await performWrites(readBatch(call, call.name, known));

@@ -22,6 +22,7 @@ export * as runs from './tables/runs.js';
 export { SessionEntity } from './tables/session.entity.js';
 export * as sessions from './tables/sessions.js';
 export * as snapshots from './tables/snapshots.js';
+export { STANDING_UNDO } from './tables/statements/claim-for-undo.js';
 export * as finishedReads from './tables/statements/finished-reads.js';
 export * as treeWrites from './tables/tree-writes.js';
 export * as workers from './tables/workers.js';

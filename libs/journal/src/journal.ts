@@ -1,4 +1,4 @@
-import type { CellFact, Change, Json, JsonObject } from '@bx/contract';
+import type { CellFact, Change, Json, JsonObject, LeftAlone } from '@bx/contract';
 import type { Database, Keyring } from '@bx/runtime';
 import type { Blobs } from './blobs/blobs.js';
 import { packRows, unpackRows } from './packed-rows.js';
@@ -44,6 +44,10 @@ export interface WriteRequest {
   placeholders?: Placeholder[];
   /** For the call that a request names: its rehearsal did not reach the end of the cell. */
   moreMayFollow?: boolean;
+  irreversible?: boolean;
+  /** For an undo's write, and for its batch. */
+  undoes?: string[];
+  leftAlone?: LeftAlone[];
 }
 
 /** The content of the journal: each call's request and masked result, sealed for its tenant. */
@@ -115,10 +119,18 @@ export class Journal {
   toChanges(tenant: string, writes: calls.CallRow[]): Change[] {
     const places = new Map(writes.map(({ id, planId }, place) => [planId ?? id, place]));
     return writes.map((write) => {
-      const { arguments: args = {}, before, after, placeholders } = this.requestOf(tenant, write);
+      const request = this.requestOf(tenant, write);
+      const { arguments: args = {}, before, after, placeholders, irreversible, undoes } = request;
       const shown = namePlaceholders({ arguments: args, before, after }, placeholders, places);
       const status = write.state as Change['status'];
-      return { callId: write.id, operation: write.operation, ...shown, status };
+      return {
+        callId: write.id,
+        operation: write.operation,
+        ...shown,
+        status,
+        irreversible,
+        undoes,
+      };
     });
   }
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { BxError, type NewCell } from '@bx/contract';
 import { type Backlog, createOnce, type IdempotentRequest, type Quotas } from '@bx/governance';
 import { cells } from '@bx/journal';
@@ -41,6 +42,31 @@ export class CellSubmitter {
       isOneStatement: !this.quotas.limitsWork(caller.tenant),
     });
     if (created) await this.dispatcher.send(caller.tenant, session.id, created.ownerId);
+    return id;
+  }
+
+  /** Queues a cell of bx's own making in a new session. `record` joins the transaction. */
+  async submitAlone(
+    caller: Caller,
+    { agent, codeIn }: { agent: string; codeIn: (language: string) => string },
+    request: IdempotentRequest | undefined,
+    record: (sql: Sql, cellId: string) => Promise<void>,
+  ): Promise<string> {
+    const language = this.languageOf(caller, agent, undefined);
+    await this.dispatcher.assertReady();
+    await this.backlog.admit(caller.tenant);
+
+    const cell = { sessionId: randomUUID(), language, code: codeIn(language), dryRun: false };
+    const { id, created } = await createOnce(this.db, caller, request, async (sql, id) => {
+      await this.quotas.admitSession(sql);
+      await this.sessions.insert(sql, caller, { id: cell.sessionId, agent }, async () => {
+        await this.quotas.admitWork(sql, cell.sessionId);
+        await this.insert(sql, caller, { ...cell, id });
+      });
+      await record(sql, id);
+      return true;
+    });
+    if (created) await this.dispatcher.send(caller.tenant, cell.sessionId, null);
     return id;
   }
 

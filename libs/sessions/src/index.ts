@@ -13,6 +13,8 @@ export { SCRIPT_PREFIX } from './scripts/script-operation.js';
 export { ScriptService } from './scripts/script.service.js';
 export { SessionService } from './session.service.js';
 export * as tasks from './tables/tasks.js';
+export * as undoable from './tables/undoable.js';
 export { chooseSubagent, subagentsOf } from './tasks/choose-subagent.js';
 export { answersTopic, newTasksTopic } from './tasks/topics.js';
 export { assertTokensLeft, assertTreeHasRoom } from './tasks/tree-bounds.js';
+export { UndoService } from './undo.service.js';

@@ -36,8 +36,10 @@ export function describeChange({
   status,
   hiddenFields,
   outOfScope,
+  irreversible,
 }: ReviewedChange): string {
   const lines = [`${operation} ${JSON.stringify(args)} [${status}]`];
+  if (irreversible && status === 'pending') lines.push('  This cannot be undone.');
   if (outOfScope) lines.push('  The record is outside your rows.');
   if (hiddenFields) lines.push(`  Changes what is masked for you: ${hiddenFields.join(', ')}`);
   if (!isJsonObject(before) || !isJsonObject(after)) return lines.join('\n');

@@ -1,4 +1,5 @@
-import type { Cell, Failure } from '@bx/contract';
+import type { BxClient } from '@bx/client';
+import type { Cell, CellOutput, Failure } from '@bx/contract';
 import { heading, indented, print, styled } from '../terminal.js';
 import { describeChange } from './approvals.js';
 
@@ -34,4 +35,18 @@ export function describeWait({ status, approvalId }: Cell): string {
   const command =
     status === 'in_doubt' ? `settle ${approvalId} happened|resend` : `approve ${approvalId}`;
   return `Waiting for another person to run: bx approvals ${command}`;
+}
+
+/** If this command is stopped meanwhile, the cell goes on waiting without it. */
+export async function followCell(
+  client: BxClient,
+  id: string,
+  onOutput?: (output: CellOutput) => void,
+): Promise<Cell> {
+  for await (const event of client.cellEvents(id)) {
+    if (event.type === 'cell.output') onOutput?.(event);
+    else if (event.type === 'cell.waiting') console.error(describeWait(event.cell));
+    else return event.cell;
+  }
+  return client.getCell(id);
 }

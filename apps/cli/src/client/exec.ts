@@ -1,10 +1,9 @@
 import { extname } from 'node:path';
-import type { BxClient } from '@bx/client';
 import { readTextFile } from '@bx/config';
-import { type Cell, type CellOutput, MAX_CODE_CHARS } from '@bx/contract';
+import { MAX_CODE_CHARS } from '@bx/contract';
 import { plain, printJson } from '../terminal.js';
 import { describeChange } from './approvals.js';
-import { describeFailure, describeWait } from './cell-view.js';
+import { describeFailure, followCell } from './cell-view.js';
 import { connect, type Target } from './connection.js';
 import { type FileOptions, saveArtifacts, sessionWithFiles } from './files.js';
 
@@ -24,7 +23,7 @@ export async function exec(file: string, options: ExecOptions): Promise<void> {
   const wanted = { language, dryRun: options.dryRun, wait: false };
   const { id } = await client.execute(sessionId, code, wanted);
   const shown = { stdout: 0, stderr: 0 };
-  const cell = await follow(client, id, ({ stream, text }) => {
+  const cell = await followCell(client, id, ({ stream, text }) => {
     if (options.json) return;
     write(process[stream], text);
     shown[stream] += text.length;
@@ -53,18 +52,4 @@ export async function exec(file: string, options: ExecOptions): Promise<void> {
 /** Output that is piped to a file stays exactly as the code wrote it. */
 function write(stream: NodeJS.WriteStream, text: string): void {
   stream.write(stream.isTTY ? plain(text) : text);
-}
-
-/** If this command is stopped meanwhile, the cell goes on waiting without it. */
-async function follow(
-  client: BxClient,
-  id: string,
-  onOutput: (output: CellOutput) => void,
-): Promise<Cell> {
-  for await (const event of client.cellEvents(id)) {
-    if (event.type === 'cell.output') onOutput(event);
-    else if (event.type === 'cell.waiting') console.error(describeWait(event.cell));
-    else return event.cell;
-  }
-  return client.getCell(id);
 }

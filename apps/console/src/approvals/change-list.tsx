@@ -144,6 +144,9 @@ function Write({ change, number, kind, rest, fields }: Comparison): ReactNode {
           ))}
           <Group gap={4}>
             {kind === 'delete' && <Tag color="red">{t('changes.deletes')}</Tag>}
+            {change.irreversible && change.status === 'pending' && (
+              <Tag color="orange">{t('changes.irreversible')}</Tag>
+            )}
             {change.status !== 'pending' && (
               <Status of={change.status === 'sending' ? 'unanswered' : change.status} />
             )}

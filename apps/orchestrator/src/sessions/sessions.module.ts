@@ -10,6 +10,7 @@ import {
   FileService,
   ScriptLibrary,
   SessionService,
+  UndoService,
 } from '@bx/sessions';
 import { Module, type OnModuleInit } from '@nestjs/common';
 import { CatalogModule } from '../catalog/catalog.module.js';
@@ -18,13 +19,14 @@ import { QuotasModule } from '../quotas/quotas.module.js';
 import { CellsController } from './cells.controller.js';
 import { FilesController } from './files.controller.js';
 import { SessionsController } from './sessions.controller.js';
+import { UndoController } from './undo.controller.js';
 
 const CHECK_MS = 2000;
 
 /** Sessions with their cells and files, and the scripts that those can call. */
 @Module({
   imports: [CatalogModule, ClearanceModule, QuotasModule],
-  controllers: [SessionsController, CellsController, FilesController],
+  controllers: [SessionsController, CellsController, FilesController, UndoController],
   providers: [
     provide(CellDispatcher, Database, AuditLog, RedisLink, Wakeups, CellQueue),
     provide(SessionService, Database, Keyring, AuditLog, Quotas, AgentDirectory, CellDispatcher),
@@ -39,6 +41,7 @@ const CHECK_MS = 2000;
     ),
     provide(CellService, Database, Wakeups, CellDispatcher, Journal, Clearances),
     provide(FileService, Database, AuditLog, SealedFiles, Clearances, SessionService),
+    provide(UndoService, Database, AuditLog, CellSubmitter),
     provide(ScriptLibrary, Database, Keyring, Clearances),
   ],
   exports: [CellDispatcher, SessionService, CellSubmitter, CellService, FileService, ScriptLibrary],

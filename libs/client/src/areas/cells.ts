@@ -30,6 +30,12 @@ export const cells = {
     return this.request('POST', path`/v1/cells/${id}/cancel`);
   },
 
+  /** The new cell that takes back its writes. */
+  undoCell(id: string, { wait, idempotencyKey }: SubmitOptions = {}): Promise<api.Cell> {
+    const options = { body: {}, query: { wait }, idempotencyKey };
+    return this.request('POST', path`/v1/cells/${id}/undo`, options);
+  },
+
   /** A cell's output as it is printed, and then the cell. */
   cellEvents(id: string, options?: FollowOptions): AsyncGenerator<api.CellEvent> {
     return follow<api.CellEvent>(this, path`/v1/cells/${id}/events`, 'cell.finished', options);

@@ -24,6 +24,12 @@ export const runs = {
     return this.request('POST', path`/v1/runs/${id}/cancel`);
   },
 
+  /** The new cell that takes back its writes. */
+  undoRun(id: string, { wait, idempotencyKey }: SubmitOptions = {}): Promise<api.Cell> {
+    const options = { body: {}, query: { wait }, idempotencyKey };
+    return this.request('POST', path`/v1/runs/${id}/undo`, options);
+  },
+
   /** A run's events, from its start to its end. */
   events(runId: string, options?: FollowOptions): AsyncGenerator<api.RunEvent> {
     return follow<api.RunEvent>(this, path`/v1/runs/${runId}/events`, 'run.finished', options);

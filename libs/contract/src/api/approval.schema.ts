@@ -18,6 +18,8 @@ export const changeSchema = z.object({
   status: z
     .enum(['pending', 'sending', 'applied', 'repeated', 'failed', 'not_sent', 'dry_run'])
     .describe('`repeated`: answered by the same write of a failed cell, and not sent again'),
+  irreversible: z.boolean().optional().describe('bx has no way to undo it'),
+  undoes: z.array(z.uuid()).optional().describe('The writes that it takes back, by `callId`'),
 });
 export type Change = z.infer<typeof changeSchema>;
 

@@ -31,7 +31,9 @@ export function planOf(call: Call): Promise<Plan> {
 
 /** Has the worker run the cell again in a throwaway sandbox, on past the batches that wait. */
 export async function rehearseRest(waiting: Previewed[]): Promise<Outlook> {
-  const { call } = waiting[0] as Previewed;
+  const { call, leftAlone } = waiting[0] as Previewed;
+  // An undo is all that its cell does.
+  if (leftAlone) return { writes: [], isComplete: true, overtakenIds: [] };
   const { cell, directory, identity } = call;
   const { activity } = cell;
   const tapes = [

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { BxError, type Json } from '@bx/contract';
+import { BxError, type Json, type LeftAlone } from '@bx/contract';
 import { matchKey } from '@bx/journal';
 import { tokensIn, type VaultEntry } from '@bx/policy';
 import { z } from 'zod';
@@ -30,6 +30,8 @@ export interface Batch<W extends Write = Write> {
   hasParts: boolean;
   lanes: number;
   reason?: string;
+  /** Only for an undo: the past writes that it does not take back. */
+  leftAlone?: LeftAlone[];
 }
 
 export function isBatch(name: string): name is keyof typeof LANES {
@@ -63,21 +65,17 @@ export function itemsOf(args: Json): z.infer<typeof writesSchema> {
   return SCHEMAS.map.safeParse(args).data?.writes ?? [];
 }
 
+export function callOfPart(head: Call, name: string, args: Json): Call {
+  const place = { matchKey: matchKey(name, args), occurrence: 0, clock: undefined };
+  return { ...head, ...place, id: randomUUID(), name, args, tokens: tokensFor(head) };
+}
+
 function partOf(
   head: Call,
   { name, args, place }: { name: string; args: Json; place: number },
   known: VaultEntry[],
 ): Write {
-  const call: Call = {
-    ...head,
-    id: randomUUID(),
-    name,
-    args,
-    matchKey: matchKey(name, args),
-    occurrence: 0,
-    clock: undefined,
-    tokens: tokensFor(head),
-  };
+  const call = callOfPart(head, name, args);
   let permitted: PermittedCall;
   try {
     permitted = authorize(call, known);

@@ -1,4 +1,4 @@
-import type { BxError } from '@bx/contract';
+import { BxError } from '@bx/contract';
 import { reservations } from '@bx/governance';
 import { calls, plannedWrites, treeWrites } from '@bx/journal';
 import type { Sql } from '@bx/runtime';
@@ -81,6 +81,7 @@ function enter(batches: Previewed[], outlook?: Outlook): Promise<Refusals> {
     if (!(await calls.insert(sql, cell.binding, entries.flat()))) throw cell.interrupt('retry');
     if (identity.dryRun) return refusals;
 
+    await claimUndone(sql, [...toSend.values()].flat());
     await followPlan(sql, batches, toSend);
     if (outlook) await dropOvertaken(sql, call, outlook);
     const question = await whatNeedsApproval(sql, call, toSend, history);
@@ -92,6 +93,14 @@ function enter(batches: Previewed[], outlook?: Outlook): Promise<Refusals> {
   };
   // One at a time, or a cell's threads would hold every connection while they waited for the tree.
   return cell.exclusively(() => cell.transaction(work));
+}
+
+async function claimUndone(sql: Sql, writes: Write[]): Promise<void> {
+  const claims = writes.flatMap(
+    ({ call }) => call.undoes?.map((id) => [id, call.id] as const) ?? [],
+  );
+  if (claims.length === 0 || (await calls.claimForUndo(sql, new Map(claims)))) return;
+  throw new BxError('duplicate', 'Another undo of these writes has just begun. Nothing was sent.');
 }
 
 /** A write that is refused, or answered by an earlier one, has still used up its planned one. */
@@ -119,7 +128,7 @@ function entriesOf(
   marks: Map<Write, Marks>,
   moreMayFollow: true | undefined,
 ): calls.NewCall[] {
-  const { call: head, writes, hasParts, reason } = batch;
+  const { call: head, writes, hasParts, reason, leftAlone } = batch;
   const { journal, identity } = head;
   const clock = { ...NOTHING_PRINTED, ...head.clock };
   const entries = writes.map((write, place): calls.NewCall => {
@@ -139,7 +148,11 @@ function entriesOf(
     };
   });
   if (!hasParts) return entries;
-  const sealedRequest = journal.sealRequest(identity.tenant, head.id, { reason, moreMayFollow });
+  const sealedRequest = journal.sealRequest(identity.tenant, head.id, {
+    reason,
+    leftAlone,
+    moreMayFollow,
+  });
   return [
     { ...entryFor(head), kind: 'changes', state: 'pending', clock, sealedRequest },
     ...entries,

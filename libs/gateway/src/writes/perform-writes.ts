@@ -45,7 +45,7 @@ export async function performWrites(batch: Batch): Promise<CallOutcome> {
   const outcomes = await sendAll(writes, batch.lanes, { clearance, restoredAt });
   if (!hasParts) return outcomes[0] as CallOutcome;
 
-  const outcome = outcomeOfAll(outcomes);
+  const outcome = reported(outcomeOfAll(outcomes), batch);
   const record = new CallRecord(call);
   await ('error' in outcome
     ? record.failed(outcome.error)
@@ -94,6 +94,11 @@ function sendAll(
 /** A long batch or approved loop goes on in a further attempt, so that the wall clock does not end it half sent. */
 function isRunningLate({ cell, limits }: Call): boolean {
   return performance.now() - cell.rest.awakeSince > limits.wallTimeMs / 2;
+}
+
+function reported(outcome: CallOutcome, { writes, leftAlone }: Batch): CallOutcome {
+  if (!leftAlone || 'error' in outcome) return outcome;
+  return { result: { undone: writes.flatMap(({ call }) => call.undoes ?? []).length, leftAlone } };
 }
 
 function outcomeOfAll(outcomes: (CallOutcome | undefined)[]): CallOutcome {

@@ -3,6 +3,8 @@ import type { WriteRequest } from '@bx/journal';
 import type { Parent } from '@bx/policy';
 import { saveTokens } from '../call-record.js';
 import { maskerFor } from '../call.js';
+import { predictResult } from '../rehearsal/predicted-result.js';
+import { inverseOf } from '../undo/inverse.js';
 import type { Batch } from './batch.js';
 import { fieldsSetBy, lastSeen } from './current/baseline.js';
 import { type Checked, checkRecords } from './current/check-records.js';
@@ -53,16 +55,33 @@ export async function preview(batch: Batch, seen = lastSeen): Promise<Previewed>
       after: after === undefined ? undefined : masker.mask(after),
     };
     const review = reviewOf(checked, shown, parents.get(write));
-    const request = { ...shown, ...stateOf(checked), review };
+    const irreversible = !canBeUndone(checked) || undefined;
+    const request = {
+      ...shown,
+      ...stateOf(checked),
+      review,
+      irreversible,
+      undoes: write.call.undoes,
+    };
     const wasRead = !!checked.baseline?.isAsShown && !isStale && !isLater;
     const isSeenUndone =
       wasRead && write.facts.setsState && !showsWrite(write, checked.before ?? null);
-    const objection = changeToReadOnly(checked);
+    const objection = write.call.undoes ? undefined : changeToReadOnly(checked);
     const state = { reading, before: checked.before, isStale, isSeenUndone };
     return { ...write, ...state, request, isUnattended, objection };
   });
   await saveTokens(batch.call, ...writes.map(({ call }) => call));
   return { ...batch, writes };
+}
+
+function canBeUndone({ write: { call, permitted, facts }, before }: Checked<Write>): boolean {
+  const { operation, connector, clearArgs: args } = permitted;
+  const declared = call.directory.inverseOf(call.identity.tenant, operation.name);
+  // What a declared inverse needs of the result cannot be known yet.
+  if (declared)
+    return call.directory.effectOf(call.identity.tenant, declared.operation) === 'write';
+  const result = facts.record ? null : predictResult(operation, facts.applyTo(null)).value;
+  return !!inverseOf({ operation, connector, args, facts, before, result }, declared);
 }
 
 function stateOf({ write, reading, baseline, follows }: Checked<Write>): WriteRequest {

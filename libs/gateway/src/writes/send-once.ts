@@ -10,7 +10,12 @@ import { Disclosure } from '../disclosure.js';
 import { assertOwnFailure, failureOf } from '../failure.js';
 import type { Clearance } from './clearance.js';
 import type { Checked } from './current/check-records.js';
-import { expectationOf, noteWhatWasLeft, showsWrite } from './current/own-changes.js';
+import {
+  expectationOf,
+  noteWhatWasCreated,
+  noteWhatWasLeft,
+  showsWrite,
+} from './current/own-changes.js';
 import { lookUpWrite } from './current/record-reads.js';
 import { concludeWrite } from './write-outcome.js';
 import type { EnteredWrite } from './write.js';
@@ -161,6 +166,7 @@ export class SendOnce {
     const outcome = await this.release(write, reply);
     // Long after the write, a read might take in somebody else's edit as well.
     if (before !== undefined) await noteWhatWasLeft(write, before, reply, !isUnderKey);
+    else if (write.facts.collection?.member) await noteWhatWasCreated(write, reply);
     return outcome;
   }
 

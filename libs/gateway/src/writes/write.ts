@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { BxError, type Json } from '@bx/contract';
-import { type calls, matchKey, type WriteRequest } from '@bx/journal';
+import { type calls, matchKey, type RecordPrint, type WriteRequest } from '@bx/journal';
 import type { Operation, WriteFacts } from '@bx/plugin';
 import type { Call } from '../call.js';
 import { assertOwnFailure, failureOf } from '../failure.js';
@@ -20,6 +20,8 @@ export interface Write {
   shownFacts: WriteFacts;
   /** Equal for the tree's reads and writes of one record. An act such as a payment has none. */
   recordKey?: string;
+  /** For an undo: the record as it was when the write was worked out. */
+  basedOn?: RecordPrint;
 }
 
 /** A write that has its place in the journal. */

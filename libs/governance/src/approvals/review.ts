@@ -107,7 +107,14 @@ export class Review {
     scope: RowScope,
   ): ReviewedChange {
     const { id: callId, operation } = write;
-    const change = { callId, operation, status: write.state as ReviewedChange['status'] };
+    const { irreversible, undoes } = stored;
+    const change = {
+      callId,
+      operation,
+      status: write.state as ReviewedChange['status'],
+      irreversible,
+      undoes,
+    };
 
     const after = real.after === undefined ? (real.arguments ?? {}) : real.after;
     if (this.standing !== 'requester' && !scope.admitsWrite(real.before, after)) {

@@ -30,6 +30,8 @@ export class CallEntity {
   @Column('uuid', { nullable: true }) @ForeignKey(() => CallEntity) repeatsId!: string | null;
   /** The planned write that this one makes. */
   @Column('uuid', { nullable: true }) @ForeignKey(() => CallEntity) planId!: string | null;
+  /** The latest write that was to take this one back. Its state says whether it did. */
+  @Column('uuid', { nullable: true }) undoneBy!: string | null;
   /** A hash of the write's operation and path, without its body. */
   @Column('text', { nullable: true }) target!: string | null;
   /** Equal for the tree's reads and writes of one record. */

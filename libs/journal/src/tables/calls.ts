@@ -5,6 +5,7 @@ import type { Clock } from './history.js';
 
 export type { CallRow, NewCall, Attempt } from './call-row.js';
 export type { CallState } from './call.entity.js';
+export { claimForUndo } from './statements/claim-for-undo.js';
 export { finish } from './statements/finish-call.js';
 export { insert } from './statements/insert-calls.js';
 export { startSend } from './statements/start-send.js';

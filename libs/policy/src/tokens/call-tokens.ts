@@ -17,7 +17,7 @@ export interface VaultEntry {
 export class CallTokens {
   private readonly issued = new Map<string, Map<string, string>>();
   private unsaved: VaultEntry[] = [];
-  private readonly restored = new Map<string, Json>();
+  private readonly restored = new Set<Json>();
   private echoes: Echoes<string> | undefined;
 
   constructor(private readonly tokenizer: Tokenizer) {}
@@ -33,7 +33,7 @@ export class CallTokens {
 
   /** True if an echo of some restored value could not be recognised. */
   get mayMissEchoes(): boolean {
-    return [...this.restored.values()].some((value) => scalarText(value).length < MIN_ECHO_CHARS);
+    return [...this.restored].some((value) => scalarText(value).length < MIN_ECHO_CHARS);
   }
 
   /** Without a family, the token can never be restored. */
@@ -60,7 +60,7 @@ export class CallTokens {
   }
 
   noteRestored({ token, value }: VaultEntry): void {
-    this.restored.set(token, value);
+    this.restored.add(value);
     if (scalarText(value).length < MIN_ECHO_CHARS) return;
     (this.echoes ??= new Echoes()).add(value, () => token);
   }

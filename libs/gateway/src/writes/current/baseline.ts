@@ -11,7 +11,7 @@ import { findSeenRow, listKeyOf } from './seen-lists.js';
 /** Links and OData's annotations, which depend on how a record was asked for. */
 const ABOUT_THE_READ = /(^|\.)[@_]/;
 /** What a system keeps about each change, which nobody can predict. */
-const BOOKKEEPING = /version|revision|etag|updated|modified|changed|timestamp|sync_?token/i;
+export const BOOKKEEPING = /version|revision|etag|updated|modified|changed|timestamp|sync_?token/i;
 
 export interface Baseline {
   print: RecordPrint;
@@ -31,7 +31,8 @@ export interface Seen {
 
 /** The record as the session last read or wrote it, if it has. */
 export async function lastSeen(write: Write, current: Reading): Promise<Seen> {
-  return lastOf(await sightingsOf(write), write, current);
+  const seen = await lastOf(await sightingsOf(write), write, current);
+  return write.basedOn ? { ...seen, baseline: { print: write.basedOn } } : seen;
 }
 
 async function lastOf(

@@ -44,6 +44,24 @@ export async function noteWhatWasLeft(
   }
 }
 
+/** By this an undo knows whether a new record has been changed since. */
+export async function noteWhatWasCreated(
+  { call, facts, row }: EnteredWrite,
+  reply: Reply,
+): Promise<void> {
+  const [given, made] = [
+    facts.applyTo(null),
+    reply.kind === 'value' && withoutEnvelope(reply.value),
+  ];
+  if (!isJsonObject(made)) return;
+  const print = printOf(call, { ...(isJsonObject(given) && given), ...made });
+  const sealed = call.journal.sealPrint(call.identity.tenant, row.id, {
+    ...print,
+    isPredicted: true,
+  });
+  await treeWrites.setPrint(call.cell.sql, row.id, sealed);
+}
+
 /** Whether a record has every value that the write gives it, so that sending it would undo nothing. */
 export function showsWrite({ call, facts }: Write, record: Json): boolean {
   const body = facts.applyTo(null);

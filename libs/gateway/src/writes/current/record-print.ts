@@ -1,6 +1,7 @@
 import { createHmac, hash } from 'node:crypto';
 import { isJsonObject, type Json, scalarText } from '@bx/contract';
 import { matchKey, type RecordPrint } from '@bx/journal';
+import { mapLeaves } from '@bx/policy';
 import type { Call } from '../../call.js';
 
 /** The field that says whether there is a record at all. */
@@ -51,6 +52,11 @@ export function plainText(value: Json): string | null {
   const text = scalarText(value);
   const [, whole, fraction] = DECIMAL.exec(text) ?? [];
   return whole === undefined ? text : whole + (fraction ? `.${fraction}` : '');
+}
+
+export function isSameValue(one: Json, other: Json): boolean {
+  const hashOf = (value: Json): string => matchKey('', mapLeaves(value, plainText));
+  return one === other || hashOf(one) === hashOf(other);
 }
 
 /** OData v2 and many others wrap a record in an object that has nothing else. */

@@ -1,7 +1,7 @@
 import { revealed, type Sql } from '@bx/runtime';
 import type { CallRow } from '../call-row.js';
 
-/** A write that was applied, or may yet be, or that this cell's dry run has shown. */
+/** A write that was applied and not undone, or may yet be, or that this cell's dry run has shown. */
 export interface EarlierWrite extends Pick<CallRow, 'id' | 'cellId' | 'state' | 'target'> {
   fingerprint: string | null;
   outline: string | null;
@@ -44,6 +44,7 @@ export function listRelated(sql: Sql, related: Relations): Promise<EarlierWrite[
      FROM related JOIN calls k USING (id) JOIN cells c ON c.id = k.cell_id
      WHERE k.tenant = $1 AND k.kind = 'write' AND k.repeats_id IS NULL
        AND (k.state IN ('pending', 'sending', 'applied') OR k.state = 'dry_run' AND k.cell_id = $2)
+       AND NOT EXISTS (SELECT FROM calls WHERE id = k.undone_by AND state = 'applied')
      ORDER BY k.seq`,
     [sql.tenant, cellId, runId, ...hashes],
   );
