@@ -131,7 +131,8 @@ export class RunService {
     const shown = summary.withheld
       ? children.map((child) => ({ ...child, goal: WITHHELD }))
       : children;
-    return { ...summary, cells, artifacts, children: shown };
+    const requests = cells.flatMap((cell) => cell.requests ?? []);
+    return { ...summary, cells, artifacts, children: shown, requests };
   }
 
   private sql({ tenant }: Caller): Sql {

@@ -6,6 +6,7 @@ import { connectors } from './areas/connectors.js';
 import { files } from './areas/files.js';
 import { keys } from './areas/keys.js';
 import { overview } from './areas/overview.js';
+import { requests } from './areas/requests.js';
 import { runs } from './areas/runs.js';
 import { scripts } from './areas/scripts.js';
 import { sessions } from './areas/sessions.js';
@@ -21,6 +22,7 @@ const METHODS = {
   ...files,
   ...keys,
   ...overview,
+  ...requests,
   ...runs,
   ...scripts,
   ...sessions,

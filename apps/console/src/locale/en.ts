@@ -428,6 +428,7 @@ export const en = {
     queued: 'Queued',
     running: 'Running',
     waiting_approval: 'Awaiting approval',
+    waiting_input: 'Awaiting an answer',
     in_doubt: 'In doubt',
     succeeded: 'Succeeded',
     failed: 'Failed',

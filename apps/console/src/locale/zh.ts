@@ -412,6 +412,7 @@ export const zh: Translation<typeof en> = {
     queued: '排队中',
     running: '运行中',
     waiting_approval: '等待审批',
+    waiting_input: '等待回答',
     in_doubt: '待核实',
     succeeded: '成功',
     failed: '失败',

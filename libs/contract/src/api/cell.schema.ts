@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { changeSchema } from './approval.schema.js';
 import { cellFactSchema } from './cell-fact.schema.js';
+import { inputRequestSchema } from './input-request.schema.js';
 import { withheldSchema } from './withheld.schema.js';
 
 export const MAX_CODE_CHARS = 100_000;
@@ -9,6 +10,7 @@ export const statusSchema = z.enum([
   'queued',
   'running',
   'waiting_approval',
+  'waiting_input',
   'in_doubt',
   'succeeded',
   'failed',
@@ -74,6 +76,7 @@ export const cellSchema = z.object({
   facts: z.array(cellFactSchema).describe('What bx saw of its lists, columns and failures'),
   artifacts: z.array(artifactSchema),
   approvalId: z.uuid().optional().describe('The request that it waits for'),
+  requests: z.array(inputRequestSchema).optional().describe('The answers that it waits for'),
   changes: z.array(changeSchema).describe('Its writes, and what became of each'),
   durationMs: z.number(),
   withheld: withheldSchema.optional(),

@@ -8,6 +8,7 @@ import {
   failureSchema,
   statusSchema,
 } from './cell.schema.js';
+import { inputRequestSchema, jsonSchemaSchema, toolsSchema } from './input-request.schema.js';
 import { listQuerySchema } from './list.schema.js';
 import { agentNameSchema } from './session.schema.js';
 import { type Withheld, withheldSchema } from './withheld.schema.js';
@@ -19,14 +20,13 @@ const goalSchema = z
   .max(MAX_GOAL_CHARS, `is over the limit of ${MAX_GOAL_CHARS} characters`)
   .regex(/\S/, 'is empty');
 
-const jsonSchemaSchema = z.record(z.string(), z.unknown());
-
 export const newRunSchema = z.strictObject({
   agent: agentNameSchema,
   goal: goalSchema,
   sessionId: z.uuid().optional().describe("Continue this session's variables and conversation"),
   dryRun: dryRunSchema,
   answerSchema: jsonSchemaSchema.optional().describe('A JSON Schema that the answer must fit'),
+  tools: toolsSchema.optional().describe('Your own tools, which code calls as `bx.app.*`'),
 });
 export type NewRun = z.input<typeof newRunSchema>;
 
@@ -119,6 +119,7 @@ export const runSchema = runSummarySchema.extend({
   cells: z.array(cellSchema),
   artifacts: z.array(artifactSchema.extend({ cellId: z.uuid() })),
   children: z.array(childRunSchema).describe('The subagents and scripts that its cells started'),
+  requests: z.array(inputRequestSchema).describe('Tool calls and questions to answer'),
 });
 export type Run = z.infer<typeof runSchema>;
 

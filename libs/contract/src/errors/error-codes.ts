@@ -17,6 +17,8 @@ export const PROBLEM_CODES = {
   405: { method_not_allowed: 'The route does not take this method' },
   409: {
     already_decided: 'The request for approval is no longer open to this decision',
+    already_answered: 'The tool call or question has an answer',
+    request_closed: 'The tool call or question has expired, or its cell has ended',
     session_busy: 'The session already has a run under way',
     session_ended: 'The session has ended',
     permissions_changed: 'The session holds data that its owner may no longer read',
@@ -51,7 +53,8 @@ export const FAILURE_CODES = {
     unknown_operation: 'Nothing was sent. The message suggests the nearest name',
     invalid_arguments: "The arguments do not fit the operation's schema. Nothing was sent",
     rejected: 'A person refused the write. The message has their comment',
-    expired: 'Nobody approved the write in time',
+    expired: 'Nobody approved the write, or answered the request, in time',
+    caller_error: 'The caller answered a tool call or a question with an `error`',
     stale: 'Somebody changed the record after the session saw it',
     duplicate: 'The same write was made before. `details` has its `result`',
     in_doubt: 'A write was sent, and the cell cannot wait to learn its outcome',
