@@ -5,10 +5,13 @@ import { beforeAll, expect, it } from '@jest/globals';
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
 import { parse } from 'yaml';
 import { runBx } from '../support/bx-process.js';
+import { describeCap, startCap } from '../support/cap.js';
 import { demoErp, ERP_TOKEN } from '../support/demo-erp.js';
 import { serve } from '../support/http-server.js';
+import { hasMariaDb, startMariaDb } from '../support/mariadb.js';
 import { serveMcp } from '../support/mcp-server.js';
 import { scratchDir } from '../support/scratch.js';
+import { startSharedState } from '../support/shared-state.js';
 
 async function connect(args: string[], env = {}, existing?: string) {
   const cwd = scratchDir();
@@ -104,4 +107,45 @@ it('finds an MCP server, and calls none of its tools', async () => {
   expect(said).toContain('Found an MCP server. Reads: 0. Writes: 1.');
   expect(tenant.connectors.shop).toEqual({ mcp: { url: `${url}/shop` } });
   expect(requests.filter(({ body }) => body.includes('tools/call'))).toEqual([]);
+});
+
+it.each([
+  [
+    'Postgres',
+    () => startSharedState().then(({ databaseUrl, sql }) => ({ url: databaseUrl, sql })),
+  ],
+  ...(hasMariaDb ? [['MySQL', startMariaDb] as const] : []),
+] as const)(
+  "lists a %s database's tables, and keeps its address out of the file",
+  async (kind, start) => {
+    const { url, sql } = await start();
+    await sql(`CREATE TABLE a_staff (id int, iban text, remark text, unit_price int);
+    INSERT INTO a_staff VALUES (1, 'x', 'Write to eva@example.com', 5)`);
+    const { said, tenant } = await connect([url, '--name', 'dwh']);
+    expect(said).toContain(`Found a ${kind} database`);
+    expect(said).toMatch(
+      /ok +dwh\.from_a_staff +rows sampled: 1\n[^]*not masked: .*price[^]*export DWH_URL=/,
+    );
+    expect(tenant.connectors.dwh.sql).toEqual({
+      url: '${DWH_URL}',
+      tables: expect.arrayContaining(['a_staff']),
+    });
+    expect(tenant.roles.dwh_reader).toMatchObject({
+      mask: { iban: 'token' },
+      maskText: { email: 'redact' },
+    });
+  },
+);
+
+describeCap('on CAP', () => {
+  it('finds both versions of OData', async () => {
+    const { v2, v4 } = await startCap({ orders: 3 });
+    const results = await Promise.all([connect([`${v2}/$metadata`]), connect([`${v4}/`])]);
+    expect(results.map(({ tenant, said }) => tenant?.connectors ?? said)).toEqual([
+      { purchasing: { odata: v2 } },
+      { purchasing: { odata: v4 } },
+    ]);
+    for (const { said } of results)
+      expect(said).toMatch(/ok +purchasing\.list_orders +rows sampled: 3/);
+  });
 });

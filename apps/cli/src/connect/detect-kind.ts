@@ -44,7 +44,11 @@ export async function detectKind(url: URL, authorise: Authorise): Promise<Detect
   if (own.isStream || /^\s*\{[^]{0,200}"jsonrpc"/.test(own.text)) return { kind: 'mcp', url };
 
   // The address may be a service's, or that of its $metadata or of an entity set.
-  for (const service of [under(url, ''), under(url, '..')]) {
+  const places = /\/(\$|%24)metadata$/.test(url.pathname) ? ['..'] : ['', '..'];
+  for (const service of places.map((place) => under(url, place))) {
+    for (const name of url.searchParams.keys()) {
+      if (name.startsWith('$')) service.searchParams.delete(name);
+    }
     const { status, text } = await ask(under(service, '$metadata'));
     if (status === 200 && /<(\w+:)?Edmx\b/.test(text)) return { kind: 'odata', url: service };
   }
@@ -79,9 +83,13 @@ function under(base: URL, path: string): URL {
 
 async function get(url: URL, authorise: Authorise, redirects = 0): Promise<Answer> {
   const { url: address, headers } = await authorise(url);
+  const accept = url.pathname.endsWith('/$metadata')
+    ? 'application/xml'
+    : 'application/json, text/event-stream, */*';
   try {
     const response = await fetch(address, {
-      headers: { accept: 'application/json, application/xml, text/event-stream, */*', ...headers },
+      // fetch would ask for the language `*`, on which CAP's v2 adapter fails.
+      headers: { accept, 'accept-language': 'en', ...headers },
       redirect: 'manual',
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });

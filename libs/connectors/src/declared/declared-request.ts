@@ -44,7 +44,7 @@ export class DeclaredRequest {
       ...[...new URLSearchParams(search.join('?'))].map(([name, value]) =>
         templates.compile({ [name]: value }, 'path'),
       ),
-      templates.compile(query as JsonObject, 'query'),
+      templates.compile(query, 'query'),
     ];
     const content =
       given === undefined ? undefined : templates.compile(given, form ? 'form' : 'body');
