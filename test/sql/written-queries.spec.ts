@@ -56,7 +56,7 @@ describe.each(SHOPS)('SQL that code writes, on $product', ({ product, start }) =
     'WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1500) SELECT max(i) FROM n, orders',
     'SELECT id, rank() OVER w AS r, lag(id) OVER w AS l, sum(id) OVER (ORDER BY id ROWS BETWEEN 1 PRECEDING AND CURRENT ROW) AS s FROM orders WINDOW w AS (ORDER BY id) ORDER BY id',
     '(SELECT id FROM orders) UNION (SELECT id FROM order_lines) EXCEPT (SELECT 2) ORDER BY 1 LIMIT 4',
-    `SELECT /* 名 */ '😀''--' AS 名, orders.id -- note
+    `SELECT /* 名 */ '😀''--\n\t\u0001"' AS 名, orders.id -- note
        FROM orders WHERE EXISTS (SELECT 1 FROM order_lines l WHERE l.order_id = orders.id) ORDER BY 2`,
     `SELECT CASE WHEN note LIKE '1%' THEN upper(region) ELSE coalesce(region, '-') END AS c, extract(month FROM placed) AS m,
        cast(amount AS decimal(22, 1)) AS a, substring(note FROM 1 FOR 1) AS s, 1--1
@@ -137,6 +137,18 @@ describe.each(SHOPS)('SQL that code writes, on $product', ({ product, start }) =
     ),
   ])('refuses %s', async (sql) => {
     await expect(ask(sql)).rejects.toHaveProperty('code', 'denied');
+  });
+
+  it('survives a query that is nested beyond reason', async () => {
+    for (const deep of [
+      `${'('.repeat(9000)}1${')'.repeat(9000)}`,
+      `${'NOT '.repeat(9000)}1`,
+      '1+'.repeat(20_000) + 1,
+    ]) {
+      const code = expect.stringMatching(/invalid_arguments|upstream_error/);
+      await expect(ask(`SELECT ${deep} + x`)).rejects.toHaveProperty('code', code);
+    }
+    expect(await ids('products')).toEqual([1, 2]);
   });
 
   it('says what is wrong with a query, also to a caller who has masks', async () => {
@@ -259,6 +271,7 @@ describe.each(SHOPS)('SQL that code writes, on $product', ({ product, start }) =
       'WITH t AS (SELECT amount AS x FROM orders) SELECT max(x) FROM t',
       `SELECT id FROM customers WHERE iban = '${IBANS[0]}'`,
       'SELECT left(iban, 2) FROM customers',
+      'SELECT c.id FROM customers c JOIN products p ON p.title = c.iban',
     ])('refuses, and gives no wrong answer to, %s', async (sql) => {
       await expect(ask(sql, MASKED)).rejects.toThrow('is masked');
     });
@@ -268,6 +281,7 @@ describe.each(SHOPS)('SQL that code writes, on $product', ({ product, start }) =
       'WITH t (a, b, c, d, e, f) AS (SELECT * FROM customers) SELECT c, substr(c, 2), d, lower(e) FROM t',
       `SELECT replace(memo, '@', ' ') AS m FROM customers`,
       'SELECT concat(old_value, 1) AS v FROM changes',
+      'SELECT ALL o.* FROM orders o',
       ...own(
         [
           'SELECT o::text AS a, c::text AS b, to_json(c) AS j FROM orders o, customers c',

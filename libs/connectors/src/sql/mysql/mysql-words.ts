@@ -5,6 +5,9 @@ export const FORBIDDEN = wordSet(
   `into outfile procedure update lock table current_user current_role`,
 );
 
+export const INFIX = wordSet(`
+  and or xor div mod is in like rlike regexp between collate member sounds union except intersect join`);
+
 /** Keywords and types that a bracket may follow. */
 export const BEFORE_BRACKETS = wordSet(`
   select distinct distinctrow all any some from join straight_join lateral on using where by having group

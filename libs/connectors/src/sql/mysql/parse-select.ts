@@ -9,11 +9,12 @@ import {
   type TableReference,
   unparsable,
 } from '../written/dialect.js';
-import { BEFORE_BRACKETS, FORBIDDEN, FUNCTIONS } from './mysql-words.js';
+import { BEFORE_BRACKETS, FORBIDDEN, FUNCTIONS, INFIX } from './mysql-words.js';
 import { scan, type Token } from './tokens.js';
 
 const MAX_DEPTH = 1000;
-const MAX_BRACKETS = 40;
+/** The parser limits brackets itself, but a long enough `1 + 1 + …` would overflow its stack. */
+const MAX_OPERATORS = 2000;
 const QUERIES = ['select', 'union', 'intersect', 'except', 'subquery'];
 
 interface KnownNames {
@@ -65,7 +66,8 @@ export function parseSelect(sql: string, known: KnownNames): ParsedQuery {
   checkQualifiers(tokens, walk.references, known);
 
   const names = new Set(tokens.filter(isName).map(({ value }) => value.toLowerCase()));
-  const readsAll = walk.hasStar || names.has('natural');
+  const hasStar = tokens.some((token, at) => isMark(token, '*') && !isMark(tokens[at - 1], '('));
+  const readsAll = hasStar || names.has('natural');
   return {
     text: text.slice(0, tokens.at(-1)?.end),
     references: walk.references,
@@ -89,7 +91,10 @@ function wordIn(token?: Token): string {
 function checkShape(tokens: Token[]): void {
   const first = tokens.find((token) => !isMark(token, '('));
   if (!['select', 'with'].includes(wordIn(first))) throw notOneSelect();
-  let depth = 0;
+  const operators = tokens.filter(
+    (token) => (token.kind === 'mark' && !'(),'.includes(token.value)) || INFIX.has(wordIn(token)),
+  );
+  if (operators.length > MAX_OPERATORS) throw unparsable(`it has over ${MAX_OPERATORS} operators`);
   for (const [at, token] of tokens.entries()) {
     const word = isMark(tokens[at - 1], '.') ? '' : wordIn(token);
     const pair = `${word} ${wordIn(tokens[at + 1])}`;
@@ -99,8 +104,6 @@ function checkShape(tokens: Token[]): void {
     if (isName(token) && /^bx_(table|row)/i.test(token.value)) {
       throw refused(`The name ${token.value} is kept for bx.`);
     }
-    depth += Number(isMark(token, '(')) - Number(isMark(token, ')'));
-    if (depth > MAX_BRACKETS) throw unparsable('it is nested too deeply');
   }
 }
 
@@ -136,7 +139,6 @@ function checkQualifiers(tokens: Token[], references: TableReference[], known: K
 class Walk {
   readonly references: TableReference[] = [];
   readonly cteNames = new Set<Token | undefined>();
-  hasStar = false;
   readonly uses = new ColumnUses({
     columnIn: (node) => {
       const column = isNode(node) && (node.column as { name?: Name; table?: Name } | undefined);
@@ -184,9 +186,6 @@ class Walk {
         return this.noteTable(content as unknown as TableNode, ctes);
       case 'select':
         return this.noteSelect(content as unknown as Select);
-      case 'star':
-        this.hasStar = true;
-        return;
       case 'eq':
       case 'neq':
       case 'null_safe_eq':
@@ -222,7 +221,9 @@ class Walk {
       (node) => (node.alias as { this: unknown; alias?: Name } | undefined) ?? { this: node },
     );
     for (const target of targets) {
-      this.uses.mark(target.this, distinct ? 'matched' : 'shown', this.valueOf(target.alias));
+      this.uses.mark(target.this, distinct ? 'matched' : 'shown', {
+        alias: this.valueOf(target.alias),
+      });
     }
     const resolved = (node: unknown): unknown =>
       targets[Number(((node as Node).literal as Node | undefined)?.value) - 1]?.this ?? node;

@@ -188,7 +188,7 @@ class Walk {
     const targets = targetList.map((node) => as<Pg.ResTarget>(node, 'ResTarget') ?? {});
     const isDistinct = distinctClause?.every((node) => Object.keys(node).length === 0);
     for (const { val, name } of targets)
-      this.uses.mark(val, isDistinct ? 'matched' : 'shown', name);
+      this.uses.mark(val, isDistinct ? 'matched' : 'shown', { alias: name });
 
     const resolved = (node: unknown): unknown =>
       targets[(as<Pg.A_Const>(node, 'A_Const')?.ival?.ival ?? 0) - 1]?.val ?? node;

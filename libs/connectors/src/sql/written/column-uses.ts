@@ -18,11 +18,11 @@ export class ColumnUses {
 
   constructor(private readonly grammar: Grammar) {}
 
-  mark(node: unknown, use: Use, alias?: string): void {
+  mark(node: unknown, use: Use, more?: Pick<ColumnUse, 'alias' | 'partners'>): void {
     const column = this.grammar.columnIn(node);
     if (!column) return;
     this.marked.add(node);
-    this.all.push({ ...column, use, alias });
+    this.all.push({ ...column, use, ...more });
   }
 
   /** Call it for each node, after the nodes above it have marked theirs. */
@@ -33,7 +33,9 @@ export class ColumnUses {
   equate(sides: unknown[]): void {
     const isOpaque = (side: unknown): boolean =>
       !!this.grammar.columnIn(side) || TOKEN.test(this.grammar.textIn(side) ?? '');
-    for (const side of sides) this.mark(side, sides.every(isOpaque) ? 'matched' : 'tested');
+    const use = sides.every(isOpaque) ? 'matched' : 'tested';
+    const partners = sides.flatMap((side) => this.grammar.columnIn(side)?.name ?? []);
+    for (const side of sides) this.mark(side, use, { partners });
   }
 }
 

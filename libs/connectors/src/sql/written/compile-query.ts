@@ -10,7 +10,8 @@ import type { WrittenQueries } from './query-operation.js';
 import { Seal } from './seal.js';
 import { TableSelect } from './table-select.js';
 
-const MAX_SQL_CHARS = 100_000;
+const MAX_SQL_CHARS = 50_000;
+const MAX_REFERENCES = 200;
 
 /** Judges the code's SQL, and puts the caller's view of each table in the table's place. */
 export function compileQuery(entry: WrittenQueries, args: JsonObject, views?: TableViews): Query {
@@ -19,6 +20,9 @@ export function compileQuery(entry: WrittenQueries, args: JsonObject, views?: Ta
   const sql = sqlIn(entry, args);
 
   const parsed = dialect.parse(sql);
+  if (parsed.references.length > MAX_REFERENCES) {
+    throw refuseArguments(operation, `The sql may name tables ${MAX_REFERENCES} times.`);
+  }
   const sources = parsed.references.map((reference): Source => {
     const table = tableNamed(reference, dialect.tables);
     const offered = operation.offers?.find(({ name }) => name === table.name);

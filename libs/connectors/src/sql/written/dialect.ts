@@ -37,6 +37,8 @@ export interface ColumnUse {
   name: string;
   use: Use;
   alias?: string;
+  /** The columns that it is equated with. */
+  partners?: string[];
 }
 
 export interface ParsedQuery {
@@ -44,7 +46,7 @@ export interface ParsedQuery {
   text: string;
   references: TableReference[];
   uses: ColumnUse[];
-  /** False only if the query surely does not read the column. */
+  /** A column that the query does not read need not be masked, and is left out. */
   mayRead(column: string): boolean;
 }
 

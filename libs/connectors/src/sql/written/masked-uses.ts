@@ -25,39 +25,53 @@ const ALLOWED: Record<ColumnMask['kind'], Use[]> = {
  * query only ever sees stars. But MySQL sums stars to 0, and that would pass for an answer.
  */
 export class MaskedUses {
+  private readonly usesByName: Map<string, ColumnUse[]>;
+
   constructor(
     private readonly sources: Source[],
-    private readonly uses: ColumnUse[],
-  ) {}
+    uses: ColumnUse[],
+  ) {
+    this.usesByName = Map.groupBy(uses, ({ name }) => name.toLowerCase());
+  }
 
   refuseProbes(): void {
-    for (const source of this.sources) {
-      for (const [column, { kind }] of source.view.masks) {
-        if (this.usesOf(source, column).every((use) => ALLOWED[kind].includes(use))) continue;
-        const more = kind === 'token' ? ', group and join on it, or equate it with a token' : '';
-        throw refused(
-          `The column ${source.table.name}.${column} is masked, so the query cannot filter, sort or compute on it. It can select and count it${more}.`,
-        );
-      }
+    const masked = this.sources.flatMap((source) =>
+      [...source.view.masks].map(([column, { kind }]) => {
+        return { column: `${source.table.name}.${column}`, kind, ...this.follow(source, column) };
+      }),
+    );
+    // A token equals no value in the clear, so such a join would only come out empty.
+    const isTokenised = (name: string): boolean =>
+      masked.some(({ kind, names }) => kind === 'token' && names.has(name.toLowerCase()));
+
+    for (const { column, kind, uses } of masked) {
+      const isAllowed = ({ use, partners = [] }: ColumnUse): boolean =>
+        ALLOWED[kind].includes(use) && (kind !== 'token' || partners.every(isTokenised));
+      if (uses.every(isAllowed)) continue;
+      const more = kind === 'token' ? ', group on it, and equate it with tokens' : '';
+      throw refused(
+        `The column ${column} is masked, so the query cannot filter, sort or compute on it. It can select and count it${more}.`,
+      );
     }
   }
 
   isComputed(source: Source, column: string): boolean {
-    return this.usesOf(source, column).includes('computed');
+    return this.follow(source, column).uses.some(({ use }) => use === 'computed');
   }
 
-  private usesOf(source: Source, column: string): Use[] {
+  /** The names that a column goes by, and what is done with it under each. */
+  private follow(source: Source, column: string): { names: Set<string>; uses: ColumnUse[] } {
     const names = new Set([column.toLowerCase()]);
-    const found: Use[] = [];
+    const uses: ColumnUse[] = [];
     // A set's iterator also visits the aliases that are added on the way.
     for (const name of names) {
-      for (const one of this.uses) {
-        if (one.name.toLowerCase() !== name || this.isOfAnother(one, source)) continue;
-        found.push(one.use);
+      for (const one of this.usesByName.get(name) ?? []) {
+        if (this.isOfAnother(one, source)) continue;
+        uses.push(one);
         if (one.alias) names.add(one.alias.toLowerCase());
       }
     }
-    return found;
+    return { names, uses };
   }
 
   private isOfAnother({ qualifier }: ColumnUse, { table }: Source): boolean {

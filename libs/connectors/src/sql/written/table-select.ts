@@ -32,9 +32,9 @@ export class TableSelect {
   of(source: Source): string | undefined {
     const { table, view } = source;
     const { spelling } = this;
-    const read = table.columns.filter(({ name }) => this.query.mayRead(name));
-    if (view.rows === true && !read.some(({ name }) => view.masks.has(name))) return undefined;
+    if (view.rows === true && view.masks.size === 0) return undefined;
 
+    const read = table.columns.filter(({ name }) => this.query.mayRead(name));
     const items = read.map((column) => {
       const mask = view.masks.get(column.name);
       const value = this.field(column.name);
