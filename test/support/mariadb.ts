@@ -43,6 +43,6 @@ export async function startMariaDb() {
   });
   atEnd(() => admin.end());
   await admin.query('CREATE DATABASE shop CHARACTER SET utf8mb4; USE shop');
-  const sql = async (text: string) => (await admin.query(text))[0] as Record<string, any>[];
+  const sql = async (text: string) => (await admin.query(text))[0] as Record<string, unknown>[];
   return { url: `mysql://root@localhost/shop?socket=${socketPath}`, sql };
 }

@@ -38,7 +38,7 @@ export class TableRows {
   /** Those that any of the roles admits. Throws if none of them may read the table. */
   of(table: Table, roles: Role[]): RowFilter {
     const filters: RowFilter[] = [];
-    let denial: unknown;
+    let denial: BxError | undefined;
     for (const role of roles) {
       try {
         filters.push(this.ofRole(table, role, []));

@@ -179,7 +179,7 @@ class Walk {
   }
 
   private note(node: Node, ctes: string[]): void {
-    const [[kind, content] = []] = Object.entries(node);
+    const [[kind = '', content] = []] = Object.entries(node);
     if (!isNode(content)) return;
     switch (kind) {
       case 'table':
