@@ -3,7 +3,6 @@ import type { CallOutcome } from '@bx/journal';
 import type { Operation, Page } from '@bx/plugin';
 import { hiddenBeneath } from '@bx/policy';
 import type { CallRecord } from './call-record.js';
-import { saveTokens } from './call-record.js';
 import type { Call } from './call.js';
 import { ChunkStream } from './chunk-stream.js';
 import { Disclosure } from './disclosure.js';

@@ -22,7 +22,8 @@ const exact = JSON as unknown as {
 const MAX_DEPTH = 100;
 
 /** Matches every member or item that is a number and might not print back as written, and some text that is harmless. */
-const MIGHT_CHANGE = /[:,[]\s*(?:-?(?:[\d.]{16}|\d+\.\d*0(?!\d)|[\d.]+[eE]|0\.0{6})|-0(?![.\d]))/;
+const MIGHT_CHANGE =
+  /[:,[]\s*(?:-?(?:[\d.]{16}|\d+\.\d*0\s*[,}\]]|[\d.]+[eE]|0\.0{6})|-0(?![.\d]))/;
 
 /** Parses JSON without rounding any number. Throws a SyntaxError for bad or very deep input. */
 export function parseJson(text: string, maxDepth = MAX_DEPTH): Json {

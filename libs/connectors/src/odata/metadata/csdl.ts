@@ -89,7 +89,7 @@ function foreignAttributes(xml: string): Map<string, Record<string, string>> {
   const parser = sax.parser(true);
   let [namespace, owner] = ['', ''];
   parser.onopentag = (tag) => {
-    const { Name, Namespace = '', ...others } = tag.attributes as Record<string, string>;
+    const { Name, Namespace = '', ...others } = tag.attributes;
     const kind = withoutPrefix(tag.name);
     if (kind === 'Schema') namespace = Namespace;
     if (!NAMED_PARTS.includes(kind)) return;
