@@ -22,7 +22,8 @@ export class Approver {
     const { json } = await this.cluster.request('approver', 'GET /v1/approvals?status=pending');
     await Promise.all(
       json.items.map((approval: Approval) => {
-        if (approval.operation === 'books.update_order') return this.answerRaise(approval);
+        if (approval.changes[0]?.operation === 'books.update_order')
+          return this.answerRaise(approval);
         const writes = this.plan.flatMap((run) => run.writes);
         const write = writes.find(({ text }) => text === approval.arguments?.text)!;
         return approval.kind === 'write'
@@ -32,15 +33,19 @@ export class Approver {
     );
   }
 
-  private async answerRaise({ id, kind, goal }: Approval) {
-    const { orderId, isEdited } = this.plan.find(({ name }) => name === goal)!.raise!;
+  /** Or its undo. */
+  private async answerRaise({ id, kind, changes }: Approval) {
+    const { id: orderId, amount } = changes[0]!.arguments as { id: number; amount: number };
+    const { isEdited } = this.plan.find(({ raise }) => raise?.orderId === orderId)!.raise!;
     if (kind === 'write') {
       if (isEdited) this.books.edit(orderId, { amount: 500 });
       await this.cluster.request('approver', `POST /v1/approvals/${id}/decision`, {
         approve: true,
       });
     } else if (this.doubts.has(id)) {
-      const outcome = this.books.ledger.some((entry) => entry.id === orderId)
+      const outcome = this.books.ledger.some(
+        (entry) => entry.id === orderId && entry.body.amount === amount,
+      )
         ? 'happened'
         : 'resend';
       await this.cluster.request('approver', `POST /v1/approvals/${id}/settlement`, { outcome });

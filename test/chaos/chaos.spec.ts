@@ -108,18 +108,19 @@ it(
     await attendUntil(() => traffic.open.length === 0);
 
     // What the API once said must still hold after the faults that followed.
-    await traffic.refresh([...traffic.runs.values()]);
+    await traffic.refresh({ all: true });
     const ledger = await erp.ledger();
     const chain = (await cluster.request('auditor', 'GET /v1/audit/verify')).json;
     const runs = [...traffic.runs.values()];
     const failures = runs.flatMap(({ cells }) => cells.flatMap(({ error }) => error?.code ?? []));
     say(`Faults: ${tally(struck)}. Network: ${JSON.stringify(network.counts)}`);
     say(`Runs: ${tally(runs.map(({ status }) => status))}. Failed cells: ${tally(failures)}`);
+    say(`Undos: ${tally([...traffic.undos.values()].map(({ status }) => status))}`);
     say(`Planned: ${tally(writes.map(({ verdict }) => verdict))}. In the ledger: ${ledger.length}`);
     say(`In doubt: ${tally([...approver.doubts.values()])}. Chain: ${JSON.stringify(chain)}`);
 
     const findings = {
-      ...judge(plan, traffic.runs, ledger, books, approver),
+      ...judge(plan, traffic, ledger, books, approver),
       exits: cluster.casualties,
     };
     expect(Object.entries(findings).filter(([, found]) => found.length > 0)).toEqual([]);

@@ -2,12 +2,13 @@ import type { Run } from '@bx/contract';
 import type { LedgerSystem } from '../support/ledger-system.js';
 import type { Approver } from './approver.js';
 import type { LedgerEntry } from './relayed-erp.js';
+import type { Traffic } from './traffic.js';
 import { expectedAnswer, type PlannedRun } from './workload.js';
 
 /** Everything that must not have happened, going by the ERP's ledger and the API alone. */
 export function judge(
   plan: PlannedRun[],
-  runs: Map<string, Run>,
+  { runs, undos }: Traffic,
   ledger: LedgerEntry[],
   books: LedgerSystem,
   { approvedAt, doubts }: Approver,
@@ -36,11 +37,19 @@ export function judge(
         verdict !== 'unattended' && times.some((at) => at < (approvedAt.get(text) ?? Infinity)),
     ),
     wrongAmounts: plan
-      .filter(
-        ({ raise }) =>
-          raise && books.orderAt(raise.orderId)?.amount !== (raise.isEdited ? 500 : 101),
-      )
+      .filter(({ raise }) => {
+        if (!raise) return false;
+        const amounts = books.ledger.flatMap(({ id, body }) =>
+          id === raise.orderId ? body.amount : [],
+        );
+        return (
+          String(amounts) !== String(raise.isEdited ? [] : raise.isUndone ? [101, 100] : [101])
+        );
+      })
       .map(({ name }) => name),
+    failedUndos: [...undos].flatMap(([name, { status, error }]) =>
+      status === 'succeeded' ? [] : `${name}: ${error?.message ?? status}`,
+    ),
     unplanned: [...applied.keys()].filter((text) => !writes.some((write) => write.text === text)),
     misreported: textsOf(({ text }, times) => reported.has(text) !== times.length > 0),
     doubtedDespiteKeys: [...doubts.values()].filter((operation) => operation.startsWith('keyed.')),

@@ -1,30 +1,49 @@
-import { hasEnded, type Run } from '@bx/contract';
+import { type Cell, hasEnded, type Run } from '@bx/contract';
 import type { Cluster } from './cluster.js';
 import type { PlannedRun } from './workload.js';
 
-/** Starts runs through the API, and keeps the latest that it has said of each. */
+/** Starts runs through the API, undoes some as they end, and keeps the latest that it has said of each. */
 export class Traffic {
   readonly runs = new Map<string, Run>();
+  /** By the name of the run. */
+  readonly undos = new Map<string, Cell>();
+  private readonly toUndo = new Set<string>();
 
   constructor(private readonly cluster: Cluster) {}
 
   get open() {
-    return [...this.runs.values()].filter(({ status }) => !hasEnded(status));
+    return [...this.runs.values(), ...this.undos.values()].filter(
+      ({ status }) => !hasEnded(status),
+    );
   }
 
-  async start({ name, subject }: PlannedRun) {
+  async start({ name, subject, raise }: PlannedRun) {
+    if (raise?.isUndone) this.toUndo.add(name);
     const body = { agent: 'clerk', goal: name };
-    await this.note(this.cluster.request(subject, 'POST /v1/runs?wait=false', body));
+    this.runs.set(name, await this.ask(subject, 'POST /v1/runs?wait=false', body));
   }
 
-  async refresh(runs = this.open) {
-    for (const { id } of runs)
-      await this.note(this.cluster.request('auditor', `GET /v1/runs/${id}`));
+  async refresh({ all = false } = {}) {
+    for (const [name, { id, status }] of this.runs) {
+      if (hasEnded(status) && !all) continue;
+      const run: Run = await this.ask('auditor', `GET /v1/runs/${id}`);
+      if (hasEnded(run.status) && this.toUndo.delete(name)) {
+        this.undos.set(
+          name,
+          await this.ask('supervised', `POST /v1/runs/${id}/undo?wait=false`, {}),
+        );
+      }
+      this.runs.set(name, run);
+    }
+    for (const [name, { id, status }] of this.undos) {
+      if (all || !hasEnded(status))
+        this.undos.set(name, await this.ask('auditor', `GET /v1/cells/${id}`));
+    }
   }
 
-  private async note(answer: ReturnType<Cluster['request']>) {
-    const { status, text, json } = await answer;
-    if (status >= 300) throw new Error(`The API refused a run: ${text}`);
-    this.runs.set(json.goal, json);
+  private async ask(...request: Parameters<Cluster['request']>) {
+    const { status, text, json } = await this.cluster.request(...request);
+    if (status >= 300) throw new Error(`The API refused ${request[1]}: ${text}`);
+    return json;
   }
 }

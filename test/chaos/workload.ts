@@ -16,7 +16,7 @@ export interface PlannedRun {
   subject: 'trusted' | 'supervised';
   writes: PlannedWrite[];
   /** The run also raises this order's amount by one. A colleague may edit it during the approval. */
-  raise?: { orderId: number; isEdited: boolean };
+  raise?: { orderId: number; isEdited: boolean; isUndone: boolean };
 }
 
 /** Each run writes once with an idempotency key and once without, in either order. */
@@ -35,7 +35,8 @@ export function planRuns(count: number, random: Random): PlannedRun[] {
         slip: random.pick([undefined, undefined, 'retry', 'repair'] as const),
       };
     });
-    const raise = supervised ? { orderId: index + 1, isEdited: random.chance(0.5) } : undefined;
+    const [orderId, isUndone] = [index + 1, index % 3 > 0];
+    const raise = supervised ? { orderId, isEdited: random.chance(0.5), isUndone } : undefined;
     return { name, subject: supervised ? 'supervised' : 'trusted', writes, raise };
   });
 }

@@ -219,6 +219,33 @@ bx.${v}.update_orders(**order | {"amount": Decimal("1234567890123.45"), "ordered
       expect(cap.sql(`SELECT ID FROM Purchasing_Orders WHERE ID = ${id}`)).toEqual([]);
     });
 
+    it('has a loop approved once, and undone', async () => {
+      const [id, other] = [mine(6000), mine(6001)];
+      await valueOf(
+        'trusted',
+        `bx.${v}.create_orders(ID=${other}, region="EU", amount=7.25, note="kept")`,
+      );
+      const stored = () =>
+        cap.sql('SELECT ID, region, status, amount, note, dueAt FROM Purchasing_Orders');
+      const began = stored();
+
+      const waiting = await (
+        await stack.session('clerk', 'helper')
+      ).exec(`
+for n in (${mine(41)}, ${mine(42)}):
+    bx.${v}.update_orders(ID=n, amount=bx.${v}.get_orders(ID=n)["amount"] + 1, note="raised")
+made = bx.${v}.create_orders(ID=${id}, region="EU")
+bx.${v}.delete_orders(ID=${other})`);
+      const { changes } = await stack.as('bo').getApproval(waiting.approvalId!);
+      expect(changes.map(({ irreversible }) => irreversible)).toEqual(Array(4).fill(undefined));
+      const cell = await approve(waiting);
+      expect([cell.status, orderAt(mine(42)).note]).toEqual(['succeeded', 'raised']);
+
+      const { value, error } = await approve(await stack.as('clerk').undoCell(cell.id));
+      expect([value, error]).toEqual([{ undone: 4, leftAlone: [] }, undefined]);
+      expect(stored()).toEqual(began);
+    });
+
     it('keeps a masked field masked by every route', async () => {
       const masked = denied('masked field');
       await expectOutcomes(stack, 'masked', v, {

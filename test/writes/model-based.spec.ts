@@ -6,7 +6,14 @@ import { Cluster } from '../chaos/cluster.js';
 import { eventually } from '../support/eventually.js';
 import { type LedgerSystem, ledgerSystem } from '../support/ledger-system.js';
 import { keysFor } from '../support/stack.js';
-import { type Intent, planProgram, PRELUDE, type Program, type Step } from './random-programs.js';
+import {
+  type Intent,
+  ODD_REPLIES,
+  planProgram,
+  PRELUDE,
+  type Program,
+  type Step,
+} from './random-programs.js';
 
 /** The seed fixes the programs, the edits and the replies, but not where each kill finds them. */
 const SEED = Number(process.env.WRITES_SEED ?? 1);
@@ -19,6 +26,9 @@ class Player {
   readonly approved = new Set<string>();
   /** Refusals for which nothing that happened gives a reason. */
   readonly unexplained: string[] = [];
+  /** How often the colleague has edited each order. */
+  readonly edits = new Map<number, number>();
+  private readonly cells: Cell[] = [];
   private readonly editedUnseen = new Set<number>();
   private sessionId = '';
 
@@ -49,10 +59,27 @@ class Player {
     }
   }
 
+  /** Newest first. An undo that the system refuses is asked for again. */
+  async undoAll() {
+    const updates = ({ changes }: Cell) =>
+      changes.some((one) => one.before && one.status === 'applied');
+    for (const { id } of this.cells.filter(updates).reverse()) {
+      let undo: Cell;
+      do undo = await this.start(`POST /v1/cells/${id}/undo`, {});
+      while (undo.error?.code === 'upstream_error');
+      expect(undo.error).toBeUndefined();
+    }
+  }
+
   private async run(code: string, step?: Step) {
+    const cell = await this.start(`POST /v1/sessions/${this.sessionId}/cells`, { code }, step);
+    this.cells.push(cell);
+    return cell;
+  }
+
+  private async start(route: string, body: object, step?: Step) {
     const request = this.cluster.request.bind(this.cluster);
-    const route = `POST /v1/sessions/${this.sessionId}/cells?wait=false`;
-    const { id } = (await request(this.program.subject, route, { code })).json;
+    const { id } = (await request(this.program.subject, `${route}?wait=false`, body)).json;
     return eventually(async () => {
       const cell: Cell = (await request(this.program.subject, `GET /v1/cells/${id}`)).json;
       if (hasEnded(cell.status)) return cell;
@@ -72,7 +99,7 @@ class Player {
       });
       return;
     }
-    const tags = changes.map((change) => String(change.arguments.note));
+    const tags = changes.flatMap((change) => (change.undoes ? [] : String(change.arguments.note)));
     const approve = !tags.some((tag) => this.intents.get(tag)!.isRejected);
     for (const tag of approve ? tags : []) this.approved.add(tag);
     await this.cluster.request('approver', `${route}/decision`, { approve });
@@ -82,6 +109,7 @@ class Player {
     for (const id of orders) {
       this.erp.edit(id, { amount: this.erp.orderAt(id)!.amount + 1000 });
       this.editedUnseen.add(id);
+      this.edits.set(id, (this.edits.get(id) ?? 0) + 1);
     }
   }
 
@@ -102,7 +130,7 @@ class Player {
 }
 
 it(
-  `doubles, loses, smuggles and overwrites nothing in ${PROGRAMS} random programs (seed ${SEED})`,
+  `doubles, loses, smuggles and overwrites nothing in ${PROGRAMS} random programs, and undoes them (seed ${SEED})`,
   async () => {
     const random = new Random(SEED);
     const programs = Array.from({ length: PROGRAMS }, (_, number) => planProgram(number, random));
@@ -181,6 +209,33 @@ it(
     expect(reports.map(([, outcome]) => outcome)).toEqual(
       expect.arrayContaining(['applied', 'stale', 'duplicate']),
     );
+
+    const made = erp.ledger.length;
+    const seen = new Set<string | undefined>();
+    erp.interfere = ({ callId }) =>
+      !seen.has(callId) && seen.add(callId) && random.chance(0.2)
+        ? random.pick(ODD_REPLIES)
+        : undefined;
+    const killProxy = async () => {
+      await eventually(() => seen.size >= 3);
+      await cluster.kill('proxy', 0);
+      await cluster.launch('proxy', 0);
+    };
+    await Promise.all([killProxy(), ...players.map((player) => player.undoAll())]);
+
+    // Each opposite write takes one off, and an order that no colleague touched is as it began.
+    const undoing = erp.ledger.slice(made);
+    expect(
+      undoing.filter(({ before, body }) => body.amount !== (before?.amount ?? NaN) - 1),
+    ).toEqual([]);
+    for (const [place, { orders }] of programs.entries()) {
+      for (const id of orders) {
+        const [{ amount, note }, edits] = [erp.orderAt(id)!, players[place]!.edits.get(id)];
+        if (edits) expect(Math.floor(amount / 1000)).toBe(edits);
+        else expect({ id, amount, note }).toEqual({ id, amount: 100, note: null });
+      }
+    }
+    expect(cluster.casualties).toEqual([]);
   },
   120_000 + PROGRAMS * 20_000,
 );

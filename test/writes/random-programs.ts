@@ -4,7 +4,7 @@ import { GATEWAY_PAGE, type OddReply, SIGN_IN_PAGE } from '../support/ledger-sys
 const ORDERS_EACH = 3;
 const STEPS = 6;
 
-const ODD_REPLIES: OddReply[] = [
+export const ODD_REPLIES: OddReply[] = [
   ...[true, false].flatMap((isApplied) => [
     { isApplied },
     { isApplied, status: 408 },
