@@ -30,19 +30,20 @@ export class RunStarter {
   startScript(
     caller: Caller,
     script: Script,
-    { arguments: args, sessionId, dryRun }: NewScriptRun,
+    { arguments: args, sessionId, dryRun, onBehalfOf }: NewScriptRun,
     request?: IdempotentRequest,
   ): Promise<string> {
     const wanted = { ...runOfScript(script, args, 'invalid_request'), sessionId, dryRun };
-    return this.begin(caller, wanted, request);
+    return this.begin(caller, { ...wanted, onBehalfOf }, request);
   }
 
   private async begin(
-    caller: Caller,
+    sender: Caller,
     wanted: NewRun & runs.Assignment,
     request?: IdempotentRequest,
   ): Promise<string> {
     const { agent, goal, terms, scriptOperations, dryRun = false } = wanted;
+    const caller = await this.sessions.actorOf(sender, wanted);
     const session = wanted.sessionId
       ? await this.sessions.enter(caller, wanted.sessionId)
       : undefined;

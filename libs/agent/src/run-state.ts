@@ -40,6 +40,8 @@ export class RunState {
       keyId: run.keyId,
       roles: run.roles,
       attributes: run.attributes,
+      onBehalfOf: run.onBehalfOf,
+      person: run.person,
     };
     this.progress = run.progress;
   }

@@ -2,6 +2,8 @@
 export interface AuditScope {
   tenant: string;
   subject: string;
+  /** The person for whom the subject acts. */
+  onBehalfOf?: string | null;
   agent?: string;
   sessionId?: string;
   runId?: string | null;

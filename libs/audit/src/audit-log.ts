@@ -145,7 +145,7 @@ function toHeader(scope: AuditScope, entry: AuditEntry, payloadDigest: Buffer): 
     // Code can name any operation it likes, and one unstorable name must not fail a whole batch.
     operation: entry.operation?.replace(/[\0\p{Cs}]/gu, '\uFFFD') ?? null,
     outcome: entry.outcome ?? null,
-    detail: JSON.stringify(entry.detail ?? {}),
+    detail: JSON.stringify({ ...entry.detail, onBehalfOf: scope.onBehalfOf ?? undefined }),
     payload_hash: payloadDigest.toString('hex'),
   };
 }

@@ -15,6 +15,10 @@ export const roleSchema = z.strictObject({
     .array(rowRuleSchema)
     .default([])
     .describe("Which records it may see and change. All of one role's rules must hold"),
+  actFor: z
+    .array(z.string().regex(/^(\*[^*]*|[^*]+)$/, 'must be a subject, *, or like *@example.com'))
+    .optional()
+    .describe('Whom its holder may name in `onBehalfOf`: subjects, `*@example.com` or `*`'),
   ...maskSettings,
 });
 export type RoleConfig = z.infer<typeof roleSchema>;

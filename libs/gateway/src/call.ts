@@ -2,6 +2,7 @@ import type { AuditLog } from '@bx/audit';
 import type { Limits } from '@bx/config';
 import type { Json } from '@bx/contract';
 import type { calls, history, Journal } from '@bx/journal';
+import type { Invocation } from '@bx/plugin';
 import { CallTokens, Masker, type Rights, Tokenizer } from '@bx/policy';
 import type { Keyring, Peer } from '@bx/runtime';
 import type { CellIdentity, CellScope } from './cell-scope.js';
@@ -47,4 +48,10 @@ export function tokensFor({ keyring, identity }: Pick<Call, 'keyring' | 'identit
 
 export function maskerFor({ rights, tokens }: Call): Masker {
   return new Masker(rights.masks, tokens);
+}
+
+/** A system is told of the person for whom a key acts, so that it applies that person's rights. */
+export function senderOf({ identity }: Call): Pick<Invocation, 'tenant' | 'subject' | 'actor'> {
+  const { tenant, subject, onBehalfOf } = identity;
+  return onBehalfOf ? { tenant, subject: onBehalfOf, actor: subject } : { tenant, subject };
 }

@@ -3,7 +3,7 @@ import { BxError, type Json, type JsonObject } from '@bx/contract';
 import { type Operation, type Reply, UpstreamError } from '@bx/plugin';
 import type { ParentRead, RowScope } from '@bx/policy';
 import { CallRecord } from './call-record.js';
-import type { Call } from './call.js';
+import { type Call, senderOf } from './call.js';
 import { assertOwnFailure } from './failure.js';
 import { inLanes } from './writes/turns.js';
 
@@ -66,7 +66,7 @@ async function readOne(call: Call, callId: string, read: ParentRead): Promise<Js
   const connector = cell.rehearsal?.predictions.over(real) ?? real;
   try {
     const send = connector.prepare(operation, read.args);
-    return await contentOf(await send({ ...identity, callId, stopWaiting: cell.finished }));
+    return await contentOf(await send({ ...senderOf(call), callId, stopWaiting: cell.finished }));
   } catch (error) {
     assertOwnFailure(error);
     const status = error instanceof UpstreamError ? error.facts.status : undefined;

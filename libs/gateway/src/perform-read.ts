@@ -3,7 +3,7 @@ import type { CallOutcome } from '@bx/journal';
 import type { Operation, Page } from '@bx/plugin';
 import { hiddenBeneath } from '@bx/policy';
 import type { CallRecord } from './call-record.js';
-import type { Call } from './call.js';
+import { type Call, senderOf } from './call.js';
 import { ChunkStream } from './chunk-stream.js';
 import { Disclosure } from './disclosure.js';
 import { SAMPLE_ROWS, studyReply } from './facts/study-reply.js';
@@ -49,7 +49,7 @@ async function fetchAndRelease(read: Read, { first, send }: PermittedCall): Prom
   const { call, operation, record, disclosure } = read;
   await disclosure.checkParents();
   const reply = await send({
-    ...call.identity,
+    ...senderOf(call),
     callId: call.id,
     signal: call.peer.signal,
     // Few of a page's rows may be in scope, so small pages would only mean more of them.

@@ -1,6 +1,6 @@
 import { BxError } from '@bx/contract';
 import { sessions } from '@bx/journal';
-import { hasNarrowed } from '@bx/policy';
+import { hasNarrowed, mayActFor } from '@bx/policy';
 import type { Call } from './call.js';
 import { RECHECK_MS } from './cell-scope.js';
 
@@ -8,8 +8,12 @@ import { RECHECK_MS } from './cell-scope.js';
  * A cell may act while its key stands and its rights are no narrower than those under which its
  * session's variables were fetched. Otherwise it could pass on what it may no longer see.
  */
-export async function assertStanding({ cell, identity, rights }: Call): Promise<void> {
+export async function assertStanding({ cell, directory, identity, rights }: Call): Promise<void> {
   if (!identity.roles) throw new BxError('denied', "This cell's API key was revoked.");
+  const { tenant, roles, onBehalfOf, person } = identity;
+  if (onBehalfOf && !(person && mayActFor(directory.configOf(tenant), roles, onBehalfOf))) {
+    throw new BxError('denied', `This cell's key may no longer act for ${onBehalfOf}.`);
+  }
   const { readRights } = rights;
   if (hasNarrowed(identity.readRights, readRights)) {
     const message = 'Your rights have narrowed since this session began. Start a new one.';

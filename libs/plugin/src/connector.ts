@@ -80,7 +80,10 @@ export interface Lookup extends RelatedCall {
 export interface Invocation {
   callId: string;
   tenant: string;
+  /** Whom the call is for. */
   subject: string;
+  /** The subject of the key that acts for them, if it is not their own. */
+  actor?: string;
   signal?: AbortSignal;
   ifMatch?: string;
   /** The code wants only this many rows. A hint for the page size; the caller stops reading. */

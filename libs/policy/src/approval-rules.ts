@@ -31,11 +31,12 @@ export class CompiledRule {
   /** Names the running total that a write belongs to, if the rule keeps one. */
   totalKey(tree: {
     subject: string;
+    onBehalfOf?: string | null;
     rootRunId: string | null;
     rootSessionId: string;
   }): string | undefined {
     const { name, total } = this.rule;
-    const day = [tree.subject, new Date().toISOString().slice(0, 10)];
+    const day = [tree.onBehalfOf ?? tree.subject, new Date().toISOString().slice(0, 10)];
     const run = tree.rootRunId ?? tree.rootSessionId;
     return total && JSON.stringify([name, total.per === 'run' ? run : day]);
   }

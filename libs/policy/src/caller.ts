@@ -1,7 +1,8 @@
+import type { TenantConfig } from '@bx/config';
 import type { Attributes } from '@bx/contract';
 
 /** Who is asking, as established by an API key. */
-export interface Caller {
+export interface Caller extends Delegation {
   tenant: string;
   subject: string;
   keyId: string;
@@ -9,6 +10,13 @@ export interface Caller {
   attributes: Attributes;
   /** Who may hold this key. Running code decides on no request, so its caller has none. */
   lineage?: Lineage;
+}
+
+/** Set while a key acts for a person. */
+export interface Delegation {
+  onBehalfOf?: string | null;
+  /** What that person has now. Without it they have no rights, and so neither has the caller. */
+  person?: Pick<Caller, 'roles' | 'attributes'>;
 }
 
 interface Lineage {
@@ -31,4 +39,11 @@ export function canAudit(caller: Pick<Caller, 'roles'>): boolean {
 /** An admin is also an approver and an auditor, but holds no role of the tenant's own. */
 export function effectiveRoles(caller: Caller): string[] {
   return isAdmin(caller) ? [...new Set([...caller.roles, 'approver', 'auditor'])] : caller.roles;
+}
+
+/** No built-in role gives this, not even admin. */
+export function mayActFor(tenant: TenantConfig, roles: string[], subject: string): boolean {
+  return roles
+    .flatMap((name) => tenant.roles.get(name)?.actFor ?? [])
+    .some((one) => (one.startsWith('*') ? subject.endsWith(one.slice(1)) : one === subject));
 }

@@ -1,5 +1,12 @@
 export { CompiledRule } from './approval-rules.js';
-export { type Caller, canAudit, effectiveRoles, isAdmin } from './caller.js';
+export {
+  type Caller,
+  canAudit,
+  type Delegation,
+  effectiveRoles,
+  isAdmin,
+  mayActFor,
+} from './caller.js';
 export { masksCover, rowsCover } from './coverage.js';
 export { checkReach } from './entities/check-reach.js';
 export { hiddenInFigures } from './entities/hidden-in-figures.js';

@@ -15,6 +15,8 @@ export interface ReadRights {
   unmaskable: string[];
   /** Each role's reads, with a hash of each of its row rules and the attributes that it reads. */
   grants: ReadGrant[];
+  /** For a key that acts for a person: the rights of each. The fields above hold both together. */
+  sides?: ReadRights[];
 }
 
 interface ReadGrant {
@@ -26,6 +28,10 @@ interface ReadGrant {
 export function hasNarrowed(before: ReadRights, now: ReadRights): boolean {
   // Every call asks this, and comparing masks is slow.
   if (JSON.stringify(before) === JSON.stringify(now)) return false;
+  if (before.sides && now.sides) {
+    const { sides } = now;
+    return before.sides.some((side, place) => hasNarrowed(side, sides[place] ?? now));
+  }
   return (
     lostRows(before.grants, now.grants) ||
     allowsOf(now).some((list) => !allowsOf(before).some((old) => covers(list, old))) ||

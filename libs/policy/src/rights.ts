@@ -8,15 +8,17 @@ import type {
   TextPattern,
 } from '@bx/config';
 import { BxError, type Json, type JsonObject } from '@bx/contract';
-import type { Caller } from './caller.js';
+import { type Caller, type Delegation, mayActFor } from './caller.js';
+import { jointRoles, type Role } from './joint-role.js';
 import { MaskRules } from './masks/mask-rules.js';
 import type { Operation } from './operation.js';
 import { matchesAny } from './patterns.js';
 import type { ReadRights } from './read-rights.js';
 import { CallerRows } from './rows/caller-rows.js';
+import { ParentRecords } from './rows/parents/parent-records.js';
 import type { OpaqueObstacle, RowScope } from './rows/row-scope.js';
 
-export type Role = RoleConfig & { name: string };
+type User = Pick<Caller, 'subject' | 'roles' | 'attributes'> & Delegation;
 
 const NO_CATALOG: Operation[] = [];
 
@@ -28,33 +30,41 @@ export class Rights {
   readonly masks: MaskRules;
   readonly roles: Role[];
   readonly rows: CallerRows;
+  /** Whose rights must each allow a call: the caller's alone, or a key's and its person's. */
+  readonly sides: Rights[];
 
   constructor(
     private readonly tenant: TenantConfig,
-    readonly user: Pick<Caller, 'subject' | 'roles' | 'attributes'>,
+    readonly user: User,
     /** The agent, then any whose task it serves. Each of them must allow a call. */
     readonly agents: AgentConfig[] = [],
     /** The tenant's operations, from which row rules learn what else shows their records. */
     readonly catalog: Operation[] = NO_CATALOG,
+    parents = new ParentRecords(),
   ) {
-    this.roles = user.roles.flatMap((name) => {
-      const role = tenant.roles.get(name);
-      return role ? { ...role, name } : [];
-    });
+    const both = partiesOf(tenant, user)?.map(
+      (party) => new Rights(tenant, party, agents, catalog, parents),
+    );
+    this.sides = both ?? [this];
+    this.roles =
+      both?.flatMap((side) => side.roles) ??
+      user.roles.flatMap((name) => {
+        const role = tenant.roles.get(name);
+        return role ? { ...role, name } : [];
+      });
     const { subject, roles, attributes } = user;
     this.rows = new CallerRows(
       { ...attributes, subject, roles },
       catalog,
       (one) => this.rolesFor(one),
       this.roles.flatMap(({ rows }) => rows),
+      parents,
     );
     this.masks = masksOf(tenant, this.roles);
   }
 
   get readRights(): ReadRights {
     const [agentAllows = ['*'], ...parentsAllow] = this.agents.map(({ allow }) => allow ?? ['*']);
-    const hashOf = (rule: RowRule): string =>
-      hash('sha256', this.rows.fingerprintOf(rule), 'base64url');
     return {
       read: [...new Set(this.roles.flatMap((role) => role.read))],
       agentAllows,
@@ -63,12 +73,16 @@ export class Rights {
       roleMasks: this.masks.roles,
       textMasks: this.masks.text,
       unmaskable: this.roles.flatMap((role) => role.unmaskable),
-      grants: this.roles.map(({ read, rows }) => ({ read, rows: rows.map(hashOf) })),
+      grants: this.sides.flatMap((side) => side.grants),
+      ...(this.isJoint && { sides: this.sides.map((side) => side.readRights) }),
     };
   }
 
   /** The same for callers who hold the same roles, and are shown the same fields of the same rows. */
   get outlook(): string {
+    if (this.isJoint) {
+      return hash('sha256', this.sides.map((side) => side.outlook).join(), 'base64url');
+    }
     const { masks, textMasks, grants } = this.readRights;
     const roles = this.roles.map(({ name }, place) => JSON.stringify([name, grants[place]?.rows]));
     const excepting = this.masks.roles.filter(({ maskExcept }) => maskExcept.length > 0);
@@ -100,22 +114,32 @@ export class Rights {
   authorize(operation: Operation): void {
     const { name, effect } = operation;
     if (!this.agentAllows(name)) throw new BxError('denied', `This agent may not use ${name}.`);
-    if (this.rolesFor(operation).length === 0) {
-      const roles = this.user.roles.join(', ') || 'none';
-      throw new BxError('denied', `Your roles (${roles}) do not allow the ${effect} ${name}.`);
+    const lacking = this.sides.find((side) => side.rolesFor(operation).length === 0)?.user;
+    if (lacking) {
+      const whose = this.isJoint ? `The roles of ${lacking.subject}` : 'Your roles';
+      const roles = lacking.roles.join(', ') || 'none';
+      throw new BxError('denied', `${whose} (${roles}) do not allow the ${effect} ${name}.`);
     }
     if (!this.mayUse(operation)) throw this.rowScope(operation).refusal();
   }
 
   /** A file has no fields or text to check, and plain text has no fields. */
   mayReceive(operation: Operation, kind: 'file' | 'text', obstacle: OpaqueObstacle): boolean {
-    const isMasked = kind === 'file' ? !this.masks.isEmpty : this.masks.hasFields;
     if (obstacle instanceof BxError) return false;
-    if (!isMasked && !obstacle) return true;
-    return this.roles.some(({ unmaskable }) => matchesAny(unmaskable, operation.name));
+    return this.sides.every((side) => {
+      const isMasked = kind === 'file' ? !side.masks.isEmpty : side.masks.hasFields;
+      const isRestricted = isMasked || (!!obstacle && side.hasRowRules);
+      return !isRestricted || side.listsAsUnmaskable(operation.name);
+    });
   }
 
-  rolesFor({ name, effect }: Operation): Role[] {
+  listsAsUnmaskable(name: string): boolean {
+    return this.roles.some(({ unmaskable }) => matchesAny(unmaskable, name));
+  }
+
+  rolesFor(operation: Operation): Role[] {
+    if (this.isJoint) return this.jointly((side) => side.rolesFor(operation));
+    const { name, effect } = operation;
     return this.roles.filter((role) => LISTS[effect].some((list) => matchesAny(role[list], name)));
   }
 
@@ -135,10 +159,14 @@ export class Rights {
   reviewScope(name: string, record?: string, args: JsonObject = {}): RowScope {
     const listed = this.catalog.find((one) => one.name === name);
     const operation = listed ?? { name, record, effect: record ? 'write' : 'read' };
-    const concerned = this.roles.filter((role) => {
-      const { own, denial } = this.rows.coverageOf(role, operation);
-      return own.length > 0 || !!denial || matchesAny(role.read, record ?? name);
-    });
+    const concernedOf = ({ roles, rows }: Rights): Role[] =>
+      roles.filter((role) => {
+        const { own, denial } = rows.coverageOf(role, operation);
+        return own.length > 0 || !!denial || matchesAny(role.read, record ?? name);
+      });
+    const concerned = this.isJoint
+      ? this.jointly(concernedOf, (side) => [side.roles])
+      : concernedOf(this);
     return concerned.length > 0
       ? this.rows.scopeOf(concerned, operation, args)
       : this.rows.scopeOfAll(this.roles, operation, args);
@@ -161,11 +189,47 @@ export class Rights {
     return this.agents.every(({ allow }) => !allow || matchesAny(allow, name));
   }
 
+  private get isJoint(): boolean {
+    return this.sides.length > 1;
+  }
+
+  private get grants(): ReadRights['grants'] {
+    const hashOf = (rule: RowRule): string =>
+      hash('sha256', this.rows.fingerprintOf(rule), 'base64url');
+    return this.roles.map(({ read, rows }) => ({ read, rows: rows.map(hashOf) }));
+  }
+
+  /** Pairs the roles that `choose` finds on each side. `otherwise` is for a side with none. */
+  private jointly(
+    choose: (side: Rights) => Role[],
+    otherwise: (side: Rights) => Role[][] = () => [],
+  ): Role[] {
+    return jointRoles(
+      this.sides.map((side) => {
+        const chosen = choose(side).map((role) => [role]);
+        return { rows: side.rows, alternatives: chosen.length > 0 ? chosen : otherwise(side) };
+      }),
+    );
+  }
+
   private unattendedRoles(operation: Operation): Role[] {
+    if (this.isJoint) return this.jointly((side) => side.unattendedRoles(operation));
     return this.usableRoles(operation).filter(({ writeUnattended }) =>
       matchesAny(writeUnattended, operation.name),
     );
   }
+}
+
+/** For a key that acts for a person: the two of them. Nothing is lent to a key that has lost the right. */
+function partiesOf(tenant: TenantConfig, user: User): User[] | undefined {
+  const { subject, roles, attributes, onBehalfOf, person } = user;
+  if (!onBehalfOf) return undefined;
+  const lent =
+    person && mayActFor(tenant, roles, onBehalfOf) ? person : { roles: [], attributes: {} };
+  return [
+    { subject, roles, attributes },
+    { subject: onBehalfOf, roles: lent.roles, attributes: lent.attributes },
+  ];
 }
 
 function hasViaRule({ rows }: RoleConfig): boolean {

@@ -12,6 +12,7 @@ import {
 import { sessions } from '@bx/journal';
 import { type Caller, hasNarrowed, isAdmin } from '@bx/policy';
 import type { Database, Keyring, Sql } from '@bx/runtime';
+import { actingFor } from './acting-for.js';
 import type { AgentDirectory } from './agent-directory.js';
 import type { CellDispatcher } from './cell-dispatcher.js';
 
@@ -24,6 +25,17 @@ export class SessionService {
     private readonly agents: AgentDirectory,
     private readonly dispatcher: CellDispatcher,
   ) {}
+
+  /** The caller, acting for the person whom a request names, or for whom its session acts. */
+  async actorOf(
+    caller: Caller,
+    { onBehalfOf, sessionId }: { onBehalfOf?: string | null; sessionId?: string },
+  ): Promise<Caller> {
+    const sql = this.sql(caller);
+    const session = sessionId && !onBehalfOf ? await sessions.find(sql, sessionId) : undefined;
+    const name = session?.subject === caller.subject ? session.onBehalfOf : onBehalfOf;
+    return name ? actingFor(sql, this.agents.tenantOf(caller), caller, name) : caller;
+  }
 
   async create(caller: Caller, agent: string, request?: IdempotentRequest): Promise<Session> {
     const { id, created } = await createOnce(this.db, caller, request, async (sql, id) => {
@@ -49,7 +61,7 @@ export class SessionService {
       }
       await this.audit.appendWithin(
         sql,
-        { ...caller, agent: source.agent, sessionId: id },
+        { ...caller, onBehalfOf: source.onBehalfOf, agent: source.agent, sessionId: id },
         { kind: 'session.forked', detail: { sourceId, cellId } },
       );
     });
@@ -66,11 +78,12 @@ export class SessionService {
     { id, agent }: Pick<sessions.SessionRow, 'id' | 'agent'>,
     fill?: () => Promise<unknown>,
   ): Promise<sessions.SessionRow> {
-    const { subject } = caller;
+    const { subject, onBehalfOf } = caller;
     const { readRights } = this.agents.rightsOf(caller, agent);
     const row = await sessions.insert(sql, {
       id,
       subject,
+      onBehalfOf,
       agent,
       readRights,
       keyringId: this.keyring.id,
@@ -106,7 +119,7 @@ export class SessionService {
     parentSessionId: string,
   ): Promise<void> {
     await this.dispatcher.announceAnswer(caller.tenant, parentSessionId);
-    await this.close(caller, { id, agent }, 'task_finished');
+    await this.close(caller, { ...caller, id, agent }, 'task_finished');
   }
 
   /**
@@ -116,12 +129,17 @@ export class SessionService {
   async enter(caller: Caller, id: string): Promise<sessions.SessionRow> {
     const session = await sessions.find(this.sql(caller), id);
     if (session?.subject !== caller.subject) throw notFound('session');
+    if (caller.onBehalfOf && caller.onBehalfOf !== session.onBehalfOf) {
+      const message = `onBehalfOf must stay as the session began: ${session.onBehalfOf ?? 'left out'}. Start a new session.`;
+      throw new BxError('invalid_request', message);
+    }
     if (session.endReason) return session;
     if (session.parentSessionId) {
       throw new BxError('session_busy', 'This session belongs to a subagent, and ends with it.');
     }
 
-    const { readRights } = this.agents.rightsOf(caller, session.agent);
+    const actor = await this.actorOf(caller, { onBehalfOf: session.onBehalfOf });
+    const { readRights } = this.agents.rightsOf(actor, session.agent);
     if (hasNarrowed(session.readRights, readRights)) {
       await this.close(caller, session, 'permissions_changed');
       return { ...session, endReason: 'permissions_changed' };
@@ -135,14 +153,18 @@ export class SessionService {
   /** The same rule for a run, which outlasts its request: the key may have other roles by now. */
   async assertRightsKept(caller: Caller, id: string): Promise<void> {
     const sql = this.sql(caller);
-    const [session, key] = await Promise.all([
+    const [session, key, person] = await Promise.all([
       sessions.find(sql, id),
       keys.find(sql, caller.keyId),
+      sessions.findPerson(sql, caller.onBehalfOf),
     ]);
     if (!session || session.endReason || !key) return;
 
     const { roles, attributes } = key;
-    const { readRights } = this.agents.rightsOf({ ...caller, roles, attributes }, session.agent);
+    const { readRights } = this.agents.rightsOf(
+      { ...caller, roles, attributes, person },
+      session.agent,
+    );
     if (!hasNarrowed(session.readRights, readRights)) return;
     await this.close(caller, session, 'permissions_changed');
     this.assertActive({ ...session, endReason: 'permissions_changed' });
@@ -158,10 +180,11 @@ export class SessionService {
 
   private async close(
     caller: Caller,
-    session: Pick<sessions.SessionRow, 'id' | 'agent'>,
+    session: Pick<sessions.SessionRow, 'id' | 'agent'> & Pick<Caller, 'subject' | 'onBehalfOf'>,
     reason: string,
   ): Promise<void> {
-    const scope = { ...caller, agent: session.agent, sessionId: session.id };
+    const onBehalfOf = session.subject === caller.subject ? session.onBehalfOf : undefined;
+    const scope = { ...caller, onBehalfOf, agent: session.agent, sessionId: session.id };
     await this.audit.append(scope, { kind: 'session.ended', detail: { reason } });
     await sessions.end(this.sql(caller), session.id, reason);
     await this.dispatcher.attendTo(caller.tenant, session.id);
@@ -182,12 +205,20 @@ export class SessionService {
   }
 }
 
-function present({ id, agent, subject, endReason, createdAt }: sessions.SessionRow): Session {
+function present({
+  id,
+  onBehalfOf,
+  agent,
+  subject,
+  endReason,
+  createdAt,
+}: sessions.SessionRow): Session {
   const status = endReason ? 'ended' : 'active';
   return {
     id,
     agent,
     subject,
+    onBehalfOf: onBehalfOf ?? undefined,
     status,
     endReason: endReason ?? undefined,
     createdAt: createdAt.toISOString(),

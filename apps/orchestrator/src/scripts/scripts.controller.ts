@@ -1,6 +1,6 @@
 import { RunService, RunStarter } from '@bx/agent';
 import * as api from '@bx/contract';
-import { ScriptService } from '@bx/sessions';
+import { ScriptService, SessionService } from '@bx/sessions';
 import { Controller } from '@nestjs/common';
 import { z } from 'zod';
 import { Endpoint } from '../http/endpoint.js';
@@ -15,6 +15,7 @@ export class ScriptsController {
     private readonly scripts: ScriptService,
     private readonly starter: RunStarter,
     private readonly runs: RunService,
+    private readonly sessions: SessionService,
   ) {}
 
   @Endpoint({
@@ -75,7 +76,8 @@ export class ScriptsController {
   })
   async runScript(@Input() request: Named<api.NewScriptRun, api.WaitQuery>): Promise<api.Run> {
     const { caller, body, query, once, signal } = request;
-    const script = await this.scripts.getToRun(caller, request.params.name, body.version);
+    const actor = await this.sessions.actorOf(caller, body);
+    const script = await this.scripts.getToRun(actor, request.params.name, body.version);
     const id = await this.starter.startScript(caller, script, body, once);
     return query.wait ? this.runs.wait(caller, id, signal) : this.runs.get(caller, id);
   }

@@ -15,8 +15,10 @@ export class SessionsController {
     returns: api.sessionSchema,
     status: 201,
   })
-  createSession(@Input() { caller, body, once }: Request<{ agent: string }>): Promise<api.Session> {
-    return this.sessions.create(caller, body.agent, once);
+  async createSession(
+    @Input() { caller, body, once }: Request<{ agent: string; onBehalfOf?: string }>,
+  ): Promise<api.Session> {
+    return this.sessions.create(await this.sessions.actorOf(caller, body), body.agent, once);
   }
 
   @Endpoint({

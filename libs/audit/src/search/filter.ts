@@ -60,6 +60,10 @@ export function conditionOf(sql: Sql, filter: AuditFilter, { first, last }: Stre
     const value = filter[name as keyof typeof COLUMNS];
     if (value) parts.push(`r.${column} = ${bind(value)}`);
   }
+  if (filter.onBehalfOf) {
+    parts.push(`r.session_id IN (
+      SELECT id FROM sessions WHERE tenant = $1 AND on_behalf_of = ${bind(filter.onBehalfOf)})`);
+  }
   const period = periodOf(filter);
   if (period) parts.push(`r.at >= ${bind(period.from)} AND r.at < ${bind(period.to)}`);
 

@@ -38,9 +38,9 @@ export function identityKeyOf(
 export function signIdentity(
   { alg, kid, key }: JwtSigner,
   claims: { issuer: string; audience?: string; ttlSeconds: number },
-  { tenant, subject, callId }: Invocation,
+  { tenant, subject, actor, callId }: Invocation,
 ): Promise<string> {
-  return new SignJWT({ tenant, call: callId, aud: claims.audience })
+  return new SignJWT({ tenant, call: callId, aud: claims.audience, act: actor && { sub: actor } })
     .setProtectedHeader({ alg, typ: 'JWT', kid })
     .setIssuer(claims.issuer)
     .setSubject(subject)

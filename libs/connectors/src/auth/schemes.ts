@@ -100,7 +100,7 @@ function tokenExchange(
       subject_token_type: 'urn:ietf:params:oauth:token-type:jwt',
       ...(auth.audience && { audience: auth.audience }),
     });
-  return oauth(auth, exchange, ({ subject }) => subject);
+  return oauth(auth, exchange, ({ subject, actor }) => JSON.stringify([subject, actor]));
 }
 
 function oauth(

@@ -76,6 +76,7 @@ export const approvalSchema = z.object({
   kind: z.enum(['write', 'in_doubt']),
   status: approvalStatusSchema,
   subject: z.string().describe('Who asked'),
+  onBehalfOf: z.string().optional().describe('For whom. Neither of the two may decide'),
   keyMadeBy,
   agent: z.string(),
   sessionId: z.uuid(),

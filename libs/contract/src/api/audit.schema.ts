@@ -23,6 +23,7 @@ export const auditFilterSchema = z.strictObject({
   from: unlessEmpty(filterTime).describe('At or after this time; a date starts at 00:00 UTC'),
   to: unlessEmpty(filterTime).describe('Before this time; a date includes that day, in UTC'),
   subject: filterText.optional(),
+  onBehalfOf: filterText.optional().describe('Only the work that was done for this person'),
   agent: filterText.optional(),
   operation: filterText.optional(),
   outcome: filterText.optional(),

@@ -10,7 +10,7 @@ import {
 } from './cell.schema.js';
 import { inputRequestSchema, jsonSchemaSchema, toolsSchema } from './input-request.schema.js';
 import { listQuerySchema } from './list.schema.js';
-import { agentNameSchema } from './session.schema.js';
+import { agentNameSchema, onBehalfOfSchema } from './session.schema.js';
 import { type Withheld, withheldSchema } from './withheld.schema.js';
 
 const MAX_GOAL_CHARS = 50_000;
@@ -23,6 +23,7 @@ const goalSchema = z
 export const newRunSchema = z.strictObject({
   agent: agentNameSchema,
   goal: goalSchema,
+  onBehalfOf: onBehalfOfSchema,
   sessionId: z.uuid().optional().describe("Continue this session's variables and conversation"),
   dryRun: dryRunSchema,
   answerSchema: jsonSchemaSchema.optional().describe('A JSON Schema that the answer must fit'),
@@ -87,6 +88,7 @@ export const runSummarySchema = z.object({
   sessionId: z.uuid(),
   agent: z.string(),
   subject: z.string(),
+  onBehalfOf: z.string().optional(),
   goal: z.string(),
   status: statusSchema,
   plan: z.string().optional(),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { dryRunSchema, MAX_CODE_CHARS } from './cell.schema.js';
-import { agentNameSchema } from './session.schema.js';
+import { agentNameSchema, onBehalfOfSchema } from './session.schema.js';
 import { withheldSchema } from './withheld.schema.js';
 
 const MAX_CELLS = 100;
@@ -88,6 +88,7 @@ export const newScriptRunSchema = z
     version: z.int().min(1).max(MAX_VERSION).optional().describe('By default, the latest'),
     arguments: z.record(z.string(), z.unknown()).default({}),
     sessionId: z.uuid().optional().describe('A session that holds the files it reads'),
+    onBehalfOf: onBehalfOfSchema,
     dryRun: dryRunSchema,
   })
   .prefault({});

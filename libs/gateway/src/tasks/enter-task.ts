@@ -53,7 +53,7 @@ async function insertChild(
   { treeId, keyId }: { treeId: string; keyId: string },
 ): Promise<string> {
   const { identity } = call;
-  const { subject, dryRun } = identity;
+  const { subject, onBehalfOf, dryRun } = identity;
   const parents = [identity.agent, ...identity.parentAgents];
   const rules = rulesOfTree(call);
   await assertTreeHasRoom(sql, { treeId, depth: parents.length }, rules);
@@ -67,7 +67,7 @@ async function insertChild(
   );
   const [id, sessionId] = [randomUUID(), randomUUID()];
   await sessions.insert(sql, {
-    ...{ id: sessionId, subject, agent: assignment.agent, readRights },
+    ...{ id: sessionId, subject, onBehalfOf, agent: assignment.agent, readRights },
     parent: { sessionId: identity.sessionId, agents: parents },
   });
   await runs.insert(sql, {
@@ -76,7 +76,7 @@ async function insertChild(
   });
   await call.audit.appendWithin(
     sql,
-    { tenant: identity.tenant, subject, agent: assignment.agent, sessionId },
+    { tenant: identity.tenant, subject, onBehalfOf, agent: assignment.agent, sessionId },
     { kind: 'session.created', detail: { parentSessionId: identity.sessionId } },
   );
   return id;

@@ -29,18 +29,21 @@ export async function requirementsOf(sql: Sql, call: Call, all: Judged[]): Promi
     .map(({ write }) => `${write.permitted.operation.name} needs approval`)
     .map((reason): Requirement | undefined => ({ role: 'approver', people: 1, reason }));
 
-  const user = { subject: call.identity.subject, roles: call.identity.roles ?? [] };
+  // A rule that would stop either a key or the person for whom it acts stops them both.
+  const users = call.rights.sides.map(({ user: { subject, roles } }) => ({ subject, roles }));
   for (const rule of rulesOver(call, writes)) {
     const covered = writes
       .filter(({ permitted }) => rule.covers(permitted.operation.name))
-      .map(({ call: { id }, permitted, facts }) => ({
-        id,
-        facts: { operation: permitted.operation.name, args: facts.fields, user },
-      }));
+      .flatMap(({ call: { id }, permitted, facts }) =>
+        users.map((user) => ({
+          id,
+          facts: { operation: permitted.operation.name, args: facts.fields, user },
+        })),
+      );
     const amounts = new Map<string, number>();
     for (const { id, facts } of covered) {
       const amount = rule.amountOf(facts);
-      if (amount !== undefined) amounts.set(id, amount);
+      if (amount !== undefined) amounts.set(id, Math.max(amount, amounts.get(id) ?? 0));
     }
     const key = rule.totalKey(call.identity);
     const totals = key ? await reservations.add(sql, key, amounts) : amounts;

@@ -4,7 +4,7 @@ import { approvals } from '@bx/governance';
 import { type CallOutcome, calls } from '@bx/journal';
 import { NotSentError, type Reply, UpstreamError } from '@bx/plugin';
 import { CallRecord } from '../call-record.js';
-import { maskerFor } from '../call.js';
+import { maskerFor, senderOf } from '../call.js';
 import { cellEnded } from '../cell-scope.js';
 import { Disclosure } from '../disclosure.js';
 import { assertOwnFailure, failureOf } from '../failure.js';
@@ -160,7 +160,7 @@ export class SendOnce {
     this.row = started;
 
     const reply = await permitted.send({
-      ...identity,
+      ...senderOf(call),
       ...{ callId: call.id, ifMatch: reading?.etag, notAfter, stopWaiting: cell.ended },
     });
     const outcome = await this.release(write, reply);

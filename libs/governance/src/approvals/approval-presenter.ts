@@ -60,6 +60,7 @@ export class ApprovalPresenter {
     const summary = {
       ...shown,
       runId: runId ?? undefined,
+      onBehalfOf: row.onBehalfOf ?? undefined,
       operation: (call.operation === 'map' && writes[0]?.operation) || call.operation,
       code: review.text(row.code),
       goal: goal === null ? undefined : review.text(goal),

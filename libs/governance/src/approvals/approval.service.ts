@@ -123,7 +123,8 @@ export class ApprovalService {
         outcome: 'expired',
         detail: { id, status: 'expired' },
       } as const;
-      await this.audit.appendWithin(sql, scopeOf(tenant, approval), entry);
+      const scope = { ...scopeOf(tenant, approval), onBehalfOf: approval.onBehalfOf };
+      await this.audit.appendWithin(sql, scope, entry);
       return approval;
     });
     if (expired) await this.waiters.resume(tenant, expired);

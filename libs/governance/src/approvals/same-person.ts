@@ -3,6 +3,7 @@ import type { Caller } from '@bx/policy';
 /** The requester, or someone who has decided. */
 interface Party {
   subject: string;
+  onBehalfOf?: string | null;
   keyMadeBy?: string[];
 }
 
@@ -12,6 +13,10 @@ interface Party {
  */
 export function mayBeSamePerson({ subject, lineage }: Caller, other: Party): boolean {
   const { names = [subject], makers = [] } = lineage ?? {};
-  const behindOther = [other.subject, ...(other.keyMadeBy ?? [])];
-  return behindOther.some((name) => names.includes(name)) || makers.includes(other.subject);
+  const parties = other.onBehalfOf ? [other.subject, other.onBehalfOf] : [other.subject];
+  const behindOther = [...parties, ...(other.keyMadeBy ?? [])];
+  return (
+    behindOther.some((name) => names.includes(name)) ||
+    parties.some((name) => makers.includes(name))
+  );
 }

@@ -86,7 +86,13 @@ export function statusAfter(
   return areMet(requirements, signers) ? verdict : 'pending';
 }
 
-function whySameAs({ subject }: { subject: string }, caller: Caller): string {
+function whySameAs(
+  { subject, onBehalfOf }: Pick<Caller, 'subject' | 'onBehalfOf'>,
+  caller: Caller,
+): string {
   if (subject === caller.subject) return '';
+  if (onBehalfOf && mayBeSamePerson(caller, { subject: onBehalfOf })) {
+    return ` It was made on behalf of ${onBehalfOf}.`;
+  }
   return ` You count as ${subject}, because that is another name of yours, or because of who made your key or theirs.`;
 }

@@ -11,12 +11,16 @@ import { Remembered } from './remembered.js';
 import { type Sighting, Sightings } from './sightings.js';
 import { explain, type Verdict } from './withhold.js';
 
-export type Viewer = Pick<Caller, 'tenant' | 'subject' | 'roles' | 'attributes'>;
+export type Viewer = Pick<
+  Caller,
+  'tenant' | 'subject' | 'roles' | 'attributes' | 'onBehalfOf' | 'person'
+>;
 
 /** Something of a session's. Its owner, where known, saves a query. */
 export interface Viewed {
   sessionId: string;
   subject?: string;
+  onBehalfOf?: string | null;
 }
 
 /** Journals only grow, so what was worked out for one length of journal holds for good. */
@@ -157,14 +161,20 @@ export class Clearance {
   }
 
   /** None if nothing can be hidden: the viewer has no limits, or the session is their own. */
-  private async sourcesOf({ sessionId, subject }: Viewed): Promise<Source[]> {
-    const { viewer } = this;
-    if (this.isTotal || subject === viewer.subject) return [];
+  private async sourcesOf(viewed: Viewed): Promise<Source[]> {
+    const { sessionId } = viewed;
+    if (this.isTotal || this.owns(viewed)) return [];
     const lookup = this.sources.get(sessionId) ?? sourcesOf(this.sql, sessionId);
     this.sources.set(sessionId, lookup);
     const sources = await lookup;
-    const owner = sources.find(({ id }) => id === sessionId)?.subject;
-    return owner === viewer.subject ? [] : sources;
+    const owner = sources.find(({ id }) => id === sessionId);
+    return owner && this.owns(owner) ? [] : sources;
+  }
+
+  /** While it acts for a person, a key owns only what it did for that person. */
+  private owns({ subject, onBehalfOf }: Omit<Viewed, 'sessionId'>): boolean {
+    const { viewer } = this;
+    return subject === viewer.subject && (!viewer.onBehalfOf || onBehalfOf === viewer.onBehalfOf);
   }
 
   private get sightings(): Sightings {

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json } from '@bx/contract';
-import { isStars, isToken, matchesAny, type Rights, type RowScope } from '@bx/policy';
+import { isStars, isToken, type Rights, type RowScope } from '@bx/policy';
 import { isFile, type Sighting } from './sightings.js';
 
 /**
@@ -33,13 +33,13 @@ export function withinRows(rights: Rights, sighting: Sighting): Json {
 }
 
 function mayHaveWhole(
-  { roles }: Rights,
+  { sides }: Rights,
   scope: RowScope,
   { operation = '', value }: Sighting,
 ): boolean {
   const obstacle = scope.obstacleToOpaque(typeof value === 'string' ? value : '');
   if (obstacle !== 'unmaskable') return !obstacle;
-  return roles.some(({ unmaskable }) => matchesAny(unmaskable, operation));
+  return sides.every((side) => !side.hasRowRules || side.listsAsUnmaskable(operation));
 }
 
 /** A rule such as `level != "secret"` would hold for stars, so it must find the field missing. */

@@ -9,6 +9,7 @@ export interface ApprovalRow
     Pick<Approval, Shown | 'code' | 'requirements' | 'decisions'>,
     Pick<ApprovalEntity, 'seq' | 'callId' | 'sends' | 'round' | 'createdAt' | 'expiresAt'> {
   keyMadeBy: string[];
+  onBehalfOf: string | null;
   runId: string | null;
   goal: string | null;
   cellEnded: boolean;
@@ -27,7 +28,7 @@ const STATUS = `CASE WHEN a.status = 'pending' AND a.expires_at <= now() THEN 'e
 
 const SELECT = `SELECT a.id, a.seq, a.kind, ${STATUS} AS status, a.call_id, a.sends, a.round,
     a.cell_id, a.requirements, a.created_at, a.expires_at, s.subject, s.agent, c.session_id,
-    c.run_id, c.ended_at IS NOT NULL AS cell_ended,
+    s.on_behalf_of, c.run_id, c.ended_at IS NOT NULL AS cell_ended,
     ${SEALED.decisions.of('a')}, ${SEALED.code.of('c')}, ${SEALED.goal.of('r')},
     coalesce((SELECT made_by FROM api_keys WHERE id = c.key_id), '{}') AS key_made_by
   FROM approvals a JOIN cells c ON c.id = a.cell_id JOIN sessions s ON s.id = c.session_id

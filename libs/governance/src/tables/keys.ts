@@ -1,5 +1,5 @@
 import type { Attributes, ListQuery } from '@bx/contract';
-import { IS_LIVE } from '@bx/journal';
+import { IS_LIVE, ofPerson } from '@bx/journal';
 import { Any, IsNull, Not, SEALED, type Sql } from '@bx/runtime';
 import { ApiKeyEntity } from './api-key.entity.js';
 
@@ -109,6 +109,18 @@ export function listOf(sql: Sql, subjects: string[]): Promise<KeyRow[]> {
   );
 }
 
+/** The subject under which a person is kept, given that or another of their provider's names for them. */
+export async function subjectNamed(sql: Sql, name: string): Promise<string> {
+  const [row] = await sql.query<{ subject: string }>(
+    `SELECT k.subject FROM aliases a JOIN api_keys k ON k.id = a.person_id
+     WHERE a.tenant = $1 AND a.name = $2
+       AND NOT EXISTS (SELECT FROM api_keys WHERE tenant = $1 AND subject = $2)
+     ORDER BY k.seq LIMIT 1`,
+    [sql.tenant, name],
+  );
+  return row?.subject ?? name;
+}
+
 /** The hashes, in hex, of revoked keys that are in the config file or once were. */
 export async function listRevokedConfigured(sql: Sql): Promise<{ hash: string }[]> {
   const revoked = await sql
@@ -139,12 +151,14 @@ export async function revoke(sql: Sql, id: string): Promise<boolean> {
   return affected === 1;
 }
 
-/** Asks the open runs and cells of every key that has expired, or was revoked or removed, to stop. */
+/** Asks the open runs and cells of every key or person whose access has ended to stop. */
 export async function cancelWorkOfLapsed(sql: Sql): Promise<void> {
   const cancel = (table: string): string =>
     `UPDATE ${table} work SET cancel_requested = true
      WHERE tenant = $1 AND ended_at IS NULL AND NOT cancel_requested
-       AND NOT EXISTS (SELECT FROM api_keys k WHERE k.id = work.key_id AND ${IS_LIVE})`;
+       AND (NOT EXISTS (SELECT FROM api_keys k WHERE k.id = work.key_id AND ${IS_LIVE}) OR EXISTS (
+         SELECT FROM sessions s WHERE s.id = work.session_id AND s.on_behalf_of IS NOT NULL
+           AND NOT EXISTS (${ofPerson('', '$1', 's.on_behalf_of')})))`;
   await sql.query(`WITH stopped AS (${cancel('runs')}) ${cancel('cells')}`, [sql.tenant]);
 }
 

@@ -8,6 +8,7 @@ export interface CellFacts extends Pick<
   'id' | 'sessionId' | 'runId' | 'number' | 'language'
 > {
   subject: string;
+  onBehalfOf: string | null;
   agent: string;
   code: string;
 }
@@ -54,6 +55,6 @@ export const VOID_OPEN_WRITES = `voided AS (
   )`;
 
 export const FACT_COLUMNS = `c.id, c.session_id, c.run_id, c.number, s.subject, s.agent, c.language,
-  ${SEALED.code.of('c')}`;
+  s.on_behalf_of, ${SEALED.code.of('c')}`;
 
 export const CELLS = 'cells c JOIN sessions s ON s.id = c.session_id';

@@ -1,12 +1,15 @@
 import { type Attributes, hasEnded, type RunEvent } from '@bx/contract';
+import type { Delegation } from '@bx/policy';
 import { eachOf, Lease, SEALED, type Sql } from '@bx/runtime';
 import { sessionIsBlocked } from './cells.js';
 import { COLUMNS, type RunRow, WAITS } from './runs.js';
+import { findPerson } from './statements/find-person.js';
 
 export interface HeldRun extends RunRow {
   cancelRequested: boolean;
   /** What its key has now. */
   attributes: Attributes;
+  person: Delegation['person'];
   /** The agents whose task it serves, from its parent's to the root's. */
   parentAgents: string[];
   traceparent: string | null;
@@ -48,7 +51,8 @@ export async function acquire(sql: Sql, { runId, leaseId }: Holder): Promise<Hel
   );
   if (!row) return undefined;
   const { attributes: sealed } = row;
-  return { ...row, attributes: sealed ? SEALED.attributes.open(sql, sql.tenant, sealed) : {} };
+  const attributes: Attributes = sealed ? SEALED.attributes.open(sql, sql.tenant, sealed) : {};
+  return { ...row, attributes, person: await findPerson(sql, row.onBehalfOf) };
 }
 
 export interface Standing {

@@ -68,6 +68,7 @@ export interface RunRow
   extends
     Pick<RunEntity, 'id' | 'seq' | 'sessionId' | 'subject' | 'agent' | 'keyId' | 'roles'>,
     Pick<RunEntity, 'dryRun' | 'status' | 'treeId' | 'createdAt' | 'endedAt'> {
+  onBehalfOf: string | null;
   goal: string;
   progress: Progress;
   terms: Terms;
@@ -86,6 +87,7 @@ const CHILD_GOAL_CHARS = 200;
 
 export const COLUMNS = `id, seq, session_id, subject, agent, key_id, roles, status, dry_run, tree_id,
   created_at, ended_at, ${SEALED.goal.of()}, ${SEALED.progress.of()}, ${SEALED.terms.of()},
+  (SELECT on_behalf_of FROM sessions s WHERE s.id = runs.session_id),
   (SELECT json_build_object('runId', p.run_id, 'sessionId', p.session_id, 'cellId', p.id)
    FROM cells p WHERE p.id = runs.parent_cell_id) AS parent`;
 
@@ -191,6 +193,7 @@ export function present(row: RunRow): RunSummary {
   return {
     ...{ id, sessionId, agent, subject, goal, status, dryRun },
     ...{ plan, answer, output, figures, error, warnings, warningCodes, steps, usage },
+    onBehalfOf: row.onBehalfOf ?? undefined,
     parent: parent ? { ...parent, runId: parent.runId ?? undefined } : undefined,
     script: script && { name: script.name, version: script.version },
     createdAt: row.createdAt.toISOString(),

@@ -7,6 +7,8 @@ export class SessionEntity {
   @Column('bigint', { generated: true }) seq!: number;
   @Column('text') tenant!: string;
   @Column('text') subject!: string;
+  /** The person for whom all its work is done. It never changes hands. */
+  @Column('text', { nullable: true }) onBehalfOf!: string | null;
   @Column('text') agent!: string;
   /** The widest rights under which its variables may have been fetched. */
   @Column('bytea') sealedReadRights!: Buffer;

@@ -4,35 +4,38 @@ import { LessThan, SEALED, type Sql } from '@bx/runtime';
 import { SessionEntity } from './session.entity.js';
 import { removeUnpinned } from './snapshots.js';
 
+export { findPerson } from './statements/find-person.js';
 export { fork } from './statements/fork-session.js';
 
 export type SessionRow = Pick<
   SessionEntity,
-  'id' | 'seq' | 'subject' | 'agent' | 'parentSessionId' | 'endReason' | 'createdAt'
+  'id' | 'seq' | 'subject' | 'onBehalfOf' | 'agent' | 'parentSessionId' | 'endReason' | 'createdAt'
 > & { readRights: ReadRights };
 
 type NewSession = Pick<SessionRow, 'id' | 'subject' | 'agent' | 'readRights'> & {
+  onBehalfOf?: string | null;
   /** Whose mask tokens it gets. A subagent's session gets its parent's. */
   keyringId?: string;
   /** For a subagent: the session that asked, and the agents from that one's to the root's. */
   parent?: { sessionId: string; agents: string[] };
 };
 
-const COLUMNS = `id, seq, subject, agent, parent_session_id, end_reason, created_at,
+const COLUMNS = `id, seq, subject, on_behalf_of, agent, parent_session_id, end_reason, created_at,
   ${SEALED.readRights.of()}`;
 
 export async function insert(sql: Sql, session: NewSession): Promise<SessionRow> {
   const [row] = await sql.query<SessionRow>(
     `INSERT INTO sessions (id, tenant, subject, agent, sealed_read_rights, parent_session_id,
-       parent_agents, keyring_id, root_id)
+       parent_agents, keyring_id, root_id, on_behalf_of)
      VALUES ($1, $2, $3, $4, $5, $6, $7,
        coalesce($8, (SELECT keyring_id FROM sessions WHERE id = $6)),
-       (SELECT coalesce(root_id, id) FROM sessions WHERE id = $6))
+       (SELECT coalesce(root_id, id) FROM sessions WHERE id = $6), $9)
      RETURNING ${COLUMNS}`,
     [
       ...[session.id, sql.tenant, session.subject, session.agent],
       ...[SEALED.readRights.seal(sql, sql.tenant, session.readRights), session.parent?.sessionId],
       ...[session.parent?.agents ?? [], session.keyringId],
+      session.onBehalfOf,
     ],
   );
   return row as SessionRow;

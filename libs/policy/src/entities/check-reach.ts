@@ -2,7 +2,6 @@ import { BxError, type JsonObject } from '@bx/contract';
 import type { FieldUse, Reach } from '@bx/plugin';
 import { plainName } from '../field-names.js';
 import type { Operation } from '../operation.js';
-import { matchesAny } from '../patterns.js';
 import type { Rights } from '../rights.js';
 import { isToken } from '../tokens/tokenizer.js';
 import { maskedIn } from './hidden-in-figures.js';

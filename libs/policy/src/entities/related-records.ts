@@ -1,15 +1,15 @@
-import type { RoleConfig, RowRule } from '@bx/config';
+import type { RowRule } from '@bx/config';
 import { isJsonObject, type Json, type JsonObject } from '@bx/contract';
 import type { Entity } from '@bx/plugin';
+import type { Role } from '../joint-role.js';
 import { connectorOf, type Operation } from '../operation.js';
 import type { Coverage } from '../rows/coverage.js';
 import type { RecordTest } from '../rows/row-rule.js';
 import type { EntityIndex } from './entity-index.js';
 
-type Role = RoleConfig & { name: string };
-
 /** What a caller's row rules make of an operation. */
 export interface Judge {
+  partsOf(role: Role): { role: Role; rows: Judge }[];
   coverageOf(role: Role, operation: Operation): Coverage;
   testFor(role: Role, rule: RowRule, operation: Operation): RecordTest;
 }
@@ -110,9 +110,22 @@ export class RelatedRecords {
     return this.prune(Array.isArray(reply) ? left : (left[0] ?? null), roles);
   }
 
-  /** The items of an admitted order need no rule of their own, as they do when they are listed. */
   private sightOf(role: Role, read: Operation, source: Entity, isPart: boolean): Sight[] {
-    const { connector, index, judge } = this;
+    const parts = this.judge.partsOf(role);
+    const sights = parts.flatMap((part) => this.sightOfOne(part, read, source, isPart));
+    if (sights.length < parts.length) return [];
+    const tests = sights.flatMap((one) => one.tests);
+    return [{ role: role.name, tests, needsParent: sights.some((one) => one.needsParent) }];
+  }
+
+  /** The items of an admitted order need no rule of their own, as they do when they are listed. */
+  private sightOfOne(
+    { role, rows: judge }: { role: Role; rows: Judge },
+    read: Operation,
+    source: Entity,
+    isPart: boolean,
+  ): Sight[] {
+    const { connector, index } = this;
     const { own, denial, wholes } = judge.coverageOf(role, read);
     const above = [source.type, ...source.parents];
     const isJudgedAbove = (rule: RowRule): boolean =>

@@ -1,7 +1,8 @@
-import type { RoleConfig, RowRule } from '@bx/config';
+import type { RowRule } from '@bx/config';
 import type { JsonObject } from '@bx/contract';
 import { EntityIndex } from '../entities/entity-index.js';
 import { RelatedRecords } from '../entities/related-records.js';
+import type { HeldRole, Role } from '../joint-role.js';
 import { connectorOf, type Operation } from '../operation.js';
 import { type Coverage, RoleCoverage } from './coverage.js';
 import type { Grant } from './grant.js';
@@ -18,15 +19,12 @@ import {
 import { RowScope } from './row-scope.js';
 import { RowTest } from './row-test.js';
 
-type Role = RoleConfig & { name: string };
-
 /** Rules that lead back to each other would otherwise never end. */
 const MAX_ANCESTORS = 4;
 const UNRULED: Coverage = { own: [], watches: [] };
 
 /** Puts the row rules of a caller's roles to work on their calls. */
 export class CallerRows {
-  readonly parents = new ParentRecords();
   private readonly tests = new Map<RowRule, RowTest>();
 
   constructor(
@@ -35,6 +33,7 @@ export class CallerRows {
     private readonly rolesFor: (operation: Operation) => Role[],
     /** Of all the caller's roles. */
     private readonly rules: RowRule[],
+    readonly parents = new ParentRecords(),
   ) {}
 
   /** The fields that the rules read. */
@@ -44,7 +43,16 @@ export class CallerRows {
     );
   }
 
+  partsOf(role: Role): HeldRole[] {
+    return role.parts ?? [{ role, rows: this }];
+  }
+
   coverageOf(role: Role, operation: Operation): Coverage {
+    if (role.parts) {
+      const all = role.parts.map((part) => part.rows.coverageOf(part.role, operation));
+      const [own, watches] = [all.flatMap((one) => one.own), all.flatMap((one) => one.watches)];
+      return { own, watches, ...remarksOf(all) };
+    }
     // The rules for a query apply beneath it, to its tables.
     if (role.rows.length === 0 || operation.offers) return UNRULED;
     return RoleCoverage.of(role, this.catalog).over(operation);
@@ -87,6 +95,16 @@ export class CallerRows {
   }
 
   private grantOf(role: Role, operation: Operation, args: JsonObject, depth: number): Grant {
+    if (role.parts) {
+      const all = role.parts.map((part) => part.rows.grantOf(part.role, operation, args, depth));
+      return {
+        role: role.name,
+        conditions: all.flatMap((one) => one.conditions),
+        parents: all.flatMap((one) => one.parents),
+        lookouts: all.flatMap((one) => one.lookouts),
+        ...remarksOf(all),
+      };
+    }
     const { own, advice, watches, denial } = this.coverageOf(role, operation);
     const parentTest = (rule: ViaRule, given: JsonObject): ParentTest =>
       this.parentTest(role, rule, operation, given, depth);
@@ -126,4 +144,13 @@ export class CallerRows {
     if (!test) this.tests.set(rule, (test = new RowTest(rule, this.user)));
     return test;
   }
+}
+
+type Remarks = Pick<Coverage, 'advice' | 'denial'>;
+
+function remarksOf(parts: Remarks[]): Remarks {
+  return {
+    advice: parts.find(({ advice }) => advice)?.advice,
+    denial: parts.find(({ denial }) => denial)?.denial,
+  };
 }

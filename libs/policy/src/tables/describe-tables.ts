@@ -1,7 +1,8 @@
 import { BxError } from '@bx/contract';
 import type { Table } from '@bx/plugin';
+import type { Role } from '../joint-role.js';
 import type { Operation } from '../operation.js';
-import type { Rights, Role } from '../rights.js';
+import type { Rights } from '../rights.js';
 import { ruleText } from '../rows/row-rule.js';
 import { readOf } from './table-reads.js';
 import { TableRows } from './table-rows.js';

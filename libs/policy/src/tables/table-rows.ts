@@ -2,9 +2,9 @@ import type { RowRule, Via } from '@bx/config';
 import { BxError } from '@bx/contract';
 import type { Reference, RowFilter, Table } from '@bx/plugin';
 import { plainName, wordsOf } from '../field-names.js';
+import type { Role } from '../joint-role.js';
 import type { Operation } from '../operation.js';
 import { matchesAny } from '../patterns.js';
-import type { Role } from '../rights.js';
 import type { CallerRows } from '../rows/caller-rows.js';
 import { POINTERS } from '../rows/kinds/record-kind.js';
 import { isBareId, wordsOf as nounsOf } from '../rows/kinds/vocabulary.js';
@@ -41,7 +41,12 @@ export class TableRows {
     let denial: BxError | undefined;
     for (const role of roles) {
       try {
-        filters.push(this.ofRole(table, role, []));
+        const parts = this.rows
+          .partsOf(role)
+          .map((one) =>
+            new TableRows(one.rows, this.query, this.options).ofRole(table, one.role, []),
+          );
+        filters.push(combined('and', parts));
       } catch (error) {
         if (!(error instanceof BxError)) throw error;
         denial ??= error;

@@ -46,7 +46,9 @@ export function hiddenBeneath(
   const isWhole = (table: Table): boolean =>
     allowing.length > 0
       ? rows.isWhole(table, allowing)
-      : rights.roles.every((role) => rows.isWhole(table, [role]));
+      : rights.sides.every(({ rows: own, roles }) =>
+          roles.every((role) => new TableRows(own, query).isWhole(table, [role])),
+        );
   return {
     hasRows: !tables.every(isWhole),
     hasValues: tables.some((table) => columnMasksOf(rights.masks, table).size > 0),

@@ -131,8 +131,11 @@ export class CellLedger {
   }
 }
 
-function scopeOf(tenant: string, { id, subject, agent, sessionId, runId }: Cell): AuditScope {
-  return { tenant, subject, agent, sessionId, runId, cellId: id };
+function scopeOf(
+  tenant: string,
+  { id, subject, onBehalfOf, agent, sessionId, runId }: Cell,
+): AuditScope {
+  return { tenant, subject, onBehalfOf, agent, sessionId, runId, cellId: id };
 }
 
 /** Waiting for Postgres to come back is cheaper than running the cell again. */

@@ -59,7 +59,8 @@ export class ScriptReader {
 
   async reasonToWithhold(script: StoredScript): Promise<Reason | undefined> {
     const { sessionId, subject } = script;
-    if (!sessionId || !mayQuote(script) || subject === this.viewer.subject) return undefined;
+    const isOwn = subject === this.viewer.subject && !this.viewer.onBehalfOf;
+    if (!sessionId || !mayQuote(script) || isOwn) return undefined;
     return this.clearance.reasonAgainstTexts({ sessionId }, textsOf(script));
   }
 }

@@ -4,7 +4,7 @@ import type { RecordPrint } from '@bx/journal';
 import { type RelatedCall, UpstreamError } from '@bx/plugin';
 import { Masker } from '@bx/policy';
 import { CallRecord } from '../../call-record.js';
-import { maskerFor, tokensFor } from '../../call.js';
+import { maskerFor, tokensFor, senderOf } from '../../call.js';
 import { assertOwnFailure, failureOf } from '../../failure.js';
 import { readParentsFor } from '../../parent-reads.js';
 import type { Write } from '../write.js';
@@ -60,7 +60,7 @@ async function read(
   const record = new CallRecord(call, { id, name: operation.name, args: recordedArgs });
   const masker = maskerFor(call);
   try {
-    const invocation = { ...identity, callId: id, stopWaiting: cell.finished };
+    const invocation = { ...senderOf(call), callId: id, stopWaiting: cell.finished };
     const reply = await connector.prepare(operation, args)(invocation);
     let rows: Json[] = [];
     let within: string[] = [];

@@ -5,6 +5,7 @@ import { SEALED, type Sql } from '@bx/runtime';
 export interface Source {
   id: string;
   subject: string;
+  onBehalfOf: string | null;
   readRights: ReadRights;
   /** With either of these it holds data that the journal does not show. */
   hasFiles: boolean;
@@ -35,7 +36,7 @@ export function sourcesOf(sql: Sql, sessionId: string): Promise<Source[]> {
          WHERE child.parent_session_id = s.id AND child.created_at <= reached.until
        ) next (id, until) WHERE next.id IS NOT NULL
      )
-     SELECT s.id, s.subject, ${SEALED.readRights.of('s')}, source.until::text,
+     SELECT s.id, s.subject, s.on_behalf_of, ${SEALED.readRights.of('s')}, source.until::text,
        (SELECT count(*) FROM cells WHERE session_id = s.id AND created_at <= source.until)
          + (SELECT count(*) FROM runs WHERE session_id = s.id AND created_at <= source.until) AS typed,
        cardinality(s.file_ids) > 0 AS has_files,

@@ -42,7 +42,7 @@ export async function claimNext(
        WHERE tenant = $1 AND id = $2 AND EXISTS (SELECT FROM next)
          AND coalesce(${LIVE_OWNER}, $3) = $3
          AND EXISTS (SELECT FROM workers WHERE id = $3 AND ${lease.isHeld})
-       RETURNING subject, agent, fence, head_cell_id, end_reason
+       RETURNING subject, on_behalf_of, agent, fence, head_cell_id, end_reason
      )
      UPDATE cells c SET status = 'running', fence = s.fence, attempts = attempts + 1
      FROM owned s, next WHERE c.id = next.id AND c.ended_at IS NULL

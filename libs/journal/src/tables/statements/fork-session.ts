@@ -13,7 +13,7 @@ export async function fork(
   const rows = await sql.query(
     `WITH origin AS (
        SELECT s.subject, s.agent, s.sealed_read_rights, coalesce(c.number, s.cell_count) AS number,
-         coalesce(c.file_ids, s.file_ids) AS file_ids, s.keyring_id,
+         coalesce(c.file_ids, s.file_ids) AS file_ids, s.keyring_id, s.on_behalf_of,
          coalesce(s.root_id, s.id) AS root_id,
          CASE WHEN c.id IS NULL THEN s.head_cell_id
            WHEN c.sealed_output_digest IS NULL THEN c.parent_id ELSE c.id END AS head
@@ -24,8 +24,9 @@ export async function fork(
        WHERE p.session_id = $3 AND (SELECT number FROM cells WHERE id = p.cell_id) <= origin.number
      )
      INSERT INTO sessions (tenant, id, forked_from, subject, agent, sealed_read_rights, cell_count,
-       head_cell_id, file_ids, keyring_id, root_id)
-     SELECT $1, $2, $3, subject, agent, sealed_read_rights, number, head, file_ids, keyring_id, root_id
+       head_cell_id, file_ids, on_behalf_of, keyring_id, root_id)
+     SELECT $1, $2, $3, subject, agent, sealed_read_rights, number, head, file_ids,
+       on_behalf_of, keyring_id, root_id
      FROM origin RETURNING id`,
     [sql.tenant, id, sourceId, cellId],
   );

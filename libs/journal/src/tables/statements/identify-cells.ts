@@ -1,11 +1,12 @@
 import type { Attributes } from '@bx/contract';
-import type { ReadRights } from '@bx/policy';
+import type { Delegation, ReadRights } from '@bx/policy';
 import { SEALED, type Sql } from '@bx/runtime';
 import type { Attempt } from '../call-row.js';
 import { IDENTITY_VERSION, WITH_LIVE_KEY } from '../live-key.js';
 import { LIVE_OWNER } from '../workers.js';
+import { findPerson } from './find-person.js';
 
-export interface RunningCell {
+export interface RunningCell extends Delegation {
   sessionId: string;
   runId: string | null;
   /** The session and the run at the top of its tree. They may be its own. */
@@ -39,7 +40,7 @@ export async function identify(
      FROM unnest((SELECT $2::uuid[]), (SELECT $3::integer[])) WITH ORDINALITY AS asked (id, attempt, place),
      LATERAL (
        SELECT c.session_id, c.run_id, c.language, c.dry_run, s.subject, s.agent, s.parent_agents,
-         s.keyring_id, k.roles, ${SEALED.readRights.of('s')}, ${SEALED.attributes.of('k')},
+         s.on_behalf_of, s.keyring_id, k.roles, ${SEALED.readRights.of('s')}, ${SEALED.attributes.of('k')},
          (SELECT script_operations FROM runs WHERE id = c.run_id),
          ${IDENTITY_VERSION} AS version, coalesce(s.root_id, s.id) AS root_session_id,
          (SELECT id FROM runs
@@ -52,10 +53,16 @@ export async function identify(
      ) cell`,
     [sql.tenant, attempts.map(({ cellId }) => cellId), attempts.map(({ attempt }) => attempt)],
   );
+  // Read after the version, so that a change in between makes the version the outdated one.
+  const people = new Map<unknown, Delegation['person']>();
+  for (const { onBehalfOf } of rows) {
+    if (onBehalfOf && !people.has(onBehalfOf))
+      people.set(onBehalfOf, await findPerson(sql, onBehalfOf));
+  }
   const found = new Map(
     rows.map(({ place, attributes, ...cell }) => [
       place,
-      { ...cell, attributes: attributes ?? {} },
+      { ...cell, attributes: attributes ?? {}, person: people.get(cell.onBehalfOf) },
     ]),
   );
   return attempts.map((_attempt, index) => found.get(index + 1));
