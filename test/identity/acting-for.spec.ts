@@ -43,7 +43,10 @@ beforeAll(async () => {
     },
     agents: { buyer: {} },
   };
-  stack = await Stack.start({ models: { default: model.config }, tenants: { acme } });
+  stack = await Stack.start({
+    models: { default: { baseUrl: model.url, model: 'scripted' } },
+    tenants: { acme },
+  });
 });
 
 const MOVES = `print("<" * 2 + str([(m["plant"], m["cost"] == 7) for m in bx.stock.list_moves()]) + ">>")`;

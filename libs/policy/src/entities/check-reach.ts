@@ -87,7 +87,7 @@ function checkAllowed(rights: Rights, argument: string, name: string, { reads }:
 function checkBareResult(rights: Rights, operation: Operation): void {
   const { name } = operation;
   if (!rights.masks.hasFields || maskedIn(rights, operation).length === 0) return;
-  if (rights.roles.some(({ unmaskable }) => matchesAny(unmaskable, name))) return;
+  if (rights.sides.every((side) => !side.masks.hasFields || side.listsAsUnmaskable(name))) return;
   throw denied(
     `${name} gives a bare value, which may come from a masked field. A role must list it under unmaskable.`,
   );
