@@ -80,6 +80,7 @@ function Review({ request }: { request: Approval }): ReactNode {
           <Facts
             of={[
               [t('approval.requester'), request.subject],
+              [t('audit.filter.onBehalfOf'), request.onBehalfOf],
               [t('common.agent'), request.agent],
               [t('common.goal'), !isWithheld && request.goal && <Prose>{request.goal}</Prose>],
             ]}

@@ -5,7 +5,7 @@ import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { useTerm } from '../locale/use-term.js';
 
-const TEXT_FILTERS = ['subject', 'agent', 'operation'] as const;
+const TEXT_FILTERS = ['subject', 'onBehalfOf', 'agent', 'operation'] as const;
 const ID_FILTERS = ['runId', 'cellId', 'callId', 'sessionId'] as const;
 
 export const FILTERS = [

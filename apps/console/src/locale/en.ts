@@ -329,6 +329,7 @@ export const en = {
     filter: {
       businessId: 'Business id',
       subject: 'Person',
+      onBehalfOf: 'On behalf of',
       agent: 'Agent',
       operation: 'Operation',
       from: 'From',

@@ -316,6 +316,7 @@ export const zh: Translation<typeof en> = {
     filter: {
       businessId: '业务编号',
       subject: '人员',
+      onBehalfOf: '被代理人',
       agent: '智能体',
       operation: '操作',
       from: '起始时间',

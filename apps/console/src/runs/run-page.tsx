@@ -72,6 +72,7 @@ function Details({ run }: { run: Run }): ReactNode {
         <Facts
           of={[
             [t('common.person'), run.subject],
+            [t('audit.filter.onBehalfOf'), run.onBehalfOf],
             [t('common.agent'), run.agent],
             [t('run.script'), script && <Mono>{`${script.name} v${script.version}`}</Mono>],
             [t('run.startedBy'), parentLink],
