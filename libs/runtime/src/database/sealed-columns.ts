@@ -77,6 +77,8 @@ export const SEALED = {
   attributes: new SealedValue('api_keys', 'attributes', 'tenant'),
   claims: new SealedValue('api_keys', 'claims', 'tenant'),
   readRights: new SealedValue('sessions', 'read_rights', 'tenant'),
+  grantOffer: new SealedValue('user_grants', 'offer'),
+  grantConsent: new SealedValue('user_grants', 'consent'),
   disabledReason: new SealedValue('connector_states', 'disabled_reason', 'name'),
 };
 
