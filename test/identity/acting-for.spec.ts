@@ -82,7 +82,11 @@ describe('onBehalfOf', () => {
   });
 
   it('runs a script for the person', async () => {
-    await stack.http('app', 'POST /v1/scripts', { name: 'moves', agent: 'buyer', code: MOVES });
+    await stack.http('app', 'POST /v1/scripts', {
+      name: 'moves',
+      agent: 'buyer',
+      cells: [{ code: MOVES }],
+    });
     const { json } = await stack.http('app', 'POST /v1/scripts/moves/runs', { onBehalfOf: 'bo' });
     expect(json.answer).toBe("<<[('B', False)]>>");
   });

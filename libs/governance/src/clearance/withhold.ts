@@ -4,8 +4,8 @@ import {
   type Failure,
   type RunEvent,
   type RunSummary,
-  type Withheld,
   WITHHELD,
+  type Withheld,
 } from '@bx/contract';
 import type { Reason } from './lens.js';
 
