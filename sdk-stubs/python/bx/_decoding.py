@@ -29,7 +29,8 @@ class Decoder:
         return json.loads(line, parse_float=self._parse_fraction, object_hook=revive)
 
     def add_rows(self, rows: list[Any]) -> None:
-        self._texts.share(rows)
+        if not isinstance(self._streamed, Columns):
+            self._texts.share(rows)
         self._streamed.extend(rows)
 
     def finish(self, result: Any) -> Any:

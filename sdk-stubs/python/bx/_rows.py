@@ -2,13 +2,14 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 from typing import Any
 
 MAX_SHARED_TEXTS = 100_000
 # A shorter list takes little memory, and is not worth the time.
 SHARE_AFTER_ROWS = 100_000
+TEXT_OR_NONE = {str, type(None)}
 
 _wants_columns = ContextVar("wants_columns", default=False)
 
@@ -23,12 +24,13 @@ class Columns:
         self.by_name: dict[Any, list[Any]] = {}
         self._length = 0
         self._has_only_dicts = True
+        self._texts = SharedTexts()
 
     def __len__(self) -> int:
         return self._length
 
     def extend(self, rows: list[Any]) -> None:
-        if self._has_only_dicts and not all(isinstance(row, dict) for row in rows):
+        if self._has_only_dicts and not all(map(isinstance, rows, itertools.repeat(dict))):
             self._has_only_dicts = False
             fields = self.by_name.items()
             self.by_name = {"value": [{k: v[at] for k, v in fields} for at in range(self._length)]}
@@ -43,15 +45,23 @@ class Columns:
             if name not in self.by_name:
                 self.by_name[name] = [None] * self._length
         for name, column in self.by_name.items():
-            column += map(dict.get, rows, itertools.repeat(name))
+            column += self._texts.shared(list(map(dict.get, rows, itertools.repeat(name))))
 
 
 class SharedTexts:
     """Makes rows with the same status, vendor or date point at one copy of that text."""
 
     def __init__(self) -> None:
-        self._texts: dict[str, str] = {}
+        self._texts: dict[str | None, str | None] = {}
         self._rows_seen = 0
+
+    def shared(self, values: list[Any]) -> Iterable[Any]:
+        """For one column, which takes a fraction of the time that its rows would."""
+        if not values or type(values[0]) is not str or not set(map(type, values)) <= TEXT_OR_NONE:
+            return values
+        if len(self._texts) > MAX_SHARED_TEXTS:
+            self._texts.clear()
+        return map(self._texts.setdefault, values, values)
 
     def share(self, rows: list[Any]) -> None:
         self._rows_seen += len(rows)
