@@ -60,6 +60,8 @@ export const ROUTE_ACCESS: Record<string, Access> = {
   'POST /mcp': { ...ANY_KEY, body: { jsonrpc: '2.0', id: 1, method: 'tools/list' } },
   'GET /mcp': PUBLIC,
   'DELETE /mcp': PUBLIC,
+  'GET /.well-known/oauth-protected-resource': PUBLIC,
+  'GET /.well-known/oauth-protected-resource/mcp': PUBLIC,
 
   'GET /v1/agents': ANY_KEY,
   'GET /v1/catalog': ANY_KEY,

@@ -101,6 +101,16 @@ describe('onBehalfOf', () => {
     expect((await decide('bo')).json).toMatchObject({ status: 'rejected', onBehalfOf: 'ana' });
   });
 
+  it('undoes a write for the same person, and so not unattended', async () => {
+    const code = 'bx.stock.update_part(id=3, body={"price": 12})';
+    const cell = await stack.as('app').execute(await sessionFor('ana'), code);
+    await stack.as('bo').decide(cell.approvalId!, { approve: true });
+    await eventually(async () => (await stack.as('app').getCell(cell.id)).status === 'succeeded');
+    const { approvalId } = (await stack.http('app', `POST /v1/cells/${cell.id}/undo`, {})).json;
+    const { json } = await stack.http('bo', `GET /v1/approvals/${approvalId}`);
+    expect(json).toMatchObject({ status: 'pending', onBehalfOf: 'ana' });
+  });
+
   it('refuses those without the right, an unknown person and a change of person', async () => {
     const sessionId = await sessionFor('ana');
     const answers = [

@@ -42,7 +42,12 @@ export class CookieClient {
   /** Logs in at the provider, and resolves to the address at bx to which that sends the browser. */
   async visitProvider(account: string, query = 'tenant=acme') {
     const start = await this.send(`/v1/auth/oidc/start?${query}`);
-    const form = await this.send(start.location);
+    return this.logIn(account, start.location);
+  }
+
+  /** The same, from the provider's authorization address. */
+  async logIn(account: string, address: string) {
+    const form = await this.send(address);
     const body = new URLSearchParams({ login: account });
     const submitted = await this.send(form.location, { method: 'POST', body });
     return (await this.send(submitted.location)).location;

@@ -22,7 +22,7 @@ export type Accounts = Record<string, Record<string, unknown>>;
  * A real OpenID provider on loopback. Put `signIn(groups)` in a tenant's config. Its login page has
  * the field "Account" and the button "Sign in". `bx` may be on any port of 127.0.0.1.
  */
-export async function startIdentityProvider(accounts: Accounts) {
+export async function startIdentityProvider(accounts: Accounts, clients: object[] = []) {
   const server = createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');
   atEnd(() => {
@@ -45,14 +45,31 @@ export async function startIdentityProvider(accounts: Accounts) {
         application_type: 'native',
         redirect_uris: ['http://127.0.0.1/v1/auth/oidc/callback'],
       },
+      ...clients.map((client) => ({
+        application_type: 'native',
+        grant_types: ['authorization_code', 'refresh_token'],
+        ...client,
+      })),
     ],
     pkce: { required: () => true },
     claims: { openid: ['sub'], profile: ['preferred_username', 'groups', 'region'] },
-    ttl: { AccessToken: 600, Grant: 600, IdToken: 600, Interaction: 600, Session: 600 },
+    ttl: {
+      AccessToken: 600,
+      Grant: 600,
+      IdToken: 600,
+      RefreshToken: 600,
+      Interaction: 600,
+      Session: 600,
+    },
     features: {
       devInteractions: { enabled: false },
-      resourceIndicators: { getResourceServerInfo: () => ({ scope: 'api' }) },
+      revocation: { enabled: true },
+      resourceIndicators: {
+        getResourceServerInfo: () => ({ scope: 'api', accessTokenFormat: 'jwt' }),
+      },
     },
+    // Each works once, and using one twice ends the whole grant.
+    rotateRefreshToken: true,
     extraTokenClaims: (_context: unknown, token: { accountId: string }) =>
       accounts[token.accountId],
     findAccount: (_context: unknown, sub: string) =>
@@ -71,6 +88,7 @@ export async function startIdentityProvider(accounts: Accounts) {
       return provider.interactionFinished(request, response, { error: 'access_denied' });
     const grant = new provider.Grant({ accountId, clientId: params.client_id });
     grant.addOIDCScope(params.scope);
+    if (params.resource) grant.addResourceScope(params.resource, 'api');
     const result = { login: { accountId }, consent: { grantId: await grant.save() } };
     return provider.interactionFinished(request, response, result);
   }
@@ -84,6 +102,7 @@ export async function startIdentityProvider(accounts: Accounts) {
 
   return {
     issuer,
+    provider,
     /** For tokens that the provider would never issue. Its id is `test`. */
     privateKey,
     audience: AUDIENCE,

@@ -5,6 +5,8 @@ import { DAY_MS, duration, httpUrl, named, section } from './scalars.schema.js';
 
 const claim = z.string().min(1, 'is empty');
 
+const scope = z.string().regex(/^[!#-[\]-~]+$/, 'is not a scope');
+
 const span = duration.refine((ms) => ms >= 1000 && ms <= 30 * DAY_MS, 'must be from 1s to 30d');
 
 const secureUrl = httpUrl.refine(
@@ -56,7 +58,7 @@ const oidcSchema = z
       .optional()
       .describe('Set it if a proxy rewrites `Host` or sends no `X-Forwarded-Proto`'),
     scopes: z
-      .array(z.string().regex(/^[!-~]+$/, 'is not a scope'))
+      .array(scope)
       .default(['profile', 'email'])
       .describe('Besides `openid`. Some providers need `groups`'),
     audience: z
@@ -66,6 +68,16 @@ const oidcSchema = z
       .describe(
         'The `aud` of access tokens, which are refused without it. It must differ from `clientId`',
       ),
+    mcpUrl: secureUrl
+      .refine((url) => url.endsWith('/mcp'), 'must end in /mcp')
+      .optional()
+      .describe(
+        'The public address of `/mcp`. Tokens with this `aud` are accepted there, and only there',
+      ),
+    mcpScopes: z
+      .array(scope)
+      .optional()
+      .describe('What MCP clients ask the provider for; by default `openid` and `scopes`'),
     subjectClaim: claim
       .default('sub')
       .describe('The name in sessions and the audit log. Choose a claim that people cannot edit'),
@@ -90,6 +102,10 @@ const oidcSchema = z
   })
   .refine(({ audience, clientId }) => audience !== clientId, {
     path: ['audience'],
+    error: 'must differ from clientId, or an ID token would pass for an access token',
+  })
+  .refine(({ mcpUrl, clientId }) => mcpUrl !== clientId, {
+    path: ['mcpUrl'],
     error: 'must differ from clientId, or an ID token would pass for an access token',
   })
   .superRefine((oidc, context) => {

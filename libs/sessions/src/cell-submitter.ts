@@ -47,11 +47,16 @@ export class CellSubmitter {
 
   /** Queues a cell of bx's own making in a new session. `record` joins the transaction. */
   async submitAlone(
-    caller: Caller,
-    { agent, codeIn }: { agent: string; codeIn: (language: string) => string },
+    sender: Caller,
+    {
+      agent,
+      onBehalfOf,
+      codeIn,
+    }: { agent: string; onBehalfOf?: string | null; codeIn: (language: string) => string },
     request: IdempotentRequest | undefined,
     record: (sql: Sql, cellId: string) => Promise<void>,
   ): Promise<string> {
+    const caller = await this.sessions.actorOf(sender, { onBehalfOf });
     const language = this.languageOf(caller, agent, undefined);
     await this.dispatcher.assertReady();
     await this.backlog.admit(caller.tenant);

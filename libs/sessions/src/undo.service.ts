@@ -28,12 +28,18 @@ export class UndoService {
     const codeIn = (language: string): string => (language === 'python' ? call : `await ${call}`);
     const { agent, sessionId } = found;
     const place = 'result' in found ? { cellId: id, runId: found.runId } : { runId: id };
-    return this.submitter.submitAlone(caller, { agent, codeIn }, request, (sql, undoCellId) =>
-      this.audit.appendWithin(
-        sql,
-        { ...caller, agent, sessionId, ...place },
-        { kind: `${kind}.undo_requested`, detail: { undoCellId } },
-      ),
+    // What a key did for a person, it also undoes for them. An admin acts for nobody.
+    const onBehalfOf = found.subject === caller.subject ? found.onBehalfOf : undefined;
+    return this.submitter.submitAlone(
+      caller,
+      { agent, onBehalfOf, codeIn },
+      request,
+      (sql, undoCellId) =>
+        this.audit.appendWithin(
+          sql,
+          { ...caller, onBehalfOf, agent, sessionId, ...place },
+          { kind: `${kind}.undo_requested`, detail: { undoCellId } },
+        ),
     );
   }
 }

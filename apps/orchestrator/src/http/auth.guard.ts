@@ -9,6 +9,7 @@ import {
 } from '@bx/governance';
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
+import { isForMcp } from '../mcp/protected-resource.js';
 import { SIGN_IN_COOKIE } from './cookies.js';
 import { endpointOf } from './endpoint.js';
 
@@ -41,10 +42,10 @@ export class AuthGuard implements CanActivate {
     return true;
   }
 
-  private async identify(request: FastifyRequest): Promise<Identity> {
+  async identify(request: FastifyRequest): Promise<Identity> {
     const { headers, method, ip } = request;
     const secret = /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
-    if (secret) return this.authenticator.bearer(secret, ip);
+    if (secret) return this.authenticator.bearer(secret, ip, { isForMcp: isForMcp(request) });
 
     const cookie = SIGN_IN_COOKIE.read(request);
     if (!cookie) {

@@ -1,9 +1,10 @@
 import { AuditLog } from '@bx/audit';
 import { BxError, messageOf } from '@bx/contract';
 import { RefusedUses } from '@bx/governance';
-import { loggable, Logger } from '@bx/runtime';
+import { LiveConfig, loggable, Logger } from '@bx/runtime';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { challengeFor, isForMcp } from '../mcp/protected-resource.js';
 import type { AuthenticatedRequest } from './auth.guard.js';
 import { sendProblem } from './problem.js';
 
@@ -19,6 +20,7 @@ export class ProblemFilter implements ExceptionFilter {
     private readonly audit: AuditLog,
     private readonly log: Logger,
     private readonly refusedUses: RefusedUses,
+    private readonly config: LiveConfig,
   ) {}
 
   async catch(thrown: unknown, host: ArgumentsHost): Promise<void> {
@@ -26,7 +28,11 @@ export class ProblemFilter implements ExceptionFilter {
     const error = this.toKnown(thrown);
     if (error.code === 'forbidden') await this.recordDenial(request);
     await this.refusedUses.note(error, { address: request.ip, route: routeOf(request) });
-    sendProblem(host.switchToHttp().getResponse<FastifyReply>(), error);
+    const reply = host.switchToHttp().getResponse<FastifyReply>();
+    if (error.code === 'unauthorized' && isForMcp(request)) {
+      void reply.header('www-authenticate', challengeFor(this.config.current, request));
+    }
+    sendProblem(reply, error);
   }
 
   private toKnown(error: unknown): BxError {

@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { Endpoint } from '../http/endpoint.js';
 import { Input, type Request as ApiRequest } from '../http/input.decorator.js';
 import { createMcpServer } from './mcp-server.js';
+import { tenantQuerySchema } from './protected-resource.js';
 import { ToolServices, Workspace } from './workspace.js';
 
 const NO_STREAM = {
@@ -23,7 +24,7 @@ export class McpController {
     route: 'POST /mcp',
     summary: 'The Model Context Protocol, over Streamable HTTP',
     isUnlisted: true,
-    query: z.strictObject({ agent: agentNameSchema.optional() }),
+    query: z.strictObject({ agent: agentNameSchema.optional(), ...tenantQuerySchema.shape }),
     // One message: a batch would count as one request, however much it asked for.
     body: z.looseObject({}),
     returns: ['application/json', 'text/event-stream'],

@@ -10,6 +10,7 @@ import {
 import { Module } from '@nestjs/common';
 import { CatalogModule } from '../catalog/catalog.module.js';
 import { SessionsModule } from '../sessions/sessions.module.js';
+import { DiscoveryController } from './discovery.controller.js';
 import { McpController } from './mcp.controller.js';
 import { Submissions } from './submissions.js';
 import { ToolServices } from './workspace.js';
@@ -17,7 +18,7 @@ import { ToolServices } from './workspace.js';
 /** bx as an MCP server. */
 @Module({
   imports: [CatalogModule, SessionsModule],
-  controllers: [McpController],
+  controllers: [McpController, DiscoveryController],
   providers: [
     provide(Submissions, Database, Keyring, SessionService, CellService, CellSubmitter),
     provide(

@@ -19,9 +19,9 @@ export class Authenticator {
    * A program that repeats one wrong key is not guessing, so it counts once. Generated keys and
    * signed tokens cannot be guessed, so a neighbour's failures never shut them out.
    */
-  bearer(secret: string, address: string): Promise<Identity> {
+  bearer(secret: string, address: string, { isForMcp = false } = {}): Promise<Identity> {
     if (!this.keys.isConfigured(secret)) {
-      if (JWT.test(secret)) return this.oidc.acceptAccessToken(secret);
+      if (JWT.test(secret)) return this.oidc.acceptAccessToken(secret, isForMcp);
       if (tenantNamedIn('key', secret)) return this.keys.authenticate(secret);
     }
     return this.attempts.guard(address, secret, () => this.keys.authenticate(secret));

@@ -8,7 +8,7 @@ import { otherIssuersOf } from './accounts.js';
 import { claimAt, type Statement, subjectIn } from './claims.js';
 import { hasOverage } from './group-overage.js';
 import type { People } from './people.js';
-import { type Challenge, newChallenge, Provider } from './provider.js';
+import { audiencesOf, type Challenge, newChallenge, Provider } from './provider.js';
 
 export const PENDING_SIGN_IN_MS = 15 * 60_000;
 const SEALED_AS = 'pending sign-in';
@@ -95,9 +95,9 @@ export class OidcService {
     }
   }
 
-  async acceptAccessToken(token: string): Promise<Identity> {
-    const [tenant, provider] = this.addresseeOf(token);
-    const statement = await provider.verifyAccessToken(token);
+  async acceptAccessToken(token: string, isForMcp = false): Promise<Identity> {
+    const [tenant, provider] = this.addresseeOf(token, isForMcp);
+    const statement = await provider.verifyAccessToken(token, isForMcp);
     const { groupsClaim } = provider.config;
     // A token that is silent about groups must not strip the person of their roles.
     if (claimAt(statement, groupsClaim) === undefined && !hasOverage(statement, provider.config)) {
@@ -127,15 +127,14 @@ export class OidcService {
   }
 
   /** The token's own words only choose among configured providers; nothing in it is fetched. */
-  private addresseeOf(token: string): [string, Provider] {
+  private addresseeOf(token: string, isForMcp: boolean): [string, Provider] {
     const { iss, aud } = unverifiedClaims(token);
     const bare = (url: unknown): unknown =>
       typeof url === 'string' ? url.replace(/\/$/, '') : url;
     const [match, another] = [...this.providers].filter(
       ([, { config }]) =>
-        config.audience &&
         [config.issuer, ...otherIssuersOf(config.issuer)].map(bare).includes(bare(iss)) &&
-        [aud].flat().includes(config.audience),
+        audiencesOf(config, isForMcp).some((one) => [aud].flat().includes(one)),
     );
     if (match && !another) return match;
     const count = match ? 'More than one' : 'No';

@@ -29,6 +29,11 @@ export function newChallenge(redirectUri: string): Challenge {
   return { redirectUri, state, nonce, verifier: client.randomPKCECodeVerifier() };
 }
 
+/** A token that was given to an MCP client must not open the rest of the API, where it could approve. */
+export function audiencesOf({ audience, mcpUrl }: OidcConfig, isForMcp: boolean): string[] {
+  return [audience, isForMcp ? mcpUrl : undefined].filter((one) => one !== undefined);
+}
+
 /** One OpenID provider. It is first contacted when it is needed, so bx starts without it. */
 export class Provider {
   readonly directory: GroupDirectory;
@@ -79,11 +84,11 @@ export class Provider {
     }
   }
 
-  async verifyAccessToken(token: string): Promise<Statement> {
+  async verifyAccessToken(token: string, isForMcp = false): Promise<Statement> {
     const { server, signingKeys } = await this.discovered();
     const { payload } = await jwtVerify<Statement>(token, signingKeys, {
       issuer: [server.serverMetadata().issuer, ...otherIssuersOf(this.config.issuer)],
-      audience: this.config.audience ?? [],
+      audience: audiencesOf(this.config, isForMcp),
       requiredClaims: ['sub', 'iat', 'exp'],
       clockTolerance: CLOCK_TOLERANCE_SECONDS,
     }).catch((cause: unknown) => {
