@@ -1,9 +1,10 @@
 import { DEFAULT_IMPORTS } from '@bx/config';
-import { beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { RealSandboxes, TestSession } from '../support/real-sandboxes.js';
 
-const sandboxes = new RealSandboxes();
 let session: TestSession;
+afterAll(() => session.sandbox.destroy());
+const sandboxes = new RealSandboxes();
 
 beforeAll(async () => {
   session = new TestSession(await sandboxes.driver.create('acme', { memoryMb: 512 }));

@@ -1,5 +1,5 @@
 import type { Execution } from '@bx/sandbox';
-import { beforeAll, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { describeDriver } from '../support/gvisor.js';
 import { RealSandboxes, TestSession } from '../support/real-sandboxes.js';
 
@@ -68,8 +68,10 @@ items = [item.text for item in set(lxml.html.fromstring(template.render()))]; [l
   ],
 ];
 
-function runsEach(sandboxes: RealSandboxes) {
+function runsEach(driver: string) {
   const used = { session: undefined! as TestSession, runs: new Map<string, Execution>() };
+  afterAll(() => used.session.sandbox.destroy());
+  const sandboxes = new RealSandboxes(driver);
   beforeAll(async () => {
     used.session = new TestSession(await sandboxes.driver.create('acme', { memoryMb: 512 }));
     await used.session.valueOf(PRELUDE, { seed: 'first' });
@@ -80,14 +82,13 @@ function runsEach(sandboxes: RealSandboxes) {
     expect(run.error).toBeUndefined();
     expect((run.value as unknown[])[0]).toBe(known);
   });
-  return used;
+  return { sandboxes, used };
 }
 
-describeDriver('gvisor', 'under gVisor', () => void runsEach(new RealSandboxes('gvisor')));
+describeDriver('gvisor', 'under gVisor', () => void runsEach('gvisor'));
 
 describeDriver('namespaces', 'under the syscall filter', () => {
-  const sandboxes = new RealSandboxes();
-  const used = runsEach(sandboxes);
+  const { sandboxes, used } = runsEach('namespaces');
 
   it('each replays in another process', async () => {
     const other = await sandboxes.openElsewhere();
