@@ -26,6 +26,7 @@ import { WholeTrail1798156800024 } from './1798156800024-whole-trail.js';
 import { FileBytes1798156800027 } from './1798156800027-file-bytes.js';
 import { Undo1798156800035 } from './1798156800035-undo.js';
 import { ActingFor1798156800037 } from './1798156800037-acting-for.js';
+import { Schedules1798156800038 } from './1798156800038-schedules.js';
 
 /** In order. A released migration never changes: add another. */
 export const MIGRATIONS = [
@@ -57,4 +58,5 @@ export const MIGRATIONS = [
   FileBytes1798156800027,
   Undo1798156800035,
   ActingFor1798156800037,
+  Schedules1798156800038,
 ];

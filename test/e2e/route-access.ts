@@ -111,6 +111,16 @@ export const ROUTE_ACCESS: Record<string, Access> = {
   'GET /v1/scripts/:name/versions': { allows: USERS, gated: true },
   'POST /v1/scripts/:name/runs': { allows: USERS, body: {}, gated: true },
 
+  'GET /v1/schedules': { ...ANY_KEY, gated: true },
+  'POST /v1/schedules': {
+    allows: ['owner', 'colleague'],
+    body: { script: '$scripts', cron: '0 0 29 2 *', timezone: 'UTC' },
+  },
+  'GET /v1/schedules/:id': { allows: ['owner', ...AUDITORS], gated: true },
+  'GET /v1/schedules/:id/history': { allows: ['owner', ...AUDITORS] },
+  'POST /v1/schedules/:id/pause': { allows: STOPPERS, gated: true },
+  'POST /v1/schedules/:id/resume': { allows: STOPPERS, gated: true },
+
   'GET /v1/audit': { ...ANY_AUDITOR, gated: true },
   'GET /v1/audit/:seq': { ...ANY_AUDITOR, gated: true },
   'GET /v1/audit/export': { ...ANY_AUDITOR, gated: true },
@@ -128,6 +138,8 @@ export const ROUTE_ACCESS: Record<string, Access> = {
   'POST /v1/connectors/:name/disable': { allows: ['admin'], body: {}, spends: true },
   'POST /v1/connectors/:name/enable': { allows: ['admin'], body: {}, spends: true },
   'DELETE /v1/keys/:id': { allows: ['admin'], spends: true },
+  'POST /v1/schedules/:id/run': { allows: STOPPERS, spends: true },
+  'DELETE /v1/schedules/:id': { allows: STOPPERS, spends: true },
   'DELETE /v1/scripts/:name': { allows: STOPPERS, spends: true },
   'DELETE /v1/sessions/:id': { allows: STOPPERS, spends: true },
   'POST /v1/runs/:id/erase': { allows: ['admin'], spends: true },

@@ -74,8 +74,15 @@ beforeAll(async () => {
     {},
   );
   const [start] = await stack.as('admin').audit({ runId: run.id, kind: 'run.started' });
+  const schedule = await owner.createSchedule({
+    agent: 'buyer',
+    goal: PRIVATE_TEXT,
+    cron: '0 0 29 2 *',
+    timezone: 'UTC',
+  });
 
   things = {
+    schedules: schedule.id,
     runs: run.id,
     sessions: run.sessionId,
     cells: cell.id,

@@ -9,6 +9,7 @@ import { undo } from './client/undo.js';
 import { addConnectorCommands } from './connector-commands.js';
 import { addEvalCommand } from './eval-command.js';
 import { addKeyCommands } from './key-commands.js';
+import { addScheduleCommands } from './schedule-commands.js';
 import { addScriptCommands } from './script-commands.js';
 
 export function addClientCommands(program: Command): void {
@@ -66,6 +67,7 @@ export function addClientCommands(program: Command): void {
   addArtifactCommands(program);
   addCatalogCommands(program);
   addScriptCommands(program);
+  addScheduleCommands(program);
   addAuditCommands(program);
   addApprovalCommands(program);
   addConnectorCommands(program);

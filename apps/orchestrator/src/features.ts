@@ -8,6 +8,7 @@ import { McpModule } from './mcp/mcp.module.js';
 import { OperationsModule } from './operations/operations.module.js';
 import { QuotasModule } from './quotas/quotas.module.js';
 import { RunsModule } from './runs/runs.module.js';
+import { SchedulesModule } from './schedules/schedules.module.js';
 import { ScriptsModule } from './scripts/scripts.module.js';
 import { SessionsModule } from './sessions/sessions.module.js';
 
@@ -21,6 +22,7 @@ export const FEATURES: Type[] = [
   ConsoleModule,
   McpModule,
   ScriptsModule,
+  SchedulesModule,
   OperationsModule,
   QuotasModule,
 ];

@@ -10,3 +10,6 @@ export { RunDriver } from './run-driver.js';
 export { RunStarter } from './run-starter.js';
 export { RunWork } from './run-work.js';
 export { RunService } from './run.service.js';
+export { ScheduleService } from './schedules/schedule.service.js';
+export { ScheduledWork } from './schedules/scheduled-work.js';
+export { Scheduler } from './schedules/scheduler.js';

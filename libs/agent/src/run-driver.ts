@@ -149,7 +149,7 @@ export class RunDriver {
       kind: 'run.finished',
       outcome: statusOfOutcome(error),
       detail: { steps, ...usage, code: error?.code, untraced },
-      payload: { plan, answer, figures, error },
+      payload: { plan, answer, figures, error, metadata: state.run.metadata ?? undefined },
     });
   }
 

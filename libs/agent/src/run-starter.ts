@@ -3,10 +3,12 @@ import { BxError, type NewRun, type NewScriptRun, type Script } from '@bx/contra
 import { type Backlog, createOnce, type IdempotentRequest, type Quotas } from '@bx/governance';
 import { runs } from '@bx/journal';
 import type { Caller } from '@bx/policy';
-import type { Database } from '@bx/runtime';
+import type { Database, Sql } from '@bx/runtime';
 import { AnswerSchema, type CellDispatcher, runOfScript, type SessionService } from '@bx/sessions';
 import type { AgentModels } from './agent-models.js';
 import type { RunDriver } from './run-driver.js';
+
+export type WantedRun = NewRun & runs.Assignment;
 
 /** Admits new runs, stores them and hands them to the driver. */
 export class RunStarter {
@@ -30,17 +32,19 @@ export class RunStarter {
   startScript(
     caller: Caller,
     script: Script,
-    { arguments: args, sessionId, dryRun, onBehalfOf }: NewScriptRun,
+    { arguments: args, version, ...settings }: NewScriptRun,
     request?: IdempotentRequest,
   ): Promise<string> {
-    const wanted = { ...runOfScript(script, args, 'invalid_request'), sessionId, dryRun };
-    return this.begin(caller, { ...wanted, onBehalfOf }, request);
+    const wanted = { ...runOfScript(script, args, 'invalid_request'), ...settings };
+    return this.begin(caller, wanted, request);
   }
 
-  private async begin(
+  /** What `alongside` stores is committed with the run. If it throws, there is no run. */
+  async begin(
     sender: Caller,
-    wanted: NewRun & runs.Assignment,
+    wanted: WantedRun,
     request?: IdempotentRequest,
+    alongside?: (sql: Sql, runId: string) => Promise<void>,
   ): Promise<string> {
     const { agent, goal, terms, scriptOperations, dryRun = false } = wanted;
     const caller = await this.sessions.actorOf(sender, wanted);
@@ -60,7 +64,10 @@ export class RunStarter {
       if (!terms.script) await this.quotas.assertTokensLeft(sql);
       await this.quotas.admitWork(sql, session?.id);
       const run = { ...caller, id, sessionId, agent, goal, dryRun, terms, scriptOperations };
-      const insertRun = (): Promise<boolean> => runs.insert(sql, run);
+      const insertRun = async (): Promise<boolean> => {
+        await alongside?.(sql, id);
+        return runs.insert(sql, { ...run, metadata: wanted.metadata });
+      };
       if (!session) return this.sessions.insert(sql, caller, { id: sessionId, agent }, insertRun);
       if (await insertRun()) return session;
       throw new BxError(

@@ -53,8 +53,14 @@ export class RunWork {
         parentCellId: parent?.cellId,
         script: script?.name,
         version: script?.version,
+        scheduleId: terms.scheduleId,
       },
-      payload: { goal, answerSchema, arguments: script?.arguments },
+      payload: {
+        goal,
+        answerSchema,
+        arguments: script?.arguments,
+        metadata: run.metadata ?? undefined,
+      },
     });
     progress.started = true;
     await state.save({ kind: 'goal', text: goalText(run) }, [{ type: 'run.started', goal }]);

@@ -2,11 +2,11 @@ import type { AuditLog } from '@bx/audit';
 import {
   hasEnded,
   type List,
+  listShown,
   type Run,
   type RunEvent,
   type RunQuery,
   type RunSummary,
-  toList,
   WITHHELD,
 } from '@bx/contract';
 import {
@@ -46,13 +46,17 @@ export class RunService {
     return this.withCells(caller, await this.find(caller, id));
   }
 
-  async list(caller: Caller, page: RunQuery): Promise<List<RunSummary>> {
-    const rows = await runs.list(this.sql(caller), visibleSubject(caller), page);
-    const { items, nextCursor } = toList(rows, page.limit, runs.present);
+  list(caller: Caller, query: RunQuery): Promise<List<RunSummary>> {
     const clearance = this.clearances.of(caller);
-    const shown: RunSummary[] = [];
-    for (const run of items) shown.push(runUnder(await clearance.verdictOn(run), run));
-    return { items: shown, nextCursor };
+    return listShown(
+      query,
+      (cursor) => runs.list(this.sql(caller), visibleSubject(caller), { ...query, cursor }),
+      async (row) => {
+        const run = runUnder(await clearance.verdictOn(row), runs.present(row));
+        // A match would give away metadata that is withheld.
+        return query.metadata && run.withheld ? undefined : run;
+      },
+    );
   }
 
   /** Resolves when the run has ended or waits for a person, or as it stands when the signal aborts. */

@@ -28,6 +28,7 @@ export interface AuditEntry {
     | `connector.${'disabled' | 'enabled'}`
     | `task.${'started' | 'finished'}`
     | `script.${'saved' | 'deleted'}`
+    | `schedule.${'created' | 'paused' | 'resumed' | 'run_requested' | 'deleted'}`
     | 'file.uploaded'
     | 'request.denied';
   operation?: string;

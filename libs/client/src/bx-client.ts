@@ -8,6 +8,7 @@ import { keys } from './areas/keys.js';
 import { overview } from './areas/overview.js';
 import { requests } from './areas/requests.js';
 import { runs } from './areas/runs.js';
+import { schedules } from './areas/schedules.js';
 import { scripts } from './areas/scripts.js';
 import { sessions } from './areas/sessions.js';
 import { signIn } from './areas/sign-in.js';
@@ -24,6 +25,7 @@ const METHODS = {
   ...overview,
   ...requests,
   ...runs,
+  ...schedules,
   ...scripts,
   ...sessions,
   ...signIn,

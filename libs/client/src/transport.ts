@@ -6,7 +6,7 @@ import { newIdempotencyKey, pause, pauseAfter } from './retry.js';
 const DEFAULT_RETRIES = 2;
 const MAX_DEPTH = 200;
 
-export type Query = Record<string, string | number | boolean | undefined>;
+export type Query = Record<string, string | number | boolean | Record<string, string> | undefined>;
 
 export interface ClientOptions {
   /** How often a request is repeated after a lost connection, or a 429, 502, 503 or 504. */
@@ -68,7 +68,10 @@ export class Transport {
   urlOf(path: string, query: Query = {}): URL {
     const url = new URL(this.url.replace(/\/$/, '') + path);
     for (const [name, value] of Object.entries(query)) {
-      if (value !== undefined) url.searchParams.set(name, String(value));
+      if (typeof value === 'object') {
+        for (const [key, one] of Object.entries(value))
+          url.searchParams.set(`${name}[${key}]`, one);
+      } else if (value !== undefined) url.searchParams.set(name, String(value));
     }
     return url;
   }

@@ -9,7 +9,13 @@ export { AttemptLimit } from './access/attempt-limit.js';
 export { AuditTrail } from './access/audit-trail.js';
 export { Authenticator } from './access/authenticator.js';
 export { createOnce, type IdempotentRequest } from './access/create-once.js';
-export { checkCsrfToken, type Identity, isRefusal, presentIdentity } from './access/identity.js';
+export {
+  callerOf,
+  checkCsrfToken,
+  type Identity,
+  isRefusal,
+  presentIdentity,
+} from './access/identity.js';
 export { KeyService } from './access/key.service.js';
 export { OidcService, PENDING_SIGN_IN_MS } from './access/oidc/oidc.service.js';
 export { People } from './access/oidc/people.js';

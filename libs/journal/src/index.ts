@@ -14,6 +14,7 @@ export * as cells from './tables/cells.js';
 export * as files from './tables/files.js';
 export * as history from './tables/history.js';
 export { IS_LIVE, ofPerson } from './tables/live-key.js';
+export * as metadata from './tables/metadata.js';
 export * as plannedWrites from './tables/planned-writes.js';
 export * as runLeases from './tables/run-leases.js';
 export * as runLog from './tables/run-log.js';

@@ -1,15 +1,26 @@
 import type { AuditLog } from '@bx/audit';
-import { BxError, type List, type ListQuery, type Session, toList } from '@bx/contract';
+import {
+  BxError,
+  type List,
+  listShown,
+  type Metadata,
+  type NewSession,
+  type Session,
+  type SessionQuery,
+} from '@bx/contract';
 import {
   assertVisible,
+  type Clearance,
+  type Clearances,
   createOnce,
   type IdempotentRequest,
   keys,
   notFound,
+  notice,
   type Quotas,
   visibleSubject,
 } from '@bx/governance';
-import { sessions } from '@bx/journal';
+import { metadata, sessions } from '@bx/journal';
 import { type Caller, hasNarrowed, isAdmin } from '@bx/policy';
 import type { Database, Keyring, Sql } from '@bx/runtime';
 import { actingFor } from './acting-for.js';
@@ -24,6 +35,7 @@ export class SessionService {
     private readonly quotas: Quotas,
     private readonly agents: AgentDirectory,
     private readonly dispatcher: CellDispatcher,
+    private readonly clearances: Clearances,
   ) {}
 
   /** The caller, acting for the person whom a request names, or for whom its session acts. */
@@ -37,12 +49,12 @@ export class SessionService {
     return name ? actingFor(sql, this.agents.tenantOf(caller), caller, name) : caller;
   }
 
-  async create(caller: Caller, agent: string, request?: IdempotentRequest): Promise<Session> {
+  async create(caller: Caller, wanted: NewSession, request?: IdempotentRequest): Promise<Session> {
     const { id, created } = await createOnce(this.db, caller, request, async (sql, id) => {
       await this.quotas.admitSession(sql);
-      return this.insert(sql, caller, { id, agent });
+      return this.insert(sql, caller, { ...wanted, id });
     });
-    return created ? present(created) : this.get(caller, id);
+    return created ? { ...present(created), metadata: wanted.metadata } : this.get(caller, id);
   }
 
   /** A new session with the variables and files that another had after one of its cells. */
@@ -59,10 +71,16 @@ export class SessionService {
       if (!(await sessions.fork(sql, id, sourceId, cellId))) {
         throw notFound('ended cell in this session');
       }
+      const labels = await metadata.find(sql, sourceId);
+      await metadata.insert(sql, id, labels);
       await this.audit.appendWithin(
         sql,
         { ...caller, onBehalfOf: source.onBehalfOf, agent: source.agent, sessionId: id },
-        { kind: 'session.forked', detail: { sourceId, cellId } },
+        {
+          kind: 'session.forked',
+          detail: { sourceId, cellId },
+          payload: labels && { metadata: labels },
+        },
       );
     });
     return this.get(caller, id);
@@ -75,7 +93,7 @@ export class SessionService {
   async insert(
     sql: Sql,
     caller: Caller,
-    { id, agent }: Pick<sessions.SessionRow, 'id' | 'agent'>,
+    { id, agent, metadata: labels }: { id: string; agent: string; metadata?: Metadata },
     fill?: () => Promise<unknown>,
   ): Promise<sessions.SessionRow> {
     const { subject, onBehalfOf } = caller;
@@ -88,22 +106,32 @@ export class SessionService {
       readRights,
       keyringId: this.keyring.id,
     });
+    await metadata.insert(sql, id, labels);
     await fill?.();
     await this.audit.appendWithin(
       sql,
       { ...caller, agent, sessionId: id },
-      { kind: 'session.created' },
+      { kind: 'session.created', payload: labels && { metadata: labels } },
     );
     return row;
   }
 
   async get(caller: Caller, id: string): Promise<Session> {
-    return present(await this.find(caller, id));
+    const row = await this.find(caller, id);
+    const labels = await metadata.find(this.sql(caller), id);
+    return presentTo(this.clearances.of(caller), { ...row, metadata: labels });
   }
 
-  async list(caller: Caller, page: ListQuery): Promise<List<Session>> {
-    const rows = await sessions.list(this.sql(caller), visibleSubject(caller), page);
-    return toList(rows, page.limit, present);
+  list(caller: Caller, query: SessionQuery): Promise<List<Session>> {
+    const clearance = this.clearances.of(caller);
+    return listShown(
+      query,
+      (cursor) => sessions.list(this.sql(caller), visibleSubject(caller), { ...query, cursor }),
+      async (row) => {
+        const session = await presentTo(clearance, row);
+        return query.metadata && session.withheld ? undefined : session;
+      },
+    );
   }
 
   async end(caller: Caller, id: string): Promise<void> {
@@ -203,6 +231,13 @@ export class SessionService {
   private sql({ tenant }: Caller): Sql {
     return this.db.tenant(tenant);
   }
+}
+
+async function presentTo(clearance: Clearance, row: sessions.LabelledRow): Promise<Session> {
+  if (!row.metadata) return present(row);
+  const { content } = await clearance.verdictOn({ ...row, sessionId: row.id });
+  if (content) return { ...present(row), withheld: notice(content, ['metadata']) };
+  return { ...present(row), metadata: row.metadata };
 }
 
 function present({

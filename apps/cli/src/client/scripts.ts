@@ -76,8 +76,7 @@ export async function runScript(
   options: Target & FileOptions,
 ): Promise<void> {
   const client = connect();
-  const { name, version, agent, parameters } = await findScript(client, reference);
-  const args = Object.fromEntries(assignments.map((text) => toArgument(text, parameters)));
+  const { name, version, agent, args } = await scriptWithArguments(client, reference, assignments);
   const sessionId = options.file
     ? await sessionWithFiles(client, { ...options, agent })
     : options.session;
@@ -88,6 +87,16 @@ export async function runScript(
 export async function deleteScript(name: string): Promise<void> {
   await connect().deleteScript(name);
   print(plain(`Deleted ${name}.`));
+}
+
+export async function scriptWithArguments(
+  client: BxClient,
+  reference: string,
+  assignments: string[],
+): Promise<Script & { args: Record<string, unknown> }> {
+  const script = await findScript(client, reference);
+  const args = assignments.map((text) => toArgument(text, script.parameters));
+  return { ...script, args: Object.fromEntries(args) };
 }
 
 function findScript(client: BxClient, reference: string): Promise<Script> {

@@ -59,7 +59,7 @@ function checked(context: ExecutionContext): PublicRequest {
     throw new BxError('not_found', 'There is nothing with this id.');
   }
   const params = spec.params && parse(spec.params, otherParams, 'path');
-  const query = spec.query && parse(spec.query, { ...(request.query as object) }, 'query');
+  const query = spec.query && parse(spec.query, nested(request.query as object), 'query');
   const body = spec.rawBody
     ? rawBodyOf(request, spec.rawBody.maxBytes)
     : spec.body && parse(spec.body, request.body, 'body');
@@ -70,6 +70,17 @@ function checked(context: ExecutionContext): PublicRequest {
   else raw.once('close', () => gone.abort(ABORTED));
 
   return { id: id?.toLowerCase() ?? '', params, body, query, signal: gone.signal };
+}
+
+/** Gathers `name[key]=value` into an object, as OpenAPI's style `deepObject` does. */
+function nested(query: object): object {
+  const all = new Map<string, unknown>();
+  for (const [written, value] of Object.entries(query)) {
+    const [, name, key = ''] = /^(\w+)\[(.*)\]$/s.exec(written) ?? [];
+    if (!name || Object.hasOwn(query, name)) all.set(written, value);
+    else all.set(name, { ...(all.get(name) as object), [key]: value as unknown });
+  }
+  return Object.fromEntries(all);
 }
 
 function parse(schema: z.ZodType, input: unknown, place: string): unknown {

@@ -107,6 +107,7 @@ function queryParametersOf({ query }: EndpointSpec): object[] {
     name,
     in: 'query',
     required: isRequired(schema) || undefined,
+    ...(jsonSchema(schema, 'output').type === 'object' && { style: 'deepObject', explode: true }),
     allowEmptyValue: schema.safeParse('').success || undefined,
     schema: jsonSchema(schema, 'output'),
   }));
@@ -127,7 +128,7 @@ function contentOf(shape: z.ZodType | string | string[], io: 'input' | 'output')
   return { 'application/json': { schema: jsonSchema(shape, io) } };
 }
 
-function jsonSchema(schema: z.ZodType, io: 'input' | 'output'): object {
+function jsonSchema(schema: z.ZodType, io: 'input' | 'output'): Record<string, unknown> {
   const { $schema, ...rest } = z.toJSONSchema(schema, {
     io,
     // Later releases add fields to responses, and generated clients must accept them.

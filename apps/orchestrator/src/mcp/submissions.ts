@@ -65,7 +65,7 @@ export class Submissions {
   }
 
   async newSession(caller: Caller, agent: string): Promise<string> {
-    const { id } = await this.sessions.create(caller, agent);
+    const { id } = await this.sessions.create(caller, { agent });
     const sql = this.db.tenant(caller.tenant);
     await idempotencyKeys.joinLastFailure(sql, caller.subject, id, HOLD_MINUTES);
     return id;

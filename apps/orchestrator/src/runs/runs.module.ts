@@ -47,7 +47,7 @@ import { RunsController } from './runs.controller.js';
       Clearances,
     ),
   ],
-  exports: [RunDriver, RunStarter, RunService],
+  exports: [AgentModels, RunDriver, RunStarter, RunService],
 })
 export class RunsModule implements OnModuleDestroy {
   constructor(

@@ -16,5 +16,6 @@ import { ScriptsController } from './scripts.controller.js';
   providers: [
     provide(ScriptService, Database, AuditLog, Clearances, ScriptLibrary, AgentDirectory),
   ],
+  exports: [ScriptService],
 })
 export class ScriptsModule {}

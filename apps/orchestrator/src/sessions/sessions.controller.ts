@@ -16,19 +16,19 @@ export class SessionsController {
     status: 201,
   })
   async createSession(
-    @Input() { caller, body, once }: Request<{ agent: string; onBehalfOf?: string }>,
+    @Input() { caller, body, once }: Request<api.NewSession>,
   ): Promise<api.Session> {
-    return this.sessions.create(await this.sessions.actorOf(caller, body), body.agent, once);
+    return this.sessions.create(await this.sessions.actorOf(caller, body), body, once);
   }
 
   @Endpoint({
     route: 'GET /v1/sessions',
     summary: 'List sessions, newest first',
-    query: api.listQuerySchema,
+    query: api.sessionQuerySchema,
     returns: api.listOf(api.sessionSchema),
   })
   listSessions(
-    @Input() { caller, query }: Request<never, api.ListQuery>,
+    @Input() { caller, query }: Request<never, api.SessionQuery>,
   ): Promise<api.List<api.Session>> {
     return this.sessions.list(caller, query);
   }

@@ -29,7 +29,16 @@ const CHECK_MS = 2000;
   controllers: [SessionsController, CellsController, FilesController, UndoController],
   providers: [
     provide(CellDispatcher, Database, AuditLog, RedisLink, Wakeups, CellQueue),
-    provide(SessionService, Database, Keyring, AuditLog, Quotas, AgentDirectory, CellDispatcher),
+    provide(
+      SessionService,
+      Database,
+      Keyring,
+      AuditLog,
+      Quotas,
+      AgentDirectory,
+      CellDispatcher,
+      Clearances,
+    ),
     provide(
       CellSubmitter,
       Database,

@@ -3,11 +3,11 @@ import { path } from '../path.js';
 import type { Transport } from '../transport.js';
 
 export const sessions = {
-  createSession(agent: string): Promise<api.Session> {
-    return this.request('POST', '/v1/sessions', { body: { agent } });
+  createSession(agent: string, more: Omit<api.NewSession, 'agent'> = {}): Promise<api.Session> {
+    return this.request('POST', '/v1/sessions', { body: { agent, ...more } });
   },
 
-  sessionsPage(query: Partial<api.ListQuery> = {}): Promise<api.List<api.Session>> {
+  sessionsPage(query: Partial<api.SessionQuery> = {}): Promise<api.List<api.Session>> {
     return this.request('GET', '/v1/sessions', { query });
   },
 

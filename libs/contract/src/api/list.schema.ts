@@ -40,3 +40,22 @@ export function toList<Row extends { seq: number }, T>(
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return { items: rows.slice(0, limit).map(present), nextCursor: last ? String(last.seq) : null };
 }
+
+/** A page of the rows that `show` does not leave out. Its cursor says nothing of the others. */
+export async function listShown<Row extends { seq: number }, T>(
+  page: ListQuery,
+  fetch: (cursor: string | undefined) => Promise<Row[]>,
+  show: (row: Row) => Promise<T | undefined> | T | undefined,
+): Promise<List<T>> {
+  const shown: { seq: number; item: T }[] = [];
+  for (let { cursor } = page; shown.length <= page.limit;) {
+    const rows = await fetch(cursor);
+    for (const row of rows) {
+      const item = await show(row);
+      if (item) shown.push({ seq: row.seq, item });
+    }
+    if (rows.length <= page.limit) break;
+    cursor = String(rows.at(-1)?.seq);
+  }
+  return toList(shown, page.limit, ({ item }) => item);
+}

@@ -10,6 +10,7 @@ import {
 } from './cell.schema.js';
 import { inputRequestSchema, jsonSchemaSchema, toolsSchema } from './input-request.schema.js';
 import { listQuerySchema } from './list.schema.js';
+import { metadataFilterSchema, metadataSchema } from './metadata.schema.js';
 import { agentNameSchema, onBehalfOfSchema } from './session.schema.js';
 import { type Withheld, withheldSchema } from './withheld.schema.js';
 
@@ -26,6 +27,7 @@ export const newRunSchema = z.strictObject({
   onBehalfOf: onBehalfOfSchema,
   sessionId: z.uuid().optional().describe("Continue this session's variables and conversation"),
   dryRun: dryRunSchema,
+  metadata: metadataSchema,
   answerSchema: jsonSchemaSchema.optional().describe('A JSON Schema that the answer must fit'),
   tools: toolsSchema.optional().describe('Your own tools, which code calls as `bx.app.*`'),
 });
@@ -50,6 +52,7 @@ export const runQuerySchema = listQuerySchema.extend({
   subject: filter(filterName),
   status: filter(statusSchema),
   sessionId: filter(z.uuid()),
+  metadata: metadataFilterSchema,
   parentRunId: filter(z.uuid()).describe('Only the runs that this one started'),
   subagents: filter(z.stringbool()).describe('With true, list runs that code started as well'),
 });
@@ -106,6 +109,8 @@ export const runSummarySchema = z.object({
     .optional()
     .describe('The code that started this run'),
   script: z.object({ name: z.string(), version: z.int() }).optional(),
+  scheduleId: z.uuid().optional(),
+  metadata: metadataSchema,
   createdAt: z.iso.datetime(),
   endedAt: z.iso.datetime().optional(),
   withheld: withheldSchema.optional(),

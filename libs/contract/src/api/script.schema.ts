@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { dryRunSchema, MAX_CODE_CHARS } from './cell.schema.js';
+import { metadataSchema } from './metadata.schema.js';
 import { agentNameSchema, onBehalfOfSchema } from './session.schema.js';
 import { withheldSchema } from './withheld.schema.js';
 
@@ -90,6 +91,7 @@ export const newScriptRunSchema = z
     sessionId: z.uuid().optional().describe('A session that holds the files it reads'),
     onBehalfOf: onBehalfOfSchema,
     dryRun: dryRunSchema,
+    metadata: metadataSchema,
   })
   .prefault({});
 export type NewScriptRun = z.output<typeof newScriptRunSchema>;

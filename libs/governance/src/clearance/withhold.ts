@@ -17,7 +17,7 @@ export interface Verdict {
 }
 
 const CELL_PARTS = ['code', 'stdout', 'stderr', 'value', 'error', 'facts', 'artifacts', 'changes'];
-const RUN_PARTS = ['goal', 'plan', 'answer', 'output', 'figures', 'error', 'warnings'];
+const RUN_PARTS = ['goal', 'plan', 'answer', 'output', 'figures', 'error', 'warnings', 'metadata'];
 
 export function explain({ code, fields }: Reason): string {
   const named = fields.length > 0 ? ` (${fields.join(', ')})` : '';
@@ -54,10 +54,10 @@ export function cellUnder({ content, records }: Verdict, cell: Cell): Cell {
 export function runUnder({ content }: Verdict, run: RunSummary): RunSummary {
   if (!content) return run;
   const { id, sessionId, agent, subject, status, steps, usage, dryRun, parent, script } = run;
-  const { createdAt, endedAt } = run;
+  const { scheduleId, createdAt, endedAt } = run;
   return {
     ...{ id, sessionId, agent, subject, status, steps, usage, dryRun, parent, script },
-    ...{ createdAt, endedAt, goal: WITHHELD, error: bareFailure(run.error) },
+    ...{ scheduleId, createdAt, endedAt, goal: WITHHELD, error: bareFailure(run.error) },
     ...{ figures: [], warnings: [], warningCodes: [] },
     withheld: notice(content, RUN_PARTS),
   };

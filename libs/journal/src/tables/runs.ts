@@ -2,12 +2,14 @@ import type {
   ChildRun,
   Failure,
   Figure,
+  Metadata,
   RunQuery,
   RunSummary,
   Usage,
   WarningCode,
 } from '@bx/contract';
 import { eachOf, IsNull, SEALED, type Sql, traceparent } from '@bx/runtime';
+import * as metadata from './metadata.js';
 import { RunEntity } from './run.entity.js';
 
 export { WAITS, endWait } from './statements/end-wait.js';
@@ -52,6 +54,7 @@ const NO_PROGRESS: Progress = {
 
 /** What a run was asked for, beyond its goal. */
 export interface Terms {
+  scheduleId?: string;
   answerSchema?: Record<string, unknown>;
   script?: { name: string; version: number; arguments: Record<string, unknown> };
 }
@@ -72,13 +75,14 @@ export interface RunRow
   goal: string;
   progress: Progress;
   terms: Terms;
+  metadata: Metadata | null;
   parent: { runId: string | null; sessionId: string; cellId: string } | null;
 }
 
 export type NewRunRow = Pick<
   RunRow,
   'id' | 'sessionId' | 'subject' | 'agent' | 'keyId' | 'roles' | 'goal' | 'dryRun' | 'terms'
-> & { branch?: Branch; scriptOperations?: string[] };
+> & { branch?: Branch; scriptOperations?: string[]; metadata?: Metadata };
 
 /** What a run is asked to do. */
 export type Assignment = Pick<NewRunRow, 'agent' | 'goal' | 'terms' | 'scriptOperations'>;
@@ -89,7 +93,8 @@ export const COLUMNS = `id, seq, session_id, subject, agent, key_id, roles, stat
   created_at, ended_at, ${SEALED.goal.of()}, ${SEALED.progress.of()}, ${SEALED.terms.of()},
   (SELECT on_behalf_of FROM sessions s WHERE s.id = runs.session_id),
   (SELECT json_build_object('runId', p.run_id, 'sessionId', p.session_id, 'cellId', p.id)
-   FROM cells p WHERE p.id = runs.parent_cell_id) AS parent`;
+   FROM cells p WHERE p.id = runs.parent_cell_id) AS parent,
+  ${metadata.of('runs')}`;
 
 /** False if the session already has an open run. */
 export async function insert(sql: Sql, run: NewRunRow): Promise<boolean> {
@@ -109,6 +114,7 @@ export async function insert(sql: Sql, run: NewRunRow): Promise<boolean> {
       ...[traceparent(), run.scriptOperations],
     ],
   );
+  if (rows.length > 0) await metadata.insert(sql, run.id, run.metadata);
   return rows.length > 0;
 }
 
@@ -132,12 +138,13 @@ export function list(sql: Sql, owner: string | null, query: RunQuery): Promise<R
        AND ($5::text IS NULL OR agent = $5) AND ($6::text IS NULL OR subject = $6)
        AND ($7::text IS NULL OR status = $7) AND ($8::uuid IS NULL OR session_id = $8)
        AND ($9::uuid IS NULL OR parent_cell_id IN (SELECT id FROM cells WHERE run_id = $9))
-       AND ($10 OR parent_cell_id IS NULL)
+       AND ($10 OR parent_cell_id IS NULL) AND ${metadata.hasAll('$11')}
      ORDER BY seq DESC LIMIT $4`,
     [
       ...[sql.tenant, owner, query.cursor ?? Number.MAX_SAFE_INTEGER, query.limit + 1],
       ...[agent, subject, status, sessionId, parentRunId],
       subagents ?? Boolean(parentRunId ?? sessionId),
+      metadata.termsOf(sql, query.metadata),
     ],
   );
 }
@@ -173,7 +180,9 @@ export async function scrub(sql: Sql, run: RunRow, notice: string): Promise<RunR
     warnings: [notice],
     warningCodes: ['erased'],
   };
-  const terms = { script: run.terms.script && { ...run.terms.script, arguments: {} } };
+  const { script, scheduleId } = run.terms;
+  const terms = { scheduleId, script: script && { ...script, arguments: {} } };
+  await metadata.remove(sql, [run.id]);
   await sql.repository(RunEntity).update(
     { tenant: sql.tenant, id: run.id },
     {
@@ -182,7 +191,7 @@ export async function scrub(sql: Sql, run: RunRow, notice: string): Promise<RunR
       sealedTerms: SEALED.terms.seal(sql, run.id, terms),
     },
   );
-  return { ...run, goal: '', progress, terms };
+  return { ...run, goal: '', progress, terms, metadata: null };
 }
 
 export function present(row: RunRow): RunSummary {
@@ -196,6 +205,8 @@ export function present(row: RunRow): RunSummary {
     onBehalfOf: row.onBehalfOf ?? undefined,
     parent: parent ? { ...parent, runId: parent.runId ?? undefined } : undefined,
     script: script && { name: script.name, version: script.version },
+    scheduleId: row.terms.scheduleId,
+    metadata: row.metadata ?? undefined,
     createdAt: row.createdAt.toISOString(),
     endedAt: row.endedAt?.toISOString(),
   };

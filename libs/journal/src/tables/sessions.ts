@@ -1,6 +1,7 @@
-import type { ListQuery } from '@bx/contract';
+import type { Metadata, SessionQuery } from '@bx/contract';
 import type { ReadRights } from '@bx/policy';
-import { LessThan, SEALED, type Sql } from '@bx/runtime';
+import { SEALED, type Sql } from '@bx/runtime';
+import * as metadata from './metadata.js';
 import { SessionEntity } from './session.entity.js';
 import { removeUnpinned } from './snapshots.js';
 
@@ -11,6 +12,8 @@ export type SessionRow = Pick<
   SessionEntity,
   'id' | 'seq' | 'subject' | 'onBehalfOf' | 'agent' | 'parentSessionId' | 'endReason' | 'createdAt'
 > & { readRights: ReadRights };
+
+export type LabelledRow = SessionRow & { metadata?: Metadata | null };
 
 type NewSession = Pick<SessionRow, 'id' | 'subject' | 'agent' | 'readRights'> & {
   onBehalfOf?: string | null;
@@ -51,24 +54,16 @@ export async function find(sql: Sql, id: string): Promise<SessionRow | undefined
 }
 
 /** Newest first; one subject's, or everyone's. */
-export async function list(
-  sql: Sql,
-  subject: string | null,
-  page: ListQuery,
-): Promise<SessionRow[]> {
-  const older = {
-    tenant: sql.tenant,
-    seq: LessThan(Number(page.cursor ?? Number.MAX_SAFE_INTEGER)),
-  };
-  const rows = await sql.repository(SessionEntity).find({
-    where: subject === null ? older : { ...older, subject },
-    order: { seq: 'DESC' },
-    take: page.limit + 1,
-  });
-  return rows.map(({ sealedReadRights, ...row }) => ({
-    ...row,
-    readRights: SEALED.readRights.open<ReadRights>(sql, sql.tenant, sealedReadRights),
-  }));
+export function list(sql: Sql, owner: string | null, query: SessionQuery): Promise<LabelledRow[]> {
+  return sql.query(
+    `SELECT ${COLUMNS}, ${metadata.of('sessions')} FROM sessions
+     WHERE tenant = $1 AND ($2::text IS NULL OR subject = $2) AND seq < $3 AND ${metadata.hasAll('$5')}
+     ORDER BY seq DESC LIMIT $4`,
+    [
+      ...[sql.tenant, owner, query.cursor ?? Number.MAX_SAFE_INTEGER, query.limit + 1],
+      metadata.termsOf(sql, query.metadata),
+    ],
+  );
 }
 
 export async function setReadRights(sql: Sql, id: string, rights: ReadRights): Promise<void> {

@@ -1,7 +1,7 @@
 import { emptyResult, type RecordedDecision } from '@bx/contract';
 import { runLog, runs } from '@bx/journal';
 import { SEALED, type Sql } from '@bx/runtime';
-import type { ErasureRow } from '../tables/erasures.js';
+import { type ErasureRow, LEAVES_NO_WORK } from '../tables/erasures.js';
 
 const NOTICE = 'The content was erased.';
 
@@ -22,6 +22,10 @@ export async function scrubSession(sql: Sql, { sessionId, since }: ErasureRow): 
   await scrubCells(sql, scope);
   await scrubComments(sql, scope);
   await scrubRuns(sql, scope);
+  await sql.query(
+    `DELETE FROM metadata WHERE tenant = $1 AND owner_id = $2 AND ${LEAVES_NO_WORK}`,
+    scope,
+  );
   await sql.query(
     `UPDATE idempotency_keys SET request_hash = ''
      WHERE tenant = $1 AND resource_id IN (${ERASED_CELLS} UNION ALL ${ERASED_RUNS})`,

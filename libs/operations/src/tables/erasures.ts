@@ -147,6 +147,11 @@ export async function isBusy(sql: Sql, sessionId: string): Promise<boolean> {
   return rows.length > 0;
 }
 
+/** Whether the erasure leaves none of the runs and cells of the session $2, and so takes its metadata. */
+export const LEAVES_NO_WORK = `($3::timestamptz < 'infinity'
+  AND NOT EXISTS (SELECT FROM runs WHERE session_id = $2 AND created_at < $3)
+  AND NOT EXISTS (SELECT FROM cells WHERE session_id = $2 AND created_at < $3))`;
+
 /** The first audit record that the erasure reaches, if it reaches any. */
 export async function firstRecord(
   sql: Sql,
@@ -156,6 +161,7 @@ export async function firstRecord(
     `SELECT min(seq) AS seq FROM audit_records
      WHERE tenant = $1 AND session_id = $2 AND (
        $3::timestamptz = '-infinity'
+       OR EXISTS (SELECT FROM metadata WHERE owner_id = $2) AND ${LEAVES_NO_WORK}
        OR run_id IN (SELECT id FROM runs WHERE session_id = $2 AND created_at >= $3)
        OR cell_id IN (SELECT id FROM cells WHERE session_id = $2 AND created_at >= $3)
      )`,

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { WebhookConfig } from '@bx/config';
 import { backoffMs } from '@bx/contract';
+import { metadata } from '@bx/journal';
 import { loggable, type Logger, type Sql } from '@bx/runtime';
 import { Agent } from 'undici';
 import * as outbox from '../tables/outbox.js';
@@ -59,7 +60,10 @@ export class Receiver {
 
   private async deliver(message: outbox.Message): Promise<void> {
     const { sql, config } = this;
-    const problem = await postMessage(this.agent, config, sql.tenant, message);
+    // Added only now, so that the outbox holds no business data and erased metadata is never sent.
+    const labels = await metadata.about(sql, message.data);
+    const whole = labels ? { ...message, data: { ...message.data, metadata: labels } } : message;
+    const problem = await postMessage(this.agent, config, sql.tenant, whole);
     if (!problem) return outbox.remove(sql, message);
     if (this.closed) return outbox.postpone(sql, message, 0);
 

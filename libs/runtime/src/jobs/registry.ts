@@ -11,6 +11,7 @@ export interface JobDeclaration {
 export const JOBS = {
   'resend-cells': { title: 'The sweep of cells', everyMs: 2000 },
   'resume-runs': { title: 'The sweep of runs', everyMs: 2000 },
+  'run-schedules': { title: 'The sweep of schedules', everyMs: 1000 },
   'expire-approvals': { title: 'The expiry of approvals', everyMs: 2000 },
   'ask-about-unsettled-writes': { title: 'The sweep of unsettled writes', everyMs: 2000 },
   'record-refused-keys': { title: 'Recording refused keys', everyMs: 2000 },

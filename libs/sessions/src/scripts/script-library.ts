@@ -1,4 +1,11 @@
-import { BxError, didYouMean, type List, type ListQuery, type Script, toList } from '@bx/contract';
+import {
+  BxError,
+  didYouMean,
+  type List,
+  type ListQuery,
+  listShown,
+  type Script,
+} from '@bx/contract';
 import { addScriptSource, type Clearances, type Viewer, withoutQuotes } from '@bx/governance';
 import type { Operation } from '@bx/plugin';
 import type { Database, Keyring, Sql } from '@bx/runtime';
@@ -62,19 +69,19 @@ export class ScriptLibrary {
   }
 
   /** Of those that the reader knows: the latest version of each, or every version of one. */
-  async list(reader: ScriptReader, page: ListQuery, name?: string): Promise<List<StoredScript>> {
+  list(reader: ScriptReader, page: ListQuery, name?: string): Promise<List<StoredScript>> {
     const sql = this.db.tenant(reader.tenant);
-    const known: { seq: number; script: StoredScript }[] = [];
-    for (let rest = page; known.length <= page.limit;) {
-      const rows = await (name
-        ? scripts.listVersions(sql, name, rest)
-        : scripts.listLatest(sql, rest));
-      const opened = rows.map((row) => ({ seq: row.seq, script: this.open(reader.tenant, row) }));
-      known.push(...opened.filter(({ script }) => reader.knows(script)));
-      if (rows.length <= page.limit) break;
-      rest = { ...page, cursor: String(rows.at(-1)?.seq) };
-    }
-    return toList(known, page.limit, ({ script }) => script);
+    return listShown(
+      page,
+      (cursor) =>
+        name
+          ? scripts.listVersions(sql, name, { ...page, cursor })
+          : scripts.listLatest(sql, { ...page, cursor }),
+      (row) => {
+        const script = this.open(reader.tenant, row);
+        return reader.knows(script) ? script : undefined;
+      },
+    );
   }
 
   /** The scripts that the viewer can run with nothing but these operations, as operations themselves. */

@@ -7,6 +7,7 @@ type Entry = Pick<keys.KeyRow, 'id' | 'subject'>;
 export async function mergePeople(sql: Sql, kept: Entry, absorbed: Entry): Promise<void> {
   const ids = [sql.tenant, kept.id, absorbed.id];
   await sql.query('UPDATE sign_ins SET key_id = $2 WHERE tenant = $1 AND key_id = $3', ids);
+  await sql.query('UPDATE schedules SET key_id = $2 WHERE tenant = $1 AND key_id = $3', ids);
   await sql.query('UPDATE aliases SET person_id = $2 WHERE tenant = $1 AND person_id = $3', ids);
   for (const table of ['runs', 'cells']) {
     await sql.query(
@@ -16,7 +17,7 @@ export async function mergePeople(sql: Sql, kept: Entry, absorbed: Entry): Promi
   }
 
   const subjects = [sql.tenant, kept.subject, absorbed.subject];
-  for (const table of ['sessions', 'runs', 'scripts']) {
+  for (const table of ['sessions', 'runs', 'scripts', 'schedules']) {
     await sql.query(
       `UPDATE ${table} SET subject = $2 WHERE tenant = $1 AND subject = $3`,
       subjects,
