@@ -81,6 +81,9 @@ export class Reader {
     if (commands.includes('REQUEST_ID')) {
       return commands.replaceAll('REQUEST_ID', await this.pendingRequest());
     }
+    if (commands.includes('SCHEDULE_ID')) {
+      return commands.replaceAll('SCHEDULE_ID', (await this.ana.schedules())[0]!.id);
+    }
     if (!commands.includes('RUN_ID')) return commands;
     return commands.replaceAll('RUN_ID', (await this.ana.runsPage()).items[0]!.id);
   }

@@ -1,10 +1,14 @@
 import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { BxClient } from '@bx/client';
 import type { NewSchedule } from '@bx/contract';
 import { beforeAll, describe, expect, it } from '@jest/globals';
+import { BxProcess } from '../support/bx-process.js';
 import { eventually } from '../support/eventually.js';
 import { serve } from '../support/http-server.js';
 import { startModelServer } from '../support/model-server.js';
+import { atEnd } from '../support/scratch.js';
 import { keysFor, Stack } from '../support/stack.js';
 import { stockSystem } from '../support/stock-system.js';
 
@@ -228,6 +232,35 @@ describe('a schedule', () => {
     await sam.cancelRun(busy.id);
     expect(await history(id, 1, sam)).toMatchObject([{ outcome: 'started' }]);
     expect(await sam.getSchedule(id)).not.toHaveProperty('notice');
+  });
+
+  it('runs a tick once when two orchestrators reach it together, and when one is killed at it', async () => {
+    const env = {
+      BX_CONFIG: stack.configPath,
+      BX_PORT: '0',
+      BX_SECRET_KEY: readFileSync(join(stack.dataDir, 'platform.secret'), 'utf8').trim(),
+      DATABASE_URL: stack.databaseUrl,
+      REDIS_URL: join(stack.dataDir, 'run/redis.sock'),
+    };
+    const replica = new BxProcess(['serve', 'orchestrator'], { env });
+    atEnd(() => replica.stop());
+    await replica.waitFor(/is ready/);
+    const waiting = `SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%schedule%'`;
+
+    for (const meanwhile of [() => undefined, () => replica.stop('SIGKILL')]) {
+      const { id } = await schedule();
+      await stack.withConnection(async (blocker) => {
+        await blocker.query('BEGIN; LOCK schedule_ticks IN EXCLUSIVE MODE');
+        await makeDue(id);
+        await eventually(async () => (await stack.sql(waiting)).length >= 2);
+        await meanwhile();
+      });
+      const [tick] = await history(id, 1);
+      expect((await ended(tick!.runId!)).status).toBe('succeeded');
+      expect((await ann().runs()).filter(({ scheduleId }) => scheduleId === id)).toHaveLength(1);
+      expect(await ann().scheduleHistory(id)).toHaveLength(1);
+    }
+    expect(stack.process.stderr + replica.stderr).not.toContain('sweep of schedules');
   });
 
   it.each([
