@@ -125,6 +125,19 @@ beforeAll(async () => {
     await stack.session('ana', 'a')
   ).exec('print(1)\nbx.staff.update_person(id=4, body={"grade": 2})');
   await stack.http('bo', 'POST /v1/connectors/spare/disable', { reason: 'Not needed' });
+  const leaver = await stack.as('bo').createKey({ subject: 'leaver', roles: [] });
+  const schedule = {
+    agent: 'a',
+    goal: 'Look',
+    cron: '0 0 29 2 *',
+    timezone: 'UTC',
+    metadata: { a: 1 },
+  };
+  await stack.http('', 'POST /v1/schedules', schedule, {
+    authorization: `Bearer ${leaver.secret}`,
+  });
+  await stack.as('bo').revokeKey(leaver.id);
+  await eventually(async () => (await stack.as('bo').schedules())[0]?.notice);
   Object.assign(old, { approvalId: waiting.approvalId, waitingId: waiting.id });
 
   await eventually(

@@ -30,6 +30,7 @@ function config(roles = {}) {
         keys: keysFor({
           ann: ['clerk'],
           tom: ['temp'],
+          app: ['clerk', 'assistant'],
           root: ['admin'],
           masked: ['auditor', 'no_prices'],
         }),
@@ -37,6 +38,7 @@ function config(roles = {}) {
         roles: {
           clerk: { read: ['stock.*'], write: ['stock.*'] },
           temp: { read: ['stock.*'] },
+          assistant: { actFor: ['*'] },
           no_prices: { mask: { price: 'redact' } },
           ...roles,
         },
@@ -213,6 +215,24 @@ describe('a schedule', () => {
       expect(await tom.scheduleHistory(id)).toMatchObject([{ outcome: 'refused' }]);
     }
     expect(await tom.runs()).toEqual([]);
+  });
+
+  it('acts for a person, if its owner may, and for as long as that person has access', async () => {
+    const lee = await root().createKey({ subject: 'lee', roles: ['clerk'] });
+    const wanted = { script: 'look', onBehalfOf: 'lee' };
+    await expect(schedule(wanted)).rejects.toMatchObject({ code: 'forbidden' });
+    const { id } = await schedule(wanted, stack.as('app'));
+    await makeDue(id);
+    const [tick] = await history(id, 1);
+    expect(await ended(tick!.runId!)).toMatchObject({
+      subject: 'app',
+      onBehalfOf: 'lee',
+      output: 1,
+    });
+
+    await root().revokeKey(lee.id);
+    await makeDue(id, '1 day');
+    expect((await paused(id)).notice?.message).toContain('"lee"');
   });
 
   it('holds a tick while a quota is full, and then runs it', async () => {

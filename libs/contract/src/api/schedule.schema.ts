@@ -6,7 +6,7 @@ import { newRunSchema } from './run.schema.js';
 import { newScriptRunSchema, scriptNameSchema } from './script.schema.js';
 import { withheldSchema } from './withheld.schema.js';
 
-const { agent, goal, answerSchema, dryRun } = newRunSchema.shape;
+const { agent, goal, answerSchema, dryRun, onBehalfOf } = newRunSchema.shape;
 
 /** The fields that only one kind of schedule takes. */
 const OF_SCRIPT = ['version', 'arguments'] as const;
@@ -26,6 +26,7 @@ export const newScheduleSchema = z
     goal: goal.optional(),
     answerSchema,
     dryRun,
+    onBehalfOf,
     metadata: metadataSchema,
   })
   .superRefine((wanted, context) => {

@@ -4,8 +4,8 @@ import {
   type Failure,
   type RunEvent,
   type RunSummary,
-  WITHHELD,
   type Withheld,
+  WITHHELD,
 } from '@bx/contract';
 import type { Reason } from './lens.js';
 
@@ -54,10 +54,17 @@ export function cellUnder({ content, records }: Verdict, cell: Cell): Cell {
 export function runUnder({ content }: Verdict, run: RunSummary): RunSummary {
   if (!content) return run;
   const { id, sessionId, agent, subject, status, steps, usage, dryRun, parent, script } = run;
-  const { scheduleId, createdAt, endedAt } = run;
+  const { onBehalfOf, scheduleId, createdAt, endedAt } = run;
   return {
     ...{ id, sessionId, agent, subject, status, steps, usage, dryRun, parent, script },
-    ...{ scheduleId, createdAt, endedAt, goal: WITHHELD, error: bareFailure(run.error) },
+    ...{
+      onBehalfOf,
+      scheduleId,
+      createdAt,
+      endedAt,
+      goal: WITHHELD,
+      error: bareFailure(run.error),
+    },
     ...{ figures: [], warnings: [], warningCodes: [] },
     withheld: notice(content, RUN_PARTS),
   };

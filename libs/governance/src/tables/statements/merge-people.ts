@@ -23,10 +23,12 @@ export async function mergePeople(sql: Sql, kept: Entry, absorbed: Entry): Promi
       subjects,
     );
   }
-  await sql.query(
-    'UPDATE sessions SET on_behalf_of = $2 WHERE tenant = $1 AND on_behalf_of = $3',
-    subjects,
-  );
+  for (const table of ['sessions', 'schedules']) {
+    await sql.query(
+      `UPDATE ${table} SET on_behalf_of = $2 WHERE tenant = $1 AND on_behalf_of = $3`,
+      subjects,
+    );
+  }
   // A request that is retried across the merge must still find its first answer.
   await sql.query(
     `UPDATE idempotency_keys SET subject = $2 WHERE tenant = $1 AND subject = $3
