@@ -25,6 +25,7 @@ import { SealedAtRest1798156800023 } from './1798156800023-sealed-at-rest.js';
 import { WholeTrail1798156800024 } from './1798156800024-whole-trail.js';
 import { FileBytes1798156800027 } from './1798156800027-file-bytes.js';
 import { Undo1798156800035 } from './1798156800035-undo.js';
+import { InputRequests1798156800036 } from './1798156800036-input-requests.js';
 import { ActingFor1798156800037 } from './1798156800037-acting-for.js';
 import { Schedules1798156800038 } from './1798156800038-schedules.js';
 
@@ -57,6 +58,7 @@ export const MIGRATIONS = [
   WholeTrail1798156800024,
   FileBytes1798156800027,
   Undo1798156800035,
+  InputRequests1798156800036,
   ActingFor1798156800037,
   Schedules1798156800038,
 ];

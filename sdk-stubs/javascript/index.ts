@@ -1,5 +1,6 @@
 // The `bx` object inside a sandbox. Connectors appear as members: `await bx.erp.getOrders()`.
 
+import { ask } from './ask.js';
 import { type CatalogItem, catalogName, descriptionOf, search } from './catalog.js';
 import { ChangeSet } from './changes.js';
 import { BxError, fromCaller } from './errors.js';
@@ -29,6 +30,7 @@ const members = {
   changes: (reason: string, collect: () => unknown): Promise<unknown[]> =>
     fromCaller(() => ChangeSet.run(reason, collect)),
 
+  ask,
   describeVariables,
   python,
   save,

@@ -38,6 +38,8 @@ export interface Task {
 }
 
 export interface Bx {
+  /** Waits for the person's answer, which is one of `choices` or fits the JSON Schema. */
+  ask(question: string, options?: { choices?: unknown[]; schema?: object }): Promise<unknown>;
   /** Calls an operation by its full name. */
   call(name: string, args?: object): Promise<unknown>;
   /** Collects the writes that `collect` makes, and sends them in order as one batch. */

@@ -60,6 +60,11 @@ class _Operation(Generic[_P, _R]):
         """One call for each dict or DataFrame row, eight at a time. Writes are one batch."""
 
 def _operation(method: Callable[Concatenate[Any, _P], _R]) -> _Operation[_P, _R]: ...
+def ask(
+    question: str, choices: Iterable[Any] | None = None, schema: Mapping[str, Any] | None = None
+) -> Any:
+    """Waits for the person's answer, which is one of `choices` or fits the JSON Schema."""
+
 def call(name: str, arguments: Mapping[str, Any] | None = None, /, **more: Any) -> Any:
     """Calls an operation by its full name, such as `erp.get_orders`."""
 

@@ -135,6 +135,7 @@ export const ROUTE_ACCESS: Record<string, Access> = {
   'POST /v1/keys/:id/reinstate': { allows: ['admin'], status: 409 },
 
   'POST /v1/approvals/:id/decision': { allows: DECIDERS, body: { approve: false }, spends: true },
+  'POST /v1/requests/:id/answer': { allows: ['owner'], body: { result: 'Yes' }, spends: true },
   'POST /v1/connectors/:name/disable': { allows: ['admin'], body: {}, spends: true },
   'POST /v1/connectors/:name/enable': { allows: ['admin'], body: {}, spends: true },
   'DELETE /v1/keys/:id': { allows: ['admin'], spends: true },

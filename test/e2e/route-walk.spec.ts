@@ -67,6 +67,7 @@ beforeAll(async () => {
   await eventually(async () => (await owner.getRun(run.id)).status === 'succeeded');
   const cell = await owner.getCell(run.cells[0]!.id);
   const waiting = await (await stack.session('owner', 'buyer')).exec(WRITE);
+  const asking = await (await stack.session('owner', 'buyer')).exec(`bx.ask("${PRIVATE_TEXT}")`);
   await owner.saveScript({ name: 'shared', runId: run.id });
   await stack.http(
     'owner',
@@ -88,6 +89,7 @@ beforeAll(async () => {
     cells: cell.id,
     artifacts: cell.artifacts[0]!.id,
     approvals: waiting.approvalId!,
+    requests: asking.requests![0]!.id,
     keys: (await stack.as('admin').createKey({ subject: 'spare', roles: [] })).id,
     scripts: 'shared',
     files: 'rates.json',

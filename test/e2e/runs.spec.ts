@@ -268,7 +268,9 @@ describe('languages', () => {
     ];
     expect((await run('custom', replies)).cells).toMatchObject([{ language: 'javascript' }]);
     expect(model.told(1)).toContain('The language must be one of: javascript, typescript.');
-    expect(model.requests[0]).toMatchObject({ tools: [{ function: { name: 'eval' } }] });
+    expect(model.requests[0]).toMatchObject({
+      tools: [{ function: { name: 'eval' } }, { function: { name: 'ask_user' } }],
+    });
     expect(model.requests[0].messages[0].content).toBe('Be exact.');
   });
 });

@@ -4,6 +4,7 @@ import { AuditModule } from './audit/audit.module.js';
 import { CatalogModule } from './catalog/catalog.module.js';
 import { ConsoleModule } from './console/console.module.js';
 import { IdentityModule } from './identity/identity.module.js';
+import { InputsModule } from './inputs/inputs.module.js';
 import { McpModule } from './mcp/mcp.module.js';
 import { OperationsModule } from './operations/operations.module.js';
 import { QuotasModule } from './quotas/quotas.module.js';
@@ -16,6 +17,7 @@ export const FEATURES: Type[] = [
   RunsModule,
   SessionsModule,
   ApprovalsModule,
+  InputsModule,
   CatalogModule,
   AuditModule,
   IdentityModule,

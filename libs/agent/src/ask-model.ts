@@ -1,6 +1,7 @@
 import { BxError } from '@bx/contract';
 import type { Quotas } from '@bx/governance';
 import type { Logger, Metrics } from '@bx/runtime';
+import { ASK_TOOL } from './ask-tool.js';
 import { type Acting, codeTool } from './code-tool.js';
 import { compact } from './compaction/compact.js';
 import { tokensOf } from './compaction/plan-summary.js';
@@ -47,7 +48,8 @@ async function askWithinContext(context: AskContext, model: ModelClient): Promis
   const { state, acting } = context;
   const { contextTokens } = model.config;
   const system = systemOf(state.turns);
-  const tools = acting.mode === 'tool' ? [codeTool(acting)] : undefined;
+  const tools =
+    acting.mode === 'tool' ? [codeTool(acting), ...(acting.mayAsk ? [ASK_TOOL] : [])] : undefined;
   const forReply = Math.min(model.outputTokens, contextTokens / 2);
   const room = contextTokens - forReply - estimateTokens(JSON.stringify([system, tools]));
   if (room > 0 && tokensOf(state.turns) > room) await compact(context, room);

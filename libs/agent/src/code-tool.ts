@@ -4,6 +4,8 @@ import type { ModelTool } from './model/model-exchange.js';
 /** How one agent's model asks for code to be run. */
 export interface Acting extends Pick<AgentConfig, 'toolName' | 'languages'> {
   mode: ModelConfig['actions'];
+  /** It is also given a tool that asks the person. */
+  mayAsk?: boolean;
 }
 
 const LANGUAGE_TAGS: Record<Language, RegExp> = {

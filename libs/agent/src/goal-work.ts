@@ -5,6 +5,7 @@ import { type AgentDirectory, assertTokensLeft, type ScriptLibrary } from '@bx/s
 import { pursueGoal } from './agent-loop.js';
 import type { AgentModels } from './agent-models.js';
 import type { Answer } from './answer-review.js';
+import { ASK_TOOL } from './ask-tool.js';
 import { smallModelCoach } from './coaching/small-model-coach.js';
 import { describeNewFiles } from './file-briefing.js';
 import { firstDayOf } from './prompt/briefing.js';
@@ -33,7 +34,10 @@ export class GoalWork {
     ]);
     const { operations } = facts;
     const { actions, coaching } = models[0]!.config;
-    const acting = { toolName: agent.toolName, languages: agent.languages, mode: actions };
+    const { toolName, languages } = agent;
+    // A small model that is offered a second tool asks for what it should look up.
+    const mayAsk = agent.mayAsk && !facts.isSubagent && !coaching && toolName !== ASK_TOOL.name;
+    const acting = { toolName, languages, mode: actions, mayAsk };
     const coach = coaching ? smallModelCoach(acting, operations, run.goal) : undefined;
     const firstDay = firstDayOf(state.turns);
     const prompt = systemPrompt({ ...facts, agent, actions, firstDay, examples: coach?.examples });

@@ -8,6 +8,7 @@ import {
   type RunEvent,
   type Status,
 } from '@bx/contract';
+import { inputRequests } from '@bx/journal';
 import type { CellService, CellSubmitter } from '@bx/sessions';
 import type { Action, Observation } from './conversation.js';
 import { observe } from './observing/observation.js';
@@ -102,8 +103,12 @@ export async function runCell(
       throughPeople: true,
     });
   } else if (!hasEnded(cell.status)) {
-    await announce(`waiting ${cell.approvalId}`, { type: 'cell.waiting', step, cell });
-    throw new Paused(cell.status === 'in_doubt' ? 'in_doubt' : 'waiting_approval');
+    const requestIds = cell.requests?.map(({ id }) => id);
+    const awaited = requestIds?.at(-1) ?? cell.approvalId;
+    await announce(`waiting ${awaited}`, { type: 'cell.waiting', step, cell });
+    if (requestIds) await inputRequests.markAnnounced(state.sql, runId, requestIds);
+    const isOwnWait = cell.status === 'in_doubt' || cell.status === 'waiting_input';
+    throw new Paused(isOwnWait ? cell.status : 'waiting_approval');
   }
   await announce(`finished ${cellId}`, { type: 'cell.finished', step, cell });
 

@@ -1,10 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import { BxError, type NewRun, type NewScriptRun, type Script } from '@bx/contract';
+import { BxError, type NewRun, type NewScriptRun, type Script, toolsSchema } from '@bx/contract';
 import { type Backlog, createOnce, type IdempotentRequest, type Quotas } from '@bx/governance';
 import { runs } from '@bx/journal';
 import type { Caller } from '@bx/policy';
 import type { Database, Sql } from '@bx/runtime';
-import { AnswerSchema, type CellDispatcher, runOfScript, type SessionService } from '@bx/sessions';
+import {
+  type AgentDirectory,
+  AnswerSchema,
+  type CellDispatcher,
+  checkTools,
+  runOfScript,
+  type SessionService,
+} from '@bx/sessions';
 import type { AgentModels } from './agent-models.js';
 import type { RunDriver } from './run-driver.js';
 
@@ -20,13 +27,16 @@ export class RunStarter {
     private readonly dispatcher: CellDispatcher,
     private readonly models: AgentModels,
     private readonly driver: RunDriver,
+    private readonly agents: AgentDirectory,
   ) {}
 
   /** Stores the run, sets it going, and resolves to its id. */
   start(caller: Caller, wanted: NewRun, request?: IdempotentRequest): Promise<string> {
     const { answerSchema } = wanted;
+    const tools = wanted.tools && toolsSchema.parse(wanted.tools);
+    if (tools) checkTools(this.agents.tenantOf(caller), tools);
     if (answerSchema) AnswerSchema.check(answerSchema, 'invalid_request');
-    return this.begin(caller, { ...wanted, terms: { answerSchema } }, request);
+    return this.begin(caller, { ...wanted, terms: { answerSchema, tools } }, request);
   }
 
   startScript(

@@ -45,7 +45,7 @@ export class RunWork {
     // A subagent's time starts when its turn comes.
     if (run.parent) progress.waitedMs = Date.now() - run.createdAt.getTime();
     const { goal, parent, terms } = run;
-    const { script, answerSchema } = terms;
+    const { script, answerSchema, tools } = terms;
     await state.audit({
       kind: 'run.started',
       detail: {
@@ -58,6 +58,7 @@ export class RunWork {
       payload: {
         goal,
         answerSchema,
+        tools,
         arguments: script?.arguments,
         metadata: run.metadata ?? undefined,
       },

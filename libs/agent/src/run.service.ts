@@ -1,5 +1,6 @@
 import type { AuditLog } from '@bx/audit';
 import {
+  type Cell,
   hasEnded,
   type List,
   listShown,
@@ -7,6 +8,7 @@ import {
   type RunEvent,
   type RunQuery,
   type RunSummary,
+  type Status,
   WITHHELD,
 } from '@bx/contract';
 import {
@@ -135,11 +137,19 @@ export class RunService {
     const shown = summary.withheld
       ? children.map((child) => ({ ...child, goal: WITHHELD }))
       : children;
-    const requests = cells.flatMap((cell) => cell.requests ?? []);
-    return { ...summary, cells, artifacts, children: shown, requests };
+    const requests = hasEnded(run.status) ? [] : cells.flatMap((cell) => cell.requests ?? []);
+    const status = statusAmong(run, cells);
+    return { ...summary, status, cells, artifacts, children: shown, requests };
   }
 
   private sql({ tenant }: Caller): Sql {
     return this.db.tenant(tenant);
   }
+}
+
+/** The stored status lags behind the cells, and `waiting_input` must always come with requests. */
+function statusAmong({ status }: runs.RunRow, cells: Cell[]): Status {
+  if (hasEnded(status)) return status;
+  if (cells.some(({ requests }) => requests)) return 'waiting_input';
+  return status === 'waiting_input' ? 'running' : status;
 }

@@ -21,6 +21,7 @@ export interface AuditEntry {
     | `call.${'intent' | 'chunk'}`
     | 'call'
     | `approval.${'requested' | 'revealed' | 'decided'}`
+    | `input.${'requested' | 'answered'}`
     | `key.${'created' | 'revoked' | 'reinstated' | 'refused'}`
     | `sign_in.${'succeeded' | 'refused' | 'ended' | 'link_created' | 'rights_changed' | 'merged'}`
     | `audit.${'read' | 'exported'}`

@@ -87,6 +87,7 @@ export const agentSchema = z.strictObject({
       subagentRules,
     ),
   ).describe("The root agent's bounds hold for its whole tree"),
+  mayAsk: flag.default(true).describe('Lets the model and its code ask the person a question'),
   traceFigures: flag
     .default(true)
     .describe("Looks for each number of an answer in the cells' output"),

@@ -121,6 +121,7 @@ export type ConnectorConfig = z.infer<typeof connectorSchema>;
 
 /** Attributes of the `bx` object, now or planned, which a connector's name would hide. */
 const SDK_NAMES = [
+  'ask',
   'call',
   'catalog',
   'changes',

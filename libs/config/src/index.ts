@@ -38,7 +38,7 @@ export { type ModelConfig, modelSchema, withFallbacks } from './model.schema.js'
 export type { PagingConfig, RelatedRead } from './openapi.schema.js';
 export type { CatalogSettings, OperationOverride } from './overrides.schema.js';
 export { PACKAGE_ROOT, VERSION } from './package-root.js';
-export type { RoleConfig } from './role.schema.js';
+export { type RoleConfig, roleSchema } from './role.schema.js';
 export type { RowRule, Via } from './row-rule.schema.js';
 export { DAY_MS, duration } from './scalars.schema.js';
 export { describeIssue } from './schema-issues.js';

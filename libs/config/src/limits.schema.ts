@@ -44,6 +44,9 @@ export const limitsSchema = z.strictObject({
     .describe(
       "A run's elapsed time. Waiting for subagents counts, and waiting for people does not",
     ),
+  inputTimeMs: whole(100, 365 * DAY_MS)
+    .default(DAY_MS)
+    .describe("How long a question, or a call of the caller's tool, waits for its answer"),
   javascript: section(javascriptSchema).describe(
     'What JavaScript and TypeScript cells get in place of the above',
   ),

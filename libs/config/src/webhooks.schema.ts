@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { httpUrl, whole } from './scalars.schema.js';
 
-const EVENTS = ['approval.needed', 'run.ended', 'schedule.paused'] as const;
+const EVENTS = ['approval.needed', 'input.needed', 'run.ended', 'schedule.paused'] as const;
 
 const secret = z
   .string()

@@ -4,4 +4,10 @@ export { type ConnectorHost, ConnectorHosts, ownInvocation } from './connector-h
 export { ConnectorSlot } from './connector-slot.js';
 export { loadConnector } from './load-connector.js';
 export { wakeupIdOf } from './protection/turnstile.js';
+export {
+  describeTool,
+  SUPPLIED_CONNECTOR,
+  SuppliedConnector,
+  toolKey,
+} from './supplied/supplied.connector.js';
 export * as connectorStates from './tables/connector-states.js';

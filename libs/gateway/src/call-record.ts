@@ -176,6 +176,8 @@ export function entryFor(call: Call): Omit<calls.NewCall, 'kind' | 'state'> {
 }
 
 /** Names are stored in the clear, and code can build one from data. Its error, which is sealed, has the whole. */
-function storedName({ directory, identity }: Call, name: string): string {
+function storedName({ cell, directory, identity }: Call, name: string): string {
+  const tool = cell.tools?.find(name);
+  if (tool) return tool.name;
   return PLAIN_NAME.test(name) || directory.has(identity.tenant, name) ? name : '(unknown)';
 }

@@ -12,6 +12,7 @@ import type { Operation } from '@bx/plugin';
 import { CallRecord } from './call-record.js';
 import type { Call } from './call.js';
 import { assertOwnFailure, failureOf } from './failure.js';
+import { findOperation } from './inputs/supplied-tools.js';
 
 const MAX_RESULTS = 10;
 const MAX_LOOKUPS = 2000;
@@ -43,7 +44,8 @@ async function search(call: Call): Promise<Json> {
     directory.learned.addTo(identity.tenant, rights, usable),
     scriptsOver(call, usable),
   ]);
-  const found = searchOperations([...known, ...scripts], query);
+  const tools = call.cell.tools?.operations.filter((tool) => rights.mayUse(tool)) ?? [];
+  const found = searchOperations([...known, ...tools, ...scripts], query);
   return (query.trim() ? found.slice(0, MAX_RESULTS) : found).map((operation) => {
     const { name, summary, effect } = operation;
     return { name, summary, effect, signature: briefSignatureOf(operation, languageOf(args)) };
@@ -68,7 +70,7 @@ async function describe(call: Call): Promise<Json> {
 async function find(call: Call, name: string): Promise<Operation> {
   const { directory, identity, rights } = call;
   if (!name.startsWith('scripts.')) {
-    const { operation } = directory.find(identity.tenant, name, rights);
+    const { operation } = findOperation(call, name);
     rights.authorize(operation);
     return operation;
   }

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import type { SuppliedConnector } from '@bx/connectors';
 import { ABORTED, BxError } from '@bx/contract';
 import type { cellClaims } from '@bx/journal';
 import {
@@ -34,6 +35,8 @@ export class CellScope {
   readonly facts = new CellFacts();
   /** Why this attempt must be abandoned. Whatever its code does after that is discarded. */
   interruption: Interruption | undefined;
+  /** Its caller's own, once a request may concern them. */
+  tools: SuppliedConnector | undefined;
   /** Rises whenever a call begins or ends. */
   activity = 0;
 

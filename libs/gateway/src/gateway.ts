@@ -9,6 +9,8 @@ import { lookUpCatalog } from './catalog-lookup.js';
 import type { Directory } from './directory.js';
 import { assertOwnFailure, failureOf } from './failure.js';
 import { consultJournal, mapsAsOne } from './from-journal.js';
+import { performQuestion, performToolRead } from './inputs/input-call.js';
+import { loadTools, namesTool } from './inputs/supplied-tools.js';
 import { performRead } from './perform-read.js';
 import { authorize, lookUpTokens } from './permitted-call.js';
 import { assertStanding } from './standing.js';
@@ -34,8 +36,10 @@ export class Gateway {
 
   async call({ cell, peer, name, args: given }: Request): Promise<Json> {
     const args = isBatch(name) ? cell.batchParts.join(given) : given;
+    if (isBatch(name) || namesTool(name)) await withTools(cell);
     const isWrite = (operation: string): boolean =>
-      this.directory.effectOf(cell.sql.tenant, operation) === 'write';
+      (cell.tools?.find(operation)?.effect ??
+        this.directory.effectOf(cell.sql.tenant, operation)) === 'write';
     if (name === 'map' && !(await mapsAsOne(cell, args, isWrite))) return null;
 
     const kind = isWrite(name) ? 'writes' : 'calls';
@@ -49,7 +53,11 @@ export class Gateway {
 
   lookUp(request: Request): Promise<Json> {
     const number = ++request.cell.counts.lookups;
-    return request.cell.track(this.answer(request, (call) => lookUpCatalog(call, number)));
+    const lookUp = async (call: Call): Promise<CallOutcome> => {
+      await loadTools(call.cell);
+      return lookUpCatalog(call, number);
+    };
+    return request.cell.track(this.answer(request, lookUp));
   }
 
   /** From the journal if the request has been made before, and else by `make`. */
@@ -95,6 +103,7 @@ async function perform(call: Call, kind: 'calls' | 'writes', number: number): Pr
     if (number > budget && !call.unfinished) throw callLimit(kind, budget);
     await assertStanding(call);
     if (isTask(call.name)) return await performTask(call);
+    if (call.name === 'ask') return await performQuestion(call);
     if (isUndo(call)) return await performUndo(call);
 
     const known = await lookUpTokens(call);
@@ -103,9 +112,11 @@ async function perform(call: Call, kind: 'calls' | 'writes', number: number): Pr
     // Only now is the name known to be the catalog's, and not any text that the code chose.
     describeSpan({ 'bx.operation': permitted.operation.name, 'bx.call.id': call.id });
 
-    return permitted.operation.effect === 'write'
-      ? await performWrites(batchOfOne(call, permitted))
-      : await performRead(call, permitted, record);
+    const { effect, isSupplied } = permitted.operation;
+    if (effect === 'write') return await performWrites(batchOfOne(call, permitted));
+    return await (isSupplied
+      ? performToolRead(call, permitted)
+      : performRead(call, permitted, record));
   } catch (error) {
     assertOwnFailure(error);
     const failure = failureOf(call, error);
@@ -114,6 +125,12 @@ async function perform(call: Call, kind: 'calls' | 'writes', number: number): Pr
     // A read that its caller gave up on has no outcome to replay.
     return error.code === 'cancelled' ? { error: failure } : record.journal({ error: failure });
   }
+}
+
+function withTools(cell: Request['cell']): Promise<void> {
+  return loadTools(cell).catch((error: unknown) => {
+    throw isOutage(error) ? cell.interrupt('retry') : error;
+  });
 }
 
 function callLimit(kind: 'calls' | 'writes', budget: number): BxError {

@@ -10,6 +10,7 @@ import {
 } from '@bx/policy';
 import { assertScriptMayCall } from '@bx/sessions';
 import type { Call } from './call.js';
+import { findOperation, prepareToolCall } from './inputs/supplied-tools.js';
 
 export interface PermittedCall {
   operation: Operation;
@@ -34,9 +35,9 @@ export function lookUpTokens({ journal, identity, args }: Call): Promise<VaultEn
 
 /** Every check that needs no person and no record: the role, the agent, the masks, the arguments. */
 export function authorize(call: Call, known: VaultEntry[]): PermittedCall {
-  const { directory, identity, rights, tokens } = call;
-  const { operation, connector: real } = directory.find(identity.tenant, call.name, rights);
-  const connector = call.cell.rehearsal?.predictions.over(real) ?? real;
+  const { cell, identity, rights, tokens } = call;
+  const { operation, connector: real } = findOperation(call, call.name);
+  const connector = cell.rehearsal?.predictions.over(real) ?? real;
   rights.authorize(operation);
   assertScriptMayCall(identity.scriptOperations, [operation.name]);
   if (!isJsonObject(call.args)) throw new BxError('invalid_arguments', 'Pass arguments by name.');
@@ -45,6 +46,11 @@ export function authorize(call: Call, known: VaultEntry[]): PermittedCall {
   const first = rowCountOf($first, operation);
   if ($again && operation.effect === 'read') {
     throw new BxError('invalid_arguments', `${operation.name} is a read. Call it without .again.`);
+  }
+  if (real === cell.tools) {
+    // No token is restored, since the arguments go to the very caller from whom values are masked.
+    const send = prepareToolCall(call, cell.tools, operation, args);
+    return { operation, connector, args, clearArgs: args, first, isAgain: $again === true, send };
   }
   if (operation.offers) {
     const send = connector.prepare(

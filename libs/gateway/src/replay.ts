@@ -33,7 +33,7 @@ export class Replay {
   ) {
     const own = rows.filter(({ parentId }) => !parentId);
     this.unmatched = new Map(own.map((row) => [`${row.matchKey} ${row.occurrence}`, row]));
-    this.unmatchedWrites = own.filter(({ kind }) => kind !== 'read').length;
+    this.unmatchedWrites = own.filter(mustBeMetAgain).length;
 
     let after = Promise.resolve();
     const finished = own.filter(({ finishedAtMicros }) => finishedAtMicros);
@@ -59,7 +59,7 @@ export class Replay {
     const occurrence = this.occurrences.get(matchKey) ?? 0;
     this.occurrences.set(matchKey, occurrence + 1);
     const entry = this.unmatched.get(`${matchKey} ${occurrence}`);
-    if (entry && entry.kind !== 'read' && --this.unmatchedWrites === 0)
+    if (entry && mustBeMetAgain(entry) && --this.unmatchedWrites === 0)
       this.writesMatched.resolve();
     return { occurrence, entry };
   }
@@ -90,4 +90,9 @@ export class Replay {
   private pause(ms: number): Promise<void> {
     return sleep(ms, undefined, { signal: this.ended }).catch(() => undefined);
   }
+}
+
+/** A read is pending only while its cell's caller is being asked for it. */
+function mustBeMetAgain({ kind, state }: calls.CallRow): boolean {
+  return kind !== 'read' || state === 'pending';
 }

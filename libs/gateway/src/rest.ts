@@ -9,7 +9,8 @@ export class Rest {
   isResting = false;
   /** When the cell began, or last rested. */
   awakeSince = performance.now();
-  private waits = 0;
+  /** The calls that wait so. */
+  waits = 0;
   private timer: NodeJS.Timeout | undefined;
   private change = Promise.withResolvers<void>();
 

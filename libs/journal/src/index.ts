@@ -13,6 +13,7 @@ export { CellEntity } from './tables/cell.entity.js';
 export * as cells from './tables/cells.js';
 export * as files from './tables/files.js';
 export * as history from './tables/history.js';
+export * as inputRequests from './tables/input-requests.js';
 export { IS_LIVE, ofPerson } from './tables/live-key.js';
 export * as metadata from './tables/metadata.js';
 export * as plannedWrites from './tables/planned-writes.js';

@@ -52,6 +52,8 @@ export interface Operation {
   entity?: Entity;
   /** For a write: the read that shows the record which it changes. */
   record?: string;
+  /** A tool that the caller supplied with its run, and calls itself. */
+  isSupplied?: boolean;
   /** The topics that the system files it under. */
   tags?: string[];
   /** Its connector's, so that only those who may use the connector see it. */

@@ -21,6 +21,7 @@ export interface Operation {
   queriedBy?: string;
   entity?: Entity;
   record?: string;
+  isSupplied?: boolean;
 }
 
 export function connectorOf(dotted: string): string {

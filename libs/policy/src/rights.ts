@@ -1,11 +1,12 @@
 import { hash } from 'node:crypto';
-import type {
-  AgentConfig,
-  MaskKind,
-  RoleConfig,
-  RowRule,
-  TenantConfig,
-  TextPattern,
+import {
+  type AgentConfig,
+  type MaskKind,
+  type RoleConfig,
+  roleSchema,
+  type RowRule,
+  type TenantConfig,
+  type TextPattern,
 } from '@bx/config';
 import { BxError, type Json, type JsonObject } from '@bx/contract';
 import { type Caller, type Delegation, mayActFor } from './caller.js';
@@ -21,6 +22,9 @@ import type { OpaqueObstacle, RowScope } from './rows/row-scope.js';
 type User = Pick<Caller, 'subject' | 'roles' | 'attributes'> & Delegation;
 
 const NO_CATALOG: Operation[] = [];
+
+/** A caller could call its own tools without bx, so it needs no role. Their writes need approval. */
+const SUPPLIER: Role = { ...roleSchema.parse({ read: ['*'], write: ['*'] }), name: 'supplier' };
 
 export const LISTS = { read: ['read'], write: ['write', 'writeUnattended'] } as const;
 
@@ -104,7 +108,10 @@ export class Rights {
 
   /** True also for a write that needs approval. */
   mayUse(operation: Operation): boolean {
-    return this.agentAllows(operation.name) && this.usableRoles(operation).length > 0;
+    return (
+      this.agentAllows(operation.name, operation.isSupplied) &&
+      this.usableRoles(operation).length > 0
+    );
   }
 
   needsApproval(operation: Operation): boolean {
@@ -113,7 +120,9 @@ export class Rights {
 
   authorize(operation: Operation): void {
     const { name, effect } = operation;
-    if (!this.agentAllows(name)) throw new BxError('denied', `This agent may not use ${name}.`);
+    if (!this.agentAllows(name, operation.isSupplied)) {
+      throw new BxError('denied', `This agent may not use ${name}.`);
+    }
     const lacking = this.sides.find((side) => side.rolesFor(operation).length === 0)?.user;
     if (lacking) {
       const whose = this.isJoint ? `The roles of ${lacking.subject}` : 'Your roles';
@@ -139,8 +148,9 @@ export class Rights {
 
   rolesFor(operation: Operation): Role[] {
     if (this.isJoint) return this.jointly((side) => side.rolesFor(operation));
-    const { name, effect } = operation;
-    return this.roles.filter((role) => LISTS[effect].some((list) => matchesAny(role[list], name)));
+    const { name, effect, isSupplied } = operation;
+    const roles = isSupplied ? [...this.roles, SUPPLIER] : this.roles;
+    return roles.filter((role) => LISTS[effect].some((list) => matchesAny(role[list], name)));
   }
 
   rowScope(operation: Operation, args: JsonObject = {}): RowScope {
@@ -185,8 +195,10 @@ export class Rights {
     return this.rolesFor(operation).filter((role) => !this.rows.coverageOf(role, operation).denial);
   }
 
-  agentAllows(name: string): boolean {
-    return this.agents.every(({ allow }) => !allow || matchesAny(allow, name));
+  /** The agent at the root was given its caller's tools, so only subagents' lists bear on them. */
+  agentAllows(name: string, isSupplied = false): boolean {
+    const agents = isSupplied ? this.agents.slice(0, -1) : this.agents;
+    return agents.every(({ allow }) => !allow || matchesAny(allow, name));
   }
 
   private get isJoint(): boolean {

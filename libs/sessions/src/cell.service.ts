@@ -1,6 +1,6 @@
 import type { Cell, CellEvent, CellOutput } from '@bx/contract';
 import { assertVisible, cellUnder, type Clearances, notFound } from '@bx/governance';
-import { calls, cells, type Journal } from '@bx/journal';
+import { calls, cells, inputRequests, type Journal } from '@bx/journal';
 import { type Caller, isAdmin } from '@bx/policy';
 import { type Database, Lookups, type Sql, type Wakeups } from '@bx/runtime';
 import type { CellDispatcher } from './cell-dispatcher.js';
@@ -76,15 +76,16 @@ export class CellService {
   ): AsyncGenerator<{ seq: number; body: CellEvent }> {
     const watch = this.wakeups.watch(id);
     const cursor = new OutputCursor(lastSeen);
-    let announcedId: string | undefined;
+    const announced = new Set<string>();
     try {
       for (; !signal.aborted; await watch.changed()) {
         const row = await this.find(caller, id);
         const { content } = await this.clearances.of(caller).verdictOn(row);
         for (const body of content ? [] : cursor.advance(row)) yield { seq: cursor.position, body };
-        if (!row.result && (!row.waiting || row.waiting.id === announcedId)) continue;
+        const awaited = [row.waiting?.id ?? [], row.requestIds ?? []].flat();
+        if (!row.result && awaited.every((one) => announced.has(one))) continue;
 
-        announcedId = row.waiting?.id;
+        for (const one of awaited) announced.add(one);
         const type = row.result ? 'cell.finished' : 'cell.waiting';
         yield { seq: cursor.position, body: { type, cell: await this.present(caller, row) } };
         if (row.result) return;
@@ -113,6 +114,10 @@ export class CellService {
   private async present(caller: Caller, row: cells.CellRow): Promise<Cell> {
     const writes = row.hasWrites ? await calls.listWrites(this.sql(caller), row.id) : [];
     const cell = cells.present(row, this.journal.toChanges(caller.tenant, writes));
+    if (row.requestIds) {
+      const requests = await inputRequests.findMany(this.sql(caller), row.requestIds);
+      cell.requests = requests.map(inputRequests.present);
+    }
     return cellUnder(await this.clearances.of(caller).verdictOn(row), cell);
   }
 

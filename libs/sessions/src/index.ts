@@ -1,10 +1,13 @@
 export { AgentDirectory } from './agent-directory.js';
-export { AnswerSchema } from './answers/answer-schema.js';
+export { AnswerSchema, withinTime } from './answers/answer-schema.js';
 export { type Source, traceFigures } from './answers/trace-figures.js';
 export { CellDispatcher } from './cell-dispatcher.js';
 export { CellSubmitter } from './cell-submitter.js';
 export { CellService } from './cell.service.js';
 export { FileService } from './file.service.js';
+export { checkTools } from './inputs/check-tools.js';
+export { InputService } from './inputs/input.service.js';
+export { schemasOf } from './inputs/question.js';
 export { cellsWith, runOfScript } from './scripts/arguments.js';
 export { eraseScriptsOf } from './scripts/erase-scripts.js';
 export { assertScriptMayCall } from './scripts/script-bounds.js';

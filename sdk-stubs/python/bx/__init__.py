@@ -4,6 +4,7 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
+from bx._asking import ask
 from bx._changes import ChangeSet
 from bx._errors import Error
 from bx._files import File
@@ -21,6 +22,7 @@ from bx._variables import describe_variables
 __all__ = [
     "Error",
     "File",
+    "ask",
     "call",
     "changes",
     "client",

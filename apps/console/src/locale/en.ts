@@ -480,6 +480,8 @@ export const en = {
     cell_finished: 'Cell finished',
     model_request: 'Model request',
     model_reply: 'Model reply',
+    input_requested: 'Caller asked',
+    input_answered: 'Caller’s request closed',
     task_started: 'Subagent started',
     task_finished: 'Subagent finished',
     session_created: 'Session created',

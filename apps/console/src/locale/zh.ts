@@ -464,6 +464,8 @@ export const zh: Translation<typeof en> = {
     cell_finished: '单元结束',
     model_request: '模型请求',
     model_reply: '模型回复',
+    input_requested: '向调用方发出请求',
+    input_answered: '对调用方的请求已结束',
     task_started: '子智能体开始',
     task_finished: '子智能体结束',
     session_created: '创建会话',

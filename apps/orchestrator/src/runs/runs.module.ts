@@ -35,6 +35,7 @@ import { RunsController } from './runs.controller.js';
       CellDispatcher,
       AgentModels,
       RunDriver,
+      AgentDirectory,
     ),
     provide(
       RunService,

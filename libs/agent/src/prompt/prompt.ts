@@ -9,6 +9,8 @@ export interface PromptFacts {
   agent: AgentConfig;
   actions: ModelConfig['actions'];
   operations: Operation[];
+  /** The caller's own tools. They are listed however large the catalog is. */
+  supplied?: Operation[];
   scripts: Operation[];
   /** Those to which this run may hand a task. */
   subagents: { name: string; description?: string }[];
@@ -22,13 +24,15 @@ export interface PromptFacts {
   examples?: string;
 }
 
+const SUPPLIED_TOKENS = 8000;
+
 type Rule = string | false;
 
 /** In parts that each stand alone, so that a change to one can be told without the rest. */
 export function systemPrompt(facts: PromptFacts): string[] {
-  const { agent, operations, firstDay, examples } = facts;
+  const { agent, firstDay, examples } = facts;
   const languages = kernelsOf(agent.languages);
-  const catalog = catalogPrompt(operations, { languages });
+  const catalog = operationsPrompt(facts);
 
   const written = languages.map((one) => (one === 'python' ? 'Python' : 'JavaScript')).join(' or ');
   const rules = [
@@ -49,6 +53,14 @@ export function systemPrompt(facts: PromptFacts): string[] {
   const sections = replacement ? [[replacement]] : builtIn;
   if (agent.instructions) sections.push([agent.instructions]);
   return sections.flatMap((parts, place) => (place > 0 ? ['', ...parts] : parts));
+}
+
+function operationsPrompt({ agent, operations, supplied = [] }: PromptFacts): string {
+  const languages = kernelsOf(agent.languages);
+  const catalog = catalogPrompt(operations, { languages });
+  if (supplied.length === 0) return catalog;
+  const tools = catalogPrompt(supplied, { languages, maxTokens: SUPPLIED_TOKENS });
+  return operations.length > 0 ? `${catalog}\nThe user's application adds these. ${tools}` : tools;
 }
 
 function workRules({ agent, actions }: PromptFacts): Rule[] {
@@ -107,6 +119,9 @@ function abilityRules(facts: PromptFacts): Rule[] {
 
   return [
     !facts.isSubagent && `${saving} You see only a summary of them.`,
+    agent.mayAsk &&
+      !facts.isSubagent &&
+      `For what only the user can tell you, ${hasPython ? 'bx.ask("…", choices=[…])' : 'await bx.ask("…", { choices })'} returns their answer.`,
     agents.length > 0 &&
       `For work that needs judgement, not computation, start a subagent, which sees only the text you give it: ${tasks}. Agents: ${listed(agents)}.`,
     scripts.length > 0 &&

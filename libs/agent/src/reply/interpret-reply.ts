@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { isJsonObject, MAX_CODE_CHARS } from '@bx/contract';
+import { ASK_TOOL, codeToAsk } from '../ask-tool.js';
 import { type Acting, defaultLanguage, howToAct, languageTagged } from '../code-tool.js';
 import { type Action, type ReplyTurn, sinceGoal, type Turn } from '../conversation.js';
 import type { ModelReply, ReplyPart, ToolCall } from '../model/model-exchange.js';
@@ -104,6 +105,12 @@ function toAction(call: ToolCall, acting: Acting): Action {
     toolCall: { id: call.id, name: call.name },
   };
 
+  if (acting.mayAsk && call.name === ASK_TOOL.name) {
+    const asking = { ...action, language: defaultLanguage(acting) };
+    const question = codeToAsk(input, asking.language);
+    if (question) return { ...asking, code: question };
+    return { ...asking, problem: 'Give a question, and perhaps a list of choices.' };
+  }
   if (call.name !== toolName) {
     return {
       ...action,

@@ -1,12 +1,14 @@
 import { BxError, type Json } from '@bx/contract';
 import { type CallOutcome, calls, runs } from '@bx/journal';
 import { SCRIPT_PREFIX, tasks } from '@bx/sessions';
+import { AnswerWatch, type Awaited } from '../answer-watch.js';
 import { CallRecord } from '../call-record.js';
 import type { Call } from '../call.js';
 import { concludeWrite } from '../writes/write-outcome.js';
 import { readAssignment } from './assignment.js';
-import { enterTask } from './enter-task.js';
-import { TaskWatch } from './task-watch.js';
+import { enterTask, rulesOfTree } from './enter-task.js';
+
+const TASKS: Awaited = { listEnded: tasks.listEnded, holdMs: (call) => rulesOfTree(call).holdMs };
 
 /** Calls that another run answers: a subagent, or a saved script. */
 export function isTask(name: string): boolean {
@@ -23,7 +25,7 @@ export async function performTask(call: Call): Promise<CallOutcome> {
     call.unfinished = await calls.get(cell.sql, call.id);
   }
   const runId = await tasks.runOf(cell.sql, call.id);
-  await TaskWatch.of(call).untilEnded(runId);
+  await AnswerWatch.of(call, TASKS).untilEnded(runId);
 
   const run = await runs.find(cell.sql, runId);
   if (!run) throw new BxError('task_failed', 'The run of this task is gone.');

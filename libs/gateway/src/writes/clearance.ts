@@ -3,6 +3,7 @@ import { approvals, reservations } from '@bx/governance';
 import { calls } from '@bx/journal';
 import type { Sql } from '@bx/runtime';
 import type { Call } from '../call.js';
+import { findOperation } from '../inputs/supplied-tools.js';
 import { refreshed } from '../standing.js';
 import { lastPreviewed } from './current/baseline.js';
 import { type Checked, checkRecords, staleError } from './current/check-records.js';
@@ -96,8 +97,8 @@ export class Clearance {
 
 /** The config may have changed, and with it the operation, its connector and the caller's rights. */
 function underRightsOf(current: Call, write: EnteredWrite): EnteredWrite {
-  const { identity, rights, limits, directory } = current;
-  const { operation, connector } = directory.find(identity.tenant, write.call.name, rights);
+  const { identity, rights, limits } = current;
+  const { operation, connector } = findOperation(current, write.call.name);
   rights.authorize(operation);
   const call = { ...write.call, identity, rights, limits };
   if (operation === write.permitted.operation) return { ...write, call };

@@ -94,6 +94,7 @@ export class SendOnce {
       const { restoredAt } = this.sending;
       return restoredAt && answer.createdAt < restoredAt ? this.hold() : this.clearAndSend(answer);
     }
+    if (this.write.permitted.operation.isSupplied) return this.awaitCaller();
     const maxResends = MAX_RESENDS[call.cell.ended.aborted ? 'ended' : 'running'];
     const mayResend = this.resends < maxResends && Date.now() < this.keyExpiry;
     return mayResend ? this.resendUnderKey() : this.lookUpOrAsk();
@@ -119,13 +120,28 @@ export class SendOnce {
       const isRefusal = error instanceof UpstreamError && !error.facts.mayHaveActed && !settlement;
       if (hasLeft && !isRefusal) return undefined;
 
-      const failure = failureOf(this.write.call, error);
-      if (failure.details?.status === 412) failure.code = 'stale';
-      await this.record.failed(failure);
-      return concludeWrite(this.write.call, this.row, hasLeft ? 'failed' : 'not_sent', {
-        error: failure,
-      });
+      return this.fail(error, hasLeft ? 'failed' : 'not_sent');
     }
+  }
+
+  /** The request to a tool's caller outlives the attempt that made it, so nothing is sent again. */
+  private async awaitCaller(): Promise<CallOutcome | undefined> {
+    const { call, permitted } = this.write;
+    try {
+      const reply = await permitted.send({ ...call.identity, callId: call.id });
+      return await this.release(this.write, reply);
+    } catch (error) {
+      assertOwnFailure(error);
+      const isRefusal = error instanceof UpstreamError && !error.facts.mayHaveActed;
+      return isRefusal ? this.fail(error, 'failed') : this.lookUpOrAsk();
+    }
+  }
+
+  private async fail(error: BxError, state: 'failed' | 'not_sent'): Promise<CallOutcome> {
+    const failure = failureOf(this.write.call, error);
+    if (failure.details?.status === 412) failure.code = 'stale';
+    await this.record.failed(failure);
+    return concludeWrite(this.write.call, this.row, state, { error: failure });
   }
 
   /** If the first send never landed, this one is the write, so it too must be current and allowed. */

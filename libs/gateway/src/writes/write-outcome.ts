@@ -1,4 +1,4 @@
-import { type CallOutcome, calls } from '@bx/journal';
+import { type CallOutcome, calls, inputRequests } from '@bx/journal';
 import { saveTokens } from '../call-record.js';
 import type { Call } from '../call.js';
 import type { CallFailure } from '../failure.js';
@@ -29,7 +29,13 @@ export async function abandonWrite(
   failure: CallFailure,
 ): Promise<CallOutcome> {
   const { approvers, journal, identity, cell } = call;
-  for (const row of await calls.listWithParts(cell.sql, id)) {
+  const rows = await calls.listWithParts(cell.sql, id);
+  await inputRequests.withdraw(
+    cell.sql,
+    identity.cellId,
+    rows.map((row) => row.id),
+  );
+  for (const row of rows) {
     if (row.state === 'sending') await approvers.leaveToPeople(identity, row);
   }
 

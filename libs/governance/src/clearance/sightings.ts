@@ -1,5 +1,5 @@
 import { recordedArguments } from '@bx/audit';
-import { isJsonObject, type Json, type JsonObject, parseJson } from '@bx/contract';
+import { isJsonObject, type Json, type JsonObject, parseJson, scalarText } from '@bx/contract';
 import type { CallOutcome, Journal, WriteRequest } from '@bx/journal';
 import type { Parent } from '@bx/policy';
 import type { Sql } from '@bx/runtime';
@@ -16,7 +16,8 @@ import { typedIn } from '../tables/statements/typed-in.js';
 export interface Sighting {
   /**
    * `read`: a read's reply. `reply`: a write's reply, or an error's body. `arguments`: a write's.
-   * `preview`: a write's record, which bx read and the code was never given. `typed`: a goal or code.
+   * `preview`: a write's record, which bx read and the code was never given. `typed`: a goal, code, or
+   * a person's answer.
    */
   kind: 'read' | 'reply' | 'arguments' | 'preview' | 'typed';
   value: Json;
@@ -78,6 +79,8 @@ export class Sightings {
       if (!outcome) continue;
       if ('error' in outcome) {
         yield* ofFailure(origin, outcome.error);
+      } else if (call.operation === 'ask') {
+        yield { kind: 'typed', value: scalarText(outcome.result) };
       } else if (origin.write || call.kind === 'changes') {
         yield { ...origin, kind: 'reply', value: outcome.result };
       } else {

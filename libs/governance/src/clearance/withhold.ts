@@ -47,6 +47,9 @@ export function cellUnder({ content, records }: Verdict, cell: Cell): Cell {
     ...{ id, sessionId, runId, status, language, approvalId, durationMs, changes },
     ...{ code: WITHHELD, stdout: '', stderr: '', value: null, error: bareFailure(cell.error) },
     ...{ notices: [], facts: [], artifacts: [] },
+    requests: cell.requests?.map(({ id, kind, name, cellId, expiresAt }) => {
+      return { id, kind, name, cellId, expiresAt, arguments: {} };
+    }),
     withheld: notice(content, CELL_PARTS),
   };
 }

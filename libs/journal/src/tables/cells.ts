@@ -13,6 +13,7 @@ export { type NewCellRow, type Queued, insert } from './statements/queue-cell.js
 const CELL_COLUMNS = `${FACT_COLUMNS}, c.status, ${SEALED.result.of('c')}, ${SEALED.printed.of('c')},
   (SELECT json_build_object('id', id, 'kind', kind) FROM approvals
    WHERE c.attempts > 0 AND id = (SELECT awaited_approval(c.id))) AS waiting,
+  CASE WHEN c.ended_at IS NULL AND c.attempts > 0 THEN awaited_inputs(c.id) END AS request_ids,
   c.ended_at IS NULL AND ${sessionIsBlocked('c.session_id')} AS blocked,
   EXISTS (SELECT FROM calls WHERE cell_id = c.id AND kind = 'write') AS has_writes`;
 
@@ -38,7 +39,8 @@ export async function requestCancel(sql: Sql, id: string): Promise<void> {
     .update({ tenant: sql.tenant, id, endedAt: IsNull() }, { cancelRequested: true });
 }
 
-export function statusOf({ status, waiting, result }: CellRow): Status {
+export function statusOf({ status, waiting, requestIds, result }: CellRow): Status {
+  if (requestIds) return 'waiting_input';
   if (waiting && !result) return waiting.kind === 'write' ? 'waiting_approval' : 'in_doubt';
   return status === 'parked' ? 'running' : status;
 }

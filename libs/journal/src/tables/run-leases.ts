@@ -1,7 +1,7 @@
 import { type Attributes, hasEnded, type RunEvent } from '@bx/contract';
 import type { Delegation } from '@bx/policy';
 import { eachOf, Lease, SEALED, type Sql } from '@bx/runtime';
-import { sessionIsBlocked } from './cells.js';
+import { WAIT_IS_OVER } from './cell-row.js';
 import { COLUMNS, type RunRow, WAITS } from './runs.js';
 import { findPerson } from './statements/find-person.js';
 
@@ -31,8 +31,10 @@ const HAS_ITS_TURN = `(tree_id IS NULL OR NOT EXISTS (
   WHERE ahead.tree_id = runs.tree_id AND ahead.depth = runs.depth AND ahead.seq < runs.seq
     AND ahead.ended_at IS NULL
   OFFSET runs.max_concurrent - 1))`;
+const HAS_NEW_REQUESTS = `EXISTS (
+  SELECT FROM input_requests WHERE root_run_id = runs.id AND status = 'pending' AND NOT is_announced)`;
 const NEEDS_DRIVER = `ended_at IS NULL AND ${lease.isFree} AND (cancel_requested
-  OR ${HAS_ITS_TURN} AND (NOT ${WAITS} OR NOT ${sessionIsBlocked('runs.session_id')}))`;
+  OR ${HAS_ITS_TURN} AND (NOT ${WAITS} OR ${WAIT_IS_OVER} OR ${HAS_NEW_REQUESTS}))`;
 
 export function listUndriven(sql: Sql): Promise<{ id: string }[]> {
   return sql.query(`SELECT id FROM runs WHERE tenant = $1 AND ${NEEDS_DRIVER} LIMIT 1000`, [

@@ -5,6 +5,7 @@ import type {
   Metadata,
   RunQuery,
   RunSummary,
+  Tool,
   Usage,
   WarningCode,
 } from '@bx/contract';
@@ -56,6 +57,7 @@ const NO_PROGRESS: Progress = {
 export interface Terms {
   scheduleId?: string;
   answerSchema?: Record<string, unknown>;
+  tools?: Tool[];
   script?: { name: string; version: number; arguments: Record<string, unknown> };
 }
 
@@ -127,6 +129,17 @@ export function findMany(sql: Sql, ids: string[]): Promise<RunRow[]> {
     sql.tenant,
     ids,
   ]);
+}
+
+/** The tools that came with the run at the root of a cell's tree. */
+export async function toolsAbove(sql: Sql, cellId: string): Promise<Tool[]> {
+  const [root] = await sql.query<Pick<RunRow, 'terms'>>(
+    `SELECT ${SEALED.terms.of('root')}
+     FROM cells c JOIN runs r ON r.id = c.run_id JOIN runs root ON root.id = coalesce(r.tree_id, r.id)
+     WHERE c.tenant = $1 AND c.id = $2`,
+    [sql.tenant, cellId],
+  );
+  return root?.terms.tools ?? [];
 }
 
 /** Newest first; one subject's, or everyone's. */

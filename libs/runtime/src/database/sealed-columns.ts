@@ -72,6 +72,8 @@ export const SEALED = {
   scheduledWork: new SealedValue('schedules', 'work'),
   scheduleNotice: new SealedValue('schedules', 'notice'),
   decisions: new SealedValue('approvals', 'decisions'),
+  inputArguments: new SealedValue('input_requests', 'arguments'),
+  inputAnswer: new SealedValue('input_requests', 'answer'),
   amount: new SealedValue('reservations', 'amount', 'call_id'),
   artifactName: new SealedValue('artifacts', 'name'),
   fileName: new SealedValue('files', 'name'),

@@ -13,6 +13,7 @@ export const JOBS = {
   'resume-runs': { title: 'The sweep of runs', everyMs: 2000 },
   'run-schedules': { title: 'The sweep of schedules', everyMs: 1000 },
   'expire-approvals': { title: 'The expiry of approvals', everyMs: 2000 },
+  'expire-inputs': { title: 'The expiry of tool calls and questions', everyMs: 2000 },
   'ask-about-unsettled-writes': { title: 'The sweep of unsettled writes', everyMs: 2000 },
   'record-refused-keys': { title: 'Recording refused keys', everyMs: 2000 },
   'apply-retention': { title: 'Retention', everyMs: 2000 },

@@ -35,7 +35,9 @@ export class AnswerSchema {
     try {
       this.validate = compiled.get(this.text) ?? compile(this.text);
     } catch (error) {
-      throw new BxError(code, `The answer's schema is not usable: ${messageOf(error)}`);
+      throw new BxError(code, `The answer's schema is not usable: ${messageOf(error)}`, {
+        cause: error,
+      });
     }
   }
 
@@ -54,7 +56,7 @@ export class AnswerSchema {
     return { problem: problem ?? (wantsText && asText ? asText : 'it is not JSON') };
   }
 
-  private problemWith(value: Json): string | undefined {
+  problemWith(value: Json): string | undefined {
     const plain = withPlainNumbers(value);
     try {
       if (withinTime(() => this.validate(plain))) return undefined;
@@ -88,7 +90,7 @@ function compile(text: string): ValidateFunction {
 const timer = { context: createContext(), script: new Script('work()') };
 
 /** A schema's `pattern` can backtrack for ever, and only a script's timeout can interrupt that. */
-function withinTime<T>(work: () => T): T {
+export function withinTime<T>(work: () => T): T {
   timer.context.work = work;
   const before = process.threadCpuUsage();
   for (;;) {

@@ -49,6 +49,7 @@ export async function claimNext(
      RETURNING ${FACT_COLUMNS}, s.fence, c.attempts AS attempt, c.seed, c.file_ids, s.head_cell_id,
        c.attempts - 1 - (SELECT count(*) FROM approvals WHERE cell_id = c.id)
          - (SELECT count(*) FROM tasks WHERE cell_id = c.id)
+         - (SELECT count(*) FROM input_requests WHERE cell_id = c.id)
          - (SELECT count(DISTINCT date_trunc('minute', finished_at)) FROM calls
             WHERE cell_id = c.id AND state = 'applied'
               AND coalesce(parent_id, plan_id) IS NOT NULL) AS interruptions,

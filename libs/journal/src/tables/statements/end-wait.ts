@@ -1,7 +1,7 @@
 import type { Sql } from '@bx/runtime';
-import { sessionIsBlocked } from '../cell-row.js';
+import { WAIT_IS_OVER } from '../cell-row.js';
 
-export const WAITS = `status IN ('waiting_approval', 'in_doubt')`;
+export const WAITS = `status IN ('waiting_approval', 'waiting_input', 'in_doubt')`;
 
 /** Shows a run, and those that wait for it, as running again once they wait for no person. */
 export async function endWait(sql: Sql, id: string): Promise<void> {
@@ -13,7 +13,7 @@ export async function endWait(sql: Sql, id: string): Promise<void> {
      )
      UPDATE runs SET status = 'running'
      WHERE tenant = $1 AND id = ANY (ARRAY(SELECT id FROM line)) AND ${WAITS}
-       AND NOT ${sessionIsBlocked('runs.session_id')}`,
+       AND ${WAIT_IS_OVER}`,
     [sql.tenant, id],
   );
 }

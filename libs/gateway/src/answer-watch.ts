@@ -1,31 +1,42 @@
-import { answersTopic, newTasksTopic, tasks } from '@bx/sessions';
-import type { Call } from '../call.js';
-import { cellEnded, type CellScope } from '../cell-scope.js';
-import { rulesOfTree } from './enter-task.js';
+import type { Sql } from '@bx/runtime';
+import { answersTopic, newTasksTopic } from '@bx/sessions';
+import type { Call } from './call.js';
+import { cellEnded, type CellScope } from './cell-scope.js';
 
-const watches = new WeakMap<CellScope, TaskWatch>();
+/** A kind of thing that a cell may wait long for: subagents, or its caller. */
+export interface Awaited {
+  listEnded: (sql: Sql, ids: string[]) => Promise<string[]>;
+  /** How long after the last answer the cell keeps its sandbox; by default, while there is room. */
+  holdMs: (call: Call) => number | undefined;
+}
+
+const watches = new WeakMap<CellScope, Map<Awaited, AnswerWatch>>();
 
 /**
- * Waits for all of a cell's tasks with one query. Meanwhile the cell rests. If it has to give up
+ * Waits for all of a cell's answers of one kind with one query. Meanwhile the cell rests. If it has to give up
  * its sandbox, the next answer brings it back by replay.
  */
-export class TaskWatch {
+export class AnswerWatch {
   private readonly waiting = new Map<string, PromiseWithResolvers<void>>();
   private isWatching = false;
-  /** When a task was last asked for or answered. */
+  /** When something was last asked for or answered. */
   private movedAt = 0;
 
-  private constructor(private readonly call: Call) {}
+  private constructor(
+    private readonly call: Call,
+    private readonly awaited: Awaited,
+  ) {}
 
-  static of(call: Call): TaskWatch {
-    const watch = watches.get(call.cell) ?? new TaskWatch(call);
-    watches.set(call.cell, watch);
+  static of(call: Call, awaited: Awaited): AnswerWatch {
+    const ofCell = watches.get(call.cell) ?? new Map<Awaited, AnswerWatch>();
+    const watch = ofCell.get(awaited) ?? new AnswerWatch(call, awaited);
+    watches.set(call.cell, ofCell.set(awaited, watch));
     return watch;
   }
 
-  untilEnded(runId: string): Promise<void> {
-    const ended = Promise.withResolvers<void>();
-    this.waiting.set(runId, ended);
+  untilEnded(id: string): Promise<void> {
+    const ended = this.waiting.get(id) ?? Promise.withResolvers<void>();
+    this.waiting.set(id, ended);
     this.movedAt = performance.now();
     // A run that a repair has taken over may have ended long ago.
     if (this.isWatching) this.call.cell.wakeups.wake(answersTopic(this.call.identity.sessionId));
@@ -60,10 +71,10 @@ export class TaskWatch {
   }
 
   private async deliverAnswers(): Promise<boolean> {
-    const ended = await tasks.listEnded(this.call.cell.sql, [...this.waiting.keys()]);
-    for (const runId of ended) {
-      this.waiting.get(runId)?.resolve();
-      this.waiting.delete(runId);
+    const ended = await this.awaited.listEnded(this.call.cell.sql, [...this.waiting.keys()]);
+    for (const id of ended) {
+      this.waiting.get(id)?.resolve();
+      this.waiting.delete(id);
     }
     return ended.length > 0;
   }
@@ -75,6 +86,6 @@ export class TaskWatch {
     if (awakeMs >= limits.wallTimeMs / 2) return true;
     // A resumed cell has yet to ask for the answer that brought it back.
     if ((await cell.journal()).hasUnmatchedWrites) return false;
-    return performance.now() - this.movedAt >= (rulesOfTree(this.call).holdMs ?? Infinity);
+    return performance.now() - this.movedAt >= (this.awaited.holdMs(this.call) ?? Infinity);
   }
 }
