@@ -379,6 +379,24 @@ with bx.changes(text):
     await see(await browser.throughProvider('guest', ''), 'None of your groups has a role here.');
   });
 
+  it('puts questions to the person whose code asked them, in either language', async () => {
+    const schema = '{"type": "object", "properties": {"days": {"type": "integer", "minimum": 1}}}';
+    const cell = await exec(
+      `print(bx.ask("Which plant?", ["Ulm", "Bonn"]), bx.ask("How late?", schema=${schema}))`,
+    );
+    const ana = await browser.withKey('ana', `cells/${cell.id}`);
+    await ana.getByRole('radio', { name: 'Bonn' }).check();
+    expect(await barriers(ana)).toEqual([]);
+    await button(ana, 'Answer').click();
+    await see(ana, 'How late?');
+    await see(await browser.withKey('bo', `cells/${cell.id}`), 'The code is waiting for ana.');
+
+    const chinese = await browser.withKey('ana', `cells/${cell.id}`, { locale: 'zh-CN' });
+    await chinese.getByLabel('days').fill('3');
+    await button(chinese, '回答').click();
+    await see(ana, "Bonn {'days': 3}");
+  });
+
   it('has no barriers on its other pages, in Chinese and in the dark', async () => {
     const cell = await exec('1 / 0');
     const page = await browser.withKey('bo', '', { locale: 'zh-CN', colorScheme: 'dark' });

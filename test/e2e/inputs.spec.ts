@@ -1,9 +1,19 @@
+import { join } from 'node:path';
+import { PACKAGE_ROOT } from '@bx/config';
 import { type Cell, hasEnded, type NewRun, type Run } from '@bx/contract';
 import { beforeAll, describe, expect, it } from '@jest/globals';
+import {
+  Client,
+  type ElicitResult,
+  StreamableHTTPClientTransport,
+} from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { runBx } from '../support/bx-process.js';
 import { eventually } from '../support/eventually.js';
 import { serve } from '../support/http-server.js';
 import { callIn, type Message, type Reply, startModelServer } from '../support/model-server.js';
-import { keysFor, Stack } from '../support/stack.js';
+import { atEnd } from '../support/scratch.js';
+import { keysFor, secretOf, Stack } from '../support/stack.js';
 import { stockSystem } from '../support/stock-system.js';
 
 const object = (properties: object, required: string[] = []) => ({
@@ -306,6 +316,83 @@ describe('a question', () => {
     expect((await (await stack.session('ana', 'silent')).exec('bx.ask("a")')).error?.code).toBe(
       'denied',
     );
+  });
+});
+
+describe('a question reaches a person', () => {
+  const TWO = `[bx.ask("Which plant?", ["Ulm", "Bonn"]), bx.ask("How many?", schema={"type": "integer"})]`;
+  const env = () => ({ BX_URL: stack.url, BX_API_KEY: secretOf('ana') });
+
+  it('in bx run, until its input ends', async () => {
+    const goal = codes(TWO, 'bx.ask("More?")');
+    const args = ['run', goal, '--agent', 'buyer', '--json'];
+    const { stdout, stderr } = await runBx(args, { env: env(), input: '2\nmany\n3\n' });
+    expect(stderr).toMatch(/Which plant\?\n {2}1. Ulm\n[^]*must be integer/);
+    expect(JSON.parse(stdout).cells[0].value).toEqual([['Bonn', 3], 'caller_error']);
+  });
+
+  async function mcp(way: string, version: string, replies?: ElicitResult[]) {
+    const mode = version === '2025' ? 'legacy' : { pin: '2026-07-28' };
+    const capabilities = replies ? { elicitation: {} } : {};
+    const client = new Client(
+      { name: 'test', version: '1' },
+      { capabilities, versionNegotiation: { mode } },
+    );
+    const forms: unknown[] = [];
+    if (replies) {
+      client.setRequestHandler(
+        'elicitation/create',
+        ({ params }) => replies[forms.push(params) - 1]!,
+      );
+    }
+    const args = [join(PACKAGE_ROOT, 'dist/apps/cli/src/main.js'), 'mcp', '--agent', 'buyer'];
+    const requestInit = { headers: { authorization: `Bearer ${secretOf('ana')}` } };
+    await client.connect(
+      way === 'stdio'
+        ? new StdioClientTransport({ command: process.execPath, args, env: env() })
+        : new StreamableHTTPClientTransport(new URL('/mcp?agent=buyer', stack.url), {
+            requestInit,
+          }),
+    );
+    atEnd(() => client.close());
+    const call = async (name: string, given: object) => {
+      const result = await client.callTool({ name, arguments: { ...given, waitSeconds: 50 } });
+      return (result.structuredContent ?? result) as Cell;
+    };
+    return { call, forms };
+  }
+
+  it.each([
+    ['http', '2025'],
+    ['http', '2026'],
+    ['stdio', '2025'],
+  ])('by elicitation over %s in the MCP of %s', async (way, version) => {
+    const { call, forms } = await mcp(way, version, [
+      { action: 'accept', content: { answer: 'Bonn' } },
+      { action: 'accept', content: { answer: 3 } },
+      { action: 'decline' },
+    ]);
+    const cell = await call('execute', { code: codes(TWO, 'bx.ask("More?")') });
+    expect(cell).toMatchObject({
+      status: 'succeeded',
+      value: [['Bonn', 3], 'caller_error'],
+      repeated: false,
+    });
+    expect(forms[0]).toMatchObject({
+      message: 'Which plant?',
+      requestedSchema: { properties: { answer: { enum: ['Ulm', 'Bonn'] } } },
+    });
+  });
+
+  it.each([
+    ['http', '2025'],
+    ['stdio', '2026'],
+  ])('through the model of an MCP client with no forms, over %s', async (way, version) => {
+    const { call } = await mcp(way, version);
+    const { requests } = await call('execute', { code: 'bx.ask("Which plant?")' });
+    expect(await call('answer', { requestId: requests![0]!.id, result: 'Ulm' })).toMatchObject({
+      value: 'Ulm',
+    });
   });
 });
 

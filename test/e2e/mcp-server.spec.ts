@@ -125,6 +125,7 @@ describe.each(
       'describe',
       'execute',
       'wait',
+      'answer',
       'cancel',
       'upload',
       'end_session',

@@ -1,3 +1,4 @@
 export { BxClient } from './bx-client.js';
+export { type FormField, QuestionForm } from './question-form.js';
 export { newIdempotencyKey } from './retry.js';
 export type { ClientOptions, RequestOptions } from './transport.js';

@@ -13,6 +13,8 @@ interface WaitOptions {
   justQueued?: boolean;
   throughOutages?: boolean;
   throughPeople?: boolean;
+  /** The wait goes on through these requests, and ends at any other. */
+  requestsInHand?: string[];
   onOutput?: (event: CellOutput) => void;
 }
 
@@ -51,13 +53,17 @@ export class CellService {
     caller: Caller,
     id: string,
     signal: AbortSignal,
-    { justQueued, throughOutages, throughPeople, onOutput }: WaitOptions = {},
+    { justQueued, throughOutages, throughPeople, requestsInHand, onOutput }: WaitOptions = {},
   ): Promise<Cell> {
     const startedAt = performance.now();
     const cursor = new OutputCursor();
     const isDone = (row: cells.CellRow): boolean => {
       for (const event of cursor.advance(row)) onOutput?.(event);
-      if (row.result || (row.blocked && !throughPeople)) return true;
+      const isBlocked =
+        requestsInHand && row.requestIds
+          ? row.requestIds.some((one) => !requestsInHand.includes(one))
+          : row.blocked && !throughPeople;
+      if (row.result || isBlocked) return true;
       if (!throughOutages) this.dispatcher.assertWorthWaiting(`Cell ${id}`, startedAt);
       return false;
     };

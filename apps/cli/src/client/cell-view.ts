@@ -2,6 +2,7 @@ import type { BxClient } from '@bx/client';
 import type { Cell, CellOutput, Failure } from '@bx/contract';
 import { heading, indented, print, styled } from '../terminal.js';
 import { describeChange } from './approvals.js';
+import { Asker } from './asker.js';
 
 export function describeFailure({ code, message, traceback, hints = [] }: Failure): string {
   const context = traceback?.replace(message, '').trimEnd();
@@ -31,6 +32,7 @@ export function printOutcome(cell: Cell): void {
 }
 
 export function describeWait({ status, approvalId }: Cell): string {
+  if (status === 'waiting_input') return 'Waiting for an answer.';
   if (!approvalId) return 'Waiting behind a cell that waits for a person.';
   const command =
     status === 'in_doubt' ? `settle ${approvalId} happened|resend` : `approve ${approvalId}`;
@@ -43,10 +45,16 @@ export async function followCell(
   id: string,
   onOutput?: (output: CellOutput) => void,
 ): Promise<Cell> {
-  for await (const event of client.cellEvents(id)) {
-    if (event.type === 'cell.output') onOutput?.(event);
-    else if (event.type === 'cell.waiting') console.error(describeWait(event.cell));
-    else return event.cell;
+  const asker = new Asker(client);
+  try {
+    for await (const event of client.cellEvents(id)) {
+      if (event.type === 'cell.output') onOutput?.(event);
+      else if (event.type === 'cell.finished') return event.cell;
+      else if (event.cell.requests) asker.attendTo(event.cell.requests);
+      else console.error(describeWait(event.cell));
+    }
+    return await client.getCell(id);
+  } finally {
+    asker.close();
   }
-  return client.getCell(id);
 }

@@ -4,10 +4,15 @@ import { VERSION } from '@bx/config';
 import { messageOf } from '@bx/contract';
 import {
   Client,
+  type ClientCapabilities,
   type FetchLike,
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client';
-import { Server } from '@modelcontextprotocol/server';
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { connect } from './connection.js';
 
@@ -63,9 +68,24 @@ function forwarder(remote: Client): Server {
     { capabilities: { tools: {}, resources: {} }, instructions: remote.getInstructions() },
   );
   for (const method of FORWARDED) {
-    server.setRequestHandler(method, ({ params: { _meta, ...params } = {} }, { mcpReq }) =>
-      remote.request({ method, params }, { signal: mcpReq.signal, timeout: TIMEOUT_MS }),
+    server.setRequestHandler(method, ({ params }, context) =>
+      remote.request(
+        { method, params: { ...params, ...elicitationOf(server, context) } },
+        { signal: context.mcpReq.signal, timeout: TIMEOUT_MS, allowInputRequired: true },
+      ),
     );
   }
   return server;
+}
+
+/** Whether the client can put a question to its user, and the replies that it has brought back. */
+function elicitationOf(server: Server, { mcpReq }: ServerContext): Record<string, unknown> {
+  const envelope = mcpReq.envelope as Record<string, ClientCapabilities> | undefined;
+  const { elicitation } =
+    envelope?.[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities() ?? {};
+  return {
+    _meta: { [CLIENT_CAPABILITIES_META_KEY]: { elicitation } },
+    inputResponses: mcpReq.inputResponses,
+    requestState: mcpReq.requestState(),
+  };
 }

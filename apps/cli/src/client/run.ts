@@ -10,6 +10,7 @@ import {
   type Run,
 } from '@bx/contract';
 import { printJson } from '../terminal.js';
+import { Asker } from './asker.js';
 import { chooseAgent, connect, type Output, type Target } from './connection.js';
 import { type FileOptions, saveArtifacts, sessionWithFiles } from './files.js';
 import { RunView } from './run-view.js';
@@ -53,11 +54,16 @@ export async function followRun(client: BxClient, wanted: NewRun, view?: RunView
 /** Ctrl-C cancels the run. */
 export async function follow(client: BxClient, id: string, view?: RunView): Promise<Run> {
   const cancel = (): void => void client.cancelRun(id).catch(() => undefined);
+  const asker = new Asker(client);
   process.once('SIGINT', cancel);
   try {
-    for await (const event of client.events(id)) view?.show(event);
+    for await (const event of client.events(id)) {
+      view?.show(event);
+      if (event.type === 'cell.waiting') asker.attendTo(event.cell.requests);
+    }
     return await client.getRun(id);
   } finally {
+    asker.close();
     process.off('SIGINT', cancel);
   }
 }

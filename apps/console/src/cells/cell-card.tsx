@@ -14,8 +14,8 @@ import { WithheldNote } from '../ui/withheld-note.js';
 import { Calls } from './calls.js';
 import { CellPart } from './cell-part.js';
 import { CodeDiff } from './code-diff.js';
-
 import { Output } from './output.js';
+import { Requests } from './requests.js';
 
 export const LANGUAGE_NAMES: Record<string, string> = {
   python: 'Python',
@@ -98,6 +98,7 @@ export function CellCard({ cell, title, repairs, printed, actions, children }: P
       style={{ scrollMargin: 68, borderRadius: 8 }}
     >
       <Panel flush title={heading} aside={aside}>
+        {cell.requests && <Requests cell={cell} />}
         {cell.approvalId && <Waiting status={cell.status} approvalId={cell.approvalId} />}
         <WithheldNote withheld={cell.withheld} what={isWithheld ? 'cell' : 'records'} radius={0} />
         {!isWithheld && code}

@@ -216,6 +216,20 @@ export const en = {
     openRequest: 'Open request',
   },
 
+  request: {
+    question: 'A question for you',
+    answer: 'Your answer',
+    asJson: 'Write it as JSON.',
+    yes: 'Yes',
+    no: 'No',
+    send: 'Answer',
+    decline: 'Decline',
+    until: 'Expires {{time}}',
+    tools: 'The code is waiting for the application that started it: {{names}}',
+    others: 'The code is waiting for {{subject}}.',
+    link: 'Connect your {{name}} account to go on',
+  },
+
   script: {
     title: 'Save as script',
     save: 'Save',

@@ -214,6 +214,20 @@ export const zh: Translation<typeof en> = {
     openRequest: '查看请求',
   },
 
+  request: {
+    question: '需要你回答的问题',
+    answer: '你的回答',
+    asJson: '请以 JSON 格式填写。',
+    yes: '是',
+    no: '否',
+    send: '回答',
+    decline: '不回答',
+    until: '{{time}}过期',
+    tools: '代码正在等待发起方应用的工具：{{names}}',
+    others: '代码正在等待 {{subject}}。',
+    link: '请先连接你的 {{name}} 账号',
+  },
+
   script: {
     title: '保存为脚本',
     save: '保存',

@@ -19,6 +19,7 @@ import { Time } from '../ui/time.js';
 const STATUSES: RunStatus[] = [
   'running',
   'waiting_approval',
+  'waiting_input',
   'in_doubt',
   'succeeded',
   'failed',

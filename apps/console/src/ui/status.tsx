@@ -5,7 +5,7 @@ import { useTerm } from '../locale/use-term.js';
 const WORDS_BY_COLOR = {
   green: ['succeeded', 'ok', 'applied', 'approved', 'happened', 'active'],
   red: ['failed', 'denied', 'rejected', 'revoked'],
-  yellow: ['waiting_approval', 'in_doubt', 'pending', 'approval', 'unanswered'],
+  yellow: ['waiting_approval', 'waiting_input', 'in_doubt', 'pending', 'approval', 'unanswered'],
   blue: ['running', 'sending', 'resend', 'unattended'],
 };
 

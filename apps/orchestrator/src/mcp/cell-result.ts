@@ -1,5 +1,13 @@
 import { observe } from '@bx/agent';
-import { artifactSchema, type Cell, hasEnded, isRawNumber, statusSchema } from '@bx/contract';
+import {
+  artifactSchema,
+  type Cell,
+  hasEnded,
+  type InputRequest,
+  inputRequestSchema,
+  isRawNumber,
+  statusSchema,
+} from '@bx/contract';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { Decimal } from 'decimal.js';
 import { z } from 'zod';
@@ -17,6 +25,7 @@ export const cellResultSchema = z.object({
   value: z.unknown().optional().describe('The last expression as JSON, unless it is long'),
   errorCode: z.string().optional(),
   approvalId: z.string().optional(),
+  requests: z.array(inputRequestSchema.pick({ id: true, kind: true, arguments: true })).optional(),
   artifacts: z.array(
     artifactSchema.pick({ name: true, mediaType: true }).extend({ uri: z.string() }),
   ),
@@ -51,6 +60,11 @@ export async function resultOf(
     value: portable(cell.value, maxResultChars),
     errorCode: cell.error?.code,
     approvalId,
+    requests: cell.requests?.map(({ id, kind, arguments: args }) => ({
+      id,
+      kind,
+      arguments: args,
+    })),
     artifacts: cell.artifacts.map(({ id, name, mediaType }) => ({
       name,
       mediaType,
@@ -66,14 +80,22 @@ export async function resultOf(
   };
 }
 
-function nextStep({ status, approvalId }: Cell): string | undefined {
+function nextStep({ status, approvalId, requests }: Cell): string | undefined {
   if (hasEnded(status)) return undefined;
+  if (requests)
+    return ['The code is paused. Do not send it again.', ...requests.map(toMeet)].join('\n');
   const reasons: Record<string, string> = {
     waiting_approval: `The code is paused until a person decides on the request ${approvalId}. Tell the user.`,
     in_doubt: `It is not known whether a write happened, and a person must settle the request ${approvalId}. Tell the user.`,
   };
   const reason = reasons[status] ?? 'The code has not ended yet.';
   return `${reason} Do not send it again: call wait with this cellId for its result.`;
+}
+
+function toMeet({ id, kind, arguments: args }: InputRequest): string {
+  return kind === 'question'
+    ? `Ask the user this, and call answer with the requestId ${id}: ${JSON.stringify(args)}`
+    : `Tell the user of this ${kind}, and then call wait with this cellId: ${JSON.stringify(args)}`;
 }
 
 /** MCP clients read every number as a double, so one that would lose digits goes as text. */

@@ -5,6 +5,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { Endpoint } from '../http/endpoint.js';
 import { Input, type Request as ApiRequest } from '../http/input.decorator.js';
+import { ELICITING_SESSION, showsForms, takeReply } from './elicitation.js';
 import { createMcpServer } from './mcp-server.js';
 import { tenantQuerySchema } from './protected-resource.js';
 import { ToolServices, Workspace } from './workspace.js';
@@ -15,6 +16,13 @@ const NO_STREAM = {
   isUnlisted: true,
   status: 405,
 };
+
+interface Message {
+  id?: unknown;
+  method?: unknown;
+  params?: { capabilities?: unknown } | null;
+  result?: unknown;
+}
 
 @Controller()
 export class McpController {
@@ -35,6 +43,13 @@ export class McpController {
   ): Promise<void> {
     assertOwnOrigin(reply.request);
     const workspace = new Workspace(this.services, caller, query.agent);
+    const message = body as Message;
+    if (!message.method && typeof message.id === 'string') {
+      await takeReply(workspace, message.id, message.result);
+    }
+    if (message.method === 'initialize' && showsForms(message.params?.capabilities)) {
+      void reply.header('mcp-session-id', ELICITING_SESSION);
+    }
     const handler = createMcpHandler(() => createMcpServer(workspace), { maxSubscriptions: 0 });
     const response = await handler.fetch(toWebRequest(reply.request, signal), { parsedBody: body });
     void reply.send(response);

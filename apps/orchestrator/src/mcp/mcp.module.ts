@@ -4,11 +4,13 @@ import {
   CellService,
   CellSubmitter,
   FileService,
+  InputService,
   ScriptLibrary,
   SessionService,
 } from '@bx/sessions';
 import { Module } from '@nestjs/common';
 import { CatalogModule } from '../catalog/catalog.module.js';
+import { InputsModule } from '../inputs/inputs.module.js';
 import { SessionsModule } from '../sessions/sessions.module.js';
 import { DiscoveryController } from './discovery.controller.js';
 import { McpController } from './mcp.controller.js';
@@ -17,7 +19,7 @@ import { ToolServices } from './workspace.js';
 
 /** bx as an MCP server. */
 @Module({
-  imports: [CatalogModule, SessionsModule],
+  imports: [CatalogModule, InputsModule, SessionsModule],
   controllers: [McpController, DiscoveryController],
   providers: [
     provide(Submissions, Database, Keyring, SessionService, CellService, CellSubmitter),
@@ -27,6 +29,7 @@ import { ToolServices } from './workspace.js';
       SessionService,
       CellService,
       FileService,
+      InputService,
       ScriptLibrary,
       Submissions,
       Logger,

@@ -8,6 +8,7 @@ import type {
   AgentDirectory,
   CellService,
   FileService,
+  InputService,
   ScriptLibrary,
   SessionService,
 } from '@bx/sessions';
@@ -20,6 +21,7 @@ export class ToolServices {
     readonly sessions: SessionService,
     readonly cells: CellService,
     readonly files: FileService,
+    readonly inputs: InputService,
     readonly library: ScriptLibrary,
     readonly submissions: Submissions,
     readonly log: Logger,
@@ -69,6 +71,11 @@ export class Workspace {
     return this.agentOf({ sessionId });
   }
 
+  async owns({ sessionId }: Cell): Promise<boolean> {
+    const { subject } = await this.services.sessions.get(this.caller, sessionId);
+    return subject === this.caller.subject;
+  }
+
   /** What code could call there, saved scripts included. */
   async operations(agent: string): Promise<Operation[]> {
     const { agents, library } = this.services;
@@ -82,13 +89,13 @@ export class Workspace {
     id: string,
     seconds: number,
     signal: AbortSignal,
-    { throughPeople = false } = {},
+    through: { throughPeople?: boolean; requestsInHand?: string[] },
   ): Promise<Cell> {
     const late = new AbortController();
     const timer = setTimeout(() => late.abort(), seconds * 1000);
     try {
       const either = AbortSignal.any([signal, late.signal]);
-      const options = { throughOutages: true, throughPeople };
+      const options = { throughOutages: true, ...through };
       return await this.services.cells.wait(this.caller, id, either, options);
     } finally {
       clearTimeout(timer);

@@ -12,15 +12,12 @@ export interface Wanted extends Pick<InputRequest, 'kind' | 'name'> {
 }
 
 export interface RequestRow
-  extends Wanted, Pick<InputRequestEntity, 'id' | 'cellId' | 'rootRunId' | 'expiresAt'> {
-  /** The key with which its cell was submitted. */
-  keyId: string;
-}
+  extends Wanted, Pick<InputRequestEntity, 'id' | 'cellId' | 'rootRunId' | 'expiresAt'> {}
 
 type NewRequest = Wanted & Pick<RequestRow, 'id' | 'rootRunId'> & { expireMs: number };
 
 const SELECT = `SELECT q.id, q.cell_id, q.root_run_id, q.key, q.kind, q.name, q.expires_at,
-    ${SEALED.inputArguments.of('q')}, (SELECT key_id FROM cells WHERE id = q.cell_id)
+    ${SEALED.inputArguments.of('q')}
   FROM input_requests q WHERE q.tenant = $1`;
 
 /** False if the attempt is no longer the cell's current one. */

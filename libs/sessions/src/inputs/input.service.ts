@@ -1,5 +1,12 @@
 import type { AuditLog } from '@bx/audit';
-import { type Answered, BxError, type Json, messageOf, type NewAnswer } from '@bx/contract';
+import {
+  type Answered,
+  BxError,
+  type InputRequest,
+  type Json,
+  messageOf,
+  type NewAnswer,
+} from '@bx/contract';
 import { assertVisible, createOnce, type IdempotentRequest, notFound } from '@bx/governance';
 import { cells, inputRequests, runs } from '@bx/journal';
 import type { Caller } from '@bx/policy';
@@ -18,6 +25,10 @@ export class InputService {
     private readonly wakeups: Wakeups,
     private readonly dispatcher: CellDispatcher,
   ) {}
+
+  async get(caller: Caller, id: string): Promise<InputRequest> {
+    return inputRequests.present((await this.findOwn(caller, id)).request);
+  }
 
   async answer(
     caller: Caller,
@@ -65,7 +76,7 @@ export class InputService {
     const [request] = await inputRequests.findMany(sql, [id]);
     const cell = request && (await cells.find(sql, request.cellId));
     if (!request || !cell) throw notFound('request');
-    if (cell.subject === caller.subject || request.keyId === caller.keyId) return { request, cell };
+    if (cell.subject === caller.subject) return { request, cell };
     await assertVisible(sql, caller, 'request', cell);
     throw new BxError('forbidden', 'Only whoever started the run or the cell may answer this.');
   }
