@@ -31,7 +31,8 @@ const CELLS = `
   SELECT at, count(*) AS cells, ${percentiles('cell')}
   FROM (
     SELECT ${stepOf('created_at')},
-      CASE WHEN NOT EXISTS (SELECT FROM approvals WHERE cell_id = c.id) THEN ${ELAPSED_MS} END AS ms
+      CASE WHEN NOT EXISTS (SELECT FROM approvals WHERE cell_id = c.id)
+        AND NOT EXISTS (SELECT FROM input_requests WHERE cell_id = c.id) THEN ${ELAPSED_MS} END AS ms
     FROM cells c WHERE tenant = $1 AND created_at >= $2
   ) each_cell GROUP BY ROLLUP (at)`;
 
