@@ -340,6 +340,16 @@ describe('metadata', () => {
     expect(payloadOf('run.started')).toMatchObject({ metadata });
   });
 
+  it("reaches the webhooks of a run's subtasks", async () => {
+    await ann().saveScript({
+      name: 'outer',
+      agent: 'buyer',
+      cells: [{ code: 'bx.scripts.look()' }],
+    });
+    const { children } = await ann().runScript('outer', { metadata: { ticket: 'T-2' } });
+    expect((await message('run.ended', children[0]!.id)).metadata).toEqual({ ticket: 'T-2' });
+  });
+
   it('is neither shown to nor found by a viewer whose masks hide it', async () => {
     const masked = stack.as('masked');
     const [open, priced] = [

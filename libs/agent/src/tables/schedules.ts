@@ -37,10 +37,11 @@ const COLUMNS = `id, seq, subject, key_id, on_behalf_of, cron, timezone, next_at
 /** Makes others who would add a schedule wait, and says how many there are and what time it is. */
 export async function prepareToAdd(sql: Sql): Promise<{ count: number; now: Date }> {
   await lockUntilCommit(sql, `schedules ${sql.tenant}`);
-  const [row] = await sql.query('SELECT count(*), now() FROM schedules WHERE tenant = $1', [
-    sql.tenant,
-  ]);
-  return row as never;
+  const [row] = (await sql.query<unknown>(
+    'SELECT count(*), now() FROM schedules WHERE tenant = $1',
+    [sql.tenant],
+  )) as [{ count: number; now: Date }];
+  return row;
 }
 
 export async function insert(sql: Sql, schedule: NewScheduleRow): Promise<void> {
@@ -71,7 +72,8 @@ export async function lock(sql: Sql, id: string): Promise<ScheduleRow | undefine
 export function list(sql: Sql, owner: string | null, query: ScheduleQuery): Promise<ScheduleRow[]> {
   return sql.query(
     `SELECT ${COLUMNS} FROM schedules
-     WHERE tenant = $1 AND ($2::text IS NULL OR subject = $2) AND seq < $3 AND ${metadata.hasAll('$5')}
+     WHERE tenant = $1 AND ($2::text IS NULL OR subject = $2) AND seq < $3
+       AND ${metadata.hasAll(query.metadata, '$5')}
      ORDER BY seq DESC LIMIT $4`,
     [
       ...[sql.tenant, owner, query.cursor ?? Number.MAX_SAFE_INTEGER, query.limit + 1],

@@ -35,11 +35,15 @@ export function termsOf({ sealer }: Sql, pairs: Metadata = {}): string[] {
   );
 }
 
-/** The condition that a row of the tenant $1 has all of the terms in a parameter. */
-export function hasAll(terms: `$${number}`): string {
-  return `(cardinality(${terms}::text[]) = 0 OR id IN (
-    SELECT owner_id FROM metadata_terms WHERE tenant = $1 AND term = ANY (${terms})
-    GROUP BY owner_id HAVING count(*) = cardinality(${terms})))`;
+/**
+ * The condition that a row of the tenant $1 has all of these pairs, whose terms are in a parameter.
+ * A search is a statement of its own, so that it is planned to start from the index of terms.
+ */
+export function hasAll(pairs: Metadata | undefined, terms: `$${number}`): string {
+  if (Object.keys(pairs ?? {}).length === 0) return `cardinality(${terms}::text[]) = 0`;
+  return `id IN (
+    SELECT owner_id FROM metadata_terms WHERE tenant = $1 AND term = ANY (${terms}::text[])
+    GROUP BY owner_id HAVING count(*) = cardinality(${terms}))`;
 }
 
 /** What bears on an event: its run's over its session's, and for a subagent, both over its root's. */

@@ -151,7 +151,8 @@ export function list(sql: Sql, owner: string | null, query: RunQuery): Promise<R
        AND ($5::text IS NULL OR agent = $5) AND ($6::text IS NULL OR subject = $6)
        AND ($7::text IS NULL OR status = $7) AND ($8::uuid IS NULL OR session_id = $8)
        AND ($9::uuid IS NULL OR parent_cell_id IN (SELECT id FROM cells WHERE run_id = $9))
-       AND ($10 OR parent_cell_id IS NULL) AND ${metadata.hasAll('$11')}
+       AND ($10 OR parent_cell_id IS NULL)
+       AND ${metadata.hasAll(query.metadata, '$11')}
      ORDER BY seq DESC LIMIT $4`,
     [
       ...[sql.tenant, owner, query.cursor ?? Number.MAX_SAFE_INTEGER, query.limit + 1],

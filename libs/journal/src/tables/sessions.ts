@@ -57,7 +57,8 @@ export async function find(sql: Sql, id: string): Promise<SessionRow | undefined
 export function list(sql: Sql, owner: string | null, query: SessionQuery): Promise<LabelledRow[]> {
   return sql.query(
     `SELECT ${COLUMNS}, ${metadata.of('sessions')} FROM sessions
-     WHERE tenant = $1 AND ($2::text IS NULL OR subject = $2) AND seq < $3 AND ${metadata.hasAll('$5')}
+     WHERE tenant = $1 AND ($2::text IS NULL OR subject = $2) AND seq < $3
+       AND ${metadata.hasAll(query.metadata, '$5')}
      ORDER BY seq DESC LIMIT $4`,
     [
       ...[sql.tenant, owner, query.cursor ?? Number.MAX_SAFE_INTEGER, query.limit + 1],
