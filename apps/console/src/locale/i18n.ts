@@ -1,7 +1,6 @@
 import i18next from 'i18next';
 import { initReactI18next } from 'react-i18next';
-import { en } from './en.js';
-import { zh } from './zh.js';
+import { en, zh } from './texts.js';
 
 declare module 'i18next' {
   interface CustomTypeOptions {

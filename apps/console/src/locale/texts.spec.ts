@@ -1,6 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { en } from './en.js';
-import { zh } from './zh.js';
+import { en, zh } from './texts.js';
 
 function blanksByKey(texts: object, path = ''): [string, string[]][] {
   return Object.entries(texts).flatMap(([key, text]): [string, string[]][] => {
@@ -9,6 +8,6 @@ function blanksByKey(texts: object, path = ''): [string, string[]][] {
   });
 }
 
-it('has the same texts as the English, with the same blanks to fill', () => {
+it('has the same texts in Chinese as in English, with the same blanks to fill', () => {
   expect(Object.fromEntries(blanksByKey(zh))).toEqual(Object.fromEntries(blanksByKey(en)));
 });
