@@ -115,12 +115,19 @@ describe('bx init, doctor and up', () => {
     expect(existsSync(dataDir)).toBe(false);
   });
 
-  it('doctor warns of a mask and a rule that match nothing', async () => {
+  it('doctor prints the flows, and warns of settings that match nothing', async () => {
     const analyst = { read: ['erp.*', 'crm.*'], mask: { phone: 'redact', bank_acount: 'token' } };
     const connectors = { erp: (await demoErp()).connector };
-    const config = configFile({ tenants: { acme: { connectors, roles: { analyst } } } });
+    const flows = { destinations: { 'erp.pya': ['iban'] } };
+    const config = configFile({ tenants: { acme: { connectors, roles: { analyst }, flows } } });
 
     const { findings } = JSON.parse((await runBx(['doctor', '--config', config, '--json'])).stdout);
+
+    expect(findings.at(-2)).toEqual({
+      check: 'Flows of acme',
+      status: 'warning',
+      detail: expect.stringMatching(/^erp.pya under destinations matches no.*\nUntrusted in erp\./),
+    });
 
     const { check, status, detail } = findings.at(-1);
     expect([check, status]).toEqual(['Policy of acme', 'warning']);

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { agentSchema } from './agent.schema.js';
 import { approvalsSchema } from './approvals.schema.js';
 import { connectorName, connectorSchema } from './connector.schema.js';
+import { flowsSchema } from './flows.schema.js';
 import { keySchema } from './key.schema.js';
 import { modelSchema } from './model.schema.js';
 import { quotasSchema } from './quotas.schema.js';
@@ -38,6 +39,9 @@ const tenantSchema = z.strictObject({
     'Each is a model, its instructions and its limits',
   ),
   approvals: section(approvalsSchema).describe('Requests that are put to people'),
+  flows: section(flowsSchema).describe(
+    'Which text outsiders write, and where money and data go. `bx doctor` prints what applies',
+  ),
   quotas: section(quotasSchema).describe(
     'They hold over all orchestrators. One that is left out does not apply',
   ),

@@ -31,6 +31,7 @@ export {
   readEnvironment,
   required,
 } from './environment.js';
+export { type FlowsConfig, type FlowSource, flowsSchema } from './flows.schema.js';
 export { type Limits, limitsFor } from './limits.schema.js';
 export { loadConfig, readsSection, type Role, ROLES } from './load-config.js';
 export type { MaskKind, MaskSetting, TextPattern } from './masks.schema.js';

@@ -25,6 +25,7 @@ const SECTIONS = {
   agents: AGENT,
   limits: `${AGENT}.limits`,
   approvals: `${TENANT}.approvals`,
+  flows: `${TENANT}.flows`,
   quotas: `${TENANT}.quotas`,
   siem: `${TENANT}.siem.NAME`,
   webhooks: `${TENANT}.webhooks[]`,

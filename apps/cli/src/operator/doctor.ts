@@ -5,6 +5,7 @@ import type { Operation } from '@bx/plugin';
 import { rowVerdicts } from '@bx/policy';
 import { indented, print, printJson, styled } from '../terminal.js';
 import * as checks from './doctor-checks.js';
+import { flows } from './doctor-flows.js';
 import { rowRules } from './doctor-rows.js';
 
 interface Finding {
@@ -66,6 +67,9 @@ export async function doctor(options: { config?: string; json?: boolean }): Prom
     // Without one of the catalogs, every rule about it would seem to match nothing.
     if (catalogs.length < settings.connectors.size) continue;
     const operations = catalogs.flat();
+    if (operations.length > 0) {
+      await examine(`Flows of ${tenant}`, () => flows(settings.flows, operations));
+    }
     await examine(`Policy of ${tenant}`, () => checks.policy(settings, operations));
     if (findings.at(-1)?.status === 'failed') continue;
     const byRole = Map.groupBy(rowVerdicts(settings, operations), ({ role }) => role);
