@@ -4,6 +4,7 @@ export * from './api/catalog.schema.js';
 export * from './api/cell-fact.schema.js';
 export * from './api/cell.schema.js';
 export * from './api/connector.schema.js';
+export * from './api/doubt.schema.js';
 export * from './api/file.schema.js';
 export * from './api/health.schema.js';
 export * from './api/input-request.schema.js';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { doubtSchema } from './doubt.schema.js';
 import { listQuerySchema } from './list.schema.js';
 import { withheldSchema } from './withheld.schema.js';
 
@@ -20,6 +21,7 @@ export const changeSchema = z.object({
     .describe('`repeated`: answered by the same write of a failed cell, and not sent again'),
   irreversible: z.boolean().optional().describe('bx has no way to undo it'),
   undoes: z.array(z.uuid()).optional().describe('The writes that it takes back, by `callId`'),
+  doubts: z.array(doubtSchema).optional().describe('Its destinations that nothing vouches for'),
 });
 export type Change = z.infer<typeof changeSchema>;
 
@@ -49,6 +51,7 @@ const approvalStatusSchema = z.enum([
 export type ApprovalStatus = z.infer<typeof approvalStatusSchema>;
 
 const reviewedChangeSchema = changeSchema.extend({
+  isRead: z.boolean().optional().describe('It is a read that can carry data out'),
   hiddenFields: z
     .array(z.string())
     .optional()
