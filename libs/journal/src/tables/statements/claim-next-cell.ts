@@ -32,10 +32,10 @@ export async function claimNext(
 ): Promise<ClaimedCell | undefined> {
   const [row] = await sql.query<ClaimedCell>(
     `WITH oldest AS (
-       SELECT id, status, count(*) OVER () > 1 AS more_queued FROM cells
+       SELECT id, status, attempts, count(*) OVER () > 1 AS more_queued FROM cells
        WHERE tenant = $1 AND session_id = $2 AND ended_at IS NULL ORDER BY number LIMIT 1
      ), next AS (
-       SELECT * FROM oldest c WHERE NOT ${STILL_WAITS}
+       SELECT id, more_queued FROM oldest c WHERE NOT ${STILL_WAITS}
      ), owned AS (
        UPDATE sessions s
        SET worker_id = $3, fence = fence + (worker_id IS DISTINCT FROM $3)::integer
