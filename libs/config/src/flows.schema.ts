@@ -33,6 +33,10 @@ export const flowsSchema = z.strictObject({
   links: named(patterns.element, z.array(fieldName)).describe(
     'For each operation or pattern, the text arguments in which each web address is a destination',
   ),
+  vouched: z
+    .array(z.string().trim().min(1))
+    .default([])
+    .describe('Accounts, addresses and URLs that never need a question. Each matches as a whole'),
   confidential: z
     .array(confidentialSchema)
     .default([])

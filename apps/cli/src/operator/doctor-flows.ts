@@ -27,18 +27,24 @@ function untrustedOf({ untrusted: { extent, fields, except, origin } }: Operatio
   const text = {
     whole: `the whole result${but}`,
     by_name: [...fields, `text whose name is not that of a code or an address${but}`].join(', '),
-    fields: fields.join(', '),
+    fields: shortened(fields),
   }[extent];
   return withOrigin(text, origin);
 }
 
 function destinationsOf({ destinations }: OperationFlows): string {
   const links = destinations.links.map((name) => `links in ${name}`);
-  return withOrigin([...destinations.arguments, ...links].join(', '), destinations.origin);
+  return withOrigin(shortened([...destinations.arguments, ...links]), destinations.origin);
 }
 
 function withOrigin(text: string, origin: string): string {
   return text && origin === 'config' ? `${text} (from the config)` : text;
+}
+
+/** A large schema repeats a few names under hundreds of paths. */
+function shortened(paths: string[]): string {
+  if (paths.length <= MAX_LISTED) return listed(paths);
+  return listed([...new Set(paths.map((path) => path.slice(path.lastIndexOf('.') + 1)))]);
 }
 
 function listed(names: string[]): string {

@@ -36,6 +36,7 @@ const INVOICE = operation(
     zz_field7: 'str',
     supplier: { name: 'str', bankAccountNo: 'str', address: { line1: 'str' } },
     from: { email: 'str' },
+    BankAccountDetails: 'str',
     收款账号: 'str',
     备注: 'str',
   },
@@ -46,6 +47,7 @@ const PAY = operation('erp.pay', {
   valid_to: 'str',
   send_email: 'bool',
   memo: 'str',
+  referenceForPayee: 'str',
   recipients: { name: 'str', handle: 'str' },
 });
 const QUERY = {
@@ -59,6 +61,14 @@ describe('without config', () => {
       extent: 'fields',
       fields: ['note', 'zz_field7', 'supplier.name', 'from.email', '备注'],
     });
+  });
+
+  it('distrusts the addresses in a mail, but not those in a contact', () => {
+    const gives = { id: 'str', recipients: 'list[str]' };
+    const fieldsIn = (name: string): string[] =>
+      resolve(operation(name, {}, gives)).untrusted.fields;
+    expect(fieldsIn('office.get_emails')).toEqual(['recipients']);
+    expect(fieldsIn('office.get_contact_by_email')).toEqual([]);
   });
 
   it('judges the fields of a result with no schema by their names', () => {

@@ -3,13 +3,14 @@ import { plainName } from '../field-names.js';
 import { matchesAny } from '../patterns.js';
 import {
   canHoldText,
+  type DeclaredField,
   declaredLeaves,
   type FlowOperation,
   isDeclaredIn,
   isNamedBy,
   resultLeaves,
 } from './declared-fields.js';
-import { isFreeText, namesCarrier, namesWebAddress } from './vocabulary.js';
+import { isFreeText, leadsSomewhere, namesCarrier, namesWebAddress } from './vocabulary.js';
 
 /** What an outsider may have written in one operation's result. */
 export interface UntrustedText {
@@ -68,20 +69,25 @@ function forWholeResult(
 function besideListed(listed: string[], operation: FlowOperation): Fallback | undefined {
   const leaves = resultLeaves(operation);
   if (!listed.some((name) => isDeclaredIn(leaves, name))) return undefined;
-  const types = typesByName(operation);
+  const typesAt = typesOf(leaves);
   const has = (path: string[]): boolean =>
-    !types.has(plainName(path.at(-1) ?? '')) && (isFreeText(path) || hasAliases(operation));
+    !typesAt(path) && (isFreeText(path) || hasAliases(operation));
   return { extent: 'fields', origin: 'config', has };
 }
 
 function derived(operation: FlowOperation): Fallback {
   const origin = 'derived';
-  const types = typesByName(operation);
-  if (types.size > 0) {
+  const leaves = resultLeaves(operation);
+  if (leaves.length > 0) {
+    const typesAt = typesOf(leaves);
+    // Whoever sends a mail chooses its other recipients, too.
+    const hasOthersAddresses = namesCarrier(operation.name);
+    const isText = (path: string[]): boolean =>
+      isFreeText(path) || (hasOthersAddresses && leadsSomewhere(path));
     const has = (path: string[]): boolean => {
-      const declared = types.get(plainName(path.at(-1) ?? ''));
-      if (!declared) return isFreeText(path) || hasAliases(operation);
-      return declared.some(canHoldText) && isFreeText(path);
+      const declared = typesAt(path);
+      if (!declared) return isText(path) || hasAliases(operation);
+      return declared.some(canHoldText) && isText(path);
     };
     return { extent: 'fields', origin, has };
   }
@@ -93,10 +99,11 @@ function derived(operation: FlowOperation): Fallback {
     : { extent: 'whole', origin, has: () => true };
 }
 
-/** By the last key alone, since code may get the rows of a result that is declared as their page. */
-function typesByName(operation: FlowOperation): Map<string, string[]> {
-  const alike = Map.groupBy(resultLeaves(operation), ({ path }) => plainName(path.at(-1) ?? ''));
-  return new Map([...alike].map(([name, leaves]) => [name, leaves.map(({ type }) => type)]));
+/** Falls back on the last key, since code may get the rows of a result that is declared as their page. */
+function typesOf(leaves: DeclaredField[]): (path: string[]) => string[] | undefined {
+  const byPath = Map.groupBy(leaves, ({ path }) => path.join('.'));
+  const byKey = Map.groupBy(leaves, ({ path }) => path.at(-1));
+  return (path) => (byPath.get(path.join('.')) ?? byKey.get(path.at(-1)))?.map(({ type }) => type);
 }
 
 /** With `$apply` or `$compute`, code could give a note the name `iban`. */

@@ -6,16 +6,16 @@ const setOf = (words: string): Set<string> => new Set(words.trim().split(/\s+/))
 
 const WEB = setOf('url uri href link webhook endpoint callback host hostname domain website');
 const PARTY = setOf(`iban bban bic swift routing account acct bankaccount wallet payee beneficiary
-  creditor recipient receiver destination address addr email mail mailto cc bcc phone telephone
+  creditor counterparty recipient receiver destination address addr email mail mailto cc bcc phone telephone
   mobile fax channel participant attendee invitee`);
 /** `ship_to` is a destination, and `valid_to` is not. */
 const SENDING = setOf('ship send pay remit deliver forward reply mail transfer wire copy');
 /** `account_number` is still an account. */
-const QUALIFIER = setOf('id number no nr num list line');
+const QUALIFIER = setOf('id number no nr num list line detail identification');
 /** These accounts and addresses are one's own. */
 const OWN = setOf('from source sender debtor gl ledger expense revenue');
 /** Within a recipient, these describe it and do not locate it. */
-const DESCRIPTIVE = setOf('name label type kind role status note comment description optional');
+const DESCRIPTIVE = setOf('name label type kind role status reference currency');
 
 const CODE = setOf(`id uuid guid key code number no nr num sku status state type kind category
   currency country region city zip postcode street plant unit uom language locale timezone date time
@@ -40,7 +40,9 @@ function lettersOf(name: string): string[] {
 
 /** Its words up to the one that says what it is: `bank`, `account` for `bankAccountNo2`. */
 function stemOf(name: string): string[] {
-  const words = lettersOf(name);
+  const all = lettersOf(name);
+  // `referenceForPayee` is a reference.
+  const words = all.indexOf('for') > 0 ? all.slice(0, all.indexOf('for')) : all;
   return words.slice(0, words.findLastIndex((word) => !isIn(QUALIFIER, word)) + 1);
 }
 
@@ -60,8 +62,8 @@ function namesDestination(name: string): boolean {
 export function leadsSomewhere(path: string[]): boolean {
   const own = path.at(-1) ?? '';
   if (namesDestination(own)) return true;
-  const word = lettersOf(own).at(-1);
-  return path.some(namesDestination) && !isIn(DESCRIPTIVE, word) && !isIn(AUTHORED, word);
+  const describes = (word: string): boolean => isIn(DESCRIPTIVE, word) || isIn(AUTHORED, word);
+  return path.some(namesDestination) && !lettersOf(own).some(describes);
 }
 
 /** Text is taken for an outsider's unless its name says that it is a code or a record's own address. */
@@ -71,7 +73,7 @@ export function isFreeText(path: string[]): boolean {
   if (isIn(CODE, lettersOf(own).at(-1)) && !leadsSomewhere([own])) {
     return path.slice(0, -1).some(isAuthored);
   }
-  return path.some(isAuthored) || !(leadsSomewhere(path) || CHINESE_CODE.test(own));
+  return path.some(isAuthored) || !(leadsSomewhere(path.slice(-2)) || CHINESE_CODE.test(own));
 }
 
 function isAuthored(name: string): boolean {
@@ -81,5 +83,6 @@ function isAuthored(name: string): boolean {
 
 /** Such an operation hands on what someone else made, so even the names of its fields are theirs. */
 export function namesCarrier(operation: string): boolean {
-  return lettersOf(operation).some((word) => isIn(CARRIER, word));
+  const [subject = ''] = operation.split('_by_');
+  return lettersOf(subject).some((word) => isIn(CARRIER, word));
 }
