@@ -10,6 +10,7 @@ import { liveCell } from './suite/live-cell.js';
 import { masks } from './suite/masks.js';
 import { odata } from './suite/odata.js';
 import { openApiImport } from './suite/openapi-import.js';
+import { rehearsal } from './suite/rehearsal.js';
 import { restore } from './suite/restore.js';
 import { rows } from './suite/rows.js';
 import { run } from './suite/run.js';
@@ -27,6 +28,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   run,
   javascript,
   restore,
+  rehearsal,
   masks,
   examples,
   'openapi-import': openApiImport,

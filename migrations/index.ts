@@ -28,6 +28,7 @@ import { Undo1798156800035 } from './1798156800035-undo.js';
 import { InputRequests1798156800036 } from './1798156800036-input-requests.js';
 import { ActingFor1798156800037 } from './1798156800037-acting-for.js';
 import { Schedules1798156800038 } from './1798156800038-schedules.js';
+import { Strikes1798156800039 } from './1798156800039-strikes.js';
 
 /** In order. A released migration never changes: add another. */
 export const MIGRATIONS = [
@@ -61,4 +62,5 @@ export const MIGRATIONS = [
   InputRequests1798156800036,
   ActingFor1798156800037,
   Schedules1798156800038,
+  Strikes1798156800039,
 ];

@@ -196,6 +196,21 @@ describe('the console', () => {
     });
   }, 300_000);
 
+  it('shows the rehearsed output of a loop, and approves all but a write that is struck out', async () => {
+    const cell = await exec(`for id in (601, 602, 603):
+    try: print("Moved", bx.erp.update_order(id=id, due_date="2031-03-04")["due_date"], "for", id)
+    except bx.Error as error: print(error.code, id)`);
+    const page = await browser.withKey('bo', `approvals/${cell.approvalId}`, PHONE);
+    await see(page, 'Moved 2031-03-04 for 603');
+    await page.getByRole('checkbox', { name: 'Strike out write 2' }).check();
+    expect(await barriers(page)).toEqual([]);
+
+    await confirm(page, 'Approve');
+    await see(page, 'Struck out one write');
+    const { stdout } = await moveOn(company.stack.as('ana'), cell);
+    expect(stdout).toMatch(/for 601\ndenied 602\n.*for 603\n$/);
+  }, 300_000);
+
   it('tells someone with masks what is withheld and why, and lets them decide', async () => {
     const { amount } = (await exec('bx.erp.get_order(id=9)')).value as { amount: unknown };
     const secret = JSON.stringify(amount);
@@ -210,7 +225,7 @@ describe('the console', () => {
     };
 
     const page = await browser.withKey('rui', `approvals/${run.cells[0]!.approvalId}`);
-    await expectOnly(page, 'The goal, code and comments are withheld');
+    await expectOnly(page, 'The goal, code, output and comments are withheld');
     await see(page, '2031-02-03');
     await confirm(page, 'Approve');
     await runEnd(company.stack.as('ana'), run.id);

@@ -142,4 +142,14 @@ describe('a dry run', () => {
     ).toMatchObject({ status: 'succeeded', cells: [{ changes: SHOWN }] });
     expect([system.applied, model.told(1)]).toEqual([[], expect.stringContaining('dry run')]);
   });
+
+  it("of a run shows each cell what the run's earlier cells would have written", async () => {
+    model.script(
+      { calls: [CODE] },
+      { calls: ['bx.erp.get_part(id=2)["price"]'] },
+      { text: 'Done.' },
+    );
+    const { cells } = await stack.as('ana').run({ agent: 'buyer', goal: 'Reprice', dryRun: true });
+    expect([cells[1]?.value, system.applied]).toEqual([6, []]);
+  });
 });

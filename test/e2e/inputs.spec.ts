@@ -259,6 +259,20 @@ describe("a caller's write", () => {
     expect(changes.map(({ status }) => status)).toEqual(['applied', 'failed']);
   });
 
+  it.each([
+    ['a tool', 'bx.app.rate(to="a")', 'rate'],
+    ['a question', 'bx.ask("More?")', 'ask'],
+  ])('is rehearsed as far as %s, which only the real cell puts', async (_what, call, name) => {
+    const run = await start(`for room in (1, 2): bx.app.book(room=room)\n${call}`);
+    expect(run.first).toMatchObject({ status: 'waiting_approval', requests: [] });
+    expect((await run.approve()).json).toMatchObject({ changeCount: 2, moreMayFollow: true });
+    for (const wanted of ['book', 'book', name]) {
+      expect(await run.requests()).toMatchObject([{ name: wanted }]);
+      await run.answer('yes');
+    }
+    expect((await run.cell()).value).toBe('yes');
+  });
+
   it('is not asked for by a dry run', async () => {
     const { first } = await start('bx.app.book(room=1)', 'trusted', { dryRun: true });
     expect(first).toMatchObject({

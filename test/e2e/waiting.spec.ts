@@ -128,6 +128,23 @@ ticks.some((tick, at) => (ticks[at + 1] ?? Date.now()) - tick > 1000)`,
         expect([(await rowOf(cell)).attempts, sent().length]).toEqual([1, 1]);
       }
     });
+
+    it.each([
+      ['python', '', 'for pick in picks: bx.erp.send(pick=pick); print(pick)'],
+      [
+        'javascript',
+        'const ',
+        'for (const pick of picks) { await bx.erp.send({ pick }); console.log(pick) }',
+      ],
+    ])('has rehearsed its loop in %s, and asks once', async (language, keyword, loop) => {
+      const { id } = await stack.session('ana', 'buyer');
+      await stack.as('ana').execute(id, `${keyword}picks = [1, 2, 3]`, { language });
+      const cell = await stack.as('ana').execute(id, loop, { language });
+      const { changeCount, output } = await stack.as('bo').getApproval(cell.approvalId!);
+      expect([changeCount, output?.stdout]).toEqual([3, '1\n2\n3\n']);
+      expect((await approve(cell)).stdout).toBe('1\n2\n3\n');
+      expect(sent()).toEqual([1, 2, 3].map((pick) => ({ pick })));
+    });
   });
 }
 

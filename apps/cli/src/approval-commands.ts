@@ -15,9 +15,13 @@ export function addApprovalCommands(program: Command): void {
     .description('show what is waiting')
     .option('--json', 'print JSON')
     .action(listApprovals);
-  command('approve <id>', 'let a write go out').action((id: string, options: object) =>
-    decide(id, true, options),
-  );
+  command('approve <id>', 'let the writes go out')
+    .option(
+      '--strike <writes>',
+      'but not these: their numbers or call ids, as in 2,5',
+      (list: string, earlier: string[] = []) => [...earlier, ...list.split(',')],
+    )
+    .action((id: string, options: object) => decide(id, true, options));
   command('reject <id>', 'refuse a write').action((id: string, options: object) =>
     decide(id, false, options),
   );

@@ -105,9 +105,9 @@ export class CallRecord {
   }
 
   private async finished(outcome: CallOutcome): Promise<finishedReads.FinishedRead> {
-    const { cell, journal, identity, id } = this.call;
+    const { cell, journal, identity, id, predictedIds } = this.call;
     await saveTokens(this.call);
-    const sealedOutcome = journal.sealOutcome(identity.tenant, id, outcome);
+    const sealedOutcome = journal.sealOutcome(identity.tenant, id, { ...outcome, predictedIds });
     const { cellId, attempt } = cell.binding;
     return { ...entryFor(this.call), cellId, attempt, sealedOutcome, version: identity.version };
   }
@@ -151,6 +151,7 @@ export class CallRecord {
       detail: {
         ...detail,
         durationMs,
+        predicted: this.call.predictedIds && true,
         undoes: this.undoes,
       },
       payload: { arguments: this.args, ...payload },

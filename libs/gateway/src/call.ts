@@ -35,6 +35,8 @@ export interface Call extends Request {
   tokens: CallTokens;
   /** For a read: the record or list that it shows, if some write changes that. */
   recordKey?: string;
+  /** For a read that shows predicted writes: the ids of those rows, if it is a list. */
+  predictedIds?: string[];
   /** The past writes that this one takes back. */
   undoes?: string[];
   /** The write as an earlier attempt left it. */

@@ -12,7 +12,7 @@ import {
 } from '@bx/runtime';
 import { CellFacts } from './facts/cell-facts.js';
 import type { Identities } from './identities.js';
-import { Stage, type Staged } from './rehearsal/stage.js';
+import { type Overlay, Stage, type Staged } from './rehearsal/stage.js';
 import { Replay } from './replay.js';
 import { Rest } from './rest.js';
 
@@ -37,6 +37,8 @@ export class CellScope {
   interruption: Interruption | undefined;
   /** Its caller's own, once a request may concern them. */
   tools: SuppliedConnector | undefined;
+  /** In a rehearsal or a dry run: what the writes would have done. */
+  predictions: Overlay | undefined;
   /** Rises whenever a call begins or ends. */
   activity = 0;
 
@@ -58,6 +60,7 @@ export class CellScope {
     readonly rehearsal?: Staged,
   ) {
     this.sql = db.tenant(binding.tenant);
+    this.predictions = rehearsal?.predictions;
     this.rest = new Rest(this.ended);
     this.stage = new Stage(this.ended);
     setMaxListeners(0, this.ended, this.finished);

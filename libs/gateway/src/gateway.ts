@@ -13,6 +13,7 @@ import { performQuestion, performToolRead } from './inputs/input-call.js';
 import { loadTools, namesTool } from './inputs/supplied-tools.js';
 import { performRead } from './perform-read.js';
 import { authorize, lookUpTokens } from './permitted-call.js';
+import { beginDryRun } from './rehearsal/dry-run.js';
 import { assertStanding } from './standing.js';
 import { isTask, performTask } from './tasks/task-call.js';
 import { isUndo, performUndo } from './undo/perform-undo.js';
@@ -106,6 +107,7 @@ async function perform(call: Call, kind: 'calls' | 'writes', number: number): Pr
     if (call.name === 'ask') return await performQuestion(call);
     if (isUndo(call)) return await performUndo(call);
 
+    if (call.identity.dryRun) await beginDryRun(call);
     const known = await lookUpTokens(call);
     if (isBatch(call.name)) return await performWrites(readBatch(call, call.name, known));
     const permitted = authorize(call, known);

@@ -63,7 +63,7 @@ async function readOne(call: Call, callId: string, read: ParentRead): Promise<Js
   const { directory, identity, rights, cell } = call;
   if (cell.finished.aborted) throw new BxError('cancelled', 'The cell ended during the call.');
   const { operation, connector: real } = directory.find(identity.tenant, read.operation, rights);
-  const connector = cell.rehearsal?.predictions.over(real) ?? real;
+  const connector = cell.predictions?.over(real) ?? real;
   try {
     const send = connector.prepare(operation, read.args);
     return await contentOf(await send({ ...senderOf(call), callId, stopWaiting: cell.finished }));

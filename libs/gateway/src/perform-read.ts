@@ -45,7 +45,8 @@ export async function performRead(
   }
 }
 
-async function fetchAndRelease(read: Read, { first, send }: PermittedCall): Promise<CallOutcome> {
+async function fetchAndRelease(read: Read, permitted: PermittedCall): Promise<CallOutcome> {
+  const { first, send } = permitted;
   const { call, operation, record, disclosure } = read;
   await disclosure.checkParents();
   const reply = await send({
@@ -55,13 +56,23 @@ async function fetchAndRelease(read: Read, { first, send }: PermittedCall): Prom
     // Few of a page's rows may be in scope, so small pages would only mean more of them.
     first: disclosure.scope.isChecked ? undefined : first,
     needs: operation.entity && call.rights.rows.needs,
-  });
+  }).finally(() => notePredictions(call, permitted));
   if (reply.kind === 'list') return releaseList(read, reply.pages, first);
 
   const result = await disclosure.ofRead(reply, first);
   await read.assertStillAllowed();
   const facts = [...disclosure.withheld, ...(await studyReply(call, operation, result))];
   return record.read({ result, facts }, result, disclosure.maskedFields);
+}
+
+/** What only a prediction has shown is no sight of the record, for a later write to be compared with. */
+function notePredictions(call: Call, { connector, operation, clearArgs }: PermittedCall): void {
+  const { predictions } = call.cell;
+  if (!predictions) return;
+  if (call.recordKey) predictions.seen.add(call.recordKey);
+  const effect = predictions.effectOn(operation, connector.placeOf(operation, clearArgs));
+  if (effect === 'record') call.recordKey = undefined;
+  call.predictedIds = effect === 'record' ? [] : effect;
 }
 
 /**

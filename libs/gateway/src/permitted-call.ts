@@ -37,7 +37,7 @@ export function lookUpTokens({ journal, identity, args }: Call): Promise<VaultEn
 export function authorize(call: Call, known: VaultEntry[]): PermittedCall {
   const { cell, identity, rights, tokens } = call;
   const { operation, connector: real } = findOperation(call, call.name);
-  const connector = cell.rehearsal?.predictions.over(real) ?? real;
+  const connector = cell.predictions?.over(real) ?? real;
   rights.authorize(operation);
   assertScriptMayCall(identity.scriptOperations, [operation.name]);
   if (!isJsonObject(call.args)) throw new BxError('invalid_arguments', 'Pass arguments by name.');

@@ -8,10 +8,10 @@ import { Vault } from './vault.js';
 
 /**
  * What the code was given, after masking. A long list's earlier rows are in its chunks, and `path`
- * is where a list's rows were in the reply.
+ * is where a list's rows were in the reply. `predictedIds` names rows that a dry run's writes had changed.
  */
 export type CallOutcome =
-  | { result: Json; chunks?: number; facts?: CellFact[]; path?: string[] }
+  | { result: Json; chunks?: number; facts?: CellFact[]; path?: string[]; predictedIds?: string[] }
   | { error: { code: string; message: string; details?: Record<string, unknown> } };
 
 /** A record as a keyed hash of each field, which shows what has changed since and holds no value. */
@@ -40,8 +40,10 @@ export interface WriteRequest {
   sets?: string[];
   /** In place of `print`, in change sets journalled before there was one: a hash of the whole. */
   version?: string;
-  /** For a planned write: the made-up ids that it holds. */
+  /** For a planned write or a dry run's: the made-up ids that it holds, or was answered with. */
   placeholders?: Placeholder[];
+  /** For a dry run's write: names the vault's copy of what later reads are to show of it. */
+  prediction?: string;
   /** For the call that a request names: its rehearsal did not reach the end of the cell. */
   moreMayFollow?: boolean;
   irreversible?: boolean;
@@ -128,6 +130,7 @@ export class Journal {
         operation: write.operation,
         ...shown,
         status,
+        struck: write.isStruck || undefined,
         irreversible,
         undoes,
       };

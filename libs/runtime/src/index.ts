@@ -43,6 +43,8 @@ export {
   type CellNews,
   type Interruption,
   ProxyControl,
+  type RehearsalEnd,
+  rehearsalEndSchema,
   type RehearsalTerms,
 } from './rpc/proxy-control.js';
 export { createRpcServer } from './rpc/rpc-server.js';

@@ -1,4 +1,11 @@
-import { type Approval, isJsonObject, type ReviewedChange, type Settlement } from '@bx/contract';
+import {
+  type Approval,
+  BxError,
+  isJsonObject,
+  type RehearsedOutput,
+  type ReviewedChange,
+  type Settlement,
+} from '@bx/contract';
 import { heading, indented, print, printJson } from '../terminal.js';
 import { connect, type Output } from './connection.js';
 import { describeWithheld } from './withheld-view.js';
@@ -15,9 +22,21 @@ export async function listApprovals({ json }: Output): Promise<void> {
 export async function decide(
   id: string,
   approve: boolean,
-  { json, comment }: Commented,
+  { json, comment, strike: named }: Commented & { strike?: string[] },
 ): Promise<void> {
-  report(await connect().decide(id, { approve, comment }), json);
+  const client = connect();
+  const strike = named && callIdsOf(named, await client.getApproval(id));
+  report(await client.decide(id, { approve, strike, comment }), json);
+}
+
+function callIdsOf(named: string[], { changes }: Approval): string[] {
+  return named.map((text) => {
+    const name = text.trim();
+    const change = changes.find(({ callId }, place) => [callId, String(place + 1)].includes(name));
+    if (change) return change.callId;
+    const message = `--strike: "${name}" is not a write of this request. Give a number from 1 to ${changes.length}, or a call id.`;
+    throw new BxError('invalid_request', message);
+  });
 }
 
 export async function settle(
@@ -37,8 +56,9 @@ export function describeChange({
   hiddenFields,
   outOfScope,
   irreversible,
+  struck,
 }: ReviewedChange): string {
-  const lines = [`${operation} ${JSON.stringify(args)} [${status}]`];
+  const lines = [`${operation} ${JSON.stringify(args)} [${struck ? 'struck out' : status}]`];
   if (irreversible && status === 'pending') lines.push('  This cannot be undone.');
   if (outOfScope) lines.push('  The record is outside your rows.');
   if (hiddenFields) lines.push(`  Changes what is masked for you: ${hiddenFields.join(', ')}`);
@@ -62,6 +82,7 @@ function printApproval({
   viewer,
   withheld,
   moreMayFollow,
+  output,
 }: Approval): void {
   heading(
     `${id}: ${kind === 'write' ? `${subject} asks to write` : `did ${subject}'s write happen?`}`,
@@ -76,10 +97,19 @@ function printApproval({
     ...needs,
     viewer?.obstacle?.startsWith('hidden') &&
       `You cannot see all that changes, so you may ${kind === 'write' ? 'only reject' : 'not settle'} it.`,
-    ...changes.map(describeChange),
+    ...changes.map((change, place) => `${place + 1}. ${describeChange(change)}`),
+    output && describeOutput(output),
     moreMayFollow && 'The rehearsal stopped before the end of the code, so it may ask again.',
   ];
   print(indented([...lines, `Code:\n${indented(code)}`].filter(Boolean).join('\n')));
+}
+
+function describeOutput({ stdout, stderr, valueText, error }: RehearsedOutput): string {
+  const text = [stdout, stderr, valueText, error]
+    .map((part) => part?.trimEnd())
+    .filter(Boolean)
+    .join('\n');
+  return text && `Output, as rehearsed:\n${indented(text)}`;
 }
 
 function report(approval: Approval, json: boolean | undefined): void {

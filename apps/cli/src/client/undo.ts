@@ -9,6 +9,7 @@ const REASONS: Record<LeftAlone['reason'], string> = {
   irreversible: 'it cannot be undone',
   in_doubt: 'nobody has said yet whether it happened',
   undone: 'another undo has it',
+  struck: 'an approver struck out its undoing',
 };
 
 export async function undo(id: string, options: { json?: boolean }): Promise<void> {

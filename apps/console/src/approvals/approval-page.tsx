@@ -2,7 +2,7 @@ import type { Approval } from '@bx/contract';
 import { Alert, Group, Stack, Text } from '@mantine/core';
 import { IconHelpCircle, IconLock } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { useParams } from 'react-router';
 import { client } from '../api/client.js';
@@ -17,6 +17,7 @@ import { FromNow, Time } from '../ui/time.js';
 import { WithheldNote } from '../ui/withheld-note.js';
 import { ChangeList } from './change-list.js';
 import { DecisionBar } from './decision-bar.js';
+import { RehearsedOutputPanel } from './rehearsed-output.js';
 import { requestTitle } from './request-title.js';
 
 export default function ApprovalPage(): ReactNode {
@@ -58,6 +59,9 @@ function Review({ request }: { request: Approval }): ReactNode {
   const { kind, status, viewer, changes, withheld } = request;
   const isWithheld = withheld?.parts.includes('code');
   const isPending = status === 'pending';
+  const [chosen, setChosen] = useState<ReadonlySet<string>>(new Set());
+  const mayStrike = isPending && kind === 'write' && viewer?.mayApprove && changes.length > 1;
+  const toggle = (callId: string): void => setChosen(chosen.symmetricDifference(new Set([callId])));
 
   return (
     <>
@@ -74,7 +78,12 @@ function Review({ request }: { request: Approval }): ReactNode {
       {isPending && request.moreMayFollow && (
         <Alert role="note">{t('approval.moreMayFollow')}</Alert>
       )}
-      <WithheldNote withheld={withheld} what={isWithheld ? 'request' : 'comments'} />
+      <WithheldNote
+        withheld={withheld}
+        what={
+          isWithheld ? 'request' : withheld?.parts.includes('output') ? 'rehearsal' : 'comments'
+        }
+      />
       <Columns side={<Signatures request={request} />}>
         <Panel title={requestTitle(request)}>
           <Facts
@@ -87,15 +96,16 @@ function Review({ request }: { request: Approval }): ReactNode {
           />
         </Panel>
         <Panel flush title={t('cell.writes', { count: request.changeCount })}>
-          <ChangeList changes={changes} />
+          <ChangeList changes={changes} striking={mayStrike ? { chosen, toggle } : undefined} />
         </Panel>
+        {request.output && <RehearsedOutputPanel output={request.output} />}
         {!isWithheld && (
           <Panel flush title={t('approval.code')}>
             <CodeBlock code={request.code} language={languageOf(request.code)} />
           </Panel>
         )}
       </Columns>
-      {isPending && <DecisionBar request={request} />}
+      {isPending && <DecisionBar request={request} strike={[...chosen]} />}
     </>
   );
 }
@@ -121,12 +131,13 @@ function Signatures({ request }: { request: Approval }): ReactNode {
               </Text>
             </div>
           ))}
-          {decisions.map(({ subject, verdict, comment, at }, place) => (
+          {decisions.map(({ subject, verdict, comment, struck, at }, place) => (
             <Stack key={place} gap={4} pt="sm" style={{ borderTop: '1px solid var(--line)' }}>
               <Group justify="space-between" gap="xs">
                 <Text fw={500}>{subject}</Text>
                 <Status of={verdict} />
               </Group>
+              {struck && <Text>{t('approval.struck', { count: struck.length })}</Text>}
               {comment && <Prose>{comment}</Prose>}
               <Text size="xs" c="dimmed">
                 <Time at={at} />

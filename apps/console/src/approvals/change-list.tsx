@@ -1,5 +1,5 @@
 import { type Json, type ReviewedChange, scalarText } from '@bx/contract';
-import { Chip, Group, Pagination, Text, TextInput, VisuallyHidden } from '@mantine/core';
+import { Checkbox, Chip, Group, Pagination, Text, TextInput, VisuallyHidden } from '@mantine/core';
 import { IconArrowRight, IconSearch } from '@tabler/icons-react';
 import { type ReactNode, useMemo, useRef, useState } from 'react';
 import { useTranslation } from 'react-i18next';
@@ -18,8 +18,20 @@ interface Facet {
   matches: (comparison: Comparison) => boolean;
 }
 
+/** The writes, by `callId`, that the viewer means to strike out. */
+interface Striking {
+  chosen: ReadonlySet<string>;
+  toggle: (callId: string) => void;
+}
+
 /** Writes with their before and after, from one to many hundreds. */
-export function ChangeList({ changes }: { changes: ReviewedChange[] }): ReactNode {
+export function ChangeList({
+  changes,
+  striking,
+}: {
+  changes: ReviewedChange[];
+  striking?: Striking;
+}): ReactNode {
   const { t } = useTranslation();
   const all = useMemo(() => changes.map(compareChange), [changes]);
   const [view, setView] = useState({ search: '', facet: '', page: 1 });
@@ -77,7 +89,7 @@ export function ChangeList({ changes }: { changes: ReviewedChange[] }): ReactNod
       )}
       <ol aria-label={t('changes.title')}>
         {shown.map((comparison) => (
-          <Write key={comparison.number} {...comparison} />
+          <Write key={comparison.number} {...comparison} striking={striking} />
         ))}
       </ol>
       {shown.length < all.length && (
@@ -123,8 +135,16 @@ function textOf({ change, rest, fields }: Comparison): string {
   return [change.operation, ...rest.flat(), ...values].map(scalarText).join('\n').toLowerCase();
 }
 
-function Write({ change, number, kind, rest, fields }: Comparison): ReactNode {
+function Write({
+  change,
+  number,
+  kind,
+  rest,
+  fields,
+  striking,
+}: Comparison & { striking?: Striking }): ReactNode {
   const { t } = useTranslation();
+  const isChosen = !!striking?.chosen.has(change.callId);
   const note = change.outOfScope
     ? 'outOfScope'
     : kind === 'blind'
@@ -132,7 +152,7 @@ function Write({ change, number, kind, rest, fields }: Comparison): ReactNode {
       : fields.length === 0 && 'same';
 
   return (
-    <li className={classes.write}>
+    <li className={classes.write} data-struck={change.struck || isChosen || undefined}>
       <div className={classes.record}>
         <span className={classes.number}>{number}</span>
         <div>
@@ -147,10 +167,20 @@ function Write({ change, number, kind, rest, fields }: Comparison): ReactNode {
             {change.irreversible && change.status === 'pending' && (
               <Tag color="orange">{t('changes.irreversible')}</Tag>
             )}
+            {change.struck && <Tag color="red">{t('changes.struck')}</Tag>}
             {change.status !== 'pending' && (
               <Status of={change.status === 'sending' ? 'unanswered' : change.status} />
             )}
           </Group>
+          {striking && !change.struck && change.status === 'pending' && (
+            <Checkbox
+              size="xs"
+              mt={6}
+              label={t('changes.strike', { number })}
+              checked={isChosen}
+              onChange={() => striking.toggle(change.callId)}
+            />
+          )}
         </div>
       </div>
       <div>

@@ -10,13 +10,20 @@ import classes from './approvals.module.css';
 
 type Verdict = RecordedDecision['verdict'];
 
+interface Props {
+  request: Approval;
+  /** The writes that an approval is to leave out. */
+  strike: string[];
+}
+
 /** Two buttons, each confirmed in a dialog that says what follows and takes a comment. */
-export function DecisionBar({ request }: { request: Approval }): ReactNode {
+export function DecisionBar({ request, strike }: Props): ReactNode {
   const { t } = useTranslation();
   const [verdict, setVerdict] = useState<Verdict>();
   const { kind, viewer, changeCount } = request;
   if (!viewer?.mayApprove && !viewer?.mayReject) return null;
 
+  const struck = countStruck({ request, strike });
   const isDoubt = kind === 'in_doubt';
   const [no, yes] = isDoubt
     ? (['resend', 'happened'] as const)
@@ -24,7 +31,11 @@ export function DecisionBar({ request }: { request: Approval }): ReactNode {
   return (
     <div className={classes.decide}>
       <Text c="dimmed" mr="auto" visibleFrom="xs">
-        {isDoubt ? t('decision.settle') : t('decision.covers', { count: changeCount })}
+        {isDoubt
+          ? t('decision.settle')
+          : struck > 0
+            ? t('decision.coversSome', { struck, all: changeCount })
+            : t('decision.covers', { count: changeCount })}
       </Text>
       <Button
         variant="default"
@@ -37,19 +48,32 @@ export function DecisionBar({ request }: { request: Approval }): ReactNode {
         {t(`decision.${yes}.action`)}
       </Button>
       {verdict && (
-        <Confirm request={request} verdict={verdict} onClose={() => setVerdict(undefined)} />
+        <Confirm
+          request={request}
+          strike={strike}
+          verdict={verdict}
+          onClose={() => setVerdict(undefined)}
+        />
       )}
     </div>
   );
 }
 
-interface ConfirmProps {
-  request: Approval;
+/** With those that other signers have struck out. */
+function countStruck({ request, strike }: Props): number {
+  const chosen = new Set(strike);
+  return request.changes.filter(({ callId, struck }) => struck || chosen.has(callId)).length;
+}
+
+interface ConfirmProps extends Props {
   verdict: Verdict;
   onClose: () => void;
 }
 
-function Confirm({ request: { id, changeCount }, verdict, onClose }: ConfirmProps): ReactNode {
+function Confirm({ request, strike, verdict, onClose }: ConfirmProps): ReactNode {
+  const { id, changeCount } = request;
+  const isApproval = verdict === 'approved';
+  const struck = isApproval ? countStruck({ request, strike }) : 0;
   const { t } = useTranslation();
   const [words, setWords] = useState('');
   const decide = useMutation({
@@ -57,7 +81,11 @@ function Confirm({ request: { id, changeCount }, verdict, onClose }: ConfirmProp
       const comment = words.trim() || undefined;
       return verdict === 'happened' || verdict === 'resend'
         ? client.settle(id, { outcome: verdict, comment })
-        : client.decide(id, { approve: verdict === 'approved', comment });
+        : client.decide(id, {
+            approve: isApproval,
+            strike: isApproval ? strike : undefined,
+            comment,
+          });
     },
     onSuccess(decided) {
       onClose();
@@ -69,7 +97,11 @@ function Confirm({ request: { id, changeCount }, verdict, onClose }: ConfirmProp
 
   return (
     <FormDialog
-      title={t(`decision.${verdict}.question`, { count: changeCount })}
+      title={
+        struck > 0
+          ? t('decision.approveSome', { rest: changeCount - struck, all: changeCount })
+          : t(`decision.${verdict}.question`, { count: changeCount })
+      }
       submit={{
         label: t(`decision.${verdict}.action`),
         color: isGrave ? 'red' : undefined,
@@ -79,6 +111,7 @@ function Confirm({ request: { id, changeCount }, verdict, onClose }: ConfirmProp
       onClose={onClose}
     >
       <Text>{t(`decision.${verdict}.effect`)}</Text>
+      {struck > 0 && <Text>{t('decision.strikeEffect')}</Text>}
       <Textarea
         data-autofocus
         label={t('decision.comment')}

@@ -6,7 +6,7 @@ import { useTranslation } from 'react-i18next';
 
 interface Props {
   withheld?: Withheld;
-  what: 'run' | 'cell' | 'records' | 'request' | 'comments' | 'payload';
+  what: 'run' | 'cell' | 'records' | 'request' | 'comments' | 'rehearsal' | 'payload';
   radius?: number;
 }
 

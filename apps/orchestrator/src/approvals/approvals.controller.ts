@@ -31,13 +31,14 @@ export class ApprovalsController {
 
   @Endpoint({
     route: 'POST /v1/approvals/:id/decision',
-    summary: 'Approve or reject a write or a change set',
+    summary: 'Reject a request, or approve all of it but the writes struck out',
     body: api.decisionSchema,
     returns: api.approvalSchema,
   })
   decide(@Input() { caller, id, body, once }: Request<api.Decision>): Promise<api.Approval> {
     const verdict = body.approve ? 'approved' : 'rejected';
-    return this.approvals.decide(caller, id, { verdict, comment: body.comment }, once);
+    const decision = { verdict, comment: body.comment, struck: body.strike } as const;
+    return this.approvals.decide(caller, id, decision, once);
   }
 
   @Endpoint({

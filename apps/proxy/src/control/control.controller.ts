@@ -4,6 +4,7 @@ import {
   type CellEnd,
   type CellNews,
   Database,
+  rehearsalEndSchema,
   type RehearsalTerms,
   Wakeups,
 } from '@bx/runtime';
@@ -15,7 +16,7 @@ import type { SandboxSockets } from '../sandbox-sockets.js';
 const socketSchema = cellBindingSchema.pick({ socketPath: true });
 const joinSchema = socketSchema.extend({ otherPath: z.string() });
 const endSchema = socketSchema.extend({ willResume: z.boolean().optional() });
-const rehearsalEndSchema = socketSchema.extend({ isComplete: z.boolean() });
+const endOfRehearsalSchema = socketSchema.extend(rehearsalEndSchema.shape);
 const newsRequestSchema = socketSchema.extend({ isResting: z.boolean() });
 
 /** What a worker can ask for, on the control socket. ProxyControl is its client. */
@@ -71,8 +72,8 @@ export class ControlController {
 
   @MessagePattern('control/rehearsal.end')
   endRehearsal(@Payload() params: unknown, @Ctx() sockets: SandboxSockets): void {
-    const { socketPath, isComplete } = rehearsalEndSchema.parse(params);
-    sockets.cellAt(socketPath)?.stage.end(isComplete);
+    const { socketPath, ...end } = endOfRehearsalSchema.parse(params);
+    sockets.cellAt(socketPath)?.stage.end(end);
   }
 
   @MessagePattern('control/cell.end')

@@ -4,7 +4,8 @@ import { describeFacts } from './fact-notes.js';
 import { labelled, labelledSection, printedSection } from './labels.js';
 
 const NOTHING_PRINTED = 'The code ran and printed nothing. Print what you need to see.';
-const DRY_RUN = 'This is a dry run: writes are recorded but not sent, and return None.';
+const DRY_RUN =
+  'This is a dry run: writes are recorded but not sent. Their results are predicted, with made-up ids, and later reads show them.';
 
 /** What the model is told about a cell, within its limit. An error keeps most of the room. */
 export function observe(cell: Cell, maxChars: number, hints: string[] = []): Observation {

@@ -19,6 +19,7 @@ export const changeSchema = z.object({
   status: z
     .enum(['pending', 'sending', 'applied', 'repeated', 'failed', 'not_sent', 'dry_run'])
     .describe('`repeated`: answered by the same write of a failed cell, and not sent again'),
+  struck: z.boolean().optional().describe('An approver struck it out, so it is never sent'),
   irreversible: z.boolean().optional().describe('bx has no way to undo it'),
   undoes: z.array(z.uuid()).optional().describe('The writes that it takes back, by `callId`'),
   doubts: z.array(doubtSchema).optional().describe('Its destinations that nothing vouches for'),
@@ -35,6 +36,7 @@ const recordedDecisionSchema = z.object({
   keyMadeBy,
   verdict: z.enum(['approved', 'rejected', 'happened', 'resend']),
   comment: z.string().optional(),
+  struck: z.array(z.uuid()).optional().describe('The writes that they struck out, by `callId`'),
   at: z.iso.datetime(),
 });
 export type RecordedDecision = z.infer<typeof recordedDecisionSchema>;
@@ -74,6 +76,14 @@ const viewerSchema = z.object({
 });
 export type ApprovalViewer = z.infer<typeof viewerSchema>;
 
+export const rehearsedOutputSchema = z.object({
+  stdout: z.string(),
+  stderr: z.string(),
+  valueText: z.string().optional().describe('The last expression as the language prints it'),
+  error: z.string().optional().describe('The error that ended the rehearsal'),
+});
+export type RehearsedOutput = z.infer<typeof rehearsedOutputSchema>;
+
 export const approvalSchema = z.object({
   id: z.uuid(),
   kind: z.enum(['write', 'in_doubt']),
@@ -94,6 +104,9 @@ export const approvalSchema = z.object({
     .boolean()
     .optional()
     .describe('The rehearsal stopped before the end of the cell, which may ask again'),
+  output: rehearsedOutputSchema
+    .optional()
+    .describe('What the code printed in its rehearsal; absent if `brief`'),
   viewer: viewerSchema.optional().describe('What the caller may do with it; absent if `brief`'),
   code: z.string(),
   goal: z.string().optional(),
@@ -112,7 +125,14 @@ export const approvalQuerySchema = listQuerySchema.extend({
 });
 export type ApprovalQuery = z.infer<typeof approvalQuerySchema>;
 
-export const decisionSchema = z.strictObject({ approve: z.boolean(), comment });
+export const decisionSchema = z.strictObject({
+  approve: z.boolean(),
+  strike: z
+    .array(z.uuid())
+    .optional()
+    .describe('With an approval: the writes that are not to be sent, by `callId`'),
+  comment,
+});
 export type Decision = z.infer<typeof decisionSchema>;
 
 export const settlementSchema = z.strictObject({

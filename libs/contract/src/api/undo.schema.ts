@@ -5,7 +5,7 @@ export const undoSchema = z.strictObject({});
 const leftAloneSchema = z.object({
   callId: z.uuid(),
   operation: z.string(),
-  reason: z.enum(['changed', 'irreversible', 'in_doubt', 'undone']),
+  reason: z.enum(['changed', 'irreversible', 'in_doubt', 'undone', 'struck']),
 });
 export type LeftAlone = z.infer<typeof leftAloneSchema>;
 

@@ -13,11 +13,11 @@ const MAX_NAME_CHARS = 200;
  * released, so it can show nothing that a mask or a row rule hides.
  */
 export async function studyReply(
-  { directory, identity, rights, cell }: Call,
+  { directory, identity, rights, cell, predictedIds }: Call,
   operation: Operation,
   released: Json,
 ): Promise<CellFact[]> {
-  if (cell.rehearsal) return [];
+  if (cell.rehearsal || predictedIds) return [];
   const sample = Array.isArray(released) ? released.slice(0, SAMPLE_ROWS) : released;
   // One query's columns say nothing of the next one's.
   const fields = operation.offers ? [] : fieldsOf(sample, operation);

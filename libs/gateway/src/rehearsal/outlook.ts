@@ -1,11 +1,14 @@
 // What a cell has yet to write, as the real cell learns it from a rehearsal.
 
+import type { approvals } from '@bx/governance';
 import { calls, type history, plannedWrites } from '@bx/journal';
 import type { Sql } from '@bx/runtime';
 import { entryFor } from '../call-record.js';
 import type { Call } from '../call.js';
 import { type CellScope, cellEnded } from '../cell-scope.js';
 import type { Previewed, PreviewedWrite } from '../writes/preview.js';
+import { marksOf } from '../writes/repeats.js';
+import { Strikes } from '../writes/strikes.js';
 import { Plan } from './plan.js';
 import { Rehearsal } from './rehearsal.js';
 
@@ -13,6 +16,7 @@ export interface Outlook {
   /** Those that no earlier request of the cell covers. */
   writes: PreviewedWrite[];
   isComplete: boolean;
+  output?: approvals.StoredOutput;
   /** Earlier planned writes that the cell is no longer going to make. */
   overtakenIds: string[];
   /** The rehearsal's tape, if its writes may depend on what it read from the clock. */
@@ -44,19 +48,24 @@ export async function rehearseRest(waiting: Previewed[]): Promise<Outlook> {
     readingsOf(one) > readingsOf(longest) ? one : longest,
   );
 
-  const rehearsal = new Rehearsal(waiting, await Plan.load(call));
+  const rehearsal = new Rehearsal(waiting, await Plan.load(call), await Strikes.of(cell.sql, call));
   const { rehearsalMs } = directory.approvalsOf(identity.tenant);
   if (rehearsalMs > 0) await cell.stage.perform(rehearsal, { clock, limitMs: rehearsalMs });
   if (cell.ended.aborted) throw cellEnded();
   if (!rehearsal.hasCaughtUp) return { writes: [], isComplete: false, overtakenIds: [] };
 
-  const { found, isComplete, plan } = rehearsal;
+  const { found, plan, predictions } = rehearsal;
+  const { isComplete, output } = rehearsal.end;
   // Another thread that has gone on has done so by the real tape, which must then be kept.
   const stoodStill = cell.activity === activity && cell.openCalls === waiting.length;
   const hasReadClock = found.length > 0 && readingsOf(rehearsal.clock) > readingsOf(clock);
   return {
     writes: [...found],
     isComplete,
+    output: output && {
+      ...output,
+      placeholders: predictions.placeholdersIn(Object.values(output)),
+    },
     overtakenIds: [...plan.takeLapsed(), ...(isComplete ? plan.open.keys() : [])],
     clock: stoodStill && hasReadClock ? rehearsal.clock : undefined,
   };
@@ -85,6 +94,7 @@ export async function enterPlan(
     plan.add({ id, operation, askedWith, request: write.request });
     return {
       ...{ id, operation, matchKey: id, occurrence: 0, kind: 'planned', state: 'pending' },
+      fingerprint: marksOf(write).fingerprint,
       clock: place === 0 ? clock : undefined,
       sealedRequest: journal.sealRequest(identity.tenant, id, write.request),
     };

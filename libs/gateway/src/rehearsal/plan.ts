@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/contract';
+import { type Json, scalarText } from '@bx/contract';
 import {
   type CallOutcome,
   matchKey,
@@ -11,6 +11,7 @@ import type { Call } from '../call.js';
 import { changedFields } from '../writes/current/baseline.js';
 import { findOutsideEdit } from '../writes/current/outside-edits.js';
 import type { PreviewedWrite } from '../writes/preview.js';
+import { valueAt } from './predicted-result.js';
 
 export interface PlannedWrite {
   id: string;
@@ -25,7 +26,7 @@ export class Plan {
   /** By id, in order. */
   readonly open = new Map<string, PlannedWrite>();
   /** By operation and arguments. */
-  private readonly ready = new Map<string, PlannedWrite[]>();
+  private readonly ready = new Map<string, Set<PlannedWrite>>();
   /** Those that hold an id which a write has yet to return. */
   private readonly incomplete = new Set<PlannedWrite>();
   /** The records that are no longer as a request showed them, each with that request. */
@@ -87,12 +88,17 @@ export class Plan {
   }
 
   private take(key: string): PlannedWrite | undefined {
-    return this.ready.get(key)?.find(({ id }) => this.open.delete(id));
+    const alike = this.ready.get(key);
+    for (const planned of alike ?? []) {
+      alike?.delete(planned);
+      if (this.open.delete(planned.id)) return planned;
+    }
+    return undefined;
   }
 
   private makeReady(planned: PlannedWrite, args: Json): void {
     const key = matchKey(planned.operation, args);
-    this.ready.set(key, [...(this.ready.get(key) ?? []), planned]);
+    this.ready.set(key, (this.ready.get(key) ?? new Set<PlannedWrite>()).add(planned));
   }
 
   /** Puts in the ids that have been returned by now. A made-up id itself never matches. */
@@ -139,7 +145,7 @@ async function idsFor(
     const result = predicted?.get(callId);
     const outcome = result === undefined ? await realOutcomeOf(call, callId) : { result };
     if (!outcome) return undefined;
-    const id = 'result' in outcome ? path.reduce(memberOf, outcome.result) : undefined;
+    const id = 'result' in outcome ? valueAt(outcome.result, path) : undefined;
     if (id !== undefined && id !== null) ids.set(text, id);
   }
   return ids;
@@ -150,8 +156,4 @@ async function realOutcomeOf(
   id: string,
 ): Promise<CallOutcome | undefined> {
   return journal.outcomeOf(identity.tenant, await plannedWrites.realIdOf(cell.sql, id));
-}
-
-function memberOf(value: Json | undefined, name: string): Json | undefined {
-  return isJsonObject(value) || Array.isArray(value) ? (value as JsonObject)[name] : undefined;
 }

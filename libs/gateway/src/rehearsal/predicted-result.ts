@@ -60,6 +60,14 @@ export function predictResult(operation: Operation, given: Json, sample?: Json):
   return { value: fill(isJsonObject(given) ? given : {}, shape, []), madeUp };
 }
 
+export function valueAt(result: Json, path: string[]): Json | undefined {
+  return path.reduce<Json | undefined>(
+    (value, name) =>
+      isJsonObject(value) || Array.isArray(value) ? (value as JsonObject)[name] : undefined,
+    result,
+  );
+}
+
 function declaredShape({ returns }: Operation): Json {
   if (returns.type === 'None') return null;
   if (returns.list) return [];

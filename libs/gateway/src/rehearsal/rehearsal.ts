@@ -1,8 +1,10 @@
 import type { Json } from '@bx/contract';
 import type { history } from '@bx/journal';
+import type { RehearsalEnd } from '@bx/runtime';
 import type { Call } from '../call.js';
 import type { Previewed, PreviewedWrite } from '../writes/preview.js';
-import type { Unjournalled } from '../writes/repeats.js';
+import type { Strikes } from '../writes/strikes.js';
+import { Unjournalled } from '../writes/unjournalled.js';
 import type { Plan } from './plan.js';
 import { Predictions } from './predictions.js';
 import type { Staged } from './stage.js';
@@ -13,17 +15,14 @@ const QUIET_MS = 10_000;
 /** What one throwaway run of a cell has met, beyond the writes at which the real cell stands. */
 export class Rehearsal implements Staged {
   readonly predictions = new Predictions();
-  readonly unjournalled: Unjournalled = { writes: [], repairedIds: new Set() };
+  readonly unjournalled = new Unjournalled();
   /** What the code was given for each write, by the id that the journal has or will have for it. */
   readonly results = new Map<string, Json>();
-  /** The records and lists that it has read or written. */
-  readonly seen = new Set<string>();
   /** The writes that no request has named. */
   readonly found: PreviewedWrite[] = [];
   /** The tape as far as the last write. */
   clock: history.Clock | undefined;
-  /** It ran to the end of the cell, without an error. */
-  isComplete = false;
+  end: RehearsalEnd = { isComplete: false };
   private readonly unmet: Map<string, Previewed>;
   private writing = 0;
   private quiet: NodeJS.Timeout | undefined;
@@ -32,6 +31,7 @@ export class Rehearsal implements Staged {
     waiting: Previewed[],
     /** A copy of the cell's, so that the rehearsal uses none of it up. */
     readonly plan: Plan,
+    readonly strikes: Strikes,
   ) {
     this.unmet = new Map(waiting.map((batch) => [identityOf(batch.call), batch]));
   }

@@ -1,15 +1,21 @@
 import { once } from 'node:events';
-import type { Json } from '@bx/contract';
-import type { Connector } from '@bx/plugin';
-import type { RehearsalTerms } from '@bx/runtime';
+import type { Json, JsonObject } from '@bx/contract';
+import type { Connector, Operation } from '@bx/plugin';
+import type { RehearsalEnd, RehearsalTerms } from '@bx/runtime';
+
+/** As much of a rehearsal's or a dry run's predictions as reads need. */
+export interface Overlay {
+  /** The records and lists that the code has read or written under it. */
+  readonly seen: Set<string>;
+  over(connector: Connector): Connector;
+  effectOn(read: Operation, place: JsonObject | undefined): 'record' | string[] | undefined;
+  learnFrom(operation: string, result: Json): void;
+}
 
 /** As much of a rehearsal as calls outside the write path need. */
 export interface Staged {
-  readonly predictions: {
-    over(connector: Connector): Connector;
-    learnFrom(operation: string, result: Json): void;
-  };
-  isComplete: boolean;
+  readonly predictions: Overlay;
+  end: RehearsalEnd;
 }
 
 /** Where a cell's proxy and its worker meet for a rehearsal. It has room for one at a time. */
@@ -51,9 +57,9 @@ export class Stage {
     await once(AbortSignal.any([ending.signal, this.cellEnded]), 'abort');
   }
 
-  end(isComplete: boolean): void {
+  end(end: RehearsalEnd): void {
     if (!this.current) return;
-    this.current.rehearsal.isComplete = isComplete;
+    this.current.rehearsal.end = end;
     this.current.ending.abort();
     this.current = undefined;
   }

@@ -19,6 +19,7 @@ interface Round {
   round: number;
   requirements: Requirement[];
   payload?: unknown;
+  output?: approvals.StoredOutput;
 }
 
 /** The people who decide on writes: asking them, waiting for them, and whether they suffice. */

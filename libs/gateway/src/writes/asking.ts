@@ -2,9 +2,10 @@ import type { Requirement } from '@bx/contract';
 import { calls, namePlaceholders } from '@bx/journal';
 import type { Sql } from '@bx/runtime';
 import type { Call } from '../call.js';
+import type { Outlook } from '../rehearsal/outlook.js';
 import type { Previewed, PreviewedWrite } from './preview.js';
 import type { History } from './repeats.js';
-import { distinct, requirementsOf } from './requirements.js';
+import { distinct, requirementsOf, reserve } from './requirements.js';
 
 interface Question {
   calls: Call[];
@@ -26,13 +27,15 @@ export async function whatNeedsApproval(
 ): Promise<Question> {
   const question: Question = { calls: [], needs: [] };
   for (const [batch, writes] of toSend) {
-    const needs = await needsOf(sql, call, writes, history);
     const askedWith = requestCovering(writes);
-    if (askedWith) await calls.askTogether(sql, [batch.call.id], askedWith);
-    else if (needs.length > 0) {
-      question.calls.push(batch.call);
-      question.needs.push(...needs);
+    if (askedWith) {
+      await reserve(sql, call, writes);
+      await calls.askTogether(sql, [batch.call.id], askedWith);
+      continue;
     }
+    const needs = await needsOf(sql, call, writes, history);
+    if (needs.length > 0) question.calls.push(batch.call);
+    question.needs.push(...needs);
   }
   return question;
 }
@@ -42,7 +45,7 @@ export async function askForApproval(
   sql: Sql,
   call: Call,
   question: Question,
-  planned: PreviewedWrite[],
+  { writes: planned, output }: Outlook,
   history: History,
 ): Promise<void> {
   const first = question.calls[0] as Call;
@@ -62,11 +65,18 @@ export async function askForApproval(
     sql,
     writes.map(({ callId }) => callId),
   );
+  const { placeholders, ...printed } = output ?? {};
   await call.approvers.ask(sql, first.identity, {
     callId: first.id,
     round: 0,
     requirements: distinct([...question.needs, ...(await needsOf(sql, call, planned, history))]),
-    payload: writes.length > 1 ? { writes } : { arguments: first.args },
+    output,
+    payload: {
+      ...(writes.length > 1 ? { writes } : { arguments: first.args }),
+      ...(Object.values(printed).some(Boolean) && {
+        output: namePlaceholders(printed, placeholders, new Map()),
+      }),
+    },
   });
 }
 

@@ -2,7 +2,7 @@ import { BxError } from '@bx/contract';
 import { reservations } from '@bx/governance';
 import { calls, plannedWrites, treeWrites } from '@bx/journal';
 import type { Sql } from '@bx/runtime';
-import { entryFor } from '../call-record.js';
+import type { Call } from '../call.js';
 import {
   dropOvertaken,
   enterPlan,
@@ -10,12 +10,13 @@ import {
   planOf,
   rehearseRest,
 } from '../rehearsal/outlook.js';
-import { NOTHING_PRINTED } from '../replay.js';
 import { askForApproval, whatNeedsApproval } from './asking.js';
+import { entriesOf } from './entries.js';
 import type { Previewed, PreviewedWrite } from './preview.js';
 import { refusalOf } from './refusals.js';
-import { History, type Marks, marksOf, type Verdict } from './repeats.js';
+import { History, type Marks, marksOf } from './repeats.js';
 import { totalsOver } from './requirements.js';
+import { Strikes } from './strikes.js';
 import type { Write } from './write.js';
 
 /** A batch that was kept out of the journal, with the reason. Nothing of it is sent. */
@@ -79,16 +80,18 @@ function enter(batches: Previewed[], outlook?: Outlook): Promise<Refusals> {
       );
     }
     if (!(await calls.insert(sql, cell.binding, entries.flat()))) throw cell.interrupt('retry');
-    if (identity.dryRun) return refusals;
 
     await claimUndone(sql, [...toSend.values()].flat());
     await followPlan(sql, batches, toSend);
     if (outlook) await dropOvertaken(sql, call, outlook);
+    await setAsideStruck(sql, call, toSend);
     const question = await whatNeedsApproval(sql, call, toSend, history);
     if (question.calls.length === 0) return refusals;
     if (!outlook) throw new MustRehearse();
     await enterPlan(sql, call, outlook, question.calls[0]?.id as string);
-    await askForApproval(sql, call, question, outlook.writes, history);
+    // It may quote a refused write's record, of which the journal has nothing to judge viewers by.
+    const output = refusals.size === 0 ? outlook.output : undefined;
+    await askForApproval(sql, call, question, { ...outlook, output }, history);
     return refusals;
   };
   // One at a time, or a cell's threads would hold every connection while they waited for the tree.
@@ -101,6 +104,26 @@ async function claimUndone(sql: Sql, writes: Write[]): Promise<void> {
   );
   if (claims.length === 0 || (await calls.claimForUndo(sql, new Map(claims)))) return;
   throw new BxError('duplicate', 'Another undo of these writes has just begun. Nothing was sent.');
+}
+
+/** What has been struck out is not asked about again, and does not go unattended. */
+async function setAsideStruck(
+  sql: Sql,
+  call: Call,
+  toSend: Map<Previewed, PreviewedWrite[]>,
+): Promise<void> {
+  const all = [...toSend.values()].flat();
+  const struck = new Set(all.filter((await Strikes.of(sql, call, all)).cover));
+  await calls.strike(
+    sql,
+    [...struck].map((write) => write.call.id),
+  );
+  for (const [batch, writes] of toSend) {
+    toSend.set(
+      batch,
+      writes.filter((write) => !struck.has(write)),
+    );
+  }
 }
 
 /** A write that is refused, or answered by an earlier one, has still used up its planned one. */
@@ -120,41 +143,4 @@ async function followPlan(
     sql,
     used.filter((id) => !made.has(id)),
   );
-}
-
-function entriesOf(
-  batch: Previewed,
-  verdicts: Verdict[],
-  marks: Map<Write, Marks>,
-  moreMayFollow: true | undefined,
-): calls.NewCall[] {
-  const { call: head, writes, hasParts, reason, leftAlone } = batch;
-  const { journal, identity } = head;
-  const clock = { ...NOTHING_PRINTED, ...head.clock };
-  const entries = writes.map((write, place): calls.NewCall => {
-    const verdict = verdicts[place];
-    return {
-      ...entryFor(write.call),
-      ...marks.get(write),
-      ...{ kind: 'write', state: 'pending', parentId: hasParts ? head.id : undefined },
-      clock: hasParts ? undefined : clock,
-      recordKey: write.recordKey,
-      isAgain: write.permitted.isAgain,
-      repeatsId: verdict?.kind === 'repair' ? verdict.of.id : undefined,
-      sealedRequest: journal.sealRequest(identity.tenant, write.call.id, {
-        ...write.request,
-        moreMayFollow,
-      }),
-    };
-  });
-  if (!hasParts) return entries;
-  const sealedRequest = journal.sealRequest(identity.tenant, head.id, {
-    reason,
-    leftAlone,
-    moreMayFollow,
-  });
-  return [
-    { ...entryFor(head), kind: 'changes', state: 'pending', clock, sealedRequest },
-    ...entries,
-  ];
 }

@@ -24,10 +24,10 @@ const open = new WeakMap<CellScope, Gathering>();
  */
 export async function enterTogether(batch: Previewed): Promise<void> {
   const { call, writes } = batch;
-  const { cell, identity } = call;
+  const { cell } = call;
   const mayBeAsked = cell.openCalls > 1 && rulesOver(call, writes).length > 0;
   await (await planOf(call)).match(writes);
-  const isDecided = identity.dryRun || !!requestCovering(writes);
+  const isDecided = !!requestCovering(writes);
   const waits = !isDecided && (mayBeAsked || writes.some((write) => !write.isUnattended));
 
   const refusal = (await (waits ? join(cell, batch) : enterWrites([batch]))).get(batch);

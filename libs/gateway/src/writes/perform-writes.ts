@@ -1,10 +1,13 @@
-import type { Json } from '@bx/contract';
 import { type CallOutcome, calls, treeWrites } from '@bx/journal';
 import { CallRecord } from '../call-record.js';
 import type { Call } from '../call.js';
 import type { CellScope } from '../cell-scope.js';
+import { dryRunWrites } from '../rehearsal/dry-run.js';
+import { refuseMadeUpIds } from '../rehearsal/made-up-ids.js';
 import { Rehearsal } from '../rehearsal/rehearsal.js';
 import { rehearseWrites } from '../rehearsal/rehearse-writes.js';
+import { amongOthers } from './among-others.js';
+import { isStruckOut, outcomeOfBatch } from './batch-outcome.js';
 import type { Batch } from './batch.js';
 import { Clearance } from './clearance.js';
 import { enterTogether } from './gathering.js';
@@ -22,30 +25,43 @@ const advanced = new WeakSet<CellScope>();
  * attempt at the cell may have gone any part of the way.
  */
 export async function performWrites(batch: Batch): Promise<CallOutcome> {
-  const { call, hasParts } = batch;
-  const { cell, identity } = call;
-  const { rehearsal } = cell;
+  const { call } = batch;
+  if (call.identity.dryRun) return dryRunWrites(batch);
+  if (!call.unfinished) await refuseMadeUpIds(batch);
+  const { rehearsal } = call.cell;
   if (rehearsal instanceof Rehearsal)
     return rehearsal.during(call, rehearseWrites(batch, rehearsal));
+  return amongOthers(call.cell, (letOthersFinish) => sendBatch(batch, letOthersFinish));
+}
+
+async function sendBatch(batch: Batch, letOthersFinish: () => Promise<void>): Promise<CallOutcome> {
+  const { call, hasParts } = batch;
+  const { cell, identity } = call;
   const isResumed = !!call.unfinished;
   if (!isResumed) await enterTogether(await preview(batch));
-  const { head, writes } = await readEntered(batch);
+  const entered = await readEntered(batch);
+  const { head } = entered;
+  let { writes } = entered;
   call.unfinished = head;
 
   const clearance = new Clearance(call, head);
   const restoredAt = await treeWrites.restoreSince(cell.sql, identity.cellId);
-  const toSend = writes.filter(({ row }) => !row.repeatsId);
-  if (toSend.every(({ row }) => row.state === 'pending')) {
-    const hasWaited = !!(await clearance.approval()) || isResumed;
+  const toSend = (): EnteredWrite[] => writes.filter(({ row }) => !row.repeatsId && !row.isStruck);
+  if (toSend().every(({ row }) => row.state === 'pending')) {
+    const approval = await clearance.approval();
+    const mayHaveStrikes = !!approval?.round || approval?.decisions.some(({ struck }) => struck);
+    if (mayHaveStrikes) ({ writes } = await readEntered(batch));
     // Half a batch is worse than none, so all of it is checked before any of it is sent.
-    const isLive = !identity.dryRun && !restoredAt;
-    if (hasWaited && isLive && toSend.length > 1) await clearance.obtain(toSend);
+    if ((approval || isResumed) && !restoredAt && toSend().length > 1)
+      await clearance.obtain(toSend());
   }
 
+  if (!hasParts && writes[0]?.row.isStruck) await letOthersFinish();
   const outcomes = await sendAll(writes, batch.lanes, { clearance, restoredAt });
   if (!hasParts) return outcomes[0] as CallOutcome;
 
-  const outcome = reported(outcomeOfAll(outcomes), batch);
+  if (outcomes.some(isStruckOut)) await letOthersFinish();
+  const outcome = await outcomeOfBatch(batch, outcomes);
   const record = new CallRecord(call);
   await ('error' in outcome
     ? record.failed(outcome.error)
@@ -67,13 +83,15 @@ async function readEntered({
   return { head: rows[0] as calls.CallRow, writes: entered };
 }
 
-/** After a failure no further write is sent. Those have no outcome. */
+/** After a failure no further write is sent. Those have no outcome. A strike is no failure. */
 function sendAll(
   writes: EnteredWrite[],
   lanes: number,
   sending: Sending,
 ): Promise<(CallOutcome | undefined)[]> {
-  let hasFailed = writes.some(({ row }) => row.state === 'failed' || row.state === 'not_sent');
+  let hasFailed = writes.some(
+    ({ row }) => !row.isStruck && ['failed', 'not_sent'].includes(row.state),
+  );
   let hasMoved = false;
   return inLanes(writes, lanes, (write) =>
     inTurn(write, async () => {
@@ -83,7 +101,7 @@ function sendAll(
       const mayPause = hasMoved || (!!row.planId && advanced.has(call.cell));
       if (isUnsent && mayPause && isRunningLate(call)) throw call.cell.interrupt('parked');
       const outcome = await new SendOnce(write, sending).outcome();
-      hasFailed ||= 'error' in outcome;
+      hasFailed ||= 'error' in outcome && !isStruckOut(outcome);
       hasMoved ||= isUnsent;
       if (isUnsent) advanced.add(call.cell);
       return outcome;
@@ -94,29 +112,4 @@ function sendAll(
 /** A long batch or approved loop goes on in a further attempt, so that the wall clock does not end it half sent. */
 function isRunningLate({ cell, limits }: Call): boolean {
   return performance.now() - cell.rest.awakeSince > limits.wallTimeMs / 2;
-}
-
-function reported(outcome: CallOutcome, { writes, leftAlone }: Batch): CallOutcome {
-  if (!leftAlone || 'error' in outcome) return outcome;
-  return { result: { undone: writes.flatMap(({ call }) => call.undoes ?? []).length, leftAlone } };
-}
-
-function outcomeOfAll(outcomes: (CallOutcome | undefined)[]): CallOutcome {
-  const results = new Map<number, Json>();
-  for (const [place, outcome] of outcomes.entries()) {
-    if (outcome && 'result' in outcome) results.set(place, outcome.result);
-  }
-  const failed = outcomes.findIndex((outcome) => outcome && 'error' in outcome);
-  const failure = outcomes[failed];
-  if (!failure || !('error' in failure)) return { result: [...results.values()] };
-
-  const applied = [...results.keys()];
-  const progress =
-    applied.length === failed && applied.every((place) => place < failed)
-      ? `The first ${failed} of ${outcomes.length} writes were applied, the next failed, and the rest were not applied.`
-      : `${applied.length} of ${outcomes.length} writes were applied, the one at position ${failed} failed, and the rest were not applied.`;
-  const { code, message, details } = failure.error;
-  return {
-    error: { code, message: `${progress} ${message}`, details: { ...details, applied, failed } },
-  };
 }

@@ -16,7 +16,7 @@ import { parentsForReview } from './write-parents.js';
 import type { Write } from './write.js';
 
 /** No field has this name, so such a token is never restored into an argument. */
-const REVIEW_FAMILY = '#review';
+export const REVIEW_FAMILY = '#review';
 
 export interface PreviewedWrite extends Write {
   request: WriteRequest;

@@ -1,9 +1,9 @@
 import { BxError } from '@bx/contract';
 import type { treeWrites } from '@bx/journal';
-import { maskerFor } from '../call.js';
 import { staleError } from './current/check-records.js';
 import type { Previewed, PreviewedWrite } from './preview.js';
 import type { Verdict } from './repeats.js';
+import { recordedResult } from './write-outcome.js';
 
 /** Why none of a batch may be sent. The error is made later, since it may need a connection of its own. */
 export function refusalOf(
@@ -34,19 +34,18 @@ async function duplicateError(
   duplicates: number[],
   earlier: treeWrites.EarlierWrite,
 ): Promise<BxError> {
-  const outcome = await call.journal.outcomeOf(call.identity.tenant, earlier.id);
-  const isApplied = !!outcome && 'result' in outcome;
-  const result = isApplied ? maskerFor(call).mask(outcome.result) : null;
+  const result = await recordedResult(call, earlier.id);
   const name = writes[duplicates[0] ?? 0]?.permitted.operation.name;
-  const fate = isApplied
-    ? "was applied already, and its result is in this error's details"
-    : earlier.state === 'sending'
-      ? 'was sent already, and may have been applied'
-      : 'is already on its way';
+  const fate =
+    result !== undefined
+      ? "was applied already, and its result is in this error's details"
+      : earlier.state === 'sending'
+        ? 'was sent already, and may have been applied'
+        : 'is already on its way';
   const what = hasParts
     ? `Nothing was sent: ${duplicates.length} of ${writes.length} writes repeat an earlier one. The same ${name}`
     : `This was not sent: the same ${name}`;
   const message = `${what} ${fate}. To make it once more on purpose, use bx.${name}.again(…).`;
-  const details = { result, callId: earlier.id, ...(hasParts && { duplicates }) };
+  const details = { result: result ?? null, callId: earlier.id, ...(hasParts && { duplicates }) };
   return new BxError('duplicate', message, { details });
 }

@@ -6,6 +6,7 @@ import { mapLeaves } from '@bx/policy';
 import type { Sql } from '@bx/runtime';
 import type { Call } from '../call.js';
 import { plainText } from './current/record-print.js';
+import type { Unjournalled } from './unjournalled.js';
 import { treeKey, type Write } from './write.js';
 
 /** A date with a time of day, or a count of seconds or less since 1970. */
@@ -19,13 +20,6 @@ export interface Marks {
   fingerprint: string;
   outline?: string;
   target: string;
-}
-
-/** What a rehearsal has done, of which the journal knows nothing. */
-export interface Unjournalled {
-  writes: Earlier[];
-  /** The failed cells' writes that it has repeated. */
-  repairedIds: Set<string>;
 }
 
 export type Verdict =
@@ -58,6 +52,8 @@ export class History {
   private readonly byFingerprint = new Map<string | null, Earlier[]>();
   private readonly byRecord = new Map<string | null, Earlier[]>();
 
+  private readonly hasRepairs: boolean;
+
   private constructor(
     private readonly sql: Sql,
     private readonly call: Call,
@@ -67,6 +63,7 @@ export class History {
     private readonly rerun: string[],
   ) {
     for (const write of earlier) this.remember(write);
+    this.hasRepairs = earlier.some(({ awaitsRepair }) => awaitsRepair);
   }
 
   static async of(
@@ -77,18 +74,21 @@ export class History {
   ): Promise<History> {
     const { cellId, runId } = call.identity;
     const all = [...marks];
+    const hashesOf = (isAgain: boolean): string[] =>
+      all.flatMap(([write, { fingerprint }]) =>
+        write.permitted.isAgain === isAgain ? [fingerprint, spellingOf(write)] : [],
+      );
     const hashes = {
-      fingerprints: all.flatMap(([write, { fingerprint }]) => [fingerprint, spellingOf(write)]),
+      fingerprints: hashesOf(false),
+      repairable: hashesOf(true),
       outlines: all.flatMap(([, { outline }]) => outline ?? []),
       recordKeys: all.flatMap(([{ recordKey }]) => recordKey ?? []),
     };
     const earlier = await treeWrites.listRelated(sql, { cellId, runId, ...hashes });
     if (rehearsed) {
-      const related = new Set<string | null>([...hashes.fingerprints, ...hashes.recordKeys]);
       for (const one of earlier) one.awaitsRepair &&= !rehearsed.repairedIds.has(one.id);
-      for (const one of rehearsed.writes) {
-        if (related.has(one.fingerprint) || related.has(one.recordKey)) earlier.push(one);
-      }
+      for (const one of rehearsed.relatedTo([...hashes.fingerprints, ...hashes.recordKeys]))
+        earlier.push(one);
     }
     const failed = earlier.filter(({ awaitsRepair, recordKey }) => awaitsRepair && recordKey);
     const rerun = await findRerun(sql, cellId, [...new Set(failed.map((one) => one.cellId))]);
@@ -138,6 +138,8 @@ export class History {
 
   private verdictOn(write: Write, inBatch: Set<string>): Verdict {
     const { isAgain } = write.permitted;
+    // A long loop of such writes would otherwise go through all those before it, each time.
+    if (isAgain && !this.hasRepairs) return { kind: 'new' };
     const twins = [spellingOf(write), this.marksOf(write).fingerprint].flatMap(
       (hash) => this.byFingerprint.get(hash) ?? [],
     );

@@ -10,6 +10,14 @@ export interface Judged {
   isUnattended: boolean;
 }
 
+interface Coverage {
+  rule: CompiledRule;
+  /** Its total, if it keeps one. */
+  key: string | undefined;
+  covered: { id: string; facts: Parameters<CompiledRule['amountOf']>[0] }[];
+  amounts: Map<string, number>;
+}
+
 export function rulesOver({ directory, identity }: Call, writes: Write[]): CompiledRule[] {
   const names = [...new Set(writes.map(({ permitted }) => permitted.operation.name))];
   const { rules } = directory.approvalsOf(identity.tenant);
@@ -29,6 +37,16 @@ export async function requirementsOf(sql: Sql, call: Call, all: Judged[]): Promi
     .map(({ write }) => `${write.permitted.operation.name} needs approval`)
     .map((reason): Requirement | undefined => ({ role: 'approver', people: 1, reason }));
 
+  for (const { rule, key, covered, amounts } of await reserve(sql, call, writes)) {
+    const totals = key ? await reservations.totalsAt(sql, key, new Set(amounts.keys())) : amounts;
+    for (const { id, facts } of covered) needs.push(rule.requirementFor(facts, totals.get(id)));
+  }
+  return distinct(needs.filter((need) => need !== undefined));
+}
+
+/** Counts journalled writes towards their totals, and returns each rule with those that it covers. */
+export async function reserve(sql: Sql, call: Call, writes: Write[]): Promise<Coverage[]> {
+  const all: Coverage[] = [];
   // A rule that would stop either a key or the person for whom it acts stops them both.
   const users = call.rights.sides.map(({ user: { subject, roles } }) => ({ subject, roles }));
   for (const rule of rulesOver(call, writes)) {
@@ -46,10 +64,10 @@ export async function requirementsOf(sql: Sql, call: Call, all: Judged[]): Promi
       if (amount !== undefined) amounts.set(id, Math.max(amount, amounts.get(id) ?? 0));
     }
     const key = rule.totalKey(call.identity);
-    const totals = key ? await reservations.add(sql, key, amounts) : amounts;
-    for (const { id, facts } of covered) needs.push(rule.requirementFor(facts, totals.get(id)));
+    if (key) await reservations.add(sql, key, amounts);
+    all.push({ rule, key, covered, amounts });
   }
-  return distinct(needs.filter((need) => need !== undefined));
+  return all;
 }
 
 export function distinct(requirements: Requirement[]): Requirement[] {

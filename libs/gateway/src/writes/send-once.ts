@@ -4,7 +4,7 @@ import { approvals } from '@bx/governance';
 import { type CallOutcome, calls } from '@bx/journal';
 import { NotSentError, type Reply, UpstreamError } from '@bx/plugin';
 import { CallRecord } from '../call-record.js';
-import { maskerFor, senderOf } from '../call.js';
+import { senderOf } from '../call.js';
 import { cellEnded } from '../cell-scope.js';
 import { Disclosure } from '../disclosure.js';
 import { assertOwnFailure, failureOf } from '../failure.js';
@@ -17,7 +17,8 @@ import {
   showsWrite,
 } from './current/own-changes.js';
 import { lookUpWrite } from './current/record-reads.js';
-import { concludeWrite } from './write-outcome.js';
+import { denialOf } from './strikes.js';
+import { concludeWrite, recordedResult } from './write-outcome.js';
 import type { EnteredWrite } from './write.js';
 
 /** About two minutes of trying, or three seconds once the cell has ended and its worker waits. */
@@ -71,16 +72,19 @@ export class SendOnce {
     const { call } = this.write;
     const { repeatsId } = this.row;
     if (call.cell.ended.aborted) throw cellEnded();
-    if (!repeatsId && !call.identity.dryRun) {
+    if (this.row.isStruck) {
+      const error = await denialOf(call, [call.id, this.row.planId]);
+      await this.record.failed(error);
+      return concludeWrite(call, this.row, 'not_sent', { error });
+    }
+    if (!repeatsId) {
       const mustHold = this.sending.restoredAt && !(await this.isProvenUnsent());
       return mustHold ? this.hold() : this.clearAndSend();
     }
 
-    const earlier = repeatsId && (await call.journal.outcomeOf(call.identity.tenant, repeatsId));
-    const result = earlier && 'result' in earlier ? maskerFor(call).mask(earlier.result) : null;
-    const state = repeatsId ? 'repeated' : 'dry_run';
-    await this.record.succeeded(result, [], state);
-    return concludeWrite(call, this.row, state, { result });
+    const result = (await recordedResult(call, repeatsId)) ?? null;
+    await this.record.succeeded(result, [], 'repeated');
+    return concludeWrite(call, this.row, 'repeated', { result });
   }
 
   private async settle(): Promise<CallOutcome | undefined> {
@@ -167,7 +171,7 @@ export class SendOnce {
     notAfter?: number,
   ): Promise<CallOutcome | undefined> {
     const { call, permitted } = write;
-    const { cell, identity } = call;
+    const { cell } = call;
     const isUnderKey = notAfter !== undefined;
     await this.record.intent(this.sending.clearance.askedWith);
     const expected = isUnderKey ? undefined : expectationOf(write, before);

@@ -1,6 +1,7 @@
+import type { Json } from '@bx/contract';
 import { type CallOutcome, calls, inputRequests } from '@bx/journal';
 import { saveTokens } from '../call-record.js';
-import type { Call } from '../call.js';
+import { type Call, maskerFor } from '../call.js';
 import type { CallFailure } from '../failure.js';
 
 /** Journals a write's outcome, and returns the one that stands: another attempt may have been first. */
@@ -20,6 +21,12 @@ export async function concludeWrite(
   );
   if (row.sends > 0) cell.wakeups.wake(row.id);
   return (!isFirst && (await journal.outcomeOf(identity.tenant, row.id))) || outcome;
+}
+
+/** An earlier write's result, under the masks that this caller has now. Nothing unless it was applied. */
+export async function recordedResult(call: Call, id: string): Promise<Json | undefined> {
+  const outcome = await call.journal.outcomeOf(call.identity.tenant, id);
+  return outcome && 'result' in outcome ? maskerFor(call).mask(outcome.result) : undefined;
 }
 
 /** Ends a journalled call that may no longer go on. What it had already sent is left to a person. */

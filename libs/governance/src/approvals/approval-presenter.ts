@@ -7,7 +7,7 @@ import type { Clearance } from '../clearance/clearance.js';
 import type { Clearances } from '../clearance/clearances.js';
 import { starHiddenQuotes } from '../clearance/quoting-changes.js';
 import { approvalUnder } from '../clearance/withhold.js';
-import type * as approvals from '../tables/approvals.js';
+import * as approvals from '../tables/approvals.js';
 import { blindSpot, callsOf, type Review } from './review.js';
 import type { Reviews } from './reviews.js';
 import { obstacleFor } from './verdicts.js';
@@ -49,7 +49,8 @@ export class ApprovalPresenter {
     clearance: Clearance,
     isBrief: boolean,
   ): Promise<Approval> {
-    const { call, writes } = await callsOf(this.db.tenant(caller.tenant), row);
+    const sql = this.db.tenant(caller.tenant);
+    const { call, writes } = await callsOf(sql, row);
     const review = this.reviewOf(caller, row);
     const masked = isBrief ? [] : await review.changesOf(writes);
     if (review.hasRevealed) await this.auditSight(caller, row);
@@ -74,7 +75,9 @@ export class ApprovalPresenter {
     const changes = await starHiddenQuotes(clearance, row, masked);
     const isSingle = call.kind === 'write' && changes.length === 1;
     const args = isSingle ? changes[0]?.arguments : undefined;
-    return { ...summary, arguments: args, changes, viewer: viewerOf(caller, row, changes) };
+    const printed = row.kind === 'write' ? await approvals.outputOf(sql, callId) : undefined;
+    const output = printed && review.outputOf(printed, writes);
+    return { ...summary, arguments: args, changes, output, viewer: viewerOf(caller, row, changes) };
   }
 
   private reviewOf(caller: Caller, row: Row): Review {

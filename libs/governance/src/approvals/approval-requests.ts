@@ -4,7 +4,10 @@ import { calls, type Journal } from '@bx/journal';
 import type { Database, Sql } from '@bx/runtime';
 import * as approvals from '../tables/approvals.js';
 
-type Question = Pick<approvals.NewApproval, 'kind' | 'requirements' | 'round' | 'expireMs'>;
+type Question = Pick<
+  approvals.NewApproval,
+  'kind' | 'requirements' | 'round' | 'expireMs' | 'output'
+>;
 type Subject = Pick<calls.CallRow, 'id' | 'cellId' | 'operation' | 'sends'>;
 
 const ANY_APPROVER = { role: 'approver', people: 1 };

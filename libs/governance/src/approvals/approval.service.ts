@@ -16,6 +16,7 @@ import * as approvals from '../tables/approvals.js';
 import * as idempotencyKeys from '../tables/idempotency-keys.js';
 import { type ApprovalPresenter, scopeOf } from './approval-presenter.js';
 import type { ApprovalRequests } from './approval-requests.js';
+import { strikeOut } from './strike-out.js';
 import { signatureOf, statusAfter } from './verdicts.js';
 
 type Row = approvals.ApprovalRow;
@@ -57,7 +58,7 @@ export class ApprovalService {
   async decide(
     caller: Caller,
     id: string,
-    { verdict, comment }: Pick<RecordedDecision, 'verdict' | 'comment'>,
+    { verdict, comment, struck: wanted }: Pick<RecordedDecision, 'verdict' | 'comment' | 'struck'>,
     request?: IdempotentRequest,
   ): Promise<Approval> {
     const { tenant, subject } = caller;
@@ -66,10 +67,12 @@ export class ApprovalService {
       if (request && (await idempotencyKeys.claim(sql, { ...request, subject }, id))) return;
       const approval = visibleTo(caller, await approvals.lock(sql, id));
       const status = statusAfter(approval, caller, verdict);
+      const struck = await strikeOut(sql, approval, verdict, wanted);
       const decision = {
         ...signatureOf(caller),
         verdict,
         comment,
+        struck,
         at: new Date().toISOString(),
       };
       await approvals.update(sql, id, status, [...approval.decisions, decision]);
@@ -83,7 +86,7 @@ export class ApprovalService {
         {
           kind: 'approval.decided',
           outcome: verdict,
-          detail: { id, status, keyId: caller.keyId },
+          detail: { id, status, keyId: caller.keyId, struck },
           payload: { comment },
         },
       );

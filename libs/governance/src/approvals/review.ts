@@ -4,6 +4,7 @@ import {
   isJsonObject,
   type Json,
   type JsonObject,
+  type RehearsedOutput,
   type ReviewedChange,
   scalarText,
 } from '@bx/contract';
@@ -84,7 +85,7 @@ export class Review {
     const rights = this.rights.hasRowRules
       ? this.rights.over(await this.catalogs.operationsOf(tenant))
       : this.rights;
-    const places = new Map(writes.map(({ id }, place) => [id, place]));
+    const places = placesOf(writes);
     return writes.map((write, index) => {
       const stored = requests[index] ?? {};
       const real: RealRequest = reals.get(stored.review ?? '') ?? stored;
@@ -100,6 +101,20 @@ export class Review {
     return scalarText(this.masker().mask(text));
   }
 
+  outputOf(
+    { placeholders, ...output }: approvals.StoredOutput,
+    writes: calls.CallRow[],
+  ): RehearsedOutput {
+    const named = namePlaceholders(output, placeholders, placesOf(writes));
+    const { stdout, stderr, valueText, error } = named;
+    return {
+      stdout: this.text(stdout),
+      stderr: this.text(stderr),
+      valueText: valueText && this.text(valueText),
+      error: error && this.text(error),
+    };
+  }
+
   private changeOf(
     write: calls.CallRow,
     stored: WriteRequest,
@@ -112,6 +127,7 @@ export class Review {
       callId,
       operation,
       status: write.state as ReviewedChange['status'],
+      struck: write.isStruck || undefined,
       irreversible,
       undoes,
     };
@@ -154,6 +170,10 @@ export class Review {
   private masker(): Masker {
     return new Masker(this.rights.masks, this.tokens);
   }
+}
+
+function placesOf(writes: calls.CallRow[]): Map<string, number> {
+  return new Map(writes.map(({ id }, place) => [id, place]));
 }
 
 /** What the write leaves alone stays as the requester saw it: approving is no right to read it. */

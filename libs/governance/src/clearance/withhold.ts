@@ -37,8 +37,8 @@ export function notice(reason: Reason, parts: string[]): Withheld {
 
 export function cellUnder({ content, records }: Verdict, cell: Cell): Cell {
   if (!records || (!content && cell.changes.length === 0)) return cell;
-  const changes = cell.changes.map(({ callId, operation, status, arguments: args }) => {
-    return { callId, operation, status, arguments: content ? {} : args };
+  const changes = cell.changes.map(({ callId, operation, status, struck, arguments: args }) => {
+    return { callId, operation, status, struck, arguments: content ? {} : args };
   });
   if (!content) return { ...cell, changes, withheld: notice(records, ['changes']) };
 
@@ -73,28 +73,37 @@ export function runUnder({ content }: Verdict, run: RunSummary): RunSummary {
   };
 }
 
-/** Its changes are already under the viewer's masks. A comment may quote the records that they show. */
+/**
+ * Its changes are already under the viewer's masks. A comment may quote the records that they show,
+ * and so may the output, since a rehearsal predicts its writes' results from them.
+ */
 export function approvalUnder(
   { content, records }: Verdict,
   approval: Approval,
   reader: string,
 ): Approval {
   if (!records) return approval;
-  const decisions = approval.decisions.map(({ subject, roles, verdict, comment, at }) => {
+  const decisions = approval.decisions.map(({ subject, roles, verdict, comment, struck, at }) => {
     return {
       subject,
       roles,
       verdict,
+      struck,
       at,
       comment: subject === reader ? comment : comment && WITHHELD,
     };
   });
-  const comments = decisions.some(({ comment }) => comment === WITHHELD) ? ['decisions'] : [];
+  const hasOutput = Object.values(approval.output ?? {}).some(Boolean);
+  const quoting = [
+    ...(decisions.some(({ comment }) => comment === WITHHELD) ? ['decisions'] : []),
+    ...(hasOutput ? ['output'] : []),
+  ];
   if (!content) {
     return {
       ...approval,
       decisions,
-      withheld: comments[0] ? notice(records, comments) : undefined,
+      output: undefined,
+      withheld: quoting[0] ? notice(records, quoting) : undefined,
     };
   }
 
@@ -108,7 +117,7 @@ export function approvalUnder(
     code: WITHHELD,
     goal: approval.goal && WITHHELD,
     reason: approval.reason && WITHHELD,
-    withheld: notice(content, ['code', 'goal', 'reason', ...comments]),
+    withheld: notice(content, ['code', 'goal', 'reason', ...quoting]),
   };
 }
 

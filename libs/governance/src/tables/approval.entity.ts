@@ -20,6 +20,8 @@ export class ApprovalEntity {
   /** Those that the requirements name, for finding a person's requests. */
   @Column('text', { array: true }) roles!: string[];
   @Column('bytea') sealedDecisions!: Buffer;
+  /** What the rehearsal printed. Later rounds show the first one's. */
+  @Column('bytea', { nullable: true }) sealedOutput!: Buffer | null;
   @Column('timestamptz', { default: () => 'now()' }) createdAt!: Date;
   @Column('timestamptz', { nullable: true }) expiresAt!: Date | null;
 }

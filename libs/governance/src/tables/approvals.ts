@@ -1,4 +1,11 @@
-import type { Approval, ApprovalQuery, ApprovalStatus, Requirement } from '@bx/contract';
+import type {
+  Approval,
+  ApprovalQuery,
+  ApprovalStatus,
+  RehearsedOutput,
+  Requirement,
+} from '@bx/contract';
+import type { Placeholder } from '@bx/journal';
 import { SEALED, type Sql } from '@bx/runtime';
 import { ApprovalEntity } from './approval.entity.js';
 
@@ -15,12 +22,16 @@ export interface ApprovalRow
   cellEnded: boolean;
 }
 
+/** With the made-up ids that it holds. */
+export type StoredOutput = RehearsedOutput & { placeholders: Placeholder[] };
+
 export type NewApproval = Pick<
   ApprovalRow,
   'id' | 'kind' | 'callId' | 'sends' | 'cellId' | 'requirements'
 > & {
   round?: number;
   expireMs?: number;
+  output?: StoredOutput;
 };
 
 // A request has expired at its time, whether or not a sweep has yet said so.
@@ -41,8 +52,8 @@ export async function insert(sql: Sql, approval: NewApproval): Promise<boolean> 
   const rows = await sql.query(
     `INSERT INTO approvals
        (tenant, id, kind, call_id, sends, cell_id, roles, requirements, expires_at, round,
-        sealed_decisions)
-     SELECT $1, $2, $3, $4, $5, $6, $7, $8, now() + $9 * interval '1 ms', $10, $11 FROM calls
+        sealed_decisions, sealed_output)
+     SELECT $1, $2, $3, $4, $5, $6, $7, $8, now() + $9 * interval '1 ms', $10, $11, $12 FROM calls
      WHERE ($3 = 'in_doubt' AND id = $4 AND sends = $5 OR $3 = 'write' AND asked_with = $4)
        AND state IN ('pending', 'sending')
      LIMIT 1 FOR SHARE
@@ -51,6 +62,7 @@ export async function insert(sql: Sql, approval: NewApproval): Promise<boolean> 
       ...[sql.tenant, id, kind, callId, sends, cellId],
       ...[requirements.map(({ role }) => role), JSON.stringify(requirements), expireMs, round],
       SEALED.decisions.seal(sql, id, []),
+      SEALED.rehearsedOutput.seal(sql, id, approval.output),
     ],
   );
   return rows.length > 0;
@@ -75,6 +87,15 @@ export async function findForCall(
   const query = `${SELECT} AND a.call_id = $2 AND a.kind = $3 AND a.sends = $4
     ORDER BY a.round DESC LIMIT 1`;
   return (await sql.query<ApprovalRow>(query, [sql.tenant, callId, kind, sends]))[0];
+}
+
+export async function outputOf(sql: Sql, callId: string): Promise<StoredOutput | undefined> {
+  const [row] = await sql.query<{ output: StoredOutput }>(
+    `SELECT ${SEALED.rehearsedOutput.of()} FROM approvals
+     WHERE tenant = $1 AND call_id = $2 AND sealed_output IS NOT NULL`,
+    [sql.tenant, callId],
+  );
+  return row?.output;
 }
 
 /** What the latest request to approve this write asked for. Empty if it went unattended. */

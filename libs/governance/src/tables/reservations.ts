@@ -23,15 +23,8 @@ export async function lock(sql: Sql, totalKeys: string[]): Promise<void> {
   }
 }
 
-/**
- * Adds writes to a total, unless they are in it already, and returns the total that each one makes:
- * all that has been sent, and what still waits up to and including it.
- */
-export async function add(
-  sql: Sql,
-  totalKey: string,
-  amounts: Map<string, number>,
-): Promise<Map<string, number>> {
+/** Adds writes to a total, unless they are in it already. */
+export async function add(sql: Sql, totalKey: string, amounts: Map<string, number>): Promise<void> {
   const ids = [...amounts.keys()];
   await sql.query(
     `INSERT INTO reservations (tenant, total_key, call_id, sealed_amount)
@@ -39,12 +32,20 @@ export async function add(
      ON CONFLICT (tenant, total_key, call_id) DO UPDATE SET sealed_amount = excluded.sealed_amount`,
     [sql.tenant, totalKey, ids, ids.map((id) => SEALED.amount.seal(sql, id, amounts.get(id)))],
   );
+}
+
+/** The total that each of these writes makes: all that has been sent, and what still waits up to and including it. */
+export async function totalsAt(
+  sql: Sql,
+  totalKey: string,
+  ids: Set<string>,
+): Promise<Map<string, number>> {
   const { sent, waiting } = await listLive(sql, totalKey);
 
   const totals = new Map<string, number>();
   let sum = sent.reduce((all, { units }) => all + units, 0n);
   const note = ({ id }: Reserved): void => {
-    if (amounts.has(id)) totals.set(id, Number(`${sum}e-${DECIMALS}`));
+    if (ids.has(id)) totals.set(id, Number(`${sum}e-${DECIMALS}`));
   };
   sent.forEach(note);
   for (const reserved of waiting) {

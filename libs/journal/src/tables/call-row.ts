@@ -7,7 +7,7 @@ import { LIVE_OWNER } from './workers.js';
 export interface CallRow
   extends
     Pick<CallEntity, 'id' | 'cellId' | 'operation' | 'occurrence' | 'kind' | 'state'>,
-    Pick<CallEntity, 'parentId' | 'askedWith' | 'repeatsId' | 'planId'>,
+    Pick<CallEntity, 'parentId' | 'askedWith' | 'repeatsId' | 'planId' | 'isStruck'>,
     Pick<CallEntity, 'target' | 'sends' | 'firstSentAt' | 'sealedRequest'> {
   matchKey: string;
   /** Its place among the cell's calls in the order in which they finished. */
@@ -33,9 +33,11 @@ export interface Attempt {
   attempt: number;
 }
 
+export const IS_STRUCK = `(k.is_struck OR (SELECT is_struck FROM calls WHERE id = k.plan_id) IS TRUE)`;
+
 export const COLUMNS = `k.id, k.cell_id, k.parent_id, k.asked_with, k.operation, k.occurrence, k.kind,
   ${revealed('k.match_key')}, ${revealed('k.target')}, k.state, k.sends, k.first_sent_at,
-  k.repeats_id, k.plan_id, k.sealed_request,
+  k.repeats_id, k.plan_id, k.sealed_request, ${IS_STRUCK} AS is_struck,
   (extract(epoch FROM k.finished_at) * 1e6)::bigint AS finished_at_micros`;
 
 /** The lock makes a takeover wait for this statement, so the next attempt sees what it wrote. */

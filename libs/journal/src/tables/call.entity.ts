@@ -42,6 +42,8 @@ export class CallEntity {
   @Column('text', { nullable: true }) outline!: string | null;
   /** The code asked for an identical write to be made again. */
   @Column('boolean', { default: false }) isAgain!: boolean;
+  /** An approver struck it out. A real write is also struck if its planned one is. */
+  @Column('boolean', { default: false }) isStruck!: boolean;
   @Column('integer', { default: 0 }) sends!: number;
   @Column('timestamptz', { nullable: true }) firstSentAt!: Date | null;
   /** The cell's clock when it made the call, and how often that had been read. */

@@ -1,4 +1,4 @@
-import { Any, SEALED, type Sql } from '@bx/runtime';
+import { Any, revealed, SEALED, type Sql } from '@bx/runtime';
 import { type CallRow, COLUMNS } from './call-row.js';
 import { CallEntity } from './call.entity.js';
 import type { Clock } from './history.js';
@@ -35,6 +35,31 @@ export async function askTogether(sql: Sql, ids: string[], named = ids[0]): Prom
     .update({ tenant: sql.tenant, id: Any(ids) }, { askedWith: named ?? null });
 }
 
+export async function strike(sql: Sql, ids: string[]): Promise<void> {
+  if (ids.length === 0) return;
+  await sql.repository(CallEntity).update({ tenant: sql.tenant, id: Any(ids) }, { isStruck: true });
+}
+
+/** The writes that were struck out in a cell or in its run: all, or those `among` some. */
+export function listStruck(
+  sql: Sql,
+  { cellId, runId }: { cellId: string; runId: string | null },
+  among?: { ids: string[]; fingerprints: string[] },
+): Promise<Pick<CallEntity, 'id' | 'fingerprint'>[]> {
+  return sql.query(
+    `SELECT k.id, ${revealed('k.fingerprint')} FROM cells c JOIN calls k ON k.cell_id = c.id
+     WHERE c.tenant = $1 AND (c.id = $2 OR c.run_id = $3) AND k.is_struck
+       AND ($4::uuid[] IS NULL OR k.id = ANY ($4) OR k.fingerprint = ANY ($5))`,
+    [
+      sql.tenant,
+      cellId,
+      runId,
+      among?.ids,
+      among?.fingerprints.map((hash) => sql.sealer.disguise(hash)),
+    ],
+  );
+}
+
 /** The call that an approval names and those that it decides too, each with its parts or its real write. */
 export function listAsked(sql: Sql, id: string): Promise<CallRow[]> {
   return sql.query(
@@ -63,6 +88,19 @@ export function listWrites(sql: Sql, cellId: string): Promise<CallRow[]> {
      WHERE tenant = $1 AND cell_id = $2 AND (kind = 'write' OR kind = 'planned' AND state <> 'done')
      ORDER BY kind = 'planned', seq`,
     [sql.tenant, cellId],
+  );
+}
+
+/** The writes that dry runs have shown in a tree, in order. */
+export function listDryWrites(
+  sql: Sql,
+  rootSessionId: string,
+): Promise<(Pick<CallRow, 'id' | 'cellId' | 'sealedRequest'> & { runId: string | null })[]> {
+  return sql.query(
+    `SELECT k.id, k.cell_id, k.sealed_request, c.run_id
+     FROM calls k JOIN cells c ON c.id = k.cell_id JOIN sessions s ON s.id = c.session_id
+     WHERE k.tenant = $1 AND k.state = 'dry_run' AND (s.id = $2 OR s.root_id = $2) ORDER BY k.seq`,
+    [sql.tenant, rootSessionId],
   );
 }
 

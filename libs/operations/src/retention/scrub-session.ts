@@ -82,14 +82,17 @@ async function scrubComments(sql: Sql, scope: string[]): Promise<void> {
     scope,
   );
   for (const { id, decisions } of approvals) {
-    await sql.query('UPDATE approvals SET sealed_decisions = $2 WHERE id = $1', [
-      id,
-      SEALED.decisions.seal(
-        sql,
+    await sql.query(
+      'UPDATE approvals SET sealed_decisions = $2, sealed_output = NULL WHERE id = $1',
+      [
         id,
-        decisions.map((decision) => ({ ...decision, comment: undefined })),
-      ),
-    ]);
+        SEALED.decisions.seal(
+          sql,
+          id,
+          decisions.map((decision) => ({ ...decision, comment: undefined })),
+        ),
+      ],
+    );
   }
 }
 

@@ -74,6 +74,7 @@ export const SEALED = {
   decisions: new SealedValue('approvals', 'decisions'),
   inputArguments: new SealedValue('input_requests', 'arguments'),
   inputAnswer: new SealedValue('input_requests', 'answer'),
+  rehearsedOutput: new SealedValue('approvals', 'output'),
   amount: new SealedValue('reservations', 'amount', 'call_id'),
   artifactName: new SealedValue('artifacts', 'name'),
   fileName: new SealedValue('files', 'name'),

@@ -1,6 +1,12 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
-import { BxError, cellFactSchema, messageOf, withDeadline } from '@bx/contract';
+import {
+  BxError,
+  cellFactSchema,
+  messageOf,
+  rehearsedOutputSchema,
+  withDeadline,
+} from '@bx/contract';
 import { JSONRPCClient, type JSONRPCResponse } from 'json-rpc-2.0';
 import { z } from 'zod';
 import { traceparent } from '../tracing/spans.js';
@@ -37,6 +43,13 @@ const rehearsalTermsSchema = z.object({
   limitMs: z.int(),
 });
 export type RehearsalTerms = z.infer<typeof rehearsalTermsSchema>;
+
+export const rehearsalEndSchema = z.object({
+  /** It ran to the end of the cell, without an error. */
+  isComplete: z.boolean(),
+  output: rehearsedOutputSchema.optional(),
+});
+export type RehearsalEnd = z.infer<typeof rehearsalEndSchema>;
 
 const cellEndSchema = z.object({
   interruption: interruptionSchema.optional(),
@@ -84,8 +97,8 @@ export class ProxyControl {
       .parse(await this.request('rehearsal.terms', { socketPath }));
   }
 
-  async endRehearsal(socketPath: string, isComplete: boolean): Promise<void> {
-    await this.request('rehearsal.end', { socketPath, isComplete });
+  async endRehearsal(socketPath: string, end: RehearsalEnd): Promise<void> {
+    await this.request('rehearsal.end', { socketPath, ...end });
   }
 
   /** Resolves, once the cell's calls have settled, to what the proxy saw of them. */

@@ -1,15 +1,14 @@
-import type { Interruption, ProxyControl, RehearsalTerms } from '@bx/runtime';
+import type { Interruption, ProxyControl, RehearsalEnd, RehearsalTerms } from '@bx/runtime';
 import type { Sandbox, SuspendOutcome } from '../sandbox.js';
 import type { CellPlace } from './cell-place.js';
 
 const SHORT_REHEARSAL_MS = 1000;
 
-/** Resolves to whether the rehearsal reached the end of the cell. */
 export type Rehearse = (
   socketPath: string,
   terms: RehearsalTerms,
   stop: AbortSignal,
-) => Promise<boolean>;
+) => Promise<RehearsalEnd>;
 
 /** Acts on what the proxy says of a running cell: that it rests, goes on, is to be rehearsed or is interrupted. */
 export class CellFollower {
@@ -56,13 +55,13 @@ export class CellFollower {
     const terms = await this.proxy.rehearsalTerms(socketPath);
     let suspending: Promise<SuspendOutcome> | undefined;
     const timer = setTimeout(() => void (suspending = this.sandbox.suspend()), SHORT_REHEARSAL_MS);
-    const isComplete = terms && (await this.rehearse?.(socketPath, terms, this.closing.signal));
+    const end = terms && (await this.rehearse?.(socketPath, terms, this.closing.signal));
     clearTimeout(timer);
 
     const outcome = await suspending;
     if (outcome === 'suspended' && !this.isOver) this.sandbox.resume();
     if (outcome === 'failed') this.interrupt('retry');
-    await this.proxy.endRehearsal(socketPath, !!isComplete);
+    await this.proxy.endRehearsal(socketPath, end ?? { isComplete: false });
   }
 
   private async rest(): Promise<void> {

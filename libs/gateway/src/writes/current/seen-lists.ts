@@ -11,6 +11,9 @@ export interface RowKey {
   id: string;
 }
 
+/** For a field's plain name. */
+export const LIKE_A_KEY = /(id|key|code|no|number)$/;
+
 /** A batch looks for many rows in one long list, so each list is gone through once. */
 const indexes = new WeakMap<CellScope, Map<string, Promise<ListIndex>>>();
 
@@ -23,7 +26,7 @@ export function rowKeyOf(record: JsonObject, keyword: string, given: Json): RowK
   const field =
     named((name) => name === plainName(keyword)) ??
     named((name) => name === 'id') ??
-    named((name) => /(id|key|code|no|number)$/.test(name)) ??
+    named((name) => LIKE_A_KEY.test(name)) ??
     holders[0];
   return field === undefined || id === null ? undefined : { fields: [field], id };
 }
@@ -77,7 +80,11 @@ class ListIndex {
     alike?: (row: Json) => Json[],
   ): Promise<ListIndex> {
     const outcome = await journal.outcomeOf(identity.tenant, readId);
-    const { result = null, chunks = 0 } = outcome && 'result' in outcome ? outcome : {};
+    const {
+      result = null,
+      chunks = 0,
+      predictedIds = [],
+    } = outcome && 'result' in outcome ? outcome : {};
     const last = chunks > 0 && isJsonObject(result) ? result.rows : result;
     const index = new ListIndex(fields, async (chunk) => {
       const rows = chunk < chunks ? await journal.chunkAt(identity.tenant, readId, chunk) : last;
@@ -90,6 +97,7 @@ class ListIndex {
         index.chunkOf.set(id, index.chunkOf.has(id) && !alike ? null : chunk);
       }
     }
+    for (const id of predictedIds) index.chunkOf.delete(id);
     return index;
   }
 

@@ -16,14 +16,16 @@ export interface Relations {
   cellId: string;
   runId: string | null;
   fingerprints: string[];
+  /** Those of writes made with `.again`, on which only a failed cell's bear. */
+  repairable: string[];
   outlines: string[];
   recordKeys: string[];
 }
 
 /** The writes with one of these hashes, and those of the run's failed cells, oldest first. */
 export function listRelated(sql: Sql, related: Relations): Promise<EarlierWrite[]> {
-  const { cellId, runId, fingerprints, outlines, recordKeys } = related;
-  const hashes = [fingerprints, outlines, recordKeys].map((some) =>
+  const { cellId, runId, fingerprints, outlines, recordKeys, repairable } = related;
+  const hashes = [fingerprints, outlines, recordKeys, repairable].map((some) =>
     some.map((hash) => sql.sealer.disguise(hash)),
   );
   return sql.query(
@@ -33,6 +35,8 @@ export function listRelated(sql: Sql, related: Relations): Promise<EarlierWrite[
        UNION SELECT id FROM calls WHERE record_key = ANY ($6)
        UNION SELECT k.id FROM cells c JOIN calls k ON k.cell_id = c.id
          WHERE c.run_id = $3 AND c.status = 'failed'
+       UNION SELECT k.id FROM calls k JOIN cells c ON c.id = k.cell_id
+         WHERE k.fingerprint = ANY ($7) AND k.cell_id <> $2 AND c.status IN ('failed', 'cancelled')
      )
      SELECT k.id, k.cell_id, k.state, k.is_again, ${revealed('k.target')},
        ${revealed('k.fingerprint')}, ${revealed('k.outline')}, ${revealed('k.record_key')},

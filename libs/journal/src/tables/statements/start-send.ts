@@ -1,5 +1,5 @@
 import type { Sql } from '@bx/runtime';
-import { type Attempt, type CallRow, COLUMNS, CURRENT_ATTEMPT } from '../call-row.js';
+import { type Attempt, type CallRow, COLUMNS, CURRENT_ATTEMPT, IS_STRUCK } from '../call-row.js';
 
 /**
  * The right to send a write once more. Of several who saw the same `sends`, one gets it. `expected`
@@ -15,7 +15,8 @@ export async function startSend(
     `UPDATE calls k
      SET state = 'sending', sends = sends + 1, first_sent_at = coalesce(first_sent_at, now()),
        record_key = coalesce($6, record_key), sealed_print = coalesce($7, sealed_print)
-     WHERE id = $4 AND sends = $5 AND state IN ('pending', 'sending') AND EXISTS (${CURRENT_ATTEMPT})
+     WHERE id = $4 AND sends = $5 AND (state = 'sending' OR state = 'pending' AND NOT ${IS_STRUCK})
+       AND EXISTS (${CURRENT_ATTEMPT})
      RETURNING ${COLUMNS}`,
     [
       ...[sql.tenant, cellId, attempt, call.id, call.sends],
