@@ -1,37 +1,17 @@
-import { readFileSync } from 'node:fs';
 import { afterEach, beforeAll, describe, expect, it } from '@jest/globals';
-import type { Locator, Page } from 'playwright-core';
+import type { Page } from 'playwright-core';
 import { eventually } from '../support/eventually.js';
 import { serve } from '../support/http-server.js';
 
 import { moveOn, runEnd } from '../support/waits.js';
 import { barriers, startBrowser } from './browser.js';
 import { ANALYSIS, BROKEN_ANALYSIS, type Company, postpone, startCompany } from './company.js';
-
-const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
+import { button, confirm, downloadBy, link, PHONE, see } from './gestures.js';
 
 let company: Company;
 let browser: Awaited<ReturnType<typeof startBrowser>>;
 
-const button = (within: Page | Locator, name: string) =>
-  within.getByRole('button', { name, exact: true });
-const link = (within: Page | Locator, name: string | RegExp) => within.getByRole('link', { name });
-const see = (within: Page | Locator, text: string | RegExp) =>
-  within.getByText(text).first().waitFor();
 const exec = async (code: string) => (await company.stack.session('ana', 'buyer')).exec(code);
-
-async function confirm(page: Page, action: string, comment?: string) {
-  await button(page, action).click();
-  const dialog = page.getByRole('dialog');
-  if (comment) await dialog.getByLabel('Comment').fill(comment);
-  await button(dialog, action).click();
-  await dialog.waitFor({ state: 'detached' });
-}
-
-async function downloadBy(page: Page, control: Locator) {
-  const [download] = await Promise.all([page.waitForEvent('download'), control.click()]);
-  return readFileSync(await download.path(), 'utf8');
-}
 
 beforeAll(async () => {
   company = await startCompany();
@@ -419,7 +399,7 @@ with bx.changes(text):
     for (const [path, text] of [
       ['overview', 'Linux 命名空间与 seccomp'],
       ['runs', '智能体处理过的每个目标'],
-      [`cells/${cell.id}`, '第 1 行：runtime_error'],
+      [`cells/${cell.id}`, '第 1 行：代码运行出错'],
       ['playground', '添加文件'],
       ['catalog?role=clerk', '可读取'],
       ['catalog?role=analyst&operation=erp.update_order', '需审批'],

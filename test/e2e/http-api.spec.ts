@@ -300,17 +300,20 @@ describe('the overview', () => {
       failed.id,
     ]);
 
+    model.script({ calls: ['1 / 0'] }, { text: 'I give up.' }, { text: 'I give up.' });
+    await stack.as('ana').run({ agent: 'buyer', goal: 'Give up' });
+
     const runs: api.RunSummary[] = (await stack.http('aud', 'GET /v1/runs')).json.items;
     const { totals, series, queue } = api.overviewSchema.parse(
       (await stack.http('aud', 'GET /v1/overview')).json,
     );
     expect(totals).toMatchObject({
-      runs: 3,
-      succeeded: 2,
+      runs: 4,
+      succeeded: 3,
       failed: 1,
-      successRate: 2 / 3,
-      neededRepair: 2,
-      repairRate: 0.5,
+      successRate: 3 / 4,
+      neededRepair: 3,
+      repairRate: 1 / 3,
       inputTokens: runs.reduce((sum, { usage }) => sum + usage.inputTokens, 0),
       denials: (await stack.as('aud').audit({ outcome: 'denied' })).length,
     });

@@ -86,6 +86,7 @@ export const ROUTE_ACCESS: Record<string, Access> = {
   'GET /v1/sessions/:id': { allows: READERS },
   'POST /v1/sessions/:id/fork': { allows: ['owner'], body: {} },
   'POST /v1/sessions/:id/cells': { allows: ['owner'], body: { code: '1' } },
+  'GET /v1/sessions/:id/cells': { allows: READERS, gated: true },
   'GET /v1/sessions/:id/files': { allows: READERS, gated: true },
   'PUT /v1/sessions/:id/files/:name': { allows: ['owner'], body: {} },
 
@@ -96,6 +97,7 @@ export const ROUTE_ACCESS: Record<string, Access> = {
   'POST /v1/cells/:id/cancel': { allows: STOPPERS, gated: true },
   'GET /v1/artifacts/:id': { allows: READERS, gated: true },
 
+  'GET /v1/requests': ANY_KEY,
   'GET /v1/approvals': { ...ANY_KEY, gated: true },
   'GET /v1/approvals/:id': { allows: READERS, gated: true },
   // The walk's request is not of a write in doubt, which only those who may decide are told.

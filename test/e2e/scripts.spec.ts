@@ -152,6 +152,24 @@ describe('a saved run', () => {
     await expect(ana().saveScript({ name: 'no', runId: later.id })).rejects.toThrow('was erased');
   });
 
+  it('from a dry run makes each write that was shown once, or is refused', async () => {
+    const dryRunOf = async (...cells: string[]) => {
+      model.script(...cells.map((code) => ({ calls: [code] })), { text: 'Done.' });
+      return (await ana().run({ agent: 'buyer', goal: 'Move', dryRun: true })).id;
+    };
+    const broken = 'ref = "tried"\nbx.stock.create_move(ref=ref)\n1 / 0';
+    const partly = await dryRunOf(broken, 'bx.stock.create_move(ref="other")');
+    await expect(ana().saveScript({ name: 'tried', runId: partly })).rejects.toMatchObject({
+      details: { issues: [{ code: 'unrepeated_writes' }] },
+    });
+
+    const runId = await dryRunOf(broken, 'bx.stock.create_move(ref=ref)');
+    await ana().saveScript({ name: 'tried', runId });
+    stock.applied.length = 0;
+    expect((await ana().runScript('tried')).status).toBe('succeeded');
+    expect(stock.applied.splice(0)).toMatchObject([{ ref: 'tried' }]);
+  });
+
   it('is refused where a script could not do the same', async () => {
     const save = async (run: { id: string }) => ana().saveScript({ name: 'no', runId: run.id });
     const wrote = await runOf(['bx.stock.create_move(body={"n": 2})\n1 / 0', '1']);

@@ -119,10 +119,17 @@ describe('sign-in by OIDC', () => {
     await other.visitProvider('kim');
     expect((await other.send(answer)).location).toContain('error=sign_in_expired');
 
-    const pending = asker.cookies.get('bx_pending_sign_in')!;
+    const pending = [...asker.cookies].find(([name]) => name.startsWith('bx_pending_sign_in'))!;
     expect((await asker.send(answer)).location).toBe(`${stack.url}/console/`);
-    other.cookies.set('bx_pending_sign_in', pending);
+    other.cookies.set(...pending);
     expect((await other.send(answer)).location).toContain('error=sign_in_refused');
+  });
+
+  it('keeps abandoned sign-ins from filling the cookie header', async () => {
+    const browser = new CookieClient(stack.url);
+    for (let tab = 0; tab < 30; tab++) await browser.send('/v1/auth/oidc/start?tenant=acme');
+    expect([...browser.cookies].join().length).toBeLessThan(5000);
+    expect(await browser.signIn('lin')).toBe('/console/');
   });
 
   it.each([

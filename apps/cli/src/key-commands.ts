@@ -13,6 +13,7 @@ export function addKeyCommands(program: Command): void {
     .command('create <subject>')
     .description('create a key, and show its secret once')
     .requiredOption('--roles <names>', 'its roles, separated by commas')
+    .option('--label <text>', 'what it is for, to tell it from others of its subject')
     .option('--attributes <json>', 'facts that row scopes can name, such as {"region":"EU"}')
     .option(
       '--expires <when>',

@@ -9,6 +9,8 @@ export interface Action {
   /** Absent if the model named one that does not exist, which `problem` then says. */
   language?: Language;
   problem?: string;
+  /** For a script's cell whose writes are never sent. */
+  dryRun?: boolean;
   toolCall?: { id: string; name: string };
 }
 

@@ -70,7 +70,7 @@ export async function runAside(
 
 export async function runCell(
   { state, cells, submitter, signal }: ActionContext,
-  { cellId, code, language = 'python' }: Action,
+  { cellId, code, language = 'python', dryRun: isDryCell = false }: Action,
 ): Promise<Cell> {
   const { caller, run, progress } = state;
   const step = progress.steps;
@@ -84,7 +84,8 @@ export async function runCell(
 
   if (!progress.announced.includes(`started ${cellId}`)) signal.throwIfAborted();
   await announce(`started ${cellId}`, { type: 'cell.started', step, cellId, language, code });
-  const { sessionId, id: runId, dryRun } = run;
+  const { sessionId, id: runId } = run;
+  const dryRun = run.dryRun || isDryCell;
   await submitter.submitForRun(caller, { id: cellId, sessionId, runId, language, code, dryRun });
 
   // If output cannot be stored, neither can the cell's end, and that reports the cause.

@@ -146,10 +146,15 @@ export class Transport {
     const { status, headers } = response;
     const problem = (await response.json().catch(() => null)) as Partial<Problem> | null;
     const retryAfterMs = readRetryAfter(headers.get('retry-after'));
+    const details = {
+      status,
+      ...(retryAfterMs !== undefined && { retryAfterMs }),
+      ...(problem?.issues && { issues: problem.issues }),
+    };
     return new BxError(
       problem?.code ?? 'http_error',
       problem?.detail ?? `${this.url} answered HTTP ${status}.`,
-      { details: retryAfterMs === undefined ? { status } : { status, retryAfterMs } },
+      { details },
     );
   }
 }

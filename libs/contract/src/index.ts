@@ -27,6 +27,7 @@ export { backoffMs, readRetryAfter, retrying } from './errors/backoff.js';
 export { BxError, messageOf, rootMessageOf } from './errors/bx-error.js';
 export { withDeadline } from './errors/deadline.js';
 export { FAILURE_CODES, PROBLEM_CODES, statusOfCode } from './errors/error-codes.js';
+export { type FieldIssue, invalidField, ISSUE_CODES } from './errors/field-issue.js';
 export { didYouMean } from './errors/nearest-name.js';
 export {
   isJsonObject,

@@ -26,6 +26,7 @@ const reportSchema = z.strictObject({
     .transform((text) => parseJson(text))
     .optional(),
   text: z.string().max(50_000).optional(),
+  columns: z.array(z.string().max(1000)).max(1000).optional().catch(undefined),
   error: reportedFailureSchema.optional(),
   // They only advise, so a column with an outlandish name must not cost the cell its result.
   facts: z.array(kernelFactSchema).max(10).catch([]).optional(),
@@ -48,10 +49,11 @@ export type KernelReport = Omit<Execution, 'stdout' | 'stderr'>;
 /** A kernel runs user code, so its report is untrusted. Returns nothing if it is not valid. */
 export function parseReport(line: string): KernelReport | undefined {
   try {
-    const { json = null, text, artifacts, ...rest } = reportSchema.parse(JSON.parse(line));
+    const { json = null, text, columns, artifacts, ...rest } = reportSchema.parse(JSON.parse(line));
     return {
       value: json,
       valueText: text,
+      ...(columns && { valueColumns: columns }),
       ...rest,
       artifacts: artifacts.map(({ name, summary, base64 }) => ({
         name,

@@ -150,6 +150,7 @@ export interface Execution {
   stderr: string;
   value: Json;
   valueText?: string;
+  valueColumns?: string[];
   error?: Failure;
   facts?: CellFact[];
   artifacts: { name: string; mediaType: string; bytes: Buffer; summary?: string }[];

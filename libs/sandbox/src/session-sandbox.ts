@@ -160,7 +160,8 @@ export class SessionSandbox {
     }
     await sandbox.destroy();
     const error = describeKill('sandbox_crashed', { ...request, ...this.limits, runtime });
-    return { ...execution, value: null, valueText: undefined, artifacts: [], error };
+    const noValue = { value: null, valueText: undefined, valueColumns: undefined };
+    return { ...execution, ...noValue, artifacts: [], error };
   }
 
   private share(changes: Execution['shared'] = {}): boolean {

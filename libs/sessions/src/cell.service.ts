@@ -1,6 +1,15 @@
-import type { Cell, CellEvent, CellOutput } from '@bx/contract';
+import {
+  type Cell,
+  type CellEvent,
+  type CellOutput,
+  type CellQuery,
+  type InputRequest,
+  type List,
+  type ListQuery,
+  listShown,
+} from '@bx/contract';
 import { assertVisible, cellUnder, type Clearances, notFound } from '@bx/governance';
-import { calls, cells, inputRequests, type Journal } from '@bx/journal';
+import { calls, cells, inputRequests, type Journal, sessions } from '@bx/journal';
 import { type Caller, isAdmin } from '@bx/policy';
 import { type Database, Lookups, type Sql, type Wakeups } from '@bx/runtime';
 import type { CellDispatcher } from './cell-dispatcher.js';
@@ -46,6 +55,30 @@ export class CellService {
   async listOfRun(caller: Caller, runId: string): Promise<Cell[]> {
     const rows = await cells.listOfRun(this.sql(caller), runId);
     return Promise.all(rows.map((row) => this.present(caller, row)));
+  }
+
+  async listOfSession(caller: Caller, sessionId: string, query: CellQuery): Promise<List<Cell>> {
+    const sql = this.sql(caller);
+    const session = await sessions.find(sql, sessionId);
+    await assertVisible(sql, caller, 'session', session && { ...session, sessionId });
+    return listShown(
+      query,
+      (cursor) => cells.listOfSession(sql, sessionId, { ...query, cursor }),
+      (row) => this.present(caller, row),
+    );
+  }
+
+  /** The open questions of the caller's own cells. */
+  listRequests(caller: Caller, query: ListQuery): Promise<List<InputRequest>> {
+    const clearance = this.clearances.of(caller);
+    return listShown(
+      query,
+      (cursor) => inputRequests.listPutTo(this.sql(caller), caller.subject, { ...query, cursor }),
+      async (row) => {
+        const { content } = await clearance.verdictOn(await this.find(caller, row.cellId));
+        return inputRequests.present(content ? { ...row, arguments: {} } : row);
+      },
+    );
   }
 
   /** Resolves when the cell has ended or waits for a person, or as it stands when the signal aborts. */

@@ -26,7 +26,7 @@ class TooLarge(Exception):
     pass
 
 
-def report_value(value: object) -> dict[str, str]:
+def report_value(value: object) -> dict[str, Any]:
     """The value as JSON text for programs, and as short text for people and models."""
     if value is None or is_plot(value):
         return {}
@@ -36,23 +36,33 @@ def report_value(value: object) -> dict[str, str]:
     try:
         value = plain_form(value)
         text = to_text(value)
-        return {"json": json_or_text(value, text), "text": text}
+        return {**json_or_text(value, text), "text": text}
     finally:
         sys.set_int_max_str_digits(usual_digits)
 
 
-def json_or_text(value: object, text: str) -> str:
+def json_or_text(value: object, text: str) -> dict[str, Any]:
     """The code has run by now, so a value that resists conversion must not fail its cell."""
     try:
-        return to_json(value)
+        converted = Converter().convert(value, 0)
+        return {"json": to_json(converted), **column_order(converted)}
     except TooLarge:
-        return json.dumps(f"{text}\n[value cut: as JSON it is over 1 MB or {MAX_ITEMS:,} items]")
+        cut = f"{text}\n[value cut: as JSON it is over 1 MB or {MAX_ITEMS:,} items]"
+        return {"json": json.dumps(cut)}
     except Exception:
-        return json.dumps(text)
+        return {"json": json.dumps(text)}
 
 
-def to_json(value: object) -> str:
-    encoded = json.dumps(Converter().convert(value, 0), ensure_ascii=False, allow_nan=False)
+def column_order(rows: object) -> dict[str, list[str]]:
+    """JavaScript puts an object's numeric keys first, which would shuffle a pivot's columns."""
+    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+        return {}
+    names = list({name: None for row in rows for name in row})
+    return {"columns": names} if any(name.isdigit() for name in names) else {}
+
+
+def to_json(converted: object) -> str:
+    encoded = json.dumps(converted, ensure_ascii=False, allow_nan=False)
     if len(encoded.encode(errors="replace")) > MAX_JSON_BYTES:
         raise TooLarge
     return encoded

@@ -6,7 +6,7 @@ import os
 from bx_kernel import delivery, library_setup, pyplot_setup, replay
 from bx_kernel.after_import import after_import
 from bx_kernel.interpreter import Interpreter
-from bx_kernel.values import to_json
+from bx_kernel.values import report_value
 
 # Polars is missing on purpose: it starts threads, and deadlocks in a fork.
 MODULES = ("bx", "decimal", "numpy", "numpy.random", "pandas", "random", "statistics", "uuid")
@@ -34,7 +34,7 @@ def exercise_pandas() -> None:
     frame = pd.DataFrame([{"key": "a", "amount": 1.5}, {"key": "b", "amount": 2.5}])
     totals = frame.merge(frame, on="key").groupby("key").sum().sort_values("amount_x")
     totals.to_string()
-    to_json(totals)
+    report_value(totals)
 
 
 def touch_common_pages() -> None:

@@ -7,19 +7,33 @@ import { connect, type Output } from './connection.js';
 export async function listKeys({ json }: Output): Promise<void> {
   const items = await connect().keys();
   if (json) return printJson({ items, nextCursor: null });
-  const rows = items.map(({ id, subject, roles, source, status, expiresAt, madeBy }) => {
-    return [id, subject, roles.join(','), source, status, expiresAt ?? '', madeBy[0] ?? ''];
-  });
-  print(table([['ID', 'SUBJECT', 'ROLES', 'SOURCE', 'STATUS', 'EXPIRES', 'MADE BY'], ...rows]));
+  const rows = items.map((key) => [
+    ...[key.id, key.subject, key.roles.join(','), key.source, key.status, key.expiresAt ?? ''],
+    ...[key.madeBy[0] ?? '', key.lastUsedAt ?? '', key.prefix ?? '', key.label ?? ''],
+  ]);
+  const titles = [
+    'ID',
+    'SUBJECT',
+    'ROLES',
+    'SOURCE',
+    'STATUS',
+    'EXPIRES',
+    'MADE BY',
+    'LAST USED',
+    'PREFIX',
+    'LABEL',
+  ];
+  print(table([titles, ...rows]));
 }
 
 export async function createKey(
   subject: string,
-  options: Output & { roles: string; attributes?: string; expires?: string },
+  options: Output & { roles: string; label?: string; attributes?: string; expires?: string },
 ): Promise<void> {
   const roles = options.roles.split(/[\s,]+/).filter(Boolean);
   const key = await connect().createKey({
     subject,
+    label: options.label,
     roles,
     attributes: attributesIn(options.attributes),
     expiresAt: expiryIn(options.expires),

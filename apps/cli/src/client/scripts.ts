@@ -120,8 +120,8 @@ function printScript(script: Script, { json }: Output): void {
     ]);
     print(indented(table(rows)));
   }
-  for (const [index, { language, code }] of cells.entries()) {
-    heading(`Cell ${index + 1} (${language})`);
+  for (const [index, { language, code, dryRun }] of cells.entries()) {
+    heading(`Cell ${index + 1} (${language}${dryRun ? ', as a dry run' : ''})`);
     print(indented(code));
   }
 }

@@ -1,5 +1,5 @@
 import { BxError } from '@bx/contract';
-import { MutationCache, QueryCache, QueryClient } from '@tanstack/react-query';
+import { MutationCache, notifyManager, QueryCache, QueryClient } from '@tanstack/react-query';
 
 export const ME = ['me'];
 
@@ -13,6 +13,9 @@ function noticeSignOut(error: unknown): void {
     void queries.invalidateQueries({ queryKey: ME }, { cancelRefetch: false });
   }
 }
+
+// By default a timer tells React, and a second click can get in before its button is disabled.
+notifyManager.setScheduler(queueMicrotask);
 
 // The client does the retrying. An intranet works when the browser believes that it is offline.
 const asking = { retry: false, networkMode: 'always' } as const;

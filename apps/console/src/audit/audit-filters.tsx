@@ -1,10 +1,15 @@
 import type { AuditFilter } from '@bx/contract';
 import { Button, Group, NativeSelect, SimpleGrid, Stack, TextInput } from '@mantine/core';
+import { useDebouncedCallback } from '@mantine/hooks';
 import { IconSearch, IconX } from '@tabler/icons-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { useTerm } from '../locale/use-term.js';
+import { Problem } from '../ui/states.js';
+import { useCheckedForm } from '../ui/use-checked-form.js';
+import { MomentInput } from './moment-input.js';
 
+const TYPING_PAUSE_MS = 500;
 const TEXT_FILTERS = ['subject', 'onBehalfOf', 'agent', 'operation'] as const;
 const ID_FILTERS = ['runId', 'cellId', 'callId', 'sessionId'] as const;
 
@@ -57,17 +62,41 @@ interface Props {
   onSearch: (filter: AuditFilter) => void;
 }
 
-/** Nothing is asked until the form is sent, because every search is itself a record. */
+/**
+ * The results follow the form. Every search is itself a record, so text counts only once its field
+ * is left, and a time once its typing has paused.
+ */
 export function AuditFilters({ filter, onSearch }: Props): ReactNode {
   const { t } = useTranslation();
   const terms = { outcome: useTerm('status'), kind: useTerm('auditKinds') };
   const [draft, setDraft] = useState(filter);
+  const element = useRef<HTMLFormElement>(null);
 
-  // The address changed under the form, by a link or the Back button.
+  // The address changed under the form. What is being typed in another field stays.
   const [applied, setApplied] = useState(filter);
-  if (FILTERS.some((name) => applied[name] !== filter[name])) {
+  const moved = differences(applied, filter);
+  if (moved.length > 0) {
     setApplied(filter);
-    setDraft(filter);
+    setDraft({ ...draft, ...Object.fromEntries(moved.map((name) => [name, filter[name]])) });
+  }
+
+  const search = (wanted: AuditFilter): void =>
+    onSearch(Object.fromEntries(FILTERS.map((name) => [name, wanted[name]?.trim()])));
+  const form = useCheckedForm(() => search(draft));
+
+  function follow(): void {
+    if (element.current) form.check(element.current);
+    if (differences(draft, filter).length > 0) search(draft);
+  }
+  const followSoon = useDebouncedCallback(follow, TYPING_PAUSE_MS);
+
+  // Only a new element forgets a time that is half entered.
+  const [clearings, setClearings] = useState(0);
+  function clear(): void {
+    setDraft({});
+    setClearings(clearings + 1);
+    followSoon();
+    search({});
   }
 
   const field = (name: keyof AuditFilter) => ({
@@ -75,18 +104,11 @@ export function AuditFilters({ filter, onSearch }: Props): ReactNode {
     value: draft[name] ?? '',
     onChange: ({ target }: { target: { value: string } }) =>
       setDraft({ ...draft, [name]: target.value }),
+    onBlur: follow,
   });
-  const search = (wanted: AuditFilter): void =>
-    onSearch(Object.fromEntries(FILTERS.map((name) => [name, wanted[name]?.trim()])));
 
   return (
-    <form
-      role="search"
-      onSubmit={(event) => {
-        event.preventDefault();
-        search(draft);
-      }}
-    >
+    <form role="search" ref={element} {...form.props}>
       <Stack gap="sm">
         <SimpleGrid cols={{ base: 1, xs: 2, md: 4 }} spacing="sm" verticalSpacing="xs">
           <TextInput
@@ -98,19 +120,23 @@ export function AuditFilters({ filter, onSearch }: Props): ReactNode {
             <TextInput key={name} {...field(name)} />
           ))}
           {(['from', 'to'] as const).map((name) => (
-            <TextInput
-              key={`${name} ${filter[name]}`}
-              type="datetime-local"
-              label={t(`audit.filter.${name}`)}
-              max="8999-12-31T23:59"
-              defaultValue={toLocalTime(filter[name])}
-              onChange={({ target }) => setDraft({ ...draft, [name]: toInstant(target.value) })}
+            <MomentInput
+              key={`${name} ${clearings}`}
+              {...field(name)}
+              onChange={(instant) => {
+                setDraft({ ...draft, [name]: instant });
+                followSoon();
+              }}
             />
           ))}
           {(['kind', 'outcome'] as const).map((name) => (
             <NativeSelect
               key={name}
               {...field(name)}
+              onChange={({ target }) => {
+                setDraft({ ...draft, [name]: target.value });
+                followSoon();
+              }}
               data={[...new Set(['', ...CHOICES[name], filter[name] ?? ''])].map((value) => ({
                 value,
                 label: value ? (terms[name](value) ?? value) : t('audit.any'),
@@ -120,8 +146,8 @@ export function AuditFilters({ filter, onSearch }: Props): ReactNode {
         </SimpleGrid>
         <Group gap="xs">
           <Button type="submit">{t('common.search')}</Button>
-          {FILTERS.some((name) => filter[name]) && (
-            <Button variant="default" onClick={() => search({})}>
+          {(!!form.error || FILTERS.some((name) => filter[name])) && (
+            <Button variant="default" onClick={clear}>
               {t('audit.clear')}
             </Button>
           )}
@@ -136,17 +162,12 @@ export function AuditFilters({ filter, onSearch }: Props): ReactNode {
             </Button>
           ))}
         </Group>
+        <Problem error={form.error} />
       </Stack>
     </form>
   );
 }
 
-/** The address holds instants, so a shared link means the same in every time zone. */
-function toInstant(localTime: string): string {
-  return new Date(localTime).toJSON() ?? '';
-}
-
-function toLocalTime(instant = ''): string {
-  const date = new Date(instant);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 16) ?? '';
+function differences(one: AuditFilter, other: AuditFilter): (typeof FILTERS)[number][] {
+  return FILTERS.filter((name) => (one[name]?.trim() ?? '') !== (other[name]?.trim() ?? ''));
 }

@@ -1,6 +1,6 @@
 import type { AuditFilter, AuditRecord } from '@bx/contract';
-import { Anchor, Button, Menu } from '@mantine/core';
-import { IconChevronDown, IconDownload, IconSearch, IconShieldCheck } from '@tabler/icons-react';
+import { Anchor, Button } from '@mantine/core';
+import { IconSearch, IconShieldCheck } from '@tabler/icons-react';
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
@@ -17,6 +17,7 @@ import { Status } from '../ui/status.js';
 import { IdLink, Mono } from '../ui/text.js';
 import { Time } from '../ui/time.js';
 import { AuditFilters, FILTERS } from './audit-filters.js';
+import { ExportMenu } from './export-menu.js';
 import { RecordSheet } from './record-sheet.js';
 import { Verdict } from './verdict.js';
 
@@ -99,40 +100,5 @@ export default function AuditPage(): ReactNode {
       </Panel>
       {record && <RecordSheet seq={Number(record)} onClose={() => change({ record: undefined })} />}
     </Page>
-  );
-}
-
-/** Plain links, so the browser writes the stream to disk however long it is. */
-function ExportMenu({ filter }: { filter: AuditFilter }): ReactNode {
-  const { t } = useTranslation();
-  return (
-    <Menu position="bottom-end" shadow="md" withinPortal={false}>
-      <Menu.Target>
-        <Button
-          variant="default"
-          leftSection={<IconDownload size={16} />}
-          rightSection={<IconChevronDown size={14} />}
-        >
-          {t('audit.export')}
-        </Button>
-      </Menu.Target>
-      <Menu.Dropdown>
-        <Menu.Label>{t('audit.exportHint')}</Menu.Label>
-        <Menu.Item
-          component="a"
-          download
-          href={client.auditExportUrl({ ...filter, format: 'csv' })}
-        >
-          CSV
-        </Menu.Item>
-        <Menu.Item
-          component="a"
-          download
-          href={client.auditExportUrl({ ...filter, format: 'jsonl' })}
-        >
-          JSON Lines
-        </Menu.Item>
-      </Menu.Dropdown>
-    </Menu>
   );
 }

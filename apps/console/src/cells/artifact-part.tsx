@@ -1,5 +1,5 @@
 import type { Artifact } from '@bx/contract';
-import { Anchor, Group, Text } from '@mantine/core';
+import { Group, Text } from '@mantine/core';
 import { IconDownload } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
@@ -7,6 +7,7 @@ import { useTranslation } from 'react-i18next';
 import { client } from '../api/client.js';
 import { useFormats } from '../locale/formats.js';
 import { Loaded } from '../ui/states.js';
+import { ArtifactLink } from './artifact-link.js';
 import { CellPart } from './cell-part.js';
 import classes from './cell.module.css';
 import { ResultTable } from './result-table.js';
@@ -35,9 +36,7 @@ export function ArtifactPart({ artifact, isShownAbove }: Props): ReactNode {
       {isTable && <CsvPreview id={id} />}
       <Group gap={6} px="md" pb="sm" pt={isTable ? 'sm' : 0}>
         <IconDownload size={15} />
-        <Anchor href={client.artifactUrl(id)} download={name} py={2}>
-          {t('cell.download', { name })}
-        </Anchor>
+        <ArtifactLink artifact={artifact}>{t('cell.download', { name })}</ArtifactLink>
         <Text span c="dimmed">
           {bytes(artifact.size)}
         </Text>

@@ -9,10 +9,14 @@ import { Loaded, Problem } from '../ui/states.js';
 import { CellCard } from './cell-card.js';
 import { isOpen, NOTHING_PRINTED, pollInterval, withOutput } from './progress.js';
 
+/** A list has just brought many cells, which need not each be read again. */
+const FRESH_MS = 2000;
+
 export function useCell(id: string): UseQueryResult<Cell> {
   return useQuery({
     queryKey: ['cell', id],
     queryFn: () => client.getCell(id),
+    staleTime: FRESH_MS,
     refetchInterval: ({ state }) => pollInterval(state.data?.status),
   });
 }

@@ -1,15 +1,8 @@
-import {
-  type Cell,
-  type Failure,
-  isJsonObject,
-  type JsonObject,
-  type OutputStream,
-  type Printed,
-  scalarText,
-} from '@bx/contract';
+import type { Cell, Failure, OutputStream, Printed } from '@bx/contract';
 import { Alert, Box, List, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
+import { useTerm } from '../locale/use-term.js';
 import { Prose } from '../ui/text.js';
 import { ArtifactPart } from './artifact-part.js';
 import { CellPart } from './cell-part.js';
@@ -17,7 +10,7 @@ import classes from './cell.module.css';
 import { FactNotes } from './fact-notes.js';
 import { Marked } from './marked.js';
 import { isOpen } from './progress.js';
-import { ResultTable } from './result-table.js';
+import { isRows, ValueTable } from './value-table.js';
 
 interface Props {
   cell: Cell;
@@ -58,7 +51,7 @@ export function Output({ cell, printed, mark }: Props): ReactNode {
       )}
       {valueText && (
         <CellPart title={t('cell.value')}>
-          {rows && <RowsTable rows={rows} mark={mark} />}
+          {rows && <ValueTable rows={rows} columns={cell.valueColumns} mark={mark} />}
           {(!rows || (mark && valueText.includes(mark))) && (
             <pre
               className={classes.output}
@@ -78,26 +71,16 @@ export function Output({ cell, printed, mark }: Props): ReactNode {
   );
 }
 
-function isRows(value: unknown): value is JsonObject[] {
-  return Array.isArray(value) && value.length > 0 && value.every(isJsonObject);
-}
-
-function RowsTable({ rows, mark }: { rows: JsonObject[]; mark?: string }): ReactNode {
-  const names = [...new Set(rows.flatMap((row) => Object.keys(row)))];
-  const cellsOf = (row: JsonObject): string[] =>
-    names.map((name) => scalarText((Object.hasOwn(row, name) ? row[name] : null) ?? ''));
-  return <ResultTable names={names} rows={rows} cellsOf={cellsOf} mark={mark} />;
-}
-
 export function FailureNote({ failure, radius }: { failure: Failure; radius?: number }): ReactNode {
   const { t } = useTranslation();
   const { code, message, line, hints = [], traceback } = failure;
+  const what = useTerm('errors')(code) ?? code;
   return (
     <Alert
       color={code === 'cancelled' ? 'gray' : 'red'}
       role="note"
       radius={radius}
-      title={line ? t('cell.errorAt', { code, line }) : code}
+      title={line ? t('cell.errorAt', { what, line }) : what}
       styles={{ body: { minWidth: 0 } }}
     >
       <Prose>{message}</Prose>

@@ -27,13 +27,16 @@ export default function KeysPage(): ReactNode {
   const columns: Column<Key>[] = [
     {
       title: t('keys.subject'),
-      cell: ({ id, subject }) => (
-        <Group gap={8} wrap="nowrap">
-          <Text span fw={500}>
-            {subject}
-          </Text>
-          {id === keyId && <Tag color="blue">{t('keys.you')}</Tag>}
-        </Group>
+      cell: (key) => (
+        <>
+          <Group gap={8} wrap="nowrap">
+            <Text span fw={500}>
+              {key.subject}
+            </Text>
+            {key.id === keyId && <Tag color="blue">{t('keys.you')}</Tag>}
+          </Group>
+          <Marks of={key} />
+        </>
       ),
     },
     {
@@ -51,12 +54,24 @@ export default function KeysPage(): ReactNode {
       ),
     },
     {
-      title: t('keys.source'),
-      cell: ({ source, madeBy: [maker] }) =>
-        maker ? t('keys.madeBy', { subject: maker }) : t(`keys.sources.${source}`),
+      title: t('keys.created'),
+      cell: ({ createdAt, source, madeBy: [maker] }) => (
+        <>
+          <Time at={createdAt} />
+          <Text size="xs" c="dimmed">
+            {maker ? t('keys.madeBy', { subject: maker }) : t(`keys.sources.${source}`)}
+          </Text>
+        </>
+      ),
     },
-    { title: t('keys.created'), cell: ({ createdAt }) => <Time at={createdAt} /> },
-    { title: t('keys.expires'), cell: ({ expiresAt }) => expiresAt && <FromNow at={expiresAt} /> },
+    {
+      title: t('keys.expires'),
+      cell: ({ expiresAt }) => (expiresAt ? <FromNow at={expiresAt} /> : t('keys.never')),
+    },
+    {
+      title: t('keys.lastUsed'),
+      cell: ({ lastUsedAt }) => (lastUsedAt ? <FromNow at={lastUsedAt} /> : t('keys.unused')),
+    },
     { title: t('common.status'), cell: ({ status }) => <Status of={status} /> },
     {
       title: t('keys.action'),
@@ -88,6 +103,24 @@ export default function KeysPage(): ReactNode {
   );
 }
 
+/** What tells a key from the others of its subject. */
+function Marks({ of: { label, prefix } }: { of: Key }): ReactNode {
+  return (
+    <>
+      {label && (
+        <Text maw={280} truncate title={label}>
+          {label}
+        </Text>
+      )}
+      {prefix && (
+        <Text c="dimmed">
+          <Mono>{prefix}…</Mono>
+        </Text>
+      )}
+    </>
+  );
+}
+
 function actionFor({ revokedAt }: Key): 'revoke' | 'reinstate' {
   return revokedAt ? 'reinstate' : 'revoke';
 }
@@ -116,6 +149,9 @@ function ChangeAccess({ entry, onClose }: { entry: Key; onClose: () => void }): 
       state={change}
       onClose={onClose}
     >
+      <div>
+        <Marks of={entry} />
+      </div>
       <Text>{t(`keys.${action}.effect`)}</Text>
       {isMine && <Text fw={600}>{t('keys.revokesYou')}</Text>}
     </FormDialog>

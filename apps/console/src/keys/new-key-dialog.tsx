@@ -1,4 +1,4 @@
-import type { Attributes, Key } from '@bx/contract';
+import { type Attributes, invalidField, isJsonText, type Key } from '@bx/contract';
 import {
   Alert,
   Button,
@@ -14,6 +14,7 @@ import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { client } from '../api/client.js';
 import { queries } from '../api/queries.js';
+import { submitOnce } from '../api/submit-once.js';
 import { useRoleNames } from '../catalog/directory.js';
 import { Dialog, FormDialog } from '../ui/dialog.js';
 import { Problem } from '../ui/states.js';
@@ -22,17 +23,23 @@ export function NewKeyDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { t } = useTranslation();
   const known = useRoleNames();
   const [subject, setSubject] = useState('');
+  const [label, setLabel] = useState('');
   const [roles, setRoles] = useState<string[]>([]);
   const [attributes, setAttributes] = useState('');
   const [expiry, setExpiry] = useState('');
   const create = useMutation({
-    mutationFn: () =>
-      client.createKey({
+    mutationFn() {
+      const json = attributes.trim() || '{}';
+      if (!isJsonText(json)) throw invalidField({ field: 'attributes', code: 'invalid' }, '');
+      const key = {
         subject: subject.trim(),
+        label: label.trim() || undefined,
         roles,
-        attributes: JSON.parse(attributes.trim() || '{}') as Attributes,
+        attributes: JSON.parse(json) as Attributes,
         expiresAt: expiry ? new Date(expiry).toISOString() : undefined,
-      }),
+      };
+      return submitOnce(key, (idempotencyKey) => client.createKey(key, { idempotencyKey }));
+    },
     onSuccess: () => void queries.invalidateQueries({ queryKey: ['keys'] }),
     // The secret leaves the page's memory with this dialog.
     gcTime: 0,
@@ -55,6 +62,13 @@ export function NewKeyDialog({ onClose }: { onClose: () => void }): ReactNode {
         value={subject}
         onChange={({ target }) => setSubject(target.value)}
       />
+      <TextInput
+        label={t('keys.label')}
+        description={t('keys.labelHint')}
+        maxLength={200}
+        value={label}
+        onChange={({ target }) => setLabel(target.value)}
+      />
       <Checkbox.Group label={t('keys.roles')} value={roles} onChange={setRoles}>
         <Group mt={6} style={{ gap: '8px 28px' }}>
           {known.names.map((role) => (
@@ -65,6 +79,7 @@ export function NewKeyDialog({ onClose }: { onClose: () => void }): ReactNode {
       <Problem error={known.error} />
       <TextInput
         type="datetime-local"
+        max="8999-12-31T23:59"
         label={t('keys.expires')}
         description={t('keys.expiresHint')}
         value={expiry}

@@ -1,9 +1,8 @@
 import type * as api from '@bx/contract';
-import { BxError } from '@bx/contract';
-import { Button, FileButton, Group, Stack, Text } from '@mantine/core';
+import { Alert, Button, FileButton, Group, Stack, Text } from '@mantine/core';
 import { IconPaperclip } from '@tabler/icons-react';
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { type ReactNode, useRef } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { client } from '../api/client.js';
 import { queries } from '../api/queries.js';
@@ -21,6 +20,7 @@ export function Attachments({ workspace }: { workspace: Workspace }): ReactNode 
   const { sessionId, session } = workspace;
   const limit = bytes(MAX_FILE_BYTES);
   const resetPicker = useRef<() => void>(null);
+  const [refused, setRefused] = useState<string>();
 
   const files = useQuery({
     queryKey: ['files', sessionId],
@@ -31,8 +31,8 @@ export function Attachments({ workspace }: { workspace: Workspace }): ReactNode 
     async mutationFn(picked: File[]) {
       // A browser that is refused in mid-upload reports only a broken connection.
       const large = picked.find(({ size }) => size > MAX_FILE_BYTES);
-      if (large)
-        throw new BxError('too_large', t('playground.tooLarge', { name: large.name, limit }));
+      setRefused(large?.name);
+      if (large) return;
 
       const id = await workspace.open();
       for (const file of picked) await client.uploadFile(id, file.name, file);
@@ -66,6 +66,7 @@ export function Attachments({ workspace }: { workspace: Workspace }): ReactNode 
             ))
           }
         </Loaded>
+        {refused && <Alert color="red">{t('playground.tooLarge', { name: refused, limit })}</Alert>}
         <Problem error={upload.error} />
         <FileButton
           multiple

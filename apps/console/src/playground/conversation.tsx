@@ -6,6 +6,7 @@ import { useTranslation } from 'react-i18next';
 import { Link } from 'react-router';
 import { client } from '../api/client.js';
 import { queries } from '../api/queries.js';
+import { submitOnce } from '../api/submit-once.js';
 import { isOpen } from '../cells/progress.js';
 import { CancelRun } from '../runs/run-actions.js';
 import { RunTimeline } from '../runs/run-timeline.js';
@@ -14,7 +15,6 @@ import { Empty, Loaded } from '../ui/states.js';
 import { Status, Tag } from '../ui/status.js';
 import { Prose } from '../ui/text.js';
 import { Composer } from './composer.js';
-import { submitOnce } from './unanswered.js';
 import type { Workspace } from './use-workspace.js';
 
 /** The session's runs, oldest first, and a box for the next goal. */

@@ -1,28 +1,24 @@
 import { NativeSelect, Stack } from '@mantine/core';
-import { useSessionStorage } from '@mantine/hooks';
 import { IconCode } from '@tabler/icons-react';
+import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { client } from '../api/client.js';
 import { queries } from '../api/queries.js';
+import { submitOnce } from '../api/submit-once.js';
 import { LANGUAGE_NAMES } from '../cells/cell-card.js';
 import { LiveCell } from '../cells/live-cell.js';
-import { Empty } from '../ui/states.js';
+import { Empty, Loaded } from '../ui/states.js';
 import { Composer } from './composer.js';
-import { submitOnce } from './unanswered.js';
 import type { Workspace } from './use-workspace.js';
 
-/** Cells written by hand. The tab remembers their ids, so they are still there after a reload. */
+/** The session's cells that were written by hand, oldest first, and a box for the next. */
 export function Notebook({ workspace }: { workspace: Workspace }): ReactNode {
   const { t } = useTranslation();
-  const { agent, dryRun } = workspace;
-  const [written, setWritten] = useSessionStorage<{ id: string; sessionId: string }[]>({
-    key: 'bx-cells',
-    defaultValue: [],
-  });
+  const { agent, dryRun, sessionId: shownId } = workspace;
+  const cellIds = useQuery({ queryKey: ['notebook', shownId], queryFn: () => listByHand(shownId) });
   const [chosen, choose] = useState('');
   const language = agent.languages.includes(chosen) ? chosen : agent.languages[0];
-  const cells = written.filter(({ sessionId }) => sessionId === workspace.sessionId);
 
   async function run(code: string): Promise<void> {
     const sessionId = await workspace.open();
@@ -30,21 +26,26 @@ export function Notebook({ workspace }: { workspace: Workspace }): ReactNode {
       client.execute(sessionId, code, { language, dryRun, wait: false, idempotencyKey }),
     );
     queries.setQueryData(['cell', cell.id], cell);
-    setWritten((earlier) => [...earlier, { id: cell.id, sessionId }]);
+    const queryKey = ['notebook', sessionId];
+    const wasListed = queries.getQueryData(queryKey) !== undefined;
+    // A list that is on its way may be older than this cell.
+    await queries.cancelQueries({ queryKey });
+    queries.setQueryData<string[]>(queryKey, (ids = []) => [...new Set([...ids, cell.id])]);
+    if (!wasListed) void queries.invalidateQueries({ queryKey });
   }
 
+  const empty = (
+    <Empty icon={IconCode} title={t('playground.codeEmpty')} hint={t('playground.codeEmptyHint')} />
+  );
   return (
     <Stack>
-      {cells.length === 0 && (
-        <Empty
-          icon={IconCode}
-          title={t('playground.codeEmpty')}
-          hint={t('playground.codeEmptyHint')}
-        />
-      )}
-      {cells.map(({ id }, place) => (
-        <LiveCell key={id} id={id} title={t('cell.numbered', { number: place + 1 })} mayStop />
-      ))}
+      <Loaded query={cellIds} empty={empty}>
+        {(ids) =>
+          ids.map((id, place) => (
+            <LiveCell key={id} id={id} title={t('cell.numbered', { number: place + 1 })} mayStop />
+          ))
+        }
+      </Loaded>
       <Composer
         isCode
         label={t('cell.code')}
@@ -62,4 +63,11 @@ export function Notebook({ workspace }: { workspace: Workspace }): ReactNode {
       </Composer>
     </Stack>
   );
+}
+
+/** Leaves each cell where its card will look for it. */
+async function listByHand(sessionId: string | undefined): Promise<string[]> {
+  const cells = sessionId ? await client.cells(sessionId, { byHand: true }) : [];
+  for (const cell of cells) queries.setQueryData(['cell', cell.id], cell);
+  return cells.map(({ id }) => id);
 }

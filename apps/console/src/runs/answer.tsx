@@ -9,11 +9,14 @@ import { Panel } from '../ui/panel.js';
 import { markFigures } from './mark-figures.js';
 import { Markdown } from './markdown.js';
 import classes from './markdown.module.css';
+import { ScriptResult } from './script-result.js';
 
 const AnsweredRun = createContext<Pick<Run, 'figures' | 'cells'>>({ figures: [], cells: [] });
 
 export function Answer({ run }: { run: Run }): ReactNode {
   const { t } = useTranslation();
+  if (run.script) return <ScriptResult run={run} />;
+
   const { answer = '', figures, output } = run;
   const untraced = figures.filter(({ source }) => source === 'untraced');
   const isStructured = typeof output === 'object' && output !== null;

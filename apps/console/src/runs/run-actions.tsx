@@ -17,7 +17,7 @@ import { AuditButton } from '../audit/audit-button.js';
 import { isOpen } from '../cells/progress.js';
 import { useMe } from '../sign-in/me.js';
 import { Dialog, FormDialog } from '../ui/dialog.js';
-import { saveJson } from '../ui/save-json.js';
+import { saveJson } from '../ui/save-file.js';
 import { Problem } from '../ui/states.js';
 import { SaveScriptDialog } from './save-script-dialog.js';
 
@@ -86,7 +86,7 @@ export function RunActions({ run }: { run: Run }): ReactNode {
           {t('run.followUp')}
         </Button>
       )}
-      {isSaving && <SaveScriptDialog runId={run.id} onClose={() => setSaving(false)} />}
+      {isSaving && <SaveScriptDialog run={run} onClose={() => setSaving(false)} />}
       {failed && (
         <Dialog title={t(failed === fork ? 'run.fork' : 'run.receipt')} onClose={failed.reset}>
           <Problem error={failed.error} />

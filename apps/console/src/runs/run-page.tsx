@@ -1,9 +1,9 @@
 import type { Run } from '@bx/contract';
-import { Anchor, Group, Stack, Text } from '@mantine/core';
+import { Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { useParams } from 'react-router';
-import { client } from '../api/client.js';
+import { ArtifactLink } from '../cells/artifact-link.js';
 import { useFormats } from '../locale/formats.js';
 import { Facts } from '../ui/facts.js';
 import { Page } from '../ui/page.js';
@@ -94,9 +94,7 @@ function Details({ run }: { run: Run }): ReactNode {
           <Stack gap="xs">
             {artifacts.map(({ id, name, size }) => (
               <Group key={id} justify="space-between" wrap="nowrap">
-                <Anchor href={client.artifactUrl(id)} download={name} truncate>
-                  {name}
-                </Anchor>
+                <ArtifactLink artifact={{ id, name }}>{name}</ArtifactLink>
                 <Text c="dimmed" textWrap="nowrap">
                   {bytes(size)}
                 </Text>

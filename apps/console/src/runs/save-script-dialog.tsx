@@ -1,30 +1,31 @@
-import { Text, Textarea, TextInput } from '@mantine/core';
+import type { Run, Script } from '@bx/contract';
+import { Alert, Stack, Text, Textarea, TextInput } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { client } from '../api/client.js';
+import { submitOnce } from '../api/submit-once.js';
 import { CodeBlock } from '../ui/code-block.js';
 import { Dialog, FormDialog } from '../ui/dialog.js';
+import { Facts } from '../ui/facts.js';
+import { Panel } from '../ui/panel.js';
+import { Tag } from '../ui/status.js';
 
-export function SaveScriptDialog({
-  runId,
-  onClose,
-}: {
-  runId: string;
-  onClose: () => void;
-}): ReactNode {
+export function SaveScriptDialog({ run, onClose }: { run: Run; onClose: () => void }): ReactNode {
   const { t } = useTranslation();
   const [name, setName] = useState('');
   const [description, setDescription] = useState('');
   const [parameters, setParameters] = useState('');
   const save = useMutation({
-    mutationFn: () =>
-      client.saveScript({
-        runId,
+    mutationFn() {
+      const script = {
+        runId: run.id,
         name: name.trim(),
         description: description.trim() || undefined,
         parameters: parameters.match(/[^\s,，、]+/g)?.map((parameter) => ({ name: parameter })),
-      }),
+      };
+      return submitOnce(script, (idempotencyKey) => client.saveScript(script, { idempotencyKey }));
+    },
   });
 
   if (save.data) {
@@ -33,8 +34,7 @@ export function SaveScriptDialog({
         title={t('script.saved', { name: save.data.name, version: save.data.version })}
         onClose={onClose}
       >
-        <Text mb="sm">{t('script.howToRun')}</Text>
-        <CodeBlock language="text" code={`bx scripts run ${save.data.name}`} />
+        <Saved script={save.data} />
       </Dialog>
     );
   }
@@ -46,6 +46,11 @@ export function SaveScriptDialog({
       onClose={onClose}
     >
       <Text size="sm">{t('script.whoSees')}</Text>
+      {run.dryRun && (
+        <Alert color="yellow" role="note">
+          {t('script.fromDryRun')}
+        </Alert>
+      )}
       <TextInput
         data-autofocus
         required
@@ -67,5 +72,26 @@ export function SaveScriptDialog({
         onChange={({ target }) => setParameters(target.value)}
       />
     </FormDialog>
+  );
+}
+
+function Saved({ script: { name, parameters, cells } }: { script: Script }): ReactNode {
+  const { t } = useTranslation();
+  return (
+    <Stack gap="sm">
+      <Text>{t('script.howToRun')}</Text>
+      <CodeBlock language="text" code={`bx scripts run ${name}`} />
+      <Facts of={parameters.map((one) => [one.name, JSON.stringify(one.default)])} />
+      {cells.map(({ language, code, dryRun }, place) => (
+        <Panel
+          key={place}
+          flush
+          title={t('cell.numbered', { number: place + 1 })}
+          aside={dryRun && <Tag>{t('script.staysDry')}</Tag>}
+        >
+          <CodeBlock language={language} code={code} />
+        </Panel>
+      ))}
+    </Stack>
   );
 }

@@ -20,6 +20,7 @@ import { useUrlState } from '../api/use-url-state.js';
 import { Brand } from '../shell/brand.js';
 import { Preferences } from '../shell/preferences.js';
 import { Loaded, Problem } from '../ui/states.js';
+import { useCheckedForm } from '../ui/use-checked-form.js';
 import classes from './sign-in-page.module.css';
 
 /** In the tab's storage, from a sign-out to this page: where the provider signs out too. */
@@ -107,15 +108,11 @@ function KeyForm({ returnTo }: { returnTo: string }): ReactNode {
     // A fresh page holds neither the key nor what an earlier person saw.
     onSuccess: () => location.replace(returnTo),
   });
+  const form = useCheckedForm(signIn.mutate);
   const isWrongKey = hasCode(signIn.error, 'unauthorized');
 
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        signIn.mutate();
-      }}
-    >
+    <form {...form.props}>
       <Stack gap="sm">
         <PasswordInput
           label={t('signIn.key')}
@@ -128,7 +125,7 @@ function KeyForm({ returnTo }: { returnTo: string }): ReactNode {
           visibilityToggleButtonProps={{ 'aria-label': t('signIn.showKey') }}
           onChange={({ target }) => setKey(target.value)}
         />
-        {!isWrongKey && <Problem error={signIn.error} />}
+        <Problem error={form.error ?? (!isWrongKey && signIn.error)} />
         <Button
           type="submit"
           variant="default"

@@ -1,7 +1,8 @@
 import { Button, Group, Modal, Stack } from '@mantine/core';
-import type { ReactNode } from 'react';
+import type { MouseEvent, ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Problem } from './states.js';
+import { useCheckedForm } from './use-checked-form.js';
 import { useFocusRestored } from './use-focus-restored.js';
 
 interface DialogProps {
@@ -17,7 +18,7 @@ export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
   return (
     <Modal.Root opened centered onClose={onClose} closeOnClickOutside={false} size={520}>
       <Modal.Overlay />
-      <Modal.Content>
+      <Modal.Content onClickCapture={ignoreSecondClick}>
         <Modal.Header role="none">
           <Modal.Title>{title}</Modal.Title>
           <Modal.CloseButton aria-label={t('common.close')} />
@@ -33,21 +34,18 @@ interface FormProps extends DialogProps {
   state: { isPending: boolean; error: unknown };
 }
 
-export function FormDialog({ submit, state, children, ...dialog }: FormProps): ReactNode {
+/** It stays open while its request is on its way, since closing it would cancel nothing. */
+export function FormDialog({ title, submit, state, onClose, children }: FormProps): ReactNode {
   const { t } = useTranslation();
+  const form = useCheckedForm(() => state.isPending || submit.run());
   return (
-    <Dialog {...dialog}>
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          submit.run();
-        }}
-      >
+    <Dialog title={title} onClose={() => state.isPending || onClose()}>
+      <form {...form.props}>
         <Stack>
           {children}
-          <Problem error={state.error} />
+          <Problem error={form.error ?? state.error} />
           <Group justify="flex-end" gap="xs">
-            <Button variant="default" onClick={dialog.onClose}>
+            <Button variant="default" disabled={state.isPending} onClick={onClose}>
               {t('common.cancel')}
             </Button>
             <Button type="submit" color={submit.color} loading={state.isPending}>
@@ -58,4 +56,11 @@ export function FormDialog({ submit, state, children, ...dialog }: FormProps): R
       </form>
     </Dialog>
   );
+}
+
+/** The second half of a double click would land on whatever button the first had brought there. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail < 2 || !(event.target as Element).closest('button')) return;
+  event.preventDefault();
+  event.stopPropagation();
 }

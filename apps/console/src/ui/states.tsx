@@ -1,5 +1,5 @@
-import { BxError, messageOf } from '@bx/contract';
-import { Alert, Button, Center, EmptyState, Loader, Skeleton, Stack, Text } from '@mantine/core';
+import { BxError, type FieldIssue, messageOf } from '@bx/contract';
+import { Alert, Button, Center, EmptyState, Loader, Skeleton, Stack } from '@mantine/core';
 import { type Icon, IconAlertTriangle } from '@tabler/icons-react';
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
@@ -7,6 +7,8 @@ import { useTranslation } from 'react-i18next';
 import { hasCode } from '../api/queries.js';
 import type { Pages } from '../api/use-pages.js';
 import { useTerm } from '../locale/use-term.js';
+import { FieldIssues } from './field-issues.js';
+import { ServerWords } from './server-words.js';
 
 /** After these, asking again is no use, and what was shown before must not stay. */
 const REFUSALS = ['forbidden', 'withheld', 'not_found', 'erased', 'invalid_request'];
@@ -54,16 +56,18 @@ export function Empty({ icon: Picture, title, hint, action }: EmptyProps): React
   );
 }
 
-/** What went wrong in the reader's language, over the server's own account of the cause. */
+/** What went wrong, in the reader's language. */
 export function Problem({ error, retry }: { error: unknown; retry?: () => unknown }): ReactNode {
   const { t } = useTranslation();
   const term = useTerm('errors');
   if (!error) return null;
 
-  const title = (error instanceof BxError && term(error.code)) || t('errors.internal');
+  const known = error instanceof BxError ? error : undefined;
+  const issues = known?.details.issues as FieldIssue[] | undefined;
+  const title = issues ? t('form.check') : (term(known?.code ?? '') ?? t('errors.internal'));
   return (
     <Alert color="red" icon={<IconAlertTriangle />} title={title}>
-      <Text>{messageOf(error)}</Text>
+      {issues ? <FieldIssues issues={issues} /> : <ServerWords>{messageOf(error)}</ServerWords>}
       {retry && !hasCode(error, ...REFUSALS) && (
         <Button mt="xs" size="xs" variant="default" onClick={() => void retry()}>
           {t('common.retry')}

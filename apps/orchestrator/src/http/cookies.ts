@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { PENDING_SIGN_IN_MS } from '@bx/governance';
 import type { CookieSerializeOptions } from '@fastify/cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
@@ -33,11 +34,30 @@ class Cookie {
 
 export const SIGN_IN_COOKIE = new Cookie('bx_sign_in', { sameSite: 'strict' });
 
+const PENDING = /^(?:__Host-)?(bx_pending_sign_in_[\da-f]{12})$/;
+
 /** Lax, because it must come along when the provider sends the browser back. */
-export const PENDING_COOKIE = new Cookie('bx_pending_sign_in', {
-  sameSite: 'lax',
-  maxAge: PENDING_SIGN_IN_MS / 1000,
-});
+const PENDING_OPTIONS = { sameSite: 'lax', maxAge: PENDING_SIGN_IN_MS / 1000 } as const;
+
+/** With the one that is about to be set, they must fit the 8 kB that proxies allow a header. */
+const MAX_EARLIER_PENDING_CHARS = 4000;
+
+/** Each sign-in under way has its own, so that two tabs do not spoil each other's. */
+export function pendingCookie(state: string): Cookie {
+  const suffix = createHash('sha256').update(state).digest('hex').slice(0, 12);
+  return new Cookie(`bx_pending_sign_in_${suffix}`, PENDING_OPTIONS);
+}
+
+/** Drops abandoned sign-ins that no longer fit. A browser sends its oldest cookies first. */
+export function trimPendingCookies(reply: FastifyReply): void {
+  let chars = 0;
+  for (const [sent, value = ''] of Object.entries(reply.request.cookies).reverse()) {
+    const name = PENDING.exec(sent)?.[1];
+    if (!name) continue;
+    chars += sent.length + value.length;
+    if (chars > MAX_EARLIER_PENDING_CHARS) new Cookie(name, PENDING_OPTIONS).clear(reply);
+  }
+}
 
 export function originOf(request: FastifyRequest): string {
   return `${isHttps(request) ? 'https' : 'http'}://${request.host}`;

@@ -8,6 +8,7 @@ import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import type { AuthenticatedRequest } from './auth.guard.js';
 import { endpointOf } from './endpoint.js';
+import { fieldIssueOf } from './field-issues.js';
 import { rawBodyOf } from './request-body.js';
 
 const MAX_REPORTED = 10;
@@ -93,7 +94,8 @@ function parse(schema: z.ZodType, input: unknown, place: string): unknown {
       ({ path, message }) => `${[place, ...path].map(String).join('.').slice(0, 200)} ${message}.`,
     );
   const isTooLong = parsed.error.issues.some(({ message }) => message.includes('over the limit'));
-  throw new BxError(isTooLong ? 'too_large' : 'invalid_request', problems.join(' '));
+  const details = { issues: parsed.error.issues.slice(0, MAX_REPORTED).map(fieldIssueOf) };
+  throw new BxError(isTooLong ? 'too_large' : 'invalid_request', problems.join(' '), { details });
 }
 
 function idempotencyOf(

@@ -5,6 +5,7 @@ import type { FastifyReply } from 'fastify';
 export function sendProblem(reply: FastifyReply, { code, message, details }: BxError): void {
   const status = statusOfCode(code);
   const problem: Problem = { title: STATUS_CODES[status] ?? '', status, code, detail: message };
+  if (details.issues) problem.issues = details.issues as Problem['issues'];
   if (status === 401 && !reply.hasHeader('www-authenticate'))
     reply.header('www-authenticate', 'Bearer');
   if (status === 503) reply.header('retry-after', '2');

@@ -13,7 +13,7 @@ import { LiveConfig, loggable, Logger } from '@bx/runtime';
 import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import { originOf, PENDING_COOKIE, SIGN_IN_COOKIE } from '../http/cookies.js';
+import { originOf, pendingCookie, SIGN_IN_COOKIE, trimPendingCookies } from '../http/cookies.js';
 import { Endpoint } from '../http/endpoint.js';
 import { Input, PublicInput, type PublicRequest, type Request } from '../http/input.decorator.js';
 import { routeOf } from '../http/problem.filter.js';
@@ -85,12 +85,13 @@ export class SignInController {
       return;
     }
     return this.redirect(reply, async () => {
-      const { url, sealed } = await this.oidc.start(
+      const { url, state, sealed } = await this.oidc.start(
         query,
         originOf(request),
         SIGN_IN_COOKIE.read(request),
       );
-      PENDING_COOKIE.set(reply, sealed);
+      trimPendingCookies(reply);
+      pendingCookie(state).set(reply, sealed);
       return url;
     });
   }
@@ -105,9 +106,10 @@ export class SignInController {
     return this.redirect(reply, async () => {
       const { request } = reply;
       const answer = new URLSearchParams(request.url.replace(/^[^?]*/, ''));
-      PENDING_COOKIE.clear(reply);
+      const pending = pendingCookie(answer.get('state') ?? '');
+      pending.clear(reply);
       const { identity, returnTo, cookie } = await this.oidc.finish(
-        PENDING_COOKIE.read(request) ?? '',
+        pending.read(request) ?? '',
         answer,
       );
       await this.signIn(reply, identity, cookie);

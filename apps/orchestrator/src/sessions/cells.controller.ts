@@ -30,6 +30,18 @@ export class CellsController {
       : this.cells.get(caller, id);
   }
 
+  @Endpoint({
+    route: 'GET /v1/sessions/:id/cells',
+    summary: "List a session's cells, oldest first",
+    query: api.cellQuerySchema,
+    returns: api.listOf(api.cellSchema),
+  })
+  listCells(
+    @Input() { caller, id, query }: Request<never, api.CellQuery>,
+  ): Promise<api.List<api.Cell>> {
+    return this.cells.listOfSession(caller, id, query);
+  }
+
   @Endpoint({ route: 'GET /v1/cells/:id', summary: 'Read a cell', returns: api.cellSchema })
   getCell(@Input() { caller, id }: Request): Promise<api.Cell> {
     return this.cells.get(caller, id);

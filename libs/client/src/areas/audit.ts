@@ -16,13 +16,8 @@ export const audit = {
   },
 
   /** The body is a stream, of any length. */
-  exportAudit(query: api.AuditExportQuery): Promise<Response> {
-    return this.send('GET', '/v1/audit/export', { query });
-  },
-
-  /** For a browser, which streams a link's answer to disk. */
-  auditExportUrl(query: api.AuditExportQuery): string {
-    return this.urlOf('/v1/audit/export', query).href;
+  exportAudit(query: api.AuditExportQuery, signal?: AbortSignal): Promise<Response> {
+    return this.send('GET', '/v1/audit/export', { query, signal });
   },
 
   verifyAudit(): Promise<api.Verification> {

@@ -19,6 +19,14 @@ export const cells = {
     return this.request('GET', path`/v1/cells/${id}`);
   },
 
+  cells(sessionId: string, filter: Pick<api.CellQuery, 'byHand'> = {}): Promise<api.Cell[]> {
+    return this.all(path`/v1/sessions/${sessionId}/cells`, filter);
+  },
+
+  cellsPage(sessionId: string, query: Partial<api.CellQuery> = {}): Promise<api.List<api.Cell>> {
+    return this.request('GET', path`/v1/sessions/${sessionId}/cells`, { query });
+  },
+
   callsPage(
     cellId: string,
     query: Partial<api.ListQuery> = {},

@@ -1,11 +1,14 @@
 import type * as api from '@bx/contract';
 import { path } from '../path.js';
-import type { Transport } from '../transport.js';
+import type { SubmitOptions, Transport } from '../transport.js';
 
 export const keys = {
   /** If the first answer was lost, the key comes back without its secret: revoke it. */
-  createKey(key: api.NewKey): Promise<api.Key> {
-    return this.request('POST', '/v1/keys', { body: key });
+  createKey(
+    key: api.NewKey,
+    { idempotencyKey }: Pick<SubmitOptions, 'idempotencyKey'> = {},
+  ): Promise<api.Key> {
+    return this.request('POST', '/v1/keys', { body: key, idempotencyKey });
   },
 
   keys(): Promise<api.Key[]> {

@@ -3,8 +3,11 @@ import { path } from '../path.js';
 import type { SubmitOptions, Transport } from '../transport.js';
 
 export const scripts = {
-  saveScript(script: api.NewScript): Promise<api.Script> {
-    return this.request('POST', '/v1/scripts', { body: script });
+  saveScript(
+    script: api.NewScript,
+    { idempotencyKey }: Pick<SubmitOptions, 'idempotencyKey'> = {},
+  ): Promise<api.Script> {
+    return this.request('POST', '/v1/scripts', { body: script, idempotencyKey });
   },
 
   scripts(): Promise<api.ScriptSummary[]> {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { changeSchema } from './approval.schema.js';
 import { cellFactSchema } from './cell-fact.schema.js';
 import { inputRequestSchema } from './input-request.schema.js';
+import { listQuerySchema } from './list.schema.js';
 import { withheldSchema } from './withheld.schema.js';
 
 export const MAX_CODE_CHARS = 100_000;
@@ -71,6 +72,10 @@ export const cellSchema = z.object({
   stderr: z.string(),
   value: z.unknown().describe('The last expression as JSON, or null'),
   valueText: z.string().optional().describe('The last expression as the language prints it'),
+  valueColumns: z
+    .array(z.string())
+    .optional()
+    .describe("The order of a table's columns, if some are named by numbers, which JSON moves"),
   error: failureSchema.optional(),
   notices: z.array(z.string()).describe('What happened to the session before this cell ran'),
   facts: z.array(cellFactSchema).describe('What bx saw of its lists, columns and failures'),
@@ -82,6 +87,11 @@ export const cellSchema = z.object({
   withheld: withheldSchema.optional(),
 });
 export type Cell = z.infer<typeof cellSchema>;
+
+export const cellQuerySchema = listQuerySchema.extend({
+  byHand: z.stringbool().optional().describe('With true, leaves out the cells of runs'),
+});
+export type CellQuery = z.infer<typeof cellQuerySchema>;
 
 export type OutputStream = 'stdout' | 'stderr';
 export type Printed = Record<OutputStream, string>;
@@ -102,7 +112,7 @@ export type CellResult = Pick<
   Cell,
   'stdout' | 'stderr' | 'value' | 'valueText' | 'error' | 'notices' | 'artifacts' | 'durationMs'
 > &
-  Partial<Pick<Cell, 'facts'>>;
+  Partial<Pick<Cell, 'facts' | 'valueColumns'>>;
 
 export function emptyResult(error?: Failure): CellResult {
   return { stdout: '', stderr: '', value: null, error, notices: [], artifacts: [], durationMs: 0 };

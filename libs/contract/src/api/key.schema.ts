@@ -31,8 +31,13 @@ export const expirySchema = z
   })
   .describe('When the key stops working. A date means its start, in UTC');
 
+export const keyLabelSchema = subjectSchema.describe(
+  'What the key is for, to tell it from others of its subject',
+);
+
 export const newKeySchema = z.strictObject({
   subject: subjectSchema,
+  label: keyLabelSchema.optional(),
   roles: z.array(z.string().max(200)).max(100),
   attributes: attributesSchema.optional(),
   expiresAt: expirySchema.optional(),
@@ -42,6 +47,8 @@ export type NewKey = z.infer<typeof newKeySchema>;
 export const keySchema = z.object({
   id: z.uuid(),
   subject: z.string(),
+  label: z.string().optional(),
+  prefix: z.string().optional().describe('How its secret begins, if bx made that'),
   roles: z.array(z.string()),
   attributes: attributesSchema,
   source: z.enum(['config', 'api', 'oidc']).describe('`oidc`: a person, who has no secret'),
@@ -52,6 +59,7 @@ export const keySchema = z.object({
   aliases: z.array(z.string()).describe("The identity provider's other names for the subject"),
   createdAt: z.iso.datetime(),
   expiresAt: z.iso.datetime().optional(),
+  lastUsedAt: z.iso.datetime().optional().describe('To within a minute'),
   revokedAt: z.iso.datetime().optional(),
   secret: z.string().optional().describe('Shown once, when the key is created'),
 });

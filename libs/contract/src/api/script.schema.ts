@@ -32,6 +32,10 @@ export type NewScriptParameter = z.infer<typeof newParameterSchema>;
 const scriptCellSchema = z.strictObject({
   language: z.enum(['python', 'javascript', 'typescript']).default('python'),
   code: z.string().max(MAX_CODE_CHARS, `is over the limit of ${MAX_CODE_CHARS} characters`),
+  dryRun: z
+    .boolean()
+    .optional()
+    .describe('It only sets variables for later cells: its writes are never sent'),
 });
 export type ScriptCell = z.infer<typeof scriptCellSchema>;
 

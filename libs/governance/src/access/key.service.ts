@@ -3,6 +3,7 @@ import { BUILT_IN_ROLES, type Config } from '@bx/config';
 import {
   BxError,
   didYouMean,
+  invalidField,
   type Key,
   type List,
   type ListQuery,
@@ -17,7 +18,7 @@ import { notFound, requireAdmin } from './access-checks.js';
 import { createOnce, type IdempotentRequest } from './create-once.js';
 import { type Identity, identityOf } from './identity.js';
 import { assertAnotherAdminOutlasts } from './last-admin.js';
-import { newSecret, sha256, tenantNamedIn } from './secrets.js';
+import { newSecret, prefixOf, sha256, tenantNamedIn } from './secrets.js';
 
 interface KeyLookup {
   tenant: string;
@@ -32,7 +33,9 @@ export class KeyService {
   private readonly lookups = new Batches<KeyLookup, keys.KeyRow | undefined>(
     async (_line, asked) => {
       const [{ tenant, hash }] = asked as [KeyLookup];
-      const key = await keys.findBySecret(this.db.tenant(tenant), hash);
+      const sql = this.db.tenant(tenant);
+      const key = await keys.findBySecret(sql, hash);
+      if (key) await keys.noteUse(sql, key);
       return asked.map(() => key);
     },
   );
@@ -72,9 +75,11 @@ export class KeyService {
 
     const { id, created } = await createOnce(this.db, caller, request, async (sql, id) => {
       if (wanted.expiresAt && new Date(wanted.expiresAt) <= new Date()) {
-        throw new BxError('invalid_request', 'expiresAt has passed. Give a time in the future.');
+        const message = 'expiresAt has passed. Give a time in the future.';
+        throw invalidField({ field: 'expiresAt', code: 'in_the_past' }, message);
       }
-      await keys.insert(sql, id, { ...wanted, madeBy, secretSha256: sha256(secret) });
+      const known = { secretSha256: sha256(secret), prefix: prefixOf(secret) };
+      await keys.insert(sql, id, { ...wanted, ...known, madeBy });
       await this.audit.appendWithin(sql, caller, {
         kind: 'key.created',
         detail: { id, ...wanted, attributes: undefined, madeBy },
@@ -180,7 +185,7 @@ export class KeyService {
     const unknown = roles.find((role) => !known.includes(role));
     if (unknown === undefined) return;
     const message = `There is no role "${unknown}".${didYouMean(unknown, known)}`;
-    throw new BxError('invalid_request', message);
+    throw invalidField({ field: 'roles', code: 'unknown', value: unknown }, message);
   }
 }
 
@@ -189,9 +194,12 @@ function present(row: keys.KeyRow): Key {
   const lapse = row.revokedAt ? 'revoked' : row.hasExpired && 'expired';
   return {
     ...{ id, subject, roles, attributes, source, madeBy, aliases },
+    label: row.label ?? undefined,
+    prefix: row.prefix ?? undefined,
     status: lapse || 'active',
     createdAt: row.createdAt.toISOString(),
     expiresAt: row.expiresAt?.toISOString(),
+    lastUsedAt: row.lastUsedAt?.toISOString(),
     revokedAt: row.revokedAt?.toISOString(),
   };
 }

@@ -10,6 +10,11 @@ export function newSecret(kind: SecretKind, tenant: string): string {
   return `${PREFIXES[kind]}_${tenantPart}.${randomBytes(32).toString('base64url')}`;
 }
 
+/** Enough of a generated secret to know it by. Its other 37 random characters stay unknown. */
+export function prefixOf(secret: string): string {
+  return secret.slice(0, secret.indexOf('.') + 7);
+}
+
 /** The tenant that a secret claims, or '' if it does not have the form. */
 export function tenantNamedIn(kind: SecretKind, secret: string): string {
   const [, prefix, tenantPart = ''] = /^([a-z]+\d)_([\w-]+)\.[\w-]{43}$/.exec(secret) ?? [];

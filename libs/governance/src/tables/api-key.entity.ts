@@ -11,6 +11,8 @@ export class ApiKeyEntity {
   @Column('bigint', { generated: true }) seq!: number;
   @Column('text') tenant!: string;
   @Column('text') subject!: string;
+  @Column('text', { nullable: true }) label!: string | null;
+  @Column('text', { nullable: true }) prefix!: string | null;
   @Column('text', { array: true }) roles!: string[];
   @Column('bytea') sealedAttributes!: Buffer;
   @Column('text') source!: Key['source'];
@@ -27,6 +29,7 @@ export class ApiKeyEntity {
   @Column('text', { nullable: true }) accountClaim!: string | null;
   @Column('timestamptz', { default: () => 'now()' }) createdAt!: Date;
   @Column('timestamptz', { nullable: true }) expiresAt!: Date | null;
+  @Column('timestamptz', { nullable: true }) lastUsedAt!: Date | null;
   @Column('timestamptz', { nullable: true }) revokedAt!: Date | null;
 }
 

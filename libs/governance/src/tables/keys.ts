@@ -6,7 +6,10 @@ import { ApiKeyEntity } from './api-key.entity.js';
 export interface KeyRow
   extends
     Pick<ApiKeyEntity, 'id' | 'seq' | 'subject' | 'roles' | 'source' | 'madeBy'>,
-    Pick<ApiKeyEntity, 'createdAt' | 'revokedAt' | 'expiresAt'> {
+    Pick<
+      ApiKeyEntity,
+      'label' | 'prefix' | 'createdAt' | 'lastUsedAt' | 'revokedAt' | 'expiresAt'
+    > {
   attributes: Attributes;
   /** By the database's clock, which also decides for running work. */
   hasExpired: boolean;
@@ -16,27 +19,31 @@ export interface KeyRow
 
 export interface HashedKey {
   subject: string;
+  label?: string;
   roles: string[];
   attributes?: Attributes;
   expiresAt?: string;
   secretSha256: Buffer;
 }
 
+const USE_NOTED_EVERY_MS = 60_000;
+
 const aliasesOf = (names: string): string =>
   `ARRAY(SELECT alias FROM aliases a WHERE a.tenant = api_keys.tenant AND a.name = ANY (${names}))`;
 
 export const COLUMNS = `id, seq, subject, roles, source, created_at, revoked_at, ${SEALED.attributes.of()},
-  expires_at, (expires_at <= now()) IS TRUE AS has_expired, made_by,
+  expires_at, (expires_at <= now()) IS TRUE AS has_expired, made_by, label, prefix, last_used_at,
   ${aliasesOf('ARRAY[subject]')} AS aliases, ${aliasesOf('made_by')} AS maker_aliases`;
 
 /** Makes the table agree with the config file. A revoked key is kept, so that it stays revoked. */
 export async function syncConfigured(sql: Sql, keys: HashedKey[]): Promise<void> {
-  for (const { subject, roles, attributes, expiresAt, secretSha256 } of keys) {
+  for (const { subject, label, roles, attributes, expiresAt, secretSha256 } of keys) {
     await sql.query(
-      `INSERT INTO api_keys (tenant, subject, roles, secret_sha256, sealed_attributes, expires_at, source)
-       VALUES ($1, $2, $3, $4, $5, $6, 'config')
+      `INSERT INTO api_keys (tenant, subject, roles, secret_sha256, sealed_attributes, expires_at,
+         label, source)
+       VALUES ($1, $2, $3, $4, $5, $6, $7, 'config')
        ON CONFLICT (tenant, secret_sha256)
-         DO UPDATE SET subject = $2, roles = $3, sealed_attributes = $5, expires_at = $6`,
+         DO UPDATE SET subject = $2, roles = $3, sealed_attributes = $5, expires_at = $6, label = $7`,
       [
         sql.tenant,
         subject,
@@ -44,6 +51,7 @@ export async function syncConfigured(sql: Sql, keys: HashedKey[]): Promise<void>
         secretSha256,
         sealAttributes(sql, attributes),
         momentOf(expiresAt),
+        label,
       ],
     );
   }
@@ -58,14 +66,16 @@ export async function syncConfigured(sql: Sql, keys: HashedKey[]): Promise<void>
 export async function insert(
   sql: Sql,
   id: string,
-  key: HashedKey & { madeBy: string[] },
+  key: HashedKey & { madeBy: string[]; prefix: string },
 ): Promise<void> {
-  const { subject, roles, secretSha256, attributes, expiresAt, madeBy } = key;
+  const { subject, label, prefix, roles, secretSha256, attributes, expiresAt, madeBy } = key;
   await sql.repository(ApiKeyEntity).insert({
     id,
     tenant: sql.tenant,
     source: 'api',
     subject,
+    label,
+    prefix,
     roles,
     secretSha256,
     sealedAttributes: sealAttributes(sql, attributes),
@@ -98,6 +108,17 @@ export async function find(sql: Sql, id: string): Promise<KeyRow | undefined> {
     [sql.tenant, id],
   );
   return row;
+}
+
+/** Writes at most once a minute, and never waits for a lock. */
+export async function noteUse(sql: Sql, key: KeyRow): Promise<void> {
+  const isNoted = Date.now() - (key.lastUsedAt?.getTime() ?? 0) < USE_NOTED_EVERY_MS;
+  if (isNoted || key.revokedAt || key.hasExpired) return;
+  await sql.query(
+    `UPDATE api_keys SET last_used_at = now() WHERE id = (
+       SELECT id FROM api_keys WHERE tenant = $1 AND id = $2 FOR NO KEY UPDATE SKIP LOCKED)`,
+    [sql.tenant, key.id],
+  );
 }
 
 /** The keys of these people, under any of their names, whether or not they still work. */

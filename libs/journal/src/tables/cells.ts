@@ -1,4 +1,4 @@
-import { type Cell, emptyResult, type Status } from '@bx/contract';
+import { type Cell, type CellQuery, emptyResult, type Status } from '@bx/contract';
 import { eachOf, IsNull, SEALED, type Sql } from '@bx/runtime';
 import { type CellRow, CELLS, FACT_COLUMNS, sessionIsBlocked } from './cell-row.js';
 import { CellEntity } from './cell.entity.js';
@@ -30,6 +30,19 @@ export function listOfRun(sql: Sql, runId: string): Promise<CellRow[]> {
   return sql.query(
     `SELECT ${CELL_COLUMNS} FROM ${CELLS} WHERE c.tenant = $1 AND c.run_id = $2 ORDER BY c.number`,
     [sql.tenant, runId],
+  );
+}
+
+export function listOfSession(
+  sql: Sql,
+  sessionId: string,
+  { byHand = false, cursor, limit }: CellQuery,
+): Promise<(CellRow & { seq: number })[]> {
+  return sql.query(
+    `SELECT ${CELL_COLUMNS}, c.number AS seq FROM ${CELLS}
+     WHERE c.tenant = $1 AND c.session_id = $2 AND c.number > $3::bigint AND NOT ($4 AND c.run_id IS NOT NULL)
+     ORDER BY c.number LIMIT $5`,
+    [sql.tenant, sessionId, cursor ?? -1, byHand, limit + 1],
   );
 }
 

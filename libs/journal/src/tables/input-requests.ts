@@ -1,4 +1,4 @@
-import type { InputRequest, Json, JsonObject } from '@bx/contract';
+import type { InputRequest, Json, JsonObject, ListQuery } from '@bx/contract';
 import { Any, SEALED, type Sql } from '@bx/runtime';
 import { type Attempt, CURRENT_ATTEMPT } from './call-row.js';
 import { InputRequestEntity } from './input-request.entity.js';
@@ -12,11 +12,11 @@ export interface Wanted extends Pick<InputRequest, 'kind' | 'name'> {
 }
 
 export interface RequestRow
-  extends Wanted, Pick<InputRequestEntity, 'id' | 'cellId' | 'rootRunId' | 'expiresAt'> {}
+  extends Wanted, Pick<InputRequestEntity, 'id' | 'seq' | 'cellId' | 'rootRunId' | 'expiresAt'> {}
 
 type NewRequest = Wanted & Pick<RequestRow, 'id' | 'rootRunId'> & { expireMs: number };
 
-const SELECT = `SELECT q.id, q.cell_id, q.root_run_id, q.key, q.kind, q.name, q.expires_at,
+const SELECT = `SELECT q.id, q.seq, q.cell_id, q.root_run_id, q.key, q.kind, q.name, q.expires_at,
     ${SEALED.inputArguments.of('q')}
   FROM input_requests q WHERE q.tenant = $1`;
 
@@ -56,6 +56,22 @@ export function listOpenFor(
        SELECT FROM cells c JOIN sessions s ON s.id = c.session_id
        WHERE c.id = q.cell_id AND s.subject = $2)`,
     [sql.tenant, subject, kind, name],
+  );
+}
+
+/** What waits for the person themselves, and not for their application. Oldest first. */
+export function listPutTo(
+  sql: Sql,
+  subject: string,
+  { cursor, limit }: ListQuery,
+): Promise<RequestRow[]> {
+  return sql.query(
+    `${SELECT} AND q.status = 'pending' AND q.expires_at > now() AND q.kind <> 'tool' AND q.seq > $3
+       AND EXISTS (
+         SELECT FROM cells c JOIN sessions s ON s.id = c.session_id
+         WHERE c.id = q.cell_id AND s.subject = $2)
+     ORDER BY q.seq LIMIT $4`,
+    [sql.tenant, subject, cursor ?? 0, limit + 1],
   );
 }
 

@@ -12,19 +12,25 @@ const percentiles = (name: string): string => `
 
 const ELAPSED_MS = 'extract(epoch FROM ended_at - created_at) * 1000';
 
+/** A model that gives up in words ends its run as a success, but has repaired nothing. */
 const RUNS = `
   SELECT at, count(*) AS runs,
     count(*) FILTER (WHERE status = 'succeeded') AS succeeded,
     count(*) FILTER (WHERE status = 'failed') AS failed,
-    count(*) FILTER (WHERE stumbled AND status IN ('succeeded', 'failed')) AS needed_repair,
-    count(*) FILTER (WHERE stumbled AND status = 'succeeded') AS repaired, ${percentiles('run')}
+    count(*) FILTER (WHERE last_failed IS NOT NULL AND ended_at IS NOT NULL) AS needed_repair,
+    count(*) FILTER (WHERE last_succeeded > last_failed AND status = 'succeeded') AS repaired,
+    ${percentiles('run')}
   FROM (
-    SELECT ${stepOf('created_at')}, status,
-      EXISTS (SELECT FROM cells WHERE run_id = r.id AND status = 'failed') AS stumbled,
+    SELECT ${stepOf('created_at')}, status, ended_at, last_failed, last_succeeded,
       CASE WHEN NOT EXISTS (
         SELECT FROM cells c JOIN approvals a ON a.cell_id = c.id WHERE c.run_id = r.id
       ) THEN ${ELAPSED_MS} END AS ms
-    FROM runs r WHERE tenant = $1 AND created_at >= $2
+    FROM runs r, LATERAL (
+      SELECT max(number) FILTER (WHERE status = 'failed') AS last_failed,
+        max(number) FILTER (WHERE status = 'succeeded') AS last_succeeded
+      FROM cells WHERE run_id = r.id
+    ) its_cells
+    WHERE tenant = $1 AND created_at >= $2
   ) each_run GROUP BY ROLLUP (at)`;
 
 const CELLS = `

@@ -3,6 +3,7 @@ import {
   type Answered,
   BxError,
   type InputRequest,
+  invalidField,
   type Json,
   messageOf,
   type NewAnswer,
@@ -133,7 +134,7 @@ function assertFits(request: inputRequests.RequestRow, answer: inputRequests.Ans
   } catch (error) {
     problem = messageOf(error);
   }
-  if (problem) throw new BxError('invalid_request', `result: ${problem}`);
+  if (problem) throw invalidField({ field: 'result', code: 'invalid' }, `result: ${problem}`);
 }
 
 async function whyClosed(sql: Sql, id: string): Promise<BxError> {

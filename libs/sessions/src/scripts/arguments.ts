@@ -62,13 +62,14 @@ function bindArguments(script: Script, given: Arguments, code: string): Argument
 
 /** A script's cells, ready to run. Arguments enter as literals, so they can never become code. */
 export function cellsWith({ cells }: Pick<Script, 'cells'>, args: Arguments): ScriptCell[] {
-  return cells.map(({ language, code }) => {
-    if (!code.includes(ARGUMENTS)) return { language, code };
+  return cells.map((cell) => {
+    const { language, code } = cell;
+    if (!code.includes(ARGUMENTS)) return cell;
     const opening =
       language === 'python'
         ? `${ARGUMENTS} = ${toLiteral(args as Json, language)}`
         : `var ${ARGUMENTS} = ${toLiteral(args as Json, language)};`;
-    return { language, code: `${opening}\n${code}` };
+    return { ...cell, code: `${opening}\n${code}` };
   });
 }
 

@@ -33,6 +33,23 @@ it('replaces every equal literal when told which, but no key or part of a string
   ]);
 });
 
+it.each([
+  ['days = 30', 'days = 90', ['days = 30', 'days = @'], 90],
+  ['days = 30', 'f(days)', ['days = @', 'f(days)'], 30],
+  ['days = 90', 'f(days=90)', ['days = @', 'f(days=@)'], 90],
+])('takes the value that stood when %j was followed by %j', (earlier, own, bound, value) => {
+  const { cells, parameters } = parameterize(
+    [
+      { language: 'python', code: 'days = 1', isLeadUp: true },
+      { language: 'python', code: earlier, isLeadUp: true },
+      { language: 'python', code: own },
+    ],
+    [{ name: 'days' }],
+  );
+  const codes = cells.map(({ code }) => code.replace('bx_args["days"]', '@'));
+  expect([codes, parameters[0]!.default]).toEqual([['days = 1', ...bound], value]);
+});
+
 it.each<[string, NewScriptParameter, RegExp]>([
   ['f(days=1); g(days=2)', { name: 'days' }, /several values in the code: 1, 2/],
   ['days = 30 * 3', { name: 'days' }, /is not in the code/],

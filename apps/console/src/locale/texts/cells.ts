@@ -15,7 +15,7 @@ export const en = {
     tableCut:
       'Showing {{shownRows}} of {{rows, number}} rows and {{shownColumns}} of {{columns, number}} columns.',
     download: 'Download {{name}}',
-    errorAt: '{{code}} at line {{line}}',
+    errorAt: '{{what}} (line {{line}})',
     traceback: 'Traceback',
     numbersAsText: '{{field}} in {{source}} holds numbers as text.',
     listScoped:
@@ -66,7 +66,7 @@ export const zh: Translation<typeof en> = {
     tableCut:
       '共 {{rows, number}} 行 {{columns, number}} 列，显示前 {{shownRows}} 行 {{shownColumns}} 列。',
     download: '下载 {{name}}',
-    errorAt: '第 {{line}} 行：{{code}}',
+    errorAt: '第 {{line}} 行：{{what}}',
     traceback: '调用栈',
     calls_other: '{{count, number}} 次调用',
     firstCalls: '前 {{count, number}} 次调用',

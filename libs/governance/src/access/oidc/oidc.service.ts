@@ -49,7 +49,7 @@ export class OidcService {
     wanted: StartSignIn,
     origin: string,
     cookie?: string,
-  ): Promise<{ url: string; sealed: string }> {
+  ): Promise<{ url: string; state: string; sealed: string }> {
     const provider = this.providers.get(wanted.tenant);
     if (!provider) throw new BxError('not_found', 'This tenant has no identity provider.');
     const challenge = newChallenge(
@@ -63,6 +63,7 @@ export class OidcService {
     };
     return {
       url: await provider.authorizationUrl(challenge),
+      state: challenge.state,
       sealed: this.keyring.sealJson('', SEALED_AS, pending).toString('base64url'),
     };
   }

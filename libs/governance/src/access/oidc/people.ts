@@ -22,6 +22,7 @@ export class People {
   async admit(tenant: string, config: OidcConfig, statement: Statement): Promise<Identity> {
     const person = await this.follow(tenant, config, statement);
     if (!person) throw noRoles();
+    await keys.noteUse(this.db.tenant(tenant), person);
     return identityOf(this.config.current, tenant, person);
   }
 

@@ -45,6 +45,7 @@ export class SignInService {
     const signIn = settings && (await signIns.useCookie(sql, secret, idleMs));
     const key = signIn && (await keys.find(sql, signIn.keyId));
     if (!key) throw refusal('sign_in_expired', 'This sign-in has ended. Sign in again.');
+    await keys.noteUse(sql, key);
     return {
       ...identityOf(this.config.current, tenant, key),
       cookie: { secret, expiresAt: signIn.expiresAt },

@@ -4,7 +4,7 @@ const STORAGE_KEY = 'bx-unanswered';
 
 /**
  * Submits under a key that lasts until the server has answered, even through a reload. The same
- * request sent again after a lost answer then finds its cell or run, and makes no second one.
+ * request sent again after a lost answer then finds what it made, and makes no second one.
  */
 export async function submitOnce<T>(
   request: object,
