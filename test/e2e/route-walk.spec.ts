@@ -1,13 +1,16 @@
 import 'reflect-metadata';
+import { randomUUID } from 'node:crypto';
+import { SEALED } from '@bx/runtime';
 import { beforeAll, describe, expect, it } from '@jest/globals';
-import { endpointOf, endpointsOf } from '../../apps/orchestrator/src/http/endpoint.js';
 import { CONTROLLERS } from '../../apps/orchestrator/src/features.js';
+import { endpointOf, endpointsOf } from '../../apps/orchestrator/src/http/endpoint.js';
 import { OpenApiController } from '../../apps/orchestrator/src/openapi.controller.js';
 import { CookieClient } from '../support/cookie-client.js';
 import { eventually } from '../support/eventually.js';
 import { startModelServer } from '../support/model-server.js';
 import { keysFor, secretOf, Stack } from '../support/stack.js';
 import { stockSystem } from '../support/stock-system.js';
+import { openDatabase } from '../support/stored-data.js';
 import { type Access, CALLERS, ROUTE_ACCESS, type Who } from './route-access.js';
 
 const PRIVATE_TEXT = 'for the owner only';
@@ -82,8 +85,19 @@ beforeAll(async () => {
     timezone: 'UTC',
   });
 
+  const grantId = randomUUID();
+  const db = await openDatabase(stack.databaseUrl, stack.keyring);
+  const offer = SEALED.grantOffer.seal(db.tenant('acme'), grantId, { parameters: {} });
+  await db.close();
+  await stack.sql(
+    `INSERT INTO user_grants (tenant, id, connector, subject, client, status, sealed_offer, granted_at)
+     VALUES ('acme', $1, 'stock', 'owner', '', 'active', $2, now())`,
+    [grantId, offer],
+  );
+
   things = {
     schedules: schedule.id,
+    grants: grantId,
     runs: run.id,
     sessions: run.sessionId,
     cells: cell.id,

@@ -3,6 +3,7 @@ import { ApprovalsModule } from './approvals/approvals.module.js';
 import { AuditModule } from './audit/audit.module.js';
 import { CatalogModule } from './catalog/catalog.module.js';
 import { ConsoleModule } from './console/console.module.js';
+import { GrantsModule } from './grants/grants.module.js';
 import { IdentityModule } from './identity/identity.module.js';
 import { InputsModule } from './inputs/inputs.module.js';
 import { McpModule } from './mcp/mcp.module.js';
@@ -21,6 +22,7 @@ export const FEATURES: Type[] = [
   CatalogModule,
   AuditModule,
   IdentityModule,
+  GrantsModule,
   ConsoleModule,
   McpModule,
   ScriptsModule,

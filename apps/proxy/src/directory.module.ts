@@ -1,6 +1,7 @@
+import { AuditLog } from '@bx/audit';
 import { LearnedFields } from '@bx/catalog';
 import { ConnectorHosts } from '@bx/connectors';
-import { Directory, LiveConnectors } from '@bx/gateway';
+import { Directory, GrantKeeper, LiveConnectors } from '@bx/gateway';
 import { Clearances } from '@bx/governance';
 import { Database, Keyring, LiveConfig, Logger, provide, Wakeups } from '@bx/runtime';
 import { ScriptLibrary } from '@bx/sessions';
@@ -16,6 +17,7 @@ import { GovernanceModule } from './governance.module.js';
     provide(LearnedFields, Database),
     provide(ScriptLibrary, Database, Keyring, Clearances),
     provide(Directory, LiveConfig, LiveConnectors, LearnedFields, ScriptLibrary),
+    provide(GrantKeeper, LiveConfig, Database, AuditLog, LiveConnectors, Logger),
   ],
   exports: [Directory],
 })

@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { Directory } from '@bx/gateway';
+import { Directory, GrantKeeper } from '@bx/gateway';
 import type { Logger, Service } from '@bx/runtime';
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
@@ -23,9 +23,12 @@ export async function startProxy(
     await directory.close();
     throw error;
   });
+  const grants = app.get(GrantKeeper);
+  grants.start();
 
   return {
     async close() {
+      await grants.close();
       await app.close();
       await directory.close();
     },

@@ -27,6 +27,7 @@ export interface AuditEntry {
     | `audit.${'read' | 'exported'}`
     | `config.${'changed' | 'refused'}`
     | `connector.${'disabled' | 'enabled'}`
+    | `grant.${'given' | 'revoked' | 'deleted'}`
     | `task.${'started' | 'finished'}`
     | `script.${'saved' | 'deleted'}`
     | `schedule.${'created' | 'paused' | 'resumed' | 'run_requested' | 'deleted'}`

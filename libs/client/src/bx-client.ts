@@ -4,6 +4,7 @@ import { catalog } from './areas/catalog.js';
 import { cells } from './areas/cells.js';
 import { connectors } from './areas/connectors.js';
 import { files } from './areas/files.js';
+import { grants } from './areas/grants.js';
 import { keys } from './areas/keys.js';
 import { overview } from './areas/overview.js';
 import { requests } from './areas/requests.js';
@@ -21,6 +22,7 @@ const METHODS = {
   ...cells,
   ...connectors,
   ...files,
+  ...grants,
   ...keys,
   ...overview,
   ...requests,

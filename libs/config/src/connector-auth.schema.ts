@@ -61,6 +61,21 @@ const authSchema = z.discriminatedUnion('type', [
     ...oauthClient,
   }),
   z.strictObject({
+    type: z.literal('user-oauth'),
+    authorizeUrl: httpUrl.describe('Where each person gives their own grant'),
+    authorizeParameters: z
+      .record(z.string(), z.string())
+      .default({})
+      .describe('More fields of that request, such as `prompt` or `access_type`'),
+    revokeUrl: httpUrl
+      .optional()
+      .describe('The revocation endpoint, which is told when a grant ends'),
+    bxUrl: httpUrl.describe(
+      "Where browsers reach bx. Register it, with `/v1/grants/callback/CONNECTOR`, as the client's redirect",
+    ),
+    ...oauthClient,
+  }),
+  z.strictObject({
     type: z.literal('jwt'),
     secret: z
       .string()

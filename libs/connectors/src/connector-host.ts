@@ -3,7 +3,8 @@ import type { ProtectionSettings } from '@bx/config';
 import type { Invocation } from '@bx/plugin';
 import type { Database, Keyring, Logger, Wakeups } from '@bx/runtime';
 import { identityKeyOf, type JwtSigner } from './auth/identity-jwt.js';
-import { type RefreshTokenAuth, RotatingToken } from './auth/rotating-token.js';
+import { PersonalGrants, type UserOAuth } from './auth/personal-grants.js';
+import { configuredChain, type RefreshTokenAuth, RotatingToken } from './auth/rotating-token.js';
 import type { TokenEndpoint } from './auth/token-endpoint.js';
 import { Turnstile } from './protection/turnstile.js';
 
@@ -17,6 +18,7 @@ export interface ConnectorHost {
   identityKey(): JwtSigner;
   turnstile(connector: string, settings: ProtectionSettings): Turnstile;
   rotatingToken(auth: RefreshTokenAuth, endpoint: TokenEndpoint): RotatingToken;
+  personalGrants(connector: string, auth: UserOAuth, endpoint: TokenEndpoint): PersonalGrants;
 }
 
 export class ConnectorHosts {
@@ -34,7 +36,15 @@ export class ConnectorHosts {
       tenant,
       identityKey: () => identityKeyOf(keyring, tenant),
       turnstile: (connector, settings) => new Turnstile(connector, settings, sql, wakeups, log),
-      rotatingToken: (auth, endpoint) => new RotatingToken(auth, endpoint, sql, keyring),
+      rotatingToken: (auth, endpoint) =>
+        new RotatingToken(configuredChain(tenant, auth), endpoint, sql, keyring),
+      personalGrants: (connector, auth, endpoint) =>
+        new PersonalGrants(
+          connector,
+          auth,
+          sql,
+          (chain) => new RotatingToken(chain, endpoint, sql, keyring),
+        ),
     };
   }
 }

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ConnectorConfig } from '@bx/config';
 import { backoffMs, type BxError, messageOf } from '@bx/contract';
 import { type Connector, NotSentError, UpstreamError } from '@bx/plugin';
+import type { PersonalGrants } from './auth/personal-grants.js';
 import type { ConnectorHost } from './connector-host.js';
 import { loadConnector, sourceOf } from './load-connector.js';
 import { turnedOff } from './protection/turnstile.js';
@@ -13,6 +14,8 @@ const BACKOFF = { firstMs: 2000, maxMs: 60_000 };
 /** One entry of the config. It has no connector while it is turned off or its system is away. */
 export class ConnectorSlot {
   connector?: Connector;
+  /** If each person uses it with their own grant. */
+  grants?: PersonalGrants;
   /** Why it could not be loaded. */
   problem?: string;
   private readonly files: string;
@@ -36,7 +39,10 @@ export class ConnectorSlot {
 
   async load(): Promise<void> {
     if (!this.config.enabled || this.closing) return;
-    const loading = loadConnector(this.name, this.config, this.host);
+    const loading = loadConnector(this.name, this.config, {
+      ...this.host,
+      personalGrants: (...given) => (this.grants = this.host.personalGrants(...given)),
+    });
     this.loading = loading.then((connector) => (this.connector = connector));
     await this.loading;
     this.problem = undefined;

@@ -6,6 +6,7 @@ export * from './api/cell.schema.js';
 export * from './api/connector.schema.js';
 export * from './api/doubt.schema.js';
 export * from './api/file.schema.js';
+export * from './api/grant.schema.js';
 export * from './api/health.schema.js';
 export * from './api/input-request.schema.js';
 export * from './api/key.schema.js';

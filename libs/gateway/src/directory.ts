@@ -7,6 +7,7 @@ import {
   limitsFor,
   type TenantConfig,
 } from '@bx/config';
+import type { PersonalGrants } from '@bx/connectors';
 import { BxError, didYouMean } from '@bx/contract';
 import type { Operation } from '@bx/plugin';
 import { CompiledRule, compileRowRules, Rights } from '@bx/policy';
@@ -69,6 +70,10 @@ export class Directory {
 
   usable(tenant: string, rights: Rights): Operation[] {
     return this.operationsOf(tenant).filter((operation) => rights.mayUse(operation));
+  }
+
+  grantsOf(tenant: string): PersonalGrants[] {
+    return this.connectors.grantsOf(tenant);
   }
 
   has(tenant: string, name: string): boolean {

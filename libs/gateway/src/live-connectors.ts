@@ -1,6 +1,11 @@
 import { catalogs } from '@bx/catalog';
 import type { Config } from '@bx/config';
-import { type ConnectorHosts, ConnectorSlot, connectorStates } from '@bx/connectors';
+import {
+  type ConnectorHosts,
+  ConnectorSlot,
+  connectorStates,
+  type PersonalGrants,
+} from '@bx/connectors';
 import type { Connector, Operation } from '@bx/plugin';
 import {
   attemptEach,
@@ -79,6 +84,11 @@ export class LiveConnectors {
     const slot = this.slots.get(tenant)?.find((one) => name.startsWith(`${one.name}.`));
     if (slot && !slot.connector) throw slot.refusal;
     return undefined;
+  }
+
+  /** Of the connectors that each person uses with their own grant. */
+  grantsOf(tenant: string): PersonalGrants[] {
+    return this.slots.get(tenant)?.flatMap((slot) => (slot.connector && slot.grants) ?? []) ?? [];
   }
 
   /** Keeps every connector that this call could have found open until it ends. */

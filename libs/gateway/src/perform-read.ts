@@ -8,6 +8,7 @@ import { ChunkStream } from './chunk-stream.js';
 import { Disclosure } from './disclosure.js';
 import { SAMPLE_ROWS, studyReply } from './facts/study-reply.js';
 import { assertOwnFailure } from './failure.js';
+import { awaitGrants } from './grants/await-grants.js';
 import type { PermittedCall } from './permitted-call.js';
 import { watchStanding } from './standing.js';
 import { mixedKey, placeKey } from './writes/write.js';
@@ -29,6 +30,7 @@ export async function performRead(
   record: CallRecord,
 ): Promise<CallOutcome> {
   const { operation, connector, args } = permitted;
+  await awaitGrants(call, [operation]);
   const place = connector.placeOf(operation, args);
   call.recordKey = permitted.reach?.isMixed
     ? mixedKey(call, operation)
@@ -39,6 +41,8 @@ export async function performRead(
     return await fetchAndRelease(read, permitted);
   } catch (error) {
     assertOwnFailure(error);
+    // The grant ended during the read, which may have sent rows. The next attempt asks for a new one.
+    if (error.code === 'grant_required' && !call.cell.rehearsal) throw call.cell.interrupt('retry');
     // An error too can tell of a record, and no commit checks the rights before it is released.
     if (!call.peer.signal.aborted) await read.assertStillAllowed(true);
     throw error;

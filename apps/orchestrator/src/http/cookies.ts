@@ -59,6 +59,12 @@ export function trimPendingCookies(reply: FastifyReply): void {
   }
 }
 
+/** The same for a grant to a business system. */
+export const GRANT_COOKIE = new Cookie('bx_pending_grant', {
+  sameSite: 'lax',
+  maxAge: PENDING_SIGN_IN_MS / 1000,
+});
+
 export function originOf(request: FastifyRequest): string {
   return `${isHttps(request) ? 'https' : 'http'}://${request.host}`;
 }

@@ -35,15 +35,19 @@ export class Credentials {
       this.tokenAgent ??= agentFor(config.tls, { alsoPublicCas: true });
       return new TokenEndpoint(connector, client, this.tokenAgent, config.timeoutMs);
     };
-    this.schemes = config.auth.map((auth) => schemeOf(auth, { endpointOf, host }));
+    this.schemes = config.auth.map((auth) => schemeOf(auth, { connector, endpointOf, host }));
     this.fixed = Object.entries(config.headers).map(([name, { value, secret }]) => ({
       name: name.toLowerCase(),
       value,
       isSecret: secret ?? !PLAIN_HEADERS.test(name),
     }));
 
-    const names = this.namesIn('header');
-    const twice = names.find((name, index) => names.indexOf(name) !== index);
+    if (this.schemes.filter(({ isPersonal }) => isPersonal).length > 1) {
+      throw new BxError('invalid_config', 'auth may have only one user-oauth');
+    }
+    const twice = [true, false]
+      .map((isLoading) => this.namesIn('header', this.schemesFor({ isLoading })))
+      .flatMap((names) => names.filter((name, index) => names.indexOf(name) !== index))[0];
     if (twice) throw new BxError('invalid_config', `auth and headers set ${twice} more than once`);
   }
 
@@ -57,7 +61,7 @@ export class Credentials {
     const secrets: Secret[] = this.fixed.filter(({ isSecret }) => isSecret);
     const discards: (() => void)[] = [];
 
-    for (const scheme of this.schemes) {
+    for (const scheme of this.schemesFor(invocation)) {
       const { location, name, prefix = '', related = [] } = scheme;
       const value = await scheme.secretFor(invocation);
       if (location === 'query') query.set(name, value);
@@ -97,8 +101,16 @@ export class Credentials {
     return result;
   }
 
-  private namesIn(location: Scheme['location']): string[] {
-    const schemes = this.schemes.filter((scheme) => scheme.location === location);
+  /** A credential in the same header as the person's serves only to load the connector. */
+  private schemesFor({ isLoading }: Pick<Invocation, 'isLoading'>): Scheme[] {
+    const taken = this.schemes.find(({ isPersonal }) => isPersonal)?.name.toLowerCase();
+    return this.schemes.filter(({ isPersonal, name }) =>
+      isPersonal ? !isLoading : isLoading || name.toLowerCase() !== taken,
+    );
+  }
+
+  private namesIn(location: Scheme['location'], among = this.schemes): string[] {
+    const schemes = among.filter((scheme) => scheme.location === location);
     const all = location === 'header' ? [...schemes, ...this.fixed] : schemes;
     return all.map(({ name }) => name.toLowerCase());
   }

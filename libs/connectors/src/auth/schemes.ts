@@ -2,6 +2,7 @@ import type { AuthConfig, OAuthConfig } from '@bx/config';
 import { type Invocation, NotSentError } from '@bx/plugin';
 import type { ConnectorHost } from '../connector-host.js';
 import { type JwtSigner, signIdentity } from './identity-jwt.js';
+import type { UserOAuth } from './personal-grants.js';
 import type { RefreshTokenAuth } from './rotating-token.js';
 import { TokenCache } from './token-cache.js';
 import type { AccessToken, TokenEndpoint } from './token-endpoint.js';
@@ -15,6 +16,8 @@ export interface Scheme {
   /** What precedes the secret, as `Bearer ` does. */
   prefix?: string;
   secretFor(invocation: Invocation): Promise<string> | string;
+  /** It is a person's, so there is none while the connector loads. */
+  isPersonal?: boolean;
   /** Other secrets that the system knows, and so could repeat. */
   related?: string[];
   /** Drops a token that the system refused. */
@@ -23,6 +26,7 @@ export interface Scheme {
 }
 
 export interface SchemeContext {
+  connector: string;
   endpointOf(client: OAuthConfig): TokenEndpoint;
   host?: ConnectorHost;
 }
@@ -55,6 +59,8 @@ export function schemeOf(auth: AuthConfig, context: SchemeContext): Scheme {
       return refreshToken(auth, context);
     case 'tokenExchange':
       return tokenExchange(auth, context);
+    case 'user-oauth':
+      return userOAuth(auth, context);
   }
 }
 
@@ -101,6 +107,24 @@ function tokenExchange(
       ...(auth.audience && { audience: auth.audience }),
     });
   return oauth(auth, exchange, ({ subject, actor }) => JSON.stringify([subject, actor]));
+}
+
+function userOAuth(auth: UserOAuth, context: SchemeContext): Scheme {
+  // The person has chosen the scope by then, and asking for more than that would be refused.
+  const endpoint = context.endpointOf({ ...auth, scope: undefined });
+  const grants = context.host?.personalGrants(context.connector, auth, endpoint);
+  const grantIds = new WeakMap<Invocation, string>();
+  return {
+    ...inHeader(auth.header),
+    isPersonal: true,
+    async secretFor(invocation) {
+      const { value, grantId } = await (grants ?? needsProxy()).tokenFor(invocation.subject);
+      grantIds.set(invocation, grantId);
+      return value;
+    },
+    discard: (invocation, token) => grants?.discard(grantIds.get(invocation) ?? '', token),
+    close: async () => grants?.close(),
+  };
 }
 
 function oauth(

@@ -11,6 +11,8 @@ import { networkFacts } from '../protection/network-failure.js';
 const MAX_ANSWER_BYTES = 256 * 1024;
 const ASSUMED_LIFETIME_S = 300;
 const RENEW_EARLY_MS = 60_000;
+/** GitHub has a word of its own. */
+const SPENT = ['invalid_grant', 'bad_refresh_token'];
 
 const grantedSchema = z.object({
   access_token: z.string().regex(/^[ -~]+$/),
@@ -26,6 +28,9 @@ export interface AccessToken {
   renewAt: number;
 }
 
+/** The code or the refresh token will never work again. */
+export class SpentGrant extends NotSentError {}
+
 /** An OAuth 2 token endpoint. Its failures are never the business system's, so nothing was sent. */
 export class TokenEndpoint {
   constructor(
@@ -39,7 +44,9 @@ export class TokenEndpoint {
     fields: Record<string, string | undefined>,
   ): Promise<AccessToken & { refreshToken?: string }> {
     const askedAt = Date.now();
-    const { status, retryAfter, answer } = await this.post(fields).catch((error: unknown) => {
+    const { scope, parameters } = this.client;
+    const form = { ...parameters, ...(scope && { scope }), ...fields };
+    const { status, retryAfter, answer } = await this.post(form).catch((error: unknown) => {
       const { isTransient } = networkFacts(error);
       throw this.failure(`is unavailable: ${rootMessageOf(error)}`, { isTransient });
     });
@@ -56,21 +63,31 @@ export class TokenEndpoint {
     const code = refusedSchema.safeParse(answer).data?.error;
     const { isTransient, retryAfterMs } = statusFacts(status, retryAfter);
     const problem = `answered HTTP ${status} ${code ? `(${code})` : 'without a token'}`;
-    const isSpent = code === 'invalid_grant' && this.client.type === 'refreshToken';
-    const advice = isSpent ? '. An administrator must put a new refresh token in the config.' : '';
-    throw this.failure(problem + advice, { isTransient, retryAfterMs });
+    const failure = this.failure(problem, { isTransient, retryAfterMs });
+    if (!SPENT.includes(code ?? '')) throw failure;
+    const isConfigured = this.client.type === 'refreshToken';
+    const advice = isConfigured
+      ? '. An administrator must put a new refresh token in the config.'
+      : '';
+    throw new SpentGrant(failure.code, failure.message + advice);
+  }
+
+  /** RFC 7009. */
+  async revoke(url: string, token: string, hint: 'access_token' | 'refresh_token'): Promise<void> {
+    const { status } = await this.post({ token, token_type_hint: hint }, url);
+    if (status >= 300) throw this.failure(`answered a revocation with HTTP ${status}`, {});
   }
 
   private async post(
     fields: Record<string, string | undefined>,
+    url = this.client.tokenUrl,
   ): Promise<{ status: number; retryAfter?: string | string[]; answer: unknown }> {
-    const { tokenUrl, clientId, clientSecret, clientKey, clientAuth, scope, parameters } =
-      this.client;
+    const { tokenUrl, clientId, clientSecret, clientKey, clientAuth } = this.client;
     const headers: Record<string, string> = {
       accept: 'application/json',
       'content-type': 'application/x-www-form-urlencoded',
     };
-    const form: typeof fields = { ...parameters, ...(scope && { scope }), ...fields };
+    const form = { ...fields };
     if (clientKey) {
       Object.assign(form, await clientAssertion(clientKey, clientId, tokenUrl));
     } else if (clientSecret && clientAuth === 'basic') {
@@ -81,7 +98,7 @@ export class TokenEndpoint {
     }
 
     const given = Object.entries(form).filter((field): field is [string, string] => !!field[1]);
-    const response = await request(tokenUrl, {
+    const response = await request(url, {
       method: 'POST',
       headers,
       body: new URLSearchParams(given).toString(),

@@ -4,7 +4,7 @@ import { Column, Entity, PrimaryColumn } from '@bx/runtime';
 @Entity('connector_tokens')
 export class ConnectorTokenEntity {
   @PrimaryColumn('text') tenant!: string;
-  /** A keyed hash of the refresh token in the config. */
+  /** A hash of the refresh token in the config, or the name of a person's grant. */
   @PrimaryColumn('text') id!: string;
   /** Rises with each lease and each stored token. */
   @Column('integer') version!: number;

@@ -35,11 +35,13 @@ export type Question = z.infer<typeof questionSchema>;
 
 export const inputRequestSchema = z.object({
   id: z.uuid().describe('The same however often it is shown, so it serves as an idempotency key'),
-  kind: z.enum(['tool', 'question']),
-  name: z.string().describe("The tool's name as it was given, or `ask`"),
+  kind: z.enum(['tool', 'question', 'grant']),
+  name: z.string().describe("The tool's name as it was given, `ask`, or a grant's connector"),
   arguments: z
     .record(z.string(), z.unknown())
-    .describe('For a question: `question`, and any `choices` or `schema`'),
+    .describe(
+      'For a question: `question`, and any `choices` or `schema`. For a grant: `url` and `subject`',
+    ),
   cellId: z.uuid().describe("The cell that waits. It may be a subagent's"),
   expiresAt: z.iso.datetime(),
 });

@@ -60,6 +60,7 @@ export const FAILURE_CODES = {
     in_doubt: 'A write was sent, and the cell cannot wait to learn its outcome',
     upstream_error: 'The system refused, is down, or gave a list that is not whole',
     rate_limited: "The request's turn would not come within `maxWaitMs`",
+    grant_required: "The person's own grant to the system has ended. Nothing was sent",
     connector_disabled: 'An admin has turned the connector off',
     call_limit: 'The cell is past `maxCalls`',
     too_large: 'Past `maxRows` or a size limit',

@@ -1,3 +1,4 @@
+import { BxError } from '@bx/contract';
 import { inputRequests } from '@bx/journal';
 import { UpstreamError } from '@bx/plugin';
 import { AnswerWatch, type Awaited } from '../answer-watch.js';
@@ -21,6 +22,9 @@ export async function awaitInput(
 
   const answer = await inputRequests.takeAnswer(cell.sql, id);
   if (answer) return answer;
+  if (wanted.kind === 'grant') {
+    throw new BxError('expired', `Nobody connected their ${wanted.name} account in time.`);
+  }
   // A caller may have done what it was asked, and lost its answer on the way.
   throw new UpstreamError('Nobody answered this in time.', { mayHaveActed: true }, 'expired');
 }

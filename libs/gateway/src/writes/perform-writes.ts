@@ -2,6 +2,7 @@ import { type CallOutcome, calls, treeWrites } from '@bx/journal';
 import { CallRecord } from '../call-record.js';
 import type { Call } from '../call.js';
 import type { CellScope } from '../cell-scope.js';
+import { awaitGrants } from '../grants/await-grants.js';
 import { dryRunWrites } from '../rehearsal/dry-run.js';
 import { refuseMadeUpIds } from '../rehearsal/made-up-ids.js';
 import { Rehearsal } from '../rehearsal/rehearsal.js';
@@ -26,6 +27,8 @@ const advanced = new WeakSet<CellScope>();
  */
 export async function performWrites(batch: Batch): Promise<CallOutcome> {
   const { call } = batch;
+  const operations = batch.writes.map(({ permitted }) => permitted.operation);
+  await awaitGrants(call, operations);
   if (call.identity.dryRun) return dryRunWrites(batch);
   if (!call.unfinished) await refuseMadeUpIds(batch);
   const { rehearsal } = call.cell;

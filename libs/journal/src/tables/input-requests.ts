@@ -54,7 +54,7 @@ export function listOpenFor(
   return sql.query(
     `${SELECT} AND q.status = 'pending' AND q.kind = $3 AND q.name = $4 AND EXISTS (
        SELECT FROM cells c JOIN sessions s ON s.id = c.session_id
-       WHERE c.id = q.cell_id AND s.subject = $2)`,
+       WHERE c.id = q.cell_id AND coalesce(s.on_behalf_of, s.subject) = $2)`,
     [sql.tenant, subject, kind, name],
   );
 }

@@ -15,6 +15,7 @@ export const JOBS = {
   'expire-approvals': { title: 'The expiry of approvals', everyMs: 2000 },
   'expire-inputs': { title: 'The expiry of tool calls and questions', everyMs: 2000 },
   'ask-about-unsettled-writes': { title: 'The sweep of unsettled writes', everyMs: 2000 },
+  'resume-granted-calls': { title: 'The sweep of calls that wait for a grant', everyMs: 1000 },
   'record-refused-keys': { title: 'Recording refused keys', everyMs: 2000 },
   'apply-retention': { title: 'Retention', everyMs: 2000 },
   'finish-erasures': { title: 'The sweep of erasures', everyMs: 2000 },

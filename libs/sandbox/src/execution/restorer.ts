@@ -1,6 +1,6 @@
 import type { Limits } from '@bx/config';
 import { BxError } from '@bx/contract';
-import { history, outputDigest, type SealedFiles, snapshots, type Snapshots } from '@bx/journal';
+import { history, outputDigest, type SealedFiles, type Snapshots, snapshots } from '@bx/journal';
 import type { Database, ProxyControl } from '@bx/runtime';
 import type { LostValue } from '../sandbox.js';
 import type { SessionSandbox } from '../session-sandbox.js';
