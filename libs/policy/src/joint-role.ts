@@ -1,24 +1,26 @@
 import type { RoleConfig } from '@bx/config';
-import type { CallerRows } from './rows/caller-rows.js';
 
-export type Role = RoleConfig & {
+/** `Rows` is what puts row rules to work for one holder. */
+export type RoleUnder<Rows> = RoleConfig & {
   name: string;
   /** For a joint role, which admits only what all of these admit. */
-  parts?: HeldRole[];
+  parts?: HeldRole<Rows>[];
 };
 
 /** A role, and the one whose attributes its row rules read. */
-export interface HeldRole {
-  role: Role;
-  rows: CallerRows;
+export interface HeldRole<Rows> {
+  role: RoleUnder<Rows>;
+  rows: Rows;
 }
 
 /**
  * What a key and a person both have: a record is theirs if some role of each admits it. Each side
  * lists its alternatives, and each alternative is the roles that must all agree.
  */
-export function jointRoles(sides: { rows: CallerRows; alternatives: Role[][] }[]): Role[] {
-  const combinations = sides.reduce<HeldRole[][]>(
+export function jointRoles<Rows>(
+  sides: { rows: Rows; alternatives: RoleUnder<Rows>[][] }[],
+): RoleUnder<Rows>[] {
+  const combinations = sides.reduce<HeldRole<Rows>[][]>(
     (earlier, { rows, alternatives }) =>
       earlier.flatMap((parts) =>
         alternatives.map((roles) => [...parts, ...roles.map((role) => ({ role, rows }))]),

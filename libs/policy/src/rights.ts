@@ -10,12 +10,12 @@ import {
 } from '@bx/config';
 import { BxError, type Json, type JsonObject } from '@bx/contract';
 import { type Caller, type Delegation, mayActFor } from './caller.js';
-import { jointRoles, type Role } from './joint-role.js';
+import { jointRoles } from './joint-role.js';
 import { MaskRules } from './masks/mask-rules.js';
 import type { Operation } from './operation.js';
 import { matchesAny } from './patterns.js';
 import type { ReadRights } from './read-rights.js';
-import { CallerRows } from './rows/caller-rows.js';
+import { CallerRows, type Role } from './rows/caller-rows.js';
 import { ParentRecords } from './rows/parents/parent-records.js';
 import type { OpaqueObstacle, RowScope } from './rows/row-scope.js';
 

@@ -1,23 +1,16 @@
 // The calls that a cell's own caller answers: its tools, and questions.
 
-import {
-  BxError,
-  isJsonObject,
-  type Json,
-  type JsonObject,
-  questionSchema,
-  scalarText,
-} from '@bx/contract';
-import { type CallOutcome, calls, type inputRequests } from '@bx/journal';
-import { type Reply, UpstreamError } from '@bx/plugin';
+import { BxError, isJsonObject, type Json, type JsonObject, questionSchema } from '@bx/contract';
+import { type CallOutcome, calls } from '@bx/journal';
+import type { Reply } from '@bx/plugin';
 import { schemasOf } from '@bx/sessions';
 import { CallRecord, entryFor } from '../call-record.js';
-import { type Call, maskerFor } from '../call.js';
+import type { Call } from '../call.js';
 import { Disclosure } from '../disclosure.js';
 import type { PermittedCall } from '../permitted-call.js';
 import { refreshed } from '../standing.js';
 import { concludeWrite } from '../writes/write-outcome.js';
-import { awaitInput } from './await-input.js';
+import { askCaller } from './ask-caller.js';
 
 /** The person's own words are not masked, any more than their goal is. */
 export async function performQuestion(call: Call): Promise<CallOutcome> {
@@ -45,18 +38,6 @@ export async function performToolRead(call: Call, permitted: PermittedCall): Pro
   );
   await record.succeeded(result, disclosure.maskedFields);
   return concludeWrite(call, row, 'done', { result, facts: disclosure.withheld });
-}
-
-/** For a journalled call. Only a write that a person has had sent again gets a second request. */
-export async function askCaller(
-  call: Call,
-  wanted: Omit<inputRequests.Wanted, 'key'>,
-): Promise<Json> {
-  const { sends } = await calls.get(call.cell.sql, call.id);
-  const answer = await awaitInput(call, { ...wanted, key: `${call.id} ${sends}` });
-  if ('result' in answer) return answer.result;
-  const message = scalarText(maskerFor(call).mask(answer.error));
-  throw new UpstreamError(message, { mayHaveActed: false }, 'caller_error');
 }
 
 /** Journalled before it is asked, with the cell's clock, so that a replay comes to the same call. */

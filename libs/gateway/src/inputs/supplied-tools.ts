@@ -1,12 +1,11 @@
 import { SUPPLIED_CONNECTOR, SuppliedConnector } from '@bx/connectors';
 import { BxError, didYouMean, type JsonObject } from '@bx/contract';
 import { runs } from '@bx/journal';
-import type { Operation } from '@bx/plugin';
+import type { Invocation, Operation, Reply } from '@bx/plugin';
 import { withinTime } from '@bx/sessions';
 import type { Call, Request } from '../call.js';
 import type { Entry } from '../live-connectors.js';
-import type { PermittedCall } from '../permitted-call.js';
-import { askCaller } from './input-call.js';
+import { askCaller } from './ask-caller.js';
 
 const loading = new WeakMap<Request['cell'], Promise<void>>();
 
@@ -43,7 +42,7 @@ export function prepareToolCall(
   tools: SuppliedConnector,
   operation: Operation,
   args: JsonObject,
-): PermittedCall['send'] {
+): (invocation: Invocation) => Promise<Reply> {
   try {
     const request = withinTime(() => tools.requestFor(operation, args));
     return async ({ callId: id }) => ({

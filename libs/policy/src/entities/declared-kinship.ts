@@ -1,8 +1,10 @@
 import type { RowRule } from '@bx/config';
 import { connectorOf, type Operation } from '../operation.js';
-import type { Kinship } from '../rows/kinds/kinship.js';
 import { isBareId } from '../rows/kinds/vocabulary.js';
 import type { EntityIndex } from './entity-index.js';
+
+/** Each `Kinship` that a declaration can show. */
+type DeclaredKinship = 'same' | 'dependent' | 'part' | 'summary' | 'unclear' | 'other';
 
 /** The declared kinds that one rule is about. Within their connectors, nothing is guessed from names. */
 export class RuledEntities {
@@ -34,7 +36,7 @@ export class RuledEntities {
   }
 
   /** Nothing unless both the operation and the rule are of a connector that declares its kinds. */
-  kinshipOf({ name, effect, entity }: Operation): Kinship | undefined {
+  kinshipOf({ name, effect, entity }: Operation): DeclaredKinship | undefined {
     const types = this.types.get(connectorOf(name));
     if (!entity || !types) return undefined;
     const isRuled = (type = ''): boolean => types.includes(type);

@@ -1,11 +1,13 @@
 import type { RowRule } from '@bx/config';
 import { isJsonObject, type Json, type JsonObject } from '@bx/contract';
 import type { Entity } from '@bx/plugin';
-import type { Role } from '../joint-role.js';
+import type { RoleUnder } from '../joint-role.js';
 import { connectorOf, type Operation } from '../operation.js';
 import type { Coverage } from '../rows/coverage.js';
 import type { RecordTest } from '../rows/row-rule.js';
 import type { EntityIndex } from './entity-index.js';
+
+type Role = RoleUnder<Judge>;
 
 /** What a caller's row rules make of an operation. */
 export interface Judge {

@@ -2,7 +2,7 @@ import type { RowRule } from '@bx/config';
 import type { JsonObject } from '@bx/contract';
 import { EntityIndex } from '../entities/entity-index.js';
 import { RelatedRecords } from '../entities/related-records.js';
-import type { HeldRole, Role } from '../joint-role.js';
+import type { HeldRole, RoleUnder } from '../joint-role.js';
 import { connectorOf, type Operation } from '../operation.js';
 import { type Coverage, RoleCoverage } from './coverage.js';
 import type { Grant } from './grant.js';
@@ -18,6 +18,8 @@ import {
 } from './row-rule.js';
 import { RowScope } from './row-scope.js';
 import { RowTest } from './row-test.js';
+
+export type Role = RoleUnder<CallerRows>;
 
 /** Rules that lead back to each other would otherwise never end. */
 const MAX_ANCESTORS = 4;
@@ -43,7 +45,7 @@ export class CallerRows {
     );
   }
 
-  partsOf(role: Role): HeldRole[] {
+  partsOf(role: Role): HeldRole<CallerRows>[] {
     return role.parts ?? [{ role, rows: this }];
   }
 

@@ -1,6 +1,6 @@
 import { BxError } from '@bx/contract';
 import type { Table } from '@bx/plugin';
-import type { Role } from '../joint-role.js';
+import type { Role } from '../rows/caller-rows.js';
 import type { Operation } from '../operation.js';
 import type { Rights } from '../rights.js';
 import { ruleText } from '../rows/row-rule.js';
