@@ -1,7 +1,7 @@
 export { addressBatches } from './database/address-batches.js';
 export { Batches } from './database/batches.js';
 export { binaryArray } from './database/binary-array.js';
-export { Database, isOutage, outage, type Sql } from './database/database.js';
+export { Database, type Sql } from './database/database.js';
 export { Lease } from './database/lease.js';
 export { lockUntilCommit } from './database/lock.js';
 export { eachOf, Lookups } from './database/lookups.js';
@@ -17,8 +17,10 @@ export {
   PrimaryColumn,
   VirtualColumn,
 } from './database/mapping.js';
+export { isOutage, outage } from './database/outage.js';
 export { revealed } from './database/rows.js';
 export { SEALED, SEALED_COLUMNS, type SealedLocation } from './database/sealed-columns.js';
+export { primaryUrl } from './database/server-urls.js';
 export { attemptEach } from './jobs/attempt-each.js';
 export { Jobs } from './jobs/jobs.js';
 export { repeat } from './jobs/repeat.js';

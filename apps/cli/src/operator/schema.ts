@@ -1,5 +1,5 @@
 import { BxError, messageOf } from '@bx/contract';
-import { type Database, type Keyring, outage } from '@bx/runtime';
+import { type Database, type Keyring, outage, primaryUrl } from '@bx/runtime';
 import pg from 'pg';
 import { MIGRATIONS } from '../../../../migrations/index.js';
 
@@ -16,7 +16,7 @@ export async function migrate(url: string, keyring?: Keyring): Promise<string[]>
   const source = new DataSource({
     type: 'postgres',
     driver: pg,
-    url,
+    url: await primaryUrl(url),
     migrations: MIGRATIONS,
     migrationsTableName: 'bx_migrations',
     connectTimeoutMS: 5000,
@@ -25,10 +25,12 @@ export async function migrate(url: string, keyring?: Keyring): Promise<string[]>
     throw outage(cause);
   });
   try {
-    // Held until the connection closes, so that two processes starting together take turns.
     const runner = Object.assign(source.createQueryRunner(), { data: { keyring } });
-    await runner.query(`SELECT pg_advisory_lock(hashtext('bx migrate'))`);
+    await runner.startTransaction();
+    // Two processes that start together take turns.
+    await runner.query(`SELECT pg_advisory_xact_lock(hashtext('bx migrate'))`);
     const applied = await new MigrationExecutor(source, runner).executePendingMigrations();
+    await runner.commitTransaction();
     return applied.map(({ name }) => name);
   } catch (cause) {
     if (cause instanceof BxError) {

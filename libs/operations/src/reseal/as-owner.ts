@@ -1,4 +1,5 @@
-import { BxError, messageOf } from '@bx/contract';
+import { BxError } from '@bx/contract';
+import { outage, primaryUrl } from '@bx/runtime';
 import pg from 'pg';
 
 /** Runs queries that can see every tenant's rows. */
@@ -8,12 +9,11 @@ export interface OwnerSql {
 
 /** For maintenance commands. Any other user would see no rows, and take that for nothing to do. */
 export async function asOwner<T>(url: string, work: (sql: OwnerSql) => Promise<T>): Promise<T> {
-  const client = new pg.Client({ connectionString: url, connectionTimeoutMillis: 5000 });
+  const connectionString = await primaryUrl(url);
+  const client = new pg.Client({ connectionString, connectionTimeoutMillis: 5000 });
   client.on('error', () => undefined);
   await client.connect().catch((cause: unknown) => {
-    throw new BxError('database_unavailable', `Postgres is unavailable: ${messageOf(cause)}`, {
-      cause,
-    });
+    throw outage(cause);
   });
   const sql: OwnerSql = {
     query: async <Row>(text: string, values?: unknown[]) =>

@@ -48,8 +48,8 @@ async function resealOnce(
   const stale = `SELECT ctid, octet_length(${column}) AS bytes FROM ${table} WHERE ${isStale}`;
   const counts = { resealed: 0, unreadable: 0, missed: 0 };
 
+  await sql.query('BEGIN');
   for await (const addresses of addressBatches(sql, stale, [tenant, header])) {
-    await sql.query('BEGIN');
     // Waiting for a row while holding others could deadlock with bx.
     const rows = await sql.query<{ ctid: string; sealed: Buffer; place: string }>(
       `SELECT ctid, ${column} AS sealed, ${place} AS place FROM ${table}
@@ -66,11 +66,12 @@ async function resealOnce(
        WHERE t.ctid = fresh.address AND t.ctid = ANY ($1)`,
       [fresh.map(({ ctid }) => ctid), binaryArray(fresh.map(({ sealed }) => sealed))],
     );
-    await sql.query('COMMIT');
+    await sql.query('COMMIT AND CHAIN');
     counts.resealed += fresh.length;
     counts.unreadable += rows.length - fresh.length;
     counts.missed += addresses.length - rows.length;
   }
+  await sql.query('COMMIT');
   return counts;
 }
 

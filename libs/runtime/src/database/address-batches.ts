@@ -8,6 +8,9 @@ interface Connection {
 /**
  * Goes through a table of any size in bounded memory. `select` gives each row's `ctid`, and as `bytes`
  * how much of it will be read. Rows that are written meanwhile do not come up again.
+ *
+ * Call it in a transaction. To commit on the way, use COMMIT AND CHAIN, so that a pooler never hands
+ * on the server that has the cursor.
  */
 export async function* addressBatches(
   connection: Connection,

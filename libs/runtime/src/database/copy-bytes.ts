@@ -1,4 +1,4 @@
-import pg from 'pg';
+import type { Statement } from './connection.js';
 
 /** Around a lone value: the file header, the row's field count and the value's length; the end mark. */
 const [BYTES_BEFORE, BYTES_AFTER] = [19 + 2 + 4, 2];
@@ -7,15 +7,14 @@ const [BYTES_BEFORE, BYTES_AFTER] = [19 + 2 + 4, 2];
  * Fetches one bytea through binary COPY, or an empty buffer if there is no row. An ordinary query
  * would send it as hex, which takes over twice as long. COPY takes no parameters.
  */
-export function copyBytes(client: pg.PoolClient, select: string): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    const parts: Buffer[] = [];
-    const query = new pg.Query(`COPY (${select}) TO STDOUT (FORMAT binary)`, [], (error) => {
-      if (error) reject(error);
-      else resolve(Buffer.concat(parts).subarray(BYTES_BEFORE, -BYTES_AFTER));
-    });
-    // The driver reuses the chunk's memory.
-    const handleCopyData = ({ chunk }: { chunk: Buffer }): number => parts.push(Buffer.from(chunk));
-    client.query(Object.assign(query, { handleCopyData }));
+export async function copyBytes(
+  send: (statement: Statement) => Promise<unknown>,
+  select: string,
+): Promise<Buffer> {
+  const parts: Buffer[] = [];
+  await send({
+    text: `COPY (${select}) TO STDOUT (FORMAT binary)`,
+    onCopyData: (chunk) => parts.push(Buffer.from(chunk)),
   });
+  return Buffer.concat(parts).subarray(BYTES_BEFORE, -BYTES_AFTER);
 }

@@ -1,23 +1,14 @@
-import { BxError, messageOf, parseJson } from '@bx/contract';
-import pg from 'pg';
+import { hash } from 'node:crypto';
+import type pg from 'pg';
 import type { Keyring } from '../keys/keyring.js';
 import { newLastingSecret, openLastingSecret } from '../keys/lasting-secret.js';
 import { Sealer } from '../keys/sealer.js';
+import type { Connection, Statement } from './connection.js';
 import { copyBytes } from './copy-bytes.js';
-import type { Send } from './orm.js';
+import { isQueryFault, outage, ReadOnlyServer } from './outage.js';
+import { PrimaryPool } from './primary-pool.js';
 import { type Repository, repositoryOf } from './repository.js';
 import { type RowReader, rowReader } from './rows.js';
-
-const CONNECT_TIMEOUT_MS = 5000;
-const QUERY_TIMEOUT_MS = 15_000;
-const POOL_SIZE = 16;
-
-/** SQLSTATE classes that mean the server, not the query, is the trouble. */
-const OUTAGE = /^(08|28|3D|53|57|58)/;
-
-const types = new pg.TypeOverrides();
-types.setTypeParser(pg.types.builtins.INT8, Number);
-types.setTypeParser(pg.types.builtins.JSON, (text) => parseJson(text, 200));
 
 /** Runs queries that can see one tenant's rows. Result columns come back in camelCase. */
 export interface Sql {
@@ -30,44 +21,50 @@ export interface Sql {
   repository<Row extends object>(entity: new () => Row): Repository<Row>;
 }
 
+/** Query texts are constants, so naming them makes each connection plan each one once. */
+const statements = new Map<string, { name: string; read?: RowReader }>();
+
 class TenantSql implements Sql {
   constructor(
     readonly tenant: string,
     private readonly sealerOf: (tenant: string) => Sealer,
-    readonly query: Sql['query'],
-    readonly bytes: Sql['bytes'],
-    readonly send: Send,
+    private readonly send: (statement: Statement) => Promise<pg.QueryResult>,
   ) {}
 
   get sealer(): Sealer {
     return this.sealerOf(this.tenant);
   }
 
+  async query<Row>(text: string, values?: unknown[]): Promise<Row[]> {
+    // A name means the same text in every process and release, whoever else shares the server.
+    const known = statements.get(text) ?? { name: `bx_${hash('sha256', text, 'base64url')}` };
+    statements.set(text, known);
+    const name = values && known.name;
+    const { rows, fields } = await this.send({ name, text, values, rowMode: 'array' });
+    const read = (known.read ??= rowReader(fields.map((field) => field.name)));
+    return rows.map((row: unknown[]) => read(row, this) as Row);
+  }
+
+  bytes(select: string): Promise<Buffer> {
+    return copyBytes(this.send, select);
+  }
+
   repository<Row extends object>(entity: new () => Row): Repository<Row> {
-    return repositoryOf(entity, this.send);
+    return repositoryOf(entity, (text, values) => this.send({ text, values }));
   }
 }
 
-/** Every connection acts as the role `bx_app`, so row security holds even for a superuser's URL. */
+/**
+ * Every statement runs as the role `bx_app`, so row security holds even for a superuser's URL. The
+ * role and the tenant last for one transaction. Keep it so: behind a pooler, a session's settings,
+ * locks and cursors reach other clients.
+ */
 export class Database {
-  private readonly pool: pg.Pool;
-  private readonly tenantOf = new WeakMap<pg.PoolClient, string>();
+  private readonly pool: PrimaryPool;
   private keys?: { keyring: Keyring; lasting: Keyring };
 
   constructor(url: string) {
-    this.pool = new pg.Pool({
-      connectionString: url,
-      application_name: 'bx',
-      max: POOL_SIZE,
-      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-      query_timeout: QUERY_TIMEOUT_MS,
-      idleTimeoutMillis: 60_000,
-      keepAlive: true,
-      types,
-    });
-    // A broken connection is dropped, and the query that next needs one reports the outage.
-    this.pool.on('error', () => undefined);
-    this.pool.on('connect', (client) => client.on('error', () => undefined));
+    this.pool = new PrimaryPool(url);
   }
 
   /** Comes before any use of sealed data, and refuses a key that is not this database's. */
@@ -88,31 +85,50 @@ export class Database {
   }
 
   tenant(tenant: string): Sql {
-    return new TenantSql(
-      tenant,
-      this.sealerOf,
-      (text, values) => this.use(tenant, (sql) => sql.query(text, values)),
-      (select) => this.use(tenant, (sql) => sql.bytes(select)),
-      (text, values) => this.use(tenant, (sql) => sql.send(text, values)),
-    );
-  }
-
-  transaction<T>(tenant: string, work: (sql: Sql) => Promise<T>): Promise<T> {
-    return this.use(tenant, async (sql) => {
-      await sql.query('BEGIN');
-      try {
-        const result = await work(sql);
-        await sql.query('COMMIT');
-        return result;
-      } catch (error) {
-        if (!isOutage(error)) await sql.query('ROLLBACK');
-        throw error;
-      }
+    return new TenantSql(tenant, this.sealerOf, async (statement) => {
+      const [connection, result] = await this.sendFirst(tenant, statement);
+      this.pool.release(connection);
+      return result;
     });
   }
 
+  async transaction<T>(tenant: string, work: (sql: Sql) => Promise<T>): Promise<T> {
+    const [connection] = await this.sendFirst(tenant, { text: 'BEGIN' });
+    let isOpen = true;
+    let loss: { cause: unknown } | undefined;
+    const send = async (statement: Statement): Promise<pg.QueryResult> => {
+      if (loss) throw outage(loss.cause);
+      return connection.send(statement).catch((cause: unknown) => {
+        if (isQueryFault(cause)) throw withCallers(cause);
+        loss ??= { cause };
+        throw outage(cause);
+      });
+    };
+    const sql = new TenantSql(tenant, this.sealerOf, async (statement) => {
+      // It would run with no scope, or in the transaction of the connection's next user.
+      if (!isOpen) throw new Error('A statement was sent after its transaction had ended');
+      return send(statement);
+    });
+    try {
+      const result = await work(sql);
+      isOpen = false;
+      await send({ text: 'COMMIT' });
+      return result;
+    } catch (error) {
+      if (isOpen && !loss) {
+        isOpen = false;
+        await send({ text: 'ROLLBACK' });
+      }
+      throw error;
+    } finally {
+      isOpen = false;
+      if (loss) this.pool.discard(connection, loss.cause);
+      else this.pool.release(connection);
+    }
+  }
+
   close(): Promise<void> {
-    return this.pool.end();
+    return this.pool.close();
   }
 
   private readonly sealerOf = (tenant: string): Sealer => {
@@ -120,69 +136,30 @@ export class Database {
     return new Sealer(this.keys.keyring, this.keys.lasting, tenant);
   };
 
-  private async use<T>(tenant: string, work: (sql: TenantSql) => Promise<T>): Promise<T> {
-    const client = await this.pool.connect().catch((cause: unknown) => {
-      throw outage(cause);
-    });
-    const sql: TenantSql = new TenantSql(
-      tenant,
-      this.sealerOf,
-      (text, values) => run(client, sql, text, values),
-      (select) => copyBytes(client, select).catch(rethrow),
-      (text, values) => client.query(text, values).catch(rethrow),
-    );
-    let broken = false;
+  /** Sends a transaction's first statement. If that succeeds, the caller has the connection to release. */
+  private async sendFirst(
+    tenant: string,
+    statement: Statement,
+    mayRetry = true,
+  ): Promise<[Connection, pg.QueryResult]> {
+    const connection = await this.pool.take();
     try {
-      if (this.tenantOf.get(client) !== tenant) {
-        await sql.query(
-          `SELECT set_config('role', 'bx_app', false), set_config('bx.tenant', $1, false)`,
-          [tenant],
-        );
-        this.tenantOf.set(client, tenant);
+      return [connection, await connection.send(statement, tenant)];
+    } catch (cause) {
+      if (isQueryFault(cause)) {
+        this.pool.release(connection);
+        throw withCallers(cause);
       }
-      return await work(sql);
-    } catch (error) {
-      broken = isOutage(error);
-      throw error;
-    } finally {
-      client.release(broken);
+      this.pool.discard(connection, cause);
+      if (cause instanceof ReadOnlyServer && mayRetry)
+        return this.sendFirst(tenant, statement, false);
+      throw outage(cause);
     }
   }
 }
 
-export function outage(cause: unknown): BxError {
-  const message = `Postgres is unavailable: ${messageOf(cause)}`;
-  return new BxError('database_unavailable', message, { cause });
-}
-
-/** True if Postgres being down is behind this error, so the same work may succeed later. */
-export function isOutage(error: unknown): boolean {
-  if (!(error instanceof BxError)) return false;
-  return error.code === 'database_unavailable' || isOutage(error.cause);
-}
-
-const statements = new Map<string, { name: string; read?: RowReader }>();
-
-async function run<Row>(
-  client: pg.PoolClient,
-  sql: Sql,
-  text: string,
-  values?: unknown[],
-): Promise<Row[]> {
-  // Query texts are constants, so naming them makes each connection plan each one once.
-  const statement = statements.get(text) ?? { name: `bx${statements.size}` };
-  statements.set(text, statement);
-  const name = values && statement.name;
-  const { rows, fields } = await client
-    .query({ name, text, values, rowMode: 'array' })
-    .catch(rethrow);
-  const read = (statement.read ??= rowReader(fields.map((field) => field.name)));
-  return rows.map((row) => read(row, sql) as Row);
-}
-
-function rethrow(error: unknown): never {
-  // Postgres answered, with a JSON column that cannot be read. Asking again would not help.
-  if (error instanceof SyntaxError) throw error;
-  const isQueryFault = error instanceof pg.DatabaseError && !OUTAGE.test(error.code ?? '');
-  throw isQueryFault ? error : outage(error);
+/** The driver's own stack leads only to a socket. */
+function withCallers(error: unknown): unknown {
+  Error.captureStackTrace(error as Error, withCallers);
+  return error;
 }
