@@ -23,6 +23,7 @@ images:
 # Names of Secrets that you have made: the chart makes none. Each key is read as a variable.
 secrets:
   # DATABASE_URL, REDIS_URL and BX_SECRET_KEY, for the three roles. The migration gets the key.
+  # The addresses may list standbys and sentinels: see docs/guides/failover.md.
   platform: bx-platform
   # DATABASE_URL of the database's owner, for the migration alone.
   migration: bx-migration
@@ -32,7 +33,7 @@ secrets:
   proxy: ''
 
 tls:
-  # An sslmode in DATABASE_URL wins over this. For Redis, start REDIS_URL with rediss://.
+  # An sslmode in DATABASE_URL wins over this. For Redis, start REDIS_URL with rediss.
   postgres: verify-full
   # A ConfigMap with further authorities to trust, for Postgres, Redis, models and connectors.
   ca: { configMap: '', key: ca.crt }
@@ -129,10 +130,11 @@ networkPolicy:
   clients: []
   # Who may read the metrics. Empty means no one.
   monitoring: []
-  # Where every pod may connect: DNS, Postgres and Redis. Add a collector of traces here.
+  # Where every pod may connect: DNS, Postgres, pgbouncer, Redis and Sentinel.
+  # Add a collector of traces here.
   sharedEgress:
     - ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
-    - ports: [{ port: 5432 }, { port: 6379 }]
+    - ports: [{ port: 5432 }, { port: 6432 }, { port: 6379 }, { port: 26379 }]
   # Models, identity providers, webhooks and a SIEM.
   orchestratorEgress:
     - ports: [{ port: 443 }]

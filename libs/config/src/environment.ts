@@ -14,13 +14,18 @@ export const environmentSchema = z.object({
     .string()
     .regex(/^postgres(ql)?:\/\//, 'must start with postgres://')
     .optional()
-    .describe('Postgres 15 or later'),
+    .describe(
+      'Postgres 15 or later. It may list [several servers](../guides/failover.md#postgres)',
+    ),
   REDIS_URL: z
     .string()
-    .regex(/^(rediss?:\/\/|\/)/, 'must start with redis:// or rediss://, or be a socket path')
+    .regex(
+      /^(rediss?(\+sentinel)?:\/\/|\/)/,
+      'must start with redis://, rediss://, redis+sentinel:// or rediss+sentinel://, or be a socket path',
+    )
     .optional()
     .describe(
-      'Valkey, or Redis 6.2 or later, with `maxmemory-policy noeviction` and not in cluster mode',
+      'Valkey, or Redis 6.2 or later, with `maxmemory-policy noeviction` and not in cluster mode. It may name [sentinels](../guides/failover.md#redis)',
     ),
   BX_HOST: z.string().default('127.0.0.1').describe('The address that a role listens on'),
   BX_PORT: whole(0, 65_535)
