@@ -36,6 +36,8 @@ export { provide, provideBy, token } from './provide.js';
 export { CellQueue, type SessionJob } from './queue/cell-queue.js';
 export { RedisLink } from './queue/redis-link.js';
 export { Wakeups } from './queue/wakeups.js';
+export { roomInFolder, roomInPostgres } from './readiness/disk-room.js';
+export { ReadinessChecks } from './readiness/readiness-checks.js';
 export { BatchParts } from './rpc/batch-parts.js';
 export { readLines } from './rpc/json-lines.js';
 export {

@@ -3,10 +3,13 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Environment } from '@bx/config';
 import { BxError, messageOf } from '@bx/contract';
-import { holdsToken, type Metrics, METRICS_MEDIA_TYPE, type Service } from '@bx/runtime';
-
-/** Rejects if something that the process needs is down. */
-type Check = () => Promise<unknown>;
+import {
+  holdsToken,
+  type Metrics,
+  METRICS_MEDIA_TYPE,
+  type ReadinessChecks,
+  type Service,
+} from '@bx/runtime';
 
 interface Answer {
   status: number;
@@ -16,7 +19,7 @@ interface Answer {
 /** Serves /healthz, /readyz and /metrics on BX_METRICS_PORT, if that is set. */
 export async function startMonitorServer(
   metrics: Metrics,
-  checks: Check[],
+  checks: ReadinessChecks,
   { BX_HOST: host, BX_METRICS_PORT: port, BX_METRICS_TOKEN: token }: Environment,
 ): Promise<Service & { port?: number }> {
   if (port === undefined) return { close: () => Promise.resolve() };
@@ -49,7 +52,7 @@ export async function startMonitorServer(
 
 async function answer(
   metrics: Metrics,
-  checks: Check[],
+  checks: ReadinessChecks,
   { url = '', headers }: IncomingMessage,
   token: string | undefined,
 ): Promise<Answer> {
@@ -67,11 +70,8 @@ async function answer(
   }
 }
 
-async function readiness(checks: Check[]): Promise<Answer> {
-  const results = await Promise.allSettled(checks.map((check) => check()));
-  const problems = results.flatMap((result) =>
-    result.status === 'rejected' ? [messageOf(result.reason)] : [],
-  );
+async function readiness(checks: ReadinessChecks): Promise<Answer> {
+  const problems = await checks.problems();
   const ok = problems.length === 0;
   return { status: ok ? 200 : 503, body: { ok, problems } };
 }

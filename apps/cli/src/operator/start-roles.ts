@@ -10,6 +10,7 @@ import {
   Metrics,
   provide,
   provideBy,
+  ReadinessChecks,
   RedisLink,
   Wakeups,
 } from '@bx/runtime';
@@ -18,6 +19,7 @@ import type { ConfigFile } from './config-file.js';
 import { ConfigWatcher } from './config-watcher.js';
 import type { Lifetime } from './lifetime.js';
 import { startMonitorServer } from './monitor-server.js';
+import { readinessChecks } from './readiness.js';
 import { checkSchema } from './schema.js';
 
 /** Each role gets a global module with what they all stand on. */
@@ -49,12 +51,15 @@ export async function startRoles(
   // No role may act on a config whose changes since the last start are not on record.
   await recorder.record(file.initial);
 
+  const checks = readinessChecks(db, redis, file, env);
+
   const providers = [
     provideBy(LiveConfig, () => config),
     provideBy(Database, () => db),
     provideBy(Keyring, () => keyring),
     provideBy(RedisLink, () => redis),
     provideBy(Wakeups, () => wakeups),
+    provideBy(ReadinessChecks, () => checks),
     provideBy(Metrics, () => metrics),
     provideBy(Logger, () => log),
     provideBy(AuditLog, () => audit),
@@ -82,7 +87,6 @@ export async function startRoles(
   }
 
   await lifetime.add(new ConfigWatcher(file, config, recorder, log).start());
-  const checks = [() => db.shared.query('SELECT 1'), () => redis.ping()];
   const monitor = await lifetime.add(startMonitorServer(metrics, checks, env));
   return { url, metricsPort: monitor.port };
 }

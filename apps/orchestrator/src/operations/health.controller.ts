@@ -1,6 +1,6 @@
 import { BxError, messageOf, type Readiness, readinessSchema } from '@bx/contract';
 import { workers } from '@bx/journal';
-import { Database, holdsToken, Metrics, METRICS_MEDIA_TYPE, RedisLink } from '@bx/runtime';
+import { Database, holdsToken, Metrics, METRICS_MEDIA_TYPE, ReadinessChecks } from '@bx/runtime';
 import { Controller, Headers, Inject, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
@@ -12,7 +12,7 @@ export const METRICS_TOKEN = Symbol('BX_METRICS_TOKEN');
 export class HealthController {
   constructor(
     private readonly db: Database,
-    private readonly redis: RedisLink,
+    private readonly checks: ReadinessChecks,
     private readonly metrics: Metrics,
     @Inject(METRICS_TOKEN) private readonly metricsToken: string,
   ) {}
@@ -35,12 +35,13 @@ export class HealthController {
     otherStatus: 503,
   })
   async getReadiness(@Res({ passthrough: true }) reply: FastifyReply): Promise<Readiness> {
-    const problems: string[] = [];
-    const note = (error: unknown): undefined => void problems.push(messageOf(error));
-    const [live] = await Promise.all([
+    const found = new Set<string>();
+    const note = (error: unknown): undefined => void found.add(messageOf(error));
+    const [live, ownProblems] = await Promise.all([
       workers.listLive(this.db.shared).catch(note),
-      this.redis.ping().catch(note),
+      this.checks.problems(),
     ]);
+    const problems = [...found.union(new Set(ownProblems))];
     if (live?.length === 0) problems.push('No worker is running.');
 
     const ok = problems.length === 0;
