@@ -4,6 +4,7 @@ import { calls } from './suite/calls.js';
 import { compute } from './suite/compute.js';
 import { examples } from './suite/examples.js';
 import { firstResult } from './suite/first-result.js';
+import { flows } from './suite/flows.js';
 import { idlePython } from './suite/idle-sessions.js';
 import { javascript } from './suite/javascript.js';
 import { liveCell } from './suite/live-cell.js';
@@ -30,6 +31,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   restore,
   rehearsal,
   masks,
+  flows,
   examples,
   'openapi-import': openApiImport,
   audit,

@@ -52,10 +52,12 @@ function configWith(temp: object = { read: ['hr.*'] }) {
     temp,
   };
   const connectors = { hr: system.connector };
+  // Here tokens are carried over from other sessions, where nothing vouches for them.
+  const flows = { destinations: { 'hr.update_person': [] } };
   return {
     models: { default: { baseUrl: model.url, model: 'stand-in' } },
     tenants: {
-      acme: { keys, roles, connectors, agents: { helper: {} }, approvals: { holdMs: 0 } },
+      acme: { keys, roles, connectors, flows, agents: { helper: {} }, approvals: { holdMs: 0 } },
     },
   };
 }

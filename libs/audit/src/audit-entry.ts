@@ -31,6 +31,7 @@ export interface AuditEntry {
     | `task.${'started' | 'finished'}`
     | `script.${'saved' | 'deleted'}`
     | `schedule.${'created' | 'paused' | 'resumed' | 'run_requested' | 'deleted'}`
+    | 'flow.judged'
     | 'file.uploaded'
     | 'request.denied';
   operation?: string;

@@ -80,6 +80,10 @@ export class Directory {
     return !!this.connectors.find(tenant, name);
   }
 
+  operationOf(tenant: string, name: string): Operation | undefined {
+    return this.connectors.find(tenant, name)?.operation;
+  }
+
   effectOf(tenant: string, name: string): Operation['effect'] | undefined {
     return this.connectors.effectOf(tenant, name);
   }

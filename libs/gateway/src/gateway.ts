@@ -8,6 +8,7 @@ import { type Call, type Request, tokensFor } from './call.js';
 import { lookUpCatalog } from './catalog-lookup.js';
 import type { Directory } from './directory.js';
 import { assertOwnFailure, failureOf } from './failure.js';
+import { clearRead } from './flows/clear-read.js';
 import { consultJournal, mapsAsOne } from './from-journal.js';
 import { performQuestion, performToolRead } from './inputs/input-call.js';
 import { loadTools, namesTool } from './inputs/supplied-tools.js';
@@ -116,6 +117,7 @@ async function perform(call: Call, kind: 'calls' | 'writes', number: number): Pr
 
     const { effect, isSupplied } = permitted.operation;
     if (effect === 'write') return await performWrites(batchOfOne(call, permitted));
+    await clearRead(call, permitted);
     return await (isSupplied
       ? performToolRead(call, permitted)
       : performRead(call, permitted, record));

@@ -31,7 +31,7 @@ export class Replay {
     private readonly printedBefore: Map<string, string>,
     private readonly ended: AbortSignal,
   ) {
-    const own = rows.filter(({ parentId }) => !parentId);
+    const own = rows.filter((row) => !row.parentId && !isPermit(row));
     this.unmatched = new Map(own.map((row) => [`${row.matchKey} ${row.occurrence}`, row]));
     this.unmatchedWrites = own.filter(mustBeMetAgain).length;
 
@@ -90,6 +90,11 @@ export class Replay {
   private pause(ms: number): Promise<void> {
     return sleep(ms, undefined, { signal: this.ended }).catch(() => undefined);
   }
+}
+
+/** It stands for a request to approve a read, and not for a call of the code. */
+function isPermit({ kind, sealedRequest }: calls.CallRow): boolean {
+  return kind === 'read' && !!sealedRequest;
 }
 
 /** A read is pending only while its cell's caller is being asked for it. */

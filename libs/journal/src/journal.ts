@@ -1,4 +1,4 @@
-import type { CellFact, Change, Json, JsonObject, LeftAlone } from '@bx/contract';
+import type { CellFact, Change, Doubt, Json, JsonObject, LeftAlone } from '@bx/contract';
 import type { Database, Keyring } from '@bx/runtime';
 import type { Blobs } from './blobs/blobs.js';
 import { packRows, unpackRows } from './packed-rows.js';
@@ -47,6 +47,11 @@ export interface WriteRequest {
   /** For the call that a request names: its rehearsal did not reach the end of the cell. */
   moreMayFollow?: boolean;
   irreversible?: boolean;
+  /** Its destinations that nothing vouches for. */
+  doubts?: Doubt[];
+  /** Marks of the unvouched values that it stores, and of those that its approver has been shown. */
+  plants?: string[];
+  lifts?: string[];
   /** For an undo's write, and for its batch. */
   undoes?: string[];
   leftAlone?: LeftAlone[];
@@ -118,6 +123,10 @@ export class Journal {
     );
   }
 
+  uploadOf(tenant: string, id: string): Promise<Buffer> {
+    return this.blobs.read(this.db.tenant(tenant), { kind: 'upload', id });
+  }
+
   toChanges(tenant: string, writes: calls.CallRow[]): Change[] {
     const places = new Map(writes.map(({ id, planId }, place) => [planId ?? id, place]));
     return writes.map((write) => {
@@ -133,7 +142,13 @@ export class Journal {
         struck: write.isStruck || undefined,
         irreversible,
         undoes,
+        doubts: request.doubts?.map(withoutExcerpt),
       };
     });
   }
+}
+
+/** A cell's changes are told to its model, which should not hear an outsider's text a second time. */
+function withoutExcerpt({ origin: { excerpt, ...origin }, ...doubt }: Doubt): Doubt {
+  return { ...doubt, origin };
 }

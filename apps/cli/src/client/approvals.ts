@@ -1,6 +1,8 @@
 import {
   type Approval,
   BxError,
+  describeDoubt,
+  type Doubt,
   isJsonObject,
   type RehearsedOutput,
   type ReviewedChange,
@@ -57,9 +59,11 @@ export function describeChange({
   outOfScope,
   irreversible,
   struck,
+  doubts = [],
 }: ReviewedChange): string {
   const lines = [`${operation} ${JSON.stringify(args)} [${struck ? 'struck out' : status}]`];
   if (irreversible && status === 'pending') lines.push('  This cannot be undone.');
+  lines.push(...doubts.map((doubt) => indented(explainDoubt(doubt))));
   if (outOfScope) lines.push('  The record is outside your rows.');
   if (hiddenFields) lines.push(`  Changes what is masked for you: ${hiddenFields.join(', ')}`);
   if (!isJsonObject(before) || !isJsonObject(after)) return lines.join('\n');
@@ -68,6 +72,13 @@ export function describeChange({
     if (from !== to) lines.push(`  ${field}: ${from} → ${to}`);
   }
   return lines.join('\n');
+}
+
+/** The text is an outsider's, so it is quoted, and cannot pass for a line of the request. */
+function explainDoubt(doubt: Doubt): string {
+  const { excerpt } = doubt.origin;
+  const text = excerpt && JSON.stringify(excerpt.before + excerpt.match + excerpt.after);
+  return [`In doubt: ${describeDoubt(doubt)}`, text && `  ${text}`].filter(Boolean).join('\n');
 }
 
 function printApproval({
@@ -84,8 +95,9 @@ function printApproval({
   moreMayFollow,
   output,
 }: Approval): void {
+  const act = changes[0]?.isRead ? 'read' : 'write';
   heading(
-    `${id}: ${kind === 'write' ? `${subject} asks to write` : `did ${subject}'s write happen?`}`,
+    `${id}: ${kind === 'write' ? `${subject} asks to ${act}` : `did ${subject}'s write happen?`}`,
   );
   const needs = requirements.map(
     ({ role, people, reason }) => `Needs ${people} × ${role}: ${reason}`,

@@ -41,7 +41,8 @@ export async function resultOf(
 ): Promise<CallToolResult> {
   const { id: cellId, sessionId, status, approvalId } = cell;
   const { maxResultChars } = workspace.configOf(agent).limits;
-  const isSilent = !hasEnded(status) && !cell.stdout && !cell.stderr;
+  const hasDoubts = cell.changes.some(({ doubts }) => doubts);
+  const isSilent = !hasEnded(status) && !cell.stdout && !cell.stderr && !hasDoubts;
   const output = [
     repeated && REPEATED,
     cell.withheld?.parts.includes('code')

@@ -1,4 +1,4 @@
-import { type Cell, endsOf, type Failure } from '@bx/contract';
+import { type Cell, describeDoubt, endsOf, type Failure } from '@bx/contract';
 import type { Observation } from '../conversation.js';
 import { describeFacts } from './fact-notes.js';
 import { labelled, labelledSection, printedSection } from './labels.js';
@@ -18,8 +18,9 @@ export function observe(cell: Cell, maxChars: number, hints: string[] = []): Obs
   const saved = within(files.map((file) => labelled('Saved for the user', file)));
   const writes = describeWrites(cell, share);
   const dryRun = changes.some(({ status }) => status === 'dry_run') && labelled('Note', DRY_RUN);
+  const doubts = within(describeDoubts(cell).map((note) => labelled('Note', note)));
   const failure = error && within(describeError(error, hints), 3 * share);
-  const closing = [saved, writes, dryRun, failure].filter(Boolean).join('\n');
+  const closing = [saved, writes, doubts, dryRun, failure].filter(Boolean).join('\n');
 
   const printed = [cell.stdout, cell.stderr, cell.valueText]
     .map((text) => text?.trimEnd())
@@ -56,6 +57,13 @@ function describeError(error: Failure, more: string[]): string[] {
     labelled(`Error (${code})${line ? ` at line ${line}` : ''}`, text),
     ...[...hints, ...more].map((hint) => labelled('Hint', hint)),
   ];
+}
+
+/** Why a person was asked, although the role may write unattended. */
+function describeDoubts({ changes }: Cell): string[] {
+  return changes.flatMap(({ operation, doubts = [] }) =>
+    doubts.map((doubt) => `${operation} was put to a person, because its ${describeDoubt(doubt)}`),
+  );
 }
 
 /** A repair must know what went out. */

@@ -1,6 +1,7 @@
 import { isJsonObject, type Json } from '@bx/contract';
 import type { CallOutcome, RecordPrint } from '@bx/journal';
 import { saveTokens } from '../call-record.js';
+import { judgeOf } from '../flows/judge-of.js';
 import { requestCovering } from '../writes/asking.js';
 import { outcomeOfBatch } from '../writes/batch-outcome.js';
 import type { Batch } from '../writes/batch.js';
@@ -40,7 +41,13 @@ export async function rehearseWrites(batch: Batch, rehearsal: Rehearsal): Promis
       } else if (toSend.has(write)) {
         if (!waiting) note(write, rehearsal);
         unjournalled.add(history.asEarlier(write));
-        all.push({ result: predict(write, rehearsal) });
+        const result = predict(write, rehearsal);
+        judgeOf(call).assume(
+          { callId: write.call.id, operation: write.call.name },
+          write.request,
+          result,
+        );
+        all.push({ result });
       } else all.push({ error: await denialOf(write.call, [write.planned?.id]) });
     }
     return all;

@@ -3,6 +3,7 @@ import { approvals, reservations } from '@bx/governance';
 import { calls } from '@bx/journal';
 import type { Sql } from '@bx/runtime';
 import type { Call } from '../call.js';
+import { assertNotBarred } from '../flows/confidential.js';
 import { findOperation } from '../inputs/supplied-tools.js';
 import { refreshed } from '../standing.js';
 import { lastPreviewed } from './current/baseline.js';
@@ -65,6 +66,10 @@ export class Clearance {
     settlement?: Approval,
   ): Promise<Judgement> {
     const call = await refreshed(this.call);
+    await assertNotBarred(
+      call,
+      writes.map(({ permitted }) => permitted.operation.name),
+    );
     const checks = await checkRecords(
       writes.map((write) => underRightsOf(call, write)),
       { seen: lastPreviewed, sets: ({ request }) => request.sets },

@@ -28,7 +28,8 @@ export async function enterTogether(batch: Previewed): Promise<void> {
   const mayBeAsked = cell.openCalls > 1 && rulesOver(call, writes).length > 0;
   await (await planOf(call)).match(writes);
   const isDecided = !!requestCovering(writes);
-  const waits = !isDecided && (mayBeAsked || writes.some((write) => !write.isUnattended));
+  const needsPerson = writes.some(({ isUnattended, request }) => !isUnattended || request.doubts);
+  const waits = !isDecided && (mayBeAsked || needsPerson);
 
   const refusal = (await (waits ? join(cell, batch) : enterWrites([batch]))).get(batch);
   if (refusal) throw await refusal();

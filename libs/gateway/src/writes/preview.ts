@@ -3,6 +3,7 @@ import type { WriteRequest } from '@bx/journal';
 import type { Parent } from '@bx/policy';
 import { saveTokens } from '../call-record.js';
 import { maskerFor } from '../call.js';
+import { judgeWrites } from '../flows/destinations.js';
 import { predictResult } from '../rehearsal/predicted-result.js';
 import { inverseOf } from '../undo/inverse.js';
 import type { Batch } from './batch.js';
@@ -35,6 +36,7 @@ export type Previewed = Batch<PreviewedWrite>;
 
 /** Shows each write with its record before and after, and notes the record's state for the send. */
 export async function preview(batch: Batch, seen = lastSeen): Promise<Previewed> {
+  const flows = await judgeWrites(batch.call, batch.writes);
   const checks = await checkRecords(batch.writes, { seen });
   const parents = await parentsForReview(checks);
   /** Each record as the batch's writes so far leave it, within the caller's rows. */
@@ -59,6 +61,7 @@ export async function preview(batch: Batch, seen = lastSeen): Promise<Previewed>
     const request = {
       ...shown,
       ...stateOf(checked),
+      ...flows.get(write),
       review,
       irreversible,
       undoes: write.call.undoes,

@@ -1,12 +1,14 @@
 import type { Requirement } from '@bx/contract';
 import { reservations } from '@bx/governance';
+import type { WriteRequest } from '@bx/journal';
 import type { CompiledRule } from '@bx/policy';
 import type { Sql } from '@bx/runtime';
 import type { Call } from '../call.js';
+import { requirementFor } from '../flows/destinations.js';
 import type { Write } from './write.js';
 
 export interface Judged {
-  write: Write;
+  write: Write & { request: WriteRequest };
   isUnattended: boolean;
 }
 
@@ -36,6 +38,8 @@ export async function requirementsOf(sql: Sql, call: Call, all: Judged[]): Promi
     .filter(({ isUnattended }) => !isUnattended)
     .map(({ write }) => `${write.permitted.operation.name} needs approval`)
     .map((reason): Requirement | undefined => ({ role: 'approver', people: 1, reason }));
+  for (const { permitted, request } of writes)
+    needs.push(requirementFor(permitted.operation.name, request));
 
   for (const { rule, key, covered, amounts } of await reserve(sql, call, writes)) {
     const totals = key ? await reservations.totalsAt(sql, key, new Set(amounts.keys())) : amounts;

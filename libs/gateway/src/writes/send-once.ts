@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { backoffMs, BxError, messageOf } from '@bx/contract';
-import { approvals } from '@bx/governance';
+import { approvals, plantedValues } from '@bx/governance';
 import { type CallOutcome, calls } from '@bx/journal';
 import { NotSentError, type Reply, UpstreamError } from '@bx/plugin';
 import { CallRecord } from '../call-record.js';
@@ -173,6 +173,7 @@ export class SendOnce {
     const { call, permitted } = write;
     const { cell } = call;
     const isUnderKey = notAfter !== undefined;
+    await plantedValues.record(cell.sql, call.id, write.request);
     await this.record.intent(this.sending.clearance.askedWith);
     const expected = isUnderKey ? undefined : expectationOf(write, before);
     const started = await calls.startSend(cell.sql, cell.binding, this.row, expected);

@@ -7,6 +7,7 @@ import type { Clearance } from '../clearance/clearance.js';
 import type { Clearances } from '../clearance/clearances.js';
 import { starHiddenQuotes } from '../clearance/quoting-changes.js';
 import { approvalUnder } from '../clearance/withhold.js';
+import { withDoubts } from '../flows/shown-doubts.js';
 import * as approvals from '../tables/approvals.js';
 import { blindSpot, callsOf, type Review } from './review.js';
 import type { Reviews } from './reviews.js';
@@ -72,8 +73,12 @@ export class ApprovalPresenter {
       expiresAt: expiresAt?.toISOString(),
     };
     if (isBrief) return { ...summary, changes: [] };
-    const changes = await starHiddenQuotes(clearance, row, masked);
-    const isSingle = call.kind === 'write' && changes.length === 1;
+    const changes = await withDoubts(
+      await starHiddenQuotes(clearance, row, masked),
+      writes.map((write) => this.journal.requestOf(caller.tenant, write)),
+      { clearance, viewed: row, mask: (text) => review.text(text) },
+    );
+    const isSingle = call.kind !== 'changes' && changes.length === 1;
     const args = isSingle ? changes[0]?.arguments : undefined;
     const printed = row.kind === 'write' ? await approvals.outputOf(sql, callId) : undefined;
     const output = printed && review.outputOf(printed, writes);

@@ -126,7 +126,8 @@ export class Review {
     const change = {
       callId,
       operation,
-      status: write.state as ReviewedChange['status'],
+      status: write.state === 'done' ? 'applied' : write.state,
+      isRead: write.kind === 'read' || undefined,
       struck: write.isStruck || undefined,
       irreversible,
       undoes,

@@ -78,6 +78,22 @@ export class Clearance {
     return sightings.map((one) => lens.view(one, session.readRights).reason).find(Boolean);
   }
 
+  /** What is left for the viewer of these calls' results. Earlier ones show the parents that row rules need. */
+  async *resultsOf(
+    viewed: Viewed,
+    callIds: Set<string | undefined>,
+  ): AsyncGenerator<{ callId?: string; shown: Json }> {
+    if (callIds.size === 0) return;
+    const lens = await this.newLens();
+    for await (const [sighting, source] of this.sightings.of(await this.sourcesOf(viewed))) {
+      const { kind, callId } = sighting;
+      const isWanted = callIds.has(callId) && (kind === 'read' || kind === 'reply');
+      if (!isWanted && !this.rights.hasViaRules) continue;
+      const { shown } = lens.view(sighting, source.readRights);
+      if (isWanted) yield { callId, shown };
+    }
+  }
+
   /** Why the viewer may not see texts that came out of the session, judged by what they repeat. */
   async reasonAgainstTexts(viewed: Viewed, texts: string[]): Promise<Reason | undefined> {
     const { records } = await this.verdictOn(viewed);

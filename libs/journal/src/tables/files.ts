@@ -26,6 +26,14 @@ export function ofSession(sql: Sql, sessionId: string): Promise<FileRow[]> {
   );
 }
 
+/** All that were ever given to these sessions, those since replaced included. */
+export function everIn(sql: Sql, sessionIds: string[]): Promise<FileRow[]> {
+  return sql.query(
+    `SELECT ${COLUMNS} FROM files WHERE tenant = $1 AND session_id = ANY ($2) ORDER BY seq`,
+    [sql.tenant, sessionIds],
+  );
+}
+
 /** Holds the session until the transaction ends, and counts its uploads. Nothing if it has ended. */
 export async function lockSession(sql: Sql, sessionId: string): Promise<number | undefined> {
   const [row] = await sql.query<{ uploads: number }>(

@@ -59,6 +59,8 @@ export interface Terms {
   answerSchema?: Record<string, unknown>;
   tools?: Tool[];
   script?: { name: string; version: number; arguments: Record<string, unknown> };
+  /** Those of the script's arguments that its caller left to their defaults. */
+  defaulted?: string[];
 }
 
 /** Where a run that code started stands among the others. */

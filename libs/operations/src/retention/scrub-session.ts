@@ -44,6 +44,11 @@ async function removeState(sql: Sql, session: string[]): Promise<void> {
   await sql.query(`DELETE FROM ${batches}`, session);
   await sql.query(`DELETE FROM files WHERE ${OF_SESSION}`, session);
   await sql.query(`DELETE FROM input_requests WHERE cell_id IN (${ALL_CELLS})`, session);
+  await sql.query(
+    `DELETE FROM planted_values
+     WHERE call_id IN (SELECT id FROM calls WHERE cell_id IN (${ALL_CELLS}))`,
+    session,
+  );
   await sql.query(`DELETE FROM call_chunks WHERE cell_id IN (${ALL_CELLS})`, session);
   await sql.query(
     `UPDATE calls

@@ -19,16 +19,21 @@ type Arguments = Record<string, unknown>;
 /** What a run of the script is asked to do. Wrong arguments are refused with `code`. */
 export function runOfScript(script: Script, given: Arguments, code: string): runs.Assignment {
   const { name, version, agent, operations: scriptOperations } = script;
+  const { bound, defaulted } = bindArguments(script, given, code);
   return {
     agent,
     scriptOperations,
     goal: `Run the script ${name}, version ${version}.`,
-    terms: { script: { name, version, arguments: bindArguments(script, given, code) } },
+    terms: { script: { name, version, arguments: bound }, defaulted },
   };
 }
 
 /** Checks arguments against a script's parameters, and fills in the defaults. */
-function bindArguments(script: Script, given: Arguments, code: string): Arguments {
+function bindArguments(
+  script: Script,
+  given: Arguments,
+  code: string,
+): { bound: Arguments; defaulted: string[] } {
   const names = script.parameters.map(({ name }) => name);
   const refuse = (problem: string): BxError =>
     new BxError(code, `The script "${script.name}" ${problem}`);
@@ -57,7 +62,8 @@ function bindArguments(script: Script, given: Arguments, code: string): Argument
     const message = `A script's arguments are over the limit of ${MAX_CODE_CHARS} characters.`;
     throw new BxError('too_large', message);
   }
-  return Object.fromEntries(bound);
+  const defaulted = names.filter((name) => (values.get(name) ?? null) === null);
+  return { bound: Object.fromEntries(bound), defaulted };
 }
 
 /** A script's cells, ready to run. Arguments enter as literals, so they can never become code. */
