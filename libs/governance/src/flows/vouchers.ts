@@ -31,7 +31,7 @@ interface Search {
 export class Vouchers {
   private readonly index: KeyIndex;
   private readonly skeletons = new WeakMap<Statement, string>();
-  private searches = new Map<string, Search>();
+  private readonly searches = new Map<string, Search>();
   private remembered = 0;
 
   constructor(
@@ -76,7 +76,8 @@ export class Vouchers {
   }
 
   forget(): void {
-    [this.searches, this.remembered] = [new Map(), 0];
+    this.searches.clear();
+    this.remembered = 0;
   }
 
   private searchFor(key: string): Search {
