@@ -74,6 +74,18 @@ with pd.ExcelWriter("d.xlsx") as writer:
     expect(await restored.valueOf(code)).toEqual([meant, meant, meant, ['=NOW()']]);
   });
 
+  it('so do those in a constructor, and those that pandas joins column by column', async () => {
+    const code = `t = pd.DataFrame({"a": [1, 2], "b": ["=A2*2", "=A3*2"], "note": ["=A1", '=HYPERLINK("//x"&A2)']})
+rows = (t.index + 2).astype(str)
+t["c"] = "=A" + rows + "+B" + rows
+t["d"] = "=TODAY()"
+t["e"] = [note for note in notes if note == "=SUM(A2:B2)"] * 2
+t.to_excel("a.xlsx", index=False); bx.save(t, "b.xlsx")
+[cells("a.xlsx", "f"), cells("b.xlsx", "f")]`;
+    const meant = ['=A2*2', '=A2+B2', '=TODAY()', '=A3*2', '=A3+B3', '=TODAY()'];
+    expect(await (await open()).valueOf(code)).toEqual([meant, meant]);
+  });
+
   it('a string that starts with = is otherwise an ordinary string', async () => {
     const code = `import json
 match "=x":
@@ -128,12 +140,14 @@ describe('in a delivered CSV', () => {
     const session = await open();
     const { artifacts } =
       await session.run(`table = pd.DataFrame({"名": notes[:1], "f": f"=A{2}*2"})
-for name, encoding in [("a.csv", "gbk"), ("b.csv", "utf-16"), ("c.csv.gz", None), ("d.csv.zip", None)]:
+for name, encoding in [("a.csv", "gbk"), ("b.csv", "utf-16"), ("c.csv.gz", None), ("d.csv.zip", None),
+                       ("e.csv.bz2", None), ("f.csv.xz", None), ("g.xls", None)]:
     table.to_csv(name, index=False, encoding=encoding)`);
     const files = JSON.stringify(artifacts.map(({ bytes }) => bytes.toString('hex')));
-    const texts = await session.valueOf(`import gzip, zipfile
-a, b, c, d = map(bytes.fromhex, ${files})
-[a.decode("gbk"), b.decode("utf-16"), gzip.decompress(c).decode(), zipfile.ZipFile(io.BytesIO(d)).read("d.csv").decode()]`);
-    expect(texts).toEqual(Array(4).fill("名,f\n'=1+1,=A2*2\n"));
+    const texts = await session.valueOf(`import bz2, gzip, lzma, zipfile
+a, b, c, d, e, f, g = map(bytes.fromhex, ${files})
+[a.decode("gbk"), b.decode("utf-16"), gzip.decompress(c).decode(), zipfile.ZipFile(io.BytesIO(d)).read("d.csv").decode(),
+ bz2.decompress(e).decode(), lzma.decompress(f).decode(), g.decode()]`);
+    expect(texts).toEqual(Array(7).fill("名,f\n'=1+1,=A2*2\n"));
   });
 });

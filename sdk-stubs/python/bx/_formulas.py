@@ -9,8 +9,10 @@ from collections.abc import Callable
 from typing import Any
 
 MAX_FORMULA_CHARS = 8192
-# A formula that refers to a cell or a column, or the ="007" that keeps a code's zeros.
-PURPOSEFUL = re.compile(r'\b[A-Z]{1,3}\$?[1-9]\d*\b|\b[A-Z]{1,3}:\$?[A-Z]{1,3}\b|\[@|\A="[^"]*"\Z')
+# It refers to a cell or a column, calls a function, or is the ="007" that keeps a code's zeros.
+PURPOSEFUL = re.compile(
+    r'\b[A-Z]{1,3}\$?[1-9]\d*\b|\b[A-Z]{1,3}:\$?[A-Z]{1,3}\b|\[@|[A-Z]\(|\A="[^"]*"\Z'
+)
 
 awaited: set[str] = set()
 """A DataFrame or a CSV file keeps only a string's characters, so these are known by them."""
@@ -45,6 +47,15 @@ def built(text: str) -> str:
     if len(text) <= MAX_FORMULA_CHARS and PURPOSEFUL.search(text):
         awaited.add(str(text))
     return Formula(text)
+
+
+def built_column(value: Any) -> Any:
+    """For `"=B" + rows.astype(str)`, whose strings pandas or numpy joins."""
+    if getattr(value, "ndim", None) == 1:
+        for text in value:
+            if isinstance(text, str):
+                built(text)
+    return value
 
 
 def continued(start: object, text: str) -> str:

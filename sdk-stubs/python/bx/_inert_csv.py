@@ -3,18 +3,30 @@
 CSV has no types, so such text gets a leading apostrophe. Every other byte stays as it is.
 """
 
+import bz2
 import codecs
 import copy
 import gzip
 import io
+import lzma
 import re
 import zipfile
 import zlib
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from bx import _formulas
 from bx._errors import Error
 
-SUFFIXES = (".csv", ".tsv")
+# Text that is named .xls opens in Excel too.
+SUFFIXES = (".csv", ".tsv", ".tab", ".xls")
+WORKBOOK_OR_PAGE = re.compile(rb"\xd0\xcf\x11\xe0|PK\x03\x04|(?:\xef\xbb\xbf)?\s*<")
+COMPRESSIONS: dict[str, tuple[Callable[..., Any], Callable[[bytes], bytes]]] = {
+    "gz": (gzip.open, partial(gzip.compress, compresslevel=6, mtime=0)),
+    "bz2": (bz2.open, bz2.compress),
+    "xz": (lzma.open, partial(lzma.compress, preset=1)),
+}
 MAX_UNPACKED_BYTES = 64_000_000
 SAMPLE_CHARS = 65_536
 # On a tie the first wins, since a decimal comma is commoner than a semicolon in every line.
@@ -32,16 +44,25 @@ NUMBER = re.compile(
 
 
 def disarm(name: str, content: bytes) -> bytes:
-    """Also looks into a .zip or .gz file. Any other file is returned as it is."""
+    """Also looks into a zip or a compressed file. Any other file is returned as it is."""
     name = name.lower()
     if name.endswith(SUFFIXES):
-        return disarm_table(content)
+        is_text = not (name.endswith(".xls") and WORKBOOK_OR_PAGE.match(content))
+        return disarm_table(content) if is_text else content
+    stem, _, suffix = name.rpartition(".")
     try:
-        if name.endswith(".gz") and name.removesuffix(".gz").endswith(SUFFIXES):
-            return disarm_gzip(name, content)
+        if suffix in COMPRESSIONS and stem.endswith(SUFFIXES):
+            return disarm_compressed(name, content)
         if name.endswith(".zip") and zipfile.is_zipfile(io.BytesIO(content)):
             return disarm_archive(name, content)
-    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+    except (
+        OSError,
+        EOFError,
+        RuntimeError,
+        zipfile.BadZipFile,
+        zlib.error,
+        lzma.LZMAError,
+    ) as error:
         problem = f"{name} cannot be unpacked to check its tables for formulas: {error}"
         raise Error("invalid_arguments", problem) from None
     return content
@@ -53,23 +74,27 @@ def disarm_archive(name: str, content: bytes) -> bytes:
     tables = [member for member in members if member.filename.lower().endswith(SUFFIXES)]
     if tables and sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
         raise too_large(name)
-    if all(disarm_table(table := archive.read(member)) == table for member in tables):
+    if all(disarm(member.filename, table := archive.read(member)) == table for member in tables):
         return content
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as inert:
         for member in members:
             data = archive.read(member)
-            inert.writestr(copy.copy(member), disarm_table(data) if member in tables else data)
+            inert.writestr(
+                copy.copy(member), disarm(member.filename, data) if member in tables else data
+            )
     return packed.getvalue()
 
 
-def disarm_gzip(name: str, content: bytes) -> bytes:
-    with gzip.open(io.BytesIO(content)) as file:
+def disarm_compressed(name: str, content: bytes) -> bytes:
+    stem, _, suffix = name.rpartition(".")
+    open_file, compress = COMPRESSIONS[suffix]
+    with open_file(io.BytesIO(content)) as file:
         table = file.read(MAX_UNPACKED_BYTES + 1)
     if len(table) > MAX_UNPACKED_BYTES:
         raise too_large(name)
-    inert = disarm_table(table)
-    return content if inert == table else gzip.compress(inert, 6, mtime=0)
+    inert = disarm(stem, table)
+    return content if inert == table else compress(inert)
 
 
 def too_large(name: str) -> Error:
