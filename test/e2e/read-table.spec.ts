@@ -45,6 +45,9 @@ describe('encodings', () => {
     ['cp1250', 'Spółka Łódzka'],
     ['cp1252', 'Müller'],
     ['cp1252', 'Größe'],
+    ['cp1252', 'José Nuñez'],
+    ['cp1252', 'Fee of £5'],
+    ['cp1250', 'Dvořák'],
     ['cp1252', 'AÇÃO INFORMAÇÃO'],
     ['cp1252', '“Café” – 5 €'],
   ])('%s: %s', async (encoding, text) => {

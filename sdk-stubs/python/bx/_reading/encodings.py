@@ -2,6 +2,9 @@
 
 from bx._reading.reading import Reading
 
+# A pound sign is also a Polish letter. On a near tie, the commonest encoding wins.
+HEAD_START = {"cp1252": 1.5}
+
 
 def decode(content: bytes, reading: Reading, declared: str | None = None) -> str:
     # Old systems end a file with Ctrl-Z.
@@ -20,13 +23,16 @@ def decode(content: bytes, reading: Reading, declared: str | None = None) -> str
 def detect(content: bytes, reading: Reading) -> str:
     import chardet
 
-    encoding: str | None = chardet.detect(
+    guesses = chardet.detect_all(
         content,
+        ignore_threshold=True,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         max_bytes=len(content) + 1,
         prefer_superset=True,
         compat_names=False,
-    )["encoding"]
+    )
+    best = max(guesses, key=lambda one: one["confidence"] * HEAD_START.get(str(one["encoding"]), 1))
+    encoding: str | None = best["encoding"]
     if encoding is None:
         raise reading.refuse("it is not a table in a known format. If it is text, pass encoding=.")
     if not (content.isascii() or encoding.startswith("utf")):
