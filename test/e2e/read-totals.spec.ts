@@ -40,6 +40,15 @@ describe('a total is set aside', () => {
       'that shows Total Gas to be a record',
       'Name,Land,Amount / Ash,DE,10 / Total Gas,,20 / Elm,FR,40 / Total,,70',
     ],
+    ["as pandas' margin", `${NAMES} / Oak,40 / All,70`],
+    [
+      'in an unknown language, in the shape of a record',
+      'Site,Name,Amount / N,Ash,10 / N,Elm,20 / N,Iomlán,30 / S,Oak,40 / S,Iomlán,40 / Gach,Iomlán,70',
+    ],
+    [
+      'in an unknown language, below a single record',
+      'Site,Name,Amount / N,Ash,10 / N,Elm,20 / ,Iomlán,30 / S,Oak,40 / ,Iomlán,40',
+    ],
     ['below years', 'Year,Amount / 2024,10 / 2025,20 / 2026,40 / ,70'],
     ['beside a company named Total', `${INVOICES} / N3,Total,2026-05-20,40 / Total,,,70`],
     ['with a count and a mean', `${INVOICES} / Total,,,30 / Average,,,15 / Count,,,2`, [10, 20]],
@@ -124,6 +133,10 @@ describe('a record is kept', () => {
       'Name,Land,Amount / Ash,DE,10 / Total Gas,,7 / Elm,FR,20',
       IN_DOUBT,
     ],
+    ['of New Balance', 'Name,Land,Amount / Ash,DE,10 / New Balance,,7 / Elm,FR,20', IN_DOUBT],
+    ['rated Average', 'Name,Rating,Amount / Ash,Good,10 / Oak,Average, / Elm,Poor,20', ''],
+    ['of Page Industries, with no amount', `${NAMES} / Page Industries,`, ''],
+    ['numbered with a hash, with no amount', 'Order,Amount / #1,10 / #2,20 / #3,', ''],
     ['of Total, in two columns', `${NAMES} / Total,7`, IN_DOUBT],
     ['of Total Energies, that equals the sum', `${NAMES} / Total Energies,30`, IN_DOUBT],
     ['that may be a total in an unknown language', `${NAMES} / Iomlán,30`, IN_DOUBT],
@@ -139,6 +152,46 @@ describe('a record is kept', () => {
     const { columns, notes } = read(file(rows));
     expect(columns?.Amount).toHaveLength(3);
     expect(notes).toEqual(note ? expect.stringContaining(note) : '');
+  });
+});
+
+describe('rows that only arithmetic marks are named', () => {
+  const cases = [
+    ['Amount / 10.15 / 20.25 / 40.5 / 70.9', [3]],
+    ['Doc,Name,Amount / N1,Ash,10 / N2,Elm,20 / N3,Oak,41 / 3,3,71', [3]],
+    ['Line,Amount / Sales,900 / Goods,-400 / Margin,500 / Rent,-120 / EBIT,380', [2, 4]],
+    ['Site,Name,Amount / N,Ash,10 / N,Elm,20 / N,Iomlán,30 / S,Oak,40 / S,Iomlán,40', [2, 4]],
+    ['Site,Name,Amount / N,Ash,15 / N,Iomlán,15 / S,Oak,40 / S,Iomlán,40', [1, 3]],
+    ['Site,Name,Amount / N,Ash,15 / N,Iomlán,15 / S,Oak,40 / S,Iomlán,40 / X,Y,55', [1, 3, 4]],
+  ] as const;
+  const journal = file('Side,Amount / Debit,15 / Credit,15 / Debit,40 / Credit,40');
+  const read = readAll(sandboxes, [...cases.map(([rows]) => file(rows)), journal]);
+
+  it.each(cases)('%s', (rows, positions) => {
+    expect(read(file(rows)).notes).toContain(`df.drop([${positions.join(', ')}])`);
+  });
+
+  it('but not the two sides of a journal', () => {
+    expect(read(journal)).toMatchObject({ columns: { Amount: [15, 15, 40, 40] }, notes: '' });
+  });
+});
+
+describe('a first column with decimals', () => {
+  const cases = [
+    ['Period,N / 2025.09,1 / 2025.10,2', ['2025.09', '2025.10']],
+    ['Clause,N / 1.9,1 / 1.10,2', ['1.9', '1.10']],
+    ['Period,N / 1200.50,1 / 3400.25,2', [1200.5, 3400.25]],
+    ['Revenue,Site / 1200.50,North / 3400.10,South', [1200.5, 3400.1]],
+    ['Omzet,Site / 3400.10,North / 1200.50,South', [3400.1, 1200.5]],
+    ['Sum,Site / \u200e-5.50,North / \u200f7.00,South', [-5.5, 7]],
+  ] as const;
+  const read = readAll(
+    sandboxes,
+    cases.map(([rows]) => file(rows)),
+  );
+
+  it.each(cases)('holds codes or amounts: %s', (rows, values) => {
+    expect(Object.values(read(file(rows)).columns!)[0]).toEqual(values);
   });
 });
 

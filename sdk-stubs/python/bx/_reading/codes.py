@@ -12,7 +12,7 @@ from bx._reading.reading import Column
 NAME_OF_A_CODE = re.compile(
     r"(?<![a-z])(?:code|id|nr|num|number|key|ref|reference|sku|wbs|version|hkont|saknr)\.?$"
     r"|(?:.[ .-]no|nummer|kodu|#)\.?$"
-    r"|(?:[编編代][码碼号號]|科目|[账帳序单证][号號]|コード|番号|코드|번호)$"
+    r"|(?:[编編代][码碼号號]|科目|[账帳序单证][号號]|コード|番号|코드|번호|과목)$"
     r"|^(?:c[oó]digo|codice|code|kod|kód|n[°º]|код)(?!\w)"
     r"|^(?:(?:g/?l|ledger|main|nominal|parent|sub) ?)?(?:account|acct|a/c|g/?l)\.?$"
     r"|^(?:(?:sach|gegen)?konto|kosten(?:stelle|art)|cost (?:center|centre|element))$"
@@ -20,9 +20,16 @@ NAME_OF_A_CODE = re.compile(
     r"|^(?:cuenta|compte|conta|conto)(?: cont\w+| g[eé]n[eé]ral)?$"
 )
 # "Offset account" holds codes, but "Savings account" holds money.
-MAY_NAME_A_CODE = re.compile(r"(?:account|acct|konto|ledger|section|item|pos|position|no)\.?$")
+MAY_NAME_A_CODE = re.compile(
+    r"(?:account|acct?|konto|ledger|section|clause|item|pos|position|no|cent(?:er|re))\.?$"
+    r"|^(?:project|task)$"
+)
+# "Period" may also head a period's amounts.
+NAME_OF_A_PERIOD = re.compile(r"period|month|monat|期间|月份")
+PERIOD = re.compile(r"(?:19|20)\d\d\.[01]?\d\d?|[01]?\d\.(?:19|20)\d\d")
 NAME_OF_AN_AMOUNT = re.compile(
     r"amount|balance|total|price|value|debit|credit$|qty|quantity|saldo|solde|importe|montant"
+    r"|(?:revenue|sales|income|profit|cost|salary|budget|spend|net|gross|paid|umsatz)s?$"
     r"|betrag|金额|金額|余额|\b(?:on|per|by|in)\b"
 )
 WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
@@ -46,7 +53,8 @@ def are_dotted_codes(column: Column, texts: list[str], second: Column | None) ->
 
     `second` is the table's second column, if this is its first.
     """
-    is_named = is_name_of_a_code(column.name)
+    is_period = NAME_OF_A_PERIOD.search(column.name.lower()) and all(map(PERIOD.fullmatch, texts))
+    is_named = is_period or is_name_of_a_code(column.name)
     may_be_named = bool(MAY_NAME_A_CODE.search(words_of(column.name)))
     if not (is_named or may_be_named or second) or is_name_of_an_amount(column.name):
         return False
@@ -57,8 +65,9 @@ def are_dotted_codes(column: Column, texts: list[str], second: Column | None) ->
     if is_named:
         return True
     stems = {text.partition(".")[0] for text in dotted}
-    # A chart of accounts has long codes, each with its name beside it.
+    # A chart of accounts has long codes, in order or in families, each with its name beside it.
     is_chart = second and min(map(len, stems)) > 3 and not any(map(is_value, second.cells[:20]))
+    is_chart = is_chart and (texts == sorted(texts) or len(stems) <= len(column.cells) * 0.75)
     if (may_be_named or is_chart) and "0" not in stems and len(set(map(len, stems))) == 1:
         return not any(text.endswith(".00") for text in dotted)
     # Under any name, an outline has each code once, and 1002 above 1002.10, or 1.1 beside 1.10.

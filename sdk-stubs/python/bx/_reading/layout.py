@@ -14,8 +14,8 @@ from bx._reading.totals import find_totals
 MAX_UNIT_CHARS = 12
 MAX_ROWS_TO_DROP = 20
 FOOTNOTE = re.compile(
-    r"[#*©]|\(?\d+ (rows?|records?)\b|备注|注[:：]|制表|制单|审核|打印|说明|数据来源"
-    r"|(notes?|source|generated|exported|printed|created|page|end of)\b",
+    r"#(?!\d)|[*©]|\(?\d+ (rows?|records?)\b|备注|注[:：]|制表|制单|审核|打印|说明|数据来源"
+    r"|(notes?|sources?) ?\d? ?[:.–-]|page:? ?\d|(generated|exported|printed|created|end of)\b",
     re.IGNORECASE,
 )
 PAGE_NUMBER = re.compile(r"(page|seite|página|第) ?\d+ ?((of|von|de|/) ?\d+|页.*)?", re.IGNORECASE)

@@ -30,9 +30,11 @@ DECORATED = re.compile(
     rf"(?P<close>\)?) ?(?P<after>{AFTER})?(?P<trailing>-?)",
     re.ASCII,
 )
+# Exports in Hebrew and Arabic put marks of direction around figures.
+INVISIBLE = "\u061c\u200b\u200e\u200f\u202a\u202b\u202c"
 # Each maps to its ASCII look-alike: full-width forms, other minus signs and typographers' spaces.
 LOOK_ALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
-    "−–—▲△’￥￡￦\u00a0\u202f\u2009\u3000", "-----'¥£₩    "
+    "−–—▲△’￥￡￦\u00a0\u202f\u2009\u3000", "-----'¥£₩    ", INVISIBLE
 )
 # Accountants write "$ -" for nothing, "12,-" for no cents, and "12.00 CR" for a credit.
 NOTHING = re.compile(rf"(?:{BEFORE}) ?--?|--? ?(?:{AFTER})")

@@ -14,6 +14,9 @@ from bx._reading.total_labels import Label, labels_among
 CELLS_SAMPLED = 200
 BLANKS = {"", *DASHES}
 DIGITS = re.compile(r"\d+")
+# Above the last row, these may be a rating and a brand.
+ALSO_ORDINARY = re.compile("average|new balance", re.IGNORECASE)
+PANDAS_MARGIN = "All"
 
 Shape = tuple[bool, ...]
 """Which of the columns that describe a record a row fills."""
@@ -52,7 +55,7 @@ class Profile:
             at for at in uncoded if at > first or codes.is_name_of_an_amount(names.get(at, ""))
         ]
         if len(usual) == len(self.columns):
-            return usual[1:]
+            return usual[1:] or usual
         return usual or (uncoded if texts else [])
 
     def _find_labels(self) -> dict[int, Label]:
@@ -62,7 +65,11 @@ class Profile:
             self.label_texts.update(found)
             for index, cell in enumerate(cells if found else ()):
                 if cell in found and found[cell] > labels.get(index, Label.NONE):
-                    labels[index] = found[cell]
+                    is_unsure = index < self.size - 1 and ALSO_ORDINARY.fullmatch(cell)
+                    labels[index] = Label.MENTION if is_unsure else found[cell]
+        if self.size > 1 and self.keys and self.columns[self.keys[0]][-1] == PANDAS_MARGIN:
+            self.label_texts.add(PANDAS_MARGIN)
+            labels.setdefault(self.size - 1, Label.MENTION)
         return labels
 
     @cached_property

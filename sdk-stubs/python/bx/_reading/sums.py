@@ -127,7 +127,8 @@ def run_over(amounts: dict[int, list[int]], members: list[int], index: int) -> R
 
 def heads_of_runs(amounts: dict[int, list[int]], indexes: list[int]) -> set[int]:
     """If the rows fall into groups that each start with their sum, as in a pivot table."""
-    for cells in amounts.values():
+    found = []
+    for cells in filter(any, amounts.values()):
         heads: set[int] = set()
         missing = None
         for index in indexes:
@@ -137,8 +138,8 @@ def heads_of_runs(amounts: dict[int, list[int]], indexes: list[int]) -> set[int]
             elif not (missing := missing - cells[index]):
                 missing = None
         if missing is None:
-            return heads
-    return set()
+            found.append(heads)
+    return min(found, key=len, default=set())
 
 
 def slack(amount: int, length: int) -> float:

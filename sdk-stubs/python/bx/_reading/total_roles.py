@@ -135,7 +135,8 @@ def role_without_label(suspect: Suspect, table: Profile, particulars: list[int])
         has_amount = any(amounts[index] for amounts in table.amounts.values())
         return Role.DOUBTFUL if is_odd and has_amount else Role.RECORD
 
-    is_identified = len(particulars) > 1 or any(table.is_identified(index, k) for k in particulars)
+    has_id = any(table.is_identified(index, at) for at in particulars)
+    is_identified = has_id or len(particulars) > 1
     sums_all = run.length > 1 and abs(index - run.first) == table.size - 1
     is_telling = run.is_convincing or is_moment(table.columns[table.keys[0]][run.first])
     if sums_all and is_telling and not is_identified and table.is_unnumbered(index):
@@ -144,7 +145,7 @@ def role_without_label(suspect: Suspect, table: Profile, particulars: list[int])
         if codes.is_parent(table.columns[table.keys[0]], index):
             return Role.DOUBTFUL
         if is_identified or run.length < 2:
-            return Role.RECORD
+            return Role.DOUBTFUL if sums_all and run.is_convincing and not has_id else Role.RECORD
         if not (sums_all and run.is_convincing):
             return Role.DOUBTFUL
         is_beyond_chance = len(run.columns) + (run.digits > 2) > 2 and run.length > 2
@@ -157,7 +158,8 @@ def role_without_label(suspect: Suspect, table: Profile, particulars: list[int])
         is_odd = (sums_all or (run.is_convincing and not suspect.is_outvoted)) and not is_identified
         return Role.DOUBTFUL if is_odd else Role.RECORD
     # The further lines of an invoice or a journal entry leave its number out.
-    if is_identified or (particulars and not shape[0] and not run.is_convincing):
+    may_continue = particulars and not (shape[0] or run.is_convincing or suspect.is_in_a_series)
+    if is_identified or may_continue:
         is_odd = run.length > 1 and (suspect.peers == 1 or run.digits > 2)
         return Role.DOUBTFUL if is_odd else Role.RECORD
     is_hollow = shape.count(False) > 1

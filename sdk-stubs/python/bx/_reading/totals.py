@@ -13,11 +13,11 @@ from bx._reading.profile import Profile, Shape
 from bx._reading.reading import Reading, Row
 from bx._reading.total_labels import Label
 from bx._reading.total_roles import Role, Suspect, role_of
+from bx._reading.unmarked_totals import unmarked_totals
 
 MAX_ROUNDS = 4
 MAX_CLOSING_ROWS = 12
 ROWS_PROBED = 2000
-MAX_ROWS_OF_AN_OUTLINE = 5000
 
 
 class Totals(NamedTuple):
@@ -31,10 +31,10 @@ class Totals(NamedTuple):
 
 def find_totals(rows: list[Row], names: list[Any], reading: Reading) -> Totals:
     table = Profile(rows, names, reading)
-    if len(table.columns) < 2 or not table.keys or table.size < 2:
-        return Totals(set(), set(), set())
-    if not (suspects := find_suspects(table, shapes_of_records(table, rows, names, reading))):
-        return Totals(set(), unmarked_subtotals(table, set()), set())
+    can_stand_out = len(table.columns) > 1 and table.keys and table.size > 1
+    usual = shapes_of_records(table, rows, names, reading) if can_stand_out else set()
+    if not (can_stand_out and (suspects := find_suspects(table, usual))):
+        return Totals(*unmarked_totals(table, set()), set())
 
     table.learn_from_records(set())
     blank_lines = {index for index, (a, b) in enumerate(pairwise(rows)) if b.line > a.line + 1}
@@ -50,8 +50,9 @@ def find_totals(rows: list[Row], names: list[Any], reading: Reading) -> Totals:
         known = certain.copy()
         table.learn_from_records(certain)
 
-    doubtful = {index for index, role in roles.items() if role is Role.DOUBTFUL} - certain
-    doubtful |= unmarked_subtotals(table, certain)
+    proven, doubtful = unmarked_totals(table, certain)
+    certain |= proven
+    doubtful |= {index for index, role in roles.items() if role is Role.DOUBTFUL} - certain
     unproven = {s.index for s in suspects if not s.run and Label.NONE < s.label < Label.BALANCE}
     unequal = (unproven & certain) - table.without_amounts if table.measures else set()
     totals = check_against_grand_total(table, Totals(certain, doubtful, unequal))
@@ -189,15 +190,3 @@ def is_remark(table: Profile, index: int, least_width: int) -> bool:
     if is_described or any(table.is_identified(index, at) for at in keys):
         return False
     return table.width(index) < least_width or table.labels.get(index, Label.NONE) > Label.COMPANY
-
-
-def unmarked_subtotals(table: Profile, totals: set[int]) -> set[int]:
-    """Among mere names and amounts, they show only in how all the rows fall into groups."""
-    if len(table.keys) > 1 or table.size > MAX_ROWS_OF_AN_OUTLINE or len(totals) > 1:
-        return set()
-    rows = [index for index in range(table.size) if index not in totals]
-    for order in (rows, rows[::-1], rows[:-1], rows[-2::-1]):
-        heads = sums.heads_of_runs(table.amounts, order)
-        if 1 < len(heads) < len(order) / 2:
-            return heads
-    return set()
