@@ -2,7 +2,7 @@
 // sdk-stubs/python/bx/_crossing_values.py is the other half.
 
 import { Decimal } from 'decimal.js';
-import { BxError } from './errors.js';
+import { BxError, invalid } from './errors.js';
 import { BxFile, fromBase64, toBase64, type WireFile } from './file.js';
 import { asTable, recordsOf } from './shared.js';
 import { encode, Encoded, isRecord } from './wire.js';
@@ -55,6 +55,9 @@ function substituteObject(value: object): unknown {
 
   const table = asTable(value);
   if (table) return tagged('table', table.columns, table.rows);
+  if (value instanceof Map && new Set(Array.from(value.keys(), String)).size < value.size) {
+    throw invalid('Keys cross as text, and two of these would be one');
+  }
   if (value instanceof Map ? value.has('$') : Object.hasOwn(value, '$')) {
     const members: [unknown, unknown][] = value instanceof Map ? [...value] : Object.entries(value);
     return tagged(

@@ -133,7 +133,9 @@ export function asTable(value: object): { columns: string[]; rows: unknown[][] }
   const known = tables.get(value);
   if (!known || !(value as unknown[]).every(isRecord)) return undefined;
   const records = value as Row[];
-  const columns = records.length > 0 ? columnsOf(records) : known;
+  const present = records.length > 0 ? columnsOf(records) : known;
+  // An object lists keys such as 2026 first, wherever they were put.
+  const columns = [...new Set([...known.filter((name) => present.includes(name)), ...present])];
   return { columns, rows: records.map((row) => columns.map((name) => row[name])) };
 }
 

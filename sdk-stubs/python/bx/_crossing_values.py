@@ -49,6 +49,8 @@ def to_plain(value: Any, depth: int) -> Any:
         return value if math.isfinite(value) else tagged("float", json.dumps(value))
     if isinstance(value, Mapping):
         members = {str(key): to_plain(item, depth + 1) for key, item in value.items()}
+        if len(members) < len(value):
+            raise Error("invalid_arguments", "Keys cross as text, and two of these would be one")
         return tagged("object", list(members.items())) if "$" in members else members
     if isinstance(value, tuple) and hasattr(value, "_asdict"):
         return to_plain(value._asdict(), depth)

@@ -109,7 +109,7 @@ describe('a value', () => {
   });
 
   it('that is a frame comes back as one', async () => {
-    const code = `df = pd.DataFrame({"id": pd.array([2**60 + 1, None]), "x": [0.5, np.nan], "name": ["a", None],
+    const code = `df = pd.DataFrame({"id": pd.array([2**60 + 1, None]), "2026": [0.5, np.nan], "name": ["a", None],
   "due": pd.to_datetime(["2026-03-09", None]), "amount": [Decimal("1.10"), Decimal("2")]})
 pd.testing.assert_frame_equal(bx.javascript.echo(df), df)
 df.head(1).apply(bx.javascript.format_row, axis=1).tolist()`;
@@ -168,6 +168,13 @@ describe('a call', () => {
     ],
     ['python', 'bx.javascript.echo(len)', 'invalid_arguments', /cannot be written/],
     ['javascript', 'await bx.python.echo(() => 1)', 'invalid_arguments', /cannot be sent/],
+    ['python', 'bx.javascript.echo({1: "a", "1": "b"})', 'invalid_arguments', /would be one/],
+    [
+      'javascript',
+      'await bx.python.echo(new Map([[{}, 1], [{}, 2]]))',
+      'invalid_arguments',
+      /would be one/,
+    ],
     ['python', 'bx.javascript.echo("x" * 17_000_000)', 'too_large', /16 MB/],
   ])('in %s fails at its line: %s', async (language, source, code, message) => {
     const { error } = await session.run(language, `\n${source}`);
