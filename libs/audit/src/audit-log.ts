@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { BxError, messageOf, stringify } from '@bx/contract';
-import { finishedReads } from '@bx/journal';
+import { type cellClaims, finishedReads } from '@bx/journal';
 import { Batches, binaryArray, type Database, type Sql } from '@bx/runtime';
 import type { AuditEntry, AuditScope } from './audit-entry.js';
 import { FORMAT, type Header, headerDigest, payloadHash } from './chain-format.js';
@@ -8,7 +8,6 @@ import { SALT_BYTES, sealPayload } from './payloads.js';
 
 const MAX_BATCH_RECORDS = 256;
 const MAX_BATCH_BYTES = 8 * 1024 * 1024;
-const APPEND = 'append_sealed_audit($1, $2, $3, $4)';
 
 /** Hears of what the log does, for metrics. */
 export interface AuditWatcher {
@@ -62,9 +61,15 @@ export class AuditLog {
     await this.commit(sql, [prepare(sql, scope, entry)]);
   }
 
-  private async commit(sql: Sql, batch: Pending[]): Promise<Fate[]> {
+  /** The same with no transaction to begin and end: the act and its record are one statement. */
+  async appendWithAct(scope: AuditScope, entry: AuditEntry, act: cellClaims.Act): Promise<void> {
+    const sql = this.db.tenant(scope.tenant);
+    await this.commit(sql, [prepare(sql, scope, entry)], act);
+  }
+
+  private async commit(sql: Sql, batch: Pending[], act?: cellClaims.Act): Promise<Fate[]> {
     const startedAt = performance.now();
-    const { journalled, outdated } = await insert(sql, batch).catch((cause: unknown) => {
+    const { journalled, outdated } = await insert(sql, batch, act).catch((cause: unknown) => {
       this.watcher?.failed();
       const message = `The audit record could not be written. ${messageOf(cause)}`;
       throw new BxError('audit_unavailable', message, { cause });
@@ -91,8 +96,8 @@ function prepare(sql: Sql, scope: AuditScope, entry: AuditEntry): Pending {
 
 type ReadIds = Record<'journalled' | 'outdated', string[]>;
 
-/** Stores nothing if any of the reads is outdated. */
-async function insert(sql: Sql, batch: Pending[]): Promise<ReadIds> {
+/** Stores nothing if any of the reads is outdated. Rows are locked before the chain, as everywhere else. */
+async function insert(sql: Sql, batch: Pending[], act?: cellClaims.Act): Promise<ReadIds> {
   const rows = batch.map(({ header }) => ({
     ...header,
     payload_hash: `\\x${header.payload_hash}`,
@@ -105,19 +110,26 @@ async function insert(sql: Sql, batch: Pending[]): Promise<ReadIds> {
   ];
   const reads = batch.flatMap(({ read }) => read ?? []);
   if (reads.length === 0) {
-    await sql.query(`SELECT ${APPEND}`, records);
+    const text = act
+      ? `WITH ${act.clauses} SELECT ${appendAfter(act.values.length)} FROM done`
+      : `SELECT ${appendAfter(0)}`;
+    await sql.query(text, [...(act?.values ?? []), ...records]);
     return { journalled: [], outdated: [] };
   }
 
-  // The cells are locked before the chain, as everywhere else.
   const [ids] = await sql.query<ReadIds>(
     `WITH ${finishedReads.CLAUSES}
      SELECT journalled, ARRAY(SELECT id FROM outdated) AS outdated,
-       (SELECT ${APPEND} WHERE NOT EXISTS (SELECT FROM outdated)) AS appended
+       (SELECT ${appendAfter(0)} WHERE NOT EXISTS (SELECT FROM outdated)) AS appended
      FROM (SELECT coalesce(array_agg(id), '{}') AS journalled FROM journalled) stored`,
     [...records, ...finishedReads.valuesOf(sql, reads)],
   );
   return ids as ReadIds;
+}
+
+/** Its four parameters follow this many others. */
+function appendAfter(parameters: number): string {
+  return `append_sealed_audit(${[1, 2, 3, 4].map((place) => `$${parameters + place}`).join()})`;
 }
 
 function batchSize(waiting: Pending[]): number {

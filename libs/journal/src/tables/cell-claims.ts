@@ -3,7 +3,7 @@ import { SEALED, type Sql } from '@bx/runtime';
 import type { ClaimedCell } from './statements/claim-next-cell.js';
 
 export { type ClaimedCell, claimNext } from './statements/claim-next-cell.js';
-export { type Ending, finish } from './statements/finish-cell.js';
+export { type Act, type Ending, finish, finishing } from './statements/finish-cell.js';
 export { type RunningCell, identify } from './statements/identify-cells.js';
 
 export async function showProgress(

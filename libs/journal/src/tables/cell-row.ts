@@ -72,12 +72,13 @@ export const IS_STILL_OPEN = `a.status = 'pending' AND (a.expires_at <= now()) I
 /** Follows a query named `ended`. Questions about writes that were already sent stay open. */
 export const VOID_OPEN_WRITES = `voided AS (
     UPDATE approvals a SET status = 'void'
-    WHERE cell_id = (SELECT id FROM ended) AND kind = 'write' AND ${IS_STILL_OPEN}
+    WHERE cell_id = (SELECT id FROM ended) AND kind = 'write' AND ${IS_STILL_OPEN} RETURNING a.id
   ), withdrawn AS (
     UPDATE input_requests SET status = 'void'
-    WHERE cell_id = (SELECT id FROM ended) AND status = 'pending'
+    WHERE cell_id = (SELECT id FROM ended) AND status = 'pending' RETURNING id
   ), unsent AS (
-    UPDATE calls SET state = 'not_sent' WHERE cell_id = (SELECT id FROM ended) AND state = 'pending'
+    UPDATE calls SET state = 'not_sent'
+    WHERE cell_id = (SELECT id FROM ended) AND state = 'pending' RETURNING id
   )`;
 
 export const FACT_COLUMNS = `c.id, c.session_id, c.run_id, c.number, s.subject, s.agent, c.language,

@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import type { AuditLog, AuditScope } from '@bx/audit';
+import type { AuditEntry, AuditLog, AuditScope } from '@bx/audit';
 import {
   type CellResult,
   emptyResult,
@@ -88,47 +88,61 @@ export class CellLedger {
     outcome: Outcome & Pick<CellResult, 'durationMs' | 'notices'>,
     shutdown: AbortSignal,
   ): Promise<void> {
-    const { execution, notices, durationMs, parentId } = outcome;
+    const { execution, notices, durationMs, parentId, kept } = outcome;
     const { clock, ...output } = execution;
-    const sql = this.db.tenant(tenant);
     const files = execution.artifacts.map((artifact) => ({ ...artifact, id: randomUUID() }));
     const listed = files.map(({ bytes, ...artifact }) => ({ ...artifact, size: bytes.length }));
     let result: CellResult = { ...output, notices, durationMs, artifacts: listed };
-    let { kept } = outcome;
 
     try {
-      await outlastOutage(() => this.record(tenant, cell, result, files), shutdown);
-      for (const file of files)
-        await outlastOutage(() => this.files.saveArtifact(tenant, cell.id, file), shutdown);
+      const ending = { status: statusOfOutcome(result.error), result, parentId, kept };
+      await this.store(tenant, cell, ending, files, shutdown);
     } catch (error) {
       if (isOutage(error)) throw error;
       const message = `The cell's output is withheld. ${messageOf(error)}`;
       result = { ...emptyResult({ code: 'audit_unavailable', message }), durationMs };
-      kept = undefined;
+      const ending = { status: statusOfOutcome(result.error), result, parentId };
+      await outlastOutage(() => cellClaims.finish(this.db.tenant(tenant), cell, ending), shutdown);
     }
-
     if (result.error) noteCellFailure(result.error.code);
-    const ending = { status: statusOfOutcome(result.error), result, parentId, kept };
-    await outlastOutage(() => cellClaims.finish(sql, cell, ending), shutdown);
     this.wakeups.wake(cell.id);
   }
 
-  private record(
+  /** The record and the result are one commit, unless there are files to store between them. */
+  private async store(
     tenant: string,
     cell: Cell,
-    { stdout, stderr, value, valueText, error, facts, durationMs }: CellResult,
+    ending: cellClaims.Ending,
     files: Artifact[],
+    shutdown: AbortSignal,
   ): Promise<void> {
-    const hashed = files.map(({ id, name, bytes }) => {
-      return { id, name, sha256: createHash('sha256').update(bytes).digest('hex') };
-    });
-    return this.audit.append(scopeOf(tenant, cell), {
-      kind: 'cell.finished',
-      outcome: statusOfOutcome(error),
-      detail: { durationMs, attempt: cell.attempt, code: error?.code },
-      payload: { stdout, stderr, value, valueText, error, facts, artifacts: hashed },
-    });
+    const [sql, scope] = [this.db.tenant(tenant), scopeOf(tenant, cell)];
+    const entry = finishedEntry(cell, ending.result, files);
+    if (files.length === 0) {
+      const act = cellClaims.finishing(sql, cell, ending);
+      return outlastOutage(() => this.audit.appendWithAct(scope, entry, act), shutdown);
+    }
+    await outlastOutage(() => this.audit.append(scope, entry), shutdown);
+    for (const file of files)
+      await outlastOutage(() => this.files.saveArtifact(tenant, cell.id, file), shutdown);
+    await outlastOutage(() => cellClaims.finish(sql, cell, ending), shutdown);
   }
+}
+
+function finishedEntry(
+  cell: Cell,
+  { stdout, stderr, value, valueText, error, facts, durationMs }: CellResult,
+  files: Artifact[],
+): AuditEntry {
+  const hashed = files.map(({ id, name, bytes }) => {
+    return { id, name, sha256: createHash('sha256').update(bytes).digest('hex') };
+  });
+  return {
+    kind: 'cell.finished',
+    outcome: statusOfOutcome(error),
+    detail: { durationMs, attempt: cell.attempt, code: error?.code },
+    payload: { stdout, stderr, value, valueText, error, facts, artifacts: hashed },
+  };
 }
 
 function scopeOf(
