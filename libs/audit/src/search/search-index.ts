@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isJsonObject, type JsonObject } from '@bx/contract';
 import { type Database, lockUntilCommit, type Sql } from '@bx/runtime';
 import { openPayload, type StoredPayload } from '../payloads.js';
@@ -10,8 +11,9 @@ import { termHasher } from './term-hash.js';
 
 const SPAN_RECORDS = 2048;
 const BATCH_RECORDS = 1024;
-/** Parsing holds up the event loop, so a batch is small. */
 const BATCH_BYTES = 1024 * 1024;
+/** Parsing and hashing hold up the event loop, which gets a turn this often. */
+const TURN_MS = 2;
 const FOREIGN_KEY_VIOLATION = '23503';
 
 interface Row extends StoredPayload, Omit<IndexedRecord, 'wasSent' | 'detail' | 'payload'> {
@@ -87,16 +89,20 @@ async function insertMentions(sql: Sql, rows: Row[]): Promise<void> {
   // Sorted, so that a dump does not tell which hash came from which field.
   const hashed = (terms: string[]): string[] => [...new Set(terms)].map(hashOf).sort();
 
-  const mentions = rows.flatMap((row) => {
+  const mentions = [];
+  let turnAt = performance.now();
+  for (const row of rows) {
+    if (performance.now() - turnAt > TURN_MS)
+      turnAt = await nextTurn().then(() => performance.now());
     const body = openPayload(sql, row)?.body;
-    if (!body) return [];
+    if (!body) continue;
     const [detail, payload] = [objectIn(row.detail), objectIn(body.toString())];
     const record = { ...row, detail, payload, wasSent: sent.has(row.callId) };
     const { terms, leads } = mentionOf(record, ids);
-    if (terms.length === 0) return [];
+    if (terms.length === 0) continue;
     const chunkOf = row.kind === 'call.chunk' ? row.callId : null;
-    return { seq: row.seq, chunkOf, terms: hashed(terms), leads: hashed(leads) };
-  });
+    mentions.push({ seq: row.seq, chunkOf, terms: hashed(terms), leads: hashed(leads) });
+  }
   await sql.query(
     `INSERT INTO audit_mentions (tenant, seq, chunk_of, terms, leads)
      SELECT $1, * FROM json_to_recordset($2)
