@@ -1,6 +1,7 @@
 import { BxError, CSRF_HEADER } from '@bx/contract';
 import {
   Authenticator,
+  Backlog,
   checkCsrfToken,
   type Identity,
   isRefusal,
@@ -12,6 +13,7 @@ import type { FastifyRequest } from 'fastify';
 import { isForMcp } from '../mcp/protected-resource.js';
 import { SIGN_IN_COOKIE } from './cookies.js';
 import { endpointOf } from './endpoint.js';
+import { FloodGate } from './flood-gate.js';
 
 export type AuthenticatedRequest = FastifyRequest & {
   identity?: Identity;
@@ -22,16 +24,25 @@ export type AuthenticatedRequest = FastifyRequest & {
 /** Every route needs a key, a token or a cookie, unless its endpoint says that it is public. */
 @Injectable()
 export class AuthGuard implements CanActivate {
+  private readonly gate: FloodGate;
+
   constructor(
     private readonly authenticator: Authenticator,
     private readonly signIns: SignInService,
     private readonly quotas: Quotas,
-  ) {}
+    backlog: Backlog,
+  ) {
+    this.gate = new FloodGate(backlog);
+  }
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
-    if (endpointOf(context.getHandler())?.isPublic) return true;
+    const endpoint = endpointOf(context.getHandler());
+    if (endpoint?.isPublic) return true;
     const request = context.switchToHttp().getRequest<AuthenticatedRequest>();
+    const gated = endpoint?.addsWork && request.headers.authorization;
+    if (gated) await this.gate.refuseIfFull(gated);
     const identity = await this.identify(request);
+    if (gated) this.gate.remember(gated, identity.caller.tenant);
     request.identity = identity;
     await this.quotas.admitRequest(identity.caller.tenant);
     request.hasLostAccess = () =>

@@ -18,6 +18,8 @@ export interface EndpointSpec {
   route: `${keyof typeof ROUTE_DECORATORS} /${string}`;
   summary: string;
   isPublic?: boolean;
+  /** It starts a run or a cell, and is refused early when bx is full. */
+  addsWork?: boolean;
   /** Left out of the OpenAPI document, which cannot describe it. */
   isUnlisted?: boolean;
   /** The path's parameters, other than `:id`. */

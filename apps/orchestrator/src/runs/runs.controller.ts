@@ -18,6 +18,7 @@ export class RunsController {
 
   @Endpoint({
     route: 'POST /v1/runs',
+    addsWork: true,
     summary: 'Give an agent a goal',
     query: api.waitQuerySchema,
     body: api.newRunSchema,

@@ -67,6 +67,7 @@ export class ScriptsController {
 
   @Endpoint({
     route: 'POST /v1/scripts/:name/runs',
+    addsWork: true,
     summary: "Run a script with the caller's rights, and no model",
     params,
     query: api.waitQuerySchema,

@@ -16,6 +16,7 @@ export class CellsController {
 
   @Endpoint({
     route: 'POST /v1/sessions/:id/cells',
+    addsWork: true,
     summary: 'Run code in a session',
     query: api.waitQuerySchema,
     body: api.newCellSchema,

@@ -22,17 +22,15 @@ export class Backlog {
   ) {}
 
   async admit(tenant: string): Promise<void> {
-    const isStale = performance.now() - this.countedAt > RECOUNT_MS;
-    // In a flood, one request waits for the recount and the rest are refused meanwhile.
-    const isFlood = this.wasFull && !!this.counting;
-    if (isStale && !isFlood && !this.hasRoomFor(tenant)) await this.countWhatCanBe();
-    if (!this.hasRoomFor(tenant)) {
-      throw refusal(this.metrics, tenant, 'capacity', {
-        message: 'bx has all the work that it can take (sandbox.maxBacklog). Try again shortly.',
-        retryAfter: RETRY_SECONDS,
-      });
-    }
+    await this.recountIfDue(tenant);
+    this.refuseIfFull(tenant);
     this.estimates.set(tenant, (this.estimates.get(tenant) ?? 0) + 1);
+  }
+
+  /** Refuses as `admit` would, but takes no place. */
+  async assertRoom(tenant: string): Promise<void> {
+    await this.recountIfDue(tenant);
+    this.refuseIfFull(tenant);
   }
 
   /** Reads every tenant's load, for `admit` and for the gauges. */
@@ -43,6 +41,21 @@ export class Backlog {
   /** For callers that one tenant's failure must not stop. The next `count` reports it. */
   countWhatCanBe(): Promise<void> {
     return this.count().catch(() => undefined);
+  }
+
+  private async recountIfDue(tenant: string): Promise<void> {
+    const isStale = performance.now() - this.countedAt > RECOUNT_MS;
+    // In a flood, one request waits for the recount and the rest are refused meanwhile.
+    const isFlood = this.wasFull && !!this.counting;
+    if (isStale && !isFlood && !this.hasRoomFor(tenant)) await this.countWhatCanBe();
+  }
+
+  private refuseIfFull(tenant: string): void {
+    if (this.hasRoomFor(tenant)) return;
+    throw refusal(this.metrics, tenant, 'capacity', {
+      message: 'bx has all the work that it can take (sandbox.maxBacklog). Try again shortly.',
+      retryAfter: RETRY_SECONDS,
+    });
   }
 
   /** When the platform is full, only those who hold an equal share or more are turned away. */
