@@ -41,11 +41,13 @@ class Columns:
         self._length += len(rows)
 
     def _add_fields(self, rows: list[dict[Any, Any]]) -> None:
-        for name in dict.fromkeys(itertools.chain.from_iterable(rows)):
-            if name not in self.by_name:
-                self.by_name[name] = [None] * self._length
+        if not self.by_name.keys() >= set().union(*rows):
+            for name in dict.fromkeys(itertools.chain.from_iterable(rows)):
+                self.by_name.setdefault(name, [None] * self._length)
         for name, column in self.by_name.items():
-            column += self._texts.shared(list(map(dict.get, rows, itertools.repeat(name))))
+            values = map(dict.get, rows, itertools.repeat(name))
+            is_long = self._length >= SHARE_AFTER_ROWS
+            column += self._texts.shared(list(values)) if is_long else values
 
 
 class SharedTexts:
