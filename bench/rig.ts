@@ -61,6 +61,11 @@ export class Rig {
     return this.add(new LineProcess(process.execPath, [script, ...args])).nextLine();
   }
 
+  /** Resolves to the path of its socket. */
+  bareProxy(databaseUrl: string, erpUrl: string): Promise<string> {
+    return this.server('bare-proxy', join(this.folder, 'bare'), databaseUrl, erpUrl, this.key);
+  }
+
   peer(name: string, ...args: string[]): PythonPeer {
     return this.add(new PythonPeer(benchFile(`peers/${name}.py`), args));
   }

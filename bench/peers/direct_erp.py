@@ -1,8 +1,9 @@
-"""Calls a business system with nothing in between, on a connection that stays open."""
+"""Calls a business system with nothing in between, or through servers/bare-proxy.ts."""
 
 import http.client
 import json
 import multiprocessing.pool
+import socket
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -27,8 +28,25 @@ class Erp:
                 return rows
 
 
-def add_order_ids(url: str, token: str, calls: int) -> int:
-    erp = Erp(url, token)
+class BareProxy:
+    def __init__(self, path: str) -> None:
+        self._socket = socket.socket(socket.AF_UNIX)
+        self._socket.connect(path)
+        self._lines = self._socket.makefile("rb")
+
+    def get(self, path: str) -> Any:
+        self._socket.sendall(f"{path}\n".encode())
+        return json.loads(self._lines.readline())
+
+    def rows(self, path_and_query: str) -> list[Any]:
+        rows: list[Any] = self.get(path_and_query)
+        while page := json.loads(self._lines.readline()):
+            rows += page
+        return rows
+
+
+def add_order_ids(calls: int, address: str, token: str = "") -> int:
+    erp = Erp(address, token) if token else BareProxy(address)
     return sum(erp.get(f"/orders/{n}")["order_id"] for n in range(1, calls + 1))
 
 

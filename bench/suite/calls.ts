@@ -30,6 +30,7 @@ export async function calls(rig: Rig): Promise<boolean> {
 import json, psycopg
 from direct_erp import Erp, add_order_ids, callers
 address = ("${erpUrl}", "${rig.key}")
+bare_proxy = "${await rig.bareProxy(databaseUrl, erpUrl)}"
 pool = callers(${SESSIONS})
 erp = Erp(*address)
 db = psycopg.connect("${databaseUrl}", autocommit=True)
@@ -45,6 +46,8 @@ async function inTurn(bx: BxClient, python: PythonPeer): Promise<boolean> {
     { rounds: 30, warmUps: 10, settleMs: 50 },
     {
       'HTTP and a commit': async () => (await python.time(WITH_A_COMMIT_EACH, EXPECTED)) / CALLS,
+      'a bare proxy': async () =>
+        (await python.time(`add_order_ids(${CALLS}, bare_proxy)`, EXPECTED)) / CALLS,
       bx: async () => (await timeCell(bx, id, CELL, EXPECTED)) / CALLS,
     },
   );
@@ -56,14 +59,22 @@ async function atOnce(bx: BxClient, python: PythonPeer): Promise<boolean> {
   const sessions = await Promise.all(
     Array.from({ length: SESSIONS }, () => bx.createSession(AGENT)),
   );
-  const direct = `set(pool.starmap(add_order_ids, [(*address, ${CALLS})] * ${SESSIONS}, 1))`;
+  const timeCallers = (address: string): Promise<number> =>
+    python.time(
+      `set(pool.starmap(add_order_ids, [(${CALLS}, ${address})] * ${SESSIONS}, 1))`,
+      `{${EXPECTED}}`,
+    );
   const throughBx = async (): Promise<string> => {
     const results = await Promise.all(sessions.map(({ id }) => resultOf(bx, id, CELL)));
     return [...new Set(results)].join();
   };
   const times = await interleave(
     { rounds: 5, settleMs: 1500 },
-    { direct: () => python.time(direct, `{${EXPECTED}}`), bx: () => timed(EXPECTED, throughBx) },
+    {
+      direct: () => timeCallers('*address'),
+      'a bare proxy': () => timeCallers('bare_proxy'),
+      bx: () => timed(EXPECTED, throughBx),
+    },
   );
   const ratios = compare(times);
   const rateOf = (ms: number[]): number => Math.round((SESSIONS * CALLS * 1000) / median(ms));

@@ -7,7 +7,7 @@ import { benchFile, type Rig } from '../rig.js';
 import { startRoles } from '../roles.js';
 
 const [FEW, MANY] = [100_000, 1_000_000];
-const TARGETS = { besidePlain: 2, tenTimesTheRows: 12, proxyGrowth: 1.5, neighbourMs: 100 };
+const TARGETS = { besidePlain: 1.3, tenTimesTheRows: 12, proxyGrowth: 1.5, neighbour: 3 };
 const SUMMARY = '[len(df), int(df.iban.str.startswith("DE").sum())]';
 
 /** A list with two masked fields, from a server that has its pages ready, into a DataFrame. */
@@ -23,17 +23,28 @@ export async function rows(rig: Rig): Promise<boolean> {
     timeFirstCell(bx, `df = bx.erp.get_lines.frame(count=${count})\n${SUMMARY}`, `[${count}, 0]`);
 
   const python = rig.peer('plain_python');
-  const plain = `
+  const bareProxy = await rig.bareProxy(roles.databaseUrl, erpUrl);
+  const timePeer = (source: string): Promise<number> => {
+    const code = `
 import pandas as pd
-from direct_erp import Erp
-df = pd.DataFrame(Erp("${erpUrl}").rows("/lines?count=${FEW}"))
+from direct_erp import BareProxy, Erp
+df = pd.DataFrame(${source}.rows("/lines?count=${FEW}"))
 ${SUMMARY}`;
+    return python.time(code, `[${FEW}, ${FEW}]`);
+  };
   console.log('100,000 rows, two fields masked, into a DataFrame: 7 rounds');
   const few = await interleave(
     { rounds: 7, warmUps: 2, settleMs: 3000 },
-    { 'plain Python': () => python.time(plain, `[${FEW}, ${FEW}]`), bx: () => timeList(FEW) },
+    {
+      'plain Python': () => timePeer(`Erp("${erpUrl}")`),
+      'a bare proxy': () => timePeer(`BareProxy("${bareProxy}")`),
+      bx: () => timeList(FEW),
+    },
   );
-  const isQuick = verdict('at most 2 times', compare(few).bx <= TARGETS.besidePlain);
+  const isQuick = verdict(
+    `at most ${TARGETS.besidePlain} times`,
+    compare(few).bx <= TARGETS.besidePlain,
+  );
 
   console.log('1,000,000 rows beside 100,000: 3 rounds');
   const peakBefore = peakMb(roles.processes.proxy.pid);
@@ -66,5 +77,8 @@ async function sparesNeighbour(bx: BxClient, longList: () => Promise<unknown>): 
   const alone = await timeCallsDuring(sleep(5000));
   const during = await timeCallsDuring(longList());
   compare({ alone, during });
-  return verdict(`a p99 under ${TARGETS.neighbourMs} ms`, p99(during) < TARGETS.neighbourMs);
+  return verdict(
+    `a p99 within ${TARGETS.neighbour} times its quiet value`,
+    p99(during) <= TARGETS.neighbour * p99(alone),
+  );
 }
