@@ -71,7 +71,7 @@ export async function startBrowser(url: string) {
 /** Resolves once the page has a heading, and nothing on it is still loading or moving. */
 export async function settled(page: Page) {
   await page.locator('h1').waitFor();
-  await page.locator('.mantine-Skeleton-root').first().waitFor({ state: 'detached' });
+  await page.locator('.mantine-Skeleton-root:visible').first().waitFor({ state: 'detached' });
   await page.evaluate(`Promise.allSettled(document.getAnimations()
     .filter(({ effect }) => effect.getTiming().iterations !== Infinity).map(({ finished }) => finished))`);
 }
