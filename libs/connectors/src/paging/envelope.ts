@@ -6,9 +6,9 @@ const LISTS_NO_ROWS = /^(_?links|sort|schemas)$/;
 export const WRAPPERS = ['payload', 'data', 'result', 'response', 'd', '_embedded'];
 
 const TOTAL = anyOf(`total total(count|items|results|records|elements|size|rows|entries|hits)
-  odatacount recordsfiltered numfound`);
-const HAS_MORE = anyOf(`(has)?more(items|records|results|pages)? hasnext(page)? (is)?truncated
-  microsoftdynamicscrmmorerecords`);
+  odatacount recordsfiltered numfound nbhits hydratotalitems`);
+const HAS_MORE = anyOf(`(has)?more(items|records|results|pages?)? hasnext(page)? (is)?truncated
+  microsoftdynamicscrmmorerecords exceededtransferlimit`);
 const IS_LAST = anyOf('(is)?last(page)? endofstream');
 const IS_FIRST = anyOf('(is)?first(page)?');
 const PREVIOUS = anyOf('(has)?(pre|prev|previous)(page)?(url|link)?');
@@ -31,7 +31,8 @@ const PAGING_FIELDS = [
 const REMARK = anyOf(`code errcode msg errmsg message success ok status error requestid object url
   self href kind expand schemas sort empty took time timestamp done`);
 const CONTINUATION =
-  /^(?!prev|start|before|no ).*\b(next (page|key|row|id|batch|index|position)|cursor|continu(e|ation)|resum(e|ption)|bookmark|marker|scroll|locator|more|truncated|partial|incomplete)( (key|token|id|from|after|mark|data|available|exists?|results?|rows|records|items))*$/;
+  /^(?!prev|start|before|no ).*\b(next (page|key|row|id|batch|index|position)|cursor|continu(e|ation)|resum(e|ption)|bookmark|marker|scroll|locator|more|truncated|partial|incomplete|last evaluated)( (key|token|id|from|after|mark|data|available|exists?|results?|rows|records|items|pages?|in collection))*$/;
+const REMAINING = anyOf('numremaining remaining(item|row|record|result)(s|count)');
 /** Paging fields that a record may have too. */
 const EVERYDAY_WORD = anyOf('number current first last more truncated');
 
@@ -151,7 +152,9 @@ export function valueAt(body: Json, path: string[]): Json | undefined {
 }
 
 export function totalOf(fields: Json): number | undefined {
-  return wholeNumber(find(fields, TOTAL));
+  const total = find(fields, TOTAL);
+  // Elasticsearch's is `{ value, relation }`.
+  return wholeNumber(isJsonObject(total) && total.relation === 'eq' ? total.value : total);
 }
 
 /** In some systems this is the whole list's, and in others one page's. */
@@ -209,9 +212,16 @@ export function nextCursorOf(fields: Json, parameter = ''): Json | undefined {
 
 /** A field that seems to lead further, under a name that bx does not know. */
 export function continuationOf(fields: JsonObject): string | undefined {
-  return leavesOf(fields).find(([key, value]) => {
+  const compound = Object.entries(fields).filter(
+    ([key, value]) => /key$/i.test(key) && isJsonObject(value) && Object.keys(value).length > 0,
+  );
+  return [...leavesOf(fields), ...compound].find(([key, value]) => {
     const words = wordsOf(key);
     if (/^(is )?(complete|eof|end)$/.test(words)) return value === false;
+    if (REMAINING.test(plainName(key))) return !!wholeNumber(value);
+    // An offset that is a word is a cursor, unless it is a time zone's.
+    if (key === 'offset')
+      return typeof value === 'string' && /^(?!UTC|GMT)\w{4}/.test(value) && /\D/.test(value);
     return CONTINUATION.test(words) && !!value && !Array.isArray(value);
   })?.[0];
 }

@@ -66,7 +66,8 @@ export class ListCheck {
     for (const id of ids) this.ids.add(id);
     const added = this.ids.size - known;
     if (added === 0) throw incompleteList(PAGE_TWICE);
-    if (added < ids.size) throw incompleteList('a row appeared on two pages');
+    if (added < ids.size)
+      throw incompleteList(`a row appeared on two pages. Try again. If it recurs: ${SET_PAGING}`);
   }
 
   private checkNewContent(rows: Json[]): void {

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, scalarText } from '@bx/contract';
+import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/contract';
 import type { HttpResponse } from '../http/upstream.js';
 import * as envelope from './envelope.js';
 import type { PagingPlan } from './paging-plan.js';
@@ -6,6 +6,7 @@ import type { PagingPlan } from './paging-plan.js';
 const TOTAL_HEADER = /^x?(wp|pagination)?total(count|items|records|results)?$/;
 const PAGE_COUNT_HEADER = /^x?(wp|pagination)?(totalpages|pagecount)$/;
 const CURSOR_HEADER = /^x?(ms)?(next(page)?(cursor|token)|continuation(token)?)$/;
+const CONTINUING_HEADER = /(nextrange|hasmore|hasnext(page)?|truncated)$/;
 
 export type PageResponse = Pick<HttpResponse, 'body' | 'headers'>;
 export type FetchPage = (url: URL) => Promise<PageResponse>;
@@ -21,20 +22,25 @@ export interface PageFacts {
   cursor?: string | null;
   /** The name of a field that may lead further in some other way. */
   continuation?: string;
+  /** It is a range of a list of unknown length. */
+  isRange?: boolean;
   /** In some systems this is the whole list's, and in others one page's. */
   count?: number;
 }
 
 export function factsOf(plan: PagingPlan, response: PageResponse, rowsPath: string[]): PageFacts {
   const { body, headers } = response;
-  const fields = envelope.fieldsAround(body, rowsPath);
   const at = (path: string): Json | undefined =>
     envelope.valueAt(body, envelope.splitPath(body, path));
   const header = (name: RegExp): string =>
     Object.entries(headers)
       .flatMap(([key, value]) => (name.test(envelope.plainName(key)) ? (value ?? []) : []))
       .join(',');
-  const rangeTotal = /^(?!bytes).*\/(\d+)$/.exec(header(/^contentrange$/))?.[1];
+  const rangeTotal = /^(?!bytes).*\/(\d+|\*)$/.exec(header(/^contentrange$/))?.[1];
+  const fields = {
+    ...objectIn(header(/^x?pagination$/)),
+    ...envelope.fieldsAround(body, rowsPath),
+  };
 
   const isLinkSet = plan.style === 'link' && !!plan.next;
   const link = hrefOf(isLinkSet ? at(plan.next ?? '') : envelope.nextLinkOf(fields));
@@ -51,7 +57,8 @@ export function factsOf(plan: PagingPlan, response: PageResponse, rowsPath: stri
     hasMore: envelope.hasMore(fields),
     namesNext: header(/^xnextpage$/) ? true : envelope.namesNextPage(fields),
     link: link && (isLinkSet || isAddress(link)) ? link : nextInHeader(header(/^link$/)),
-    continuation: envelope.continuationOf(fields),
+    continuation: envelope.continuationOf(fields) ?? continuingHeader(headers),
+    isRange: rangeTotal === '*',
     cursor: header(CURSOR_HEADER) || cursorText(cursor),
   };
 }
@@ -69,6 +76,22 @@ export function totalFromCount(
 /** A list that a system has cut is nearly always of such a length, and a whole one seldom. */
 export function isRound(rowCount: number): boolean {
   return rowCount >= 10 && (rowCount % 5 === 0 || Number.isInteger(Math.log2(rowCount)));
+}
+
+function objectIn(header: string): JsonObject {
+  try {
+    return header.startsWith('{') ? (JSON.parse(header) as JsonObject) : {};
+  } catch {
+    return {};
+  }
+}
+
+function continuingHeader(headers: PageResponse['headers']): string | undefined {
+  return Object.entries(headers).find(
+    ([name, value]) =>
+      CONTINUING_HEADER.test(envelope.plainName(name)) &&
+      !/^(false|0|)$/i.test(String(value ?? '')),
+  )?.[0];
 }
 
 function hrefOf(field: Json | undefined): string | undefined {

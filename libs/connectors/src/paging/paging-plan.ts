@@ -17,7 +17,13 @@ const PAGE = anyOf('page page(number|num|no|nr|index) currentpage');
 const CURSOR = anyOf(`(next|start|page|after)?cursor (next|page|nextpage|continuation)token
   continuation pageinfo pageafter`);
 const HINTS_AT_PAGING =
-  /^(page|paging|pg)\b|\b(cursor|marker|bookmark|scroll|continu(e|ation)|resum(e|ption))\b|^(since|after|from|start|begin|last|next) (id|key|row|rec|record|index|pos|position|seq)$/;
+  /^(page|paging|pg)\b|\b(cursor|marker|bookmark|scroll|continu(e|ation)|resum(e|ption))\b|^(since|after|before|max|from|start|begin|last|next) (id|key|row|rec|record|index|pos|position|seq)$/;
+/** Each of these alone may be a filter. */
+const WINDOWS = [
+  [/^_start$/, /^_end$/],
+  [/^first$/, /^max$/],
+  [/^p$/, /^ps$/],
+] as const;
 const DESCRIBES_PAGING =
   /paginat|paging|(next|previous|per|which) (page|batch)|page (number|of)|to skip|分页|页码/i;
 const ODATA_PARAMETERS = ['$top', '$skip', '$skiptoken', '$limit'];
@@ -80,10 +86,13 @@ export interface Bounds {
 export function boundsOf(query: QueryParameter[]): Bounds {
   const { limit } = detectSize(query);
   const others = query.filter(({ name, schema }) => name !== limit && schema.type !== 'boolean');
+  const has = (wanted: RegExp): boolean => others.some(({ name }) => wanted.test(name));
+  const [windowStart] = WINDOWS.find((pair) => pair.every(has)) ?? [];
   const unexplained = others.find(
     ({ name, description }) =>
       HINTS_AT_PAGING.test(wordsOf(name)) ||
       DESCRIBES_PAGING.test(description) ||
+      windowStart?.test(name) ||
       (!!limit && name === 'after'),
   );
   return { size: query.find(({ name }) => name === limit), unexplained: unexplained?.name };

@@ -208,6 +208,49 @@ describe('a list that may be short is refused, with the setting to add', () => {
     ['a flag', [], (_, rows) => ({ region: 'EU', things: cut(rows, 0, 7), truncated: true })],
     ['an unknown total', [], (_, rows) => ({ body: { things: cut(rows), matchCount: 250 } })],
     ['a total among other fields', [], (_, rows) => ({ code: 0, rows: cut(rows), total: 250 })],
+    [
+      'a last key',
+      [],
+      (_, rows) => ({ Items: cut(rows, 0, 7), LastEvaluatedKey: { id: { N: 7 } } }),
+    ],
+    ['a transfer limit', [], (_, rows) => ({ features: cut(rows), exceededTransferLimit: true })],
+    [
+      'a total in an object',
+      [],
+      (_, rows) => ({ hits: { total: { value: 250, relation: 'eq' }, hits: cut(rows) } }),
+    ],
+    [
+      'a connection',
+      [],
+      (_, rows) => ({ data: { all: { edges: cut(rows), pageInfo: { hasNextPage: true } } } }),
+    ],
+    [
+      'one more page',
+      [],
+      (_, rows) => ({ bills: cut(rows), page_context: { has_more_page: true } }),
+    ],
+    [
+      'a nested flag',
+      [],
+      (_, rows) => ({ data: cut(rows), extra: { more_items_in_collection: true } }),
+    ],
+    ['a cursor called offset', [], (_, rows) => ({ records: cut(rows), offset: 'itrA/recB' })],
+    ['rows that remain', [], (_, rows) => ({ data: cut(rows), numremaining: 230 })],
+    ['a number of hits', [], (_, rows) => ({ hits: cut(rows), nbHits: 250, query: '' })],
+    ['a window', ['_start', '_end'], (_, rows) => cut(rows)],
+    ['a first and a most', ['first', 'max'], (_, rows) => cut(rows)],
+    ['one-letter parameters', ['p', 'ps'], (_, rows) => cut(rows)],
+    ['a highest id', ['max_id'], (_, rows) => cut(rows)],
+    ...[
+      ['x-pagination', '{"TotalCount": 250}'],
+      ['next-range', 'id ]49..'],
+      ['x-has-more', 'true'],
+      ['content-range', '0-49/*'],
+    ].map(([name = '', value = '']): [string, Declared, Answer] => [
+      `the header ${name}`,
+      [],
+      (_, rows, response) => response.setHeader(name, value) && cut(rows, 0, 50),
+    ]),
     ['a full page', [], (_, rows) => ({ items: cut(rows), pageNum: 1, pageSize: 20 })],
   ])('%s', async (_sign, parameters, answer) => {
     await expect(list(parameters, answer, rowsOf(250))).rejects.toThrow('Set `paging`');
@@ -218,6 +261,7 @@ describe('an honest answer is left alone', () => {
   const days = rowsOf(30).map((row) => ({ ...row, amount: 10 }));
   it.each<[string, Declared, unknown]>([
     ['a round number of rows', ['discontinued', 'utc_offset', 'landing_page'], rowsOf(100)],
+    ['a calendar', [], { zone: 'Asia/Tokyo', offset: '+09:00', remaining_days: 3, days }],
     ['a dashboard', [], { year: 2026, total_count: 900, top_customers: rowsOf(10) }],
     ['a profile', [], { name: 'Eva', resume_url: 'cv', pages: 3, next: 'May', roles: ['a'] }],
     ['a few rows beside an unknown parameter', ['since_id'], rowsOf(7)],
@@ -225,6 +269,12 @@ describe('an honest answer is left alone', () => {
     ['an order without an id', [], { number: 'PO1', status: 'open', total: 900, items: rowsOf(2) }],
   ])('%s', async (_what, parameters, body) => {
     expect(await list(parameters, () => body, [])).toEqual(body);
+  });
+
+  it('a range that is the whole list, as PostgREST sends one', async () => {
+    const answer: Answer = (_, rows, response) =>
+      response.setHeader('content-range', '0-19/*') && rows;
+    expect(await list([], answer, rowsOf(20))).toEqual(rowsOf(20));
   });
 
   it('as many rows as code asked for', async () => {

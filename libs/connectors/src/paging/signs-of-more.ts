@@ -8,7 +8,7 @@ import { type Bounds, FOLLOW_LINKS } from './paging-plan.js';
 
 const TALLY = envelope.anyOf('total count hits found match(es|ed|ing)?');
 const ANY_ROWS = envelope.anyOf(
-  'num number of all overall size (row|record|result|item|element)s? entries',
+  'num nb number of all overall size (row|record|result|item|element)s? entries',
 );
 /** Where servers cut a list without saying so. */
 const USUAL_CAPS = [50, 100, 200, 500, 1000, 2000, 5000];
@@ -50,6 +50,7 @@ function signOfMore(answered: Answered, { size, unexplained }: Bounds): string |
     link,
     cursor,
     continuation,
+    isRange,
     pageCount = 1,
   } = factsOf(FOLLOW_LINKS, response, rowsPath);
   const fields = envelope.fieldsAround(response.body, rowsPath);
@@ -59,14 +60,17 @@ function signOfMore(answered: Answered, { size, unexplained }: Bounds): string |
   if (size && (rowCount === asked || isCap))
     return `they fill a page, and \`${size.name}\` gets no more`;
 
+  if (isRange && USUAL_CAPS.includes(rowCount)) return 'they are a range of an unknown whole';
+
   // The remaining signs also occur in whole lists, and in records.
   if (!isRound(rowCount)) return undefined;
   if (cursor || pageCount > 1) return 'the system names a next page';
   if (envelope.sizeOf(fields) === rowCount) return 'they fill a page';
   if (unexplained) return `\`${unexplained}\` looks like a way to page`;
   const rows = envelope.valueAt(response.body, rowsPath) as Json[];
+  const total = envelope.totalOf({ total: fields.total ?? null }) ?? null;
   const [tally] =
-    envelope.leavesOf(fields).find(([key, value]) => {
+    envelope.leavesOf({ ...fields, ...(total && { total }) }).find(([key, value]) => {
       const number = envelope.wholeNumber(value) ?? 0;
       return countsRows(key, rowsPath.at(-1)) && number > rowCount && !isSumOf(rows, number);
     }) ?? [];

@@ -53,8 +53,8 @@ export function rowsAnswered(
   return { response, rowsPath, rowCount: rows.length, asked };
 }
 
-/** Rows under names that bx does not know, at the top or one object down. */
-function longestArray(body: Json, depth = 2): string[] | undefined {
+/** Rows under names that bx does not know, at the top or two objects down. */
+function longestArray(body: Json, depth = 3): string[] | undefined {
   if (!isJsonObject(body) || depth === 0 || 'id' in body) return undefined;
   const paths = Object.entries(body).flatMap(([key, value]) => {
     const inner = Array.isArray(value) ? [] : longestArray(value, depth - 1);
