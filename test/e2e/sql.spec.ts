@@ -13,6 +13,7 @@ beforeAll(async () => {
   for (const { product, start } of SHOPS) shops.set(product, await start());
   const queries = {
     all_orders: 'SELECT id, region FROM orders',
+    at_least: 'SELECT id FROM orders WHERE amount >= :least',
     takings: 'SELECT sum(amount) AS n FROM orders',
   };
   const connectors = Object.fromEntries(

@@ -2,6 +2,7 @@ import { BxError, isJsonObject, type Json, type JsonObject } from '@bx/contract'
 import type { Connector, Invocation, Operation, Reach, Reply } from '@bx/plugin';
 import {
   checkMaskedArguments,
+  checkPlacedArguments,
   checkReach,
   tableViewsFor,
   TokenRestorer,
@@ -67,6 +68,12 @@ export function authorize(call: Call, known: VaultEntry[]): PermittedCall {
   rights.rowScope(operation).checkArguments(args);
   const clearArgs = new TokenRestorer(rights.masks, tokens, known).restore(operation.effect, args);
   const send = connector.prepare(operation, clearArgs);
+  checkPlacedArguments(rights.masks, {
+    effect: operation.effect,
+    args,
+    clearArgs,
+    place: (given) => real.placed?.(operation, given),
+  });
   return {
     operation,
     connector,

@@ -16,6 +16,8 @@ export interface Connector {
   ): (invocation: Invocation) => Promise<Reply>;
   /** For operations with an `entity`. The arguments may still hold tokens. */
   reachOf?(operation: Operation, args: JsonObject): Reach;
+  /** Where config places the arguments: what the call asks with them, as data, for masks to judge. */
+  placed?(operation: Operation, args: JsonObject): JsonObject | undefined;
   /** For how long after its first send a write may be sent again under its key; 0 without keys. */
   readonly resendWindowMs: number;
   inspectWrite(operation: Operation, args: JsonObject): WriteFacts;

@@ -22,6 +22,7 @@ export { leavesOf, mapLeaves } from './leaves.js';
 export { MaskRules } from './masks/mask-rules.js';
 export { checkMaskedArguments } from './masks/masked-arguments.js';
 export { Masker } from './masks/masker.js';
+export { checkPlacedArguments } from './masks/placed-arguments.js';
 export { holdsStars, isStars } from './masks/stars.js';
 export { findPatterns } from './masks/text-patterns.js';
 export { matchesAny } from './patterns.js';

@@ -101,6 +101,10 @@ export class DeclaredOperation implements Defined {
     };
   }
 
+  placed(given: JsonObject): JsonObject {
+    return this.request.placed(withDefaults(this.config, given));
+  }
+
   /** An argument sets the field that it stands under in the request, or all those of the object that it is. */
   fieldsSetBy(given: JsonObject, before: JsonObject): JsonObject {
     const values = withDefaults(this.config, given);

@@ -5,6 +5,10 @@ import { formPairs, type Pair } from '../openapi/form-pairs.js';
 import { withQuery } from '../paging/page-url.js';
 import { type Fill, Templates } from './template.js';
 
+/** `/by-salary/{x}` and `/salary/above/{x}` test a field, where `/salaries/{x}` names a record. */
+const TESTING_PATH =
+  /(?<=[/(,])(by[-_/]?\w+|\w+[-_/](?:above|below|over|under)|(?:min|max)[-_]?\w+|\w+(?==))[/=]'?\{([^}]*)\}/g;
+
 /** How one declared request is made from its values. */
 export class DeclaredRequest {
   readonly method: string;
@@ -59,6 +63,23 @@ export class DeclaredRequest {
     const isInQuery = ['GET', 'DELETE'].includes(this.method);
     if (isInQuery) this.query.push(rest);
     this.content = content ?? (isInQuery ? undefined : rest);
+  }
+
+  /** The request as data, in which each value stands beside the field that it is for. */
+  placed(values: JsonObject): JsonObject {
+    const inPath = [...this.path.matchAll(TESTING_PATH)].map(([, key = '', name = '']) => ({
+      [key.replace(/\W/g, '_')]: values[name] ?? null,
+    }));
+    const parts = [...this.query, this.content].map((fill) => fill?.(values) ?? {});
+    const members = [...inPath, ...parts].flatMap((part) =>
+      Object.entries(isJsonObject(part) ? part : { body: part }),
+    );
+    return Object.fromEntries(
+      [...Map.groupBy(members, ([key]) => key)].map(([key, same]) => [
+        key,
+        same.length > 1 ? same.map(([, value]) => value) : same[0]![1],
+      ]),
+    );
   }
 
   /** `path` has its arguments filled in. */

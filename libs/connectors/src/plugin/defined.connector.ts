@@ -20,6 +20,7 @@ export interface Defined {
   arguments: ToolArguments;
   record?: RecordDefinition;
   prepare(bound: JsonObject): (invocation: Invocation) => Promise<Reply>;
+  placed?(values: JsonObject): JsonObject;
   /** What a write makes of its record's fields, where they are not simply its arguments. */
   fieldsSetBy?(values: JsonObject, before: JsonObject): JsonObject;
 }
@@ -63,6 +64,11 @@ export class DefinedConnector implements Connector {
     const defined = this.defined.get(operation.name)!;
     const bound = defined.arguments.bind(operation, args);
     return defined.prepare(bound);
+  }
+
+  placed(operation: Operation, args: JsonObject): JsonObject | undefined {
+    const defined = this.defined.get(operation.name)!;
+    return defined.placed?.(defined.arguments.rename(operation, args));
   }
 
   inspectWrite(operation: Operation, args: JsonObject): WriteFacts {

@@ -6,7 +6,7 @@ import { type ConnectorHost, ownInvocation } from '../connector-host.js';
 import { Guard } from '../protection/guard.js';
 import type { Database } from './database.js';
 import { importQueries } from './named/import-queries.js';
-import { bindValues, type NamedQuery } from './named/named-query.js';
+import { bindValues, comparisonsOf, type NamedQuery } from './named/named-query.js';
 import { type Query, streamRows } from './stream-rows.js';
 import { compileQuery } from './written/compile-query.js';
 import { queryOperation, type WrittenQueries, withPlainErrors } from './written/query-operation.js';
@@ -71,6 +71,11 @@ export class SqlConnector implements Connector {
         pages: 'dialect' in entry ? withPlainErrors(pages) : pages,
       });
     };
+  }
+
+  placed(operation: Operation, args: JsonObject): JsonObject | undefined {
+    const entry = this.entries.get(operation);
+    return entry && 'tests' in entry ? comparisonsOf(entry, args) : undefined;
   }
 
   inspectWrite(): never {

@@ -44,14 +44,18 @@ function refuseProbes(rules: MaskRules, effect: 'read' | 'write', args: JsonObje
     args,
     () => true,
     (term) => {
-      const isJudged = term.leaf !== null && (effect === 'read' || isTest(term));
-      if (isJudged && (testsField(rules, term) || refersToField(rules, effect, term))) {
+      if (isProbe(rules, effect, term)) {
         const message = `The argument ${term.path.join('.')} filters or sorts on a masked field. Only equality with one of the field's tokens is allowed.`;
         throw new BxError('denied', message);
       }
       return term.leaf;
     },
   );
+}
+
+export function isProbe(rules: MaskRules, effect: 'read' | 'write', term: Term): boolean {
+  const isJudged = term.leaf !== null && (effect === 'read' || isTest(term));
+  return isJudged && (testsField(rules, term) || refersToField(rules, effect, term));
 }
 
 /** The field is named by the value's key, or beside the value. */

@@ -5,11 +5,13 @@ import { checkArgumentNames, refuseArguments } from '../../keyword-arguments.js'
 import type { StatementShape } from '../database.js';
 import { type Nested, type SqlType, TEXT } from '../sql-types.js';
 import type { Template } from './named-parameters.js';
+import { type ParameterTest, parameterTests } from './parameter-tests.js';
 import { tablesReadBy } from './tables-read.js';
 
 export interface NamedQuery {
   operation: Operation;
   template: Template;
+  tests: ParameterTest[];
   parameters: { name: string; type: SqlType; required: boolean; fallback: Json }[];
 }
 
@@ -54,7 +56,17 @@ export function toNamedQuery(
     returns: { list: true, fields, paths, decimals },
     tables: tablesReadBy(config.text),
   };
-  return { operation, template, parameters };
+  return { operation, template, parameters, tests: parameterTests(template) };
+}
+
+/** The comparisons that the query makes of these arguments. */
+export function comparisonsOf({ tests }: NamedQuery, args: JsonObject): JsonObject {
+  const terms = tests.map(({ parameter, column, isEquality }) => [
+    column,
+    isEquality ? '=' : '<>',
+    args[parameter] ?? null,
+  ]);
+  return { terms };
 }
 
 /** In the order of the template's names. */
