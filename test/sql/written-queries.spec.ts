@@ -272,13 +272,30 @@ describe.each(SHOPS)('SQL that code writes, on $product', ({ product, start }) =
       `SELECT id FROM customers WHERE iban = '${IBANS[0]}'`,
       'SELECT left(iban, 2) FROM customers',
       'SELECT c.id FROM customers c JOIN products p ON p.title = c.iban',
+      'SELECT id FROM customers WHERE iban IN (SELECT title FROM products)',
+      'SELECT id FROM products WHERE id IN (SELECT amount FROM orders)',
+      'SELECT id FROM products WHERE id < ALL (SELECT amount FROM orders)',
+      'SELECT id FROM products WHERE (SELECT amount FROM orders WHERE id = 1) > 5',
+      'SELECT max(x) FROM (SELECT (SELECT amount FROM orders WHERE id = 1) AS x) t',
+      'WITH t (x) AS (SELECT amount FROM orders) SELECT max(x) FROM t',
+      'WITH t (a, b, c, d, e, f) AS (SELECT * FROM orders) SELECT max(d) FROM t',
+      'WITH t (a, b, c, d, e, f) AS (SELECT * FROM customers) SELECT substr(c, 2) FROM t',
+      'SELECT max(x) FROM (SELECT title AS x FROM products UNION ALL SELECT amount FROM orders) t',
+      'SELECT count(*) FROM (SELECT amount FROM orders UNION SELECT amount FROM orders) t',
+      'SELECT phone FROM customers WHERE id = 1 EXCEPT SELECT phone FROM customers WHERE id > 1',
+      'SELECT iban FROM customers INTERSECT SELECT title FROM products',
+      'SELECT amount FROM orders UNION ALL SELECT amount FROM orders ORDER BY 1 DESC LIMIT 1',
+      'SELECT * FROM orders ORDER BY 4 DESC LIMIT 1',
+      'SELECT * FROM products p JOIN orders USING (id) ORDER BY 5',
+      'SELECT DISTINCT * FROM (SELECT amount FROM orders) t',
+      'SELECT count(*) FROM orders NATURAL JOIN (SELECT amount FROM orders) t',
     ])('refuses, and gives no wrong answer to, %s', async (sql) => {
       await expect(ask(sql, MASKED)).rejects.toThrow('is masked');
     });
 
     it.each([
-      'WITH t (a, b, c, d, e, f) AS (SELECT * FROM orders) SELECT reverse(d), concat(d, 1) AS x FROM t',
-      'WITH t (a, b, c, d, e, f) AS (SELECT * FROM customers) SELECT c, substr(c, 2), d, lower(e) FROM t',
+      'WITH t (a, b, c, d, e, f) AS (SELECT * FROM orders) SELECT d FROM t',
+      'WITH t (a, b, c, d, e, f) AS (SELECT * FROM customers) SELECT c, d, lower(e) FROM t',
       `SELECT replace(memo, '@', ' ') AS m FROM customers`,
       'SELECT concat(old_value, 1) AS v FROM changes',
       'SELECT ALL o.* FROM orders o',
@@ -293,6 +310,36 @@ describe.each(SHOPS)('SQL that code writes, on $product', ({ product, start }) =
       const hidden = /9998|8999|84247|7777|37040044|3704 0044|20041010|1234567\b|example/;
       const shown = JSON.stringify(await ask(sql, { ...MASKED, maskText: { email: 'redact' } }));
       expect(shown.replace(/xsealed\w+|tok1\w+/g, '')).not.toMatch(hidden);
+    });
+
+    it.each([
+      ['SELECT * FROM orders ORDER BY 1 DESC', 5],
+      ['SELECT DISTINCT o.* FROM orders o, products', 5],
+      ['SELECT * FROM orders UNION ALL SELECT * FROM orders ORDER BY 1', 10],
+      ['(SELECT amount FROM orders) UNION ALL (SELECT amount FROM orders)', 10],
+      ['(SELECT amount FROM orders)', 5],
+      ['WITH orders AS (SELECT * FROM orders) SELECT * FROM orders ORDER BY 2', 5],
+      ['WITH t (x, n) AS (SELECT amount, id FROM orders) SELECT x FROM t WHERE n > 3', 2],
+      ['SELECT * FROM (SELECT amount FROM orders) t, ((SELECT phone FROM customers)) u', 15],
+      ['SELECT (SELECT amount FROM orders o WHERE o.id = p.id) AS x FROM products p', 2],
+      ['SELECT id FROM products WHERE EXISTS (SELECT amount FROM orders)', 2],
+      ['SELECT id FROM customers WHERE iban IN (SELECT iban FROM customers WHERE id = 1)', 2],
+      ['SELECT id FROM customers WHERE iban = ANY (SELECT iban FROM customers WHERE id = 1)', 2],
+      ['SELECT iban FROM customers UNION SELECT iban FROM customers', 2],
+      ['SELECT * FROM orders NATURAL JOIN products', 2],
+    ])('still answers %s', async (sql, count) => {
+      expect(await ask(sql, MASKED)).toHaveLength(count);
+    });
+
+    it('finds a text that only looks masked, and refuses to look for one that is', async () => {
+      const role = { maskText: { phone: 'redact', email: 'redact' } };
+      await shop.sql(`INSERT INTO changes VALUES (3, 'title', 'PO-2025-000123')`);
+      const withValue = (text: string) =>
+        ask(`SELECT id FROM changes WHERE old_value = '${text}'`, role);
+      const found = await withValue('PO-2025-000123');
+      await shop.sql('DELETE FROM changes WHERE id = 3');
+      expect(found).toEqual([[3]]);
+      await expect(withValue('bo@example.com')).rejects.toThrow('no row could be found');
     });
 
     it('knows every pattern of maskText', async () => {

@@ -9,6 +9,7 @@ import {
   type TableReference,
   unparsable,
 } from '../written/dialect.js';
+import { grammarWith, type Name } from './mysql-grammar.js';
 import { BEFORE_BRACKETS, FORBIDDEN, FUNCTIONS, INFIX } from './mysql-words.js';
 import { scan, type Token } from './tokens.js';
 
@@ -24,10 +25,6 @@ interface KnownNames {
 }
 
 /** What is read of the parser's tree. */
-interface Name {
-  name: string;
-  span?: { start: number };
-}
 interface TableNode {
   name: Name;
   schema?: Name;
@@ -37,13 +34,6 @@ interface TableNode {
 interface With {
   ctes: { alias: Name; this: unknown }[];
   recursive?: boolean;
-}
-interface Select {
-  expressions: Node[];
-  distinct?: boolean;
-  joins?: { using?: Name[] }[];
-  group_by?: { expressions: unknown[] };
-  order_by?: { expressions: { this: unknown }[] };
 }
 
 /**
@@ -60,7 +50,8 @@ export function parseSelect(sql: string, known: KnownNames): ParsedQuery {
   if (!result.success) throw unparsable(result.error ?? 'it is not valid');
   const [tree, ...others] = result.ast as Node[];
   if (!tree || others.length > 0 || !QUERIES.some((kind) => kind in tree)) throw notOneSelect();
-  const walk = new Walk(tokens);
+  const walk = new Walk(tokens, known.tables);
+  walk.uses.mark(tree, 'shown');
   walk.visit(tree, [], 0);
   checkCalls(tokens, walk.cteNames);
   checkQualifiers(tokens, walk.references, known);
@@ -72,6 +63,9 @@ export function parseSelect(sql: string, known: KnownNames): ParsedQuery {
     text: text.slice(0, tokens.at(-1)?.end),
     references: walk.references,
     uses: walk.uses.all,
+    texts: tokens
+      .filter(({ kind }) => kind === 'text')
+      .map(({ value }) => value.slice(1, -1).replaceAll("''", "'")),
     mayRead: (column) => readsAll || names.has(column.toLowerCase()),
   };
 }
@@ -139,20 +133,14 @@ function checkQualifiers(tokens: Token[], references: TableReference[], known: K
 class Walk {
   readonly references: TableReference[] = [];
   readonly cteNames = new Set<Token | undefined>();
-  readonly uses = new ColumnUses({
-    columnIn: (node) => {
-      const column = isNode(node) && (node.column as { name?: Name; table?: Name } | undefined);
-      if (!column || !column.name) return undefined;
-      return {
-        name: this.valueOf(column.name),
-        qualifier: this.valueOf(column.table) || undefined,
-      };
-    },
-    textIn: (node) => (isNode(node) ? (node.literal as { value?: string })?.value : undefined),
-  });
+  readonly uses: ColumnUses;
   private readonly byStart: Map<number | undefined, Token>;
 
-  constructor(tokens: Token[]) {
+  constructor(tokens: Token[], tables: StoredTable[]) {
+    this.uses = new ColumnUses(
+      grammarWith((name) => this.valueOf(name)),
+      tables,
+    );
     this.byStart = new Map(tokens.map((token) => [token.start, token]));
   }
 
@@ -172,6 +160,7 @@ class Walk {
   private visitCtes({ ctes, recursive }: With, outer: string[], depth: number): string[] {
     const names = ctes.map(({ alias }) => this.valueOf(alias).toLowerCase());
     ctes.forEach((cte, place) => {
+      this.uses.mark(cte.this, 'shown');
       this.cteNames.add(this.tokenOf(cte.alias));
       this.visit(cte.this, [...outer, ...names.slice(0, place + Number(!!recursive))], depth + 1);
     });
@@ -184,14 +173,17 @@ class Walk {
     switch (kind) {
       case 'table':
         return this.noteTable(content as unknown as TableNode, ctes);
-      case 'select':
-        return this.noteSelect(content as unknown as Select);
       case 'eq':
       case 'neq':
       case 'null_safe_eq':
         return this.uses.equate([content.left, content.right]);
       case 'in':
-        return this.uses.equate([content.this, ...(content.expressions as unknown[])]);
+        return this.uses.equate([content.this, content.query ?? [], content.expressions].flat());
+      case 'any':
+        if (content.op === 'Eq') this.uses.equate([content.this, content.subquery]);
+        return;
+      case 'exists':
+        return this.uses.mark(content.this, 'shown');
       case 'is_null':
         return this.uses.mark(content.this, 'counted');
       case 'count':
@@ -214,24 +206,6 @@ class Walk {
       start: first.start,
       end: last.end,
     });
-  }
-
-  private noteSelect({ expressions, distinct, joins = [], group_by, order_by }: Select): void {
-    const targets = expressions.map(
-      (node) => (node.alias as { this: unknown; alias?: Name } | undefined) ?? { this: node },
-    );
-    for (const target of targets) {
-      this.uses.mark(target.this, distinct ? 'matched' : 'shown', {
-        alias: this.valueOf(target.alias),
-      });
-    }
-    const resolved = (node: unknown): unknown =>
-      targets[Number(((node as Node).literal as Node | undefined)?.value) - 1]?.this ?? node;
-    for (const node of group_by?.expressions ?? []) this.uses.mark(resolved(node), 'matched');
-    for (const node of order_by?.expressions ?? []) this.uses.mark(resolved(node.this), 'computed');
-    for (const name of joins.flatMap(({ using = [] }) => using)) {
-      this.uses.all.push({ name: this.valueOf(name), use: 'matched' });
-    }
   }
 
   private tokenOf(name?: Name): Token | undefined {

@@ -7,9 +7,11 @@ import {
   type ParsedQuery,
   refused,
   refusedFunction,
+  type StoredTable,
   type TableReference,
   unparsable,
 } from '../written/dialect.js';
+import { as, grammar, namesIn } from './postgres-grammar.js';
 import { FUNCTIONS, NODES, TYPES } from './postgres-words.js';
 
 const MAX_DEPTH = 1000;
@@ -21,6 +23,7 @@ export interface KnownNames {
   /** Those of the listed tables' columns. */
   types: Set<string>;
   rowFunctions: Set<string>;
+  tables: StoredTable[];
 }
 
 /** Judges a statement by Postgres's own parser. */
@@ -34,6 +37,7 @@ export function parseSelect(sql: string, known: KnownNames): ParsedQuery {
     text: sql,
     references: locate(walk.tables, sql),
     uses: walk.uses.all,
+    texts: walk.texts,
     // Postgres itself drops the columns that a query does not need.
     mayRead: () => true,
   };
@@ -63,16 +67,13 @@ function locate(tables: Pg.RangeVar[], sql: string): TableReference[] {
 
 class Walk {
   readonly tables: Pg.RangeVar[] = [];
-  readonly uses = new ColumnUses({
-    columnIn(node) {
-      const [name, qualifier] = namesIn(as<Pg.ColumnRef>(node, 'ColumnRef')?.fields).reverse();
-      return name ? { name, qualifier } : undefined;
-    },
-    textIn: (node) => as<Pg.A_Const>(node, 'A_Const')?.sval?.sval,
-  });
+  readonly uses: ColumnUses;
+  readonly texts: string[] = [];
   private readonly functionScans: Pg.RangeFunction[] = [];
 
-  constructor(private readonly known: KnownNames) {}
+  constructor(private readonly known: KnownNames) {
+    this.uses = new ColumnUses(grammar, known.tables);
+  }
 
   /** `ctes` are the names that mean a CTE here, and no table. */
   visit(value: unknown, ctes: string[], depth: number): void {
@@ -80,7 +81,6 @@ class Walk {
     if (depth > MAX_DEPTH) throw unparsable('it is nested too deeply');
     if (value.intoClause || value.lockingClause) throw notOneSelect();
     if (value.typeName) this.checkType(value.typeName);
-    if (value.targetList) this.noteSelect(value);
     this.uses.visit(value);
 
     const { withClause, ...rest } = value;
@@ -142,19 +142,16 @@ class Walk {
         return checkFields(node);
       case 'A_Expr':
         return this.checkOperator(node);
+      case 'A_Const':
+        return void this.texts.push((node as Pg.A_Const).sval?.sval ?? '');
       case 'SubLink':
-        checkBuiltIn((node as Pg.SubLink).operName);
-        return this.uses.mark(node.testexpr, 'matched');
+        return this.checkSubquery(node);
       case 'SortBy':
         return checkBuiltIn((node as Pg.SortBy).useOp);
       case 'NullTest':
         return this.uses.mark(node.arg, 'counted');
       case 'WindowDef':
         return this.notePartition(node);
-      case 'JoinExpr':
-        for (const name of namesIn((node as Pg.JoinExpr).usingClause)) {
-          this.uses.all.push({ name, use: 'matched' });
-        }
     }
   }
 
@@ -172,6 +169,13 @@ class Walk {
     this.uses.equate([lexpr, ...(as<Pg.List>(rexpr, 'List')?.items ?? [rexpr])]);
   }
 
+  private checkSubquery({ operName, testexpr, subselect }: Pg.SubLink): void {
+    checkBuiltIn(operName);
+    if (!testexpr) return;
+    if (['', '=', '<>'].includes(namesIn(operName).join())) this.uses.equate([testexpr, subselect]);
+    else this.uses.compute(subselect);
+  }
+
   private checkType({ names }: Pg.TypeName): void {
     const name = namesIn(names).at(-1) ?? '';
     const isListed = this.known.types.has(name) && !name.startsWith('reg');
@@ -182,32 +186,6 @@ class Walk {
   private notePartition({ partitionClause = [] }: Pg.WindowDef): void {
     for (const node of partitionClause) this.uses.mark(node, 'matched');
   }
-
-  private noteSelect(select: Pg.SelectStmt): void {
-    const { targetList = [], distinctClause, groupClause = [], sortClause = [] } = select;
-    const targets = targetList.map((node) => as<Pg.ResTarget>(node, 'ResTarget') ?? {});
-    const isDistinct = distinctClause?.every((node) => Object.keys(node).length === 0);
-    for (const { val, name } of targets)
-      this.uses.mark(val, isDistinct ? 'matched' : 'shown', { alias: name });
-
-    const resolved = (node: unknown): unknown =>
-      targets[(as<Pg.A_Const>(node, 'A_Const')?.ival?.ival ?? 0) - 1]?.val ?? node;
-    for (const node of [...groupClause, ...(distinctClause ?? [])]) {
-      this.uses.mark(resolved(node), 'matched');
-    }
-    for (const node of sortClause) {
-      this.uses.mark(resolved(as<Pg.SortBy>(node, 'SortBy')?.node), 'computed');
-    }
-  }
-}
-
-function as<T>(node: unknown, kind: string): T | undefined {
-  return isNode(node) ? (node[kind] as T | undefined) : undefined;
-}
-
-/** A star has no name. */
-function namesIn(nodes: Pg.Node[] = []): string[] {
-  return nodes.map((node) => as<Pg.String>(node, 'String')?.sval ?? '');
 }
 
 function isBuiltIn(nodes: Pg.Node[] = []): boolean {

@@ -88,6 +88,7 @@ export async function loadDialect(
   const known = {
     types: new Set(columns.filter((one) => one.holds !== 'json').map((one) => one.declared)),
     rowFunctions: new Set(functions.flat()),
+    tables,
   };
   return {
     product: 'PostgreSQL',

@@ -32,7 +32,7 @@ export function compileQuery(entry: WrittenQueries, args: JsonObject, views?: Ta
   uses.refuseProbes();
 
   const seal = new Seal(dialect.cipher, views);
-  const select = new TableSelect(dialect, parsed, uses, seal, views.stars);
+  const select = new TableSelect(dialect, parsed, uses, seal, views);
   const replacements = sources.map((source) => ({ ...source, select: select.of(source) }));
   const text = seal.forTokensIn(dialect.assemble(parsed, replacements));
   return {

@@ -46,6 +46,8 @@ export interface ParsedQuery {
   text: string;
   references: TableReference[];
   uses: ColumnUse[];
+  /** Its text constants. */
+  texts: string[];
   /** A column that the query does not read need not be masked, and is left out. */
   mayRead(column: string): boolean;
 }

@@ -55,8 +55,8 @@ export class MaskedUses {
     }
   }
 
-  isComputed(source: Source, column: string): boolean {
-    return this.follow(source, column).uses.some(({ use }) => use === 'computed');
+  isUsed(source: Source, column: string, how: Use): boolean {
+    return this.follow(source, column).uses.some(({ use }) => use === how);
   }
 
   /** The names that a column goes by, and what is done with it under each. */

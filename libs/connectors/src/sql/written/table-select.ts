@@ -3,6 +3,7 @@ import {
   type Dialect,
   fullName,
   type ParsedQuery,
+  refused,
   type Spelling,
   type StoredColumn,
 } from './dialect.js';
@@ -13,17 +14,20 @@ import type { Seal } from './seal.js';
 const VISIBLE_CHARS = 4;
 /** Without its punctuation, a value must be this long before a repeat is no accident. */
 const MIN_LOOSE_CHARS = 6;
+/** The patterns are slow on long texts. */
+const MAX_SOUGHT_CHARS = 300;
 
 /** Writes the SELECT that stands in for a table: its admitted rows, with its columns masked. */
 export class TableSelect {
   private readonly spelling: Spelling;
+  private readonly suspectTexts = new Map<string, SuspectTexts>();
 
   constructor(
     private readonly dialect: Dialect,
     private readonly query: ParsedQuery,
     private readonly uses: MaskedUses,
     private readonly seal: Seal,
-    private readonly stars: TableViews['stars'],
+    private readonly views: Pick<TableViews, 'stars' | 'mask' | 'tokenIn'>,
   ) {
     this.spelling = dialect.spelling;
   }
@@ -52,7 +56,7 @@ export class TableSelect {
     const { spelling } = this;
     const value = this.field(column.name);
     const text = spelling.text(value);
-    const stars = spelling.literal(this.stars.redacted);
+    const stars = spelling.literal(this.views.stars.redacted);
     if (mask.kind === 'token') {
       return `CASE WHEN ${value} IS NOT NULL THEN ${this.seal.ofToken(text, column, mask.family)} END`;
     }
@@ -66,7 +70,8 @@ export class TableSelect {
   }
 
   private screened(source: Source, column: StoredColumn, screen: Screen): string {
-    const { spelling, stars } = this;
+    const { spelling } = this;
+    const { stars } = this.views;
     const value = this.field(column.name);
     const isLabelled = screen.labels
       .map(({ column, pattern }) => spelling.matches(spelling.text(this.field(column)), pattern))
@@ -83,9 +88,13 @@ export class TableSelect {
       }));
       // In JSON a repeat may be a number, and stars in its place would be no JSON.
       const text = isJson ? original : this.withoutRepeats(original, repeats);
+      const sought = this.soughtTexts(source, column, screen).map((one) =>
+        spelling.exact(spelling.literal(one)),
+      );
       const cases = [
         `WHEN ${original} IS NULL THEN NULL`,
         isLabelled && `WHEN ${isLabelled} THEN ${whole(stars.redacted)}`,
+        sought.length > 0 && `WHEN ${spelling.exact(text)} IN (${sought.join(', ')}) THEN ${text}`,
         screen.suspect &&
           `WHEN ${spelling.matches(text, screen.suspect)} THEN ${this.suspect(source, column, screen, text)}`,
       ];
@@ -95,10 +104,34 @@ export class TableSelect {
     });
   }
 
+  /** The query's own texts that only look suspect. Sealed, a value would not be found by them. */
+  private soughtTexts(
+    source: Source,
+    { name, holds }: StoredColumn,
+    { suspect }: Screen,
+  ): string[] {
+    if (!suspect || holds === 'json') return [];
+    const found = this.suspectTexts.get(suspect) ?? this.textsMatching(new RegExp(suspect, 'is'));
+    this.suspectTexts.set(suspect, found);
+    if (!found.masked || !this.uses.isUsed(source, name, 'tested')) return found.clear ?? [];
+    throw refused(
+      `A text in the query is masked where it stands in ${source.table.name}.${name}, so no row could be found by it.`,
+    );
+  }
+
+  private textsMatching(pattern: RegExp): SuspectTexts {
+    const texts = this.query.texts.filter(
+      (text) => text.length <= MAX_SOUGHT_CHARS && !this.views.tokenIn(text) && pattern.test(text),
+    );
+    return Object.groupBy(texts, (text) =>
+      this.views.mask('text', text) === text ? 'clear' : 'masked',
+    );
+  }
+
   /** A query that only passes the value on gets it masked as any reply is. Others need real text. */
   private suspect(source: Source, column: StoredColumn, { edits }: Screen, text: string): string {
     const { spelling } = this;
-    if (this.uses.isComputed(source, column.name)) {
+    if (this.uses.isUsed(source, column.name, 'computed')) {
       return edits.reduce((all, one) => spelling.replace(all, one.pattern, one.replacement), text);
     }
     const sealed = this.seal.ofSuspect(text, column);
@@ -107,7 +140,7 @@ export class TableSelect {
   }
 
   private withoutRepeats(text: string, repeats: Repeat[]): string {
-    const stars = this.spelling.literal(this.stars.inText);
+    const stars = this.spelling.literal(this.views.stars.inText);
     return repeats.reduce((result, { text: hidden, minChars }) => {
       const sought = `CASE WHEN CHAR_LENGTH(${hidden}) >= ${minChars} THEN ${hidden} ELSE '' END`;
       return `REPLACE(${result}, ${sought}, ${stars})`;
@@ -135,6 +168,8 @@ export class TableSelect {
     return `${aliasAt(0)}.${this.spelling.name(name)}`;
   }
 }
+
+type SuspectTexts = Partial<Record<'clear' | 'masked', string[]>>;
 
 interface Repeat {
   text: string;
