@@ -112,6 +112,7 @@ async function perform(invocation: Invocation | Promise<Invocation>): Promise<un
 }
 
 function withFiles(result: unknown): unknown {
+  if (isRecord(result) && Array.isArray(result.$noRows)) return [];
   return isRecord(result) && isRecord(result.$file)
     ? BxFile.fromWire(result.$file as unknown as WireFile)
     : result;

@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { IBANS, type Shop, SHOPS, TABLES } from '../sql/databases.js';
+import { runBx } from '../support/bx-process.js';
 import { keysFor, Stack } from '../support/stack.js';
 
 const BY_CUSTOMER = `
@@ -42,6 +43,20 @@ beforeAll(async () => {
   });
 });
 
+it('has the doctor say what a row rule does to each table', async () => {
+  const { stdout } = await runBx(['doctor', '--json', '--config', stack.configPath]);
+  const { findings } = JSON.parse(stdout) as { findings: { check: string; detail: string }[] };
+  const detail = findings.find(
+    ({ check }) => check === 'Rows of the role regional of acme',
+  )?.detail;
+  for (const product of shops.keys()) {
+    expect(detail).toMatch(RegExp(`^Filtered: .*${product}.orders\\b.*region == user.region`, 'm'));
+    expect(detail).toMatch(RegExp(`^Filtered through a parent: .*${product}.order_lines`, 'm'));
+    expect(detail).toMatch(RegExp(`^Allowed as unrelated: .*${product}.products`, 'm'));
+    expect(detail).toMatch(RegExp(`^Denied: .*${product}.takings`, 'm'));
+  }
+});
+
 describe.each(SHOPS)('bx.$product.query', ({ product }) => {
   const cell = async (subject: string, code: string) =>
     (await stack.session(subject, 'helper')).exec(`db = bx.${product}\n${code}`);
@@ -59,6 +74,25 @@ df = db.query.frame(sql="""${BY_CUSTOMER}""")
     expect(expected).toHaveLength(3);
     expect(await valueOf('ana', code)).toEqual(
       expected.map(({ name, total }) => [name, 'Decimal', total]),
+    );
+  });
+
+  it('gives an empty result its columns', async () => {
+    const code = `
+sql = "SELECT id, amount AS total FROM orders WHERE id < 0"
+df = db.query.frame(sql=sql)
+[list(df.columns), len(df), int(df["total"].sum()), db.query(sql=sql), db.query.first(1, sql=sql)]`;
+    expect(await valueOf('ana', code)).toEqual([['id', 'total'], 0, 0, [], []]);
+    const script = `await bx.${product}.query({ sql: 'SELECT id FROM orders WHERE id < 0' })`;
+    const session = await stack.session('ana', 'helper');
+    const { value } = await stack.as('ana').execute(session.id, script, { language: 'javascript' });
+    expect(value).toEqual([]);
+  });
+
+  it("denies a named query's bound on a masked column, whatever its name", async () => {
+    expect(await valueOf('ana', 'len(db.at_least(least=10000))')).toBe(2);
+    expect((await cell('max', 'db.at_least(least=10000)')).error?.message).toContain(
+      'masked field',
     );
   });
 

@@ -94,6 +94,7 @@ async function releaseList(
   const sample: Json[] = [];
   let held: Json[] = [];
   let path: string[] = [];
+  let columns: string[] | undefined;
   let [fetched, kept, isWhole] = [0, 0, false];
 
   const stream = new ChunkStream({
@@ -104,6 +105,7 @@ async function releaseList(
     for await (const page of pages) {
       const rows = await disclosure.rowsOf(page, first - kept);
       if (rows.length > 0) path = page.path;
+      columns = page.columns;
       kept += rows.length;
       fetched += page.rows.length;
       isWhole = !!page.provesWhole;
@@ -127,7 +129,8 @@ async function releaseList(
   disclosure.scope.assertJudged();
   await read.assertStillAllowed();
   const chunks = stream.count;
-  const result = chunks > 0 ? { streamed: chunks * CHUNK_ROWS, rows: held } : held;
+  const unchunked = kept === 0 && columns ? { $noRows: columns } : held;
+  const result = chunks > 0 ? { streamed: chunks * CHUNK_ROWS, rows: held } : unchunked;
   const extent = extentOf(read, kept, kept >= first, isWhole);
   const facts = [...extent, ...disclosure.withheld, ...(await studyReply(call, operation, sample))];
   return record.read({ result, chunks, facts, path }, held, disclosure.maskedFields);

@@ -118,4 +118,6 @@ export interface Page {
   path: string[];
   /** The system itself shows that with these rows the list is whole. */
   provesWhole?: boolean;
+  /** The rows' fields, where the call chose them and so the catalog cannot list them. */
+  columns?: string[];
 }

@@ -38,6 +38,10 @@ class Decoder:
         if self._streamed:
             self.add_rows(result["rows"])
             result = self._streamed
+        elif isinstance(result, dict) and list(result) == ["$noRows"]:
+            if isinstance(self._streamed, Columns):
+                self._streamed.by_name = {name: [] for name in result["$noRows"]}
+            return self._streamed
         if self._has_undeclared_decimals:
             values = result.by_name if isinstance(result, Columns) else result
             make_exact(values, (), set(decimal_fields(values, ())))

@@ -12,7 +12,7 @@ from bx._changes import ChangeSet, encode_write, request_batch
 from bx._concurrency import map_concurrently
 from bx._errors import Error
 from bx._frames import to_frame
-from bx._rows import rows_as_columns
+from bx._rows import Columns, rows_as_columns
 from bx._transport import request
 
 MAP_CONCURRENCY = 8
@@ -46,6 +46,8 @@ class Operation:
         """Returns the result as a pandas DataFrame."""
         with rows_as_columns():
             result = self(*positional, **named)
+        if isinstance(result, Columns):
+            return to_frame(result, list(result.by_name))
         return to_frame(result, None if result else self._describe()["fields"])
 
     def map(self, arguments: Iterable[Mapping[str, Any]]) -> list[Any]:

@@ -26,9 +26,11 @@ export async function* streamRows(
 
   const { cursor, first } = value;
   try {
-    const toRecord = recordMaker(first.columns, readerOf);
+    const names = distinctNames(first.columns.map(({ name }) => name));
+    const toRecord = recordMaker(names, first.columns.map(readerOf));
+    const columns = statement.isWritten ? names : undefined;
     for (let batch = first; ;) {
-      yield { rows: batch.rows.map(toRecord), path: [], provesWhole: batch.isLast };
+      yield { rows: batch.rows.map(toRecord), path: [], provesWhole: batch.isLast, columns };
       if (batch.isLast) return;
       const count = nextBatchRows(batch, guard);
       batch = await guard.proceed(invocation, (start) => cursor.read(count, start()));
@@ -40,11 +42,9 @@ export async function* streamRows(
 }
 
 function recordMaker(
-  columns: ResultColumn[],
-  readerOf: Query['readerOf'],
+  names: string[],
+  readers: ((text: string) => Json)[],
 ): (row: TextRow) => JsonObject {
-  const names = distinctNames(columns.map(({ name }) => name));
-  const readers = columns.map(readerOf);
   // A copy of this has every key already, so that even `__proto__` is set as data.
   const blank: JsonObject = Object.fromEntries(names.map((name) => [name, null]));
   return (row) => {
