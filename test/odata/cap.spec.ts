@@ -96,6 +96,26 @@ groups = bx.${v}.list_orders(filter=since, apply="groupby((supplier/name),aggreg
       expect(answers).toEqual([expected, expected, most]);
     });
 
+    it('reads and writes from JavaScript', async () => {
+      const code = `
+const order = await bx.${v}.get_orders({ ID: 1, expand: 'supplier,items' })
+const rows = await bx.${v}.list_orders({ filter: 'orderedOn ge 2026-01-15', select: ['ID', 'amount'] })
+await bx.${v}.update_orders({ ID: ${mine(41)}, amount: 12.34, note: "it's" })
+;[order.amount, String(order.barcode), order.dueAt, order.supplier.name, order.items.length,
+  rows.length, Math.max(...rows.map((row) => row.amount))]`;
+      const session = await stack.session('trusted', 'helper');
+      const { n, most } = one(
+        `SELECT count(*) AS n, max(amount) AS most FROM Purchasing_Orders WHERE orderedOn >= '2026-01-15'`,
+      );
+      const { value, error } = await stack
+        .as('trusted')
+        .execute(session.id, code, { language: 'javascript' });
+      expect(error).toBeUndefined();
+      const first = [7919.03, '9007199254740993', '2026-11-30T08:15:00Z', "O'Brien & Sons", 2];
+      expect(value).toEqual([...first, n, most]);
+      expect(orderAt(mine(41))).toMatchObject({ amount: 12.34, note: "it's" });
+    });
+
     it('reads exact numbers and ISO dates, by keys, relations and functions', async () => {
       const { spend } = one(
         `SELECT printf('%.2f', sum(amount)) AS spend FROM Purchasing_Orders WHERE supplier_ID = 'S1'`,
