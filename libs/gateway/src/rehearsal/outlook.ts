@@ -91,9 +91,11 @@ export async function enterPlan(
   const plan = await planOf(call);
   const entries = writes.map((write, place): calls.NewCall => {
     const { id, operation } = entryFor(write.call);
-    plan.add({ id, operation, askedWith, request: write.request });
+    const { isAgain } = write.permitted;
+    plan.add({ id, operation, isAgain, askedWith, request: write.request });
     return {
       ...{ id, operation, matchKey: id, occurrence: 0, kind: 'planned', state: 'pending' },
+      isAgain,
       fingerprint: marksOf(write).fingerprint,
       clock: place === 0 ? clock : undefined,
       sealedRequest: journal.sealRequest(identity.tenant, id, write.request),

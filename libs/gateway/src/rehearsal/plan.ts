@@ -16,6 +16,7 @@ import { valueAt } from './predicted-result.js';
 export interface PlannedWrite {
   id: string;
   operation: string;
+  isAgain: boolean;
   /** The call that its request names. */
   askedWith: string;
   request: WriteRequest;
@@ -37,9 +38,9 @@ export class Plan {
   static async load({ cell, journal, identity }: Call): Promise<Plan> {
     const plan = new Plan();
     for (const row of await plannedWrites.listOpen(cell.sql, identity.cellId)) {
-      const { id, operation, askedWith } = row;
+      const { id, operation, isAgain, askedWith } = row;
       const request = journal.requestOf(identity.tenant, row);
-      plan.add({ id, operation, askedWith: askedWith ?? id, request });
+      plan.add({ id, operation, isAgain, askedWith: askedWith ?? id, request });
     }
     return plan;
   }
@@ -51,8 +52,8 @@ export class Plan {
   async match(writes: PreviewedWrite[], predicted?: Map<string, Json>): Promise<void> {
     for (const write of writes) {
       if (write.planned || this.open.size === 0) continue;
-      const { operation, args } = write.permitted;
-      const key = matchKey(operation.name, args);
+      const { operation, args, isAgain } = write.permitted;
+      const key = keyOf(operation.name, args, isAgain);
       if (this.incomplete.size > 0) {
         await (this.completing = this.completing.then(() => this.complete(write.call, predicted)));
       }
@@ -97,7 +98,7 @@ export class Plan {
   }
 
   private makeReady(planned: PlannedWrite, args: Json): void {
-    const key = matchKey(planned.operation, args);
+    const key = keyOf(planned.operation, args, planned.isAgain);
     this.ready.set(key, (this.ready.get(key) ?? new Set<PlannedWrite>()).add(planned));
   }
 
@@ -132,6 +133,11 @@ export class Plan {
     if (isEdited) this.changed.add(showing);
     return !this.changed.has(showing);
   }
+}
+
+/** A plain write that is refused as a duplicate must not use up the `.again` that follows it. */
+function keyOf(operation: string, args: Json, isAgain: boolean): string {
+  return `${matchKey(operation, args)} ${isAgain}`;
 }
 
 /** Nothing while one of their writes has no outcome. One that failed, or returned no id, gives none. */

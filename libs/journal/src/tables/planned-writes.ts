@@ -5,9 +5,12 @@ import { Any, type Sql } from '@bx/runtime';
 import { type CallRow, COLUMNS } from './call-row.js';
 import { CallEntity } from './call.entity.js';
 
-export function listOpen(sql: Sql, cellId: string): Promise<CallRow[]> {
+export function listOpen(
+  sql: Sql,
+  cellId: string,
+): Promise<(CallRow & Pick<CallEntity, 'isAgain'>)[]> {
   return sql.query(
-    `SELECT ${COLUMNS} FROM calls k
+    `SELECT ${COLUMNS}, k.is_again FROM calls k
      WHERE tenant = $1 AND cell_id = $2 AND kind = 'planned' AND state = 'pending' ORDER BY seq`,
     [sql.tenant, cellId],
   );
