@@ -29,6 +29,7 @@ import { InputRequests1798156800036 } from './1798156800036-input-requests.js';
 import { ActingFor1798156800037 } from './1798156800037-acting-for.js';
 import { Schedules1798156800038 } from './1798156800038-schedules.js';
 import { Strikes1798156800039 } from './1798156800039-strikes.js';
+import { SingleUseSessions1798156800045 } from './1798156800045-single-use-sessions.js';
 import { PlantedValues1798156800050 } from './1798156800050-planted-values.js';
 import { KeyLabels1798156800052 } from './1798156800052-key-labels.js';
 
@@ -65,6 +66,7 @@ export const MIGRATIONS = [
   ActingFor1798156800037,
   Schedules1798156800038,
   Strikes1798156800039,
+  SingleUseSessions1798156800045,
   PlantedValues1798156800050,
   KeyLabels1798156800052,
 ];

@@ -7,6 +7,7 @@ import type { Database, Sql } from '@bx/runtime';
 import type { AgentDirectory } from './agent-directory.js';
 import type { CellDispatcher } from './cell-dispatcher.js';
 import type { SessionService } from './session.service.js';
+import * as singleUse from './tables/single-use.js';
 
 type Placement = NewCell & { id: string; language: string; sessionId: string; runId?: string };
 
@@ -45,7 +46,7 @@ export class CellSubmitter {
     return id;
   }
 
-  /** Queues a cell of bx's own making in a new session. `record` joins the transaction. */
+  /** Queues a cell of bx's own making in a session that ends with it. `record` joins the transaction. */
   async submitAlone(
     sender: Caller,
     {
@@ -65,6 +66,7 @@ export class CellSubmitter {
     const { id, created } = await createOnce(this.db, caller, request, async (sql, id) => {
       await this.quotas.admitSession(sql);
       await this.sessions.insert(sql, caller, { id: cell.sessionId, agent }, async () => {
+        await singleUse.mark(sql, cell.sessionId);
         await this.quotas.admitWork(sql, cell.sessionId);
         await this.insert(sql, caller, { ...cell, id });
       });

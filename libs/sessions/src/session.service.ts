@@ -26,6 +26,7 @@ import type { Database, Keyring, Sql } from '@bx/runtime';
 import { actingFor } from './acting-for.js';
 import type { AgentDirectory } from './agent-directory.js';
 import type { CellDispatcher } from './cell-dispatcher.js';
+import * as singleUse from './tables/single-use.js';
 
 export class SessionService {
   constructor(
@@ -140,6 +141,13 @@ export class SessionService {
     if (!session.endReason) await this.close(caller, session, 'deleted');
   }
 
+  /** Ends the sessions that bx opened for one cell, once that has ended. */
+  async endSpent(tenant: string): Promise<void> {
+    for (const session of await singleUse.listSpent(this.db.tenant(tenant))) {
+      await this.close({ tenant, subject: session.subject }, session, 'undo_finished');
+    }
+  }
+
   /** Frees a finished subagent's sandbox, and lets the cell that waits for its answer go on. */
   async endTask(
     caller: Caller,
@@ -207,7 +215,7 @@ export class SessionService {
   }
 
   private async close(
-    caller: Caller,
+    caller: Pick<Caller, 'tenant' | 'subject'>,
     session: Pick<sessions.SessionRow, 'id' | 'agent'> & Pick<Caller, 'subject' | 'onBehalfOf'>,
     reason: string,
   ): Promise<void> {
@@ -228,7 +236,7 @@ export class SessionService {
     );
   }
 
-  private sql({ tenant }: Caller): Sql {
+  private sql({ tenant }: Pick<Caller, 'tenant'>): Sql {
     return this.db.tenant(tenant);
   }
 }

@@ -19,7 +19,6 @@ export async function undo(id: string, options: { json?: boolean }): Promise<voi
     return client.undoCell(id, { wait: false });
   });
   const cell = await followCell(client, started.id);
-  await client.endSession(cell.sessionId).catch(() => undefined);
   if (cell.status !== 'succeeded') process.exitCode = 1;
   if (options.json) return printJson(cell);
 

@@ -59,7 +59,9 @@ export class SessionsModule implements OnModuleInit {
   constructor(
     private readonly jobs: Jobs,
     private readonly dispatcher: CellDispatcher,
+    sessions: SessionService,
   ) {
+    jobs.handle('end-spent-sessions', (tenant) => sessions.endSpent(tenant));
     jobs.handle('resend-cells', (tenant) => dispatcher.sweep(tenant));
   }
 

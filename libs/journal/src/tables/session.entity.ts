@@ -14,6 +14,8 @@ export class SessionEntity {
   @Column('bytea') sealedReadRights!: Buffer;
   /** Null while it is open. */
   @Column('text', { nullable: true }) endReason!: string | null;
+  /** bx opened it for an undo's cell, and ends it after that. */
+  @Column('boolean', { default: false }) isSingleUse!: boolean;
   @Column('uuid', { nullable: true }) workerId!: string | null;
   /** Rises whenever it passes to another worker. */
   @Column('integer', { default: 0 }) fence!: number;

@@ -10,6 +10,7 @@ export interface JobDeclaration {
  */
 export const JOBS = {
   'resend-cells': { title: 'The sweep of cells', everyMs: 2000 },
+  'end-spent-sessions': { title: 'The sweep of spent sessions', everyMs: 5000 },
   'resume-runs': { title: 'The sweep of runs', everyMs: 2000 },
   'run-schedules': { title: 'The sweep of schedules', everyMs: 1000 },
   'expire-approvals': { title: 'The expiry of approvals', everyMs: 2000 },

@@ -9,7 +9,9 @@ export async function sessionsInUse(
 ): Promise<{ count: number; hasWanted: boolean }> {
   const [row] = await sql.query<{ count: number; hasWanted: boolean }>(
     `SELECT count(*), coalesce(bool_or(id = $3), false) AS has_wanted FROM sessions
-     WHERE tenant = $1 AND end_reason IS NULL AND parent_session_id IS NULL AND id IN (
+     WHERE tenant = $1 AND end_reason IS NULL AND parent_session_id IS NULL
+     AND (NOT is_single_use OR id IN (SELECT session_id FROM cells WHERE tenant = $1 AND ended_at IS NULL))
+     AND id IN (
        SELECT id FROM sessions WHERE tenant = $1 AND end_reason IS NULL
          AND created_at > now() - $2 * interval '1 millisecond'
        UNION SELECT id FROM sessions s
