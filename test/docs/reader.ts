@@ -84,6 +84,10 @@ export class Reader {
     if (commands.includes('SCHEDULE_ID')) {
       return commands.replaceAll('SCHEDULE_ID', (await this.ana.schedules())[0]!.id);
     }
+    if (commands.includes('CELL_ID')) {
+      const [call] = await this.bo.audit({ kind: 'call' });
+      return commands.replaceAll('CELL_ID', call!.cellId!);
+    }
     if (!commands.includes('RUN_ID')) return commands;
     return commands.replaceAll('RUN_ID', (await this.ana.runsPage()).items[0]!.id);
   }

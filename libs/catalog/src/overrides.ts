@@ -33,6 +33,10 @@ export function applyOverrides<T extends { operation: Operation }>(
   for (const [name, rivals] of Map.groupBy(shown, ownName)) {
     if (rivals.length > 1) throw invalid(`operations: two would be named ${name}`);
   }
+  checkInverses(
+    shown.map(({ operation }) => operation),
+    settings,
+  );
   const keyed = withKeys(shown.map(({ operation }) => operation));
   return shown.map((entry, place) => ({ ...entry, operation: keyed[place]! }));
 }
@@ -53,6 +57,20 @@ function checkNames(names: string[], { operations, hide }: CatalogSettings): voi
   for (const pattern of hide) {
     if (names.some((name) => matchesGlob(name, pattern))) continue;
     throw invalid(`hide: ${pattern} matches no operation.${didYouMean(pattern, names)}`);
+  }
+}
+
+/** A mistyped name would otherwise come to light only when somebody needs the undo. */
+function checkInverses(operations: Operation[], { undo }: CatalogSettings): void {
+  const writes = new Map(
+    operations.filter(({ effect }) => effect === 'write').map((one) => [splitName(one)[1], one]),
+  );
+  for (const [name, inverse] of undo) {
+    const unknown = [name, inverse?.operation ?? name].find((one) => !writes.has(one));
+    if (unknown) {
+      const advice = didYouMean(unknown, [...writes.keys()]);
+      throw invalid(`undo.${name}: there is no write named ${unknown}.${advice}`);
+    }
   }
 }
 

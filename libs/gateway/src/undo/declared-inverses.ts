@@ -3,12 +3,16 @@ import { BxError, isJsonObject, type Json, type JsonObject, messageOf } from '@b
 import { compileExpression, type Expression } from '@bx/policy';
 
 type Source = 'args' | 'result' | 'before';
+export type Sources = Record<Source, Json>;
+
+const NAMES_RESULT = /(?<![.\w'"])result\b/;
 
 /** What a connector's `undo` says of one write. */
 export interface DeclaredInverse {
   operation: string;
-  /** Throws if a value that it names is missing. */
-  argsOf: (values: Record<Source, Json>) => JsonObject;
+  needsResult: boolean;
+  /** Nothing if a value that it names is missing. */
+  argsOf: (sources: Sources, options?: { withoutResult?: boolean }) => JsonObject | undefined;
 }
 
 /** By the write's full name. Null says that it cannot be undone. Throws for CEL that is not valid. */
@@ -17,13 +21,20 @@ export function compileInverses({ connectors }: TenantConfig): Map<string, Decla
   for (const [connector, { undo }] of connectors) {
     for (const [write, inverse] of undo) {
       const place = `connectors.${connector}.undo.${write}`;
-      const expressions = Object.entries(inverse?.arguments ?? {}).map(
-        ([name, source]) => [name, compile(place, source)] as const,
-      );
-      const argsOf: DeclaredInverse['argsOf'] = (values) =>
-        Object.fromEntries(expressions.map(([name, evaluate]) => [name, evaluate(values)]));
+      const all = Object.entries(inverse?.arguments ?? {}).map(([name, source]) => {
+        return { name, evaluate: compile(place, source), needsResult: NAMES_RESULT.test(source) };
+      });
+      const argsOf: DeclaredInverse['argsOf'] = (sources, { withoutResult = false } = {}) => {
+        const wanted = all.filter(({ needsResult }) => !(needsResult && withoutResult));
+        try {
+          return Object.fromEntries(wanted.map(({ name, evaluate }) => [name, evaluate(sources)]));
+        } catch {
+          return undefined;
+        }
+      };
       const operation = `${connector}.${inverse?.operation}`;
-      inverses.set(`${connector}.${write}`, inverse && { operation, argsOf });
+      const needsResult = all.some((one) => one.needsResult);
+      inverses.set(`${connector}.${write}`, inverse && { operation, needsResult, argsOf });
     }
   }
   return inverses;

@@ -6,7 +6,7 @@ import { holdsStars, mapLeaves, tokensIn } from '@bx/policy';
 import type { undoable } from '@bx/sessions';
 import type { Call } from '../call.js';
 import { inLanes } from '../writes/turns.js';
-import type { Made } from './inverse.js';
+import type { Made } from './made.js';
 
 const LOOKUPS_AT_ONCE = 8;
 
@@ -33,7 +33,7 @@ export async function realRequestsOf(
 
 /** Leaves out those whose values were erased, or whose operation no longer takes them. */
 export async function recall(head: Call, rows: undoable.Row[]): Promise<PastWrite[]> {
-  const { journal, directory, identity, rights } = head;
+  const { journal, directory, identity, keyring, rights } = head;
   const requests = await realRequestsOf(head, rows);
   const writes = await inLanes([...rows.entries()], LOOKUPS_AT_ONCE, async ([place, row]) => {
     const { id, sealedPrint, keyringId } = row;
@@ -41,7 +41,9 @@ export async function recall(head: Call, rows: undoable.Row[]): Promise<PastWrit
     if (!args || directory.effectOf(identity.tenant, row.operation) !== 'write') return [];
     const { operation, connector } = directory.find(identity.tenant, row.operation, rights);
     const facts = connector.inspectWrite(operation, args);
-    const left = sealedPrint ? journal.openPrint(identity.tenant, id, sealedPrint) : undefined;
+    // A print that was made under a retired key matches nothing.
+    const isUsable = sealedPrint && (!keyringId || keyring.pinnedTo(keyringId).id === keyringId);
+    const left = isUsable ? journal.openPrint(identity.tenant, id, sealedPrint) : undefined;
     const result = await realResultOf(head, id);
     return { id, operation, args, connector, facts, before, result, left, keyringId };
   });

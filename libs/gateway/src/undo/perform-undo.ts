@@ -93,7 +93,7 @@ async function asEntered(call: Call): Promise<Plan> {
     const { operation } = directory.find(identity.tenant, row.operation, rights);
     const { arguments: shown = {}, undoes } = journal.requestOf(identity.tenant, row);
     const args = reals[place]?.arguments ?? {};
-    const write = undoingWrite(call, { operation, args }, { args, before: undefined }, shown);
+    const write = undoingWrite(call, { operation, args }, { shown });
     write.call.undoes = undoes;
     return write;
   });

@@ -1,16 +1,17 @@
 // Which of some past writes can be taken back now, and by what.
 
-import { isJsonObject, type Json, scalarText } from '@bx/contract';
+import { type Json, scalarText } from '@bx/contract';
 import { matchKey, type RecordPrint } from '@bx/journal';
 import type { RelatedCall } from '@bx/plugin';
 import type { Call } from '../call.js';
-import { printOf, withoutEnvelope } from '../writes/current/record-print.js';
+import { printOf } from '../writes/current/record-print.js';
 import { readRecord } from '../writes/current/record-reads.js';
 import { inLanes } from '../writes/turns.js';
 import type { Write } from '../writes/write.js';
-import { differences, inverseOf } from './inverse.js';
+import { shownAfter } from './envelopes.js';
+import { inverseOf } from './inverse.js';
 import type { PastWrite } from './past-writes.js';
-import { isAsLeft, wasFollowedBy } from './since-then.js';
+import { changedNothing, isAsLeft, sideEffectsOf, wasFollowedBy } from './since-then.js';
 import { undoingWrite } from './undoing-write.js';
 
 const READS_AT_ONCE = 16;
@@ -45,10 +46,13 @@ export async function planUndo(head: Call, all: PastWrite[]): Promise<Step[]> {
 /** A write through which the record can be read. A create has no record, but its inverse has. */
 function readerOf(head: Call, past: PastWrite): Write | undefined {
   const { record, collection } = past.facts;
-  const named = record ? past : collection?.member && inverseFor(head, past);
-  const write = named && undoingWrite(head, named, past);
-  const read = record ?? collection?.member;
-  return write?.facts.record?.operation.name === read?.operation.name ? write : undefined;
+  const named = record ? past : inverseFor(head, past);
+  if (!named) return undefined;
+  const write = undoingWrite(head, named, past);
+  const { record: read, setsState, applyTo } = write.facts;
+  const isSame = read?.operation.name === (record ?? collection?.member)?.operation.name;
+  // Where a connector does not say what a write creates, a declared deletion does.
+  return isSame || (setsState && applyTo({}) === null) ? write : undefined;
 }
 
 /** Goes back through one record's writes, for as long as nobody else's edit comes between. */
@@ -70,15 +74,19 @@ async function planRecord(head: Call, writes: PastWrite[], reader?: Write): Prom
       if (inverse)
         Object.assign(last, { past: merged, inverse, undoes: [...last.undoes, past.id] });
       else if (past.before) steps.add({ past, leftAlone: 'irreversible' });
-      else steps.delete(last);
+      else {
+        steps.delete(last);
+        [last, now] = [undefined, null];
+      }
       continue;
     }
 
-    const inverse = inverseFor(head, past, isUntouched ? now : undefined);
+    const alsoChanged = reader && sideEffectsOf(reader, past);
+    const inverse = inverseFor(head, { ...past, alsoChanged }, isUntouched ? now : undefined);
     if (inverse && isUntouched) {
       steps.add((last = { past, inverse, undoes: [past.id], basedOn }));
-      const { applyTo } = past.connector.inspectWrite(inverse.operation, inverse.args);
-      now = applyTo(withoutEnvelope(now ?? null)) ?? undefined;
+      const facts = past.connector.inspectWrite(inverse.operation, inverse.args);
+      now = shownAfter(facts, now ?? null) ?? undefined;
     } else steps.add({ past, leftAlone: inverse ? 'changed' : 'irreversible' });
   }
   return [...steps];
@@ -86,12 +94,4 @@ async function planRecord(head: Call, writes: PastWrite[], reader?: Write): Prom
 
 function inverseFor(head: Call, past: PastWrite, now?: Json): RelatedCall | undefined {
   return inverseOf(past, head.directory.inverseOf(head.identity.tenant, past.operation.name), now);
-}
-
-function changedNothing({ facts, before }: PastWrite): boolean {
-  if (!facts.setsState || before === undefined) return false;
-  const found = withoutEnvelope(before);
-  const left = facts.applyTo(found);
-  if (!isJsonObject(found) || !isJsonObject(left)) return found === left;
-  return differences(found, left).length === 0;
 }

@@ -4,8 +4,7 @@ import type { Parent } from '@bx/policy';
 import { saveTokens } from '../call-record.js';
 import { maskerFor } from '../call.js';
 import { judgeWrites } from '../flows/destinations.js';
-import { predictResult } from '../rehearsal/predicted-result.js';
-import { inverseOf } from '../undo/inverse.js';
+import { canBeUndone } from '../undo/can-be-undone.js';
 import type { Batch } from './batch.js';
 import { fieldsSetBy, lastSeen } from './current/baseline.js';
 import { type Checked, checkRecords } from './current/check-records.js';
@@ -57,7 +56,7 @@ export async function preview(batch: Batch, seen = lastSeen): Promise<Previewed>
       after: after === undefined ? undefined : masker.mask(after),
     };
     const review = reviewOf(checked, shown, parents.get(write));
-    const irreversible = !canBeUndone(checked) || undefined;
+    const irreversible = !canBeUndone(write, checked.before) || undefined;
     const request = {
       ...shown,
       ...stateOf(checked),
@@ -75,16 +74,6 @@ export async function preview(batch: Batch, seen = lastSeen): Promise<Previewed>
   });
   await saveTokens(batch.call, ...writes.map(({ call }) => call));
   return { ...batch, writes };
-}
-
-function canBeUndone({ write: { call, permitted, facts }, before }: Checked<Write>): boolean {
-  const { operation, connector, clearArgs: args } = permitted;
-  const declared = call.directory.inverseOf(call.identity.tenant, operation.name);
-  // What a declared inverse needs of the result cannot be known yet.
-  if (declared)
-    return call.directory.effectOf(call.identity.tenant, declared.operation) === 'write';
-  const result = facts.record ? null : predictResult(operation, facts.applyTo(null)).value;
-  return !!inverseOf({ operation, connector, args, facts, before, result }, declared);
 }
 
 function stateOf({ write, reading, baseline, follows }: Checked<Write>): WriteRequest {

@@ -1,4 +1,5 @@
 import { BxError, type Json } from '@bx/contract';
+import { shownAfter } from '../../undo/envelopes.js';
 import { inLanes, inTurn } from '../turns.js';
 import { readParentsOf } from '../write-parents.js';
 import { checkScope } from '../write-scope.js';
@@ -51,7 +52,7 @@ export async function checkRecords<W extends Write>(
     let before = check.reading?.real;
     for (const write of alike) {
       checked.set(write, { ...check, write, before, isUnattended: checkScope(write, before) });
-      before = write.facts.applyTo(before ?? null);
+      before = shownAfter(write.facts, before ?? null);
     }
   }
   return writes.map((write) => checked.get(write) as Checked<W>);
