@@ -78,7 +78,8 @@ function config() {
     agents: { buyer: {}, hurried: { limits: { wallTimeMs: 6000 } } },
     approvals: { rules: [TOTAL] },
   };
-  return { tenants: { acme } };
+  const brief = { ...acme, keys: keysFor({ ben: ['clerk'] }), approvals: { rehearsalMs: 1000 } };
+  return { tenants: { acme, brief } };
 }
 
 async function exec(code: string, language = 'python', who = 'ana') {
@@ -156,23 +157,40 @@ it('asks once for a loop that calls the other language, and goes on in the same 
   expect(attempts).toEqual([{ attempts: 1 }]);
 });
 
-it('names the id that a create has yet to return, and sends the real one', async () => {
-  const waiting = await exec(`
+it.each([
+  [
+    'python',
+    `
 for amount in (5, 6):
     order = bx.erp.create_order(amount=amount)
     fresh = bx.erp.get_order(id=order["id"])
-    bx.erp.update_order(id=order["id"], note=f"No. {order['id']} of {fresh['amount']}")`);
-  const { changes, moreMayFollow } = await requestOf(waiting);
-  expect([changes.length, moreMayFollow]).toEqual([4, undefined]);
-  expect(changes[3]?.arguments).toEqual({
-    id: '<id from write 3>',
-    note: 'No. <id from write 3> of 6',
-  });
-  expect(erp.requests).toEqual([]);
+    bx.erp.update_order(id=order["id"], note=f"No. {order['id']} of {fresh['amount']}")`,
+  ],
+  [
+    'javascript',
+    `
+for (const amount of [5, 6]) {
+  const { id } = await bx.erp.createOrder({ amount });
+  const fresh = await bx.erp.getOrder({ id });
+  await bx.erp.updateOrder({ id, note: 'No. ' + id + ' of ' + fresh.amount });
+}`,
+  ],
+])(
+  'names the id that a create in %s has yet to return, and sends the real one',
+  async (language, code) => {
+    const waiting = await exec(code, language);
+    const { changes, moreMayFollow } = await requestOf(waiting);
+    expect([changes.length, moreMayFollow]).toEqual([4, undefined]);
+    expect(changes[3]?.arguments).toEqual({
+      id: '<id from write 3>',
+      note: 'No. <id from write 3> of 6',
+    });
+    expect(erp.requests).toEqual([]);
 
-  expect((await decide(waiting)).status).toBe('succeeded');
-  expect(sent()[3]).toEqual({ id: 100003, note: 'No. 100003 of 6' });
-});
+    expect((await decide(waiting)).status).toBe('succeeded');
+    expect(sent()[3]).toEqual({ id: 100003, note: 'No. 100003 of 6' });
+  },
+);
 
 it('shows reads what was written before them', async () => {
   const waiting = await exec(`
@@ -314,6 +332,27 @@ it('starts no subagent, and says that more may follow', async () => {
   const waiting = await exec('bx.erp.pay(amount=1)\nbx.erp.pay(amount=2)\nbx.task.run("Pay more")');
   expect(await requestOf(waiting)).toMatchObject({ changeCount: 2, moreMayFollow: true });
   expect(await stack.sql('SELECT FROM runs')).toEqual([]);
+});
+
+it('stops a loop at its time limit, and says that more may follow', async () => {
+  const session = await stack.session('ben', 'buyer');
+  const { approvalId } = await session.exec(
+    'import time\nfor n in range(50): bx.erp.pay(amount=n); time.sleep(0.2)',
+  );
+  const { changeCount, moreMayFollow } = await stack.as('ben').getApproval(approvalId!);
+  expect([moreMayFollow, erp.ledger]).toEqual([true, []]);
+  expect(changeCount).toBeLessThan(10);
+});
+
+it('stops at its memory limit, which does the real cell no harm', async () => {
+  const waiting = await exec(`
+is_predicted = bx.erp.pay(amount=1)["number"] != 1
+bx.erp.pay(amount=2)
+if is_predicted: hoard = b"x" * 2**30
+bx.erp.pay(amount=3)`);
+  expect(await requestOf(waiting)).toMatchObject({ changeCount: 2, moreMayFollow: true });
+  const again = await decide(waiting);
+  expect([(await decide(again)).status, erp.ledger.length]).toEqual(['succeeded', 3]);
 });
 
 it('asks once for the rest of a loop that a repair runs again', async () => {
