@@ -10,13 +10,21 @@ export class Approver {
   readonly approvedAt = new Map<string, number>();
   /** The operation of each question about an unknown outcome, by its id. */
   readonly doubts = new Map<string, string>();
+  /** Raises and their undos that were sent before anyone had approved them. */
+  readonly unapprovedAmounts: string[] = [];
+  private readonly approvedAmounts = new Set<string>();
 
   constructor(
     private readonly cluster: Cluster,
     private readonly plan: PlannedRun[],
     private readonly ledger: () => Promise<LedgerEntry[]>,
     private readonly books: LedgerSystem,
-  ) {}
+  ) {
+    books.interfere = ({ id, body }) => {
+      const write = `${id} ${body.amount}`;
+      if (!this.approvedAmounts.has(write)) this.unapprovedAmounts.push(write);
+    };
+  }
 
   async answerPending() {
     const { json } = await this.cluster.request('approver', 'GET /v1/approvals?status=pending');
@@ -36,9 +44,11 @@ export class Approver {
   /** Or its undo. */
   private async answerRaise({ id, kind, changes }: Approval) {
     const { id: orderId, amount } = changes[0]!.arguments as { id: number; amount: number };
-    const { isEdited } = this.plan.find(({ raise }) => raise?.orderId === orderId)!.raise!;
+    const { isEdited } = this.plan.find(({ raise }) => raise?.orderIds.includes(orderId))!.raise!;
     if (kind === 'write') {
       if (isEdited) this.books.edit(orderId, { amount: 500 });
+      for (const change of changes)
+        this.approvedAmounts.add(`${change.arguments.id} ${change.arguments.amount}`);
       await this.cluster.request('approver', `POST /v1/approvals/${id}/decision`, {
         approve: true,
       });

@@ -1,8 +1,9 @@
-import { type Cell, hasEnded } from '@bx/contract';
+import { type Approval, type Cell, hasEnded } from '@bx/contract';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { eventually } from '../support/eventually.js';
 import { keysFor } from '../support/stack.js';
 import { Cluster } from './cluster.js';
+import { HeldLoop, NEW_DATE, PHASES } from './held-loop.js';
 import { HeldWrite, type Step, STEPS } from './held-write.js';
 import { type Connector, CONNECTORS, relayedErp } from './relayed-erp.js';
 
@@ -19,28 +20,56 @@ const DOUBTS: Record<Victim, Partial<Record<Step, Connector[]>>> = {
   worker: { 'after the intent': ['searchable', 'plain'], 'after the ERP applied it': ['plain'] },
 };
 
-const byOrder = new Map<number, HeldWrite>();
+const byOrder = new Map<number, HeldWrite | HeldLoop>();
 let erp: Awaited<ReturnType<typeof relayedErp>>;
 let cluster: Cluster;
 
 beforeAll(async () => {
-  erp = await relayedErp(({ url }, forward) =>
-    byOrder.get(Number(url.pathname.split('/')[2]))!.interfere(forward),
-  );
+  erp = await relayedErp(({ url, body }, forward) => {
+    const orderId = Number(url.pathname.split('/')[2]);
+    return byOrder.get(orderId)!.interfere(forward, orderId, body);
+  });
   const acme = {
     keys: keysFor({ ana: ['clerk', 'auditor'], bo: ['approver'] }),
     connectors: erp.connectors,
-    roles: { clerk: { read: ['*'], writeUnattended: ['*.add_note'] } },
+    roles: { clerk: { read: ['*'], write: ['*.update_order'], writeUnattended: ['*.add_note'] } },
     agents: { clerk: {} },
   };
   cluster = await Cluster.start({ tenants: { acme } }, 1);
 });
 
-async function start(write: HeldWrite) {
+async function submit(code: string): Promise<string> {
   const session = await cluster.request('ana', 'POST /v1/sessions', { agent: 'clerk' });
   const route = `POST /v1/sessions/${session.json.id}/cells?wait=false`;
-  write.cellId = (await cluster.request('ana', route, { code: write.code })).json.id;
+  return (await cluster.request('ana', route, { code })).json.id;
+}
+
+async function start(write: HeldWrite) {
+  write.cellId = await submit(write.code);
   await eventually(() => write.isHeld);
+}
+
+/** Follows a cell to its end, and approves whatever it asks. */
+function approveToEnd(loop: HeldLoop, cellId: string): Promise<Cell> {
+  const approvalIds = new Set<string>();
+  return eventually(async () => {
+    const cell: Cell = (await cluster.request('ana', `GET /v1/cells/${cellId}`)).json;
+    if (!cell.approvalId || approvalIds.has(cell.approvalId)) return hasEnded(cell.status) && cell;
+    approvalIds.add(cell.approvalId);
+    const route = `/v1/approvals/${cell.approvalId}`;
+    const { changes }: Approval = (await cluster.request('bo', `GET ${route}`)).json;
+    loop.approved.push(...changes.map((one) => `${one.arguments.id} ${one.arguments.due_date}`));
+    loop.requests++;
+    await cluster.request('bo', `POST ${route}/decision`, { approve: true });
+  });
+}
+
+async function runAndUndo(loop: HeldLoop) {
+  const began = await Promise.all(loop.orderIds.map(erp.order));
+  const cell = await approveToEnd(loop, await submit(loop.code));
+  loop.isUndoing = true;
+  const { json } = await cluster.request('ana', `POST /v1/cells/${cell.id}/undo?wait=false`, {});
+  return { began, cell, undo: await approveToEnd(loop, json.id) };
 }
 
 /** Lets the ERP's reply through, and stops the proxy at the statement that would store it. */
@@ -90,15 +119,24 @@ describe.each<Victim>(['proxy', 'worker'])('when the %s is killed', (victim) => 
     }),
   );
 
+  const loops = PHASES.map((phase) => {
+    const loop = new HeldLoop(phase, byOrder.size + 1);
+    for (const id of loop.orderIds) byOrder.set(id, loop);
+    return loop;
+  });
+  const ends = new Map<HeldLoop, ReturnType<typeof runAndUndo>>();
+
   // One death catches every cell at its own step, so the lease has to lapse only once.
   beforeAll(async () => {
+    for (const loop of loops) ends.set(loop, runAndUndo(loop));
+    await eventually(() => loops.every(({ isHeld }) => isHeld));
     await Promise.all(writes.map(start));
     const answered = writes.filter(({ step }) => step === 'after the reply');
     const unblocks = await Promise.all(answered.map(blockStoring));
 
     await cluster.kill(victim, 0);
     await Promise.all(unblocks.map((unblock) => unblock(victim)));
-    for (const write of writes) write.release();
+    for (const held of [...writes, ...loops]) held.release();
     await cluster.launch(victim, 0);
   });
 
@@ -108,6 +146,23 @@ describe.each<Victim>(['proxy', 'worker'])('when the %s is killed', (victim) => 
     expect(await textsInLedger(write)).toEqual([cell.value]);
     expect(cell.changes).toMatchObject([{ status: 'applied', arguments: { text: cell.value } }]);
     expect(questions).toBe(DOUBTS[victim][write.step]?.includes(write.connector) ? 1 : 0);
+  });
+
+  it.each(loops)('during $phase, a loop is approved, sent and undone once', async (loop) => {
+    const { began, cell, undo } = await ends.get(loop)!;
+    expect([cell.error, undo.error ?? undo.value]).toEqual([
+      undefined,
+      { undone: 3, leftAlone: [] },
+    ]);
+    expect([loop.requests, loop.unapproved]).toEqual([2, []]);
+    const sent = (await erp.ledger()).filter((entry) => loop.orderIds.includes(entry.arguments.id));
+    expect(sent.map(({ arguments: { id, due_date } }) => `${id} ${due_date}`)).toEqual(
+      loop.approved,
+    );
+    expect(cell.changes.map((change) => change.arguments.due_date)).toEqual(
+      Array(3).fill(NEW_DATE),
+    );
+    expect(await Promise.all(loop.orderIds.map(erp.order))).toEqual(began);
   });
 
   it('the audit chain verifies, and no other process has died', async () => {

@@ -11,7 +11,7 @@ export function judge(
   { runs, undos }: Traffic,
   ledger: LedgerEntry[],
   books: LedgerSystem,
-  { approvedAt, doubts }: Approver,
+  { approvedAt, doubts, unapprovedAmounts }: Approver,
 ) {
   const writes = plan.flatMap((run) => run.writes);
   const applied = Map.groupBy(ledger, (entry) => entry.arguments.text);
@@ -36,15 +36,17 @@ export function judge(
       ({ text, verdict }, times) =>
         verdict !== 'unattended' && times.some((at) => at < (approvedAt.get(text) ?? Infinity)),
     ),
+    unapprovedAmounts,
     wrongAmounts: plan
       .filter(({ raise }) => {
         if (!raise) return false;
-        const amounts = books.ledger.flatMap(({ id, body }) =>
-          id === raise.orderId ? body.amount : [],
-        );
-        return (
-          String(amounts) !== String(raise.isEdited ? [] : raise.isUndone ? [101, 100] : [101])
-        );
+        const meant = raise.isEdited ? [] : raise.isUndone ? [101, 100] : [101];
+        return raise.orderIds.some((orderId) => {
+          const amounts = books.ledger.flatMap(({ id, body }) =>
+            id === orderId ? body.amount : [],
+          );
+          return String(amounts) !== String(meant);
+        });
       })
       .map(({ name }) => name),
     failedUndos: [...undos].flatMap(([name, { status, error }]) =>

@@ -16,7 +16,7 @@ export type Interference = (
 
 export interface LedgerEntry {
   at: string;
-  arguments: { id: number; text: string };
+  arguments: { id: number; text: string; due_date?: string };
 }
 
 export const CONNECTORS = ['keyed', 'searchable', 'plain'] as const;
@@ -51,6 +51,7 @@ export async function relayedErp(interfere: Interference) {
     return reply.body;
   });
 
+  const headers = { authorization: `Bearer ${ERP_TOKEN}` };
   const keyed = { ...erp.connector, baseUrl: relay.url };
   const { idempotencyHeader, ...plain } = keyed;
   return {
@@ -60,9 +61,11 @@ export async function relayedErp(interfere: Interference) {
       plain,
     },
 
+    /** As it is now, read past the relay. */
+    order: async (id: number) => (await fetch(`${erp.url}/orders/${id}`, { headers })).json(),
+
     /** Every write that took effect, read past the relay. */
     async ledger() {
-      const headers = { authorization: `Bearer ${ERP_TOKEN}` };
       const entries: LedgerEntry[] = [];
       for (;;) {
         const url = `${erp.url}/ledger?limit=1000&offset=${entries.length}`;

@@ -15,8 +15,8 @@ export interface PlannedRun {
   name: string;
   subject: 'trusted' | 'supervised';
   writes: PlannedWrite[];
-  /** The run also raises this order's amount by one. A colleague may edit it during the approval. */
-  raise?: { orderId: number; isEdited: boolean; isUndone: boolean };
+  /** A loop also raises these orders' amounts by one. A colleague may edit the first during the approval. */
+  raise?: { orderIds: number[]; isEdited: boolean; isUndone: boolean };
 }
 
 /** Each run writes once with an idempotency key and once without, in either order. */
@@ -35,8 +35,8 @@ export function planRuns(count: number, random: Random): PlannedRun[] {
         slip: random.pick([undefined, undefined, 'retry', 'repair'] as const),
       };
     });
-    const [orderId, isUndone] = [index + 1, index % 3 > 0];
-    const raise = supervised ? { orderId, isEdited: random.chance(0.5), isUndone } : undefined;
+    const [orderIds, isUndone] = [[1, 2, 3].map((place) => index * 3 + place), index % 3 > 0];
+    const raise = supervised ? { orderIds, isEdited: random.chance(0.5), isUndone } : undefined;
     return { name, subject: supervised ? 'supervised' : 'trusted', writes, raise };
   });
 }
@@ -52,8 +52,9 @@ export function cellsOf({ writes, raise }: PlannedRun) {
   );
   if (!raise) return cells;
   const raising = [
-    `order = bx.books.get_order(id=${raise.orderId})`,
-    'bx.books.update_order(id=order["id"], amount=order["amount"] + 1)',
+    `for id in [${raise.orderIds}]:`,
+    '    order = bx.books.get_order(id=id)',
+    '    bx.books.update_order(id=order["id"], amount=order["amount"] + 1)',
   ];
   return [...cells, cell(cells.length, false, raising)];
 }
