@@ -15,3 +15,4 @@ tenants:
         write: [erp.update_order]
     agents:
       analyst:
+        limits: { maxCalls: 400 }
