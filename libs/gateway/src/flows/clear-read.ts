@@ -10,6 +10,7 @@ import { refreshed } from '../standing.js';
 import { concludeWrite } from '../writes/write-outcome.js';
 import { assertNotBarred } from './confidential.js';
 import { decide, requirementFor } from './destinations.js';
+import { judgeOf } from './judge-of.js';
 
 /**
  * Returns once a read may leave. One whose destination is in doubt is put to a person under a permit:
@@ -23,6 +24,9 @@ export async function clearRead(call: Call, permitted: PermittedCall): Promise<v
   await assertNotBarred(call, [operation.name]);
   const { destinations } = flowsOf(directory.configOf(identity.tenant).flows, operation);
   if (destinations.in(args).length === 0) return;
+
+  // A rehearsal's reads are real, so nothing that is only predicted may vouch for one.
+  if (judgeOf(call).hasAssumedApproval) throw cell.interrupt('parked');
 
   const id = permitIdOf(call);
   if ((await calls.listWithParts(cell.sql, id)).length === 0) {

@@ -44,6 +44,9 @@ interface Value {
 
 /** Judges where one cell's calls send money or data, by where its tree has seen each value. */
 export class FlowJudge {
+  /** A rehearsal has gone past a doubt, as if a person had approved it. */
+  hasAssumedApproval = false;
+
   private readonly pieces: Pieces;
   private readonly trail: Trail;
   private readonly plantings: Plantings;
@@ -119,6 +122,7 @@ export class FlowJudge {
     const predicted = { args: request.arguments ?? {}, result };
     this.trail.addPredicted({ ...write, kind: 'write', predicted });
     this.plantings.assume(write, request);
+    this.hasAssumedApproval ||= !!request.doubts;
   }
 
   private destinationsOf({ operation, args, clearArgs }: Outgoing): Value[] {
