@@ -17,8 +17,8 @@ export async function flows(rig: Rig): Promise<boolean> {
     const read = `rows = bx.${connector}.get_lines(count=${ROWS})\nlen(rows)`;
     const ms = await timeCell(bx, id, read, String(ROWS));
     if (connector === 'tracked') {
-      payments.first.push(await timeCell(bx, id, pay(-1), "'paid'"));
-      payments.second.push(await timeCell(bx, id, pay(-2), "'paid'"));
+      payments.first.push(await timeCell(bx, id, pay(-1), 'paid'));
+      payments.second.push(await timeCell(bx, id, pay(-2), 'paid'));
     }
     await bx.endSession(id);
     return ms;
