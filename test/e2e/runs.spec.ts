@@ -314,7 +314,9 @@ describe('an answer', () => {
 
     const gaveUp = await ask(Array(9).fill({ text: 'Many.' }), { answerSchema });
     expect(gaveUp).toMatchObject({ status: 'failed', steps: 4, error: { code: 'answer_invalid' } });
-    await expect(ask([], { answerSchema: { type: 'x' } })).rejects.toThrow(/schema is not usable/);
+    await expect(ask([], { answerSchema: { type: 'x' } })).rejects.toThrow(
+      /answerSchema is not usable/,
+    );
   });
 });
 

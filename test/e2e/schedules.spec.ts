@@ -294,6 +294,7 @@ describe('a schedule', () => {
     [{ goal: 'Both' }, 'goal'],
     [{ script: undefined, goal: 'Alone' }, 'agent'],
     [{ script: undefined, goal: 'Who?', agent: 'nobody' }, 'agent'],
+    [{ script: undefined, goal: 'A', agent: 'buyer', answerSchema: { type: 'x' } }, 'answerSchema'],
     [{ arguments: { text: 1 } }, 'arguments'],
     [{ metadata: { a: {} } }, 'metadata.a'],
   ])('refuses %j, and names %s', async (change, field) => {

@@ -35,7 +35,7 @@ export class RunStarter {
     const { answerSchema } = wanted;
     const tools = wanted.tools && toolsSchema.parse(wanted.tools);
     if (tools) checkTools(this.agents.tenantOf(caller), tools);
-    if (answerSchema) AnswerSchema.check(answerSchema, 'invalid_request');
+    if (answerSchema) AnswerSchema.check(answerSchema, 'invalid_request', 'answerSchema');
     return this.begin(caller, { ...wanted, terms: { answerSchema, tools } }, request);
   }
 

@@ -28,7 +28,7 @@ export class ScheduledWork {
   async draft(sender: Caller, wanted: NewSchedule): Promise<{ owner: Caller; work: Work }> {
     const { script: name, arguments: args, goal, answerSchema, dryRun = false } = wanted;
     const owner = await this.sessions.actorOf(sender, wanted);
-    if (answerSchema) AnswerSchema.check(answerSchema, 'invalid_request');
+    if (answerSchema) AnswerSchema.check(answerSchema, 'invalid_request', 'answerSchema');
     const script = name ? await this.scripts.getToRun(owner, name, wanted.version) : undefined;
     const agent = script?.agent ?? wanted.agent ?? '';
     const work = {

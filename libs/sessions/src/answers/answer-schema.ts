@@ -22,20 +22,20 @@ export class AnswerSchema {
   private readonly validate: ValidateFunction;
 
   /** Throws a BxError with this code if the schema cannot be used. */
-  static check(schema: object, code: string): void {
-    void new AnswerSchema(schema, code);
+  static check(schema: object, code: string, name?: string): void {
+    void new AnswerSchema(schema, code, name);
   }
 
-  constructor(schema: object, code = 'invalid_request') {
+  constructor(schema: object, code = 'invalid_request', name = "The answer's schema") {
     this.text = JSON.stringify(schema);
     if (this.text.length > MAX_SCHEMA_CHARS) {
-      const message = `The answer's schema is over the limit of ${MAX_SCHEMA_CHARS} characters.`;
+      const message = `${name} is over the limit of ${MAX_SCHEMA_CHARS} characters.`;
       throw new BxError('too_large', message);
     }
     try {
       this.validate = compiled.get(this.text) ?? compile(this.text);
     } catch (error) {
-      throw new BxError(code, `The answer's schema is not usable: ${messageOf(error)}`, {
+      throw new BxError(code, `${name} is not usable: ${messageOf(error)}`, {
         cause: error,
       });
     }

@@ -17,7 +17,7 @@ export function checkTools({ connectors }: TenantConfig, tools: Tool[]): void {
     const { type = 'object' } = tool.parameters;
     if (type !== 'object') throw invalid(field, 'must have the type "object"');
     try {
-      AnswerSchema.check(tool.parameters, 'invalid_request');
+      AnswerSchema.check(tool.parameters, 'invalid_request', 'it');
       describeTool(tool);
     } catch (error) {
       throw invalid(
