@@ -130,3 +130,51 @@ describe('requests', () => {
     await expect(client.endSession('..')).rejects.toMatchObject({ code: 'invalid_request' });
   });
 });
+
+describe('functions as tools', () => {
+  const asking = (args: string) => [
+    stream(frame(1, 'cell.waiting'), () => undefined),
+    () => `{"requests":[{"id":"q","kind":"tool","name":"pay","arguments":${args}}]}`,
+  ];
+
+  it('calls a tool once, though its answer fails and the run is attended again', async () => {
+    const refused = refuse(401, 'unauthorized');
+    const { client, requests } = await answering(
+      ...asking('{}'),
+      refused,
+      ...asking('{}'),
+      refused,
+    );
+    let calls = 0;
+    const pay = () => ++calls;
+
+    await expect(client.attend('r', { tools: [pay] })).rejects.toThrow('unauthorized');
+    await expect(client.attend('r', { tools: [pay] })).rejects.toThrow('unauthorized');
+    expect(requests.map(({ body }) => body).filter(Boolean)).toEqual(Array(2).fill('{"result":1}'));
+  });
+
+  it('returns at a grant, unless it can show the link', async () => {
+    const run = { requests: [{ id: 'q', kind: 'grant', arguments: { url: 'link' } }] };
+    const waiting = [stream(frame(1, 'cell.waiting')), () => run];
+    const ending = [stream(frame(2, 'run.finished')), () => ({ id: 'ended' })];
+    const { client } = await answering(...waiting, () => run, ...waiting, ...ending);
+    const shown: string[] = [];
+
+    expect(await client.attend('r', {})).toEqual(run);
+    expect(await client.attend('r', { onGrant: (url) => shown.push(url) })).toEqual({
+      id: 'ended',
+    });
+    expect(shown).toEqual(['link']);
+  });
+
+  it('gives a tool plain numbers, except those that would be rounded', async () => {
+    const args = '{"n":[100.0,12.50,1e3,0.0,9007199254740993,0.10000000000000000001,1e999]}';
+    const { client, requests } = await answering(...asking(args), refuse(401, 'unauthorized'));
+    const pay = ({ n }: { n: unknown }) => n;
+
+    await expect(client.attend('r', { tools: [pay] })).rejects.toThrow('unauthorized');
+    expect(requests[2]!.body).toBe(
+      '{"result":[100,12.5,1000,0,9007199254740993,0.10000000000000000001,1e999]}',
+    );
+  });
+});

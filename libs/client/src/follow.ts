@@ -3,7 +3,7 @@ import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { pause, pauseAfter } from './retry.js';
 import type { Transport } from './transport.js';
 
-const MAX_RECONNECTS = 5;
+const DEFAULT_RECONNECTS = 5;
 
 /** The server says something every 15 s, so a longer silence is a connection that has died. */
 const MAX_SILENCE_MS = 45_000;
@@ -11,6 +11,8 @@ const MAX_SILENCE_MS = 45_000;
 export interface FollowOptions {
   /** Ends the stream, without an error. */
   signal?: AbortSignal;
+  /** How many reconnections in a row may fail. */
+  reconnects?: number;
 }
 
 /** A stream's events up to its last, each once, reconnecting wherever it breaks. */
@@ -18,7 +20,7 @@ export async function* follow<Event extends { type: string }>(
   transport: Transport,
   path: string,
   lastType: Event['type'],
-  { signal }: FollowOptions = {},
+  { signal, reconnects = DEFAULT_RECONNECTS }: FollowOptions = {},
 ): AsyncGenerator<Event> {
   let lastId: string | undefined;
   let failures = 0;
@@ -39,7 +41,7 @@ export async function* follow<Event extends { type: string }>(
       }
     } catch (error) {
       if (signal?.aborted) return;
-      const ms = failures < MAX_RECONNECTS ? pauseAfter(error, failures++) : undefined;
+      const ms = failures < reconnects ? pauseAfter(error, failures++) : undefined;
       if (ms === undefined) throw error;
       await pause(ms, signal);
     }

@@ -1,11 +1,32 @@
 import type * as api from '@bx/contract';
+import { attend, type AttendOptions } from '../attend.js';
 import { follow, type FollowOptions } from '../follow.js';
 import { path } from '../path.js';
+import { isRunnable, toolOf } from '../tools.js';
 import type { SubmitOptions, Transport } from '../transport.js';
 
+type NewRunWithFunctions = Omit<api.NewRun, 'tools'> & Pick<AttendOptions, 'tools'>;
+type RunOptions = SubmitOptions & Omit<AttendOptions, 'tools'>;
+
 export const runs = {
-  run(run: api.NewRun, { wait = true, idempotencyKey }: SubmitOptions = {}): Promise<api.Run> {
-    return this.request('POST', '/v1/runs', { body: run, query: { wait }, idempotencyKey });
+  /** Starts a run. With any function, as a tool or in `options`, it then attends the run. */
+  async run(run: NewRunWithFunctions, options: RunOptions = {}): Promise<api.Run> {
+    const { wait = true, idempotencyKey, ...handlers } = options;
+    const tools = run.tools?.map(toolOf);
+    const { onQuestion, onGrant, onEvent } = handlers;
+    const hasFunctions = onQuestion ?? onGrant ?? onEvent ?? tools?.some(isRunnable);
+    const started = await this.request<api.Run>('POST', '/v1/runs', {
+      // JSON leaves out each tool's function.
+      body: { ...run, tools },
+      query: { wait: wait && !hasFunctions },
+      idempotencyKey,
+    });
+    return wait && hasFunctions ? attend(this, started.id, { ...handlers, tools }) : started;
+  },
+
+  /** Answers a run's requests until it ends, or asks for what no function here can answer. */
+  attend(runId: string, options: AttendOptions): Promise<api.Run> {
+    return attend(this, runId, options);
   },
 
   runs(filter: Omit<api.RunQuery, keyof api.ListQuery> = {}): Promise<api.RunSummary[]> {
