@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PACKAGE_ROOT } from '@bx/config';
+import { PACKAGE_ROOT, VERSION } from '@bx/config';
 import { FAILURE_CODES, PROBLEM_CODES } from '@bx/contract';
 import { expect, it } from '@jest/globals';
+import { generatedSources } from '../python-client/generated-sources.js';
 import { parameters, routes, shapes } from './reference/api.js';
 import { commands } from './reference/commands.js';
 import { config, CONFIG_KEYS, environment, VARIABLES } from './reference/config.js';
@@ -42,6 +43,15 @@ it.each(PAGES.filter((page) => page.startsWith('docs/reference/')))(
     expect(read(page)).toBe(current);
   },
 );
+
+it('has the Python client as `npm run docs` writes it, under the version of bx', async () => {
+  for (const [name, current] of Object.entries(await generatedSources())) {
+    const file = `sdk-stubs/python-client/bx_client/${name}`;
+    if (process.env.BX_WRITE_DOCS) writeFileSync(join(PACKAGE_ROOT, file), current);
+    expect(read(file)).toBe(current);
+  }
+  expect(read('sdk-stubs/python-client/pyproject.toml')).toContain(`version = "${VERSION}"`);
+});
 
 it('has a description of each config key and variable, from its schema', () => {
   const bare = [...CONFIG_KEYS, ...VARIABLES].filter(({ description }) => !description);
