@@ -24,7 +24,7 @@ export async function openCodeSession(agent: string): Promise<CodeSession> {
     async run(code, signal) {
       const { id } = await bx.execute(session.id, code, { language: 'python', wait: false });
       for await (const event of bx.cellEvents(id, { signal })) {
-        if (event.type === 'cell.waiting') console.error(`Waiting for ${event.cell.approvalId}`);
+        if (event.type === 'cell.waiting') console.error(`Waiting for ${awaited(event.cell)}`);
         if (event.type === 'cell.finished') return describe(event.cell);
       }
       return describe(await bx.cancelCell(id));
@@ -32,6 +32,10 @@ export async function openCodeSession(agent: string): Promise<CodeSession> {
 
     [Symbol.asyncDispose]: () => bx.endSession(session.id),
   };
+}
+
+function awaited({ approvalId, requests = [] }: Cell): string {
+  return approvalId ?? requests.map((one) => `${one.id}: ${JSON.stringify(one.arguments)}`).join();
 }
 
 /** The model must learn of writes that went out, or its repair of the code would repeat them. */

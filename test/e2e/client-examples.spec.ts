@@ -3,19 +3,19 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { PACKAGE_ROOT } from '@bx/config';
 import { beforeAll, describe, expect, it } from '@jest/globals';
-import { eventually } from '../support/eventually.js';
-import { serve } from '../support/http-server.js';
+import { approveNext } from '../support/approve-next.js';
+import { lossyProxy } from '../support/lossy-proxy.js';
 import { startModelServer } from '../support/model-server.js';
+import { type Python, pythonWithClient } from '../support/python-client.js';
 import { keysFor, secretOf, Stack } from '../support/stack.js';
 import { stockSystem } from '../support/stock-system.js';
 
-const PYTHON = process.env.BX_PYTHON ?? 'python3';
-
+let python: Python;
 let stack: Stack;
 let stock: Awaited<ReturnType<typeof stockSystem>>;
 
 beforeAll(async () => {
-  stock = await stockSystem();
+  [stock, python] = await Promise.all([stockSystem(), pythonWithClient()]);
   stack = await Stack.start({
     tenants: {
       acme: {
@@ -34,19 +34,11 @@ beforeAll(async () => {
   });
 });
 
-function example(file: string, text: string, env = {}) {
-  const program = file.endsWith('.py') ? PYTHON : process.execPath;
-  return promisify(execFile)(program, [file, 'buyer', text], {
-    cwd: join(PACKAGE_ROOT, 'examples/clients'),
-    env: { BX_URL: stack.url, BX_API_KEY: secretOf('ana'), ...env },
-  });
-}
-
-async function approveNext() {
-  const { id } = await eventually(
-    async () => (await stack.http('bo', 'GET /v1/approvals?status=pending')).json.items[0],
-  );
-  await stack.as('bo').decide(id, { approve: true });
+function example(file: string, text: string, variables = {}) {
+  const args = [join(PACKAGE_ROOT, 'examples/clients', file), 'buyer', text];
+  const env = { BX_URL: stack.url, BX_API_KEY: secretOf('ana'), ...variables };
+  if (file.endsWith('.py')) return python(args, env);
+  return promisify(execFile)(process.execPath, args, { env });
 }
 
 describe('the examples', () => {
@@ -69,34 +61,32 @@ describe('the examples', () => {
     expect((await stack.as('ana').sessionsPage()).items).toMatchObject([{ status: 'ended' }]);
   });
 
-  it('give LangChain a tool that waits for approval', async () => {
-    const code = 'bx.stock.update_part(id=2, body={"price": 12})["price"]';
-    const [{ stdout }] = await Promise.all([example('langchain.ts', code), approveNext()]);
-    expect(stdout).toBe('12\nWrite stock.update_part: applied\n');
+  it('give LangGraph a tool that waits for approval', async () => {
+    const model = await startModelServer();
+    model.script(
+      { calls: ['bx.stock.update_part(id=2, body={"price": 12})["price"]'] },
+      { text: 'It is changed.' },
+    );
+    const [{ stdout }] = await Promise.all([
+      example('langgraph.ts', 'Raise it.', { BX_MODEL_URL: model.url, BX_MODEL: 'stand-in' }),
+      approveNext(stack.as('bo')),
+    ]);
+    expect(model.told(1)).toBe('12\nWrite stock.update_part: applied');
+    expect(stdout).toBe('It is changed.\n');
     expect(stock.partAt(2).price).toBe(12);
   });
 
-  it('write once from plain Python, though an answer is lost', async () => {
-    let posts = 0;
-    const lossy = await serve(async ({ method, url, headers, body }, response) => {
-      const key = { 'idempotency-key': headers['idempotency-key'] };
-      const answer = await stack.http(
-        'ana',
-        `${method} ${url.pathname}${url.search}`,
-        body || undefined,
-        key,
-      );
-      if (url.pathname.endsWith('/cells') && ++posts === 1) response.destroy();
-      else response.writeHead(answer.status).end(answer.text);
-    });
+  it('write once from Python, though an answer is lost', async () => {
+    const lossy = await lossyProxy(stack.url);
     const code = 'bx.stock.create_move(body={"note": "plain"})["note"]';
     const { stdout } = await example('run_code.py', code, { BX_URL: lossy.url });
 
-    expect([posts, stdout]).toEqual([2, 'plain\n']);
+    const posts = lossy.requests.filter(({ url }) => url.pathname.endsWith('/cells'));
+    expect([posts.length, stdout]).toEqual([2, 'plain\n']);
     expect(stock.applied.filter(({ note }) => note === 'plain')).toHaveLength(1);
   });
 
-  it('name a refusal in plain Python', async () => {
+  it('name a refusal in Python', async () => {
     await expect(example('run_code.py', '1', { BX_API_KEY: 'wrong' })).rejects.toMatchObject({
       code: 1,
       stderr: expect.stringMatching(/^unauthorized: /),

@@ -123,6 +123,6 @@ describe.each([
     const tsc = (...args: string[]) => run(project, ofCheckout('.bin/tsc'), ...options, ...args);
     // bx's own declarations are checked too. Those of the frameworks are not ours to check.
     expect(await tsc('use-client.ts', 'use-plugin.ts')).toBe('');
-    expect(await tsc('--skipLibCheck', 'ai-sdk.ts', 'langchain.ts')).toBe('');
+    expect(await tsc('--skipLibCheck', 'ai-sdk.ts', 'langgraph.ts')).toBe('');
   });
 });

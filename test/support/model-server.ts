@@ -46,6 +46,7 @@ export async function startModelServer(improvise?: (messages: Message[]) => Repl
       ...(typeof call === 'string' ? { json: JSON.stringify({ code: call }) } : call),
     }));
     const usage = reply.usage === undefined ? [Math.ceil(body.length / 4), 20] : reply.usage;
+    if (request.stream === false) return wholeCompletion({ ...reply, calls });
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     const speak = url.pathname === '/v1/messages' ? speakAnthropic : speakOpenAi;
     await speak(response, { ...reply, calls, usage } as Prepared, request);
@@ -74,6 +75,15 @@ type Prepared = Omit<Reply, 'calls'> & { calls: { id: string; name: string; json
 
 function pieces(text = '') {
   return text.match(/.{1,7}/gsu) ?? [];
+}
+
+function wholeCompletion({ text, calls }: Prepared) {
+  const tool_calls = calls.map(({ id, name, json }) => {
+    return { id, type: 'function', function: { name, arguments: json } };
+  });
+  const message = { role: 'assistant', content: text ?? null, tool_calls };
+  const finish_reason = calls.length > 0 ? 'tool_calls' : 'stop';
+  return { object: 'chat.completion', choices: [{ index: 0, message, finish_reason }] };
 }
 
 async function speakOpenAi(
