@@ -15,6 +15,8 @@ import { type Access, CALLERS, ROUTE_ACCESS, type Who } from './route-access.js'
 
 const PRIVATE_TEXT = 'for the owner only';
 const WRITE = `bx.stock.update_part(id=1, body={"price": "${PRIVATE_TEXT}"})`;
+/** A session is withheld only once it has seen something that the mask hides. */
+const ASK = `bx.stock.get_part(id=1)\nbx.ask("${PRIVATE_TEXT}")`;
 
 const controllers = [...CONTROLLERS, OpenApiController];
 const endpoints = endpointsOf(controllers).map(([, spec]) => spec);
@@ -70,7 +72,7 @@ beforeAll(async () => {
   await eventually(async () => (await owner.getRun(run.id)).status === 'succeeded');
   const cell = await owner.getCell(run.cells[0]!.id);
   const waiting = await (await stack.session('owner', 'buyer')).exec(WRITE);
-  const asking = await (await stack.session('owner', 'buyer')).exec(`bx.ask("${PRIVATE_TEXT}")`);
+  const asking = await (await stack.session('owner', 'buyer')).exec(ASK);
   await owner.saveScript({ name: 'shared', runId: run.id });
   await stack.http(
     'owner',
