@@ -348,7 +348,7 @@ with bx.changes(text):
   it('makes one cell of a Run that is pressed again after its answer was lost', async () => {
     const before = (await company.erp.ledger()).length;
     const page = await browser.withKey('ana', 'playground?mode=code');
-    await page.route('**/cells?*', async (route) => {
+    await page.route('**/cells?wait=*', async (route) => {
       await route.fetch();
       await route.abort();
     });

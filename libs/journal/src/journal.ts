@@ -99,6 +99,16 @@ export class Journal {
     return sealed ? this.keyring.openJson(tenant, `outcome ${callId}`, sealed) : undefined;
   }
 
+  async outcomesOf(tenant: string, callIds: string[]): Promise<Map<string, CallOutcome>> {
+    const rows = await calls.sealedOutcomes(this.db.tenant(tenant), callIds);
+    return new Map(
+      rows.map(({ id, sealedOutcome }) => [
+        id,
+        this.keyring.openJson(tenant, `outcome ${id}`, sealedOutcome),
+      ]),
+    );
+  }
+
   appendChunk(
     tenant: string,
     chunk: { cellId: string; callId: string; place: number },

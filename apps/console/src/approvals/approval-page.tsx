@@ -1,24 +1,27 @@
 import type { Approval } from '@bx/contract';
-import { Alert, Group, Stack, Text } from '@mantine/core';
-import { IconHelpCircle, IconLock } from '@tabler/icons-react';
+import { Alert, Group } from '@mantine/core';
+import { IconHelpCircle, IconLock, IconSignature } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { useParams } from 'react-router';
 import { client } from '../api/client.js';
+import { AuditButton } from '../audit/audit-button.js';
 import { CodeBlock } from '../ui/code-block.js';
 import { Facts } from '../ui/facts.js';
 import { Page } from '../ui/page.js';
 import { Columns, Panel } from '../ui/panel.js';
 import { Loaded } from '../ui/states.js';
-import { Status } from '../ui/status.js';
-import { IdLink, Mono, Prose } from '../ui/text.js';
-import { FromNow, Time } from '../ui/time.js';
+import { Prose } from '../ui/text.js';
 import { WithheldNote } from '../ui/withheld-note.js';
 import { ChangeList } from './change-list.js';
 import { DecisionBar } from './decision-bar.js';
+import { OutcomeNote } from './outcome-note.js';
 import { RehearsedOutputPanel } from './rehearsed-output.js';
+import { RequestStatus } from './request-status.js';
 import { requestTitle } from './request-title.js';
+import { Signatures } from './signatures.js';
+import { signersOf } from './standing.js';
 
 export default function ApprovalPage(): ReactNode {
   const { t } = useTranslation();
@@ -34,10 +37,11 @@ export default function ApprovalPage(): ReactNode {
     <Page
       title={t(known?.kind === 'in_doubt' ? 'approval.doubtTitle' : 'approval.title')}
       back={{ to: '/approvals', label: t('approvals.title') }}
+      actions={known && <AuditButton filter={{ cellId: known.cellId }} />}
       badge={
         known && (
-          <Group role="status">
-            <Status of={known.status} />
+          <Group role="status" gap={6}>
+            <RequestStatus request={known} />
           </Group>
         )
       }
@@ -47,11 +51,12 @@ export default function ApprovalPage(): ReactNode {
   );
 }
 
-/** Someone else may decide meanwhile; and once approved, the writes go out one by one. */
+/** Someone else may decide meanwhile, and then the writes go out. A long request is read less often. */
 function refreshInterval(request?: Approval): number | false {
-  if (request?.status === 'pending') return 10_000;
-  const isSending = request?.changes.some(({ status }) => ['pending', 'sending'].includes(status));
-  return isSending ? 2000 : false;
+  if (!request) return false;
+  const { status, tally, nextId, changeCount } = request;
+  if (status === 'pending' || nextId) return 10_000 + 5 * changeCount;
+  return (tally.pending ?? tally.sending) ? 1000 + 2 * changeCount : false;
 }
 
 function Review({ request }: { request: Approval }): ReactNode {
@@ -61,10 +66,16 @@ function Review({ request }: { request: Approval }): ReactNode {
   const isPending = status === 'pending';
   const [chosen, setChosen] = useState<ReadonlySet<string>>(new Set());
   const mayStrike = isPending && kind === 'write' && viewer?.mayApprove && changes.length > 1;
-  const toggle = (callId: string): void => setChosen(chosen.symmetricDifference(new Set([callId])));
+  const signers = new Set(request.requirements.flatMap((one) => signersOf(request, one)));
 
   return (
     <>
+      <OutcomeNote request={request} />
+      {isPending && signers.size > 0 && (
+        <Alert role="note" icon={<IconSignature />}>
+          {t('approval.signedBy', { subjects: [...signers].join(', ') })}
+        </Alert>
+      )}
       {isPending && kind === 'in_doubt' && (
         <Alert color="yellow" role="note" icon={<IconHelpCircle />}>
           {t('approval.doubt')}
@@ -96,7 +107,10 @@ function Review({ request }: { request: Approval }): ReactNode {
           />
         </Panel>
         <Panel flush title={t('cell.writes', { count: request.changeCount })}>
-          <ChangeList changes={changes} striking={mayStrike ? { chosen, toggle } : undefined} />
+          <ChangeList
+            changes={changes}
+            striking={mayStrike ? { chosen, choose: setChosen } : undefined}
+          />
         </Panel>
         {request.output && <RehearsedOutputPanel output={request.output} />}
         {!isWithheld && (
@@ -113,57 +127,4 @@ function Review({ request }: { request: Approval }): ReactNode {
 /** A request does not name its cell's language, and only the colours depend on the guess. */
 function languageOf(code: string): string {
   return /\b(?:const|let|await) /.test(code) ? 'typescript' : 'python';
-}
-
-function Signatures({ request }: { request: Approval }): ReactNode {
-  const { t } = useTranslation();
-  const { requirements, decisions, runId, cellId, createdAt, expiresAt, status } = request;
-
-  return (
-    <>
-      <Panel title={t('approval.decisions')}>
-        <Stack gap="sm">
-          {requirements.map(({ role, people, reason }, place) => (
-            <div key={place}>
-              <Text fw={500}>{t('approval.needs', { count: people, role })}</Text>
-              <Text size="xs" c="dimmed">
-                {reason}
-              </Text>
-            </div>
-          ))}
-          {decisions.map(({ subject, verdict, comment, struck, at }, place) => (
-            <Stack key={place} gap={4} pt="sm" style={{ borderTop: '1px solid var(--line)' }}>
-              <Group justify="space-between" gap="xs">
-                <Text fw={500}>{subject}</Text>
-                <Status of={verdict} />
-              </Group>
-              {struck && <Text>{t('approval.struck', { count: struck.length })}</Text>}
-              {comment && <Prose>{comment}</Prose>}
-              <Text size="xs" c="dimmed">
-                <Time at={at} />
-              </Text>
-            </Stack>
-          ))}
-        </Stack>
-      </Panel>
-      <Panel title={t('common.details')}>
-        <Facts
-          of={[
-            [t('approval.asked'), <Time at={createdAt} />],
-            [
-              t('approval.expires'),
-              status === 'pending' && expiresAt && <FromNow at={expiresAt} />,
-            ],
-            [t('common.run'), runId && <IdLink id={runId} to={`/runs/${runId}?cell=${cellId}`} />],
-            // A system that takes idempotency keys knows the write by this id.
-            [
-              t('approval.callId'),
-              request.kind === 'in_doubt' && <Mono>{request.changes[0]?.callId}</Mono>,
-            ],
-            [t('common.cell'), <IdLink id={cellId} to={`/cells/${cellId}`} />],
-          ]}
-        />
-      </Panel>
-    </>
-  );
 }

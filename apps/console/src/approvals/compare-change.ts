@@ -54,6 +54,11 @@ export function countFields(comparisons: Comparison[]): [name: string, writes: n
   return [...groups].map(([name, fields]) => [name, fields.length]);
 }
 
+/** It has not changed its record, and never will. */
+export function isLeftOut({ struck, status }: ReviewedChange): boolean {
+  return !!struck || status === 'failed' || status === 'not_sent';
+}
+
 function isSame(one?: Json, other?: Json): boolean {
   return JSON.stringify(one) === JSON.stringify(other);
 }

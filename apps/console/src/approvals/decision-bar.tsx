@@ -1,5 +1,5 @@
 import type { Approval, RecordedDecision } from '@bx/contract';
-import { Button, Text, Textarea } from '@mantine/core';
+import { Alert, Button, Text, Textarea } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
@@ -93,6 +93,12 @@ function Confirm({ request, strike, verdict, onClose }: ConfirmProps): ReactNode
       void queries.invalidateQueries({ queryKey: ['approvals'] });
     },
   });
+  const chosen = new Set(strike);
+  const approved = request.changes.filter(
+    (one) => isApproval && !one.struck && !chosen.has(one.callId),
+  );
+  const lasting = approved.filter(({ irreversible }) => irreversible).length;
+  const doubted = approved.filter(({ doubts }) => doubts?.length).length;
   const isGrave = verdict === 'rejected' || verdict === 'resend';
 
   return (
@@ -112,6 +118,12 @@ function Confirm({ request, strike, verdict, onClose }: ConfirmProps): ReactNode
     >
       <Text>{t(`decision.${verdict}.effect`)}</Text>
       {struck > 0 && <Text>{t('decision.strikeEffect')}</Text>}
+      {doubted + lasting > 0 && (
+        <Alert color="yellow" role="note" py="xs">
+          {doubted > 0 && <Text>{t('changes.concerns.doubted', { count: doubted })}</Text>}
+          {lasting > 0 && <Text>{t('changes.concerns.irreversible', { count: lasting })}</Text>}
+        </Alert>
+      )}
       <Textarea
         data-autofocus
         label={t('decision.comment')}

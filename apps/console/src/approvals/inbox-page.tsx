@@ -11,9 +11,11 @@ import { useMe } from '../sign-in/me.js';
 import { Page } from '../ui/page.js';
 import { Panel } from '../ui/panel.js';
 import { Empty, Loaded, LoadMore } from '../ui/states.js';
-import { Status, Tag } from '../ui/status.js';
+import { Tag } from '../ui/status.js';
 import { FromNow } from '../ui/time.js';
 import classes from './approvals.module.css';
+import { Questions } from './questions.js';
+import { RequestStatus } from './request-status.js';
 import { requestTitle } from './request-title.js';
 
 /** The longest waiting come first, and in the history the latest. */
@@ -28,6 +30,11 @@ export default function InboxPage(): ReactNode {
     (page) => client.approvalsPage({ ...page, ...VIEWS[view], brief: 'true' }),
     { refetchInterval: 5000 },
   );
+  const questions = usePages(['questions'], (page) => client.requestsPage(page), {
+    refetchInterval: 5000,
+  });
+  const hasOnlyQuestions =
+    view === 'pending' && !!questions.data?.length && pages.data?.length === 0;
 
   const views = (
     <SegmentedControl
@@ -46,25 +53,28 @@ export default function InboxPage(): ReactNode {
 
   return (
     <Page title={t('approvals.title')} lead={t('approvals.lead')} actions={views}>
-      <Panel flush>
-        <Loaded query={pages} empty={empty}>
-          {(requests) => (
-            <ul className={classes.inbox}>
-              {requests.map((request) => (
-                <Request key={request.id} request={request} />
-              ))}
-            </ul>
-          )}
-        </Loaded>
-        <LoadMore pages={pages} />
-      </Panel>
+      {view === 'pending' && <Questions pages={questions} />}
+      {!hasOnlyQuestions && (
+        <Panel flush>
+          <Loaded query={pages} empty={empty}>
+            {(requests) => (
+              <ul className={classes.inbox}>
+                {requests.map((request) => (
+                  <Request key={request.id} request={request} />
+                ))}
+              </ul>
+            )}
+          </Loaded>
+          <LoadMore pages={pages} />
+        </Panel>
+      )}
     </Page>
   );
 }
 
 function Request({ request }: { request: Approval }): ReactNode {
   const { t } = useTranslation();
-  const { id, subject, agent, goal, kind, status, changeCount, createdAt } = request;
+  const { id, subject, agent, goal, changeCount, createdAt } = request;
   const isMine = useMe().subject === subject;
 
   return (
@@ -83,7 +93,7 @@ function Request({ request }: { request: Approval }): ReactNode {
       <Group gap={6}>
         {isMine && <Tag>{t('approvals.yours')}</Tag>}
         <Tag>{t('cell.writes', { count: changeCount })}</Tag>
-        <Status of={kind === 'in_doubt' && status === 'pending' ? kind : status} />
+        <RequestStatus request={request} />
       </Group>
     </li>
   );

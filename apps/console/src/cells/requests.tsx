@@ -30,19 +30,26 @@ export function Requests({ cell }: { cell: Cell }): ReactNode {
       <Stack gap="md">
         {tools.length > 0 && t('request.tools', { names: [...new Set(tools)].join(', ') })}
         {requests.map((request) => {
-          const { id, kind, arguments: args } = request;
+          const { id, kind } = request;
           if (kind === 'tool' || !session) return null;
           if (!isMine)
             return <Text key={id}>{t('request.others', { subject: session.subject })}</Text>;
-          if (kind === 'question') return <Question key={id} request={request} />;
-          return (
-            <Anchor key={id} href={String(args.url)} target="_blank" rel="noreferrer">
-              {t('request.link', { name: request.name })}
-            </Anchor>
-          );
+          return <OwnRequest key={id} request={request} />;
         })}
       </Stack>
     </Alert>
+  );
+}
+
+/** A question with its form, or a link that the person must follow. */
+export function OwnRequest({ request }: { request: InputRequest }): ReactNode {
+  const { t } = useTranslation();
+  const { kind, name, arguments: args } = request;
+  if (kind === 'question') return <Question request={request} />;
+  return (
+    <Anchor href={String(args.url)} target="_blank" rel="noreferrer">
+      {t('request.link', { name })}
+    </Anchor>
   );
 }
 
@@ -54,7 +61,9 @@ function Question({ request }: { request: InputRequest }): ReactNode {
   const answer = useMutation({
     mutationFn: (given: NewAnswer) => client.answer(request.id, given),
     onSettled: () =>
-      Promise.all(['run', 'cell'].map((key) => queries.invalidateQueries({ queryKey: [key] }))),
+      Promise.all(
+        ['run', 'cell', 'questions'].map((key) => queries.invalidateQueries({ queryKey: [key] })),
+      ),
   });
 
   return (

@@ -1,5 +1,4 @@
 import type { Me } from '@bx/contract';
-import { Badge } from '@mantine/core';
 import {
   type Icon,
   IconActivity,
@@ -10,15 +9,12 @@ import {
   IconShieldCheck,
   IconTerminal2,
 } from '@tabler/icons-react';
-import { useQuery } from '@tanstack/react-query';
 import { Fragment, type ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { NavLink } from 'react-router';
-import { client } from '../api/client.js';
+import { WaitingCount } from '../approvals/waiting-count.js';
 import { useMe } from '../sign-in/me.js';
 import classes from './shell.module.css';
-
-const MAX_COUNTED = 99;
 
 interface Destination {
   page: 'overview' | 'playground' | 'runs' | 'approvals' | 'audit' | 'catalog' | 'keys';
@@ -59,24 +55,9 @@ export function Navigation({ onChoose }: { onChoose: () => void }): ReactNode {
           <NavLink key={page} to={`/${page}`} className={classes.link} onClick={onChoose}>
             <Picture size={18} stroke={1.7} />
             {t(`${page}.title`)}
-            {page === 'approvals' && <PendingCount />}
+            {page === 'approvals' && <WaitingCount />}
           </NavLink>
         ))}
     </Fragment>
   ));
-}
-
-function PendingCount(): ReactNode {
-  const { data } = useQuery({
-    queryKey: ['approvals', 'count'],
-    queryFn: () => client.approvalsPage({ status: 'pending', brief: 'true', limit: MAX_COUNTED }),
-    refetchInterval: 15_000,
-  });
-  if (!data?.items.length) return null;
-  return (
-    <Badge component="span" size="sm" ml="auto" px={7}>
-      {data.items.length}
-      {data.nextCursor && '+'}
-    </Badge>
-  );
 }

@@ -4,7 +4,7 @@ import { useTerm } from '../locale/use-term.js';
 
 const WORDS_BY_COLOR = {
   green: ['succeeded', 'ok', 'applied', 'approved', 'happened', 'active'],
-  red: ['failed', 'denied', 'rejected', 'revoked'],
+  red: ['failed', 'denied', 'rejected', 'revoked', 'not_applied', 'partly_applied'],
   yellow: ['waiting_approval', 'waiting_input', 'in_doubt', 'pending', 'approval', 'unanswered'],
   blue: ['running', 'sending', 'resend', 'unattended'],
 };

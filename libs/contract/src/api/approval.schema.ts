@@ -52,7 +52,19 @@ const approvalStatusSchema = z.enum([
 ]);
 export type ApprovalStatus = z.infer<typeof approvalStatusSchema>;
 
+const writeFailureSchema = z.object({
+  code: z
+    .string()
+    .describe(
+      "The call's error code; or `other_write_failed`, or `not_reached` if the code never made it",
+    ),
+  message: z.string().optional().describe('Absent if the records are withheld from the viewer'),
+  status: z.int().optional().describe("The business system's HTTP status"),
+});
+export type WriteFailure = z.infer<typeof writeFailureSchema>;
+
 const reviewedChangeSchema = changeSchema.extend({
+  failure: writeFailureSchema.optional().describe('Why it was not applied, though people agreed'),
   isRead: z.boolean().optional().describe('It is a read that can carry data out'),
   hiddenFields: z
     .array(z.string())
@@ -100,6 +112,12 @@ export const approvalSchema = z.object({
   reason: z.string().optional().describe('What the code said a change set is for'),
   changes: z.array(reviewedChangeSchema).describe("Under the viewer's masks; empty if `brief`"),
   changeCount: z.int(),
+  tally: z
+    .partialRecord(z.enum([...changeSchema.shape.status.options, 'struck']), z.int())
+    .describe(
+      'How many of its writes have each status. One that is struck out counts only as that',
+    ),
+  nextId: z.uuid().optional().describe('A later request, for which its unfinished writes now wait'),
   moreMayFollow: z
     .boolean()
     .optional()

@@ -60,7 +60,7 @@ export class Plan {
       const planned = this.take(key);
       if (!planned) continue;
       if (await this.isAsShown(write, planned)) write.planned = planned;
-      else this.lapsed.push(planned.id);
+      else await this.lapseAsStale(write.call, planned);
     }
   }
 
@@ -86,6 +86,15 @@ export class Plan {
     this.open.set(planned.id, planned);
     if (planned.request.placeholders?.length) this.incomplete.add(planned);
     else this.makeReady(planned, planned.request.arguments ?? {});
+  }
+
+  private async lapseAsStale(
+    { cell, journal, identity }: Call,
+    { id }: PlannedWrite,
+  ): Promise<void> {
+    this.lapsed.push(id);
+    const error = { code: 'stale', message: 'The record changed after the request showed it.' };
+    await plannedWrites.explain(cell.sql, id, journal.sealOutcome(identity.tenant, id, { error }));
   }
 
   private take(key: string): PlannedWrite | undefined {

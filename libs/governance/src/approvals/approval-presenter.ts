@@ -9,11 +9,15 @@ import { starHiddenQuotes } from '../clearance/quoting-changes.js';
 import { approvalUnder } from '../clearance/withhold.js';
 import { withDoubts } from '../flows/shown-doubts.js';
 import * as approvals from '../tables/approvals.js';
-import { blindSpot, callsOf, type Review } from './review.js';
+import { blindSpot, callsOf, outlineOf, type Review } from './review.js';
 import type { Reviews } from './reviews.js';
 import { obstacleFor } from './verdicts.js';
+import { failuresOf, tallyOf } from './write-outcomes.js';
 
 type Row = approvals.ApprovalRow;
+
+/** After these the writes go on, and the request's own status does not say how they fared. */
+const LETS_THROUGH: Row['status'][] = ['approved', 'resend'];
 
 const MAX_REMEMBERED_VIEWS = 10_000;
 
@@ -33,7 +37,9 @@ export class ApprovalPresenter {
   /** Whatever `describe` adds is withheld from a viewer without clearance, unless `approvalUnder` keeps it. */
   async present(caller: Caller, row: Row, isBrief = false): Promise<Approval> {
     const clearance = this.clearances.of(caller);
-    const approval = await this.describe(caller, row, clearance, isBrief);
+    const approval = await (isBrief
+      ? this.summarize(caller, row)
+      : this.describe(caller, row, clearance));
     return approvalUnder(await clearance.verdictOn(row), approval, caller.subject);
   }
 
@@ -44,23 +50,22 @@ export class ApprovalPresenter {
     return viewerOf(caller, row, await starHiddenQuotes(clearance, row, masked));
   }
 
-  private async describe(
+  private async summarize(
     caller: Caller,
     row: Row,
-    clearance: Clearance,
-    isBrief: boolean,
+    known?: Awaited<ReturnType<typeof outlineOf>>,
   ): Promise<Approval> {
     const sql = this.db.tenant(caller.tenant);
-    const { call, writes } = await callsOf(sql, row);
+    const { call, writes } = known ?? (await outlineOf(sql, row));
     const review = this.reviewOf(caller, row);
-    const masked = isBrief ? [] : await review.changesOf(writes);
-    if (review.hasRevealed) await this.auditSight(caller, row);
-
     const { reason, moreMayFollow } = this.journal.requestOf(caller.tenant, call);
     const { seq, callId, sends, round, cellEnded, runId, goal, createdAt, expiresAt, ...shown } =
       row;
-    const summary = {
+    const tally = tallyOf(writes);
+    const isUnderWay = LETS_THROUGH.includes(row.status) && (tally.pending ?? tally.sending);
+    return {
       ...shown,
+      changes: [],
       runId: runId ?? undefined,
       onBehalfOf: row.onBehalfOf ?? undefined,
       operation: (call.operation === 'map' && writes[0]?.operation) || call.operation,
@@ -68,20 +73,39 @@ export class ApprovalPresenter {
       goal: goal === null ? undefined : review.text(goal),
       reason: reason && review.text(reason),
       changeCount: writes.length,
+      tally,
+      nextId: isUnderWay ? await approvals.nextOpenId(sql, row) : undefined,
       moreMayFollow,
       createdAt: createdAt.toISOString(),
       expiresAt: expiresAt?.toISOString(),
     };
-    if (isBrief) return { ...summary, changes: [] };
+  }
+
+  private async describe(caller: Caller, row: Row, clearance: Clearance): Promise<Approval> {
+    const sql = this.db.tenant(caller.tenant);
+    const { call, writes, rows } = await callsOf(sql, row);
+    const review = this.reviewOf(caller, row);
+    const masked = await review.changesOf(writes);
+    if (review.hasRevealed) await this.auditSight(caller, row);
+
     const changes = await withDoubts(
       await starHiddenQuotes(clearance, row, masked),
       writes.map((write) => this.journal.requestOf(caller.tenant, write)),
       { clearance, viewed: row, mask: (text) => review.text(text) },
     );
+    if (LETS_THROUGH.includes(row.status)) {
+      const failures = await failuresOf(this.journal, caller.tenant, { writes, rows });
+      for (const change of changes) {
+        const failure = failures.get(change.callId);
+        const words = change.outOfScope ? undefined : failure?.message;
+        change.failure = failure && { ...failure, message: words && review.text(words) };
+      }
+    }
     const isSingle = call.kind !== 'changes' && changes.length === 1;
     const args = isSingle ? changes[0]?.arguments : undefined;
-    const printed = row.kind === 'write' ? await approvals.outputOf(sql, callId) : undefined;
+    const printed = row.kind === 'write' ? await approvals.outputOf(sql, row.callId) : undefined;
     const output = printed && review.outputOf(printed, writes);
+    const summary = await this.summarize(caller, row, { call, writes });
     return { ...summary, arguments: args, changes, output, viewer: viewerOf(caller, row, changes) };
   }
 

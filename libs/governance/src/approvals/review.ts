@@ -28,19 +28,29 @@ export type Standing = 'requester' | 'asked' | 'onlooker';
 /** With the records by which a viewer's `via` rules judge it. */
 type RealRequest = WriteRequest & { parents?: Parent[] };
 
-/** The call that a request names, and the writes that it decides. */
+/** The call that a request names, the writes that it decides, and all the rows behind those. */
 export async function callsOf(
   sql: Sql,
   { callId, kind }: approvals.ApprovalRow,
-): Promise<{ call: calls.CallRow; writes: calls.CallRow[] }> {
+): Promise<{ call: calls.CallRow; writes: calls.CallRow[]; rows: calls.CallRow[] }> {
   const rows = await (kind === 'write' ? calls.listAsked : calls.listWithParts)(sql, callId);
   const call = rows.find(({ id }) => id === callId);
   if (!call) throw notFound('approval');
-  return { call, writes: asSigned(rows) };
+  return { call, writes: asSigned(rows), rows };
+}
+
+/** The same call, and of its writes only how they stand. */
+export async function outlineOf(
+  sql: Sql,
+  row: approvals.ApprovalRow,
+): Promise<{ call: calls.CallRow; writes: calls.CallStanding[] }> {
+  if (row.kind !== 'write') return callsOf(sql, row);
+  const writes = asSigned(await calls.listAskedBriefly(sql, row.callId));
+  return { call: await calls.get(sql, row.callId), writes };
 }
 
 /** People signed for a planned write, so that is what stays on show, with the state of the real one. */
-function asSigned(rows: calls.CallRow[]): calls.CallRow[] {
+function asSigned<Row extends calls.CallStanding>(rows: Row[]): Row[] {
   const ids = new Set(rows.map(({ id }) => id));
   const states = new Map(rows.map(({ planId, state }) => [planId, state]));
   return rows

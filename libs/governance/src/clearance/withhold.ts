@@ -74,8 +74,8 @@ export function runUnder({ content }: Verdict, run: RunSummary): RunSummary {
 }
 
 /**
- * Its changes are already under the viewer's masks. A comment may quote the records that they show,
- * and so may the output, since a rehearsal predicts its writes' results from them.
+ * Its changes are already under the viewer's masks. A comment or a failure may quote the records that
+ * they show, and so may the output, since a rehearsal predicts its writes' results from them.
  */
 export function approvalUnder(
   { content, records }: Verdict,
@@ -93,6 +93,9 @@ export function approvalUnder(
       comment: subject === reader ? comment : comment && WITHHELD,
     };
   });
+  const changes = approval.changes.map((change) => {
+    return { ...change, failure: change.failure && { ...change.failure, message: undefined } };
+  });
   const hasOutput = Object.values(approval.output ?? {}).some(Boolean);
   const quoting = [
     ...(decisions.some(({ comment }) => comment === WITHHELD) ? ['decisions'] : []),
@@ -101,6 +104,7 @@ export function approvalUnder(
   if (!content) {
     return {
       ...approval,
+      changes,
       decisions,
       output: undefined,
       withheld: quoting[0] ? notice(records, quoting) : undefined,
@@ -108,12 +112,13 @@ export function approvalUnder(
   }
 
   const { id, kind, status, subject, agent, sessionId, runId, cellId, operation } = approval;
-  const { changes, changeCount, moreMayFollow, viewer, requirements, createdAt, expiresAt } =
-    approval;
+  const { changeCount, moreMayFollow, viewer, requirements, createdAt, expiresAt } = approval;
   return {
     ...{ id, kind, status, subject, agent, sessionId, runId, cellId, operation, decisions },
     ...{ changes, changeCount, moreMayFollow, viewer, requirements, createdAt, expiresAt },
     arguments: approval.arguments,
+    tally: approval.tally,
+    nextId: approval.nextId,
     code: WITHHELD,
     goal: approval.goal && WITHHELD,
     reason: approval.reason && WITHHELD,

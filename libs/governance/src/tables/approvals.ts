@@ -89,6 +89,20 @@ export async function findForCall(
   return (await sql.query<ApprovalRow>(query, [sql.tenant, callId, kind, sends]))[0];
 }
 
+/** The first open request that the same cell has made since. */
+export async function nextOpenId(
+  sql: Sql,
+  { cellId, seq }: Pick<ApprovalRow, 'cellId' | 'seq'>,
+): Promise<string | undefined> {
+  const [row] = await sql.query<{ id: string }>(
+    `SELECT a.id FROM approvals a
+     WHERE a.tenant = $1 AND a.cell_id = $2 AND a.seq > $3 AND ${STATUS} = 'pending'
+     ORDER BY a.seq LIMIT 1`,
+    [sql.tenant, cellId, seq],
+  );
+  return row?.id;
+}
+
 export async function outputOf(sql: Sql, callId: string): Promise<StoredOutput | undefined> {
   const [row] = await sql.query<{ output: StoredOutput }>(
     `SELECT ${SEALED.rehearsedOutput.of()} FROM approvals

@@ -110,15 +110,17 @@ export async function find(sql: Sql, id: string): Promise<KeyRow | undefined> {
   return row;
 }
 
-/** Writes at most once a minute, and never waits for a lock. */
+/** Writes at most once a minute. It never waits for a lock, nor shuts readers out of a full database. */
 export async function noteUse(sql: Sql, key: KeyRow): Promise<void> {
   const isNoted = Date.now() - (key.lastUsedAt?.getTime() ?? 0) < USE_NOTED_EVERY_MS;
   if (isNoted || key.revokedAt || key.hasExpired) return;
-  await sql.query(
-    `UPDATE api_keys SET last_used_at = now() WHERE id = (
+  await sql
+    .query(
+      `UPDATE api_keys SET last_used_at = now() WHERE id = (
        SELECT id FROM api_keys WHERE tenant = $1 AND id = $2 FOR NO KEY UPDATE SKIP LOCKED)`,
-    [sql.tenant, key.id],
-  );
+      [sql.tenant, key.id],
+    )
+    .catch(() => undefined);
 }
 
 /** The keys of these people, under any of their names, whether or not they still work. */

@@ -62,9 +62,23 @@ export function listStruck(
 
 /** The call that an approval names and those that it decides too, each with its parts or its real write. */
 export function listAsked(sql: Sql, id: string): Promise<CallRow[]> {
-  return sql.query(
+  return selectAsked(sql, id, COLUMNS);
+}
+
+export type CallStanding = Pick<
+  CallRow,
+  'id' | 'kind' | 'operation' | 'state' | 'planId' | 'isStruck'
+>;
+
+/** The same with nothing to open, for lists: a request may have thousands. */
+export function listAskedBriefly(sql: Sql, id: string): Promise<CallStanding[]> {
+  return selectAsked(sql, id, 'id, kind, operation, state, plan_id, is_struck');
+}
+
+function selectAsked<Row>(sql: Sql, id: string, columns: string): Promise<Row[]> {
+  return sql.query<Row>(
     `WITH heads AS (SELECT array_agg(id) AS ids FROM calls WHERE id = $2 OR asked_with = $2)
-     SELECT ${COLUMNS} FROM calls k
+     SELECT ${columns} FROM calls k
      WHERE tenant = $1
        AND (id = ANY ((SELECT ids FROM heads)::uuid[]) OR parent_id = ANY ((SELECT ids FROM heads)::uuid[])
          OR plan_id = ANY ((SELECT ids FROM heads)::uuid[]))
@@ -129,6 +143,18 @@ export async function latestClock(sql: Sql, cellId: string): Promise<Clock | und
     [sql.tenant, cellId],
   );
   return row?.clock;
+}
+
+/** Of those of these calls that have an outcome. */
+export function sealedOutcomes(
+  sql: Sql,
+  ids: string[],
+): Promise<{ id: string; sealedOutcome: Buffer }[]> {
+  return sql.query(
+    `SELECT id, sealed_outcome FROM calls
+     WHERE tenant = $1 AND id = ANY ($2) AND sealed_outcome IS NOT NULL`,
+    [sql.tenant, ids],
+  );
 }
 
 export async function sealedOutcome(sql: Sql, id: string): Promise<Buffer | undefined> {

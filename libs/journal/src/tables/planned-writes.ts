@@ -36,6 +36,13 @@ export async function drop(sql: Sql, ids: string[]): Promise<void> {
     .update({ tenant: sql.tenant, id: Any(ids), state: 'pending' }, { state: 'not_sent' });
 }
 
+/** Keeps why a planned write will be dropped, for those who approved it. */
+export async function explain(sql: Sql, id: string, sealedOutcome: Buffer): Promise<void> {
+  await sql
+    .repository(CallEntity)
+    .update({ tenant: sql.tenant, id, state: 'pending' }, { sealedOutcome });
+}
+
 /** The write that was made for this plan, or the id itself if it is no plan's. */
 export async function realIdOf(sql: Sql, id: string): Promise<string> {
   const where = { tenant: sql.tenant, planId: id };

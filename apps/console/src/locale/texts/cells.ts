@@ -79,8 +79,8 @@ export const zh: Translation<typeof en> = {
   },
 
   request: {
-    question: '需要你回答的问题',
-    answer: '你的回答',
+    question: '需要您回答的问题',
+    answer: '您的回答',
     asJson: '请以 JSON 格式填写。',
     yes: '是',
     no: '否',
@@ -89,6 +89,6 @@ export const zh: Translation<typeof en> = {
     until: '{{time}}过期',
     tools: '代码正在等待发起方应用的工具：{{names}}',
     others: '代码正在等待 {{subject}}。',
-    link: '请先连接你的 {{name}} 账号',
+    link: '请先连接您的 {{name}} 账号',
   },
 };

@@ -1,5 +1,10 @@
-import type { FieldIssue } from '@bx/contract';
+import type { FAILURE_CODES, FieldIssue, PROBLEM_CODES } from '@bx/contract';
 import type { Translation } from '../translation.js';
+
+type CodesIn<Groups> = { [Group in keyof Groups]: keyof Groups[Group] }[keyof Groups];
+
+/** A new code without its words is a type error. */
+type Code = CodesIn<typeof PROBLEM_CODES> | CodesIn<Omit<typeof FAILURE_CODES, 'program'>>;
 
 export const en = {
   errors: {
@@ -35,6 +40,7 @@ export const en = {
     over_capacity: 'bx has too much work. Try again shortly',
     database_unavailable: 'The database is unavailable',
     queue_unavailable: 'The queue is unavailable',
+    storage_unavailable: 'The file store is unavailable',
     worker_unavailable: 'No worker is available',
     audit_unavailable: 'The audit trail cannot be written',
     index_unavailable: 'The search index is catching up. Try again shortly',
@@ -52,6 +58,7 @@ export const en = {
     in_doubt: 'A write was sent, and its outcome is unknown',
     upstream_error: 'The business system refused or failed',
     rate_limited: 'The business system’s rate limit was reached',
+    grant_required: 'The person must connect their own account again',
     connector_disabled: 'An administrator has turned the connector off',
     call_limit: 'The code made too many calls',
     task_failed: 'A subagent gave no answer',
@@ -86,7 +93,7 @@ export const en = {
     model_context_exceeded: 'The conversation is too long for the model',
     model_refused: 'The model declined to answer',
     model_reply_unusable: 'The model gave neither code nor an answer',
-  },
+  } satisfies Record<Code, string> & Record<string, string>,
 
   form: {
     check: 'Please check what you entered',
@@ -174,6 +181,7 @@ export const zh: Translation<typeof en> = {
     over_capacity: 'bx 任务过多，请稍后再试',
     database_unavailable: '数据库不可用',
     queue_unavailable: '队列不可用',
+    storage_unavailable: '文件存储不可用',
     worker_unavailable: '没有可用的工作节点',
     audit_unavailable: '无法写入审计日志',
     index_unavailable: '搜索索引正在更新，请稍后再试',
@@ -191,6 +199,7 @@ export const zh: Translation<typeof en> = {
     in_doubt: '写入已发出，但结果未知',
     upstream_error: '业务系统拒绝了请求或发生故障',
     rate_limited: '已达到业务系统的速率限制',
+    grant_required: '需要本人重新连接其账号',
     connector_disabled: '管理员已停用该连接器',
     call_limit: '代码的调用次数过多',
     task_failed: '子智能体未给出回答',
