@@ -269,6 +269,12 @@ class SessionFile(TypedDict):
     sha256: str
 
 
+class ApprovalChangeFailure(TypedDict):
+    code: str
+    message: NotRequired[str]
+    status: NotRequired[int]
+
+
 class ApprovalChange(TypedDict):
     callId: str
     operation: str
@@ -280,6 +286,7 @@ class ApprovalChange(TypedDict):
     irreversible: NotRequired[bool]
     undoes: NotRequired[list[str]]
     doubts: NotRequired[list[Doubt]]
+    failure: NotRequired[ApprovalChangeFailure]
     isRead: NotRequired[bool]
     hiddenFields: NotRequired[list[str]]
     outOfScope: NotRequired[bool]
@@ -332,6 +339,8 @@ class Approval(TypedDict):
     reason: NotRequired[str]
     changes: list[ApprovalChange]
     changeCount: int
+    tally: dict[str, int]
+    nextId: NotRequired[str]
     moreMayFollow: NotRequired[bool]
     output: NotRequired[RehearsedOutput]
     viewer: NotRequired[ApprovalViewer]
