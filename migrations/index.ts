@@ -32,6 +32,7 @@ import { Strikes1798156800039 } from './1798156800039-strikes.js';
 import { SingleUseSessions1798156800045 } from './1798156800045-single-use-sessions.js';
 import { PlantedValues1798156800050 } from './1798156800050-planted-values.js';
 import { KeyLabels1798156800052 } from './1798156800052-key-labels.js';
+import { ObjectStore1798156800056 } from './1798156800056-object-store.js';
 
 /** In order. A released migration never changes: add another. */
 export const MIGRATIONS = [
@@ -69,4 +70,5 @@ export const MIGRATIONS = [
   SingleUseSessions1798156800045,
   PlantedValues1798156800050,
   KeyLabels1798156800052,
+  ObjectStore1798156800056,
 ];

@@ -86,6 +86,14 @@ export function addOperatorCommands(program: Command): void {
     .command('reseal')
     .description('seal all stored data with BX_SECRET_KEY, so that older keys can be retired')
     .action(async () => (await import('./operator/reseal.js')).resealDatabase());
+
+  program
+    .command('move-blobs')
+    .description("move the files, snapshots and long results in Postgres to the config's blobs.s3")
+    .option(...config)
+    .action(async (options: { config?: string }) =>
+      (await import('./operator/move-blobs.js')).moveBlobsToStore(options),
+    );
 }
 
 function parsePort(text: string): number {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { agentSchema } from './agent.schema.js';
 import { approvalsSchema } from './approvals.schema.js';
+import { blobsSchema } from './blobs.schema.js';
 import { connectorName, connectorSchema } from './connector.schema.js';
 import { flowsSchema } from './flows.schema.js';
 import { keySchema } from './key.schema.js';
@@ -90,6 +91,9 @@ const sandboxSchema = z.strictObject({
 
 export const configSchema = z.strictObject({
   sandbox: section(sandboxSchema).describe('Settings of the workers'),
+  blobs: section(blobsSchema).describe(
+    'Where files, snapshots and long results are kept. A change needs a restart',
+  ),
   models: named(name, modelSchema).describe('The models that agents may use'),
   tenants: named(name, section(tenantSchema))
     .refine((tenants) => tenants.size > 0, 'must name at least one tenant')

@@ -1,6 +1,7 @@
 export type { AgentConfig, Language, SubagentRules } from './agent.schema.js';
 export { DEFAULT_IMPORTS } from './allowed-imports.js';
 export type { ApprovalRule, ApprovalsConfig } from './approvals.schema.js';
+export type { S3Config } from './blobs.schema.js';
 export type { ClientKey } from './client-key.schema.js';
 export { BUILT_IN_ROLES, type Config, configSchema, type TenantConfig } from './config.schema.js';
 export type { AuthConfig, AuthSettings, OAuthConfig, TlsConfig } from './connector-auth.schema.js';

@@ -1,5 +1,5 @@
 export { Blobs } from './blobs/blobs.js';
-export { PostgresBlobs } from './blobs/postgres-blobs.js';
+export { openS3Store } from './blobs/s3-store.js';
 export { type CallOutcome, Journal, type RecordPrint, type WriteRequest } from './journal.js';
 export { matchKey, outputDigest } from './matching.js';
 export { namePlaceholders, type Placeholder, replacePlaceholders } from './placeholders.js';

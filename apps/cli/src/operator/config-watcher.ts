@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ConfigRecorder } from '@bx/audit';
 import {
   attemptEach,
@@ -61,6 +62,8 @@ export class ConfigWatcher {
         this.log.warn(`sandbox.${name} changes only when a worker restarts`);
       }
     }
+    if (!isDeepStrictEqual(next.blobs, this.file.initial.blobs))
+      this.log.warn('blobs changes only when each role restarts');
   }
 
   /** The cause may be in another tenant's section, so only the operator's log has it. */

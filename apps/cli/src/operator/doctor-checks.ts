@@ -1,10 +1,19 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { connect } from 'node:net';
 import { tryModel } from '@bx/agent';
-import type { Config, ConnectorConfig, Environment, ModelConfig, TenantConfig } from '@bx/config';
+import type {
+  Config,
+  ConnectorConfig,
+  Environment,
+  ModelConfig,
+  S3Config,
+  TenantConfig,
+} from '@bx/config';
 import { loadConnector } from '@bx/connectors';
 import { BxError, messageOf } from '@bx/contract';
+import { openS3Store } from '@bx/journal';
 import type { Operation } from '@bx/plugin';
 import { compileRowRules, findIdleRules, findRelatedFields } from '@bx/policy';
 import { Database, RedisLink } from '@bx/runtime';
@@ -105,6 +114,16 @@ export async function redis(url: string | undefined): Promise<Verdict> {
     warning: true,
     detail: `It answers, but maxmemory-policy is ${policy}. Set noeviction.`,
   };
+}
+
+export async function objectStore(config: S3Config): Promise<Verdict> {
+  const store = await openS3Store({ ...config, patienceMs: 0 });
+  const name = `doctor-${randomUUID()}`;
+  await store.put(name, Buffer.from(name));
+  const read = await store.get(name);
+  await store.delete(name);
+  if (read.toString() !== name) throw new Error('An object did not come back as it was written.');
+  return { detail: `bx can write, read and delete objects in the bucket ${config.bucket}.` };
 }
 
 export async function model(config: ModelConfig): Promise<Verdict> {

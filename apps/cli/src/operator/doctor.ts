@@ -51,6 +51,8 @@ export async function doctor(options: { config?: string; json?: boolean }): Prom
   );
   await examine('Postgres', () => checks.postgres(env.DATABASE_URL));
   await examine('Redis', () => checks.redis(env.REDIS_URL));
+  const s3 = config?.blobs.s3;
+  if (s3) await examine('Object store', () => checks.objectStore(s3));
   for (const [name, model] of config?.models ?? []) {
     await examine(`Model ${name}`, () => checks.model(model));
   }

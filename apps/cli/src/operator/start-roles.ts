@@ -1,6 +1,6 @@
 import { AuditLog, ConfigRecorder, countRecords } from '@bx/audit';
 import { type Environment, required } from '@bx/config';
-import { Blobs, Journal, PostgresBlobs, SealedFiles } from '@bx/journal';
+import { Blobs, Journal, openS3Store, SealedFiles } from '@bx/journal';
 import {
   CellQueue,
   Database,
@@ -43,6 +43,9 @@ export async function startRoles(
   const redis = await lifetime.add(RedisLink.open(redisUrl, installationId));
   const wakeups = new Wakeups(redis);
 
+  const { s3 } = file.initial.blobs;
+  const blobs = new Blobs(keyring, s3 && (await openS3Store(s3)));
+
   const config = new LiveConfig(file.initial);
   const metrics = new Metrics();
   metrics.includeProcess();
@@ -63,7 +66,7 @@ export async function startRoles(
     provideBy(Metrics, () => metrics),
     provideBy(Logger, () => log),
     provideBy(AuditLog, () => audit),
-    provideBy(Blobs, () => new Blobs(new PostgresBlobs(), keyring)),
+    provideBy(Blobs, () => blobs),
     provide(Journal, Database, Keyring, Blobs),
     provide(SealedFiles, Database, Blobs),
     provide(CellQueue, RedisLink, Wakeups),

@@ -1,4 +1,5 @@
 import { AuditLog } from '@bx/audit';
+import { Blobs } from '@bx/journal';
 import { ErasureService, WebhookDelivery } from '@bx/operations';
 import { Database, Jobs, LiveConfig, Logger, provide } from '@bx/runtime';
 import { CellDispatcher } from '@bx/sessions';
@@ -21,10 +22,13 @@ export class OperationsModule implements OnModuleInit, OnModuleDestroy {
   constructor(
     private readonly webhooks: WebhookDelivery,
     erasure: ErasureService,
+    blobs: Blobs,
+    db: Database,
     jobs: Jobs,
   ) {
     jobs.handle('apply-retention', (tenant) => erasure.applyRetention(tenant));
     jobs.handle('finish-erasures', (tenant) => erasure.sweep(tenant));
+    jobs.handle('delete-objects', (tenant) => blobs.sweep(db.tenant(tenant)));
     jobs.handle('send-webhooks', (tenant) => webhooks.sweep(tenant));
   }
 

@@ -37,6 +37,7 @@ export const PROBLEM_CODES = {
   500: { internal: 'An unexpected failure. The log has the cause' },
   503: {
     database_unavailable: 'Postgres is down',
+    storage_unavailable: 'The object store of `blobs.s3` is down, or refuses bx',
     queue_unavailable: 'Redis is down',
     worker_unavailable: 'No worker is running',
     audit_unavailable: 'The audit record could not be committed',

@@ -10,4 +10,5 @@ export class ArtifactEntity {
   @Column('bytea') sealedName!: Buffer;
   @Column('text') mediaType!: string;
   @Column('bytea') sealedBytes!: Buffer;
+  @Column('uuid', { nullable: true }) objectId!: string | null;
 }

@@ -64,4 +64,5 @@ export class CallChunkEntity {
   @PrimaryColumn('uuid') callId!: string;
   @PrimaryColumn('integer') place!: number;
   @Column('bytea') sealedRows!: Buffer;
+  @Column('uuid', { nullable: true }) objectId!: string | null;
 }

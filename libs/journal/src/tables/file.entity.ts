@@ -12,4 +12,5 @@ export class FileEntity {
   @Column('integer') size!: number;
   @Column('bytea') sealedSha256!: Buffer;
   @Column('bytea') sealedBytes!: Buffer;
+  @Column('uuid', { nullable: true }) objectId!: string | null;
 }

@@ -24,4 +24,5 @@ export class SnapshotChunkEntity {
   @PrimaryColumn('uuid') snapshotId!: string;
   @PrimaryColumn('integer') place!: number;
   @Column('bytea') sealedBytes!: Buffer;
+  @Column('uuid', { nullable: true }) objectId!: string | null;
 }

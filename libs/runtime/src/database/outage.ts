@@ -16,10 +16,10 @@ export function outage(cause: unknown): BxError {
   return new BxError('database_unavailable', message, { cause });
 }
 
-/** True if Postgres being down is behind this error, so the same work may succeed later. */
+/** True if Postgres or the object store being down is behind this error, so the same work may succeed later. */
 export function isOutage(error: unknown): boolean {
   if (!(error instanceof BxError)) return false;
-  return error.code === 'database_unavailable' || isOutage(error.cause);
+  return ['database_unavailable', 'storage_unavailable'].includes(error.code) || isOutage(error.cause);
 }
 
 /** Whether the driver's error leaves the server and the connection as good as before. */

@@ -88,12 +88,8 @@ export const SEALED = {
   disabledReason: new SealedValue('connector_states', 'disabled_reason', 'name'),
 };
 
-/** With the columns whose writers seal them. A test fails for one in the schema that is missing here. */
-export const SEALED_COLUMNS: SealedLocation[] = [
-  ...Object.values(SEALED),
-  { table: 'calls', column: 'sealed_request', place: `'request ' || id` },
-  { table: 'calls', column: 'sealed_outcome', place: `'outcome ' || id` },
-  { table: 'calls', column: 'sealed_print', place: `'print ' || id` },
+/** Large data. Where `object_id` is set, the column holds only the key to that object. */
+export const BLOB_COLUMNS: SealedLocation[] = [
   { table: 'call_chunks', column: 'sealed_rows', place: `'chunk ' || call_id || ' ' || place` },
   {
     table: 'snapshot_chunks',
@@ -101,9 +97,18 @@ export const SEALED_COLUMNS: SealedLocation[] = [
     place: `(SELECT 'snapshot ' || id || ' of ' || cell_id || ' ' || place FROM snapshots WHERE id = snapshot_id)`,
     only: 'snapshot_id IN (SELECT id FROM snapshots)',
   },
-  { table: 'vault_batches', column: 'sealed_entries', place: `'vault ' || id` },
   { table: 'files', column: 'sealed_bytes', place: `'file ' || id` },
   { table: 'artifacts', column: 'sealed_bytes', place: `'artifact ' || id` },
+].map((blob) => ({ ...blob, place: `concat(${blob.place}, ' in ' || object_id)` }));
+
+/** With the columns whose writers seal them. A test fails for one in the schema that is missing here. */
+export const SEALED_COLUMNS: SealedLocation[] = [
+  ...Object.values(SEALED),
+  ...BLOB_COLUMNS,
+  { table: 'calls', column: 'sealed_request', place: `'request ' || id` },
+  { table: 'calls', column: 'sealed_outcome', place: `'outcome ' || id` },
+  { table: 'calls', column: 'sealed_print', place: `'print ' || id` },
+  { table: 'vault_batches', column: 'sealed_entries', place: `'vault ' || id` },
   { table: 'scripts', column: 'sealed_content', place: `'script ' || id` },
   { table: 'connector_tokens', column: 'sealed', place: `'connector token ' || id` },
   {

@@ -20,6 +20,7 @@ export const JOBS = {
   'record-refused-keys': { title: 'Recording refused keys', everyMs: 2000 },
   'apply-retention': { title: 'Retention', everyMs: 2000 },
   'finish-erasures': { title: 'The sweep of erasures', everyMs: 2000 },
+  'delete-objects': { title: 'Deleting objects from the blob store', everyMs: 5000 },
   'send-webhooks': { title: 'The sweep of webhooks', everyMs: 1000 },
   'forward-audit': { title: 'Audit forwarding', everyMs: 1000 },
   'index-audit': { title: 'Indexing the audit log', everyMs: 5000 },
