@@ -11,6 +11,7 @@ orchestrator:
 worker:
   env: { BX_WARM_SANDBOXES: 1 }
   autoscaling: { enabled: true, queuedCellsPerWorker: 8 }
+  runtimeClassName: kata-fc
   nodeSelector: { pool: sandboxes }
   tolerations: [{ key: sandboxes, operator: Exists }]
   podAnnotations: { owner: platform }

@@ -36,6 +36,7 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
       () => driver.close(),
       () => proxy.close(),
     );
+    if (driver.warning) log.warn(driver.warning);
     const tenants = [...this.config.current.tenants.keys()].slice(0, WARM_TENANTS);
     await Promise.all(tenants.map((tenant) => driver.warm(tenant)));
 

@@ -76,6 +76,8 @@ worker:
   disruptionBudget: { enabled: true, maxUnavailable: 1 }
   # Time for the worker to save every session, and then for the proxy to settle its writes.
   terminationGracePeriodSeconds: 180
+  # A RuntimeClass, such as Kata's for QEMU or Firecracker, gives each pod a kernel of its own.
+  runtimeClassName: ''
   podAnnotations: {}
   podLabels: {}
   priorityClassName: ''

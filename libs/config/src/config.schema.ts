@@ -83,7 +83,9 @@ const sandboxSchema = z.strictObject({
     ),
   minFreeMemoryMb: whole(0, 16_777_216)
     .default(512)
-    .describe('With less free, a worker takes the sandboxes of waiting cells away'),
+    .describe(
+      "Kept free beside the running cells' `memoryMb`. With less, cells wait and stopped sandboxes go",
+    ),
   maxBacklog: whole(1, 1_000_000)
     .default(2000)
     .describe('Runs and cells under way, over all tenants, before new ones get `over_capacity`'),

@@ -48,6 +48,7 @@ interface Tenant {
 export class PooledDriver implements SandboxDriver {
   readonly name: string;
   readonly limits: string;
+  readonly warning?: string;
   readonly engine: string;
   readonly javascriptEngines: string[];
   readonly libraries: string[];
@@ -66,6 +67,7 @@ export class PooledDriver implements SandboxDriver {
     this.isolation = isolationIn(this.folder);
     this.name = this.isolation.name;
     this.limits = this.isolation.limiter.name;
+    this.warning = this.isolation.limiter.warning;
     this.engine = python.engine;
     this.libraries = python.libraries;
     this.javascriptEngines = this.javascript.engines;

@@ -6,6 +6,8 @@ export interface SandboxDriver {
   readonly name: string;
   /** How memory, CPU and processes are limited on this host. */
   readonly limits: string;
+  /** Says why, if those limits are the weaker kind. */
+  readonly warning?: string;
   /** The versions of the snapshot format, Python and its libraries. */
   readonly engine: string;
   /** The same for JavaScript's heap and QuickJS, and then any earlier names for them. */

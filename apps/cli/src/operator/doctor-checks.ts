@@ -58,12 +58,8 @@ export async function sandbox(
     const settings = { memoryMb: 64, stackKb: 512, captureConsole: true };
     await runOnce(await driver.createJavaScript('doctor', settings), 'javascript', '6 * 7');
 
-    const warning = driver.limits === 'rlimits';
-    const limits = warning
-      ? 'rlimits and a watchdog, because no cgroup is delegated'
-      : driver.limits;
-    const detail = `The ${name} driver runs pandas ${pandas} and JavaScript. Limits: ${limits}.`;
-    return { warning, detail };
+    const detail = `The ${name} driver runs pandas ${pandas} and JavaScript. Limits: ${driver.limits}.`;
+    return driver.warning ? { warning: true, detail: `${detail}\n${driver.warning}` } : { detail };
   } finally {
     for (const step of cleanUp) await step();
   }

@@ -11,7 +11,7 @@ imagePullSecrets:
   - name: {{ quote . }}
   {{- end }}
 {{- end }}
-{{- range $key, $value := pick (last .) "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+{{- range $key, $value := pick (last .) "priorityClassName" "runtimeClassName" "nodeSelector" "tolerations" "affinity" }}
 {{- if $value }}
 {{ toYaml (dict $key $value) }}
 {{- end }}

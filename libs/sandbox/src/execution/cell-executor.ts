@@ -1,4 +1,4 @@
-import type { AgentConfig } from '@bx/config';
+import { type AgentConfig, limitsFor } from '@bx/config';
 import { BxError, type Failure } from '@bx/contract';
 import { type cellClaims, outputDigest } from '@bx/journal';
 import type { ProxyControl } from '@bx/runtime';
@@ -55,6 +55,8 @@ export class CellExecutor {
     if (refusal) return notRun(cell.headCellId, refusal);
 
     const { limits, languages } = agent;
+    const { memoryMb } = limitsFor(limits, cell.language);
+    await control.place.takeMemory(memoryMb * 2 ** 20, control.signal);
     const isFresh =
       agent.state === 'call' || (agent.state === 'turn' && cell.headRunId !== cell.runId);
     const parentId = isFresh ? null : cell.headCellId;

@@ -3,8 +3,8 @@ import { type LiveConfig, loggable, type Logger, type ProxyControl } from '@bx/r
 import type { Execution } from '../sandbox.js';
 import type { Rehearse } from './cell-follower.js';
 import type { HostedSession } from './hosted-session.js';
+import { spareBytes } from './memory-room.js';
 import { Interrupted, type ProxiedRun, runWithProxy } from './proxied-run.js';
-import { isShortOfMemory } from './resting-cells.js';
 import type { SessionState } from './session-state.js';
 
 /** For each part of the output. All four must fit in one message to the proxy, however they are escaped. */
@@ -25,7 +25,7 @@ export class Rehearser {
   /** `parentId` is the state on which the real cell runs. */
   of({ tenant, id }: HostedSession, parentId: string | null, real: ProxiedRun): Rehearse {
     return async (rehearses, { clock, limitMs }, stop) => {
-      if (isShortOfMemory(this.config.current)) return { isComplete: false };
+      if (spareBytes(this.config.current) < 0) return { isComplete: false };
       const copy: HostedSession = { tenant, id, notices: [] };
       const run = {
         binding: { ...real.binding, rehearses },

@@ -1,14 +1,7 @@
-import type { Config } from '@bx/config';
-import { freeBytes } from '../limits/free-memory.js';
-
 /** One cell goes on each look, so that the next look sees the memory that it has freed. */
 const LOOK_EVERY_MS = 250;
 
 type GiveUp = () => void;
-
-export function isShortOfMemory({ sandbox }: Config): boolean {
-  return freeBytes() < sandbox.minFreeMemoryMb * 2 ** 20;
-}
 
 /** The waiting cells that keep a stopped sandbox here. One that gives it up is resumed by replay. */
 export class RestingCells {
@@ -27,9 +20,11 @@ export class RestingCells {
     return () => void this.cells.delete(giveUp);
   }
 
-  giveUpOldest(): void {
+  /** False if no cell rests here. */
+  giveUpOldest(): boolean {
     const [oldest] = this.cells;
     if (oldest && this.cells.delete(oldest)) oldest();
+    return !!oldest;
   }
 
   /** Gives up every sandbox, and that of any cell which rests later. */

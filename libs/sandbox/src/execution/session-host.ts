@@ -14,8 +14,9 @@ import {
 import { CellPlace } from './cell-place.js';
 import type { CellRunner } from './cell-runner.js';
 import type { HostedSession } from './hosted-session.js';
+import { MemoryRoom, spareBytes } from './memory-room.js';
 import { observeCell } from './observe-cell.js';
-import { isShortOfMemory, RestingCells } from './resting-cells.js';
+import { RestingCells } from './resting-cells.js';
 import type { SessionState } from './session-state.js';
 
 const DRAIN_MS = 5000;
@@ -40,7 +41,12 @@ export class SessionHost {
   private readonly slots = new Map<string, Slot>();
   private readonly shutdown = new AbortController();
   private readonly turns: FairTurns;
-  private readonly resting = new RestingCells(() => isShortOfMemory(this.config.current));
+  private readonly resting = new RestingCells(() => spareBytes(this.config.current) < 0);
+  private readonly memory = new MemoryRoom({
+    spareBytes: () => spareBytes(this.config.current),
+    makeRoom: () => this.leaving > 0 || this.evictOne(),
+  });
+  private leaving = 0;
   private accepting = true;
 
   constructor(
@@ -60,7 +66,7 @@ export class SessionHost {
   /** Puts the session in line. True if it is new here and must wait, so another worker may be quicker. */
   serve({ tenant, sessionId }: SessionJob): boolean {
     if (!this.accepting) return false;
-    const mustWait = !this.slots.has(sessionId) && this.turns.isFull;
+    const mustWait = !this.slots.has(sessionId) && (this.turns.isFull || this.memory.isFull);
     const slot = this.slots.get(sessionId) ?? this.admit(tenant, sessionId);
     this.slots.delete(sessionId);
     this.slots.set(sessionId, slot);
@@ -96,10 +102,16 @@ export class SessionHost {
     const { maxSessions } = this.config.current.sandbox;
     if (this.slots.size <= maxSessions) return;
     const held = [...this.slots.values()].filter(({ fence }) => fence !== undefined);
-    if (held.length < maxSessions) return;
-    const oldest = held.find((other) => other.pendingWork === 0);
-    if (oldest) void this.enqueue(oldest, () => this.release(oldest));
-    else this.resting.giveUpOldest();
+    if (held.length >= maxSessions) this.evictOne();
+  }
+
+  /** The session that has been idle the longest, or else a waiting cell's sandbox. False if there is neither. */
+  private evictOne(): boolean {
+    const oldest = this.slots.values().find((one) => one.fence !== undefined && !one.pendingWork);
+    if (!oldest) return this.resting.giveUpOldest();
+    this.leaving++;
+    void this.enqueue(oldest, () => this.release(oldest)).then(() => this.leaving--);
+    return true;
   }
 
   private enqueue(slot: Slot, task: () => Promise<void>, { saves = false } = {}): Promise<void> {
@@ -133,7 +145,7 @@ export class SessionHost {
   private async runOpenCells(slot: Slot): Promise<void> {
     // Each cell waits for a turn of its own, so a session with many holds no slot for long.
     for (let isFirst = true, mayHaveMore = true; mayHaveMore; isFirst = false) {
-      const place = new CellPlace(slot.tenant, this.turns, this.resting);
+      const place = new CellPlace(slot.tenant, this.turns, this.resting, this.memory);
       await place.takeTurn();
       if (isFirst) slot.lookAgain = false;
       try {

@@ -39,7 +39,7 @@ export function counter(path: string, name: string): number {
   return Number(line?.slice(name.length) ?? 0);
 }
 
-/** For files that exist only where swap is accounted. */
+/** For files that only some hosts have, such as those where swap is accounted. */
 export function writeIfPresent(path: string, value: string): void {
   if (existsSync(path)) writeFileSync(path, value);
 }

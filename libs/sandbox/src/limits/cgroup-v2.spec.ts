@@ -33,6 +33,12 @@ it('moves this process aside, enables the controllers and sets the limits', () =
   ).toEqual([`${process.pid}`, '+cpu +memory +pids', '100000 100000', '64', '1024']);
 });
 
+it('keeps one kill for memory from taking the whole container', () => {
+  write('memory.oom.group', '1\n');
+  cgroupV2(parent);
+  expect(read('memory.oom.group')).toBe('0');
+});
+
 it('reads CPU time and breaches', () => {
   const layout = cgroupV2(parent);
   write('box/cpu.stat', 'usage_usec 2500\nuser_usec 2000\n');

@@ -11,6 +11,8 @@ export function cgroupV2(parent = ownParent()): CgroupLayout {
   const missing = CONTROLLERS.filter((controller) => !offered.includes(controller));
   if (missing.length > 0) throw new Error(`${parent} lacks the controllers ${missing.join(', ')}`);
   vacate(parent);
+  // Kubernetes sets this, so that at a container's limit everything in it is killed together.
+  writeIfPresent(join(parent, 'memory.oom.group'), '0');
   writeFileSync(join(parent, 'cgroup.subtree_control'), `+${CONTROLLERS.join(' +')}`);
 
   return {

@@ -7,7 +7,7 @@ import { watchdogLimiter } from './watchdog.limiter.js';
 
 /** The strongest limiter that this host delegates to us. */
 export function chooseLimiter(setting: string): Limiter {
-  if (setting === 'off') return watchdogLimiter;
+  if (setting === 'off') return withoutCgroups(['BX_CGROUP is off']);
   if (setting !== 'auto') {
     try {
       return new CgroupLimiter(cgroupV2(setting));
@@ -17,12 +17,18 @@ export function chooseLimiter(setting: string): Limiter {
     }
   }
 
+  const obstacles: string[] = [];
   for (const layout of [cgroupV2, cgroupV1]) {
     try {
       return new CgroupLimiter(layout());
-    } catch {
-      // Not delegated. The limiter's name tells operators which one is in force.
+    } catch (error) {
+      obstacles.push(messageOf(error));
     }
   }
-  return watchdogLimiter;
+  return withoutCgroups(obstacles);
+}
+
+function withoutCgroups(obstacles: string[]): Limiter {
+  const warning = `No cgroup can be made for a sandbox (${obstacles.join('; ')}). CPU is not capped, and a cell can pass its memory limit until the watchdog next looks.`;
+  return { ...watchdogLimiter, warning };
 }

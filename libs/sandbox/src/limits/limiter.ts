@@ -4,6 +4,8 @@ import type { ProcessTree } from '../process-tree.js';
 /** One way of limiting memory, CPU and processes. */
 export interface Limiter {
   readonly name: 'cgroup-v2' | 'cgroup-v1' | 'rlimits';
+  /** Why there is no cgroup, and what follows from that. */
+  readonly warning?: string;
   confine(tree: ProcessTree, name: string, maxTasks?: number): Promise<Confinement>;
 }
 
