@@ -40,7 +40,12 @@ export async function startSeaweedFs() {
     `-filer.localSocket=${join(folder, 'filer.sock')}`,
   ];
   const endpoint = `http://127.0.0.1:${ports[PORTS.indexOf('s3.port')]}`;
-  const s3 = new S3({ endpoint, credentials, region: 'us-east-1', forcePathStyle: true });
+  const s3 = new S3({
+    endpoint,
+    credentials: { ...credentials },
+    region: 'us-east-1',
+    forcePathStyle: true,
+  });
 
   let server: ChildProcess;
   const start = () =>

@@ -19,7 +19,12 @@ export {
 } from './database/mapping.js';
 export { isOutage, outage } from './database/outage.js';
 export { revealed } from './database/rows.js';
-export { BLOB_COLUMNS, SEALED, SEALED_COLUMNS, type SealedLocation } from './database/sealed-columns.js';
+export {
+  BLOB_COLUMNS,
+  SEALED,
+  SEALED_COLUMNS,
+  type SealedLocation,
+} from './database/sealed-columns.js';
 export { primaryUrl } from './database/server-urls.js';
 export { attemptEach } from './jobs/attempt-each.js';
 export { Jobs } from './jobs/jobs.js';

@@ -11,7 +11,9 @@ export async function openS3Store(config: S3Config): Promise<BlobStore> {
   const { endpoint, region, bucket: Bucket, prefix, credentials, patienceMs } = config;
   const { S3 } = await import('@aws-sdk/client-s3');
   const s3 = new S3({
-    ...{ endpoint, region, credentials },
+    endpoint,
+    region,
+    credentials: credentials && { ...credentials }, // The SDK writes on them.
     forcePathStyle: !!endpoint,
     maxAttempts: 1,
     requestHandler: TIMEOUTS,

@@ -16,11 +16,13 @@ export async function* moveBlobs(
     // A row that bx changed meanwhile has a new address, so look until none is left.
     for (let found = true; found;) {
       found = false;
+      await sql.query('BEGIN');
       for await (const addresses of addressBatches(sql, select)) {
         found = true;
         for (const address of addresses)
           if (await moveOne(sql, keyring, blobs, location, address)) moved++;
       }
+      await sql.query('COMMIT');
     }
     yield { table, moved };
   }
@@ -33,7 +35,6 @@ async function moveOne(
   { table, column, place, only = 'true' }: SealedLocation,
   address: string,
 ): Promise<boolean> {
-  await sql.query('BEGIN');
   const [row] = await sql.query<{ tenant: string; sealed: Buffer; place: string }>(
     `SELECT tenant, ${column} AS sealed, ${place} AS place FROM ${table}
      WHERE ctid = $1 AND object_id IS NULL AND ${only} FOR NO KEY UPDATE SKIP LOCKED`,
@@ -45,6 +46,6 @@ async function moveOne(
     const update = `UPDATE ${table} SET ${column} = $2, object_id = $3 WHERE ctid = $1`;
     await sql.query(update, [address, sealed, objectId]);
   }
-  await sql.query('COMMIT');
+  await sql.query('COMMIT AND CHAIN');
   return !!row;
 }

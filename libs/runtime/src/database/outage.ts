@@ -19,7 +19,9 @@ export function outage(cause: unknown): BxError {
 /** True if Postgres or the object store being down is behind this error, so the same work may succeed later. */
 export function isOutage(error: unknown): boolean {
   if (!(error instanceof BxError)) return false;
-  return ['database_unavailable', 'storage_unavailable'].includes(error.code) || isOutage(error.cause);
+  return (
+    ['database_unavailable', 'storage_unavailable'].includes(error.code) || isOutage(error.cause)
+  );
 }
 
 /** Whether the driver's error leaves the server and the connection as good as before. */
