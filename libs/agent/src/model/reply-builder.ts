@@ -6,6 +6,7 @@ import { fieldOf } from './reasoning-field.js';
 import { usageOf } from './usage.js';
 
 const MAX_REPLY_CHARS = 2_000_000;
+const TEXT_INPUTS = ['code', 'language', 'question'];
 
 type StreamPart<Type = string> = Extract<TextStreamPart<ToolSet>, { type: Type }>;
 type Words = { type: 'text' | 'reasoning'; text: string; providerOptions?: ProviderMetadata };
@@ -94,7 +95,7 @@ export class ReplyBuilder {
     // Some servers give every call the same id, and each needs its own result.
     const isTaken = this.toolCalls.some(({ id }) => id === toolCallId);
     const id = isTaken ? `${toolCallId}_${this.toolCalls.length}` : toolCallId;
-    const input: unknown = this.terms.wholeInputs ? call.input : codeInput(call.input);
+    const input: unknown = this.terms.wholeInputs ? call.input : knownInput(call.input);
     this.toolCalls.push({ id, name: toolName, input });
     this.content.push({ type: 'tool-call', toolCallId: id, toolName, input, providerOptions });
   }
@@ -118,10 +119,12 @@ export class ReplyBuilder {
 }
 
 /** A reply is stored, and the rest of an input could be nested too deeply to be read back. */
-function codeInput(input: unknown): Record<string, string> {
+function knownInput(input: unknown): Record<string, unknown> {
   const entries = Object.entries(Object(input) as Record<string, unknown>);
-  const kept = entries.filter(
-    ([name, value]) => (name === 'code' || name === 'language') && typeof value === 'string',
+  const kept = entries.filter(([name, value]) =>
+    name === 'choices'
+      ? Array.isArray(value) && value.every((choice) => typeof choice !== 'object')
+      : TEXT_INPUTS.includes(name) && typeof value === 'string',
   );
-  return Object.fromEntries(kept) as Record<string, string>;
+  return Object.fromEntries(kept);
 }
