@@ -72,7 +72,10 @@ export const ROUTE_ACCESS: Record<string, Access> = {
   'GET /v1/catalog/stubs': ANY_KEY,
   'GET /v1/catalog/:name': { allows: USERS },
   'GET /v1/roles': ANY_AUDITOR,
+  'GET /v1/access': ANY_AUDITOR,
+  'GET /v1/access/operations': ANY_AUDITOR,
   'GET /v1/connectors': ANY_AUDITOR,
+  'GET /v1/connectors/:name/health': { allows: AUDITORS },
 
   'GET /v1/runs': { ...ANY_KEY, gated: true },
   'POST /v1/runs': {
@@ -130,6 +133,7 @@ export const ROUTE_ACCESS: Record<string, Access> = {
   'GET /v1/audit': { ...ANY_AUDITOR, gated: true },
   'GET /v1/audit/:seq': { ...ANY_AUDITOR, gated: true },
   'GET /v1/audit/export': { ...ANY_AUDITOR, gated: true },
+  'GET /v1/records/:businessId/story': { ...ANY_AUDITOR, gated: true },
   'GET /v1/audit/verify': ANY_AUDITOR,
   'GET /v1/audit/checkpoint': ANY_AUDITOR,
   'GET /v1/audit/keys': ANY_KEY,

@@ -111,6 +111,7 @@ beforeAll(async () => {
     files: 'rates.json',
     catalog: 'stock.get_part',
     connectors: 'stock',
+    records: '1',
     audit: String(start!.seq),
   };
   browser = new CookieClient(stack.url);

@@ -179,6 +179,7 @@ it(`shows no marked value to anyone from whom it is hidden (seed ${SEED})`, asyn
     await ask(viewer, 'CSV export', '/v1/audit/export?format=csv');
     await ask(viewer, '/v1/approvals', '/v1/approvals?brief=true');
     await ask(viewer, '/v1/runs', '/v1/runs?subagents=true');
+    await ask(viewer, '/v1/sessions', '/v1/sessions?titles=true');
     for (const { text } of guesses.filter((mark) => isHiddenFrom(viewer, mark))) {
       const { items } = await stack.as(viewer.subject).auditPage({ businessId: text });
       if (items.length > 0) leaks.push(`A search confirmed ${text} to ${JSON.stringify(viewer)}`);

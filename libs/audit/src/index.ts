@@ -7,6 +7,7 @@ export { countRecords } from './count-records.js';
 export { deleteErasedPayloads } from './erased-payloads.js';
 export { EXPORT_FORMATS } from './export-formats.js';
 export { openPayload } from './payloads.js';
+export { latestCalls, latestFailures } from './recent-calls.js';
 export { AuditSearch } from './search/audit-search.js';
 export { normalizeId } from './search/business-ids.js';
 export { updateIndex } from './search/search-index.js';

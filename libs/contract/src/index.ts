@@ -1,3 +1,4 @@
+export * from './api/access.schema.js';
 export * from './api/approval.schema.js';
 export * from './api/audit.schema.js';
 export * from './api/catalog.schema.js';
@@ -20,6 +21,7 @@ export * from './api/schedule.schema.js';
 export * from './api/script.schema.js';
 export * from './api/session.schema.js';
 export * from './api/sign-in.schema.js';
+export * from './api/story.schema.js';
 export * from './api/undo.schema.js';
 export * from './api/withheld.schema.js';
 export { cutMark, cutText, endsOf } from './cut-text.js';

@@ -37,6 +37,7 @@ export { FlowJudge, type FlowVerdict, type Outgoing } from './flows/flow-judge.j
 export { Backlog } from './quotas/backlog.js';
 export { FairTurns } from './quotas/fair-turns.js';
 export { Quotas } from './quotas/quotas.js';
+export { RecordStories } from './story/record-stories.js';
 export * as approvals from './tables/approvals.js';
 export * as idempotencyKeys from './tables/idempotency-keys.js';
 export * as keys from './tables/keys.js';

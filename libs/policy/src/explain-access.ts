@@ -69,7 +69,7 @@ function tableReasonsFor(rights: Rights, operation: Operation): string[] {
   );
 }
 
-function accessTo(rights: Rights, operation: Operation): AccessExplanation['access'] {
+export function accessTo(rights: Rights, operation: Operation): AccessExplanation['access'] {
   if (!rights.mayUse(operation)) return 'denied';
   if (operation.effect === 'read') return 'read';
   return rights.needsApproval(operation) ? 'approval' : 'unattended';

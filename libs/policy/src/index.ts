@@ -10,7 +10,7 @@ export {
 export { masksCover, rowsCover } from './coverage.js';
 export { checkReach } from './entities/check-reach.js';
 export { hiddenInFigures } from './entities/hidden-in-figures.js';
-export { explainAccess, rowRulesOn } from './explain-access.js';
+export { accessTo, explainAccess, rowRulesOn } from './explain-access.js';
 export { compileExpression, type Expression } from './expression.js';
 export { plainName } from './field-names.js';
 export type { FlowOperation } from './flows/declared-fields.js';
@@ -25,6 +25,7 @@ export { Masker } from './masks/masker.js';
 export { checkPlacedArguments } from './masks/placed-arguments.js';
 export { holdsStars, isStars } from './masks/stars.js';
 export { findPatterns } from './masks/text-patterns.js';
+export { outlineAccess, outlineOperations } from './outline-access.js';
 export { matchesAny } from './patterns.js';
 export { hasNarrowed, type ReadRights } from './read-rights.js';
 export { Rights } from './rights.js';

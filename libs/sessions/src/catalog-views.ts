@@ -1,14 +1,24 @@
 import { searchOperations, stubsFor, toEntry, toItem } from '@bx/catalog';
+import type { TenantConfig } from '@bx/config';
 import { BxError, didYouMean } from '@bx/contract';
 import * as api from '@bx/contract';
 import type { Operation } from '@bx/plugin';
-import { type Caller, canAudit, explainAccess, type Rights } from '@bx/policy';
+import {
+  accessTo,
+  type Caller,
+  canAudit,
+  explainAccess,
+  outlineAccess,
+  outlineOperations,
+  type Rights,
+} from '@bx/policy';
 
 interface Source {
   operationsOf(caller: Caller): Promise<Operation[]>;
   withLearned(caller: Caller, operations: Operation[]): Promise<Operation[]>;
   rightsOf(caller: Caller, agent: string | undefined, catalog: Operation[]): Rights;
   roleNames(caller: Caller): string[];
+  tenantOf(caller: Caller): TenantConfig;
 }
 
 /** The catalog as a caller sees it or, for those who review access, as any role would. */
@@ -36,6 +46,22 @@ export class CatalogViews {
 
   async stubs(caller: Caller, view: api.CatalogView): Promise<api.Stubs> {
     return stubsFor((await this.viewOf(caller, view)).operations);
+  }
+
+  async access(caller: Caller, view: api.CatalogView): Promise<api.Access> {
+    assertReviewer(caller, 'review access');
+    return outlineAccess((await this.viewOf(caller, view)).rights);
+  }
+
+  async operationAccess(
+    caller: Caller,
+    { access, q = '', ...query }: api.OperationAccessQuery,
+  ): Promise<api.List<api.OperationAccess>> {
+    assertReviewer(caller, 'review access');
+    const { rights, operations } = await this.viewOf(caller, query, access === 'denied');
+    const wanted = operations.filter((one) => !access || accessTo(rights, one) === access);
+    const page = api.pageOf(searchOperations(wanted, q), query);
+    return { ...page, items: outlineOperations(this.source.tenantOf(caller), rights, page.items) };
   }
 
   roles(caller: Caller, page: api.ListQuery): api.List<api.Role> {

@@ -28,6 +28,8 @@ import type { AgentDirectory } from './agent-directory.js';
 import type { CellDispatcher } from './cell-dispatcher.js';
 import * as singleUse from './tables/single-use.js';
 
+const MAX_TITLE_CHARS = 200;
+
 export class SessionService {
   constructor(
     private readonly db: Database,
@@ -129,7 +131,11 @@ export class SessionService {
       query,
       (cursor) => sessions.list(this.sql(caller), visibleSubject(caller), { ...query, cursor }),
       async (row) => {
-        const session = await presentTo(clearance, row);
+        const opening = query.titles
+          ? await sessions.openingOf(this.sql(caller), row.id)
+          : undefined;
+        const title = opening?.trim().slice(0, MAX_TITLE_CHARS).toWellFormed();
+        const session = await presentTo(clearance, row, title);
         return query.metadata && session.withheld ? undefined : session;
       },
     );
@@ -241,11 +247,16 @@ export class SessionService {
   }
 }
 
-async function presentTo(clearance: Clearance, row: sessions.LabelledRow): Promise<Session> {
-  if (!row.metadata) return present(row);
+async function presentTo(
+  clearance: Clearance,
+  row: sessions.LabelledRow,
+  title?: string,
+): Promise<Session> {
+  if (!row.metadata && !title) return present(row);
   const { content } = await clearance.verdictOn({ ...row, sessionId: row.id });
-  if (content) return { ...present(row), withheld: notice(content, ['metadata']) };
-  return { ...present(row), metadata: row.metadata };
+  const parts = title ? ['metadata', 'title'] : ['metadata'];
+  if (content) return { ...present(row), withheld: notice(content, parts) };
+  return { ...present(row), title, metadata: row.metadata ?? undefined };
 }
 
 function present({

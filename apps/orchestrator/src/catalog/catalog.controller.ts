@@ -54,6 +54,28 @@ export class CatalogController {
   }
 
   @Endpoint({
+    route: 'GET /v1/access',
+    summary: 'Say what some roles may use and see, for admins and auditors',
+    query: api.catalogViewSchema,
+    returns: api.accessSchema,
+  })
+  getAccess(@Input() { caller, query }: Request<never, api.CatalogView>): Promise<api.Access> {
+    return this.agents.catalog.access(caller, query);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/access/operations',
+    summary: 'List the operations of some roles, each with the masks and rules that apply to it',
+    query: api.operationAccessQuerySchema,
+    returns: api.listOf(api.operationAccessSchema),
+  })
+  listOperationAccess(
+    @Input() { caller, query }: Request<never, api.OperationAccessQuery>,
+  ): Promise<api.List<api.OperationAccess>> {
+    return this.agents.catalog.operationAccess(caller, query);
+  }
+
+  @Endpoint({
     route: 'GET /v1/agents',
     summary: "List the tenant's agents",
     query: api.listQuerySchema,

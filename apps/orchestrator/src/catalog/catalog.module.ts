@@ -14,7 +14,7 @@ import { ConnectorsController } from './connectors.controller.js';
     provide(PublishedCatalogs, Database),
     provide(LearnedFields, Database),
     provide(AgentDirectory, LiveConfig, PublishedCatalogs, LearnedFields),
-    provide(ConnectorService, LiveConfig, Database, Keyring, AuditLog, Wakeups),
+    provide(ConnectorService, LiveConfig, Database, Keyring, AuditLog, Wakeups, PublishedCatalogs),
   ],
   exports: [AgentDirectory, PublishedCatalogs],
 })

@@ -30,6 +30,18 @@ export class ConnectorsController {
   }
 
   @Endpoint({
+    route: 'GET /v1/connectors/:name/health',
+    summary: "Say how a connector's system has answered lately, and list its last errors",
+    params: switchSpec.params,
+    returns: api.connectorHealthSchema,
+  })
+  getConnectorHealth(
+    @Input() { caller, params }: Request<never, never, { name: string }>,
+  ): Promise<api.ConnectorHealth> {
+    return this.connectors.health(caller, params.name);
+  }
+
+  @Endpoint({
     route: 'POST /v1/connectors/:name/disable',
     summary: 'Turn a connector off at once, on every proxy',
     ...switchSpec,

@@ -11,6 +11,14 @@ export const audit = {
     return this.request('GET', '/v1/audit', { query });
   },
 
+  /** What happened to the business record with this id, newest first. */
+  storyPage(
+    businessId: string,
+    query: Partial<api.StoryQuery> = {},
+  ): Promise<api.List<api.StoryEvent>> {
+    return this.request('GET', path`/v1/records/${businessId}/story`, { query });
+  },
+
   getAuditRecord(seq: number): Promise<api.AuditRecord> {
     return this.request('GET', path`/v1/audit/${seq}`);
   },

@@ -25,6 +25,16 @@ export const catalog = {
     return this.request('GET', '/v1/catalog/stubs', { query: view });
   },
 
+  access(view: api.CatalogView = {}): Promise<api.Access> {
+    return this.request('GET', '/v1/access', { query: view });
+  },
+
+  operationAccessPage(
+    query: Partial<api.OperationAccessQuery> = {},
+  ): Promise<api.List<api.OperationAccess>> {
+    return this.request('GET', '/v1/access/operations', { query });
+  },
+
   roles(): Promise<api.Role[]> {
     return this.all('/v1/roles');
   },

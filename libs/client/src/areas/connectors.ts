@@ -7,6 +7,10 @@ export const connectors = {
     return this.all('/v1/connectors');
   },
 
+  connectorHealth(name: string): Promise<api.ConnectorHealth> {
+    return this.request('GET', path`/v1/connectors/${name}/health`);
+  },
+
   disableConnector(name: string, reason?: string): Promise<api.Connector> {
     return this.request('POST', path`/v1/connectors/${name}/disable`, { body: { reason } });
   },

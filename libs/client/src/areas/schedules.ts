@@ -36,6 +36,10 @@ export const schedules = {
     return this.all(path`/v1/schedules/${id}/history`);
   },
 
+  scheduleHistoryPage(id: string, query: Partial<api.ListQuery> = {}): Promise<api.List<api.Tick>> {
+    return this.request('GET', path`/v1/schedules/${id}/history`, { query });
+  },
+
   async deleteSchedule(id: string): Promise<void> {
     await this.send('DELETE', path`/v1/schedules/${id}`);
   },

@@ -13,6 +13,29 @@ export const connectorSchema = z.object({
 });
 export type Connector = z.infer<typeof connectorSchema>;
 
+export const connectorHealthSchema = z.object({
+  state: z
+    .enum(['answering', 'failing', 'unused'])
+    .describe("By its last call. A system's refusal of one request, such as a 404, is an answer"),
+  calls: z.int().describe('Of its last 100 calls, those that bx did not itself refuse'),
+  failures: z.int().describe('Of those'),
+  medianMs: z.int().optional().describe('Of the reads that succeeded'),
+  lastSuccessAt: z.iso.datetime().optional(),
+  errors: z
+    .array(
+      z.object({
+        seq: z.int().describe("The audit record, which has the system's words"),
+        at: z.iso.datetime(),
+        subject: z.string(),
+        operation: z.string(),
+        code: z.string(),
+        status: z.int().optional(),
+      }),
+    )
+    .describe('The last 10, newest first'),
+});
+export type ConnectorHealth = z.infer<typeof connectorHealthSchema>;
+
 export const connectorSwitchSchema = z
   .strictObject({
     reason: z

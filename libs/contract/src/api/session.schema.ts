@@ -19,7 +19,15 @@ export const newSessionSchema = z.strictObject({
 });
 export type NewSession = z.infer<typeof newSessionSchema>;
 
-export const sessionQuerySchema = listQuerySchema.extend({ metadata: metadataFilterSchema });
+const statusSchema = z.enum(['active', 'ended']);
+
+export const sessionQuerySchema = listQuerySchema.extend({
+  metadata: metadataFilterSchema,
+  subject: subjectSchema.optional(),
+  status: statusSchema.optional(),
+  subagents: z.stringbool().optional().describe("With false, leave out subagents' sessions"),
+  titles: z.stringbool().optional().describe('With true, give each its `title`'),
+});
 export type SessionQuery = z.infer<typeof sessionQuerySchema>;
 
 export const forkSchema = z
@@ -33,7 +41,8 @@ export const sessionSchema = z.object({
   agent: z.string(),
   subject: z.string(),
   onBehalfOf: z.string().optional(),
-  status: z.enum(['active', 'ended']),
+  title: z.string().optional().describe('How its first goal begins, or else its first code'),
+  status: statusSchema,
   endReason: z.string().optional(),
   metadata: metadataSchema,
   createdAt: z.iso.datetime(),

@@ -24,9 +24,14 @@ export class AuditTrail {
     private readonly clearances: Clearances,
   ) {}
 
-  async list(caller: Caller, query: AuditQuery): Promise<List<AuditRecord>> {
-    const page = await this.searchFor(caller).page(query, (found) =>
-      this.shownOf(caller, query, found),
+  /** `narrow` leaves out more than the query can. */
+  async list(
+    caller: Caller,
+    query: AuditQuery,
+    narrow = (found: AuditRecord[]): Promise<AuditRecord[]> => Promise.resolve(found),
+  ): Promise<List<AuditRecord>> {
+    const page = await this.searchFor(caller).page(query, async (found) =>
+      this.shownOf(caller, query, await narrow(found)),
     );
     const { limit, cursor, order, ...filter } = query;
     await this.recordReading(caller, page.items, filter);

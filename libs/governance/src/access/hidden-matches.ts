@@ -22,7 +22,7 @@ export async function withoutHiddenMatches(
 }
 
 /** The index also takes an id out of a link or a filter, and reads 7.0 as 7. */
-function namesId(text: string, id: string): boolean {
+export function namesId(text: string, id: string): boolean {
   if (!text.includes(id)) return false;
   return [text, text.replace(/(\.0+)?(e0)?$/, ''), ...text.split(AROUND_IDS)].includes(id);
 }

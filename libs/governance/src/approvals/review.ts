@@ -50,7 +50,7 @@ export async function outlineOf(
 }
 
 /** People signed for a planned write, so that is what stays on show, with the state of the real one. */
-function asSigned<Row extends calls.CallStanding>(rows: Row[]): Row[] {
+export function asSigned<Row extends calls.CallStanding>(rows: Row[]): Row[] {
   const ids = new Set(rows.map(({ id }) => id));
   const states = new Map(rows.map(({ planId, state }) => [planId, state]));
   return rows

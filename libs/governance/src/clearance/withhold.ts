@@ -1,6 +1,7 @@
 import {
   type Approval,
   type Cell,
+  type Change,
   type Failure,
   type RunEvent,
   type RunSummary,
@@ -35,11 +36,16 @@ export function notice(reason: Reason, parts: string[]): Withheld {
 
 // Each shape below is built from what is safe to show, so a new property is withheld until it is named.
 
-export function cellUnder({ content, records }: Verdict, cell: Cell): Cell {
-  if (!records || (!content && cell.changes.length === 0)) return cell;
-  const changes = cell.changes.map(({ callId, operation, status, struck, arguments: args }) => {
+export function changesUnder({ content, records }: Verdict, changes: Change[]): Change[] {
+  if (!records) return changes;
+  return changes.map(({ callId, operation, status, struck, arguments: args }) => {
     return { callId, operation, status, struck, arguments: content ? {} : args };
   });
+}
+
+export function cellUnder({ content, records }: Verdict, cell: Cell): Cell {
+  if (!records || (!content && cell.changes.length === 0)) return cell;
+  const changes = changesUnder({ content, records }, cell.changes);
   if (!content) return { ...cell, changes, withheld: notice(records, ['changes']) };
 
   const { id, sessionId, runId, status, language, approvalId, durationMs } = cell;

@@ -7,6 +7,7 @@ import { removeUnpinned } from './snapshots.js';
 
 export { findPerson } from './statements/find-person.js';
 export { fork } from './statements/fork-session.js';
+export { openingOf } from './statements/opening-of-session.js';
 
 export type SessionRow = Pick<
   SessionEntity,
@@ -59,10 +60,13 @@ export function list(sql: Sql, owner: string | null, query: SessionQuery): Promi
     `SELECT ${COLUMNS}, ${metadata.of('sessions')} FROM sessions
      WHERE tenant = $1 AND ($2::text IS NULL OR subject = $2) AND seq < $3
        AND ${metadata.hasAll(query.metadata, '$5')}
+       AND ($6::text IS NULL OR subject = $6) AND ($8 OR parent_session_id IS NULL)
+       AND ($7::text IS NULL OR (end_reason IS NULL) = ($7 = 'active'))
      ORDER BY seq DESC LIMIT $4`,
     [
       ...[sql.tenant, owner, query.cursor ?? Number.MAX_SAFE_INTEGER, query.limit + 1],
       metadata.termsOf(sql, query.metadata),
+      ...[query.subject, query.status, query.subagents ?? true],
     ],
   );
 }

@@ -1,8 +1,10 @@
 import type { AuditLog } from '@bx/audit';
+import type { PublishedCatalogs } from '@bx/catalog';
 import { connectorStates, identityKeyOf, wakeupIdOf } from '@bx/connectors';
 import {
   BxError,
   type Connector,
+  type ConnectorHealth,
   didYouMean,
   type Jwks,
   type List,
@@ -12,6 +14,7 @@ import {
 import { notFound, requireAdmin, requireAuditor } from '@bx/governance';
 import type { Caller } from '@bx/policy';
 import type { Database, Keyring, LiveConfig, Sql, Wakeups } from '@bx/runtime';
+import { healthOf } from './connector-health.js';
 
 /** Connectors as the API sees them: what the proxies have published, and each one's switch. */
 export class ConnectorService {
@@ -21,11 +24,20 @@ export class ConnectorService {
     private readonly keyring: Keyring,
     private readonly audit: AuditLog,
     private readonly wakeups: Wakeups,
+    private readonly catalogs: PublishedCatalogs,
   ) {}
 
   async list(caller: Caller, page: ListQuery): Promise<List<Connector>> {
     requireAuditor(caller);
     return pageOf(await this.all(caller), page);
+  }
+
+  async health(caller: Caller, name: string): Promise<ConnectorHealth> {
+    requireAuditor(caller);
+    await this.get(caller, name);
+    const catalog = await this.catalogs.operationsOf(caller.tenant);
+    const offered = catalog.filter((operation) => operation.name.startsWith(`${name}.`));
+    return healthOf(this.db.tenant(caller.tenant), offered);
   }
 
   disable(caller: Caller, name: string, reason?: string): Promise<Connector> {
