@@ -182,7 +182,9 @@ it(`shows no marked value to anyone from whom it is hidden (seed ${SEED})`, asyn
     await ask(viewer, '/v1/sessions', '/v1/sessions?titles=true');
     for (const { text } of guesses.filter((mark) => isHiddenFrom(viewer, mark))) {
       const { items } = await stack.as(viewer.subject).auditPage({ businessId: text });
-      if (items.length > 0) leaks.push(`A search confirmed ${text} to ${JSON.stringify(viewer)}`);
+      const story = await stack.as(viewer.subject).storyPage(text);
+      if (items.length + story.items.length > 0)
+        leaks.push(`A search confirmed ${text} to ${JSON.stringify(viewer)}`);
     }
   }
 

@@ -50,7 +50,8 @@ export class CatalogViews {
 
   async access(caller: Caller, view: api.CatalogView): Promise<api.Access> {
     assertReviewer(caller, 'review access');
-    return outlineAccess((await this.viewOf(caller, view)).rights);
+    const { rights, operations } = await this.viewOf(caller, view, true);
+    return outlineAccess(this.source.tenantOf(caller), rights, operations);
   }
 
   async operationAccess(

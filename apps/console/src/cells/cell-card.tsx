@@ -11,6 +11,7 @@ import { CodeBlock } from '../ui/code-block.js';
 import { Panel } from '../ui/panel.js';
 import { Status, Tag } from '../ui/status.js';
 import { WithheldNote } from '../ui/withheld-note.js';
+import { UndoCell } from '../undo/undo-cell.js';
 import { Calls } from './calls.js';
 import { CellPart } from './cell-part.js';
 import { CodeDiff } from './code-diff.js';
@@ -79,6 +80,7 @@ export function CellCard({ cell, title, repairs, printed, actions, children }: P
       {cell.durationMs > 0 && <Text c="dimmed">{duration(cell.durationMs)}</Text>}
       {cell.status === 'running' && <Loader size={14} />}
       <Status of={cell.status} />
+      <UndoCell cell={cell} />
       {actions}
     </Group>
   );

@@ -1,6 +1,17 @@
 import { useTranslation } from 'react-i18next';
 
-type Glossary = 'status' | 'errors' | 'fields' | 'issues' | 'auditKinds' | 'isolation' | 'limits';
+type Glossary =
+  | 'status'
+  | 'errors'
+  | 'fields'
+  | 'issues'
+  | 'auditKinds'
+  | 'isolation'
+  | 'limits'
+  | 'sessionEnds'
+  | 'maskKinds'
+  | 'textPatterns'
+  | 'systemFailures';
 
 /** Translates one of the server's own words. A word that a later version added has no entry. */
 export function useTerm(glossary: Glossary): (word: string) => string | undefined {

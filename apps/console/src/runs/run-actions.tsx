@@ -19,6 +19,7 @@ import { useMe } from '../sign-in/me.js';
 import { Dialog, FormDialog } from '../ui/dialog.js';
 import { saveJson } from '../ui/save-file.js';
 import { Problem } from '../ui/states.js';
+import { UndoButton } from '../undo/undo-button.js';
 import { SaveScriptDialog } from './save-script-dialog.js';
 
 export function RunActions({ run }: { run: Run }): ReactNode {
@@ -48,6 +49,15 @@ export function RunActions({ run }: { run: Run }): ReactNode {
     <>
       <AuditButton filter={{ runId: run.id }} />
       {!hasEnded && (isMine || me.can.administer) && <CancelRun id={run.id} />}
+      {hasEnded && (
+        <UndoButton
+          kind="run"
+          id={run.id}
+          subject={run.subject}
+          changes={run.cells.flatMap(({ changes }) => changes)}
+          hasSubagents={run.children.length > 0 && !run.dryRun}
+        />
+      )}
       {hasEnded && me.can.audit && !run.withheld && (
         <Button
           variant="default"

@@ -1,8 +1,8 @@
 import type { Run } from '@bx/contract';
-import { Group, Stack, Text } from '@mantine/core';
+import { Anchor, Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
-import { useParams } from 'react-router';
+import { Link, useParams } from 'react-router';
 import { ArtifactLink } from '../cells/artifact-link.js';
 import { useFormats } from '../locale/formats.js';
 import { Facts } from '../ui/facts.js';
@@ -58,12 +58,17 @@ export default function RunPage(): ReactNode {
 function Details({ run }: { run: Run }): ReactNode {
   const { t } = useTranslation();
   const { count, duration, bytes } = useFormats();
-  const { createdAt, endedAt, parent, script, usage, artifacts } = run;
+  const { sessionId, scheduleId, createdAt, endedAt, parent, script, usage, artifacts } = run;
   const parentLink = parent && (
     <IdLink
       id={parent.runId ?? parent.cellId}
       to={parent.runId ? `/runs/${parent.runId}?cell=${parent.cellId}` : `/cells/${parent.cellId}`}
     />
+  );
+  const scriptLink = script && (
+    <Anchor component={Link} to={`/scripts/${script.name}?version=${script.version}`}>
+      <Mono>{`${script.name} v${script.version}`}</Mono>
+    </Anchor>
   );
 
   return (
@@ -74,7 +79,12 @@ function Details({ run }: { run: Run }): ReactNode {
             [t('common.person'), run.subject],
             [t('audit.filter.onBehalfOf'), run.onBehalfOf],
             [t('common.agent'), run.agent],
-            [t('run.script'), script && <Mono>{`${script.name} v${script.version}`}</Mono>],
+            [t('run.script'), scriptLink],
+            [
+              t('run.schedule'),
+              scheduleId && <IdLink id={scheduleId} to={`/schedules/${scheduleId}`} />,
+            ],
+            [t('playground.session'), <IdLink id={sessionId} to={`/sessions/${sessionId}`} />],
             [t('run.startedBy'), parentLink],
             [t('common.started'), <Time at={createdAt} />],
             [

@@ -3,10 +3,11 @@ import { Alert } from '@mantine/core';
 import { IconEyeOff } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
+import type { en } from '../locale/texts.js';
 
 interface Props {
   withheld?: Withheld;
-  what: 'run' | 'cell' | 'records' | 'request' | 'comments' | 'rehearsal' | 'payload';
+  what: keyof typeof en.withheld.what;
   radius?: number;
 }
 

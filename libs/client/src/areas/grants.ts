@@ -8,7 +8,7 @@ export const grants = {
     return this.all('/v1/grants', filter);
   },
 
-  revokeGrant(id: string): Promise<void> {
-    return this.request('DELETE', path`/v1/grants/${id}`);
+  async revokeGrant(id: string): Promise<void> {
+    await this.send('DELETE', path`/v1/grants/${id}`);
   },
 } satisfies ThisType<Transport>;

@@ -22,7 +22,9 @@ export const storyEventSchema = auditRecordSchema
     ...({ runId: true, cellId: true, operation: true, outcome: true } as const),
   })
   .extend({
-    kind: z.enum(['read', 'asked', 'decided', 'write']),
+    kind: z
+      .enum(['read', 'asked', 'decided', 'write'])
+      .describe('`asked` with the outcome `in_doubt`: people were asked whether a write happened'),
     onBehalfOf: z.string().optional(),
     approvalId: z.uuid().optional(),
     goal: z.string().optional().describe("The first 300 characters of its run's goal"),

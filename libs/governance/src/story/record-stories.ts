@@ -7,15 +7,12 @@ import type { Database } from '@bx/runtime';
 import type { AuditTrail } from '../access/audit-trail.js';
 import type { Clearances } from '../clearance/clearances.js';
 import { writesAmong } from '../tables/statements/writes-among.js';
-import { StoryTeller } from './story-teller.js';
+import { BATCHES, StoryTeller } from './story-teller.js';
 
 const OF_APPROVALS: Partial<Record<string, StoryEvent['kind']>> = {
   'approval.requested': 'asked',
   'approval.decided': 'decided',
 };
-
-/** These stand for a change set or a `.map` of writes that failed as a whole. */
-const BATCHES = ['changes', 'map'];
 
 /** What happened to one business record. It is a search of the audit log, and is recorded as one. */
 export class RecordStories {
@@ -48,7 +45,10 @@ export class RecordStories {
         const isWrite = writeNames.has(operation) || journalled.has(callId);
         kinds.set(seq, OF_APPROVALS[kind] ?? (isWrite ? 'write' : 'read'));
       }
-      return found.filter(({ seq }) => reads || kinds.get(seq) !== 'read');
+      // Each write of a batch that went through has a record of its own.
+      return found
+        .filter(({ operation = '', outcome }) => !BATCHES.includes(operation) || outcome !== 'ok')
+        .filter(({ seq }) => reads || kinds.get(seq) !== 'read');
     };
     const query = { ...page, businessId, order: 'newest' } as const;
     const { items, nextCursor } = await this.trail.list(caller, query, keep);
@@ -57,7 +57,8 @@ export class RecordStories {
     const teller = new StoryTeller(sql, this.journal, clearance, normalizeId(businessId));
     const events: StoryEvent[] = [];
     for (const record of items) {
-      events.push(await teller.eventOf(record, kinds.get(record.seq) ?? 'read'));
+      const event = await teller.eventOf(record, kinds.get(record.seq) ?? 'read');
+      if (event) events.push(event);
     }
     return { items: events, nextCursor };
   }

@@ -17,6 +17,10 @@ import { changesUnder, notice } from '../clearance/withhold.js';
 
 const MAX_GOAL_CHARS = 300;
 const MAX_CHANGES = 20;
+const UNSENT: Change['status'][] = ['pending', 'not_sent', 'dry_run'];
+
+/** The calls that stand for a change set, and for a `.map` of writes. */
+export const BATCHES = ['changes', 'map'];
 
 /** Adds to audit records what the journal knows of them, as far as one viewer may see it. */
 export class StoryTeller {
@@ -29,18 +33,24 @@ export class StoryTeller {
     private readonly id: string,
   ) {}
 
-  /** The record must already be as the viewer may see it. */
-  async eventOf(record: AuditRecord, kind: StoryEvent['kind']): Promise<StoryEvent> {
+  /** The record must already be as the viewer may see it. A batch is told only by what it left unsent. */
+  async eventOf(record: AuditRecord, kind: StoryEvent['kind']): Promise<StoryEvent | undefined> {
     const { seq, at, subject, agent, sessionId, runId, cellId, outcome, detail, payload } = record;
-    const changes = await this.changesOf(record, kind);
+    const named = await this.changesOf(record, kind);
+    const isBatch = BATCHES.includes(record.operation ?? '');
+    const changes = isBatch ? named.filter(({ status }) => UNSENT.includes(status)) : named;
+    if (named.length > 0 && changes.length === 0) return undefined;
+
     const goal = await this.goalOf(runId);
     const verdict = sessionId ? await this.clearance.verdictOn({ sessionId }) : {};
     const reason = kind === 'read' ? verdict.content : (verdict.content ?? verdict.records);
     const isOfRequest = kind === 'asked' || kind === 'decided';
 
     return {
-      ...{ seq, at, kind, subject, agent, runId, cellId, outcome },
-      operation: isOfRequest ? undefined : (record.operation ?? textOf(detail.operation)),
+      ...{ seq, at, kind, subject, agent, runId, cellId },
+      outcome: kind === 'asked' && detail.kind === 'in_doubt' ? 'in_doubt' : outcome,
+      operation:
+        isOfRequest || isBatch ? undefined : (record.operation ?? textOf(detail.operation)),
       onBehalfOf: kind === 'decided' ? undefined : textOf(detail.onBehalfOf),
       approvalId: isOfRequest ? textOf(detail.id) : undefined,
       comment: kind === 'decided' && isJsonObject(payload) ? textOf(payload.comment) : undefined,

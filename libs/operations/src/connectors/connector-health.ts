@@ -16,13 +16,17 @@ export async function healthOf(sql: Sql, offered: Operation[]): Promise<Connecto
     latestCalls(sql, operations, MAX_CALLS),
     latestFailures(sql, { operations, codes: OF_SYSTEM }, MAX_ERRORS),
   ]);
-  const answered = latest.filter(({ detail }) => !detail.code);
-  const failed = latest.filter(({ detail }) => OF_SYSTEM.includes(detail.code as string));
-  // A write's duration includes its wait for approval.
   const writes = new Set(
     offered.filter(({ effect }) => effect === 'write').map(({ name }) => name),
   );
-  const reads = answered.filter(({ operation = '' }) => !writes.has(operation));
+  const isRead = ({ operation = '' }: AuditRecord): boolean => !writes.has(operation);
+  // A rehearsal's reads reach the system, and its writes do not.
+  const answered = latest.filter(
+    (call) => !call.detail.code && (call.outcome === 'ok' || isRead(call)),
+  );
+  const failed = latest.filter(({ detail }) => OF_SYSTEM.includes(detail.code as string));
+  // A write's duration includes its wait for approval.
+  const reads = answered.filter(isRead);
   const durations = reads.map(({ detail }) => detail.durationMs as number).sort((a, b) => a - b);
   const last = latest.find((call) => answered.includes(call) || failed.includes(call));
 

@@ -4,6 +4,7 @@ export const en = {
   shell: {
     work: 'Work',
     govern: 'Governance',
+    systems: 'Systems',
     skip: 'Skip to content',
     menu: 'Navigation',
     language: 'Language',
@@ -27,6 +28,7 @@ export const zh: Translation<typeof en> = {
   shell: {
     work: '工作',
     govern: '治理',
+    systems: '业务系统',
     skip: '跳到正文',
     menu: '导航',
     language: '语言',
