@@ -3,6 +3,7 @@ import type { CallHandler, ExecutionContext, NestInterceptor } from '@nestjs/com
 import type { FastifyRequest } from 'fastify';
 import type { Observable } from 'rxjs';
 import { endpointOf } from './endpoint.js';
+import { parseBody } from './exact-body.js';
 
 const MAX_JSON_BYTES = 1024 * 1024;
 
@@ -52,7 +53,7 @@ async function readUpTo({ raw }: FastifyRequest, maxBytes: number): Promise<Buff
 function toJson(body: Buffer): unknown {
   try {
     const text = new TextDecoder('utf-8', { fatal: true }).decode(body);
-    return text ? JSON.parse(text) : undefined;
+    return text ? parseBody(text) : undefined;
   } catch (error) {
     throw new BxError('invalid_request', `The body is not JSON in UTF-8: ${messageOf(error)}.`);
   }
