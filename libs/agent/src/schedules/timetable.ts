@@ -1,4 +1,4 @@
-import { BxError, messageOf } from '@bx/contract';
+import { invalidField, messageOf } from '@bx/contract';
 import { type CronExpression, CronExpressionParser } from 'cron-parser';
 import { TimeZone } from './time-zone.js';
 
@@ -22,7 +22,7 @@ export class Timetable {
       this.expression.next();
     } catch (cause) {
       const message = `cron is not valid: ${messageOf(cause)}. Give minute, hour, day, month and weekday, as in "0 7 * * MON".`;
-      throw new BxError('invalid_request', message, { cause });
+      throw invalidField({ field: 'cron', code: 'invalid' }, message);
     }
   }
 
