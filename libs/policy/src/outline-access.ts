@@ -72,7 +72,7 @@ function outlineFlows(tenant: TenantConfig, operation: Operation): OperationAcce
   const { untrusted, destinations, notTo } = flowsOf(tenant.flows, operation);
   const { extent, fields, except } = untrusted;
   return {
-    untrusted: { extent, fields, except },
+    untrusted: { extent, fields, trusted: except },
     destinations: [...destinations.arguments, ...destinations.links],
     notTo,
   };

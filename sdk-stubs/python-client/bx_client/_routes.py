@@ -36,9 +36,9 @@ class AsyncRoutes(Transport):
         """Start a session."""
         return cast(types.Session, await self.request("POST", "/v1/sessions", body=given({"agent": agent, "onBehalfOf": on_behalf_of, "metadata": metadata}), idempotency_key=idempotency_key))
 
-    def list_sessions(self, *, limit: int | None = None, metadata: dict[str, str] | None = None) -> AsyncGenerator[types.Session]:
+    def list_sessions(self, *, limit: int | None = None, metadata: dict[str, str] | None = None, subject: str | None = None, status: Literal["active", "ended"] | None = None, subagents: bool | None = None, titles: bool | None = None) -> AsyncGenerator[types.Session]:
         """List sessions, newest first."""
-        return self._pages("/v1/sessions", {"limit": limit, "metadata": metadata})
+        return self._pages("/v1/sessions", {"limit": limit, "metadata": metadata, "subject": subject, "status": status, "subagents": subagents, "titles": titles})
 
     async def get_session(self, id: str) -> types.Session:
         """Read a session."""
@@ -132,6 +132,14 @@ class AsyncRoutes(Transport):
         """List the tenant's own roles, for admins and auditors."""
         return self._pages("/v1/roles", {"limit": limit})
 
+    async def get_access(self, *, agent: str | None = None, role: str | None = None) -> types.Access:
+        """Say what some roles may use and see, for admins and auditors."""
+        return cast(types.Access, await self.request("GET", "/v1/access", query={"agent": agent, "role": role}))
+
+    def list_operation_access(self, *, limit: int | None = None, agent: str | None = None, role: str | None = None, q: str | None = None, access: Literal["read", "unattended", "approval", "denied"] | None = None) -> AsyncGenerator[types.OperationAccess]:
+        """List the operations of some roles, each with the masks and rules that apply to it."""
+        return self._pages("/v1/access/operations", {"limit": limit, "agent": agent, "role": role, "q": q, "access": access})
+
     def list_agents(self, *, limit: int | None = None) -> AsyncGenerator[types.Agent]:
         """List the tenant's agents."""
         return self._pages("/v1/agents", {"limit": limit})
@@ -139,6 +147,10 @@ class AsyncRoutes(Transport):
     def list_connectors(self, *, limit: int | None = None) -> AsyncGenerator[types.Connector]:
         """List the tenant's connectors, and whether each is on."""
         return self._pages("/v1/connectors", {"limit": limit})
+
+    async def get_connector_health(self, name: str) -> types.ConnectorHealth:
+        """Say how a connector's system has answered lately, and list its last errors."""
+        return cast(types.ConnectorHealth, await self.request("GET", f"/v1/connectors/{segment(name)}/health"))
 
     async def disable_connector(self, name: str, *, reason: str | None = None, idempotency_key: str | None = None) -> types.Connector:
         """Turn a connector off at once, on every proxy."""
@@ -183,6 +195,10 @@ class AsyncRoutes(Transport):
     async def get_receipt(self, id: str) -> types.Receipt:
         """Export an ended run as a signed bundle that `bx replay` can run again."""
         return cast(types.Receipt, await self.request("GET", f"/v1/runs/{segment(id)}/receipt"))
+
+    def list_record_story(self, businessId: str, *, limit: int | None = None, reads: bool | None = None) -> AsyncGenerator[types.StoryEvent]:
+        """List a business record's reads, requests, decisions and writes, newest first."""
+        return self._pages(f"/v1/records/{segment(businessId)}/story", {"limit": limit, "reads": reads})
 
     async def create_key(self, *, subject: str, label: str | None = None, roles: list[str], attributes: dict[str, str | float | Decimal | bool | list[str | int | Decimal | bool]] | None = None, expires_at: str | None = None, idempotency_key: str | None = None) -> types.Key:
         """Create an API key; its secret is shown once."""
@@ -340,8 +356,11 @@ class Routes:
     get_stubs = blocking(AsyncRoutes.get_stubs)
     get_catalog_entry = blocking(AsyncRoutes.get_catalog_entry)
     list_roles = iterating(AsyncRoutes.list_roles)
+    get_access = blocking(AsyncRoutes.get_access)
+    list_operation_access = iterating(AsyncRoutes.list_operation_access)
     list_agents = iterating(AsyncRoutes.list_agents)
     list_connectors = iterating(AsyncRoutes.list_connectors)
+    get_connector_health = blocking(AsyncRoutes.get_connector_health)
     disable_connector = blocking(AsyncRoutes.disable_connector)
     enable_connector = blocking(AsyncRoutes.enable_connector)
     get_jwks = blocking(AsyncRoutes.get_jwks)
@@ -353,6 +372,7 @@ class Routes:
     get_audit_record = blocking(AsyncRoutes.get_audit_record)
     list_cell_calls = iterating(AsyncRoutes.list_cell_calls)
     get_receipt = blocking(AsyncRoutes.get_receipt)
+    list_record_story = iterating(AsyncRoutes.list_record_story)
     create_key = blocking(AsyncRoutes.create_key)
     list_keys = iterating(AsyncRoutes.list_keys)
     revoke_key = blocking(AsyncRoutes.revoke_key)

@@ -255,6 +255,7 @@ class Session(TypedDict):
     agent: str
     subject: str
     onBehalfOf: NotRequired[str]
+    title: NotRequired[str]
     status: Literal["active", "ended"]
     endReason: NotRequired[str]
     metadata: NotRequired[dict[str, str | int | Decimal | bool]]
@@ -435,6 +436,84 @@ class Role(TypedDict):
     name: str
 
 
+class AccessOperations(TypedDict):
+    read: int
+    unattended: int
+    approval: int
+    denied: int
+
+
+class AccessMask(TypedDict):
+    field: str
+    kind: str
+
+
+class AccessMaskException(TypedDict):
+    role: str
+    fields: list[str]
+
+
+class AccessTextMask(TypedDict):
+    pattern: str
+    kind: str
+
+
+class AccessRowVia(TypedDict):
+    field: str
+    operation: str
+
+
+class AccessRow(TypedDict):
+    role: str
+    operations: list[str]
+    where: NotRequired[str]
+    via: NotRequired[AccessRowVia]
+
+
+class AccessConfidential(TypedDict):
+    operations: list[str]
+    notTo: list[str]
+
+
+class Access(TypedDict):
+    operations: AccessOperations
+    masks: list[AccessMask]
+    maskExceptions: list[AccessMaskException]
+    textMasks: list[AccessTextMask]
+    rows: list[AccessRow]
+    confidential: list[AccessConfidential]
+
+
+class OperationAccessTable(TypedDict):
+    name: str
+    role: str
+    isDenied: bool
+
+
+class OperationAccessFlowsUntrusted(TypedDict):
+    extent: Literal["whole", "fields", "by_name"]
+    fields: list[str]
+    trusted: list[str]
+
+
+class OperationAccessFlows(TypedDict):
+    untrusted: OperationAccessFlowsUntrusted
+    destinations: list[str]
+    notTo: list[str]
+
+
+class OperationAccess(TypedDict):
+    name: str
+    summary: str
+    effect: Literal["read", "write"]
+    access: Literal["read", "unattended", "approval", "denied"]
+    masks: list[CatalogEntryMask]
+    rows: list[CatalogEntryRow]
+    tables: list[OperationAccessTable]
+    approvalRules: list[str]
+    flows: NotRequired[OperationAccessFlows]
+
+
 class Agent(TypedDict):
     name: str
     languages: list[str]
@@ -450,6 +529,24 @@ class Connector(TypedDict):
     disabledBy: NotRequired[str]
     reason: NotRequired[str]
     pausedUntil: NotRequired[str]
+
+
+class ConnectorHealthError(TypedDict):
+    seq: int
+    at: str
+    subject: str
+    operation: str
+    code: str
+    status: NotRequired[int]
+
+
+class ConnectorHealth(TypedDict):
+    state: Literal["answering", "failing", "unused"]
+    calls: int
+    failures: int
+    medianMs: NotRequired[int]
+    lastSuccessAt: NotRequired[str]
+    errors: list[ConnectorHealthError]
 
 
 class JwksKey(TypedDict):
@@ -659,6 +756,24 @@ class Receipt(TypedDict):
     cells: list[ReceiptCell]
     files: NotRequired[list[ReceiptFile]]
     signature: Signature
+
+
+class StoryEvent(TypedDict):
+    seq: int
+    at: str
+    subject: str
+    agent: NotRequired[str]
+    runId: NotRequired[str]
+    cellId: NotRequired[str]
+    operation: NotRequired[str]
+    outcome: NotRequired[str]
+    kind: Literal["read", "asked", "decided", "write"]
+    onBehalfOf: NotRequired[str]
+    approvalId: NotRequired[str]
+    goal: NotRequired[str]
+    comment: NotRequired[str]
+    changes: list[Change]
+    withheld: NotRequired[Withheld]
 
 
 class Key(TypedDict):

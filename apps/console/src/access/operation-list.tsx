@@ -121,7 +121,7 @@ function Limits({ of }: { of: OperationAccess }): ReactNode {
       ({role})
     </div>
   ));
-  const { extent = 'fields', fields = [], except = [] } = flows?.untrusted ?? {};
+  const { extent = 'fields', fields = [], trusted = [] } = flows?.untrusted ?? {};
   const untrusted = extent === 'fields' ? list(fields) : t(`access.extents.${extent}`);
 
   return (
@@ -133,7 +133,7 @@ function Limits({ of }: { of: OperationAccess }): ReactNode {
         [t('access.limits.deniedTables'), tablesThat(true)],
         [t('access.limits.approvalRules'), approvalRules.join(', ')],
         [t('access.limits.untrusted'), untrusted],
-        [t('access.limits.trusted'), extent !== 'fields' && list(except)],
+        [t('access.limits.trusted'), extent !== 'fields' && list(trusted)],
         [t('access.limits.destinations'), list(flows?.destinations)],
         [t('access.limits.notTo'), list(flows?.notTo)],
       ]}

@@ -42,7 +42,7 @@ export const operationAccessSchema = catalogEntrySchema
           .object({
             extent: z.enum(['whole', 'fields', 'by_name']),
             fields: z.array(z.string()),
-            except: z.array(z.string()),
+            trusted: z.array(z.string()),
           })
           .describe('What an outsider may have written in its result'),
         destinations: z
