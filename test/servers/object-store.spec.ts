@@ -162,6 +162,8 @@ open("late.txt", "w").write("late")
     const owned = (await blobRows()).map((row) => `bx/acme/${row.object_id}`);
     expect(await store.names()).toEqual(expect.arrayContaining(owned));
 
+    for (const { id } of await stack.sql('SELECT id FROM sessions'))
+      await stack.as('ana').endSession(id);
     expect(await stack.reconfigure(withStore({}, { retention: '1s' }))).toBe('reloaded');
     await eventually(async () => (await blobRows()).length === 0);
     await eventually(async () => !(await store.names()).some((name) => owned.includes(name)));
