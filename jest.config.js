@@ -19,5 +19,6 @@ export default {
     ],
   },
   testTimeout: 120_000,
-  maxWorkers: 2,
+  // One more than CI's cores, since these tests spend much of their time waiting.
+  maxWorkers: 3,
 };
