@@ -13,6 +13,8 @@ export class Approver {
   /** Raises and their undos that were sent before anyone had approved them. */
   readonly unapprovedAmounts: string[] = [];
   private readonly approvedAmounts = new Set<string>();
+  /** The texts of the notes that those were about. */
+  readonly doubtedTexts = new Set<string>();
 
   constructor(
     private readonly cluster: Cluster,
@@ -71,6 +73,7 @@ export class Approver {
   private async settle({ id, operation }: Approval, { text }: PlannedWrite) {
     const isNew = !this.doubts.has(id);
     this.doubts.set(id, operation);
+    this.doubtedTexts.add(text);
     // A request may still be on its way, so the ledger is only read on the next round.
     if (isNew) return;
     const happened = (await this.ledger()).some((entry) => entry.arguments.text === text);

@@ -6,7 +6,7 @@ import { ledgerSystem } from '../support/ledger-system.js';
 import { keysFor } from '../support/stack.js';
 import { Approver } from './approver.js';
 import { Cluster } from './cluster.js';
-import { FAULTS, LossyNetwork } from './faults.js';
+import { FAILOVERS, FAULTS, LossyNetwork } from './faults.js';
 import { judge } from './judge.js';
 import { relayedErp } from './relayed-erp.js';
 import { startStatelessModel } from './stateless-model.js';
@@ -16,10 +16,14 @@ import { planRuns } from './workload.js';
 /** `npm run chaos` sets these. The seed fixes the work and the order of faults, not their timing. */
 const { CHAOS_RUNS: count, CHAOS_SEED: seed } = z
   .object({
-    CHAOS_RUNS: z.coerce.number().int().min(6).max(10_000).default(36),
+    CHAOS_RUNS: z.coerce.number().int().min(8).max(10_000).default(36),
     CHAOS_SEED: z.coerce.number().int().min(1).max(1_000_000).default(1),
   })
   .parse(process.env);
+
+/** Replicas take too long for `npm test`, which fails over in test/servers. */
+const withReplicas = !!process.env.CHAOS_RUNS;
+const faults = { ...FAULTS, ...(withReplicas && FAILOVERS) };
 
 const HOSTS = 2;
 const MAX_WAVE = 25;
@@ -66,6 +70,7 @@ it(
     const cluster = await Cluster.start(
       { models, tenants: { acme: tenant({ ...erp.connectors, books: books.connector }) } },
       HOSTS,
+      { withReplicas },
     );
     const traffic = new Traffic(cluster);
     const writes = plan.flatMap((run) => run.writes);
@@ -82,7 +87,7 @@ it(
     }
 
     // Each wave of runs meets one fault. Faults are dealt like cards, so that every kind occurs.
-    const kinds = Object.keys(FAULTS);
+    const kinds = Object.keys(faults);
     const waveSize = Math.min(MAX_WAVE, Math.floor(count / kinds.length));
     const struck: string[] = [];
     let deck: string[] = [];
@@ -99,7 +104,8 @@ it(
         while (network.counts.writes < strikeAt && Date.now() < latest) await sleep(5);
         say(`${traffic.runs.size} runs started, ${traffic.open.length} open: ${fault}`);
         struck.push(fault);
-        await FAULTS[fault]!(cluster, host).finally(() => (isOver = true));
+        if (fault === 'Postgres failed over') traffic.noteFailover();
+        await faults[fault]!(cluster, host).finally(() => (isOver = true));
       };
       const hasRoom = () => isOver && traffic.open.length <= MAX_OPEN;
       const [isMoving] = await Promise.all([attendUntil(hasRoom), strike()]);

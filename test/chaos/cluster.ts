@@ -1,13 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { migrate } from '../../apps/cli/src/operator/schema.js';
-import { Redis } from 'ioredis';
 import pg from 'pg';
-import { startPostgres } from '../../apps/cli/src/local/postgres.js';
-import type { PrivateServer } from '../../apps/cli/src/local/private-server.js';
-import { startRedis } from '../../apps/cli/src/local/redis.js';
 import { BxProcess } from '../support/bx-process.js';
 import { atEnd, scratchDir } from '../support/scratch.js';
 import { Api, configFile } from '../support/stack.js';
+import { Servers } from './servers.js';
 
 export type Role = 'orchestrator' | 'worker' | 'proxy';
 
@@ -18,17 +15,14 @@ const PATIENCE_MS = 90_000;
 export class Cluster {
   /** Processes that ended without being told to. */
   readonly casualties: string[] = [];
-  private readonly dataDir = scratchDir();
-  private readonly serverSockets = scratchDir();
   private readonly hosts;
-  private postgres!: PrivateServer;
-  private redis!: PrivateServer;
   private requests = 0;
   private closed = false;
 
   private constructor(
     private readonly config: string,
     hosts: number,
+    readonly servers: Servers,
   ) {
     this.hosts = Array.from({ length: hosts }, () => ({
       socketDir: scratchDir(),
@@ -37,12 +31,11 @@ export class Cluster {
     }));
   }
 
-  static async start(config: object, hosts: number) {
-    const cluster = new Cluster(configFile(config), hosts);
+  static async start(config: object, hosts: number, { withReplicas = false } = {}) {
+    const servers = await Servers.start({ withReplicas });
+    const cluster = new Cluster(configFile(config), hosts, servers);
     atEnd(() => cluster.close());
-    cluster.postgres = await startPostgres(cluster.dataDir, cluster.serverSockets);
-    cluster.redis = await startRedis(cluster.serverSockets);
-    await migrate(cluster.postgres.url);
+    await migrate(servers.databaseUrl);
     await Promise.all(
       cluster.hosts.flatMap((_, host) => ROLES.map((role) => cluster.launch(role, host))),
     );
@@ -55,8 +48,8 @@ export class Cluster {
     const bx = new BxProcess(['serve', role], {
       env: {
         BX_CONFIG: this.config,
-        DATABASE_URL: this.postgres.url,
-        REDIS_URL: this.redis.url,
+        DATABASE_URL: this.servers.databaseUrl,
+        REDIS_URL: this.servers.redisUrl,
         BX_SECRET_KEY: 'x'.repeat(32),
         BX_SOCKET_DIR: host.socketDir,
         BX_PORT: '0',
@@ -84,21 +77,9 @@ export class Cluster {
     this.hosts[index]!.running.get(role)?.child.kill(signal);
   }
 
-  async flushRedis() {
-    const client = new Redis(this.redis.url);
-    await client.flushall().finally(() => client.disconnect());
-  }
-
-  /** SIGQUIT skips the checkpoint, so Postgres comes back through crash recovery. */
-  async restartPostgres() {
-    process.kill(this.postgres.pid, 'SIGQUIT');
-    await this.postgres.close();
-    if (!this.closed) this.postgres = await startPostgres(this.dataDir, this.serverSockets);
-  }
-
   /** As the database's superuser. */
   async connect() {
-    const client = new pg.Client(this.postgres.url);
+    const client = new pg.Client(this.servers.postgres.url);
     await client.connect();
     atEnd(() => client.end());
     return client;
@@ -129,6 +110,5 @@ export class Cluster {
         await Promise.all(ROLES.map((role) => this.kill(role, host, 'SIGTERM')));
       }),
     );
-    await Promise.all([this.postgres?.close(), this.redis?.close()]);
   }
 }

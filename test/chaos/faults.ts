@@ -6,13 +6,15 @@ import type { ErpReply, Interference } from './relayed-erp.js';
 
 const LONGER_THAN_A_LEASE_MS = 13_000;
 
+/** Strikes, and resolves once what it struck is back. */
+type Fault = (cluster: Cluster, host: number) => Promise<void>;
+
 const kill = (role: Role) => async (cluster: Cluster, host: number) => {
   await cluster.kill(role, host);
   await cluster.launch(role, host);
 };
 
-/** Each strikes, and resolves once what it struck is back. */
-export const FAULTS: Record<string, (cluster: Cluster, host: number) => Promise<void>> = {
+export const FAULTS: Record<string, Fault> = {
   'orchestrator killed': kill('orchestrator'),
   'worker killed': kill('worker'),
   'proxy killed': kill('proxy'),
@@ -21,8 +23,14 @@ export const FAULTS: Record<string, (cluster: Cluster, host: number) => Promise<
     await sleep(LONGER_THAN_A_LEASE_MS);
     cluster.signal('worker', host, 'SIGCONT');
   },
-  'Redis flushed': (cluster) => cluster.flushRedis(),
-  'Postgres restarted': (cluster) => cluster.restartPostgres(),
+  'Redis flushed': ({ servers }) => servers.flushRedis(),
+  'Postgres restarted': ({ servers }) => servers.restartPostgres(),
+};
+
+/** These need replicas. */
+export const FAILOVERS: Record<string, Fault> = {
+  'Redis failed over': ({ servers }) => servers.failOverRedis(),
+  'Postgres failed over': ({ servers }) => servers.failOverPostgres(),
 };
 
 /** What something between bx and the ERP says, whether or not the ERP has acted. */

@@ -8,10 +8,10 @@ import { expectedAnswer, type PlannedRun } from './workload.js';
 /** Everything that must not have happened, going by the ERP's ledger and the API alone. */
 export function judge(
   plan: PlannedRun[],
-  { runs, undos }: Traffic,
+  { runs, undos, failedOver }: Traffic,
   ledger: LedgerEntry[],
   books: LedgerSystem,
-  { approvedAt, doubts, unapprovedAmounts }: Approver,
+  { approvedAt, doubtedTexts, unapprovedAmounts }: Approver,
 ) {
   const writes = plan.flatMap((run) => run.writes);
   const applied = Map.groupBy(ledger, (entry) => entry.arguments.text);
@@ -54,7 +54,12 @@ export function judge(
     ),
     unplanned: [...applied.keys()].filter((text) => !writes.some((write) => write.text === text)),
     misreported: textsOf(({ text }, times) => reported.has(text) !== times.length > 0),
-    doubtedDespiteKeys: [...doubts.values()].filter((operation) => operation.startsWith('keyed.')),
+    // A failover may lose the commit that holds a key, so bx then asks whatever the connector.
+    doubtedDespiteKeys: plan
+      .filter(({ name }) => !failedOver.has(name))
+      .flatMap((run) => run.writes)
+      .filter(({ connector, text }) => connector === 'keyed' && doubtedTexts.has(text))
+      .map(({ text }) => text),
     wrongEnds: plan
       .filter((planned) => runs.get(planned.name)?.answer !== expectedAnswer(planned))
       .map(({ name }) => `${name}: ${describe(runs.get(name))}`),

@@ -7,6 +7,8 @@ export class Traffic {
   readonly runs = new Map<string, Run>();
   /** By the name of the run. */
   readonly undos = new Map<string, Cell>();
+  /** The names of the runs that had not been seen to end when Postgres failed over. */
+  readonly failedOver = new Set<string>();
   private readonly toUndo = new Set<string>();
 
   constructor(private readonly cluster: Cluster) {}
@@ -15,6 +17,10 @@ export class Traffic {
     return [...this.runs.values(), ...this.undos.values()].filter(
       ({ status }) => !hasEnded(status),
     );
+  }
+
+  noteFailover() {
+    for (const [name, { status }] of this.runs) if (!hasEnded(status)) this.failedOver.add(name);
   }
 
   async start({ name, subject, raise }: PlannedRun) {
