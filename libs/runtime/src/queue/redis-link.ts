@@ -110,6 +110,7 @@ export class RedisLink {
   private watchPrimary(): void {
     let silentBeats = 0;
     const hear = (): number => (silentBeats = 0);
+    this.commands.on('ready', hear);
     this.beat = setInterval(() => {
       if (++silentBeats > MAX_SILENT_BEATS) {
         silentBeats = 0;
