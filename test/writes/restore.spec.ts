@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { expect, it } from '@jest/globals';
+import { eventually } from '../support/eventually.js';
 import { ledgerSystem } from '../support/ledger-system.js';
 import { scratchDir } from '../support/scratch.js';
 import { keysFor, Stack } from '../support/stack.js';
@@ -45,4 +46,10 @@ it('holds the writes of work that a restored database brings back, and no others
 
   const fresh = await stack.as('ana').execute(waiting.sessionId, 'bx.erp.pay_all(amount=9)');
   expect([fresh.status, erp.ledger.length]).toEqual(['succeeded', 3]);
+
+  // A failover gives the database another origin while bx runs, and nothing is being written.
+  await stack.sql(`UPDATE installation SET origin = 'the old primary', restored_at = NULL`);
+  await eventually(async () => (await stack.sql('SELECT * FROM installation'))[0].restored_at);
+  const later = await stack.as('ana').execute(waiting.sessionId, 'bx.erp.pay_all(amount=10)');
+  expect([later.status, erp.ledger.length]).toEqual(['succeeded', 4]);
 }, 240_000);

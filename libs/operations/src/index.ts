@@ -1,6 +1,7 @@
 export { ConnectorService } from './connectors/connector.service.js';
 export { GrantFlow } from './grants/grant-flow.js';
 export { GrantService } from './grants/grant.service.js';
+export { noticeFailover } from './notice-failover.js';
 export { readOverview } from './overview/overview.js';
 export { listWorkers } from './overview/workers.js';
 export { ReceiptService } from './receipts/receipt.service.js';

@@ -1,6 +1,6 @@
 import { AuditLog } from '@bx/audit';
 import { Blobs } from '@bx/journal';
-import { ErasureService, WebhookDelivery } from '@bx/operations';
+import { ErasureService, noticeFailover, WebhookDelivery } from '@bx/operations';
 import { Database, Jobs, LiveConfig, Logger, provide } from '@bx/runtime';
 import { CellDispatcher } from '@bx/sessions';
 import { Module, type OnModuleInit, type OnModuleDestroy } from '@nestjs/common';
@@ -29,6 +29,7 @@ export class OperationsModule implements OnModuleInit, OnModuleDestroy {
     jobs.handle('apply-retention', (tenant) => erasure.applyRetention(tenant));
     jobs.handle('finish-erasures', (tenant) => erasure.sweep(tenant));
     jobs.handle('delete-objects', (tenant) => blobs.sweep(db.tenant(tenant)));
+    jobs.handle('notice-failover', () => noticeFailover(db.shared));
     jobs.handle('send-webhooks', (tenant) => webhooks.sweep(tenant));
   }
 

@@ -233,7 +233,8 @@ export class SendOnce {
   /** The journal has forgotten all that followed the backup, so this counts as a send of unknown outcome. */
   private async hold(): Promise<undefined> {
     const { approvers, identity, cell } = this.write.call;
-    const reason = 'The database was restored, and this write may have been sent after the backup';
+    const reason =
+      'The database was restored or failed over, and may have forgotten sending this write';
     await cell.transaction(async (sql) => {
       const held = await calls.startSend(sql, cell.binding, this.row);
       if (!held) throw cell.interrupt('retry');

@@ -23,6 +23,7 @@ export const JOBS = {
   'delete-objects': { title: 'Deleting objects from the blob store', everyMs: 5000 },
   'send-webhooks': { title: 'The sweep of webhooks', everyMs: 1000 },
   'forward-audit': { title: 'Audit forwarding', everyMs: 1000 },
+  'notice-failover': { title: 'The check for a failover', everyMs: 1000 },
   'index-audit': { title: 'Indexing the audit log', everyMs: 5000 },
 } satisfies Record<string, JobDeclaration>;
 
