@@ -10,11 +10,11 @@ export class Approver {
   readonly approvedAt = new Map<string, number>();
   /** The operation of each question about an unknown outcome, by its id. */
   readonly doubts = new Map<string, string>();
+  /** The texts of the notes that those were about. */
+  readonly doubtedTexts = new Set<string>();
   /** Raises and their undos that were sent before anyone had approved them. */
   readonly unapprovedAmounts: string[] = [];
   private readonly approvedAmounts = new Set<string>();
-  /** The texts of the notes that those were about. */
-  readonly doubtedTexts = new Set<string>();
 
   constructor(
     private readonly cluster: Cluster,
