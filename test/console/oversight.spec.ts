@@ -1,5 +1,5 @@
 import { afterEach, beforeAll, describe, expect, it } from '@jest/globals';
-import type { Locator, Page } from 'playwright-core';
+import type { Page } from 'playwright-core';
 import { demoErp } from '../support/demo-erp.js';
 import { eventually } from '../support/eventually.js';
 import { serve } from '../support/http-server.js';
@@ -8,8 +8,8 @@ import { keysFor, Stack } from '../support/stack.js';
 import { stockSystem } from '../support/stock-system.js';
 import { moveOn, runEnd } from '../support/waits.js';
 import { barriers, settled, startBrowser } from './browser.js';
+import { button, confirm, link, PHONE, see } from './gestures.js';
 
-const CHINESE_PHONE = { viewport: { width: 360, height: 740 }, isMobile: true, locale: 'zh-CN' };
 const GOAL = 'Raise the prices of parts 4711 and 4712';
 const RAISE = `with bx.changes("New price list"):
     for id in (4711, 4712):
@@ -22,18 +22,7 @@ let browser: Awaited<ReturnType<typeof startBrowser>>;
 /** The pages that the tests have filled, which the last inspects on a phone. */
 const visited: string[] = [];
 
-const button = (within: Page | Locator, name: string) =>
-  within.getByRole('button', { name, exact: true });
-const link = (within: Page | Locator, name: string | RegExp) => within.getByRole('link', { name });
-const see = (within: Page | Locator, text: string | RegExp) =>
-  within.getByText(text).first().waitFor();
 const placeOf = (page: Page) => page.url().split('/console/')[1]!;
-
-async function confirm(page: Page, action: string) {
-  await button(page, action).click();
-  await button(page.getByRole('dialog'), action).click();
-  await page.getByRole('dialog').waitFor({ state: 'detached' });
-}
 
 let shots = 0;
 async function photograph(page: Page) {
@@ -340,14 +329,14 @@ describe('the console', () => {
   });
 
   it('fits each of those pages on a phone, in Chinese', async () => {
-    const page = await browser.withKey('bo', 'story', CHINESE_PHONE);
+    const page = await browser.withKey('bo', 'story', { ...PHONE, locale: 'zh-CN' });
     expect(visited.length).toBeGreaterThan(0);
     for (const place of visited) {
       await page.goto(place, { waitUntil: 'networkidle' });
       await settled(page);
       expect([place, await page.evaluate('document.documentElement.scrollWidth')]).toEqual([
         place,
-        CHINESE_PHONE.viewport.width,
+        PHONE.viewport.width,
       ]);
       await inspect(page);
     }
