@@ -3,7 +3,7 @@ import { isJsonObject } from '@bx/contract';
 import { parse } from 'yaml';
 import { type Block, blocksOf } from './markdown.js';
 
-const TOP_LEVEL = ['sandbox', 'models', 'tenants'];
+const TOP_LEVEL = ['sandbox', 'blobs', 'models', 'tenants'];
 
 export const START = 'docs/start.md';
 export const STARTER_CONFIG = blocksOf(START).find(({ tags }) => tags.includes('file=bx.yaml'))!;
