@@ -124,6 +124,8 @@ beforeAll(async () => {
   await (
     await stack.session('ana', 'a')
   ).exec('print(1)\nbx.staff.update_person(id=4, body={"grade": 2})');
+  const asking = await (await stack.session('ana', 'a')).exec('bx.ask("Which plant?")');
+  await api(`POST /v1/requests/${asking.requests![0]!.id}/answer`, { result: 'Ulm' });
   await stack.http('bo', 'POST /v1/connectors/spare/disable', { reason: 'Not needed' });
   const leaver = await stack.as('bo').createKey({ subject: 'leaver', roles: [] });
   const schedule = {
@@ -257,8 +259,12 @@ describe('bx reseal', () => {
         expect(header).toBe(new Keyring(NEW_KEY).headerFor(tenant).toString('hex'));
       }
     }
-    // Nobody has signed in here.
-    expect(empty).toEqual(['api_keys.sealed_claims']);
+    // Nobody has signed in here, or connected an account.
+    expect(empty).toEqual([
+      'api_keys.sealed_claims',
+      'user_grants.sealed_offer',
+      'user_grants.sealed_consent',
+    ]);
   });
 
   it('lets the old key be retired', async () => {

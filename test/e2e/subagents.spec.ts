@@ -131,7 +131,8 @@ describe('a subagent', () => {
     expect(model.requests.at(-4).messages[0].content).not.toContain('get_part');
 
     const write = handOver('bx.stock.create_move(body={"dry": True})', 'helper');
-    expect((await run('lead', write, { dryRun: true })).answer).toContain('This is a dry run');
+    expect((await run('lead', write, { dryRun: true })).status).toBe('succeeded');
+    expect(model.requests.at(-2).messages.at(-1).content).toContain('This is a dry run');
     expect(stock.applied).toEqual([]);
   });
 
