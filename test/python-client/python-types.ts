@@ -21,7 +21,10 @@ const SCALARS: Record<string, string> = {
   null: 'None',
 };
 
-const KEYWORDS = new Set(['from', 'in', 'is', 'as', 'not', 'class', 'import', 'for', 'if', 'with']);
+const KEYWORDS = new Set(
+  `and as assert async await break class continue def del elif else except finally for from global if
+  import in is lambda nonlocal not or pass raise return try while with yield`.split(/\s+/),
+);
 
 export function isKeyword(name: string) {
   return KEYWORDS.has(name);

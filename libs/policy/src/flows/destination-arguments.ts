@@ -4,6 +4,7 @@ import { plainName } from '../field-names.js';
 import { leavesOf } from '../leaves.js';
 import { matchesPattern } from '../patterns.js';
 import {
+  type DeclaredField,
   declaredLeaves,
   type FlowOperation,
   isClosedType,
@@ -42,7 +43,9 @@ export function destinationArguments(
   // A misspelt name must not leave the real argument unguarded.
   const overrides = listed?.every((name) => isDeclaredIn(declared, name)) ?? false;
   const closed = new Set(
-    declared.filter(({ type }) => isClosedType(type)).map(({ path }) => keyOf(path)),
+    declared
+      .filter((one) => isClosedType(one.type) || isSearchFilter(one))
+      .map(({ path }) => keyOf(path)),
   );
 
   const isDerived = (path: string[]): boolean =>
@@ -73,6 +76,11 @@ export function destinationArguments(
       return [...new Map(found.map((one) => [one.value, one])).values()];
     },
   };
+}
+
+/** In Odoo and Tryton, a `domain` that is a list holds a search's conditions, and no web address. */
+function isSearchFilter({ path, type }: DeclaredField): boolean {
+  return path.at(-1) === 'domain' && /^list\b(?!\[str\])/.test(type);
 }
 
 /** An operation's own entry replaces those of the patterns that match it. */

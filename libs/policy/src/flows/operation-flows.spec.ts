@@ -99,6 +99,16 @@ describe('without config', () => {
     expect(resolve(fetch).destinations.arguments).toEqual(['pageUrl']);
   });
 
+  it.each([
+    ['list', []],
+    ['list[Any]', []],
+    ['list[str]', ['domain']],
+    ['str', ['domain']],
+  ])("tells a search's domain from a web one: %s", (type, expected) => {
+    const search = operation('erp.get_parties', { domain: type });
+    expect(resolve(search).destinations.arguments).toEqual(expected);
+  });
+
   it('finds each destination once, declared or not', () => {
     const args = { body: { iban: 'DE1', CC: ['a@b.example', ''] }, iban: 'DE1', account_no: 42 };
     expect(resolve(PAY).destinations.in(args)).toEqual([

@@ -65,7 +65,7 @@ it('refuses to start with a job that has no handler, or two', async () => {
   await redis.close();
   jobs.handle('resend-cells', async () => {});
   expect(() => jobs.handle('resend-cells', async () => {})).toThrow('two handlers');
-  expect(() => jobs.start()).toThrow('resume-runs has no handler');
+  expect(() => jobs.start()).toThrow(`${Object.keys(JOBS)[1]} has no handler`);
 });
 
 it('gives each tick to one replica, while another job hangs', expectOneRoundForEachTick);
