@@ -55,7 +55,7 @@ async function read(
   { operation, args }: RelatedCall,
   recordedArgs: Json = {},
 ): Promise<Reading> {
-  const { identity, rights, limits, cell } = call;
+  const { rights, limits, cell } = call;
   const id = randomUUID();
   const record = new CallRecord(call, { id, name: operation.name, args: recordedArgs });
   const masker = maskerFor(call);
