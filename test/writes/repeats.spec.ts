@@ -8,6 +8,7 @@ let stack: Stack;
 let erp: LedgerSystem;
 let model: Awaited<ReturnType<typeof startModelServer>>;
 
+const MANY = process.env.BX_LARGE_BATCH ? 5000 : 1000;
 const SLIP = 'bx.erp.pay(amount=7)["id"]';
 const REPAIR = 'bx.erp.pay(amount=7)["number"]';
 
@@ -198,20 +199,19 @@ describe('one request covers', () => {
     await stack.as('bo').decide(requests[0]!.id, { approve: true });
   };
 
-  it('a .map of 5,000 writes, larger than one message', async () => {
+  it(`a .map of ${MANY} writes, larger than one message`, async () => {
     const waiting = await exec(
-      'len(bx.erp.pay.map([{"amount": n, "text": "x" * 300} for n in range(5000)]))',
+      `len(bx.erp.pay.map([{"amount": n, "text": "x" * ${1_500_000 / MANY}} for n in range(${MANY})]))`,
       'ana',
     );
-    await approveOne(5000);
-    // Its own wait, since 5,000 commits can outlast the usual one on a slow disk.
-    while (erp.ledger.length < 4500 && !(await stack.as('ana').getCell(waiting.id)).error) {
+    await approveOne(MANY);
+    // Its own wait, since so many commits can outlast the usual one on a slow disk.
+    while (erp.ledger.length < MANY * 0.9 && !(await stack.as('ana').getCell(waiting.id)).error) {
       await new Promise((resolve) => setTimeout(resolve, 2000));
     }
-    expect((await moveOn(stack.as('ana'), waiting)).value).toBe(5000);
-    expect([erp.ledger.length, new Set(erp.ledger.map(({ body }) => body.amount)).size]).toEqual([
-      5000, 5000,
-    ]);
+    expect((await moveOn(stack.as('ana'), waiting)).value).toBe(MANY);
+    const amounts = new Set(erp.ledger.map(({ body }) => body.amount));
+    expect([erp.ledger.length, amounts.size]).toEqual([MANY, MANY]);
   }, 600_000);
 
   it('a .map in JavaScript, and a loop of 400 in a change set', async () => {
