@@ -16,11 +16,11 @@ import { BxError, messageOf } from '@bx/contract';
 import { openS3Store } from '@bx/journal';
 import type { Operation } from '@bx/plugin';
 import { compileRowRules, findIdleRules, findRelatedFields } from '@bx/policy';
-import { Database, RedisLink } from '@bx/runtime';
+import { RedisLink } from '@bx/runtime';
 import { driverOptions, type Sandbox, startDriver } from '@bx/sandbox';
 import { findProgram } from '../local/programs.js';
 import { REDIS_PROGRAMS } from '../local/redis.js';
-import { checkSchema } from './schema.js';
+import { checkSchemaAt } from './schema.js';
 
 const MIN_SECRET_CHARS = 24;
 const CONNECT_TIMEOUT_MS = 3000;
@@ -92,8 +92,7 @@ export function policy(tenant: TenantConfig, operations: Operation[]): Verdict {
 export async function postgres(url: string | undefined): Promise<Verdict> {
   if (!url)
     return { detail: `DATABASE_URL is not set, so \`bx up\` starts ${findProgram('postgres')}.` };
-  const db = new Database(url);
-  await checkSchema(db).finally(() => db.close());
+  await checkSchemaAt(url);
   return { detail: 'It answers, and its schema is up to date.' };
 }
 

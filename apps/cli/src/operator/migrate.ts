@@ -1,7 +1,7 @@
 import { readEnvironment, required } from '@bx/config';
-import { Database, Keyring } from '@bx/runtime';
+import { Keyring } from '@bx/runtime';
 import { print } from '../terminal.js';
-import { checkSchema, migrate } from './schema.js';
+import { checkSchemaAt, migrate } from './schema.js';
 
 export async function migrateDatabase(): Promise<void> {
   const env = readEnvironment(process.env);
@@ -10,7 +10,6 @@ export async function migrateDatabase(): Promise<void> {
   const keyring = secretKey ? new Keyring(secretKey, otherKeys) : undefined;
   for (const name of await migrate(url, keyring)) print(`Applied ${name}`);
 
-  const db = new Database(url);
-  await checkSchema(db).finally(() => db.close());
+  await checkSchemaAt(url);
   print('The database is up to date.');
 }

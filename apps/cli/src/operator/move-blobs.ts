@@ -2,9 +2,9 @@ import { loadConfig, readEnvironment, required } from '@bx/config';
 import { BxError } from '@bx/contract';
 import { Blobs, openS3Store } from '@bx/journal';
 import { asOwner, moveBlobs } from '@bx/operations';
-import { Database, Keyring } from '@bx/runtime';
+import { Keyring } from '@bx/runtime';
 import { print } from '../terminal.js';
-import { checkSchema } from './schema.js';
+import { checkSchemaAt } from './schema.js';
 
 export async function moveBlobsToStore(options: { config?: string }): Promise<void> {
   const env = readEnvironment(process.env);
@@ -13,8 +13,7 @@ export async function moveBlobsToStore(options: { config?: string }): Promise<vo
   if (!s3) throw new BxError('invalid_config', `${file} has no blobs.s3 to move them to.`);
   const url = required(env, 'DATABASE_URL');
   const keyring = new Keyring(required(env, 'BX_SECRET_KEY'), env.BX_OTHER_SECRET_KEYS);
-  const db = new Database(url);
-  await checkSchema(db).finally(() => db.close());
+  await checkSchemaAt(url);
 
   const blobs = new Blobs(keyring, await openS3Store(s3));
   await asOwner(url, async (sql) => {

@@ -1,16 +1,15 @@
 import { readEnvironment, required } from '@bx/config';
 import { BxError } from '@bx/contract';
 import { asOwner, reseal } from '@bx/operations';
-import { Database, Keyring } from '@bx/runtime';
+import { Keyring } from '@bx/runtime';
 import { print } from '../terminal.js';
-import { checkSchema } from './schema.js';
+import { checkSchemaAt } from './schema.js';
 
 export async function resealDatabase(): Promise<void> {
   const env = readEnvironment(process.env);
   const url = required(env, 'DATABASE_URL');
   const keyring = new Keyring(required(env, 'BX_SECRET_KEY'), env.BX_OTHER_SECRET_KEYS);
-  const db = new Database(url);
-  await checkSchema(db).finally(() => db.close());
+  await checkSchemaAt(url);
 
   let left = 0;
   await asOwner(url, async (sql) => {

@@ -1,5 +1,5 @@
 import { BxError, messageOf } from '@bx/contract';
-import { type Database, type Keyring, outage, primaryUrl } from '@bx/runtime';
+import { Database, type Keyring, outage, primaryUrl } from '@bx/runtime';
 import pg from 'pg';
 import { MIGRATIONS } from '../../../../migrations/index.js';
 
@@ -62,6 +62,12 @@ export async function checkSchema(db: Database): Promise<string> {
     'schema_outdated',
     'The database is not migrated, or its user does not belong to the role bx_app. Run `bx migrate`.',
   );
+}
+
+/** The same for a command that keeps no connections open. */
+export async function checkSchemaAt(url: string): Promise<void> {
+  const db = new Database(url);
+  await checkSchema(db).finally(() => db.close());
 }
 
 async function appliedMigrations(db: Database): Promise<string[]> {
