@@ -1,23 +1,14 @@
-import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
 import { Redis } from 'ioredis';
 import { Supervised } from '../../apps/cli/src/local/private-server.js';
 import { findProgram } from '../../apps/cli/src/local/programs.js';
 import { REDIS_PROGRAMS } from '../../apps/cli/src/local/redis.js';
 import { eventually } from './eventually.js';
+import { freePorts } from './free-ports.js';
 import { atEnd, scratchDir, scratchFile } from './scratch.js';
 
 const HOST = '127.0.0.1';
 const PASSWORD = 'data-password';
 const SENTINEL_PASSWORD = 'sentinel-password';
-
-async function freePort() {
-  const server = createServer().listen(0, HOST);
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
 
 /** A Redis, or a sentinel, which stays down when it is stopped. Replication needs TCP. */
 export class RedisNode {
@@ -32,14 +23,16 @@ export class RedisNode {
   }
 
   static async create(primary?: RedisNode) {
-    const node = new RedisNode(await freePort(), PASSWORD);
+    const [port] = await freePorts(1);
+    const node = new RedisNode(port!, PASSWORD);
     await node.start(primary);
     return node;
   }
 
   /** It moves the primary only when it is told to, however busy the machine is. */
   static async sentinelOf(primary: RedisNode) {
-    const node = new RedisNode(await freePort(), SENTINEL_PASSWORD);
+    const [port] = await freePorts(1);
+    const node = new RedisNode(port!, SENTINEL_PASSWORD);
     const settings = [
       `sentinel monitor main ${HOST} ${primary.port} 1`,
       `sentinel auth-pass main ${PASSWORD}`,

@@ -1,9 +1,9 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { S3 } from '@aws-sdk/client-s3';
 import { eventually } from './eventually.js';
+import { freePorts } from './free-ports.js';
 import { atEnd, scratchDir, scratchFile } from './scratch.js';
 
 const program = process.env.BX_SEAWEEDFS;
@@ -16,14 +16,6 @@ const PORTS = ['master', 'volume', 'filer', 's3'].flatMap((part) => [
 
 /** In CI a missing SeaweedFS is a failure, and no reason to skip. */
 export const hasSeaweedFs = !!program || !!process.env.CI;
-
-async function freePorts(count: number) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
-  await Promise.all(servers.map((server) => once(server, 'listening')));
-  const ports = servers.map((server) => (server.address() as AddressInfo).port);
-  await Promise.all(servers.map((server) => once(server.close(), 'close')));
-  return ports;
-}
 
 /** A SeaweedFS of its own on loopback, with one bucket and one key. */
 export async function startSeaweedFs() {
