@@ -107,7 +107,7 @@ it('ends the wait for a question that nobody answers, when its run is cancelled'
 
 it("runs the guide's Python", async () => {
   model.script({ calls: ['bx.app.rate(currency="EUR")'] }, { text: 'It is 0.92.' });
-  const { text } = blocksOf('docs/guides/use-a-client.md').find(({ tags }) =>
+  const { text } = blocksOf('docs/guides/call-the-api.md').find(({ tags }) =>
     tags.includes('file=ask.py'),
   )!;
   const env = { BX_URL: stack.url, BX_API_KEY: secretOf('ana') };

@@ -26,7 +26,9 @@ const ruleSchema = z.strictObject({
         .describe('For each run with its scripts and subagents, or for each person and UTC day'),
     })
     .optional()
-    .describe('A running total for `when` to test'),
+    .describe(
+      'A running total for `when` to test. It includes this write, counts negative amounts as positive, and drops writes known not to be applied. Cells outside a run count towards their session',
+    ),
   role: z.string().default('approver').describe('Who may approve'),
   people: whole(1, 10).default(1).describe('How many of them must'),
 });

@@ -28,10 +28,10 @@ const tenantSchema = z.strictObject({
     )
     .optional()
     .describe(
-      'Erases a session once its last run or cell is this old, such as `90d`. By default all is kept',
+      'Erases a session once its last run or cell is this old, such as `90d`, checking at least every ten minutes. Sessions with open work or a retained fork are kept, and so are forks and sessions from `POST /v1/sessions` until they end. By default all is kept',
     ),
   connectors: named(connectorName, connectorSchema).describe(
-    'Each has one of `openapi`, `mcp` and `sql`, and becomes `bx.NAME` in code',
+    'Each has one of `openapi`, `odata`, `mcp`, `sql`, `http` and `plugin`, and becomes `bx.NAME` in code',
   ),
   roles: named(name, section(roleSchema)).describe(
     'What callers may call and see. `admin`, `approver` and `auditor` are built in',

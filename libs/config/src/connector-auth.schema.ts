@@ -133,7 +133,9 @@ export const authSettings = {
       hostValue(headerSecret),
     )
     .default({})
-    .describe('Added to every request. Each is text, or `{ value, secret }`'),
+    .describe(
+      'Added to every request. Values are hidden in responses, so write one that also occurs in data as `{ value: EU, secret: false }`. That is the default for `Accept*`, `Content-*`, `Prefer`, `User-Agent`, `Cache-Control` and names that end in `version`',
+    ),
   tls: tlsSchema
     .optional()
     .describe(

@@ -16,14 +16,14 @@ export type TextPattern = z.infer<typeof textPatternSchema>;
 /** The keys of a role that say which values it may not see. */
 export const maskSettings = {
   mask: section(z.record(fieldName, maskSettingSchema)).describe(
-    'By field name: `redact`, `partial`, `token` or `{ token: KIND }`',
+    'By field name: `redact`, `partial`, `token` or `{ token: KIND }`. The mask with the exact name wins over a related one',
   ),
   maskExcept: z
     .array(fieldName)
     .default([])
-    .describe("Fields that this role's masks catch wrongly"),
+    .describe("Fields that this role's masks catch wrongly. Other roles' masks still apply"),
   maskText: section(z.partialRecord(textPatternSchema, maskKindSchema)).describe(
-    'By pattern: `email`, `phone`, `card`, `iban`, `cn_id` or `cn_mobile`',
+    'By pattern: `email`, `phone`, `card` and `iban` (with a valid checksum), or the Chinese `cn_id` and `cn_mobile`',
   ),
   unmaskable: patterns
     .default([])

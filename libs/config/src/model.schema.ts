@@ -64,11 +64,15 @@ export const modelSchema = z
     fallback: z
       .string()
       .optional()
-      .describe('A model with the same `actions`, for when this one is down or out of quota'),
+      .describe(
+        'A model with the same `actions`, for when this one is down or out of quota. It takes over until the run ends or waits for a person. A refusal, such as a wrong key, fails the run instead, because a fallback would hide the mistake',
+      ),
     actions: z
       .enum(['tool', 'fence'])
       .default('tool')
-      .describe('How the model gives code. Use `fence` for a server without tool calls'),
+      .describe(
+        'How the model gives code. Use `fence` for a server without tool calls: bx then runs fenced blocks and `<code>` blocks. It never runs reasoning, even in `<think>` tags',
+      ),
     coaching: flag
       .default(false)
       .describe(

@@ -33,7 +33,9 @@ const inverse = z.strictObject({
   arguments: z
     .record(z.string(), z.string().min(1))
     .default({})
-    .describe("Each is CEL over the first write's `args` and `result`, and its record `before`"),
+    .describe(
+      "Each is CEL over the first write's `args` and `result`, and its record `before`. Masked parts of a result are not available, except tokens",
+    ),
 });
 
 /** How any kind of connector appears in the catalog. */

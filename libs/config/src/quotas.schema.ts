@@ -14,7 +14,7 @@ export const quotasSchema = z
       'Authenticated requests, in a minute that begins with the first',
     ),
     tokensPerDay: whole(1, Number.MAX_SAFE_INTEGER).describe(
-      'Input and output tokens since 00:00 UTC, cached ones in full. A run under way stops before its next turn',
+      'Input and output tokens since 00:00 UTC, cached ones in full. A run under way stops before its next turn, so it can pass the quota by one turn',
     ),
   })
   .partial();

@@ -86,7 +86,9 @@ const oidcSchema = z
       .describe("A claim that is the same in all of one person's tokens, and in nobody else's"),
     directory: secureUrl
       .optional()
-      .describe("Microsoft Graph's address, for people whose groups do not fit in a token"),
+      .describe(
+        'Microsoft Graph (`https://graph.microsoft.com`), for people whose groups do not fit in a token. Grant `User.ReadBasic.All` and `GroupMember.Read.All`, and name groups by id',
+      ),
     groupsClaim: claim
       .default('groups')
       .describe("A claim's name, or a path such as `realm_access.roles`"),

@@ -20,7 +20,7 @@ export async function startGvisorDriver(options: DriverOptions): Promise<Sandbox
   if (limiter.name === 'rlimits') {
     throw new BxError(
       'sandbox_unavailable',
-      `The gvisor driver needs a cgroup for each sandbox. ${limiter.warning} docs/guides/install.md says how to delegate one.`,
+      `The gvisor driver needs a cgroup for each sandbox. ${limiter.warning} docs/guides/deploy.md says how to delegate one.`,
     );
   }
   const python = await PythonRuntime.find(options);
