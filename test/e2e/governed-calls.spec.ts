@@ -61,6 +61,12 @@ describe('a read', () => {
     });
     const chunks = await stack.as('bo').audit({ callId: call!.callId, kind: 'call.chunk' });
     expect(chunks.map(({ detail }) => detail.rows)).toEqual(Array(20).fill(1000));
+
+    // The chunk is stored as columns, and read as the rows that the code got.
+    const { payload } = await stack.as('bo').getAuditRecord(chunks[0]!.seq);
+    const { rows } = payload as { rows: { order_id: number }[] };
+    expect([rows.length, rows[0]!.order_id]).toEqual([1000, 1]);
+    expect(chunks[0]!.payload).toBeUndefined();
   });
 
   it('is audited and journalled in one commit', async () => {

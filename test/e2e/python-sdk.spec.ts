@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { createInterface } from 'node:readline';
+import { type Json, parseJson, toColumns } from '@bx/contract';
 import { describe, expect, it } from '@jest/globals';
 import { RealSandboxes } from '../support/real-sandboxes.js';
 
@@ -77,6 +78,30 @@ describe('results', () => {
     const { value } = await exchange(code, () => `${chunk}\n${last}`);
     expect(value).toBe("Decimal('0.6234567890123456789')");
   });
+
+  it.each(['{"n":"other"}', '7'])(
+    'are the same from columns as from rows, beside %s',
+    async (odd) => {
+      const rows = `[{"id":9223372036854775808,"sum":12.50E0,"v":0.5,"n":1},
+      {"id":2,"sum":null,"v":0.1234567890123456789,"n":2}]`.replace(/\s/g, '');
+      const columns = JSON.stringify(toColumns(parseJson(rows) as Json[]));
+      const part = (name: string, json: string) =>
+        `{"method":"${name}","params":{"${name}":${json}}}`;
+      const code = `def read(form):
+    df = bx.erp.op.frame(form=form)
+    return repr([bx.erp.op(form=form), df.to_dict("list"), df.dtypes])
+[read("columns"), read("rows")]`;
+      const { value } = await exchange(code, ({ form }) => {
+        const chunk = form === 'rows' ? part('rows', rows) : part('columns', columns);
+        return [chunk, part('rows', `[${odd}]`), chunk, result('{"streamed":5,"rows":[]}')].join(
+          '\n',
+        );
+      });
+      const [fromColumns, fromRows] = value as string[];
+      expect(fromColumns).toBe(fromRows);
+      expect(fromColumns).toContain("'sum': Decimal('12.50'), 'v': Decimal('0.5')");
+    },
+  );
 
   it.each(['df["sum"] * 1.13', 'df.nlargest(1, "sum")', 'np.log(df["sum"])'])(
     'come with a hint when %s trips over Decimal',

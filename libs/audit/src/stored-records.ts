@@ -1,4 +1,11 @@
-import { type AuditRecord, isJsonObject, type Json, parseJson } from '@bx/contract';
+import {
+  type AuditRecord,
+  type Columns,
+  fromColumns,
+  isJsonObject,
+  type Json,
+  parseJson,
+} from '@bx/contract';
 import type { Sql } from '@bx/runtime';
 import { LATER_ERASURES, wasErased } from './erased-payloads.js';
 import { openPayload, type StoredPayload, UNOPENED } from './payloads.js';
@@ -57,7 +64,7 @@ export async function readRecords(
      WHERE coalesce(bytes_before, 0) < ${maxTotalBytes} ORDER BY seq ${direction}`,
     [sql.tenant, ...values, limit],
   );
-  return rows.map((row) => present(sql, row));
+  return rows.map((row) => present(sql, row, maxPayloadBytes));
 }
 
 export function findRecord(sql: Sql, seq: number): Promise<AuditRecord | undefined> {
@@ -81,18 +88,30 @@ export function parseStored(text: string): Json {
   }
 }
 
+/** A chunk may be stored as columns, and every reader gets its rows. */
+export function parsePayload(kind: string, body: Buffer): Json {
+  const payload = parseStored(body.toString());
+  if (kind !== 'call.chunk' || !isJsonObject(payload) || !payload.columns) return payload;
+  return { rows: fromColumns(payload.columns as Columns) };
+}
+
 async function findOne(sql: Sql, condition: Condition): Promise<AuditRecord | undefined> {
   const [record] = await readRecords(sql, condition, { limit: 1, maxPayloadBytes: ANY_SIZE });
   return record;
 }
 
-function payloadOf(sql: Sql, stored: StoredPayload): Json | undefined {
-  if (!stored.sealedBody) return undefined;
-  const body = openPayload(sql, stored)?.body;
-  return body ? parseStored(body.toString()) : { unreadable: UNOPENED };
+function payloadOf(sql: Sql, row: Row, maxBytes: number): Json | undefined {
+  if (!row.sealedBody) return undefined;
+  const body = openPayload(sql, row)?.body;
+  if (!body) return { unreadable: UNOPENED };
+  const payload = parsePayload(row.kind, body);
+  const mayHaveGrown = row.kind === 'call.chunk' && maxBytes < ANY_SIZE;
+  return mayHaveGrown && Buffer.byteLength(JSON.stringify(payload)) > maxBytes
+    ? undefined
+    : payload;
 }
 
-function present(sql: Sql, row: Row): AuditRecord {
+function present(sql: Sql, row: Row, maxPayloadBytes: number): AuditRecord {
   const { at, detail, sealedBody, payloadHash, erasures, ...columns } = row;
   const known = Object.entries(columns).filter(([, value]) => value !== null);
   const facts = parseStored(detail);
@@ -100,7 +119,7 @@ function present(sql: Sql, row: Row): AuditRecord {
     ...(Object.fromEntries(known) as typeof columns),
     at: at.toISOString(),
     detail: isJsonObject(facts) ? facts : { unreadable: detail },
-    payload: payloadOf(sql, row),
+    payload: payloadOf(sql, row, maxPayloadBytes),
     erased: wasErased(columns.seq, erasures) || undefined,
   };
 }

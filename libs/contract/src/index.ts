@@ -32,6 +32,7 @@ export { withDeadline } from './errors/deadline.js';
 export { FAILURE_CODES, PROBLEM_CODES, statusOfCode } from './errors/error-codes.js';
 export { type FieldIssue, invalidField, ISSUE_CODES } from './errors/field-issue.js';
 export { didYouMean } from './errors/nearest-name.js';
+export { type Columns, fromColumns, toColumns } from './json/columns.js';
 export {
   isJsonObject,
   isJsonText,
@@ -44,4 +45,4 @@ export {
   withPlainNumbers,
 } from './json/exact-json.js';
 export { tableHeaders } from './json/table-headers.js';
-export { stringify, writeOnce } from './json/written-once.js';
+export { stringify, WrittenOnce } from './json/written-once.js';

@@ -1,7 +1,8 @@
 import type { AuditEntry, AuditScope } from '@bx/audit';
-import { type Json, writeOnce } from '@bx/contract';
+import type { Json } from '@bx/contract';
 import { type CallOutcome, calls, type finishedReads } from '@bx/journal';
 import type { Call } from './call.js';
+import { type Chunk, CHUNK_ROWS } from './chunk.js';
 import type { CallFailure } from './failure.js';
 import { refreshed } from './standing.js';
 
@@ -58,12 +59,11 @@ export class CallRecord {
     });
   }
 
-  async chunk(rows: Json[], place: number): Promise<void> {
+  async chunk({ stored: { name, json } }: Chunk, place: number): Promise<void> {
     const { journal, identity, id: callId } = this.call;
-    writeOnce(rows);
     await Promise.all([
-      this.auditRows(rows),
-      journal.appendChunk(identity.tenant, { cellId: identity.cellId, callId, place }, rows),
+      this.auditRows(CHUNK_ROWS, { [name]: json }),
+      journal.appendChunk(identity.tenant, { cellId: identity.cellId, callId, place }, json),
       saveTokens(this.call),
     ]);
   }
@@ -122,10 +122,13 @@ export class CallRecord {
     if (!(await calls.insert(cell.sql, cell.binding, [entry]))) throw cell.interrupt('retry');
   }
 
-  private auditRows(rows: Json[]): Promise<void> {
-    this.rows = (this.rows ?? 0) + rows.length;
-    const detail = { rows: rows.length, operation: this.operation };
-    return this.append({ kind: 'call.chunk', detail, payload: { rows } });
+  private auditRows(rows: number, payload: object): Promise<void> {
+    this.rows = (this.rows ?? 0) + rows;
+    return this.append({
+      kind: 'call.chunk',
+      detail: { rows, operation: this.operation },
+      payload,
+    });
   }
 
   /** A last chunk is committed first: a journalled read can be replayed, so all of it must be on record. */
@@ -138,7 +141,7 @@ export class CallRecord {
     const rows = isList ? (this.rows ?? 0) + result.length : undefined;
     const detail = { rows, masked: [...maskedFields] };
     const isInline = !isList || (!this.rows && result.length <= MAX_INLINE_ROWS);
-    if (!isInline) await this.auditRows(result);
+    if (!isInline) await this.auditRows(result.length, { rows: result });
     return this.end(outcome, detail, isInline ? { result } : {});
   }
 

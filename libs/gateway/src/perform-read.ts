@@ -5,6 +5,7 @@ import { hiddenBeneath } from '@bx/policy';
 import type { CallRecord } from './call-record.js';
 import { type Call, senderOf } from './call.js';
 import { ChunkStream } from './chunk-stream.js';
+import { type Chunk, CHUNK_ROWS, chunkOf } from './chunk.js';
 import { Disclosure } from './disclosure.js';
 import { SAMPLE_ROWS, studyReply } from './facts/study-reply.js';
 import { assertOwnFailure } from './failure.js';
@@ -12,8 +13,6 @@ import { awaitGrants } from './grants/await-grants.js';
 import type { PermittedCall } from './permitted-call.js';
 import { watchStanding } from './standing.js';
 import { mixedKey, placeKey } from './writes/write.js';
-
-const CHUNK_ROWS = 1000;
 
 interface Read {
   call: Call;
@@ -97,9 +96,10 @@ async function releaseList(
   let columns: string[] | undefined;
   let [fetched, kept, isWhole] = [0, 0, false];
 
-  const stream = new ChunkStream({
-    commit: (rows, place) => record.chunk(rows, place),
-    release: (rows) => releaseChunk(read, rows),
+  const stream = new ChunkStream<Chunk>({
+    charsOf: ({ sent }) => sent.json.text.length,
+    commit: (chunk, place) => record.chunk(chunk, place),
+    release: (chunk) => releaseChunk(read, chunk),
   });
   try {
     for await (const page of pages) {
@@ -119,7 +119,7 @@ async function releaseList(
       held = held.concat(rows);
       while (held.length > CHUNK_ROWS) {
         await assertWanted(read, stream.count === 0);
-        await stream.add(held.splice(0, CHUNK_ROWS));
+        await stream.add(chunkOf(held.splice(0, CHUNK_ROWS), call.peer));
       }
       if (kept >= first) break;
     }
@@ -155,7 +155,7 @@ async function assertWanted({ call, assertStillAllowed }: Read, isFirst = false)
 }
 
 /** Rights are checked again, since the chunk may have waited long for those before it. */
-async function releaseChunk(read: Read, rows: Json[]): Promise<void> {
+async function releaseChunk(read: Read, { sent }: Chunk): Promise<void> {
   await assertWanted(read);
-  await read.call.peer.notify('rows', { rows });
+  await read.call.peer.notify(sent.name, { [sent.name]: sent.json });
 }

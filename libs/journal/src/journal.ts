@@ -1,5 +1,13 @@
-import type { CellFact, Change, Doubt, Json, JsonObject, LeftAlone } from '@bx/contract';
-import type { Database, Keyring } from '@bx/runtime';
+import type {
+  CellFact,
+  Change,
+  Doubt,
+  Json,
+  JsonObject,
+  LeftAlone,
+  WrittenOnce,
+} from '@bx/contract';
+import { Batches, type Database, type Keyring } from '@bx/runtime';
 import type { Blobs } from './blobs/blobs.js';
 import { packRows, unpackRows } from './packed-rows.js';
 import { namePlaceholders, type Placeholder } from './placeholders.js';
@@ -57,9 +65,21 @@ export interface WriteRequest {
   leftAlone?: LeftAlone[];
 }
 
+interface NewChunk {
+  tenant: string;
+  cellId: string;
+  place: number;
+  bytes: Buffer;
+}
+
 /** The content of the journal: each call's request and masked result, sealed for its tenant. */
 export class Journal {
   readonly vault: Vault;
+  private readonly chunks = new Batches<NewChunk, void>(async (callId, chunks) => {
+    const { tenant, cellId } = chunks[0]!;
+    await this.blobs.writeChunks(this.db.tenant(tenant), { cellId, callId }, chunks);
+    return [];
+  });
 
   constructor(
     private readonly db: Database,
@@ -109,17 +129,13 @@ export class Journal {
     );
   }
 
+  /** A call's chunks that arrive during one commit share the next. */
   appendChunk(
     tenant: string,
-    chunk: { cellId: string; callId: string; place: number },
-    rows: Json[],
+    { cellId, callId, place }: { cellId: string; callId: string; place: number },
+    rowsOrColumns: WrittenOnce,
   ): Promise<void> {
-    const { cellId, callId: id, place } = chunk;
-    return this.blobs.write(
-      this.db.tenant(tenant),
-      { kind: 'rows', id, place, cellId },
-      packRows(rows),
-    );
+    return this.chunks.add(callId, { tenant, cellId, place, bytes: packRows(rowsOrColumns) });
   }
 
   async *chunksOf(tenant: string, callId: string, outcome: CallOutcome): AsyncGenerator<Json[]> {

@@ -1,12 +1,17 @@
-import { type Json, parseJson } from '@bx/contract';
+import { type Json, parseJson, toColumns, WrittenOnce } from '@bx/contract';
 import { expect, it } from '@jest/globals';
 import { packRows, unpackRows } from './packed-rows.js';
 
 const ROW = '{"id":9007199254740993,"price":12.50E0,"name":"螺栓 \\ud800"}';
 const TEXT = `[${Array(1000).fill(ROW).join()}]`;
 
-it('packs rows small, and gives back every digit and character', () => {
-  const packed = packRows(parseJson(TEXT) as Json[]);
+const rows = parseJson(TEXT) as Json[];
+
+it.each([
+  ['rows', rows],
+  ['columns', toColumns(rows)],
+])('packs %s small, and gives back every digit and character', (_form, value) => {
+  const packed = packRows(new WrittenOnce(value));
   expect(packed.length).toBeLessThan(TEXT.length / 10);
   expect(JSON.stringify(unpackRows(packed))).toBe(TEXT);
 });

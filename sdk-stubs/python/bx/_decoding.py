@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from bx._files import File
-from bx._rows import Columns, SharedTexts, collection_for_rows
+from bx._rows import Columns, SharedTexts, collection_for_rows, rows_of
 
 DIGITS_A_FLOAT_HOLDS = 15
 DECLARED_DECIMAL = "E0"
@@ -32,6 +32,15 @@ class Decoder:
         if not isinstance(self._streamed, Columns):
             self._texts.share(rows)
         self._streamed.extend(rows)
+
+    def add_columns(self, columns: dict[str, Any]) -> None:
+        names, values = columns["names"], columns["values"]
+        for place in columns["decimals"]:
+            values[place] = [text and Decimal(text) for text in values[place]]
+        if isinstance(self._streamed, Columns):
+            self._streamed.extend_by_name(dict(zip(names, values, strict=True)))
+        else:
+            self._streamed += rows_of(names, self._texts.share_columns(values))
 
     def finish(self, result: Any) -> Any:
         """Floats and Decimals cannot be added, so a field that has one Decimal has no floats."""

@@ -1,8 +1,10 @@
 """Builds DataFrames without losing digits."""
 
+import contextlib
 import sys
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from bx._rows import Columns
@@ -22,6 +24,9 @@ def to_frame(result: Any, columns: list[str] | None) -> Any:
 
 def to_series(values: list[Any]) -> Any:
     """pandas stores an integer column that has gaps as floats, which round long ids."""
+    if values and type(values[0]) is int and set(map(type, values)) == {int}:
+        with contextlib.suppress(OverflowError):  # pandas takes thrice as long to find this out.
+            return pd.Series(np.fromiter(values, np.int64, len(values)), copy=False)
     series = pd.Series(values)
     is_rounded = series.dtype.kind == "f" and series.hasnans
     if is_rounded and all(value is None or type(value) is int for value in values):

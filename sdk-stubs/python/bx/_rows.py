@@ -40,14 +40,30 @@ class Columns:
             self.by_name["value"] += rows
         self._length += len(rows)
 
+    def extend_by_name(self, columns: dict[str, list[Any]]) -> None:
+        """For rows that came as columns of equal length."""
+        if not self._has_only_dicts:
+            self.extend(list(rows_of(columns, columns.values())))
+            return
+        count = len(next(iter(columns.values())))
+        self._add_names(columns)
+        self._add_values([columns.get(name) or [None] * count for name in self.by_name])
+        self._length += count
+
     def _add_fields(self, rows: list[dict[Any, Any]]) -> None:
         if not self.by_name.keys() >= set().union(*rows):
-            for name in dict.fromkeys(itertools.chain.from_iterable(rows)):
-                self.by_name.setdefault(name, [None] * self._length)
-        for name, column in self.by_name.items():
-            values = map(dict.get, rows, itertools.repeat(name))
-            is_long = self._length >= SHARE_AFTER_ROWS
-            column += self._texts.shared(list(values)) if is_long else values
+            self._add_names(dict.fromkeys(itertools.chain.from_iterable(rows)))
+        self._add_values([list(map(dict.get, rows, itertools.repeat(n))) for n in self.by_name])
+
+    def _add_names(self, names: Iterable[Any]) -> None:
+        for name in names:
+            if name not in self.by_name:
+                self.by_name[name] = [None] * self._length
+
+    def _add_values(self, columns: list[list[Any]]) -> None:
+        shared = self._texts.share_columns(columns)
+        for column, values in zip(self.by_name.values(), shared, strict=True):
+            column += values
 
 
 class SharedTexts:
@@ -57,8 +73,12 @@ class SharedTexts:
         self._texts: dict[str | None, str | None] = {}
         self._rows_seen = 0
 
-    def shared(self, values: list[Any]) -> Iterable[Any]:
-        """For one column, which takes a fraction of the time that its rows would."""
+    def share_columns(self, columns: list[list[Any]]) -> Iterable[Iterable[Any]]:
+        """Takes a fraction of the time that their rows would."""
+        self._rows_seen += len(columns[0]) if columns else 0
+        return columns if self._rows_seen <= SHARE_AFTER_ROWS else map(self._shared, columns)
+
+    def _shared(self, values: list[Any]) -> Iterable[Any]:
         if not values or type(values[0]) is not str or not set(map(type, values)) <= TEXT_OR_NONE:
             return values
         if len(self._texts) > MAX_SHARED_TEXTS:
@@ -77,6 +97,10 @@ class SharedTexts:
                 for name, value in row.items():
                     if type(value) is str:
                         row[name] = first_copy(value, value)
+
+
+def rows_of(names: Iterable[str], columns: Iterable[Iterable[Any]]) -> Iterator[dict[str, Any]]:
+    return map(dict, map(zip, itertools.repeat(names), zip(*columns, strict=True)))
 
 
 @contextlib.contextmanager

@@ -21,7 +21,7 @@ _unacknowledged: dict[str, LockType] = {}
 def request(method: str, params: Mapping[str, Any]) -> Any:
     arguments = Encoded(encode(params, depth=1))
     is_threaded = turns.is_mine and turns.are_shared
-    members: dict[str, Any] = {"jsonrpc": "2.0", "id": 1}
+    members: dict[str, Any] = {"jsonrpc": "2.0", "id": 1, "columns": True}
     if clock := _tape.running and _tape.running.checkpoint():
         members["clock"] = clock
     if is_threaded:
@@ -58,7 +58,7 @@ def exchange_in_turn(connection: socket, lines: Iterator[bytes], message: bytes,
 
 
 def read_result(lines: Iterable[bytes]) -> Any:
-    """A long list arrives as `rows` notifications; code sees none of it unless it ends well."""
+    """A long list arrives in notifications; code sees none of it unless it ends well."""
     decoder = Decoder()
     for line in lines:
         if not line.endswith(b"\n"):
@@ -66,6 +66,8 @@ def read_result(lines: Iterable[bytes]) -> Any:
         message = decoder.decode(line)
         if message.get("method") == "rows":
             decoder.add_rows(message["params"]["rows"])
+        elif message.get("method") == "columns":
+            decoder.add_columns(message["params"]["columns"])
         elif "error" in message:
             raise to_error(message["error"])
         elif "result" in message:

@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { isJsonObject, type JsonObject } from '@bx/contract';
+import { isJsonObject, type Json, type JsonObject } from '@bx/contract';
 import { type Database, lockUntilCommit, type Sql } from '@bx/runtime';
 import { openPayload, type StoredPayload } from '../payloads.js';
-import { parseStored, WITH_PAYLOAD } from '../stored-records.js';
+import { parsePayload, parseStored, WITH_PAYLOAD } from '../stored-records.js';
 import { BusinessIds } from './business-ids.js';
 import type { Period, Stretch } from './filter.js';
 import { keyNamesOf } from './key-names.js';
@@ -96,7 +96,10 @@ async function insertMentions(sql: Sql, rows: Row[]): Promise<void> {
       turnAt = await nextTurn().then(() => performance.now());
     const body = openPayload(sql, row)?.body;
     if (!body) continue;
-    const [detail, payload] = [objectIn(row.detail), objectIn(body.toString())];
+    const [detail, payload] = [
+      asObject(parseStored(row.detail)),
+      asObject(parsePayload(row.kind, body)),
+    ];
     const record = { ...row, detail, payload, wasSent: sent.has(row.callId) };
     const { terms, leads } = mentionOf(record, ids);
     if (terms.length === 0) continue;
@@ -121,8 +124,7 @@ async function sentAmong(sql: Sql, rows: Row[]): Promise<Set<string | null>> {
   return new Set(sent.map(({ callId }) => callId));
 }
 
-function objectIn(text: string): JsonObject {
-  const value = parseStored(text);
+function asObject(value: Json): JsonObject {
   return isJsonObject(value) ? value : {};
 }
 

@@ -3,8 +3,8 @@ import type { Invocation, Page } from '@bx/plugin';
 import type { Guard } from '../protection/guard.js';
 import type { Batch, Database, ResultColumn, Statement, TextRow } from './database.js';
 
-const FIRST_BATCH_ROWS = 10;
-const MAX_BATCH_ROWS = 2000;
+/** The first rows say little of how wide later ones are, so the largest batches wait for more. */
+const [FIRST_BATCH_ROWS, SECOND_BATCH_ROWS, MAX_BATCH_ROWS] = [10, 2000, 5000];
 
 export interface Query {
   statement: Statement;
@@ -72,5 +72,6 @@ function distinctNames(names: string[]): string[] {
 /** Wide rows come in smaller batches, which stay well inside the size limit. */
 function nextBatchRows({ rows, receivedBytes }: Batch, { maxResponseBytes }: Guard): number {
   const fitting = (maxResponseBytes / 8 / receivedBytes) * rows.length;
-  return Math.max(1, Math.floor(Math.min(fitting, MAX_BATCH_ROWS)));
+  const most = rows.length < SECOND_BATCH_ROWS ? SECOND_BATCH_ROWS : MAX_BATCH_ROWS;
+  return Math.max(1, Math.floor(Math.min(fitting, most)));
 }

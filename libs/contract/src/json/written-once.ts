@@ -1,17 +1,25 @@
-import { isJsonObject, type Json } from './exact-json.js';
+import { isJsonObject } from './exact-json.js';
 
-const texts = new WeakMap<object, string>();
+/** The JSON of a value that goes to several places, such as the audit log, the journal and a socket. */
+export class WrittenOnce {
+  readonly text: string;
 
-/** For rows that go to several places, such as the audit log, the journal and a socket. */
-export function writeOnce(rows: Json[]): void {
-  texts.set(Object.freeze(rows), JSON.stringify(rows));
+  constructor(value: unknown) {
+    this.text = JSON.stringify(value);
+  }
+
+  toJSON(): never {
+    throw new TypeError(
+      'Only `stringify` takes a written value, as the whole or as a member of it',
+    );
+  }
 }
 
-/** As JSON.stringify, but takes the text of `writeOnce` for the value, or for a member of it. */
+/** As JSON.stringify, but the value or its members may have been written already. */
 export function stringify(value: unknown): string {
-  const isWritten = (one: unknown): boolean => texts.has(one as object);
-  if (!isJsonObject(value) || !Object.values(value).some(isWritten)) {
-    return texts.get(value as object) ?? JSON.stringify(value);
+  if (value instanceof WrittenOnce) return value.text;
+  if (!isJsonObject(value) || !Object.values(value).some((one) => one instanceof WrittenOnce)) {
+    return JSON.stringify(value);
   }
   const members = Object.entries(value)
     .filter(([, member]) => member !== undefined)

@@ -2,8 +2,11 @@
 export type BlobName =
   | { kind: 'upload'; id: string }
   | { kind: 'artifact'; id: string }
-  | { kind: 'rows'; id: string; place: number; cellId?: string }
+  | { kind: 'rows'; id: string; place: number }
   | { kind: 'snapshot'; id: string; place: number; cellId: string; sessionId: string };
+
+/** A list's rows are written several chunks at a time. */
+export type SingleBlobName = Exclude<BlobName, { kind: 'rows' }>;
 
 /** What its seal is bound to. `BLOB_COLUMNS` says the same in SQL. */
 export function placeOf(name: BlobName): string {

@@ -1,8 +1,8 @@
 // A file's bytes are a column of its row, and chunks have tables. Both go when their owner does.
 
-import type { Sql } from '@bx/runtime';
+import { binaryArray, type Sql } from '@bx/runtime';
 import pg from 'pg';
-import type { BlobName } from './blob-name.js';
+import type { BlobName, SingleBlobName } from './blob-name.js';
 
 /** With an `objectId`, what is sealed is the key to that object. Without one, it is the data. */
 export interface BlobRow {
@@ -17,9 +17,30 @@ const HOMES = {
   snapshot: { column: 'sealed_bytes', from: 'snapshot_chunks WHERE (tenant, snapshot_id, place)' },
 };
 
-export async function put(sql: Sql, name: BlobName, { sealed, objectId }: BlobRow): Promise<void> {
+export async function put(
+  sql: Sql,
+  name: SingleBlobName,
+  { sealed, objectId }: BlobRow,
+): Promise<void> {
   const [text, ...key] = insertOf(name);
   await sql.query(text, [sql.tenant, sealed, objectId, ...key]);
+}
+
+export async function putChunks(
+  sql: Sql,
+  { cellId, callId }: { cellId: string; callId: string },
+  chunks: (BlobRow & { place: number })[],
+): Promise<void> {
+  await sql.query(
+    `INSERT INTO call_chunks (tenant, cell_id, call_id, place, sealed_rows, object_id)
+     SELECT $1, $2, $3, * FROM unnest($4::int[], $5::bytea[], $6::uuid[])`,
+    [
+      ...[sql.tenant, cellId, callId],
+      chunks.map(({ place }) => place),
+      binaryArray(chunks.map(({ sealed }) => sealed)),
+      chunks.map(({ objectId }) => objectId),
+    ],
+  );
 }
 
 /** `sealed` is empty if the row is missing, which then fails to open. */
@@ -38,7 +59,7 @@ export async function get(sql: Sql, name: BlobName): Promise<BlobRow> {
   return row ?? { sealed, objectId: null };
 }
 
-function insertOf(name: BlobName): [text: string, ...key: unknown[]] {
+function insertOf(name: SingleBlobName): [text: string, ...key: unknown[]] {
   const set = 'SET sealed_bytes = $2, object_id = $3 WHERE tenant = $1 AND id = $4';
   const values = 'VALUES ($1, $4, $5, $6, $2, $3)';
   switch (name.kind) {
@@ -46,8 +67,6 @@ function insertOf(name: BlobName): [text: string, ...key: unknown[]] {
       return [`UPDATE files ${set}`, name.id];
     case 'artifact':
       return [`UPDATE artifacts ${set}`, name.id];
-    case 'rows':
-      return [`INSERT INTO call_chunks ${values}`, name.cellId, name.id, name.place];
     case 'snapshot':
       return [`INSERT INTO snapshot_chunks ${values}`, name.sessionId, name.id, name.place];
   }

@@ -2,7 +2,7 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { BxError } from '@bx/contract';
 import { Keyring, type Sql } from '@bx/runtime';
 import { DeadObjectEntity } from '../tables/dead-object.entity.js';
-import { type BlobName, placeOf } from './blob-name.js';
+import { type BlobName, placeOf, type SingleBlobName } from './blob-name.js';
 import * as rows from './blob-rows.js';
 import type { BlobStore } from './blob-store.js';
 
@@ -19,8 +19,20 @@ export class Blobs {
   ) {}
 
   /** `sql` is the transaction of the blob's owner, if it has one. */
-  async write(sql: Sql, name: BlobName, bytes: Buffer): Promise<void> {
+  async write(sql: Sql, name: SingleBlobName, bytes: Buffer): Promise<void> {
     await rows.put(sql, name, await this.keep(sql.tenant, placeOf(name), bytes));
+  }
+
+  async writeChunks(
+    sql: Sql,
+    call: { cellId: string; callId: string },
+    chunks: { place: number; bytes: Buffer }[],
+  ): Promise<void> {
+    const kept = chunks.map(async ({ place, bytes }) => ({
+      place,
+      ...(await this.keep(sql.tenant, placeOf({ kind: 'rows', id: call.callId, place }), bytes)),
+    }));
+    await rows.putChunks(sql, call, await Promise.all(kept));
   }
 
   async read(sql: Sql, name: BlobName): Promise<Buffer> {

@@ -1,6 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import type { Socket } from 'node:net';
-import { ABORTED, type Json, messageOf, parseJson, stringify } from '@bx/contract';
+import {
+  ABORTED,
+  type Json,
+  messageOf,
+  parseJson,
+  stringify,
+  type WrittenOnce,
+} from '@bx/contract';
 import {
   createJSONRPCErrorResponse,
   JSONRPCErrorCode,
@@ -34,6 +41,7 @@ const requestSchema = z.object({
     .optional(),
   /** Asks to be told at once that the request has its place, ahead of any on other connections. */
   acknowledge: z.boolean().optional(),
+  columns: z.boolean().optional(),
 });
 
 /** The other end of one request. */
@@ -42,8 +50,10 @@ export interface Peer {
   signal: AbortSignal;
   /** The cell's tape so far, which a replay up to this request will need, and a hash of its output. */
   clock?: { readings: number; tape: string; printed?: string };
+  /** It can read a list's chunks as columns, as well as rows. */
+  takesColumns?: boolean;
   /** Sends part of the result ahead of it, and resolves when the peer is ready for more. */
-  notify(method: string, params: Record<string, Json>): Promise<void>;
+  notify(method: string, params: Record<string, Json | WrittenOnce>): Promise<void>;
 }
 
 type Handler = (request: JSONRPCRequest, peer: Peer) => PromiseLike<JSONRPCResponse | null>;
@@ -86,6 +96,7 @@ export function serveConnection(socket: Socket, concurrency: number, handle: Han
     const response = await handle(request, {
       signal: closed.signal,
       clock: request.clock,
+      takesColumns: request.columns,
       notify: (method, params) => write(notification(method, { id: request.id, ...params })),
     });
     if (response) await send(response);

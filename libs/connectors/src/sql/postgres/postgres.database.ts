@@ -9,14 +9,13 @@ import {
   type ResultColumn,
   type Statement,
   type StatementShape,
-  type TextRow,
 } from '../database.js';
 import { fill, PARAMETER_SYNTAX, type Template } from '../named/named-parameters.js';
 import type { Nested } from '../sql-types.js';
 import type { Dialect } from '../written/dialect.js';
 import { describeStatement } from './describe-statement.js';
 import { type TypeRow, TYPES, typesFrom } from './postgres-types.js';
-import { AS_TEXT, poolFor, ReadOnlySession } from './read-only-session.js';
+import { poolFor, ReadOnlySession } from './read-only-session.js';
 
 export class PostgresDatabase implements Database {
   readonly parameterSyntax = PARAMETER_SYNTAX.postgres;
@@ -50,18 +49,16 @@ export class PostgresDatabase implements Database {
   async open({ text, values, setUp }: Statement, signal: AbortSignal): Promise<Cursor> {
     const session = await this.begin(signal);
     if (setUp) await session.step(signal, () => session.client.query(setUp));
-    const cursor = session.client.query(
-      new PgCursor<TextRow>(text, values, { rowMode: 'array', types: AS_TEXT }),
-    );
-    const fetch = (count: number): Promise<pg.QueryArrayResult<TextRow>> =>
+    const cursor = session.client.query(new PgCursor(text, values));
+    const fetch = (count: number): Promise<pg.QueryResult> =>
       new Promise((resolve, reject) =>
-        cursor.read(count, (error, rows, result) =>
-          error ? reject(error) : resolve({ ...result, rows }),
-        ),
+        cursor.read(count, (error, _rows, result) => (error ? reject(error) : resolve(result))),
       );
     return {
       read: async (count, signal) => {
-        const { rows, fields } = await session.step(signal, () => fetch(count));
+        const [rows, { fields }] = await session.step(signal, () =>
+          session.client.withRows(() => fetch(count)),
+        );
         const { receivedBytes } = session;
         return { columns: this.typed(fields), rows, isLast: rows.length < count, receivedBytes };
       },

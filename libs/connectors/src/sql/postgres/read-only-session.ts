@@ -4,15 +4,15 @@ import pg from 'pg';
 import { readTls } from '../../auth/tls.js';
 import type { Guard } from '../../protection/guard.js';
 import { CONNECT_TIMEOUT_MS, databaseError } from '../database.js';
+import { RowClient } from './row-client.js';
 
 const CANCELLED = '57014';
 /** SQLSTATEs of a lost connection, a conflict with another transaction, or a busy or restarting server. */
 const TRANSIENT = /^(08|40|53300|57P0)/;
 
-export const AS_TEXT = { getTypeParser: () => (text: string) => text } as pg.CustomTypesConfig;
-
 export function poolFor({ sql, tls, maxConcurrent }: SqlConnectorConfig): pg.Pool {
   const pool = new pg.Pool({
+    Client: RowClient,
     // pg lets the address's own TLS settings replace ours.
     connectionString: tls ? sql.url.replace(/(?<=[?&])ssl\w*=[^&]*&?/g, '') : sql.url,
     ssl: tls && readTls(tls),
@@ -35,7 +35,7 @@ export class ReadOnlySession {
   isEnded = false;
 
   private constructor(
-    readonly client: pg.PoolClient,
+    readonly client: pg.PoolClient & RowClient,
     private readonly guard: Guard,
   ) {}
 
@@ -48,7 +48,7 @@ export class ReadOnlySession {
     const client = await pool.connect().catch((error: unknown) => {
       throw error instanceof pg.DatabaseError ? refusal(guard, error) : error;
     });
-    const session = new ReadOnlySession(client, guard);
+    const session = new ReadOnlySession(client as pg.PoolClient & RowClient, guard);
     // Once a transaction has read anything, Postgres refuses to make it writable.
     await session.step(signal, () =>
       client.query(
