@@ -91,9 +91,10 @@ in_code = df.groupby(df.supplier.str["name"]).amount.sum()
 groups = bx.${v}.list_orders(filter=since, apply="groupby((supplier/name),aggregate(amount with sum as total))")
 [{name: f"{total:.2f}" for name, total in in_code.items()},
  {row["supplier"]["name"]: f"{row['total']:.2f}" for row in groups},
- f"{bx.${v}.list_orders.frame().amount.max():.2f}"]`,
+ f"{bx.${v}.list_orders.frame().amount.max():.2f}",
+ list(bx.${v}.list_orders.frame(filter="ID lt 0", apply="groupby((region),aggregate($count as n))"))]`,
       );
-      expect(answers).toEqual([expected, expected, most]);
+      expect(answers).toEqual([expected, expected, most, ['region', 'n']]);
     });
 
     it('reads and writes from JavaScript', async () => {

@@ -205,6 +205,20 @@ describe('replies', () => {
     });
   });
 
+  it.each<[JsonObject, string]>([
+    [{ apply: 'aggregate(Home/Rent with sum as rent,$count as n)' }, 'rent n'],
+    [{ apply: 'filter(Id gt 1)/groupby((Tier,Home/City),aggregate($count as n))' }, 'Tier Home n'],
+    [{ apply: 'compute(Id mul 2 as x)/groupby((Tier))' }, 'Tier'],
+    [{ apply: 'groupby((Tier),aggregate($count as n))/aggregate(n with max as most)' }, 'most'],
+    [{ apply: 'groupby((Tier),topcount(1,Id))' }, 'Tier Id Home'],
+    [{ apply: 'compute(Id mul 2 as x)' }, 'Id Tier Home x'],
+    [{ apply: 'groupby((Tier),aggregate($count as n))', select: 'n' }, 'n'],
+  ])('to %j name their columns, also without rows', async (args, columns) => {
+    const reply = await (await service(V4, () => ({ value: [] }))).send('list_customers', args);
+    const pages = reply.kind === 'list' ? await Array.fromAsync(reply.pages) : [];
+    expect(pages).toMatchObject([{ rows: [], columns: columns.split(' ') }]);
+  });
+
   const items = Array.from({ length: 250 }, (_, n) => ({
     PurchaseOrder: `${n >> 1}`,
     Position: `${n & 1}`,

@@ -86,23 +86,25 @@ export class PreparedCall {
       first: invocation.first,
       send: (url) => this.fetch(url, invocation),
     });
+    if (query) return decoded(pages, rowDecoder(query), query.columns);
     const item = { ...route.routine?.result, isList: false } as Member;
-    return decoded(pages, query ? rowDecoder(query) : (row) => decodeValue(row, item));
+    return decoded(pages, (row) => decodeValue(row, item));
   }
 }
 
 async function* decoded(
   pages: AsyncIterable<Page>,
   decode: (row: Json) => Json,
+  columns?: string[],
 ): AsyncGenerator<Page> {
-  for await (const page of pages) yield { ...page, rows: page.rows.map(decode), path: [] };
+  for await (const page of pages) yield { ...page, rows: page.rows.map(decode), path: [], columns };
 }
 
 function rowDecoder(query: Query): (row: Json) => Json {
-  const { apply, rowShape } = query;
+  const { apply, rowShape, columns } = query;
   if (!apply || !isGrouped(query)) return (row) => decodeRecord(row, rowShape);
-  const aliases = [...apply.aliases.keys()];
-  const asked = new Set([...aliases, ...apply.mentions.map(({ path }) => path[0])]);
+  const asked = new Set(columns);
+  const aliases = [...apply.aliases.keys()].filter((name) => asked.has(name));
   return (row) => {
     const entries = Object.entries(decodeRecord(row, rowShape) as JsonObject);
     if (aliases.length > 0 && !entries.some(([name]) => aliases.includes(name))) {

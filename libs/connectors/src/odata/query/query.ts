@@ -6,8 +6,10 @@ import {
   leavesOf,
   type Member,
   navigationsOf,
+  propertiesOf,
   type Shape,
 } from '../metadata/model.js';
+import { columnsAfter } from './applied-columns.js';
 import { Expression, memberNamed } from './expression.js';
 import { split, textOf, type Token, tokenize } from './tokens.js';
 
@@ -44,6 +46,16 @@ export class Query {
   get rowShape(): Shape {
     const { shape, apply } = this;
     return apply ? { ...shape, members: new Map([...shape.members, ...apply.aliases]) } : shape;
+  }
+
+  /** The fields of the rows, where `apply` makes them differ from the entity's. */
+  get columns(): string[] | undefined {
+    const { shape, apply, select, expand } = this;
+    if (!apply) return undefined;
+    const properties = propertiesOf(shape).map(({ name }) => name);
+    const isSelected = select.length > 0 && !select.includes('*');
+    const own = isSelected ? select : columnsAfter(apply.tokens, properties);
+    return [...new Set([...own, ...expand.keys()])];
   }
 
   get uses(): FieldUse[] {
