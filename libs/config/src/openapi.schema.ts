@@ -12,13 +12,19 @@ const pagedList = {
   total: z.string().optional().describe('The dotted path of the total'),
   id: z.string().optional().describe('The field that tells rows apart'),
   limit: z.string().optional().describe('The parameter for the page size'),
-  size: whole(1, 100_000).optional().describe('The page size to ask for'),
+  size: whole(1, 100_000)
+    .optional()
+    .describe('The page size to ask for. With `capped`, the most rows that the system sends'),
 };
 
 export const pagingSchema = z.discriminatedUnion('style', [
   z.strictObject({
     style: z.literal('offset').describe('How the system pages'),
     offset: z.string().default('offset').describe('The parameter for the offset'),
+    first: whole(0, 1)
+      .optional()
+      .describe("The first row's offset (by default 0), or the first page's number (1)"),
+    end: z.string().optional().describe('The parameter for where a page ends, such as `to`'),
     ...pagedList,
   }),
   z.strictObject({
@@ -40,6 +46,11 @@ export const pagingSchema = z.discriminatedUnion('style', [
   }),
   z.strictObject({ style: z.literal('odata'), ...pagedList }),
   z.strictObject({ style: z.literal('link'), next: z.string().optional(), ...pagedList }),
+  z.strictObject({
+    style: z.literal('capped'),
+    ...pagedList,
+    size: whole(1, 100_000),
+  }),
 ]);
 export type PagingConfig = z.infer<typeof pagingSchema>;
 

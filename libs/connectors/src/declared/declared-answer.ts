@@ -3,6 +3,7 @@
 import { isJsonObject, type Json } from '@bx/contract';
 import { UpstreamError } from '@bx/plugin';
 import type { HttpResponse } from '../http/upstream.js';
+import { totalOf } from '../paging/envelope.js';
 import { failureWithin, isWebPage } from '../write-replies.js';
 
 /** JSON-RPC's code for a server that broke down somewhere in the call. */
@@ -22,7 +23,7 @@ export function at(value: Json | undefined, path: string | undefined): Json | un
 export function checkAnswer(
   connector: string,
   { status, body }: HttpResponse,
-  { result, error }: { result?: string; error: string[] },
+  { result, error, effect }: { result?: string; error: string[]; effect?: string },
 ): void {
   const failure = (what: string, facts: UpstreamError['facts']): UpstreamError =>
     new UpstreamError(`The ${connector} system answered ${what}`, { status, ...facts });
@@ -46,6 +47,8 @@ export function checkAnswer(
 
   // Odoo leaves the result out where a method returns nothing.
   if (at(body, result) !== undefined || (isRpc && result === 'result')) return;
+  // SCIM leaves its rows out where it counts none.
+  if (effect === 'read' && totalOf(body) === 0) return;
   const around = result?.endsWith('.0') && at(body, result.slice(0, -2));
   if (Array.isArray(around)) throw failure('with no record', { status: 404, mayHaveActed: true });
   throw failure(`without ${result}, where the config expects its result`, {

@@ -130,6 +130,41 @@ describe('answers', () => {
 describe('lists', () => {
   const slice = (from: number, size: number) => ROWS.slice(from, from + Math.min(size, 70));
 
+  it.each([0, 250])('of SCIM need no setting, with %d rows', async (totalResults) => {
+    const { call } = await declare(
+      { effect: 'read', path: '/Users', result: 'Resources' },
+      ({ url }) => {
+        const startIndex = Number(url.searchParams.get('startIndex') ?? 1);
+        const page = { startIndex, Resources: slice(startIndex - 1, 70) };
+        return { totalResults, ...(totalResults > 0 && page) };
+      },
+    );
+    expect(await call('op')).toEqual(ROWS.slice(0, totalResults));
+  });
+
+  it('go on by their range, with the header that asks for it', async () => {
+    const { call } = await declare({ effect: 'read', path: '/rows' }, ({ headers }, response) => {
+      const start = parseInt(headers.range ?? '0');
+      const rows = slice(start, 70);
+      return response.setHeader('content-range', `${start}-${start + rows.length - 1}/*`) && rows;
+    });
+    expect(await call('op')).toEqual(ROWS);
+  });
+
+  it.each([
+    { body: { from: 0, to: 36 } },
+    { parameters: { from: { optional: true }, to: { optional: true } } },
+    { parameters: { from: { default: 0 }, to: { default: 36 } } },
+  ])('are not cut by the window %j', async (op) => {
+    const handler: Handler = ({ body }) => {
+      const { from = 0, to = 36 } = JSON.parse(body);
+      return { result: slice(from, to - from + 1) };
+    };
+    await expect((await declare({ ...read, ...op }, handler)).call('op')).rejects.toThrow(
+      '`paging`',
+    );
+  });
+
   it.each<[object, (sent: never) => object]>([
     [{ body: [':offset', ':limit'] }, ([at, n]: number[]) => ({ result: slice(at!, n!) })],
     [

@@ -1,5 +1,5 @@
 import type { DeclaredOperationConfig, PagingConfig } from '@bx/config';
-import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/contract';
+import { isJsonObject, type Json, type JsonObject } from '@bx/contract';
 import type { Invocation, Operation, Reply } from '@bx/plugin';
 import type { HttpRequest, HttpResponse } from '../http/upstream.js';
 import { refuseArguments } from '../keyword-arguments.js';
@@ -12,7 +12,7 @@ import type { Endpoint } from '../openapi/operation-names.js';
 import { planOf, type Route } from '../openapi/route.js';
 import { flatten } from '../openapi/schema-shapes.js';
 import { writeRoute } from '../openapi/write-route.js';
-import { withParameter } from '../paging/page-url.js';
+import type { FetchPage } from '../paging/page-facts.js';
 import { pagingParameters } from '../paging/paging-plan.js';
 import type { Defined } from '../plugin/defined.connector.js';
 import { at } from './declared-answer.js';
@@ -130,9 +130,7 @@ export class DeclaredOperation implements Defined {
     if (argument && columns?.some((name) => !FIELD_NAME.test(name))) {
       throw refuseArguments(this.operation, `${argument} must have only the names of fields.`);
     }
-    const { rest } = takePosition(build({}).url, paging);
-    const size = paging.bounds.size?.name ?? '';
-    const url = bound[size] ? withParameter(rest, size, scalarText(values[size]!)) : rest;
+    const { rest: url } = takePosition(build({}).url, paging);
 
     const unchosen = Object.keys(values).filter((name) => (bound[name] ?? null) === null);
     const sizes = [...paging.sizes, ...unchosen.map((name) => Number(values[name]))].filter(
@@ -140,13 +138,13 @@ export class DeclaredOperation implements Defined {
     );
 
     return (invocation) => {
-      const fetchPage = (page: URL): Promise<HttpResponse> => {
+      const fetchPage: FetchPage<HttpResponse> = (page, more) => {
         const position = takePosition(page, paging);
-        const link = position.rest.href === rest.href ? {} : { url: page };
-        const pageRequest = (session: JsonObject): HttpRequest => ({
-          ...build({ ...position.values, ...session }),
-          ...link,
-        });
+        const link = position.rest.href === url.href ? {} : { url: page };
+        const pageRequest = (session: JsonObject): HttpRequest => {
+          const built = build({ ...position.values, ...session });
+          return { ...built, ...link, headers: { ...more, ...built.headers } };
+        };
         return context.system.send(pageRequest, config, invocation);
       };
       const { first } = invocation;
@@ -156,6 +154,7 @@ export class DeclaredOperation implements Defined {
         path: request.path,
         url,
         first,
+        given: bound,
         fetchPage,
         result: config.result,
         columns,

@@ -1,9 +1,9 @@
 import type { DeclaredOperationConfig, PagingConfig } from '@bx/config';
 import { type JsonObject, parseJson } from '@bx/contract';
+import { type Bounds, boundsOf, probedParameters } from '../paging/bounds.js';
 import { withQuery } from '../paging/page-url.js';
 import {
-  type Bounds,
-  boundsOf,
+  pagingParameters,
   type PagingPlan,
   planAsConfigured,
   planPaging,
@@ -39,7 +39,10 @@ export function planDeclared(
     const isOpen = optional || given !== undefined;
     return isOpen ? { name, description, schema: { default: given, type }, takesNumbers } : [];
   });
-  const sizes = numbers.map(({ value }) => value).filter(mayBeSize);
+  // From 0 to 19 may be 20 rows.
+  const sizes = numbers
+    .flatMap(({ key = '', value }) => (/^_?(to|end)$/i.test(key) ? [value, value + 1] : value))
+    .filter(mayBeSize);
   const fixed = numbers.flatMap(({ key: name, value }): QueryParameter[] => {
     const schema = {
       default: value,
@@ -48,14 +51,19 @@ export function planDeclared(
     };
     return name ? [{ name, description: '', schema, takesNumbers: true }] : [];
   });
-  if (paging) return { plan: planAsConfigured([...open, ...fixed], paging), bounds: {}, sizes };
+  if (paging)
+    return {
+      plan: planAsConfigured([...open, ...fixed], paging),
+      bounds: boundsOf([], paging),
+      sizes,
+    };
 
   const plan = planPaging(path, [...open, ...fixed], [], shared);
   const startsLater = numbers.some(({ key, value }) => key === plan?.position && value > 1);
   const isOneRow = /(^|\.)\d+$/.test(result ?? '');
   return plan && !startsLater && !isOneRow
     ? { plan, bounds: {}, sizes }
-    : { plan: undefined, bounds: boundsOf(open), sizes };
+    : { plan: undefined, bounds: boundsOf(open, shared), sizes };
 }
 
 /** Paging works on addresses. This takes its values out of one, to be placed like arguments. */
@@ -64,7 +72,7 @@ export function takePosition(
   { plan: given, bounds }: DeclaredPaging,
 ): { rest: URL; values: JsonObject } {
   const plan = given === 'none' ? undefined : given;
-  const names = [plan?.position, plan?.limit, bounds.size?.name];
+  const names = [...pagingParameters(plan), ...probedParameters(bounds)];
   const { ours = [], others = [] } = Object.groupBy([...url.searchParams], ([name]) =>
     names.includes(name) ? 'ours' : 'others',
   );

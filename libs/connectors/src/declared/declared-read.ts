@@ -2,6 +2,7 @@ import { isJsonObject, type Json } from '@bx/contract';
 import type { Page, Reply } from '@bx/plugin';
 import type { HttpResponse } from '../http/upstream.js';
 import { toReply } from '../openapi/to-reply.js';
+import { totalOf } from '../paging/envelope.js';
 import { incompleteList } from '../paging/list-check.js';
 import { FOLLOW_LINKS, type PagingPlan } from '../paging/paging-plan.js';
 import { type Read, readWhole } from '../paging/read-whole.js';
@@ -19,7 +20,7 @@ interface Reading extends Omit<Read<HttpResponse>, 'plan'> {
 export async function readDeclared(reading: Reading): Promise<Reply> {
   const { url, plan, result, columns } = reading;
   const resultOf = ({ body }: HttpResponse): Json =>
-    at(body, result) ?? (columns || typeof plan === 'object' ? [] : null);
+    at(body, result) ?? (columns || typeof plan === 'object' || totalOf(body) === 0 ? [] : null);
   const list = (pages: AsyncIterable<Page> | Page[], sizes: number[] = []): Reply => ({
     kind: 'list',
     pages: checked(pages, columns, sizes),
@@ -49,7 +50,7 @@ export async function readDeclared(reading: Reading): Promise<Reply> {
     {
       ...reading,
       plan: found && { ...found, rows: found.rows ?? rows },
-      fetchPage: async (page) => unwrap(await reading.fetchPage(page)),
+      fetchPage: async (...page) => unwrap(await reading.fetchPage(...page)),
     },
     opening && unwrap(opening),
   );

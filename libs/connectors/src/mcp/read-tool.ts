@@ -1,11 +1,12 @@
 import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/contract';
 import type { Reply } from '@bx/plugin';
+import { probedParameters } from '../paging/bounds.js';
 import { findNullRows, findRowsPath, splitPath, valueAt } from '../paging/envelope.js';
 import { incompleteList, SET_PAGING } from '../paging/list-check.js';
 import type { PageResponse } from '../paging/page-facts.js';
-import { withParameter } from '../paging/page-url.js';
 import { withPagingFields } from '../paging/paging-fields.js';
-import { isRecord, type PagingPlan } from '../paging/paging-plan.js';
+import { isRecord, pagingParameters, type PagingPlan } from '../paging/paging-plan.js';
+import { givenTo } from '../paging/probe-further.js';
 import { readWhole } from '../paging/read-whole.js';
 import type { ResultShape } from './result-shape.js';
 import type { ToolReply } from './tool-reply.js';
@@ -19,6 +20,8 @@ export interface ToolAnswer {
   nextCursor?: string;
 }
 
+type ToolResponse = PageResponse & Pick<ToolAnswer, 'reply'>;
+
 /** Calls a tool that only reads. A list is paged to its end, or refused if it may be short. */
 export async function readTool(
   { plan, bounds }: NonNullable<ResultShape['paging']>,
@@ -26,11 +29,10 @@ export async function readTool(
   first: number | undefined,
   call: (args: JsonObject, isList?: boolean) => Promise<ToolAnswer>,
 ): Promise<Reply> {
-  const given = (name = ''): Json => valueAt(args, name.split('.')) ?? null;
-  let answer = await call(args);
+  const answer = await call(args);
   const { reply } = answer;
   // Code that names a position is paging by itself.
-  if (given(plan?.position) !== null) return reply;
+  if (givenTo(args, plan?.position ?? '') !== undefined) return reply;
   const opening = asResponse(answer);
   const isText = reply.kind === 'text' && (reply.parts?.length ?? 0) > 1;
   if (reply.kind !== 'value' && !isText) {
@@ -38,28 +40,19 @@ export async function readTool(
     throw incompleteList(`it has more pages, and they are not data. ${SET_PAGING}`);
   }
 
-  const { name: size = '' } = bounds.size ?? {};
   const isPaged = !!plan && hasRows(opening.body, plan);
-  const url =
-    given(size) === null || plan ? PLACE : withParameter(PLACE, size, scalarText(given(size)));
-  const fetchPage = async ({ searchParams }: URL): Promise<PageResponse> => {
+  const known = [...pagingParameters(plan), ...probedParameters(bounds)];
+  const fetchPage = async ({ searchParams }: URL): Promise<ToolResponse> => {
     const pairs = [...searchParams];
-    if (
-      pairs.some(
-        ([name]) => ![size, plan?.position, plan?.limit, bounds.unexplained].includes(name),
-      )
-    ) {
+    if (pairs.some(([name]) => !known.includes(name))) {
       throw incompleteList(`a tool cannot be given the link to its next page. ${SET_PAGING}`);
     }
-    answer = await call(
-      withPagingFields(args, pairs, plan) as JsonObject,
-      Array.isArray(opening.body),
-    );
-    return asResponse(answer);
+    const paged = withPagingFields(args, pairs, plan) as JsonObject;
+    return asResponse(await call(paged, Array.isArray(opening.body)));
   };
-  const read = { path: '', url, plan: isPaged ? plan : undefined, bounds, first, fetchPage };
-  const whole = await readWhole(read, opening);
-  if (!('pages' in whole)) return answer.reply;
+  const read = { path: '', url: PLACE, bounds, first, given: args, fetchPage };
+  const whole = await readWhole({ ...read, plan: isPaged ? plan : undefined }, opening);
+  if (!('pages' in whole)) return whole.response.reply;
   if (isPaged && !isText) return { kind: 'list', pages: whole.pages };
 
   const pages = await Array.fromAsync(whole.pages);
@@ -67,7 +60,7 @@ export async function readTool(
   if (isText)
     return { kind: 'text', value: rows.map(scalarText).join('\n'), parts: rows.map(scalarText) };
   // A result that was whole in one piece keeps its form.
-  return pages.length > 1 ? { kind: 'value', value: rows } : answer.reply;
+  return pages.length > 1 ? { kind: 'value', value: rows } : (whole.response ?? opening).reply;
 }
 
 function hasRows(value: Json, { rows }: PagingPlan): boolean {
@@ -76,7 +69,7 @@ function hasRows(value: Json, { rows }: PagingPlan): boolean {
   return !isRecord('', Object.keys(value)) && !!(findRowsPath(value) ?? findNullRows(value));
 }
 
-function asResponse({ reply, nextCursor }: ToolAnswer): PageResponse {
+function asResponse({ reply, nextCursor }: ToolAnswer): ToolResponse {
   const body = (reply.kind === 'text' && reply.parts) || reply.value;
-  return { body, headers: nextCursor ? { 'next-cursor': nextCursor } : {} };
+  return { reply, body, headers: nextCursor ? { 'next-cursor': nextCursor } : {} };
 }

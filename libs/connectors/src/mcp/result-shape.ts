@@ -6,10 +6,9 @@ import { candidatesIn } from '../openapi/import-paging.js';
 import { findDeclaredRows } from '../openapi/import-response.js';
 import { describeResult, withNumbersOf } from '../openapi/schema-fields.js';
 import { flattenOrAny } from '../openapi/schema-shapes.js';
+import { type Bounds, boundsOf } from '../paging/bounds.js';
 import { anyOf, wordsOf } from '../paging/envelope.js';
 import {
-  type Bounds,
-  boundsOf,
   type PagingPlan,
   planAsConfigured,
   planPaging,
@@ -57,7 +56,9 @@ export function shapeOf(tool: Tool, isRead: boolean, settings?: ToolSettings): R
   return {
     isWrapped,
     blocksAreItems,
-    paging: isPageable ? { plan, bounds: boundsOf(parameters) } : undefined,
+    paging: isPageable
+      ? { plan, bounds: boundsOf(parameters, settings?.paging ?? undefined) }
+      : undefined,
     returns: {
       list: list || !!settings?.list,
       ...(list ? row : withNumbersOf(describeResult(document, shape), row)),

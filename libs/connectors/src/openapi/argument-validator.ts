@@ -4,7 +4,7 @@ import { Ajv2020, type ErrorObject, type ValidateFunction } from 'ajv/dist/2020.
 import { type BoundArguments, invalidArguments } from './bind-arguments.js';
 import type { OpenApiDocument } from './document.js';
 import { RequestSchemas } from './request-schema.js';
-import { planOf, type Route } from './route.js';
+import { hostFieldsOf, type Route } from './route.js';
 
 const MAX_REPORTED = 5;
 
@@ -45,7 +45,7 @@ export class ArgumentValidator {
           properties: Object.fromEntries(types),
           required: parameters.filter(({ required }) => required).map(({ name }) => name),
         },
-        body: schemas.convert(route.body?.schema, planOf(route)?.inBody),
+        body: schemas.convert(route.body?.schema, hostFieldsOf(route)),
       },
       required: route.body?.required ? ['body'] : [],
       $defs: schemas.definitions,

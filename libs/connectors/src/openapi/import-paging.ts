@@ -1,8 +1,9 @@
 import type { PagingConfig } from '@bx/config';
-import { isCursorField } from '../paging/envelope.js';
+import { boundsOf, probedParameters } from '../paging/bounds.js';
+import { isCursorField, isLinkField } from '../paging/envelope.js';
 import {
-  boundsOf,
   FOLLOW_LINKS,
+  pagingParameters,
   type PagingPlan,
   planAsConfigured,
   planPaging,
@@ -29,7 +30,7 @@ export function importPaging(
   document: OpenApiDocument,
   read: Read,
   settings: { own?: PagingConfig; shared?: PagingConfig },
-): Pick<Route, 'bounds' | 'sizeInBody'> & { plan?: PagingPlan } {
+): Pick<Route, 'bounds' | 'pagingInBody'> & { plan?: PagingPlan } {
   const { path, parameters, fields, response, rows } = read;
   const inQuery = parameters.filter((parameter) => parameter.in === 'query');
   const query = inQuery.flatMap((parameter) => candidatesIn(document, parameter));
@@ -38,20 +39,27 @@ export function importPaging(
   const keys = Object.keys(response.shape.properties);
   if (!settings.own && !mayHaveRows(document, read)) return {};
 
-  const isInBody = (name?: string): boolean =>
+  const isInBody = (name: string): boolean =>
     inFields.some((one) => one.name === name) && !query.some((one) => one.name === name);
   const plan = settings.own
     ? planAsConfigured(candidates, settings.own)
     : (planPaging(path, candidates, keys, settings.shared) ??
       (rows?.isAllThereIs && rows.path.length > 0 ? FOLLOW_LINKS : undefined));
-  const bounds = settings.own ? {} : boundsOf(candidates);
+  // bx sets no header of the description's, so one that pages is only a sign.
+  const headers = parameters
+    .filter((one) => one.in === 'header')
+    .map((one) => ({ ...toCandidate(document, one), takesNumbers: false }));
+  const bounds = boundsOf(
+    settings.own ? [] : [...candidates, ...headers],
+    settings.own ?? settings.shared,
+  );
+  if (rows?.others.some(isLinkField)) bounds.cap ??= Infinity;
   return {
     bounds,
-    sizeInBody: !plan?.limit && isInBody(bounds.size?.name),
+    pagingInBody: [...pagingParameters(plan), ...probedParameters(bounds)].filter(isInBody),
     plan: plan && {
       ...plan,
       rows: settings.own?.rows ?? (rows?.path.join('.') || plan.rows),
-      inBody: [plan.position, plan.limit].flatMap((name) => (name && isInBody(name) ? name : [])),
       declaresRows: !!rows,
       declaresNext: (rows?.others ?? keys).some(isCursorField),
     },

@@ -11,7 +11,7 @@ import { importBody } from './import-body.js';
 import { candidatesIn, importPaging } from './import-paging.js';
 import { findDeclaredRows, importResponse } from './import-response.js';
 import { type Endpoint, nameEndpoints } from './operation-names.js';
-import type { Route } from './route.js';
+import { hostFieldsOf, type Route } from './route.js';
 import { withoutReplaced } from './swagger.js';
 
 const METHODS = ['get', 'put', 'post', 'delete', 'patch'];
@@ -115,7 +115,7 @@ function importRoute(source: Source, endpoint: Declared & { name: string }, keys
     : {};
 
   const isSetByHost = ({ name, in: location }: Parameter): boolean => {
-    if (location === 'body') return !!plan?.inBody?.includes(name);
+    if (location === 'body') return hostFieldsOf({ ...limits, paging: plan }).includes(name);
     if (location === 'query') {
       return upstream.hostSets(location, name) || pagingParameters(plan).includes(name);
     }

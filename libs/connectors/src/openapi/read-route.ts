@@ -1,11 +1,11 @@
 import type { PagingConfig } from '@bx/config';
-import { isJsonObject, parseJson, scalarText } from '@bx/contract';
+import { isJsonObject, type JsonObject, parseJson } from '@bx/contract';
 import { type Reply, UpstreamError } from '@bx/plugin';
 import type { HttpRequest, HttpResponse } from '../http/upstream.js';
-import { valueAt } from '../paging/envelope.js';
 import { incompleteList } from '../paging/list-check.js';
 import { PageErrors } from '../paging/page-errors.js';
-import { withParameter, withQuery } from '../paging/page-url.js';
+import type { FetchPage } from '../paging/page-facts.js';
+import { withQuery } from '../paging/page-url.js';
 import { withPagingFields } from '../paging/paging-fields.js';
 import { readWhole } from '../paging/read-whole.js';
 import { isWebPage } from '../write-replies.js';
@@ -26,13 +26,17 @@ export async function readRoute(
   { send, configured, first }: Reading,
 ): Promise<Reply> {
   const { paging: plan, path, bounds = {} } = route;
-  const fetchPage = async (url: URL): Promise<HttpResponse> =>
-    asDeclared(route, await send(pageRequest(route, request, url)));
+  const fetchPage: FetchPage<HttpResponse> = async (url, more) => {
+    const page = pageRequest(route, request, url);
+    return asDeclared(route, await send({ ...page, headers: { ...more, ...page.headers } }));
+  };
   if (plan === 'none') return toReply(await fetchPage(request.url), request.url);
 
-  const url = withChosenSize(route, request);
-  const whole = await readWhole({ path, url, plan, bounds, configured, first, fetchPage });
-  return 'pages' in whole ? { kind: 'list', ...whole } : toReply(whole.response, whole.url);
+  const [url, given] = [request.url, argumentsIn(request)];
+  const whole = await readWhole({ path, url, plan, bounds, configured, first, given, fetchPage });
+  return 'pages' in whole
+    ? { kind: 'list', pages: whole.pages }
+    : toReply(whole.response, whole.url);
 }
 
 /** A gateway or a sign-in service may answer in the system's place, under HTTP 200. */
@@ -49,23 +53,18 @@ function asDeclared({ operation, reply, paging }: Route, response: HttpResponse)
   return { ...response, body: body ?? [] };
 }
 
-/** Paging works on URLs, so a size that code put in the body is shown there. */
-function withChosenSize({ bounds, sizeInBody }: Route, { url, body }: HttpRequest): URL {
-  const size = bounds?.size;
-  const chosen =
-    size && sizeInBody && valueAt(parseJson(String(body ?? '{}')), size.name.split('.'));
-  return chosen ? withParameter(url, size.name, scalarText(chosen)) : url;
+function argumentsIn({ url, body, headers }: HttpRequest): JsonObject {
+  const fields = body && /json/.test(headers['content-type'] ?? '') && parseJson(String(body));
+  return { ...(isJsonObject(fields) && fields), ...Object.fromEntries(url.searchParams) };
 }
 
 /** A search that takes its position in its body gets it moved there. */
 function pageRequest(route: Route, request: HttpRequest, url: URL): HttpRequest {
-  const plan = planOf(route);
-  const inBody = [...(plan?.inBody ?? []), ...(route.sizeInBody ? [route.bounds?.size?.name] : [])];
   const pairs = [...url.searchParams];
-  const moved = pairs.filter(([name]) => inBody.includes(name));
+  const moved = pairs.filter(([name]) => route.pagingInBody?.includes(name));
   if (moved.length === 0) return { ...request, url };
 
-  const body = withPagingFields(parseJson(String(request.body ?? '{}')), moved, plan);
+  const body = withPagingFields(parseJson(String(request.body ?? '{}')), moved, planOf(route));
   return {
     ...request,
     url: withQuery(

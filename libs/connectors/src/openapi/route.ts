@@ -1,6 +1,7 @@
 import type { Json } from '@bx/contract';
 import type { Operation } from '@bx/plugin';
-import type { Bounds, PagingPlan } from '../paging/paging-plan.js';
+import type { Bounds } from '../paging/bounds.js';
+import { pagingParameters, type PagingPlan } from '../paging/paging-plan.js';
 import type { Media, Schema, Serialization } from './document.js';
 import type { DeclaredResponse } from './import-response.js';
 
@@ -52,10 +53,15 @@ export interface Route {
   /** `none`: config says that the response is not a list, whatever it looks like. */
   paging?: PagingPlan | 'none';
   bounds?: Bounds;
-  /** The size among its `bounds` is a field of the body. */
-  sizeInBody?: boolean;
+  /** The parameters of its `paging` and `bounds` that are fields of the body. */
+  pagingInBody?: string[];
 }
 
 export function planOf({ paging }: Pick<Route, 'paging'>): PagingPlan | undefined {
   return paging === 'none' ? undefined : paging;
+}
+
+/** The fields of the body that paging sets, and so code does not. */
+export function hostFieldsOf(route: Pick<Route, 'paging' | 'pagingInBody'>): string[] {
+  return pagingParameters(planOf(route)).filter((name) => route.pagingInBody?.includes(name));
 }

@@ -6,32 +6,34 @@ const LISTS_NO_ROWS = /^(_?links|sort|schemas)$/;
 export const WRAPPERS = ['payload', 'data', 'result', 'response', 'd', '_embedded'];
 
 const TOTAL = anyOf(`total total(count|items|results|records|elements|size|rows|entries|hits)
+  total(record|result|row|item)count totalsetsize
   odatacount recordsfiltered numfound nbhits hydratotalitems`);
-const HAS_MORE = anyOf(`(has)?more(items|records|results|pages?)? hasnext(page)? (is)?truncated
-  microsoftdynamicscrmmorerecords exceededtransferlimit`);
+const HAS_MORE = anyOf(`(has)?more(items|records|results?|rows|pages?)? hasnext(page)?
+  (is)?truncated  microsoftdynamicscrmmorerecords exceededtransferlimit`);
 const IS_LAST = anyOf('(is)?last(page)? endofstream');
 const IS_FIRST = anyOf('(is)?first(page)?');
 const PREVIOUS = anyOf('(has)?(pre|prev|previous)(page)?(url|link)?');
 const COUNT = anyOf('count itemcount');
 const PAGE_COUNT = anyOf('totalpages? pagecount numpages pages lastpage');
 const NEXT_PAGE = anyOf('next(page|pagenumber|offset|start|pagestart)');
-const NEXT_LINK = anyOf('next next(page|records)?(link|url|uri) nextpage odatanextlink');
+const NEXT_LINK = anyOf('next next(page|records)?(link|url|uri) nextpage odatanextlink hydranext');
 const NEXT_CURSOR = anyOf(`next next(page)?(cursor|token) nextmarker continuation(token)?
   (end|after)?cursor lastid`);
 const GROUP = anyOf(`meta metadata responsemetadata links paging pagination pageinfo page
-  pagecontext pageable`);
+  pagecontext pageable additionaldata hydraview`);
 const SIZE = anyOf('limit pagesize perpage maxresults itemsperpage');
-const OTHER = anyOf(`offset skip start(at|index|position|row)? endrow size number(ofelements)?
-  page(num|no|number|index) current(page)? navigate.* firstid odatacontext`);
+const OFFSET = anyOf('offset skip start(at|index|position|row)?');
+const OTHER = anyOf(`endrow size number(ofelements)?
+  page(num|no|number|index) current(page)? navigate.* firstid odata(context|metadata)`);
 const PAGING_FIELDS = [
   ...[TOTAL, COUNT, PAGE_COUNT, HAS_MORE, IS_LAST, IS_FIRST, PREVIOUS],
-  ...[NEXT_PAGE, NEXT_LINK, NEXT_CURSOR, GROUP, SIZE, OTHER],
+  ...[NEXT_PAGE, NEXT_LINK, NEXT_CURSOR, GROUP, SIZE, OFFSET, OTHER],
 ];
 /** What systems put beside a page's rows that is neither paging nor data. */
 const REMARK = anyOf(`code errcode msg errmsg message success ok status error requestid object url
   self href kind expand schemas sort empty took time timestamp done`);
 const CONTINUATION =
-  /^(?!prev|start|before|no ).*\b(next (page|key|row|id|batch|index|position)|cursor|continu(e|ation)|resum(e|ption)|bookmark|marker|scroll|locator|more|truncated|partial|incomplete|last evaluated)( (key|token|id|from|after|mark|data|available|exists?|results?|rows|records|items|pages?|in collection))*$/;
+  /^(?!prev|start|before|no ).*\b(next (page|key|row|id|batch|index|position|(\w+ )?token)|cursor|continu(e|ation)|resum(e|ption)|bookmark|marker|scroll|locator|more|truncated|partial|incomplete|last evaluated)( (key|token|id|from|after|mark|data|available|exists?|results?|rows|records|items|pages?|in collection))*$/;
 const REMAINING = anyOf('numremaining remaining(item|row|record|result)(s|count)');
 /** Paging fields that a record may have too. */
 const EVERYDAY_WORD = anyOf('number current first last more truncated');
@@ -81,7 +83,9 @@ export function isRemark(key: string): boolean {
 export function fieldsAround(body: Json, rowsPath: string[]): JsonObject {
   const levels = rowsPath.map((key, depth) => {
     const level = valueAt(body, rowsPath.slice(0, depth));
-    return Object.entries(isJsonObject(level) ? level : {}).filter(([name]) => name !== key);
+    return Object.entries(isJsonObject(level) ? level : {}).filter(
+      ([name, value]) => name !== key && !namesFormat(value, name),
+    );
   });
   return Object.fromEntries(levels.flat());
 }
@@ -110,12 +114,23 @@ export function isUsualRowsKey(key: string): boolean {
   return ROW_KEYS.includes(key);
 }
 
+export function isLinkField(name: string): boolean {
+  return NEXT_LINK.test(plainName(name));
+}
+
 export function isCursorField(name: string): boolean {
   return NEXT_CURSOR.test(plainName(name)) || GROUP.test(plainName(name));
 }
 
 export function findRowsPath(body: Json): string[] | undefined {
-  return Array.isArray(body) ? [] : findArray(body, (value) => Array.isArray(value));
+  return Array.isArray(body)
+    ? []
+    : findArray(body, (value, key) => Array.isArray(value) && !namesFormat(value, key));
+}
+
+/** SCIM's `schemas` is the only array of a page that has no rows. */
+function namesFormat(value: Json | undefined, key: string): boolean {
+  return key === 'schemas' && Array.isArray(value) && /^urn:/.test(scalarText(value[0] ?? ''));
 }
 
 /** Where a page of no rows has null in their place. */
@@ -181,8 +196,8 @@ export function hasMore(body: Json): boolean | undefined {
   const isLast =
     flagOf(body, IS_LAST) ?? (find(body, /^totalsize$/) ? flagOf(body, /^done$/) : undefined);
   // A result that was not truncated may still be one page of several.
-  const more = flagOf(body, HAS_MORE);
-  if (more === false && flagOf(body, /^truncated$/) === false) return undefined;
+  const more = yesOrNo(find(body, HAS_MORE));
+  if (more === false && yesOrNo(find(body, /^truncated$/)) === false) return undefined;
   return more ?? (isLast === undefined ? undefined : !isLast);
 }
 
@@ -192,6 +207,13 @@ export function isFirstPage(fields: Json): boolean {
   return flagOf(fields, IS_FIRST) ?? (previous === null || previous === false);
 }
 
+/** The name and value of a field that says that the page starts at the first row. */
+export function echoedOffsetOf(fields: JsonObject): [string, number] | undefined {
+  const [name, value] = leavesOf(fields).find(([key]) => OFFSET.test(plainName(key))) ?? [];
+  const first = wholeNumber(value) ?? Infinity;
+  return name && first <= 1 ? [name, first] : undefined;
+}
+
 /** The page size that the system says it used. */
 export function sizeOf(fields: Json): number | undefined {
   return wholeNumber(find(fields, SIZE));
@@ -199,7 +221,13 @@ export function sizeOf(fields: Json): number | undefined {
 
 function flagOf(body: Json, name: RegExp): boolean | undefined {
   const flag = find(body, name);
-  return typeof flag === 'boolean' ? flag : undefined;
+  // `last_page: 1` is a number of pages.
+  return wholeNumber(flag) === undefined ? yesOrNo(flag) : undefined;
+}
+
+export function yesOrNo(value: Json | undefined): boolean | undefined {
+  const [isFlag, yes] = /^(?:(true|y|yes|1)|false|n|no|0)$/i.exec(scalarText(value ?? '')) ?? [];
+  return isFlag ? !!yes : undefined;
 }
 
 /** Some systems name the cursor after its parameter, as in `paging.next.after`. */
@@ -222,7 +250,7 @@ export function continuationOf(fields: JsonObject): string | undefined {
     // An offset that is a word is a cursor, unless it is a time zone's.
     if (key === 'offset')
       return typeof value === 'string' && /^(?!UTC|GMT)\w{4}/.test(value) && /\D/.test(value);
-    return CONTINUATION.test(words) && !!value && !Array.isArray(value);
+    return CONTINUATION.test(words) && (yesOrNo(value) ?? !!value) && !Array.isArray(value);
   })?.[0];
 }
 
@@ -240,13 +268,15 @@ export function nextLinkOf(fields: Json): Json | undefined {
   return related ?? find(fields, NEXT_LINK);
 }
 
+/** An object's fields, and after them those within groups such as `meta.pagination`. */
+export function withGroups(body: Json): [string, Json][] {
+  const entries = Object.entries(isJsonObject(body) ? body : {});
+  const groups = entries.filter(([key]) => GROUP.test(plainName(key)));
+  return [...entries, ...groups.flatMap(([, group]) => withGroups(group))];
+}
+
 function find(body: Json, name: RegExp): Json | undefined {
-  if (!isJsonObject(body)) return undefined;
-  const entries = Object.entries(body);
-  const grouped = entries.flatMap(([key, value]) =>
-    GROUP.test(plainName(key)) && isJsonObject(value) ? Object.entries(value) : [],
-  );
-  const found = [...entries, ...grouped].filter(([key]) => name.test(plainName(key)));
+  const found = withGroups(body).filter(([key]) => name.test(plainName(key)));
   // A page may echo the cursor that it was asked for beside the next one.
   return (found.find(([key]) => plainName(key) !== 'cursor') ?? found[0])?.[1];
 }

@@ -1,7 +1,15 @@
-import { isJsonObject, type Json, scalarText } from '@bx/contract';
+import { isDeepStrictEqual } from 'node:util';
+import { isJsonObject, type Json } from '@bx/contract';
 import { fieldsAround, findRowsPath, isFirstPage, splitPath, valueAt } from './envelope.js';
+import { identityOf } from './list-check.js';
 import { unlessRefused } from './page-errors.js';
-import { factsOf, type FetchPage, isRound, totalFromCount } from './page-facts.js';
+import {
+  factsOf,
+  type FetchPage,
+  isRound,
+  type PageResponse,
+  totalFromCount,
+} from './page-facts.js';
 import { PageRows } from './page-rows.js';
 import { firstPageUrl, sizedFor, withoutParameter, withParameter } from './page-url.js';
 import type { PagingPlan } from './paging-plan.js';
@@ -26,6 +34,7 @@ export async function startList(
   }
 
   const response = await unlessRefused(fetchPage(url));
+  if (plan.style === 'offset') return fromOneIfNeeded({ plan, url }, response, fetchPage);
   if (!response) {
     // A short list that counts from 0 has no page 1.
     const fromZero = await probe({ plan, url }, [], fetchPage);
@@ -45,14 +54,36 @@ export async function startList(
   return probed?.plan.first === 0 ? probed : start;
 }
 
+/** At 0, a list that counts from 1 may have an error, nothing, or its last row. */
+async function fromOneIfNeeded(
+  { plan, url }: Omit<Start, 'response'>,
+  atZero: PageResponse | undefined,
+  fetchPage: FetchPage,
+): Promise<Start> {
+  const rowsOf = ({ body }: PageResponse): Json[] => new PageRows(plan).of(body).rows;
+  const [row, other] = atZero ? rowsOf(atZero) : [];
+  if (atZero && (other !== undefined || plan.firstSize === 1))
+    return withCursorIfAny({ plan, url, response: atZero });
+
+  const second = withParameter(url, plan.position ?? '', 1);
+  const response = await (atZero ? unlessRefused(fetchPage(second)) : fetchPage(second));
+  const rows = response ? rowsOf(response) : [];
+  const hasRow = row === undefined ? rows.length > 0 : isDeepStrictEqual(row, rows.at(-1));
+  if (atZero && !hasRow) return { plan, url, response: atZero };
+  return { plan: { ...plan, first: 1 }, url: second, response: response! };
+}
+
 /** An `offset` that comes back as a word is a cursor, and a short list comes without one. */
 function withCursorIfAny(start: Start): Start {
   const { plan, response } = start;
   const { style, position = '', isText } = plan;
   if (style !== 'offset') return start;
-  const asCursor: Start = { ...start, plan: { ...plan, style: 'cursor', next: position } };
-  const echo = valueAt(response.body, [position]);
-  if (typeof echo === 'string' && /\D/.test(echo)) return asCursor;
+  const next = [position, `next_${position}`, `next_page.${position}`].find((path) => {
+    const echo = valueAt(response.body, splitPath(response.body, path));
+    return typeof echo === 'string' && /\D/.test(echo);
+  });
+  const asCursor: Start = { ...start, plan: { ...plan, style: 'cursor', next: next ?? position } };
+  if (next) return asCursor;
   if (!isText || !isJsonObject(response.body) || Object.keys(response.body).length > 1)
     return start;
   const { length } = new PageRows(plan).of(response.body).rows;
@@ -66,7 +97,7 @@ async function probe(
   fetchPage: FetchPage,
 ): Promise<Start | undefined> {
   const { position = '' } = plan;
-  const identity = (row: Json): string => scalarText(valueAt(row, [plan.id ?? 'id']) ?? row);
+  const identity = (row: Json): string => identityOf(row, plan.id ?? 'id');
   const known = new Set(pageOne.map(identity));
   for (const url of [
     withoutParameter(pageOneUrl, position),

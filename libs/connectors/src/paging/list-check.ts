@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { isJsonObject, type Json } from '@bx/contract';
+import { isJsonObject, type Json, scalarText } from '@bx/contract';
 import { type Page, UpstreamError } from '@bx/plugin';
-import { plainName } from './envelope.js';
+import { plainName, valueAt } from './envelope.js';
 
 export const SET_PAGING =
   "Set `paging` for this operation or its connector, or the operation's `paging: none` to take one response as it is";
@@ -83,8 +83,12 @@ function idOf(row: Json, key: string): Id {
   return id === null || typeof id === 'number' ? id : JSON.stringify(id);
 }
 
+export function identityOf(row: Json, key: string): string {
+  return scalarText(valueAt(row, [key]) ?? row);
+}
+
 /** `id`, or the `InvoiceID` of a list called `Invoices`. */
-function guessKey(row: Json | undefined, listName = ''): string {
+export function guessKey(row: Json | undefined, listName = ''): string {
   const keys = isJsonObject(row) ? Object.keys(row) : [];
   const own = `${plainName(listName).replace(/ies$/, 'y').replace(/s$/, '')}id`;
   const named = (wanted: string): string | undefined =>

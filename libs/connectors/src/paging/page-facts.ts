@@ -6,10 +6,16 @@ import type { PagingPlan } from './paging-plan.js';
 const TOTAL_HEADER = /^x?(wp|pagination)?total(count|items|records|results)?$/;
 const PAGE_COUNT_HEADER = /^x?(wp|pagination)?(totalpages|pagecount)$/;
 const CURSOR_HEADER = /^x?(ms)?(next(page)?(cursor|token)|continuation(token)?)$/;
-const CONTINUING_HEADER = /(nextrange|hasmore|hasnext(page)?|truncated)$/;
+const COUNT_HEADER = /^x?(result|record|item|row)s?count$/;
+const CONTINUING_HEADER =
+  /(next(range|page|link|ur[il]|offset|marker|key|token)|locator|hasmore|hasnext|truncated)$/;
 
-export type PageResponse = Pick<HttpResponse, 'body' | 'headers'>;
-export type FetchPage = (url: URL) => Promise<PageResponse>;
+export type PageResponse = Pick<HttpResponse, 'body' | 'headers'> &
+  Partial<Pick<HttpResponse, 'status' | 'bytes'>>;
+export type FetchPage<Response = PageResponse> = (
+  url: URL,
+  headers?: Record<string, string>,
+) => Promise<Response>;
 
 /** What a page says about its list, in its body or its headers. */
 export interface PageFacts {
@@ -22,8 +28,6 @@ export interface PageFacts {
   cursor?: string | null;
   /** The name of a field that may lead further in some other way. */
   continuation?: string;
-  /** It is a range of a list of unknown length. */
-  isRange?: boolean;
   /** In some systems this is the whole list's, and in others one page's. */
   count?: number;
 }
@@ -36,7 +40,7 @@ export function factsOf(plan: PagingPlan, response: PageResponse, rowsPath: stri
     Object.entries(headers)
       .flatMap(([key, value]) => (name.test(envelope.plainName(key)) ? (value ?? []) : []))
       .join(',');
-  const rangeTotal = /^(?!bytes).*\/(\d+|\*)$/.exec(header(/^contentrange$/))?.[1];
+  const rangeTotal = /^(?!bytes).*\/(\d+)$/.exec(header(/^contentrange$/))?.[1];
   const fields = {
     ...objectIn(header(/^x?pagination$/)),
     ...envelope.fieldsAround(body, rowsPath),
@@ -52,15 +56,24 @@ export function factsOf(plan: PagingPlan, response: PageResponse, rowsPath: stri
       envelope.wholeNumber(plan.total && at(plan.total)) ??
       envelope.totalOf(fields) ??
       envelope.wholeNumber(header(TOTAL_HEADER) || rangeTotal),
-    count: envelope.countOf(fields),
+    count: envelope.countOf(fields) ?? envelope.wholeNumber(header(COUNT_HEADER)),
     pageCount: envelope.pageCountOf(fields) ?? envelope.wholeNumber(header(PAGE_COUNT_HEADER)),
     hasMore: envelope.hasMore(fields),
     namesNext: header(/^xnextpage$/) ? true : envelope.namesNextPage(fields),
     link: link && (isLinkSet || isAddress(link)) ? link : nextInHeader(header(/^link$/)),
     continuation: envelope.continuationOf(fields) ?? continuingHeader(headers),
-    isRange: rangeTotal === '*',
     cursor: header(CURSOR_HEADER) || cursorText(cursor),
   };
+}
+
+/** The rows that `Content-Range` says an answer has. PostgREST names no unit. */
+export function rangeOf({
+  headers,
+}: PageResponse): { unit: string; first: number; last: number; total?: number } | undefined {
+  const [isRange, unit = '', first, last, total] =
+    /^(?!bytes)([a-z_]*)[ =]?(\d+)-(\d+)\/(\d+|\*)$/i.exec(String(headers['content-range'])) ?? [];
+  if (!isRange) return undefined;
+  return { unit, first: Number(first), last: Number(last), total: envelope.wholeNumber(total) };
 }
 
 /** A `count` is the total unless it could be the first page's length, or the size asked for. */
@@ -78,6 +91,11 @@ export function isRound(rowCount: number): boolean {
   return rowCount >= 10 && (rowCount % 5 === 0 || Number.isInteger(Math.log2(rowCount)));
 }
 
+/** With the multiples of 50, the most rows that systems tend to give at once. */
+export function isPageSize(rowCount: number): boolean {
+  return [10, 20, 25, 30, 40, 60, 75].includes(rowCount) || (rowCount > 0 && rowCount % 50 === 0);
+}
+
 function objectIn(header: string): JsonObject {
   try {
     return header.startsWith('{') ? (JSON.parse(header) as JsonObject) : {};
@@ -90,7 +108,7 @@ function continuingHeader(headers: PageResponse['headers']): string | undefined 
   return Object.entries(headers).find(
     ([name, value]) =>
       CONTINUING_HEADER.test(envelope.plainName(name)) &&
-      !/^(false|0|)$/i.test(String(value ?? '')),
+      !/^(false|null|0|)$/i.test(String(value ?? '')),
   )?.[0];
 }
 

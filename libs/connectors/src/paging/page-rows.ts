@@ -20,7 +20,7 @@ export class PageRows {
     const expected = path ?? this.plan.rows?.split('.') ?? envelope.findNullRows(body);
     this.errors.check(body, expected ?? ['']);
     if (!path || !Array.isArray(rows)) {
-      if (expected && this.omitsRows(body, expected)) return { rows: [], path: expected };
+      if (this.omitsRows(body, expected ?? [''])) return { rows: [], path: expected ?? [] };
       throw incompleteList(
         `a page has no ${this.plan.rows ?? 'clear'} array of rows. ${SET_PAGING}`,
       );
@@ -40,8 +40,9 @@ export class PageRows {
       ([key, value]) => !value || envelope.isPagingField(key) || envelope.isAside(key),
     );
     if (rows === null) return isQuiet || saysSuccess(fields);
-    const isDeclared = !!this.plan.declaresRows && isJsonObject(body);
-    return rows === undefined && isDeclared && (isQuiet || saysSuccess(fields));
+    const isExpected =
+      (this.plan.declaresRows || envelope.totalOf(fields) === 0) && isJsonObject(body);
+    return rows === undefined && isExpected && (isQuiet || saysSuccess(fields));
   }
 
   /** One setting covers a whole connector, whose operations may not all keep to it. */

@@ -1,9 +1,9 @@
 import type { Json } from '@bx/contract';
 import type { Page } from '@bx/plugin';
-import { incompleteList, type ListCheck } from './list-check.js';
+import { incompleteList, type ListCheck, SET_PAGING } from './list-check.js';
 import type { NextPage } from './next-page.js';
 import { unlessRefused } from './page-errors.js';
-import type { FetchPage, PageResponse } from './page-facts.js';
+import { type FetchPage, isRound, type PageResponse } from './page-facts.js';
 import type { PageRows } from './page-rows.js';
 import { countsPosition, type PagingPlan } from './paging-plan.js';
 
@@ -13,6 +13,8 @@ export interface FetchedPage {
   page: Page;
   /** It was asked for from one row early, and that row has been taken off. */
   overlaps?: boolean;
+  /** It showed that the first row's offset is 1. */
+  countsFromOne?: boolean;
 }
 
 /**
@@ -32,15 +34,8 @@ export class PageTurner {
   async turn(plan: PagingPlan, last: FetchedPage, next: NextPage): Promise<FetchedPage> {
     const { rows } = last.page;
     const overlapping = this.canOverlap && rows.length > 1 ? next.overlapping : undefined;
-    if (overlapping) {
-      const fetched = await unlessRefused(this.fetch(overlapping));
-      if (fetched && this.check.isSameRow(fetched.page.rows[0], rows.at(-1))) {
-        const page = { ...fetched.page, rows: fetched.page.rows.slice(1) };
-        return { ...fetched, page, overlaps: true };
-      }
-      // Either rows have moved, or the system takes only offsets that are whole pages.
-      this.canOverlap = false;
-    }
+    const early = overlapping && (await unlessRefused(this.fetch(overlapping)));
+    if (early && this.check.isSameRow(early.page.rows[0], rows.at(-1))) return overlapped(early);
 
     const fetched = await this.fetch(next.url);
     const wasFull = rows.length >= (this.longestPage || plan.size);
@@ -53,7 +48,21 @@ export class PageTurner {
     if (overlapping || (isUnwatched && (wasFull || fetched.page.rows.length > 0))) {
       await this.assertInPlace(last);
     }
-    return fetched;
+
+    // No row has moved, so the system may count in some other way.
+    const [one, two] = early?.page.rows ?? [];
+    const isLast = (row: Json | undefined): boolean => this.check.isSameRow(row, rows.at(-1));
+    const isOnlyRow = !!next.overlapping && this.check.rowCount === 1;
+    if (plan.first === 0 && (isOnlyRow || isLast(two)) && isLast(fetched.page.rows[0]))
+      return { ...overlapped(fetched), countsFromOne: true };
+    if (!overlapping) return fetched;
+    this.canOverlap = false;
+    const takesWholePages = !early || this.check.isSameRow(one, rows[0]);
+    const hasEnded = one === undefined && !isRound(rows.length) && rows.length < plan.size;
+    if (takesWholePages || hasEnded) return fetched;
+    throw incompleteList(
+      `\`${plan.position}\` does not lead to the rows that follow. ${SET_PAGING}`,
+    );
   }
 
   private async fetch(url: URL): Promise<FetchedPage> {
@@ -69,4 +78,12 @@ export class PageTurner {
       'its rows moved between pages while it was read. Try again, in a fixed order. If rows differ at every read, name their key in `paging.id`',
     );
   }
+}
+
+function overlapped(fetched: FetchedPage): FetchedPage {
+  return {
+    ...fetched,
+    page: { ...fetched.page, rows: fetched.page.rows.slice(1) },
+    overlaps: true,
+  };
 }

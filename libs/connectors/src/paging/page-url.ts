@@ -13,14 +13,16 @@ export function sizedFor(plan: PagingPlan, first: number | undefined): PagingPla
 
 export function firstPageUrl(url: URL, plan: PagingPlan): URL {
   const { style, position, first, limit, size, firstSize = size } = plan;
-  const sized = limit ? withParameter(url, limit, firstSize) : url;
   const isNumbered = (style === 'offset' && !plan.isText) || style === 'page';
-  return position && isNumbered ? withParameter(sized, position, first) : sized;
+  if (position && isNumbered) return pageUrl(url, { ...plan, size: firstSize }, first);
+  return limit ? withParameter(url, limit, firstSize) : url;
 }
 
 export function pageUrl(url: URL, plan: PagingPlan, position: string | number): URL {
   const sized = plan.limit ? withParameter(url, plan.limit, plan.size) : url;
-  return withParameter(sized, plan.position ?? '', position);
+  const placed = withParameter(sized, plan.position ?? '', position);
+  // Rows are counted as they come, so it does not matter whether the end is included.
+  return plan.end ? withParameter(placed, plan.end, Number(position) + plan.size) : placed;
 }
 
 export function withParameter(url: URL, name: string, value: string | number): URL {

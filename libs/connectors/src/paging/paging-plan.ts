@@ -1,47 +1,39 @@
 import type { PagingConfig } from '@bx/config';
-import { anyOf, isEnvelope, namesOneRecord, plainName, wordsOf } from './envelope.js';
+import { anyOf, isEnvelope, namesOneRecord, plainName } from './envelope.js';
 
 const USUAL_PAGE_SIZE = 100;
 const LARGEST_PAGE_SIZE = 1000;
 
 /** The surest first: `size` and `top` may well be filters. */
 const LIMITS = `pagesize perpage limit maxresults pagelimit limitpagelength pagelength sysparmlimit
-  maxpagesize (items|results|records|rows)perpage max(items|records|rows|count) take top size`
+  maxpagesize (items|results|records|rows)perpage max(items|records|rows|count)
+  (result|record|row)limit resultrecordcount take top size`
   .split(/\s+/)
   .map(anyOf);
 /** These are a page's size only beside a position. */
 const VAGUE_LIMIT = anyOf('count rows length max num');
-const OFFSET = anyOf(`(page|row|sysparm)?offset skip(count)? start(index|at|row|record|position)
-  limitstart first(result|row)`);
+const OFFSET = anyOf(`(page|row|result|record|sysparm)?offset skip(count)?
+  start(index|at|row|record|position) (limit|result)start first(result|row)`);
 const PAGE = anyOf('page page(number|num|no|nr|index) currentpage');
-const CURSOR = anyOf(`(next|start|page|after)?cursor (next|page|nextpage|continuation)token
+const CURSOR =
+  anyOf(`(next|start|page|after)?cursor (next|page|nextpage|continuation|pagination)token
   continuation pageinfo pageafter`);
-const HINTS_AT_PAGING =
-  /^(page|paging|pg)\b|\b(cursor|marker|bookmark|scroll|continu(e|ation)|resum(e|ption))\b|^(since|after|before|max|from|start|begin|last|next) (id|key|row|rec|record|index|pos|position|seq)$/;
-/** Each of these alone may be a filter. */
-const WINDOWS = [
-  [/^_start$/, /^_end$/],
-  [/^first$/, /^max$/],
-  [/^p$/, /^ps$/],
-] as const;
-const DESCRIBES_PAGING =
-  /paginat|paging|(next|previous|per|which) (page|batch)|page (number|of)|to skip|分页|页码/i;
 const ODATA_PARAMETERS = ['$top', '$skip', '$skiptoken', '$limit'];
 const COUNTS_FROM_ZERO =
   /zero[- ](based|indexed)|0[- ](based|indexed)|(at|from|with|is) (0|zero)\b|从 ?0/i;
 
 /** How to ask for each page. `position` is the query parameter that moves through the list. */
 export interface PagingPlan {
-  style: PagingConfig['style'];
+  style: Exclude<PagingConfig['style'], 'capped'>;
   position?: string;
   first: number;
   limit?: string;
+  /** The parameter that says where a page ends, in place of its size. */
+  end?: string;
   size: number;
   smallestSize?: number;
   /** The size of the first page, where code wants only a few rows. */
   firstSize?: number;
-  /** Those of `position` and `limit` that go in the request's body. */
-  inBody?: string[];
   id?: string;
   rows?: string;
   total?: string;
@@ -52,7 +44,7 @@ export interface PagingPlan {
   declaresNext?: boolean;
   /** The operation does not declare `position`, and so may ignore it. */
   isPresumed?: boolean;
-  /** Nothing says whether pages count from 0 or from 1. */
+  /** Nothing says whether `position` counts from 0 or from 1. */
   isFirstGuessed?: boolean;
   /** `position` may be a cursor, whatever its name, so the first request leaves it out. */
   isText?: boolean;
@@ -74,28 +66,6 @@ export interface QueryParameter {
   /** Any number will do: it is not text, nor one of a few choices. */
   takesNumbers: boolean;
   isNested?: boolean;
-}
-
-/** What the parameters of a read that has no position say about its being cut short. */
-export interface Bounds {
-  size?: QueryParameter;
-  /** A parameter that looks like paging of a kind that bx does not know. */
-  unexplained?: string;
-}
-
-export function boundsOf(query: QueryParameter[]): Bounds {
-  const { limit } = detectSize(query);
-  const others = query.filter(({ name, schema }) => name !== limit && schema.type !== 'boolean');
-  const has = (wanted: RegExp): boolean => others.some(({ name }) => wanted.test(name));
-  const [windowStart] = WINDOWS.find((pair) => pair.every(has)) ?? [];
-  const unexplained = others.find(
-    ({ name, description }) =>
-      HINTS_AT_PAGING.test(wordsOf(name)) ||
-      DESCRIBES_PAGING.test(description) ||
-      windowStart?.test(name) ||
-      (!!limit && name === 'after'),
-  );
-  return { size: query.find(({ name }) => name === limit), unexplained: unexplained?.name };
 }
 
 /** A link that counts rows or pages is as open to rows that shift as our own counting is. */
@@ -129,12 +99,13 @@ export function planPaging(
 export function planAsConfigured(query: QueryParameter[], configured: PagingConfig): PagingPlan {
   const sized = detectSize(query);
   const limit = configured.style === 'odata' ? '$top' : sized.limit;
-  return { ...sized, limit, ...configured, position: positionOf(configured) };
+  const style = configured.style === 'capped' ? 'link' : configured.style;
+  return { ...sized, limit, ...configured, style, position: positionOf(configured) };
 }
 
 /** The parameters that move through a list or cut it short, which code therefore cannot pass. */
 export function pagingParameters(plan: PagingPlan | undefined): string[] {
-  const own = [plan?.position, plan?.limit].filter((name) => name !== undefined);
+  const own = [plan?.position, plan?.limit, plan?.end].filter((name) => name !== undefined);
   return plan?.style === 'odata' ? [...own, ...ODATA_PARAMETERS] : own;
 }
 
@@ -151,12 +122,17 @@ export function holdsOnlyRows(path: string, keys: string[], rowsKey: string): bo
   return keys.length === 1 || isEnvelope(path, keys, rowsKey);
 }
 
-function detectSize(
+export function detectSize(
   query: QueryParameter[],
   hasPosition = false,
 ): Pick<PagingPlan, 'first' | 'limit' | 'size' | 'smallestSize'> {
   const top = query.find(({ name }) => name === '$top');
-  const vague = hasPosition ? query.filter(({ schema }) => typeof schema.default === 'number') : [];
+  // SCIM's `count` has no default.
+  const isScim = !!numberNamed(query, /^startindex$/);
+  const vague = query.filter(
+    ({ name, schema }) =>
+      hasPosition && (typeof schema.default === 'number' || (isScim && name === 'count')),
+  );
   const limit =
     top ??
     LIMITS.map((name) => numberNamed(query, name)).find(Boolean) ??
@@ -199,14 +175,25 @@ function detectPosition(
 
 function byOffset(
   offset: QueryParameter,
-): Pick<PagingPlan, 'style' | 'position' | 'first' | 'isText'> {
-  const first = declaredFirst(offset) ?? (ownName(offset) === 'startposition' ? 1 : 0);
-  return { style: 'offset', position: offset.name, first, isText: !offset.takesNumbers };
+): Pick<PagingPlan, 'style' | 'position' | 'first' | 'isFirstGuessed' | 'isText'> {
+  const name = ownName(offset);
+  const first = declaredFirst(offset) ?? (name === 'startposition' ? 1 : undefined);
+  return {
+    style: 'offset',
+    position: offset.name,
+    first: first ?? 0,
+    isFirstGuessed: first === undefined && offset.takesNumbers && !/offset|skip/.test(name),
+    isText: !offset.takesNumbers,
+  };
 }
 
-/** A field within a body is named by its path, such as `data.StartRow`. */
-function ownName({ name, isNested }: QueryParameter): string {
-  return plainName(isNested ? name.slice(name.indexOf('.')) : name);
+/** Without what holds it, as in a body's `data.StartRow` or Magento's `searchCriteria[pageSize]`. */
+export function unqualified({ name, isNested }: QueryParameter): string {
+  return name.replace(isNested ? /^[^.]*\./ : /^(searchCriteria|pagination|paging)[.[]/i, '');
+}
+
+function ownName(parameter: QueryParameter): string {
+  return plainName(unqualified(parameter));
 }
 
 function numberNamed(query: QueryParameter[], wanted: RegExp): QueryParameter | undefined {

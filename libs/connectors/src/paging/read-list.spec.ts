@@ -130,7 +130,7 @@ describe('every row arrives', () => {
 describe('or the list is refused', () => {
   it.each<[string, string[], Answer]>([
     ['sent one page twice', ['offset'], () => ({ results: from(0) })],
-    ['a row appeared on two pages', ['offset'], (at) => ({ results: from(Math.max(0, at - 1)) })],
+    ['a row appeared on two pages', ['page'], (page = 1) => from(Math.max(0, page * 9 - 9))],
     ['reports 30 rows but sent 25', ['offset'], (at) => ({ results: from(at), total: 30 })],
     [
       'total changed from 25 to 35',

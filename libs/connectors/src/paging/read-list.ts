@@ -15,10 +15,11 @@ export interface FirstPage {
 
 /** Yields every page, and throws as soon as the list is known to be short or doubled. */
 export async function* readList(
-  plan: PagingPlan,
+  planned: PagingPlan,
   first: FirstPage,
   fetchPage: FetchPage,
 ): AsyncGenerator<Page> {
+  const plan = { ...planned };
   const check = new ListCheck(plan.id);
   const pageRows = new PageRows(plan);
   const turner = new PageTurner(fetchPage, pageRows, check);
@@ -30,6 +31,7 @@ export async function* readList(
   for (let pages = 1, emptyPages = 0; ; pages++) {
     const { url, response, page } = fetched;
     const { rows } = page;
+    if (response.bytes) throw incompleteList('the system answered with a file');
     const facts = factsOf(plan, response, page.path);
     if (pages === 1) facts.total ??= totalFromCount(plan, facts, rows.length);
     check.add(page, facts.total);
@@ -45,6 +47,9 @@ export async function* readList(
 
     isChained = !!next.isLink || plan.style === 'cursor';
     fetched = await turner.turn(plan, fetched, next);
+    if (fetched.countsFromOne) plan.first = 1;
+    if (facts.hasMore && fetched.response.body === null)
+      throw incompleteList('the system promised another page, and sent nothing. Try again');
     if (!next.isLink)
       window = { url: fetched.url, rowsBefore: rowCount - (fetched.overlaps ? 1 : 0) };
   }

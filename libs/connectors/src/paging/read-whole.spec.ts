@@ -18,7 +18,13 @@ const refuse = (response: Parameters<Handler>[1], status = 400) =>
   void response.writeHead(status).end();
 const integer = (name: string, schema = {}) => ({ name, schema: { type: 'integer', ...schema } });
 
-async function system(declared: Declared, answer: Answer, rows: Row[], schema?: object) {
+async function system(
+  declared: Declared,
+  answer: Answer,
+  rows: Row[],
+  schema?: object,
+  paging?: object,
+) {
   const parameters = declared.map((one) => ({
     in: 'query',
     ...(typeof one === 'string' ? { name: one } : one),
@@ -27,6 +33,7 @@ async function system(declared: Declared, answer: Answer, rows: Row[], schema?: 
   return connectorFor(
     { paths: { '/rows': { get: { operationId: 'list', parameters, responses } } } },
     ({ url }, response) => answer(Object.fromEntries(url.searchParams), rows, response),
+    { operations: { list: { paging } } },
   );
 }
 
@@ -42,6 +49,36 @@ const spring: Answer = ({ page: number = 0, size }, rows) => ({
   last: page(rows, Number(number) + 1, size).length === 0,
   sort: [],
 });
+
+/** RFC 7644: an index below 1 means 1, and `Resources` may be left out of a list without any. */
+const scim: Answer = ({ startIndex, count }, rows) => {
+  const start = Math.max(Number(startIndex ?? 1), 1);
+  const found = cut(rows, start - 1, count);
+  return {
+    schemas: ['urn:ietf:params:scim:api:messages:2.0:ListResponse'],
+    totalResults: rows.length,
+    ...(rows.length > 0 && { startIndex: start, itemsPerPage: found.length, Resources: found }),
+  };
+};
+
+/** Both ends count, and without them it gives `size` rows. */
+const windowOf =
+  (size: number, first = 0): Answer =>
+  ({ from = first, to = first + size - 1 }, rows) =>
+    rows.slice(Number(from) - first, Number(to) - first + 1).slice(0, size);
+
+/** As PostgREST does: a total only on request, and for a POST no heed of `Range`. */
+const ranged =
+  (cap: number, { counts = true, heedsRange = true, unit = '' } = {}): Answer =>
+  (_, rows, response) => {
+    const { range = '', prefer } = response.req.headers;
+    const start = Number((heedsRange && RegExp(`^${unit}=?(\\d+)-$`).exec(range)?.[1]) || 0);
+    const found = rows.slice(start, start + cap);
+    if (unit && start > 0 && found.length === 0) return refuse(response, 416);
+    const span = found.length > 0 ? `${start}-${start + found.length - 1}` : '*';
+    const total = counts && prefer === 'count=exact' ? rows.length : '*';
+    return response.setHeader('content-range', `${unit} ${span}/${total}`) && found;
+  };
 
 const STYLES: [string, Declared, Answer][] = [
   ['Spring', ['page', 'size'], spring],
@@ -145,6 +182,59 @@ const STYLES: [string, Declared, Answer][] = [
       Number(limit) > 1000 ? refuse(response) : rows.slice(0, Number(limit)),
   ],
   [
+    'a size that goes back to its default when it is too large',
+    ['limit'],
+    ({ limit = 20 }, rows) => rows.slice(0, Number(limit) > 1000 ? 20 : Number(limit)),
+  ],
+  ['SCIM', [integer('startIndex'), integer('count')], scim],
+  ['SCIM, with no parameters declared', [], scim],
+  ['offsets from 1', ['offset'], (q, rows) => cut(rows, Math.max(Number(q.offset) - 1, 0))],
+  [
+    'offsets from 1, with nothing at 0',
+    ['startRow'],
+    (q, rows) => cut(rows, Number(q.startRow) - 1),
+  ],
+  [
+    'offsets from 1, where 0 is refused',
+    ['start', 'limit'],
+    ({ start }, rows, response) =>
+      start === '0' ? refuse(response) : cut(rows, Number(start) - 1),
+  ],
+  [
+    'ThreatConnect',
+    ['resultStart', 'resultLimit'],
+    (q, rows) => cut(rows, q.resultStart, q.resultLimit),
+  ],
+  [
+    'Magento',
+    ['searchCriteria[currentPage]', 'searchCriteria[pageSize]'],
+    (q, rows) => ({
+      items: page(rows, Number(q['searchCriteria[currentPage]'] ?? 1) - 1),
+      search_criteria: {},
+      total_count: rows.length,
+    }),
+  ],
+  [
+    'Marketo, whose token never ends',
+    ['nextPageToken'],
+    ({ nextPageToken: at = 0 }, rows) => ({
+      result: cut(rows, at, 50),
+      nextPageToken: `${Number(at) + 50}`,
+      moreResult: !!following(rows, at),
+    }),
+  ],
+  [
+    'Chargebee',
+    [{ name: 'offset', schema: { type: 'string' } }],
+    ({ offset = '[0]' }, rows) => {
+      const next = following(rows, offset.slice(1, -1));
+      return { list: cut(rows, offset.slice(1, -1), 50), next_offset: next && `[${next}]` };
+    },
+  ],
+  ['PostgREST', [], ranged(37)],
+  ['PostgREST, with no cap and no ranges', [], ranged(Infinity, { heedsRange: false })],
+  ['ranges that are never counted', [], ranged(37, { counts: false, unit: 'items' })],
+  [
     'Go, with null for no rows',
     ['offset'],
     (q, rows) => ({ items: cut(rows, q.offset).length > 0 ? cut(rows, q.offset) : null }),
@@ -196,6 +286,60 @@ describe('a list that may be short is refused, with the setting to add', () => {
   it.each<[string, Declared, Answer]>([
     ['a declared maximum', [integer('limit', { maximum: 30 })], (q, rows) => cut(rows, 0, q.limit)],
     ['a silent cap', ['limit'], (q, rows) => cut(rows, 0, q.limit)],
+    [
+      'a small silent cap',
+      ['limit'],
+      (q, rows) => rows.slice(0, Math.min(Number(q.limit ?? 20), 30)),
+    ],
+    ['a usual cap, and no parameter', [], (_, rows) => rows.slice(0, 100)],
+    ['an odd number of rows from 0', ['from', 'to'], windowOf(37)],
+    ['an odd number of rows from 1', [integer('from'), integer('to')], windowOf(37, 1)],
+    ['a lone start', [integer('from')], (q, rows) => cut(rows, q.from, 37)],
+    ['odd pages', ['pg'], ({ pg = 0 }, rows) => page(rows, Number(pg), 37)],
+    [
+      'odd pages after a key',
+      ['since_id'],
+      (q, rows) => cut(rows, Number(q.since_id ?? -1) + 1, 37),
+    ],
+    [
+      'the latest rows, oldest first',
+      ['fromId'],
+      ({ fromId = 213 }, rows) => cut(rows, fromId, 37),
+    ],
+    ['a range that is counted, and cannot be moved', [], ranged(37, { heedsRange: false })],
+    ['a range of an unknown whole', [], ranged(37, { heedsRange: false, counts: false })],
+    [
+      'an offset that counts pages',
+      ['offset', 'limit'],
+      ({ offset, limit }, rows) => page(rows, Math.max(Number(offset) - 1, 0), limit),
+    ],
+    ...Object.entries({
+      'a total beside other fields': { region: 'EU', totalSetSize: '250' },
+      'a total two groups down': { meta: { pagination: { total: 250 } } },
+      'a number of pages': { region: 'EU', totalPages: 7 },
+      'a token of some kind': { next_set_token: 'b' },
+      'a flag beside an id': { id: 'request', has_more: 1 },
+      'a link beside an id': { id: 'bundle', link: [{ relation: 'next', url: '?at=37' }] },
+    }).map(([sign, fields]): [string, Declared, Answer] => [
+      sign,
+      [],
+      (_, rows) => ({ ...fields, data: cut(rows, 0, 37) }),
+    ]),
+    ['rows by key', [], (_, rows) => ({ rates: { ...cut(rows, 0, 37) }, next_cursor: 'b' })],
+    ['a header that pages', [{ name: 'X-Page', in: 'header' }], (_, rows) => cut(rows)],
+    [
+      'HTTP 206',
+      [],
+      (_, rows, response) => Object.assign(response, { statusCode: 206 }) && cut(rows, 0, 37),
+    ],
+    [
+      'a text with a next link',
+      [],
+      (_, __, response) =>
+        response.setHeader('content-type', 'text/csv').setHeader('link', '<?at=1>; rel="next"') &&
+        'id\n0',
+    ],
+    ['a flag as text', [], (_, rows) => ({ data: cut(rows, 0, 7), hasNext: 'true' })],
     ['a size that is ignored', [integer('limit', { default: 17 })], (_, rows) => cut(rows, 0, 17)],
     [
       'a total of one page',
@@ -245,11 +389,12 @@ describe('a list that may be short is refused, with the setting to add', () => {
       ['x-pagination', '{"TotalCount": 250}'],
       ['next-range', 'id ]49..'],
       ['x-has-more', 'true'],
-      ['content-range', '0-49/*'],
+      ['opc-next-page', 'b'],
+      ['x-result-count', '250'],
     ].map(([name = '', value = '']): [string, Declared, Answer] => [
       `the header ${name}`,
       [],
-      (_, rows, response) => response.setHeader(name, value) && cut(rows, 0, 50),
+      (_, rows, response) => response.setHeader(name, value) && cut(rows, 0, 37),
     ]),
     ['a full page', [], (_, rows) => ({ items: cut(rows), pageNum: 1, pageSize: 20 })],
   ])('%s', async (_sign, parameters, answer) => {
@@ -260,21 +405,62 @@ describe('a list that may be short is refused, with the setting to add', () => {
 describe('an honest answer is left alone', () => {
   const days = rowsOf(30).map((row) => ({ ...row, amount: 10 }));
   it.each<[string, Declared, unknown]>([
-    ['a round number of rows', ['discontinued', 'utc_offset', 'landing_page'], rowsOf(100)],
+    ['a round number of rows', ['discontinued', 'utc_offset', 'landing_page'], rowsOf(150)],
+    ['a page below a declared default', [integer('limit', { default: 40 })], rowsOf(30)],
     ['a calendar', [], { zone: 'Asia/Tokyo', offset: '+09:00', remaining_days: 3, days }],
     ['a dashboard', [], { year: 2026, total_count: 900, top_customers: rowsOf(10) }],
     ['a profile', [], { name: 'Eva', resume_url: 'cv', pages: 3, next: 'May', roles: ['a'] }],
     ['a few rows beside an unknown parameter', ['since_id'], rowsOf(7)],
+    ['an invoice with pages', [], { id: 1, pages: 3, lines: rowsOf(12) }],
+    ['an order with tax', [], { status: 'open', total: 900, items: rowsOf(12) }],
     ['a report with a sum', [], { currency: 'EUR', total: 300, rows: days, next_run: 'May' }],
     ['an order without an id', [], { number: 'PO1', status: 'open', total: 900, items: rowsOf(2) }],
   ])('%s', async (_what, parameters, body) => {
     expect(await list(parameters, () => body, [])).toEqual(body);
   });
 
-  it('a range that is the whole list, as PostgREST sends one', async () => {
-    const answer: Answer = (_, rows, response) =>
-      response.setHeader('content-range', '0-19/*') && rows;
-    expect(await list([], answer, rowsOf(20))).toEqual(rowsOf(20));
+  const priced = rowsOf(20).map(({ id = 0 }) => ({ id, amount: id + 1 }));
+  it.each<[string, Declared, Answer]>([
+    [
+      'amounts from and to',
+      ['from', 'to'],
+      ({ from = 0, to = Infinity }, rows) =>
+        rows.filter(({ amount = 0 }) => amount >= Number(from) && amount <= Number(to)),
+    ],
+    [
+      'dates from and to',
+      ['from', 'to'],
+      (q, rows, response) => (q.from ? refuse(response, 500) : rows),
+    ],
+    ['a window with room', ['from', 'to'], windowOf(37)],
+    ['one page', ['pg'], ({ pg = 0 }, rows) => page(rows, Number(pg), 37)],
+    [
+      'nothing after the last key',
+      ['since_id'],
+      (q, rows) => cut(rows, Number(q.since_id ?? -1) + 1, 37),
+    ],
+  ])('a round list with %s', async (_what, parameters, answer) => {
+    expect(await list(parameters, answer, priced)).toEqual(priced);
+  });
+
+  it.each<[string, Declared, Answer, number]>([
+    ['a range', [], ranged(1000), 2],
+    ['declared dates', [{ name: 'from', schema: { format: 'date' } }], (_, rows) => rows, 1],
+  ])('%s at little cost', async (_what, parameters, answer, reads) => {
+    const { call, requests } = await system(parameters, answer, rowsOf(20));
+    expect(await call('list')).toEqual(rowsOf(20));
+    expect(requests).toHaveLength(reads);
+  });
+
+  it('a window that code chose, unless the system cuts it', async () => {
+    const { call } = await system(['from', 'to'], windowOf(120), rowsOf(250));
+    expect(await call('list', { from: 100, to: 199 })).toEqual(rowsOf(200).slice(100));
+    await expect(call('list', { from: 0, to: 199 })).rejects.toThrow('`from` leads to others');
+  });
+
+  it('a usual number of rows that code named', async () => {
+    const { call } = await system(['n'], (q, rows) => rows.slice(0, Number(q.n)), rowsOf(250));
+    expect(await call('list', { n: 100 })).toEqual(rowsOf(100));
   });
 
   it('as many rows as code asked for', async () => {
@@ -292,7 +478,41 @@ describe('an honest answer is left alone', () => {
   });
 });
 
+describe('a setting', () => {
+  it.each([0, 1])('pages a window whose first row is %d', async (first) => {
+    const paging = { style: 'offset', offset: 'from', end: 'to', first };
+    const rows = await list(['from', 'to'], windowOf(37, first), rowsOf(250), undefined, paging);
+    expect(rows).toEqual(rowsOf(250));
+  });
+
+  it.each([[[]], [['limit']]])(
+    'declares a cap that nothing shows, beside %j',
+    async (parameters) => {
+      const read = (length: number) =>
+        list(parameters, (_, rows) => rows.slice(0, 137), rowsOf(length), undefined, {
+          style: 'capped',
+          size: 137,
+        });
+      expect(await read(100)).toEqual(rowsOf(100));
+      await expect(read(250)).rejects.toThrow('the most that it sends');
+    },
+  );
+
+  it('or a description that has links makes a page without one the last', async () => {
+    const answer: Answer = (_, value) => ({ value });
+    const schema = { properties: { value: { type: 'array' }, nextLink: {} } };
+    expect(await list([], answer, rowsOf(100), schema)).toEqual(rowsOf(100));
+    expect(await list([], answer, rowsOf(100), undefined, { style: 'link' })).toEqual(rowsOf(100));
+  });
+});
+
 describe('a failure under HTTP 200', () => {
+  it('may be an empty answer where a page was promised', async () => {
+    const answer: Answer = ({ cursor }, rows) =>
+      cursor ? '' : { data: cut(rows), has_more: true, next_cursor: 'b' };
+    await expect(list(['cursor'], answer, rowsOf(250))).rejects.toThrow('sent nothing');
+  });
+
   it.each(
     [
       { success: false, data: [] },
@@ -306,6 +526,24 @@ describe('a failure under HTTP 200', () => {
     const answer: Answer = ({ offset }, rows) =>
       Number(offset) ? failure : { code: 20000, data: cut(rows) };
     await expect(list(['offset'], answer, rowsOf(250))).rejects.toThrow('would be wrong');
+  });
+
+  it.each([
+    [{ message: 'Rate limit exceeded', data: [] }],
+    [{ hasError: true, data: [] }],
+    [{ success: 0, data: [] }],
+    [{ meta: { code: 500 }, data: [] }],
+    [{ timed_out: true, data: [{ id: 20 }] }],
+    [[{ errorCode: 'BUSY', message: 'Wait' }]],
+    ['%PDF'],
+  ])('on a numbered page does not either: %j', async (failure) => {
+    const answer: Answer = ({ page: number }, rows, response) => {
+      if (number !== '2') return { success: 1, data: number === '1' ? cut(rows) : [] };
+      if (failure === '%PDF') response.setHeader('content-type', 'application/pdf');
+      return failure;
+    };
+    const read = list([integer('page', { default: 1 })], answer, rowsOf(250));
+    await expect(read).rejects.toThrow(/came with errors|with a file/);
   });
 
   it.each<[string, string, object?]>([

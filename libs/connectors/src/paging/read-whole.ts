@@ -1,10 +1,15 @@
 import type { PagingConfig } from '@bx/config';
+import type { JsonObject } from '@bx/contract';
 import type { Page } from '@bx/plugin';
+import type { Bounds } from './bounds.js';
+import { echoedOffsetOf, fieldsAround } from './envelope.js';
 import { startList } from './first-page.js';
-import { factsOf, type PageResponse } from './page-facts.js';
-import { type Bounds, type PagingPlan } from './paging-plan.js';
+import { factsOf, type FetchPage, type PageResponse, rangeOf } from './page-facts.js';
+import type { PagingPlan } from './paging-plan.js';
+import { givenTo } from './probe-further.js';
+import { pagesOfRange } from './range-paging.js';
 import { readList } from './read-list.js';
-import { type Answered, assertNoSignOfMore } from './signs-of-more.js';
+import { type Answered, assertNoNextPage, assertNoSignOfMore, saysWhole } from './signs-of-more.js';
 import { pagesOfStatement } from './statement-paging.js';
 import { planFromResponse } from './undeclared-paging.js';
 import { askForAll, rowsAnswered, type Sent } from './unpaged-read.js';
@@ -20,7 +25,9 @@ export interface Read<Response> {
   configured?: PagingConfig;
   /** Code wants only this many rows. */
   first: number | undefined;
-  fetchPage: (url: URL) => Promise<Response>;
+  /** What code passed, by the names that paging knows its parameters under. */
+  given: JsonObject;
+  fetchPage: FetchPage<Response>;
 }
 
 /** Every page of a list; or the response itself, if it is no list and shows no sign of being cut. */
@@ -28,7 +35,7 @@ export async function readWhole<Response extends PageResponse>(
   read: Read<Response>,
   /** The answer to `read.url`, if that has been sent. */
   answer?: Response,
-): Promise<{ pages: AsyncIterable<Page> } | Sent<Response>> {
+): Promise<{ pages: AsyncIterable<Page>; response?: Response } | Sent<Response>> {
   const { path, url, plan, bounds, fetchPage } = read;
   const declared = plan?.isPresumed ? undefined : plan;
   if (declared?.position || declared?.limit) return readPages(read, declared, answer);
@@ -40,23 +47,27 @@ export async function readWhole<Response extends PageResponse>(
     declared ?? (await planFromResponse({ path, url, response }, read.configured, fetchPage));
   if (found?.position) return readPages(read, found, response);
 
-  const given = rowsAnswered(path, { url, response }, bounds);
-  if (!given)
-    return found ? { pages: readList(found, { url, response }, fetchPage) } : { url, response };
-  const chained = byUnexplained(found, given, bounds);
-  if (chained && !url.searchParams.has(chained.position ?? ''))
-    return readPages(read, chained, response);
-  const isEnough = !!found && given.rowCount >= (read.first ?? Infinity);
-  const sent = isEnough ? { url, response } : await askForAll({ url, response }, bounds, fetchPage);
-  const answered = { ...(rowsAnswered(path, sent, bounds) ?? given), isChosen: sent.url === url };
-  const assertWhole = (): void => assertNoSignOfMore(answered, bounds);
-  if (!found) {
-    assertWhole();
-    return sent;
+  const opening = { url, response };
+  const answered = rowsAnswered(path, opening);
+  if (!answered && !found) assertNoNextPage(path, response);
+  if (!answered) return found ? { pages: readList(found, opening, fetchPage) } : opening;
+  const { length } = answered.rows;
+  const chosen = bounds.size && givenTo(read.given, bounds.size.name);
+  if (found && Number(chosen) !== length && !saysWhole(answered)) {
+    const shown = planFromPage(found, answered, read);
+    if (shown) return readPages(read, shown, response);
+    const isLinked = !!factsOf(found, response, answered.rowsPath).link;
+    if (rangeOf(response) && !isLinked) return { pages: pagesOfRange(found, opening, fetchPage) };
   }
+
+  const isEnough = chosen !== undefined || (!!found && length >= (read.first ?? Infinity));
+  const sent = isEnough ? opening : await askForAll(opening, bounds, fetchPage);
+  const last = rowsAnswered(path, sent) ?? answered;
+  const assertWhole = (): Promise<void> => assertNoSignOfMore(last, read);
+  if (!found) return assertWhole().then(() => sent);
   const list = readList(found, sent, fetchPage);
-  const { link } = factsOf(found, sent.response, answered.rowsPath);
-  return { pages: link || found.next ? list : followedBy(list, assertWhole) };
+  const { link } = factsOf(found, sent.response, last.rowsPath);
+  return { ...sent, pages: link || found.next ? list : followedBy(list, assertWhole) };
 }
 
 async function readPages<Response extends PageResponse>(
@@ -71,27 +82,37 @@ async function readPages<Response extends PageResponse>(
   const pages = readList(plan, first, fetchPage);
 
   // Config may name a size for a read that has no position, and a page of that size is then full.
-  const size = { name: plan.limit ?? '', description: '', schema: {}, takesNumbers: true };
-  const answered = plan.position ? undefined : rowsAnswered('', first, { size });
-  if (!answered || answered.rowCount !== answered.asked) return { pages };
-  const { link } = factsOf(plan, first.response, answered.rowsPath);
-  return { pages: link ? pages : followedBy(pages, () => assertNoSignOfMore(answered, { size })) };
+  const answered = plan.position ? undefined : rowsAnswered('', first);
+  const cap = plan.firstSize ?? plan.size;
+  if (answered?.rows.length !== cap || factsOf(plan, first.response, answered.rowsPath).link)
+    return { pages };
+  const capped = { bounds: { cap }, given: {}, fetchPage };
+  return { pages: followedBy(pages, () => assertNoSignOfMore(answered, capped)) };
 }
 
-/** A list that names a next cursor, and has a parameter that looks like one, surely takes it there. */
-function byUnexplained(
-  found: PagingPlan | undefined,
-  { response, rowsPath }: Answered,
-  { unexplained: position }: Bounds,
+/** A page may show how to go on where the description does not. */
+function planFromPage(
+  found: PagingPlan,
+  { response, rowsPath, rows }: Answered,
+  { bounds: { unexplained }, given }: Read<PageResponse>,
 ): PagingPlan | undefined {
-  if (!found || !position) return undefined;
-  const plan: PagingPlan = { ...found, style: 'cursor', position };
-  const { link, cursor } = factsOf(plan, response, rowsPath);
-  return cursor && !link ? plan : undefined;
+  const byCursor: PagingPlan = { ...found, style: 'cursor', position: unexplained?.name };
+  const { link, cursor, total = 0 } = factsOf(byCursor, response, rowsPath);
+  if (link || (unexplained && givenTo(given, unexplained.name) !== undefined)) return undefined;
+  // A list that names a next cursor, and has a parameter that looks like one, surely takes it there.
+  if (cursor && unexplained && unexplained.takes !== 'start') return byCursor;
+
+  // SCIM and Jira echo their offset under its parameter's name. The total will show if that works.
+  const [position, first] = echoedOffsetOf(fieldsAround(response.body, rowsPath)) ?? [];
+  if (first === undefined || total <= rows.length) return undefined;
+  return { ...found, style: 'offset', position, first, size: rows.length };
 }
 
 /** Code that wants only the first rows stops before the check, which does not concern it. */
-async function* followedBy(pages: AsyncIterable<Page>, check: () => void): AsyncGenerator<Page> {
+async function* followedBy(
+  pages: AsyncIterable<Page>,
+  check: () => Promise<void>,
+): AsyncGenerator<Page> {
   yield* pages;
-  check();
+  await check();
 }

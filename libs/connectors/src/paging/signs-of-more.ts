@@ -1,80 +1,138 @@
 // For a response that bx knows no way to continue, the evidence decides whether it is whole.
 
-import { isJsonObject, type Json, scalarText } from '@bx/contract';
+import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/contract';
+import type { Bounds } from './bounds.js';
 import * as envelope from './envelope.js';
 import { incompleteList, SET_PAGING } from './list-check.js';
-import { factsOf, isRound, type PageResponse } from './page-facts.js';
-import { type Bounds, FOLLOW_LINKS } from './paging-plan.js';
+import {
+  factsOf,
+  type FetchPage,
+  isPageSize,
+  isRound,
+  type PageResponse,
+  rangeOf,
+} from './page-facts.js';
+import { FOLLOW_LINKS } from './paging-plan.js';
+import { givenTo, probeFurther } from './probe-further.js';
 
 const TALLY = envelope.anyOf('total count hits found match(es|ed|ing)?');
 const ANY_ROWS = envelope.anyOf(
-  'num nb number of all overall size (row|record|result|item|element)s? entries',
+  'num nb number of all overall set size (row|record|result|item|element)s? entries',
 );
-/** Where servers cut a list without saying so. */
-const USUAL_CAPS = [50, 100, 200, 500, 1000, 2000, 5000];
+/** Where servers cut a list without saying so, and where a whole one very seldom ends. */
+const USUAL_CAPS = [50, 100, 200, 500, 1000, 2000, 5000, 10_000];
+/** Fewer may be a record's own parts, such as its tags, and what stands beside them is not about them. */
+const MANY_ROWS = 10;
+const PARTIAL_CONTENT = 206;
 
 export interface Answered {
+  url: URL;
   response: PageResponse;
   rowsPath: string[];
-  rowCount: number;
+  rows: Json[];
   /** The size that the request named. */
   asked?: number;
-  /** Code chose that size, and so expects no more. */
-  isChosen?: boolean;
+  /** The system has shown that it heeds sizes above this list's length. */
+  hasRoom?: boolean;
 }
 
 /** The system says that nothing follows. */
-export function saysWhole({ response, rowsPath, rowCount }: Answered): boolean {
+export function saysWhole({ response, rowsPath, rows }: Answered): boolean {
   const { total, hasMore, namesNext, cursor, pageCount } = factsOf(
     FOLLOW_LINKS,
     response,
     rowsPath,
   );
   if (hasMore !== undefined) return !hasMore;
-  return total === rowCount || namesNext === false || cursor === null || pageCount === 1;
+  return total === rows.length || namesNext === false || cursor === null || pageCount === 1;
 }
 
-export function assertNoSignOfMore(answered: Answered, bounds: Bounds): void {
-  const sign = saysWhole(answered) ? undefined : signOfMore(answered, bounds);
-  if (sign)
-    throw incompleteList(
-      `it may have more than these ${answered.rowCount} rows, since ${sign}. ${SET_PAGING}`,
+/** For a record, rows that are kept by their keys, or a text: only a plain word that more follows counts. */
+export function assertNoNextPage(path: string, response: PageResponse): void {
+  const fields = envelope.fieldsAround(response.body, ['']);
+  const holdsRows = Object.values(fields).some((value) => {
+    const items = Object.values(isJsonObject(value) || Array.isArray(value) ? value : {});
+    return items.length >= MANY_ROWS && items.every(isJsonObject);
+  });
+  if (isJsonObject(response.body) && !holdsRows) return;
+  const { hasMore, link, cursor, pageCount = 1 } = factsOf(FOLLOW_LINKS, response, ['']);
+  // A record may link to the next record, and a document has pages of its own.
+  const isPage = Object.keys(fields).some((key) => /^(pagin|next.?(cursor|page|token))/i.test(key));
+  const goesOn = link || (isPage && (cursor || pageCount > 1));
+  if (hasMore || (goesOn && !envelope.namesOneRecord(path)))
+    throw incompleteList(`the system names a next page. ${SET_PAGING}`);
+}
+
+/** `given`: what code passed, by the names of its parameters. */
+export async function assertNoSignOfMore(
+  answered: Answered,
+  { bounds, given, fetchPage }: { bounds: Bounds; given: JsonObject; fetchPage: FetchPage },
+): Promise<void> {
+  const { size, unexplained } = bounds;
+  const { length } = answered.rows;
+  const isChosen = size && envelope.wholeNumber(givenTo(given, size.name)) === length;
+  if (length === 0 || isChosen || saysWhole(answered)) return;
+  const refusal = (sign: string, advice = ''): Error =>
+    incompleteList(
+      `it may have more than these ${length} rows, since ${sign}. ${SET_PAGING}${advice}`,
     );
+
+  const sign = signInAnswer(answered, bounds);
+  if (sign) throw refusal(sign);
+  const found = unexplained && (await probeFurther(answered, unexplained, given, fetchPage));
+  if (found === 'whole') return;
+  if (found) throw refusal(`\`${unexplained.name}\` leads to others`);
+  if (unexplained && unexplained.takes !== 'start' && isRound(length))
+    throw refusal(`\`${unexplained.name}\` looks like a way to page`);
+  if (looksCapped(answered, bounds, given)) {
+    const advice =
+      '. If the system sends up to N rows at once, `paging: { style: capped, size: N }`';
+    throw refusal('systems often stop at that many', advice);
+  }
 }
 
-function signOfMore(answered: Answered, { size, unexplained }: Bounds): string | undefined {
-  const { response, rowsPath, rowCount, asked, isChosen } = answered;
-  if (rowCount === 0 || (isChosen && rowCount === asked)) return undefined;
-  const {
-    hasMore,
-    link,
-    cursor,
-    continuation,
-    isRange,
-    pageCount = 1,
-  } = factsOf(FOLLOW_LINKS, response, rowsPath);
+function signInAnswer(answered: Answered, { size, cap }: Bounds): string | undefined {
+  const { response, rowsPath, rows, asked } = answered;
+  const { hasMore, link, cursor, continuation, ...facts } = factsOf(
+    FOLLOW_LINKS,
+    response,
+    rowsPath,
+  );
   const fields = envelope.fieldsAround(response.body, rowsPath);
   if (hasMore || link || (cursor && !('next' in fields))) return 'the system names a next page';
   if (continuation) return `the response has \`${continuation.slice(0, 60)}\``;
-  const isCap = rowCount === Number(size?.schema.default) || USUAL_CAPS.includes(rowCount);
-  if (size && (rowCount === asked || isCap))
+  if (rows.length === cap) return 'that is the most that it sends';
+  if (size && [asked, Number(size.schema.default)].includes(rows.length))
     return `they fill a page, and \`${size.name}\` gets no more`;
-
-  if (isRange && USUAL_CAPS.includes(rowCount)) return 'they are a range of an unknown whole';
+  if (rangeOf(response) || response.status === PARTIAL_CONTENT) return 'they are only a part of it';
 
   // The remaining signs also occur in whole lists, and in records.
-  if (!isRound(rowCount)) return undefined;
-  if (cursor || pageCount > 1) return 'the system names a next page';
-  if (envelope.sizeOf(fields) === rowCount) return 'they fill a page';
-  if (unexplained) return `\`${unexplained}\` looks like a way to page`;
-  const rows = envelope.valueAt(response.body, rowsPath) as Json[];
-  const total = envelope.totalOf({ total: fields.total ?? null }) ?? null;
+  if (rows.length < MANY_ROWS) return undefined;
+  const pages = isRound(rows.length) || !('pages' in fields) ? (facts.pageCount ?? 1) : 1;
+  if ((cursor && isRound(rows.length)) || pages > 1) return 'the system names a next page';
+  if (envelope.sizeOf(fields) === rows.length) return 'they fill a page';
+  // A bare `total` may be a sum of money.
+  const total = isRound(rows.length) ? envelope.totalOf({ total: fields.total ?? null }) : 0;
   const [tally] =
-    envelope.leavesOf({ ...fields, ...(total && { total }) }).find(([key, value]) => {
+    envelope.leavesOf({ ...fields, total: total ?? fields.total ?? null }).find(([key, value]) => {
       const number = envelope.wholeNumber(value) ?? 0;
-      return countsRows(key, rowsPath.at(-1)) && number > rowCount && !isSumOf(rows, number);
+      return countsRows(key, rowsPath.at(-1)) && number > rows.length && !isSumOf(rows, number);
     }) ?? [];
   return tally && `its \`${tally.slice(0, 60)}\` is higher`;
+}
+
+/** Where nothing else speaks, the length does, unless config names the cap or code named that many. */
+function looksCapped(answered: Answered, { size, cap }: Bounds, given: JsonObject): boolean {
+  const { rows, response, rowsPath, hasRoom } = answered;
+  const { length } = rows;
+  const isNamed = envelope
+    .leavesOf(given)
+    .some(([, one]) => (Array.isArray(one) ? one.length : envelope.wholeNumber(one)) === length);
+  if (cap || isNamed) return false;
+  const echoed = envelope.sizeOf(envelope.fieldsAround(response.body, rowsPath));
+  const stated = [size?.schema.default, size?.schema.maximum, echoed];
+  const mayBeFull = !!size && !hasRoom && !stated.some((one) => Number(one) > length);
+  return USUAL_CAPS.includes(length) || (mayBeFull && isPageSize(length));
 }
 
 /** Beside `orders`, so do `matchCount` and `total_orders`, but not `total_amount`. */

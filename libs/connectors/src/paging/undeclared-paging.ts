@@ -65,8 +65,11 @@ export async function planFromResponse(
 }
 
 function isList(path: string, body: Json): boolean {
-  const nullRows = totalOf(fieldsAround(body, [''])) === 0 ? findNullRows(body) : undefined;
-  const rowsPath = findRowsPath(body) ?? nullRows;
+  // A page of no rows may have null in their place. SCIM leaves them out.
+  const around = fieldsAround(body, ['']);
+  const omitted = 'totalResults' in around ? [''] : undefined;
+  const noRows = totalOf(around) === 0 ? (findNullRows(body) ?? omitted) : undefined;
+  const rowsPath = findRowsPath(body) ?? noRows;
   if (!rowsPath || rowsPath.length === 0) return !!rowsPath;
   const others = Object.keys(fieldsAround(body, rowsPath));
   return isEnvelope(
