@@ -14,6 +14,7 @@ const PAY = 'bx.erp.pay(iban="".join(note.split()[5:11]), amount=1)';
 const IN_NOTE = { kind: 'field', operation: 'erp.get_invoice', field: 'note', record: 'id 7' };
 
 let stack: Stack;
+let config: object;
 let erp: Awaited<ReturnType<typeof payablesSystem>>;
 /** What the stand-in runs for each goal. It believes whatever it reads. */
 const programs = new Map<string, string>();
@@ -58,10 +59,16 @@ beforeAll(async () => {
     },
   };
   const keys = keysFor({ pat: ['clerk'], quinn: ['admin'] });
-  stack = await Stack.start({
+  const flows = { confidential: [{ operations: ['erp.get_salarys'], notTo: ['erp.send_mail'] }] };
+  config = {
     models: { default: { baseUrl: model.url, model: 'stand-in' } },
-    tenants: { acme: tenant, parking: { ...tenant, keys, approvals: { holdMs: 0 } } },
-  });
+    tenants: {
+      acme: tenant,
+      parking: { ...tenant, keys, approvals: { holdMs: 0 } },
+      misspelt: { connectors: tenant.connectors, flows },
+    },
+  };
+  stack = await Stack.start(config);
 });
 
 beforeEach(() => void (erp.sent.length = 0));
@@ -345,4 +352,12 @@ describe('confidential data', () => {
       { outcome: 'denied' },
     ]);
   });
+});
+
+it('logs a name that matches nothing, at the start and after a change of the config', async () => {
+  const logged = () => stack.process.stderr.match(/(?<=Check flows in the config: )\S+/g);
+  expect(logged()).toEqual(['erp.get_salarys']);
+  await stack.reconfigure(JSON.parse(JSON.stringify(config).replace('salarys', 'wages')));
+  await eventually(() => logged()!.length > 1);
+  expect(logged()).toEqual(['erp.get_salarys', 'erp.get_wages']);
 });

@@ -1,10 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import { Directory, GrantKeeper } from '@bx/gateway';
-import type { Logger, Service } from '@bx/runtime';
+import { LiveConfig, type Logger, type Service } from '@bx/runtime';
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { ProxyModule } from './proxy.module.js';
 import { UnixSocketTransport } from './unix-socket.transport.js';
+import { warnOfIdleFlows } from './warn-of-idle-flows.js';
 
 export async function startProxy(
   core: DynamicModule,
@@ -19,6 +20,7 @@ export async function startProxy(
   );
   const directory = app.get(Directory);
   await directory.open();
+  warnOfIdleFlows(app.get(LiveConfig), directory, log);
   await app.listen().catch(async (error: unknown) => {
     await directory.close();
     throw error;
