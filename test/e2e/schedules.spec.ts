@@ -287,6 +287,7 @@ describe('a schedule', () => {
     [{ cron: 'often' }, 'cron'],
     [{ cron: '0 0 * * *\0' }, 'cron'],
     [{ timezone: 'Berlin' }, 'timezone'],
+    [{ timezone: '+02:00' }, 'timezone'],
     [{ timezone: undefined }, 'timezone'],
     [{ script: undefined }, 'script'],
     [{ script: 'unsaved' }, 'script'],

@@ -18,7 +18,11 @@ export const newScheduleSchema = z
       .string()
       .max(200)
       .describe('Five fields, such as `0 7 * * MON`, or six with seconds first'),
-    timezone: z.string().max(100).describe('An IANA name, such as `Europe/Berlin` or `UTC`'),
+    timezone: z
+      .string()
+      .max(100)
+      .regex(/^[A-Za-z]/, 'must be an IANA name such as Europe/Berlin, and not an offset')
+      .describe('An IANA name, such as `Europe/Berlin` or `UTC`'),
     script: scriptNameSchema.optional().describe('The script to run. Or give `agent` and `goal`'),
     version: newScriptRunSchema.unwrap().shape.version.describe('By default, the latest as of now'),
     arguments: z.record(z.string(), z.unknown()).optional(),
