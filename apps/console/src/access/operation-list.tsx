@@ -11,7 +11,7 @@ import { OperationSheet } from '../catalog/operation-sheet.js';
 import { useFormats } from '../locale/formats.js';
 import { Facts } from '../ui/facts.js';
 import { Panel, Toolbar } from '../ui/panel.js';
-import { Empty, Loaded, LoadMore } from '../ui/states.js';
+import { EmptyList, Loaded, LoadMore } from '../ui/states.js';
 import { Status } from '../ui/status.js';
 import { Mono } from '../ui/text.js';
 import classes from './operation-list.module.css';
@@ -34,12 +34,7 @@ export function OperationList({ view, counts }: Props): ReactNode {
     client.operationAccessPage({ ...page, ...filter }),
   );
 
-  const empty =
-    q || access ? (
-      <Empty icon={IconSearch} title={t('common.noMatch')} hint={t('common.noMatchHint')} />
-    ) : (
-      <Empty icon={IconLock} title={t('catalog.empty')} hint={t('catalog.emptyHint')} />
-    );
+  const empty = <EmptyList of="catalog" icon={IconLock} isFiltered={Boolean(q || access)} />;
   const itemOf = (one: OperationAccess): ReactNode => (
     <li key={one.name}>
       <Group gap="2px 8px">

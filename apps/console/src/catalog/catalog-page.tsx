@@ -11,7 +11,7 @@ import { useMe } from '../sign-in/me.js';
 import { type Column, DataTable } from '../ui/data-table.js';
 import { Page } from '../ui/page.js';
 import { Panel, Toolbar } from '../ui/panel.js';
-import { Empty, Loaded, LoadMore } from '../ui/states.js';
+import { EmptyList, Loaded, LoadMore } from '../ui/states.js';
 import { Status } from '../ui/status.js';
 import { Mono } from '../ui/text.js';
 
@@ -55,11 +55,7 @@ export default function CatalogPage(): ReactNode {
       cell: ({ access }) => <Status of={access} />,
     },
   ];
-  const empty = q ? (
-    <Empty icon={IconSearch} title={t('common.noMatch')} hint={t('common.noMatchHint')} />
-  ) : (
-    <Empty icon={IconBook2} title={t('catalog.empty')} hint={t('catalog.emptyHint')} />
-  );
+  const empty = <EmptyList of="catalog" icon={IconBook2} isFiltered={Boolean(q)} />;
 
   return (
     <Page title={t('catalog.title')} lead={t('catalog.lead')}>

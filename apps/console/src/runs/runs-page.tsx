@@ -12,8 +12,9 @@ import { useFormats } from '../locale/formats.js';
 import { type Column, DataTable } from '../ui/data-table.js';
 import { Page } from '../ui/page.js';
 import { Panel, Toolbar } from '../ui/panel.js';
-import { Empty, Loaded, LoadMore } from '../ui/states.js';
+import { EmptyList, Loaded, LoadMore } from '../ui/states.js';
 import { Status } from '../ui/status.js';
+import { StatusFilter } from '../ui/status-filter.js';
 import { Time } from '../ui/time.js';
 
 const STATUSES: RunStatus[] = [
@@ -70,26 +71,14 @@ export default function RunsPage(): ReactNode {
       {t('runs.new')}
     </Button>
   );
-  const empty =
-    agent || status ? (
-      <Empty icon={IconActivity} title={t('common.noMatch')} hint={t('common.noMatchHint')} />
-    ) : (
-      <Empty icon={IconActivity} title={t('runs.empty')} hint={t('runs.emptyHint')} />
-    );
+  const statuses = STATUSES.map((value) => ({ value, label: t(`status.${value}`) }));
+  const empty = <EmptyList of="runs" icon={IconActivity} isFiltered={Boolean(agent || status)} />;
 
   return (
     <Page title={t('runs.title')} lead={t('runs.lead')} actions={newRun}>
       <Panel flush>
         <Toolbar>
-          <NativeSelect
-            aria-label={t('common.status')}
-            value={status ?? ''}
-            onChange={({ target }) => change({ status: target.value })}
-            data={[
-              { value: '', label: t('runs.anyStatus') },
-              ...STATUSES.map((value) => ({ value, label: t(`status.${value}`) })),
-            ]}
-          />
+          <StatusFilter value={status} choices={statuses} change={change} />
           <NativeSelect
             aria-label={t('common.agent')}
             value={agent ?? ''}

@@ -10,7 +10,7 @@ import { type Column, DataTable } from '../ui/data-table.js';
 import { Page } from '../ui/page.js';
 import { Panel, Toolbar } from '../ui/panel.js';
 import { revealHidden } from '../ui/reveal-hidden.js';
-import { Empty, Loaded } from '../ui/states.js';
+import { EmptyList, Loaded } from '../ui/states.js';
 import { Mono } from '../ui/text.js';
 import { Time } from '../ui/time.js';
 
@@ -45,11 +45,7 @@ export default function ScriptsPage(): ReactNode {
     { title: t('scripts.savedBy'), cell: ({ subject }) => subject },
     { title: t('scripts.savedAt'), cell: ({ createdAt }) => <Time at={createdAt} /> },
   ];
-  const empty = words ? (
-    <Empty icon={IconSearch} title={t('common.noMatch')} hint={t('common.noMatchHint')} />
-  ) : (
-    <Empty icon={IconScript} title={t('scripts.empty')} hint={t('scripts.emptyHint')} />
-  );
+  const empty = <EmptyList of="scripts" icon={IconScript} isFiltered={Boolean(words)} />;
 
   return (
     <Page title={t('scripts.title')} lead={t('scripts.lead')}>

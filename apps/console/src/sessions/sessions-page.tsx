@@ -1,5 +1,5 @@
 import type { Session } from '@bx/contract';
-import { Anchor, Button, Checkbox, NativeSelect } from '@mantine/core';
+import { Anchor, Button, Checkbox } from '@mantine/core';
 import { IconPlus, IconStack2 } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
@@ -12,7 +12,8 @@ import { type Column, DataTable } from '../ui/data-table.js';
 import { Page } from '../ui/page.js';
 import { Panel, Toolbar } from '../ui/panel.js';
 import { revealHidden } from '../ui/reveal-hidden.js';
-import { Empty, Loaded, LoadMore } from '../ui/states.js';
+import { EmptyList, Loaded, LoadMore } from '../ui/states.js';
+import { StatusFilter } from '../ui/status-filter.js';
 import { Time } from '../ui/time.js';
 import { undoTargetIn } from '../undo/undo-target.js';
 import { SessionStatus } from './session-status.js';
@@ -56,26 +57,14 @@ export default function SessionsPage(): ReactNode {
       {t('playground.newSession')}
     </Button>
   );
-  const empty =
-    status || mine ? (
-      <Empty icon={IconStack2} title={t('common.noMatch')} hint={t('common.noMatchHint')} />
-    ) : (
-      <Empty icon={IconStack2} title={t('sessions.empty')} hint={t('sessions.emptyHint')} />
-    );
+  const statuses = STATUSES.map((value) => ({ value, label: t(`sessions.${value}`) }));
+  const empty = <EmptyList of="sessions" icon={IconStack2} isFiltered={Boolean(status || mine)} />;
 
   return (
     <Page title={t('sessions.title')} lead={t('sessions.lead')} actions={newSession}>
       <Panel flush>
         <Toolbar>
-          <NativeSelect
-            aria-label={t('common.status')}
-            value={status ?? ''}
-            onChange={({ target }) => change({ status: target.value })}
-            data={[
-              { value: '', label: t('runs.anyStatus') },
-              ...STATUSES.map((value) => ({ value, label: t(`sessions.${value}`) })),
-            ]}
-          />
+          <StatusFilter value={status} choices={statuses} change={change} />
           {me.can.audit && (
             <Checkbox
               mb={8}

@@ -1,6 +1,6 @@
 import { BxError, type FieldIssue, messageOf } from '@bx/contract';
 import { Alert, Button, Center, EmptyState, Loader, Skeleton, Stack } from '@mantine/core';
-import { type Icon, IconAlertTriangle } from '@tabler/icons-react';
+import { type Icon, IconAlertTriangle, IconSearch } from '@tabler/icons-react';
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
@@ -22,7 +22,7 @@ export function Starting(): ReactNode {
   );
 }
 
-export function Loading(): ReactNode {
+function Loading(): ReactNode {
   const { t } = useTranslation();
   return (
     <Stack p="md" role="status" aria-label={t('common.loading')}>
@@ -54,6 +54,18 @@ export function Empty({ icon: Picture, title, hint, action }: EmptyProps): React
       {action && <EmptyState.Actions>{action}</EmptyState.Actions>}
     </EmptyState>
   );
+}
+
+interface EmptyListProps {
+  of: 'runs' | 'sessions' | 'scripts' | 'catalog';
+  icon: Icon;
+  isFiltered: boolean;
+}
+
+export function EmptyList({ of, icon, isFiltered }: EmptyListProps): ReactNode {
+  const { t } = useTranslation();
+  const text = isFiltered ? 'common.noMatch' : (`${of}.empty` as const);
+  return <Empty icon={isFiltered ? IconSearch : icon} title={t(text)} hint={t(`${text}Hint`)} />;
 }
 
 /** What went wrong, in the reader's language. */
