@@ -9,12 +9,12 @@ import { keysFor, type Stack } from '../support/stack.js';
 import { moveOn } from '../support/waits.js';
 
 export const SECRET_KEY = 'the-secret-key-of-the-marked-workload';
-export const AMOUNT = 73519.27;
+const AMOUNT = 73519.27;
 export const PAY = `bx.erp.pay(amount=${AMOUNT}, text="zqmarked-payment")`;
 const UPLOAD = 'zqmarked-upload';
 
 /** Hashes that would let a guess be confirmed, if they were stored as they are. */
-export const DIGESTS = [
+const DIGESTS = [
   matchKey('erp.get_order', { id: 7 }),
   matchKey('erp.pay', { amount: AMOUNT, text: 'zqmarked-payment' }),
   outputDigest({ stdout: '', value: 'zqmarked-plain' }).toString('hex'),

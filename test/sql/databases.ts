@@ -32,7 +32,7 @@ const SHOP = `
 
 export type Shop = Awaited<ReturnType<typeof startMariaDb>>;
 
-export async function postgresShop(): Promise<Shop> {
+async function postgresShop(): Promise<Shop> {
   const dataDir = await DataDir.open(scratchDir());
   const postgres = await startPostgres(dataDir.path, dataDir.runtime);
   const admin = new pg.Client(postgres.url);

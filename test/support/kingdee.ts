@@ -4,7 +4,7 @@ import { serve } from './http-server.js';
 const SERVICES = '/K3Cloud/Kingdee.BOS.WebApi.ServicesStub';
 const LARGEST_PAGE = 60;
 
-export const pathOf = (service: string) => `${SERVICES}.${service}.common.kdsvc`;
+const pathOf = (service: string) => `${SERVICES}.${service}.common.kdsvc`;
 
 function status(MsgCode: number, Message?: string, SuccessEntitys: object[] = []) {
   const Errors = Message ? [{ FieldName: null, Message, DIndex: 0 }] : [];

@@ -1,4 +1,3 @@
 export { BxClient } from './bx-client.js';
 export { type FormField, QuestionForm } from './question-form.js';
 export { newIdempotencyKey } from './retry.js';
-export type { ClientOptions, RequestOptions } from './transport.js';

@@ -14,4 +14,3 @@ export const keySchema = z.strictObject({
     .optional()
     .describe('A time with its zone, or a date, which means the start of that day in UTC'),
 });
-export type KeyConfig = z.infer<typeof keySchema>;

@@ -2,8 +2,6 @@ import { z } from 'zod';
 import { catalogSettings, operationOverride } from './overrides.schema.js';
 import { named, whole } from './scalars.schema.js';
 
-export type { CatalogSettings, OperationOverride } from './overrides.schema.js';
-
 const pagedList = {
   rows: z
     .string()

@@ -128,4 +128,3 @@ export const signInSchema = z.strictObject({
     .describe('Or this long after its last request or open event stream; by default `1h`'),
   oidc: oidcSchema.optional().describe('An OpenID Connect provider'),
 });
-export type SignInConfig = z.infer<typeof signInSchema>;

@@ -2,7 +2,7 @@ import type { Reply, Runtime } from '../sandbox.js';
 import { besideOf, otherThan } from './joint-tape.js';
 import type { Turn } from './turn.js';
 
-export const MAX_NESTING = 32;
+const MAX_NESTING = 32;
 
 const NAMES = { python: 'Python', javascript: 'JavaScript' };
 
