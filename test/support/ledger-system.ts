@@ -98,6 +98,8 @@ export async function ledgerSystem() {
     listed: 3,
     /** Fields that the system adds to an order each time that it shows one. */
     extras: (): object => ({}),
+    /** A read is answered once this has resolved. */
+    holdRead: (_url: URL): Promise<void> | undefined => undefined,
     interfere: (_entry: Entry): OddReply | undefined | void => undefined,
   });
   const system = {
@@ -144,7 +146,10 @@ export async function ledgerSystem() {
   const { url, requests } = await serve((request, response) => {
     const { method, headers } = request;
     const id = Number(request.url.pathname.split('/')[2]) || undefined;
-    if (method === 'GET') return read(request, id ?? 0, response);
+    if (method === 'GET') {
+      const answer = () => read(request, id ?? 0, response);
+      return system.holdRead(request.url)?.then(answer) ?? answer();
+    }
 
     const key = headers['idempotency-key'];
     const callId = (key ?? headers['x-call'])?.toString();

@@ -13,6 +13,7 @@ import {
   PRELUDE,
   type Program,
   type Step,
+  type Victim,
 } from './random-programs.js';
 
 /** The seed fixes the programs, the edits and the replies, but not where each kill finds them. */
@@ -23,6 +24,9 @@ const PROGRAMS = Number(process.env.WRITES_PROGRAMS ?? 8);
 class Player {
   /** What the code of the cells that succeeded was told of each write. */
   readonly reports: [tag: string, outcome: string][] = [];
+  /** The tags of the writes that the approver was shown. */
+  readonly asked = new Set<string>();
+  /** Writes by their tags, and opposite writes by their call ids. */
   readonly approved = new Set<string>();
   /** Refusals for which nothing that happened gives a reason. */
   readonly unexplained: string[] = [];
@@ -101,7 +105,9 @@ class Player {
     }
     const tags = changes.flatMap((change) => (change.undoes ? [] : String(change.arguments.note)));
     const approve = !tags.some((tag) => this.intents.get(tag)!.isRejected);
-    for (const tag of approve ? tags : []) this.approved.add(tag);
+    const opposites = changes.flatMap(({ undoes, callId }) => (undoes ? callId : []));
+    for (const tag of tags) this.asked.add(tag);
+    for (const write of approve ? [...tags, ...opposites] : []) this.approved.add(write);
     await this.cluster.request('approver', `${route}/decision`, { approve });
   }
 
@@ -163,17 +169,32 @@ it(
       return met.has(tag) ? undefined : (met.add(tag), intents.get(tag)!.odd);
     };
 
-    const kill = async () => {
+    // One at a time, since a role must be up before it can be killed again.
+    let lastKill = Promise.resolve();
+    const restart = (victim: Victim) =>
+      (lastKill = lastKill.then(async () => {
+        await cluster.kill(victim, 0);
+        await cluster.launch(victim, 0);
+      }));
+
+    const awaitingKill = new Set(programs.filter((program) => program.kill));
+    erp.holdRead = ({ pathname }) => {
+      const place = programs.findIndex((program) => program.kill?.path === pathname);
+      const program = programs[place];
+      if (!program?.kill || players[place]!.asked.has(program.kill.tag)) return undefined;
+      return awaitingKill.delete(program) ? restart(program.kill.victim) : undefined;
+    };
+
+    const killAmidWrites = async () => {
       for (const [victim, share] of [
         ['proxy', 0.15],
         ['worker', 0.35],
       ] as const) {
         await eventually(() => met.size >= intents.size * share);
-        await cluster.kill(victim, 0);
-        await cluster.launch(victim, 0);
+        await restart(victim);
       }
     };
-    await Promise.all([kill(), ...players.map((player) => player.play())]);
+    await Promise.all([killAmidWrites(), ...players.map((player) => player.play())]);
 
     const reports = players.flatMap((player) => player.reports);
     const tagsWhere = (isWrong: (inLedger: number, told: number, meant: number) => boolean) =>
@@ -196,6 +217,7 @@ it(
         ({ before, body }) => before && body.amount !== before.amount + 1,
       ),
       unexplained: players.flatMap((player) => player.unexplained),
+      rehearsalsSpared: [...awaitingKill].map(({ kill }) => kill),
       exits: cluster.casualties,
     }).toEqual({
       doubled: [],
@@ -204,6 +226,7 @@ it(
       unapproved: [],
       overUnseenEdits: [],
       unexplained: [],
+      rehearsalsSpared: [],
       exits: [],
     });
     expect(reports.map(([, outcome]) => outcome)).toEqual(
@@ -211,17 +234,20 @@ it(
     );
 
     const made = erp.ledger.length;
-    const seen = new Set<string | undefined>();
-    erp.interfere = ({ callId }) =>
-      !seen.has(callId) && seen.add(callId) && random.chance(0.2)
+    const seen = new Set<string>();
+    erp.interfere = ({ id = 0, callId = '' }) => {
+      const owner = programs.findIndex(({ orders }) => orders.includes(id));
+      if (programs[owner]?.subject !== 'trusted' && !players[owner]?.approved.has(callId))
+        unapproved.push(`The undo of order ${id}`);
+      return !seen.has(callId) && seen.add(callId) && random.chance(0.2)
         ? random.pick(ODD_REPLIES)
         : undefined;
-    const killProxy = async () => {
-      await eventually(() => seen.size >= 3);
-      await cluster.kill('proxy', 0);
-      await cluster.launch('proxy', 0);
     };
-    await Promise.all([killProxy(), ...players.map((player) => player.undoAll())]);
+    const killAmidUndos = async () => {
+      await eventually(() => seen.size >= 3);
+      await restart(SEED % 2 ? 'proxy' : 'worker');
+    };
+    await Promise.all([killAmidUndos(), ...players.map((player) => player.undoAll())]);
 
     // Each opposite write takes one off, and an order that no colleague touched is as it began.
     const undoing = erp.ledger.slice(made);
@@ -235,7 +261,7 @@ it(
         else expect({ id, amount, note }).toEqual({ id, amount: 100, note: null });
       }
     }
-    expect(cluster.casualties).toEqual([]);
+    expect({ unapproved, exits: cluster.casualties }).toEqual({ unapproved: [], exits: [] });
   },
   120_000 + PROGRAMS * 20_000,
 );

@@ -3,6 +3,10 @@ import { GATEWAY_PAGE, type OddReply, SIGN_IN_PAGE } from '../support/ledger-sys
 
 const ORDERS_EACH = 3;
 const STEPS = 6;
+/** By a program's number, in rounds of eight. */
+const KILLED_IN_REHEARSAL: Record<number, Victim> = { 0: 'proxy', 1: 'worker' };
+
+export type Victim = 'proxy' | 'worker';
 
 export const ODD_REPLIES: OddReply[] = [
   ...[true, false].flatMap((isApplied) => [
@@ -45,6 +49,11 @@ export interface Program {
   connector: string;
   orders: number[];
   steps: Step[];
+  /**
+   * One cell begins with the payment `tag`, which waits for a person, and ends by reading `path`.
+   * So its rehearsal gets there first, and has then predicted every write of the cell.
+   */
+  kill?: { victim: Victim; tag: string; path: string };
 }
 
 /** Each write ends in `report`, which notes for each tag what the code was told. */
@@ -66,7 +75,10 @@ export function planProgram(number: number, random: Random): Program {
     { length: ORDERS_EACH },
     (_, index) => number * ORDERS_EACH + index + 1,
   );
-  const subject = random.chance(0.5) ? 'supervised' : 'trusted';
+  const victim = KILLED_IN_REHEARSAL[number % 8];
+  const fatalStep = victim && random.integer(0, STEPS - 1);
+  let kill: Program['kill'];
+  const subject = victim || random.chance(0.5) ? 'supervised' : 'trusted';
   const connector = random.pick(['keyed', 'plain']);
   const some = (chance: number) => orders.filter(() => random.chance(chance));
   const payments: Intent[] = [];
@@ -92,6 +104,12 @@ export function planProgram(number: number, random: Random): Program {
       if (isMeant) earlier.times++;
       lines.push(...make(`bx.${connector}.pay${isMeant ? '.again' : ''}`, [earlier], 'single'));
     }
+    if (victim && step === fatalStep) {
+      const first = intend();
+      kill = { victim, tag: first.tag, path: `/orders/${orders[0]}/lines` };
+      lines.unshift(...make(`bx.${connector}.pay`, [first], 'single'));
+      lines.push(`bx.${connector}.get_lines(id=${orders[0]})`);
+    }
     return {
       reads: step === 0 ? orders : some(0.5),
       editsBefore: some(0.15),
@@ -102,7 +120,7 @@ export function planProgram(number: number, random: Random): Program {
       isRepaired: random.chance(0.3),
     };
   });
-  return { subject, connector, orders, steps };
+  return { subject, connector, orders, steps, kill };
 }
 
 function make(operation: string, intents: Intent[], form: 'single' | 'map' | 'change set') {
