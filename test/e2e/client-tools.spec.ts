@@ -2,6 +2,7 @@ import { BxClient } from '@bx/client';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { blocksOf } from '../docs/markdown.js';
 import { approveNext } from '../support/approve-next.js';
+import { type LedgerSystem, ledgerSystem } from '../support/ledger-system.js';
 import { lossyProxy } from '../support/lossy-proxy.js';
 import { startModelServer } from '../support/model-server.js';
 import { type Python, pythonWithClient } from '../support/python-client.js';
@@ -24,11 +25,17 @@ const PRINTED = /^2 4 6\n.*No such rate.*\nNone\nHull\n$/;
 let stack: Stack;
 let model: Awaited<ReturnType<typeof startModelServer>>;
 let python: Python;
+let erp: LedgerSystem;
 let lossyUrl: string;
 
 beforeAll(async () => {
-  model = await startModelServer();
-  const acme = { keys: keysFor({ ana: [], bo: ['approver'] }), agents: { buyer: {} } };
+  [model, erp] = await Promise.all([startModelServer(), ledgerSystem()]);
+  const acme = {
+    keys: keysFor({ ana: [], bo: ['approver'], una: ['trusted'] }),
+    connectors: { erp: erp.connector },
+    roles: { trusted: { read: ['*'], writeUnattended: ['*'] } },
+    agents: { buyer: {} },
+  };
   const env = { BX_MODEL_URL: model.url, BX_MODEL: 'stand-in' };
   [stack, python] = await Promise.all([
     Stack.start({ tenants: { acme } }, { env }),
@@ -57,6 +64,28 @@ describe('over a connection that keeps breaking', () => {
       booked: [expect.stringMatching(/^100(\.0)? 2030 book$/)],
     });
     expect(JSON.stringify(model.requests[0])).toContain('Doubles an amount.');
+  });
+
+  it('undoes a cell and a run from Python, once each', async () => {
+    const cell = await (
+      await stack.session('una', 'buyer')
+    ).exec('bx.erp.update_order(id=1, amount=5)');
+    model.script({ calls: ['bx.erp.update_order(id=2, amount=6)'] }, { text: 'Done.' });
+    const run = await stack.as('una').run({ agent: 'buyer', goal: 'Cut order 2.' });
+
+    const env = { BX_URL: lossyUrl, BX_API_KEY: secretOf('una') };
+    const { stdout } = await python(['test/python-client/take_back.py', cell.id, run.id], env);
+    const twice = [
+      { undone: 1, leftAlone: [] },
+      { undone: 0, leftAlone: [{ reason: 'undone' }] },
+    ];
+    expect(JSON.parse(stdout)).toMatchObject([...twice, ...twice]);
+    expect(erp.ledger.map(({ id, body }) => `${id} ${body.amount}`)).toEqual([
+      '1 5',
+      '2 6',
+      '1 100',
+      '2 100',
+    ]);
   });
 
   it("answers with TypeScript's functions", async () => {
