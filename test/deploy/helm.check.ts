@@ -174,6 +174,12 @@ describe('the pods of the installed chart', () => {
     const admit = (spec: PodSpec) =>
       kubernetes.create({ apiVersion: 'v1', kind: 'Pod', metadata, spec }, '--dry-run=server');
     const worker = await podOf('deployment/bx-worker');
+    await kubernetes.create({
+      apiVersion: 'node.k8s.io/v1',
+      kind: 'RuntimeClass',
+      metadata: { name: worker.runtimeClassName },
+      handler: 'kata-fc',
+    });
 
     await admit(migration);
     await admit(await podOf('deployment/bx-orchestrator'));
@@ -212,6 +218,16 @@ describe('the chart', () => {
     const counts = Object.groupBy(names, (name) => name.split('/')[1]!);
     expect(Object.keys(counts)).toEqual(['bx-orchestrator', 'bx-worker']);
     expect([counts['bx-orchestrator']!.length, counts['bx-worker']!.length]).toEqual([7, 5]);
+  });
+
+  it('gives the runtime class to the workers alone, and none by default', async () => {
+    const pods = [
+      await podOf('deployment/bx-worker'),
+      await podOf('deployment/bx-orchestrator'),
+      migration,
+    ];
+    expect(pods.map((pod) => pod.runtimeClassName)).toEqual(['kata-fc', undefined, undefined]);
+    expect(await template()).not.toContain('runtimeClassName');
   });
 
   it('hands over bx.yaml byte for byte', async () => {

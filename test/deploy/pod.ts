@@ -49,6 +49,7 @@ export interface PodSpec {
   containers: PodContainer[];
   volumes: Volume[];
   terminationGracePeriodSeconds: number;
+  runtimeClassName?: string;
 }
 
 /** Does a kubelet's work for one pod: fills its volumes, then starts and probes each container. */
