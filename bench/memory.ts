@@ -1,4 +1,7 @@
-import { descendantsOf, procField } from '@bx/sandbox';
+import { descendantsOf, procField, procStat } from '@bx/sandbox';
+
+const EXIT_SIGNAL_FIELD = 35;
+const SIGKILL = '9';
 
 /** A process and its descendants, but not a private Postgres or Redis. */
 export function familyOf(pid: number): number[] {
@@ -8,8 +11,15 @@ export function familyOf(pid: number): number[] {
 }
 
 /** Proportional set size: a page that several processes share is split between them. */
-export function pssMb(pids: number[]): number {
-  return pids.reduce((sum, pid) => sum + megabytes(procField(pid, 'smaps_rollup', 'Pss')), 0);
+export function pssMb(pids: number[], field = 'Pss'): number {
+  return pids
+    .filter((pid) => !isSystrapThread(pid))
+    .reduce((sum, pid) => sum + megabytes(procField(pid, 'smaps_rollup', field)), 0);
+}
+
+/** gVisor runs code in processes that share their parent's address space, and so report all of it again. */
+function isSystrapThread(pid: number): boolean {
+  return procStat(pid)[EXIT_SIGNAL_FIELD] === SIGKILL;
 }
 
 export function residentMb(pid: number): number {

@@ -2,12 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { BxClient } from '@bx/client';
 import { AGENT, timeCell } from '../cells.js';
 import { rounded, verdict } from '../figures.js';
+import { gvisorMemory } from '../gvisor-memory.js';
 import { familyOf, pssMb } from '../memory.js';
 import type { Rig } from '../rig.js';
 import { FIRST_PANDAS_CELL } from './first-result.js';
 
 const TARGET_SHARE = 0.1;
-/** A thousand under gVisor would need 90 GB. */
+/** A thousand under gVisor would need 75 GB. */
 const SESSIONS = { namespaces: 1000, gvisor: 20 };
 /** Long enough for every session to be saved, and for Node to collect its garbage. */
 const QUIET_MS = 12_000;
@@ -27,6 +28,7 @@ export async function idlePython(rig: Rig): Promise<boolean> {
     Jupyter: { 'PSS, MB': rounded(jupyterMb), share: 1 },
     bx: { 'PSS, MB': rounded(bxMb), share: rounded(bxMb / jupyterMb) },
   });
+  if (rig.driver === 'gvisor') console.table(gvisorMemory(pid));
   return verdict('a tenth', bxMb / jupyterMb <= TARGET_SHARE);
 }
 

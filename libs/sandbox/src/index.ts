@@ -6,7 +6,7 @@ export { CellScreen } from './execution/cell-screen.js';
 export { Rehearser } from './execution/rehearser.js';
 export { SessionHost } from './execution/session-host.js';
 export { SessionState } from './execution/session-state.js';
-export { descendantsOf, procField } from './process-tree.js';
+export { descendantsOf, procField, procStat } from './process-tree.js';
 export type {
   DriverOptions,
   Execution,
