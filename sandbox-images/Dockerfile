@@ -5,6 +5,17 @@
 ARG BASE_IMAGE=node:24-bookworm-slim
 ARG PLATFORM_IMAGE=bx:0.1.0
 
+FROM ${BASE_IMAGE} AS gvisor
+ARG APT_MIRROR
+ARG APT_SECURITY_MIRROR
+COPY deploy/image/apt-install /usr/local/sbin/
+RUN --mount=type=secret,id=ca apt-install ca-certificates golang-go gcc linux-libc-dev
+
+ARG GOPROXY
+COPY setup/build-gvisor /usr/local/bin/
+RUN --mount=type=secret,id=ca --mount=type=secret,id=netrc \
+  SSL_CERT_FILE=/run/secrets/ca NETRC=/run/secrets/netrc build-gvisor /opt/gvisor
+
 FROM ${BASE_IMAGE} AS python
 ARG APT_MIRROR
 ARG APT_SECURITY_MIRROR
@@ -29,8 +40,9 @@ FROM ${PLATFORM_IMAGE}
 USER 0:0
 ARG APT_MIRROR
 ARG APT_SECURITY_MIRROR
-RUN --mount=type=secret,id=ca apt-install runsc python3 libseccomp2
+RUN --mount=type=secret,id=ca apt-install python3 libseccomp2
 
+COPY --from=gvisor /opt/gvisor /usr/local/bin
 COPY --from=python /opt/venv /opt/venv
 COPY --from=python /usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc /opt/font/
 COPY --from=python /usr/share/doc/fonts-noto-cjk/copyright /opt/font/

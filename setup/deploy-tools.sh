@@ -40,7 +40,7 @@ build_images() {
 # The host's mirrors are passed on, and the certificates that it trusts.
 build_image() {
   local name options=(--build-arg "BASE_IMAGE=$base_image" "${@:3}")
-  for name in APT_MIRROR APT_SECURITY_MIRROR NPM_REGISTRY PIP_INDEX_URL; do
+  for name in APT_MIRROR APT_SECURITY_MIRROR NPM_REGISTRY PIP_INDEX_URL GOPROXY; do
     if [[ -n ${!name:-} ]]; then options+=(--build-arg "$name=${!name}"); fi
   done
   if [[ -f ${SSL_CERT_FILE:-} ]]; then options+=(--secret "id=ca,src=$SSL_CERT_FILE"); fi

@@ -31,6 +31,12 @@ export function itDoesTheMainJob(installation: () => Installation) {
     });
   });
 
+  it('has the gVisor that is pinned', async () => {
+    const script = readFileSync(join(PACKAGE_ROOT, 'setup/build-gvisor'), 'utf8');
+    const version = await installation().roles.worker.exec(['runsc', '--version']);
+    expect(version).toContain(/^gvisor=(.+)$/m.exec(script)![1]);
+  });
+
   it('gives privileges to the worker alone', async () => {
     const { orchestrator, proxy, worker } = installation().roles;
     expect(await orchestrator.privileges()).toEqual({ uid: 1000, hasCapabilities: false });

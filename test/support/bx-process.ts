@@ -5,7 +5,8 @@ import { PACKAGE_ROOT } from '@bx/config';
 import { eventually } from './eventually.js';
 
 const MAIN = join(PACKAGE_ROOT, 'dist/apps/cli/src/main.js');
-const OUR_SETTINGS = /^(DATABASE_URL|REDIS_URL|NODE_OPTIONS|FORCE_COLOR|BX_(?!PYTHON|FONT).*)$/;
+const OUR_SETTINGS =
+  /^(DATABASE_URL|REDIS_URL|NODE_OPTIONS|FORCE_COLOR|BX_(?!PYTHON|FONT|RUNSC).*)$/;
 
 export interface Launch {
   env?: Record<string, string>;

@@ -79,7 +79,7 @@ function config() {
     approvals: { rules: [TOTAL] },
   };
   const brief = { ...acme, keys: keysFor({ ben: ['clerk'] }), approvals: { rehearsalMs: 1000 } };
-  return { tenants: { acme, brief } };
+  return { sandbox: { driver: process.env.WRITES_DRIVER }, tenants: { acme, brief } };
 }
 
 async function exec(code: string, language = 'python', who = 'ana') {
@@ -328,6 +328,17 @@ bx.erp.pay(amount=2)`);
   expect((await session.exec('made, open("log.txt").read()')).value).toEqual([[9], 'once']);
 });
 
+it('leaves no variable or output behind in JavaScript', async () => {
+  const { id } = await stack.session('ana', 'buyer');
+  const run = (code: string) => stack.as('ana').execute(id, code, { language: 'javascript' });
+  await run('const made = []');
+  const waiting = await run(
+    'for (const amount of [1, 2]) { await bx.erp.pay({ amount }); made.push(amount); console.log(amount) }',
+  );
+  expect((await requestOf(waiting)).changeCount).toBe(2);
+  expect([(await decide(waiting)).stdout, (await run('made')).value]).toEqual(['1\n2\n', [1, 2]]);
+});
+
 it('starts no subagent, and says that more may follow', async () => {
   const waiting = await exec('bx.erp.pay(amount=1)\nbx.erp.pay(amount=2)\nbx.task.run("Pay more")');
   expect(await requestOf(waiting)).toMatchObject({ changeCount: 2, moreMayFollow: true });
@@ -342,6 +353,14 @@ it('stops a loop at its time limit, and says that more may follow', async () => 
   const { changeCount, moreMayFollow } = await stack.as('ben').getApproval(approvalId!);
   expect([moreMayFollow, erp.ledger]).toEqual([true, []]);
   expect(changeCount).toBeLessThan(10);
+});
+
+it('stops JavaScript at its time limit too', async () => {
+  const { id } = await stack.session('ben', 'buyer');
+  const code = 'for (const amount of [1, 2]) await bx.erp.pay({ amount })\nwhile (true);';
+  const { approvalId } = await stack.as('ben').execute(id, code, { language: 'javascript' });
+  const { moreMayFollow } = await stack.as('ben').getApproval(approvalId!);
+  expect([moreMayFollow, erp.ledger]).toEqual([true, []]);
 });
 
 it('stops at its memory limit, which does the real cell no harm', async () => {
@@ -587,6 +606,14 @@ bx.erp.delete_order.map([{"id": 2}])
     expect([cell.value, erp.ledger]).toEqual([[102, 100, 8], []]);
     expect(cell.changes.map(({ status }) => status)).toEqual(Array(5).fill('dry_run'));
     expect(cell.changes[1]?.arguments).toEqual({ id: '<id from write 1>', amount: 8 });
+  });
+
+  it('gets them in JavaScript too', async () => {
+    const { id } = await stack.session('ana', 'buyer');
+    const code =
+      'await bx.erp.updateOrder({ id: 1, amount: 5 });\n(await bx.erp.getOrder({ id: 1 })).amount';
+    const cell = await stack.as('ana').execute(id, code, { language: 'javascript', dryRun: true });
+    expect([cell.value, cell.changes[0]?.status, erp.ledger]).toEqual([5, 'dry_run', []]);
   });
 
   it('does not make the same code stale when it then runs in earnest', async () => {

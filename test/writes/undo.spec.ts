@@ -71,6 +71,7 @@ beforeAll(async () => {
     when: 'total > 150',
   };
   stack = await Stack.start({
+    sandbox: { driver: process.env.WRITES_DRIVER },
     models: { default: { baseUrl: model.url, model: 'stand-in' } },
     tenants: {
       acme: {

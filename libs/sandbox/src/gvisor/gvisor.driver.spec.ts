@@ -1,12 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, readdirSync } from 'node:fs';
+import { chmodSync, chownSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, it } from '@jest/globals';
 import { describeDriver } from '../../../../test/support/gvisor.js';
 import { TestSession } from '../../../../test/support/real-sandboxes.js';
-import { atEnd, scratchDir } from '../../../../test/support/scratch.js';
+import { atEnd, scratchDir, scratchFile } from '../../../../test/support/scratch.js';
 import { startDriver } from '../drivers.js';
 import type { DriverOptions } from '../sandbox.js';
+import { flagsFor } from './runsc.js';
 
 const gvisor = { runsc: process.env.BX_RUNSC ?? 'runsc' };
 
@@ -27,6 +28,16 @@ it('refuses to start without runsc', async () => {
     code: 'sandbox_unavailable',
     message: expect.stringContaining('gVisor (BX_RUNSC=/no/runsc) does not run'),
   });
+});
+
+it.each([
+  ['-network', []],
+  ['-directfs -gofer-network-namespace', ['--directfs=false', '--gofer-network-namespace=new']],
+])('turns off the defaults of a runsc that lists %s', async (listed, added) => {
+  const runsc = scratchFile('runsc', `#!/bin/sh\necho ${listed} >&2`);
+  chmodSync(runsc, 0o755);
+  const flags = await flagsFor({ runsc });
+  expect(flags.filter((flag) => /directfs|gofer/.test(flag))).toEqual(added);
 });
 
 describeDriver('gvisor', 'with runsc', () => {
@@ -59,5 +70,6 @@ describeDriver('gvisor', 'with runsc', () => {
       await once(proxy.stdout, 'data');
       expect(await session.valueOf('bx.erp.get_total()')).toBe(result);
     }
+    expect(readFileSync('/proc/mounts', 'utf8')).not.toContain(`bx-runsc-${process.pid}-`);
   });
 });

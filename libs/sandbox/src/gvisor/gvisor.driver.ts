@@ -7,12 +7,12 @@ import type { DriverOptions, SandboxDriver } from '../sandbox.js';
 import { giveToParentsOwner } from '../socket-folders.js';
 import { WarmPool } from '../warm-pool.js';
 import { GvisorKernel, HOST_TASKS_PER_TASK } from './gvisor-kernel.js';
-import { Runsc } from './runsc.js';
+import { flagsFor, Runsc } from './runsc.js';
 
 /** One runsc sandbox for each Python session, from a warm pool. */
 export async function startGvisorDriver(options: DriverOptions): Promise<SandboxDriver> {
   const { gvisor = { runsc: 'runsc' }, warmSandboxes = DEFAULT_WARM_SANDBOXES } = options;
-  await Runsc.assertInstalled(gvisor);
+  const flags = await flagsFor(gvisor);
   if (process.getuid?.() !== 0) {
     throw new BxError('sandbox_unavailable', 'The gvisor driver needs its worker to run as root.');
   }
@@ -27,7 +27,7 @@ export async function startGvisorDriver(options: DriverOptions): Promise<Sandbox
 
   return new PooledDriver(python, options.socketDir, (folder) => {
     giveToParentsOwner(folder);
-    const runsc = new Runsc(gvisor);
+    const runsc = new Runsc(gvisor.runsc, flags);
     // Its sandboxes have seen no tenant, so any may take one.
     const pool = new WarmPool(warmSandboxes, (signal) =>
       GvisorKernel.start({ runsc, python, limiter }, folder, signal),

@@ -12,7 +12,6 @@ import { writeBundle } from './bundle.js';
 const PREFIX = 'bx-runsc-';
 const ADVICE = 'docs/guides/install.md says what runsc needs of the host.';
 
-/** Each of these is documented by Debian's runsc of 2022, and by the current one. */
 const FLAGS = [
   '--network=none',
   // Only sockets inside its mounts, and it can create none.
@@ -22,11 +21,40 @@ const FLAGS = [
   '--ignore-cgroups',
 ];
 
+/** These turn off defaults that Debian 12's runsc does not have, and it would refuse them. */
+const FLAGS_IF_KNOWN = {
+  // Otherwise the process that runs the code's system calls may open the host's files itself.
+  directfs: 'false',
+  // A shared one would stay mounted on the host after the worker has gone.
+  'gofer-network-namespace': 'new',
+};
+
+/** Throws if runsc does not run. */
+export async function flagsFor({ runsc, platform }: GvisorOptions): Promise<string[]> {
+  const { stdout, stderr } = await promisify(execFile)(runsc, ['flags'], { timeout: 30_000 }).catch(
+    (cause: unknown) => {
+      const message = `gVisor (BX_RUNSC=${runsc}) does not run: ${messageOf(cause)}\n${ADVICE}`;
+      throw new BxError('sandbox_unavailable', message, { cause });
+    },
+  );
+  const known = Object.entries(FLAGS_IF_KNOWN).filter(([name]) =>
+    (stdout + stderr).includes(`-${name}`),
+  );
+  return [
+    ...FLAGS,
+    ...known.map(([name, value]) => `--${name}=${value}`),
+    ...(platform ? [`--platform=${platform}`] : []),
+  ];
+}
+
 /** Starts programs in gVisor sandboxes, and keeps their bundles where neither they nor the proxy can reach. */
 export class Runsc {
   private readonly folder = mkdtempSync(join(tmpdir(), `${PREFIX}${process.pid}-`));
 
-  constructor(private readonly options: GvisorOptions) {
+  constructor(
+    private readonly command: string,
+    private readonly flags: string[],
+  ) {
     // A worker that was killed leaves its folder behind.
     for (const name of globSync(`${PREFIX}*-*`, { cwd: tmpdir() })) {
       const owner = parseInt(name.slice(PREFIX.length), 10);
@@ -34,31 +62,18 @@ export class Runsc {
     }
   }
 
-  static async assertInstalled({ runsc }: GvisorOptions): Promise<void> {
-    await promisify(execFile)(runsc, ['--version'], { timeout: 30_000 }).catch((cause: unknown) => {
-      const message = `gVisor (BX_RUNSC=${runsc}) does not run: ${messageOf(cause)}\n${ADVICE}`;
-      throw new BxError('sandbox_unavailable', message, { cause });
-    });
-  }
-
   /** The capabilities are those inside gVisor, and give nothing on the host. */
   launch(program: Program, capabilities: string[] = []): Launch {
-    const { runsc, platform } = this.options;
     const id = randomBytes(6).toString('hex');
     const [bundle, state] = [join(this.folder, 'bundles', id), join(this.folder, 'state')];
     writeBundle(bundle, program, capabilities);
 
-    const args = [
-      `--root=${state}`,
-      ...FLAGS,
-      ...(platform ? [`--platform=${platform}`] : []),
-      ...['run', `--bundle=${bundle}`, id],
-    ];
+    const args = [`--root=${state}`, ...this.flags, 'run', `--bundle=${bundle}`, id];
     const cleanUp = (): void => {
       const leftByAKill = globSync(`*${id}*`, { cwd: state }).map((name) => join(state, name));
       for (const path of [bundle, ...leftByAKill]) remove(path);
     };
-    return { command: runsc, args, adviceOn: () => ADVICE, cleanUp };
+    return { command: this.command, args, adviceOn, cleanUp };
   }
 
   close(): void {
@@ -66,10 +81,16 @@ export class Runsc {
   }
 }
 
+function adviceOn(cause: string): string {
+  return /fork\/exec .*permission denied/.test(cause)
+    ? 'gVisor starts its kernel as the user nobody, who must be able to reach that program.'
+    : ADVICE;
+}
+
 function remove(path: string): void {
   try {
     rmSync(path, { recursive: true, force: true });
   } catch {
-    // A current runsc may leave a network namespace mounted in its state.
+    // The next worker tries again.
   }
 }
