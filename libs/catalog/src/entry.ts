@@ -3,18 +3,11 @@ import type { Field, Operation } from '@bx/plugin';
 import { describeOperation } from './describe.js';
 import { signatureOf } from './signature.js';
 
-type Access = CatalogItem['access'];
 type Explanation = Pick<CatalogEntry, 'access' | 'reasons' | 'masks' | 'textMasks' | 'rows'>;
 
-interface Rights {
-  mayUse(operation: Operation): boolean;
-  needsApproval(operation: Operation): boolean;
-}
-
-export function toItem(operation: Operation, rights: Rights): CatalogItem {
+export function toItem(operation: Operation, access: CatalogItem['access']): CatalogItem {
   const { name, summary, effect } = operation;
-  const signature = signatureOf(operation);
-  return { name, summary, effect, signature, access: accessTo(operation, rights) };
+  return { name, summary, effect, signature: signatureOf(operation), access };
 }
 
 /** All that is known of an operation, with what a role may do with it and see of it. */
@@ -38,10 +31,4 @@ function flattened(fields: Field[], prefix = ''): CatalogField[] {
     { name: prefix + name, type, required, description },
     ...flattened(inner, `${prefix}${name}.`),
   ]);
-}
-
-function accessTo(operation: Operation, rights: Rights): Access {
-  if (!rights.mayUse(operation)) return 'denied';
-  if (operation.effect === 'read') return 'read';
-  return rights.needsApproval(operation) ? 'approval' : 'unattended';
 }

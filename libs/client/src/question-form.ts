@@ -1,5 +1,5 @@
 import type { InputRequest, Question } from '@bx/contract';
-import { parseJson } from '../../contract/src/basics.js';
+import { jsonOrText } from '../../contract/src/basics.js';
 
 /** One thing for a person to type or choose. */
 export interface FormField {
@@ -74,10 +74,5 @@ function labelled(choices: readonly unknown[]): Map<string, unknown> {
 function valueOf({ type, choices }: FormField, entered: unknown): unknown {
   if (typeof entered !== 'string') return entered;
   if (choices?.has(entered)) return choices.get(entered);
-  if (type === 'string') return entered;
-  try {
-    return parseJson(entered);
-  } catch {
-    return entered;
-  }
+  return type === 'string' ? entered : jsonOrText(entered);
 }

@@ -2,4 +2,4 @@
 export { backoffMs, readRetryAfter } from './errors/backoff.js';
 export { BxError, rootMessageOf } from './errors/bx-error.js';
 export { withDeadline } from './errors/deadline.js';
-export { isRawNumber, parseJson } from './json/exact-json.js';
+export { isRawNumber, jsonOrText, parseJson } from './json/exact-json.js';

@@ -39,6 +39,7 @@ export {
   isRawNumber,
   type Json,
   type JsonObject,
+  jsonOrText,
   parseJson,
   rawNumber,
   scalarText,

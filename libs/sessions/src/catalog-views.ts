@@ -29,7 +29,10 @@ export class CatalogViews {
     if (query.denied) assertReviewer(caller, 'list what may not be used');
     const { rights, operations } = await this.viewOf(caller, query, query.denied);
     const page = api.pageOf(searchOperations(operations, query.q ?? ''), query);
-    return { ...page, items: page.items.map((operation) => toItem(operation, rights)) };
+    return {
+      ...page,
+      items: page.items.map((operation) => toItem(operation, accessTo(rights, operation))),
+    };
   }
 
   async entry(caller: Caller, name: string, view: api.CatalogView): Promise<api.CatalogEntry> {

@@ -5,7 +5,7 @@ import {
   BxError,
   MAX_CODE_CHARS,
   type NewScriptParameter,
-  parseJson,
+  jsonOrText,
   type Script,
   type ScriptCell,
   type ScriptParameter,
@@ -144,12 +144,4 @@ function toArgument(text: string, parameters: ScriptParameter[]): [string, unkno
 function splitAssignment(text: string): [name: string, value?: string] {
   const at = text.indexOf('=');
   return at < 0 ? [text] : [text.slice(0, at), text.slice(at + 1)];
-}
-
-function jsonOrText(text: string): unknown {
-  try {
-    return parseJson(text);
-  } catch {
-    return text;
-  }
 }

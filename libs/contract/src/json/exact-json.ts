@@ -45,6 +45,14 @@ function isShallow(value: unknown, levels: number): boolean {
   return true;
 }
 
+export function jsonOrText(text: string): Json {
+  try {
+    return parseJson(text);
+  } catch {
+    return text;
+  }
+}
+
 export function isJsonText(text: string): boolean {
   try {
     JSON.parse(text);

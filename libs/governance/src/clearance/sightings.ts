@@ -1,5 +1,5 @@
 import { recordedArguments } from '@bx/audit';
-import { isJsonObject, type Json, type JsonObject, parseJson, scalarText } from '@bx/contract';
+import { isJsonObject, type Json, type JsonObject, jsonOrText, scalarText } from '@bx/contract';
 import type { CallOutcome, Journal, WriteRequest } from '@bx/journal';
 import type { Parent } from '@bx/policy';
 import type { Sql } from '@bx/runtime';
@@ -145,12 +145,4 @@ export function isFromSystem({ kind, value, write }: Sighting): boolean {
 
 export function isFile(value: Json): boolean {
   return [value].flat().some((part) => isJsonObject(part) && '$file' in part);
-}
-
-function jsonOrText(text: string): Json {
-  try {
-    return parseJson(text);
-  } catch {
-    return text;
-  }
 }
