@@ -22,7 +22,9 @@ export const protectionSettings = {
     .describe('One limit or a list of them, for all proxies together'),
   maxConcurrent: whole(1, 10_000)
     .optional()
-    .describe('Requests at once, for all proxies together. By default any number, or 10 for SQL'),
+    .describe(
+      "Requests at once, for all proxies together. By default any number, or 10 for SQL. A dead proxy's share is freed within 10 s",
+    ),
   maxWaitMs: whole(0, 600_000)
     .default(30_000)
     .describe('A request whose turn would come later fails with `rate_limited`, unsent'),
