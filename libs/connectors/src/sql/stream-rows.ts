@@ -4,7 +4,8 @@ import type { Guard } from '../protection/guard.js';
 import type { Batch, Database, ResultColumn, Statement, TextRow } from './database.js';
 
 /** The first rows say little of how wide later ones are, so the largest batches wait for more. */
-const [FIRST_BATCH_ROWS, SECOND_BATCH_ROWS, MAX_BATCH_ROWS] = [10, 2000, 5000];
+const [FIRST_BATCH_ROWS, SECOND_BATCH_ROWS] = [10, 2000];
+const MAX_BATCH_ROWS = 5000;
 
 export interface Query {
   statement: Statement;
