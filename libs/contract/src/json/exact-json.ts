@@ -1,3 +1,5 @@
+import { quoteChangingNumbers } from './changing-numbers.js';
+
 /** A number that a double would change. `JSON.stringify` writes its digits back as they came. */
 interface RawNumber {
   readonly rawJSON: string;
@@ -9,14 +11,10 @@ export interface JsonObject {
   [key: string]: Json;
 }
 
-// TypeScript's library does not yet describe source text access, which Node has had since 21.
+// TypeScript's library does not yet describe raw JSON, which Node has had since 21.
 const exact = JSON as unknown as {
   rawJSON(text: string): RawNumber;
   isRawJSON(value: unknown): value is RawNumber;
-  parse(
-    text: string,
-    reviver: (key: string, value: unknown, context: { source?: string }) => unknown,
-  ): Json;
 };
 
 const MAX_DEPTH = 100;
@@ -31,9 +29,24 @@ export function parseJson(text: string, maxDepth = MAX_DEPTH): Json {
   if (!isShallow(plain, maxDepth)) throw new SyntaxError(`JSON is nested over ${maxDepth} deep`);
   if (typeof plain !== 'number' && !MIGHT_CHANGE.test(text)) return plain;
 
-  return exact.parse(text, (_key, value, { source }) =>
-    typeof value === 'number' && source && String(value) !== source ? exact.rawJSON(source) : value,
-  );
+  // A second parse is several times quicker than a reviver, which is called for every value.
+  const quoted = quoteChangingNumbers(text);
+  return quoted.length === text.length ? plain : withDigits(plain, JSON.parse(quoted) as Json);
+}
+
+/** The two differ only where `quoted` has a number's digits as text. */
+function withDigits(plain: Json, quoted: Json | undefined): Json {
+  // V8 can mistake an escaped key for an earlier one that ends in a backslash.
+  if (quoted === undefined) throw new SyntaxError('JSON has a key that cannot be read reliably');
+  if (typeof plain === 'number') return typeof quoted === 'string' ? exact.rawJSON(quoted) : plain;
+  if (typeof plain !== 'object' || plain === null) return plain;
+  if (Array.isArray(plain))
+    return plain.map((item, at) => withDigits(item, (quoted as Json[])[at]));
+  const [members, others] = [plain as JsonObject, quoted as JsonObject];
+  for (const key in members) {
+    if (members[key] !== others[key]) members[key] = withDigits(members[key]!, others[key]);
+  }
+  return members;
 }
 
 function isShallow(value: unknown, levels: number): boolean {
