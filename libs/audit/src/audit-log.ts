@@ -1,7 +1,6 @@
-import { randomBytes } from 'node:crypto';
 import { BxError, messageOf, stringify } from '@bx/contract';
 import { type cellClaims, finishedReads } from '@bx/journal';
-import { Batches, binaryArray, type Database, type Sql } from '@bx/runtime';
+import { Batches, binaryArray, type Database, freshBytes, type Sql } from '@bx/runtime';
 import type { AuditEntry, AuditScope } from './audit-entry.js';
 import { FORMAT, type Header, headerDigest, payloadHash } from './chain-format.js';
 import { SALT_BYTES, sealPayload } from './payloads.js';
@@ -87,7 +86,7 @@ export class AuditLog {
 }
 
 function prepare(sql: Sql, scope: AuditScope, entry: AuditEntry): Pending {
-  const salt = randomBytes(SALT_BYTES);
+  const salt = freshBytes(SALT_BYTES);
   const body = Buffer.from(stringify(entry.payload ?? null));
   const hash = payloadHash(salt, body);
   const sealedBody = sealPayload(sql, hash, { salt, body });

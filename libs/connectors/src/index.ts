@@ -4,7 +4,7 @@ export type { PersonalGrants } from './auth/personal-grants.js';
 export { type ConnectorHost, ConnectorHosts, ownInvocation } from './connector-host.js';
 export { ConnectorSlot } from './connector-slot.js';
 export { loadConnector } from './load-connector.js';
-export { wakeupIdOf } from './protection/turnstile.js';
+export { SWITCH_DELAY_MS, wakeupIdOf } from './protection/turnstile.js';
 export {
   describeTool,
   SUPPLIED_CONNECTOR,

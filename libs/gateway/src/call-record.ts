@@ -98,7 +98,9 @@ export class CallRecord {
 
   /** False if the read got no place in the journal. */
   private async commit(entry: AuditEntry, read: finishedReads.FinishedRead): Promise<boolean> {
+    const sentAt = performance.now();
     const fate = await this.call.audit.appendWithRead(this.scope, entry, read);
+    if (fate === 'journalled') this.call.cell.confirm(read.version, sentAt);
     if (fate !== 'outdated') return fate === 'journalled';
     const { version } = (await refreshed(this.call)).identity;
     return this.commit(entry, { ...read, version });

@@ -95,11 +95,15 @@ export class CellScope {
     return this.latest.identity;
   }
 
-  /** Spares a read its own query: whether this still holds is checked before anything is released. */
+  /** Spares a call its own query: whether this still holds is checked before anything is released. */
   get recentIdentity(): CellIdentity | undefined {
-    const { latest, rehearsal } = this;
-    const isRecent = latest && performance.now() - latest.at < RECHECK_MS;
-    return isRecent && !rehearsal ? latest.identity : undefined;
+    const { latest } = this;
+    return latest && performance.now() - latest.at < RECHECK_MS ? latest.identity : undefined;
+  }
+
+  /** A statement sent at that time has found this version of the identity to be the current one. */
+  confirm(version: string, at: number): void {
+    if (this.latest?.identity.version === version) this.latest.at = Math.max(this.latest.at, at);
   }
 
   /** What earlier attempts did, or what the past cell that is being replayed did. */

@@ -73,8 +73,8 @@ export class Gateway {
       const { recorded, ...place } = await consultJournal(journal, request);
       if (recorded) return unwrap(recorded);
 
-      const isRead = directory.effectOf(cell.sql.tenant, name) === 'read';
-      const identity = (isRead && cell.recentIdentity) || (await cell.identify());
+      const isHarmless = !!cell.rehearsal || directory.effectOf(cell.sql.tenant, name) === 'read';
+      const identity = (isHarmless && cell.recentIdentity) || (await cell.identify());
       const call: Call = {
         ...{ directory, journal, audit, keyring, approvers },
         ...request,

@@ -30,6 +30,7 @@ export { attemptEach } from './jobs/attempt-each.js';
 export { Jobs } from './jobs/jobs.js';
 export { repeat } from './jobs/repeat.js';
 export { clientAssertion } from './keys/client-assertion.js';
+export { freshBytes } from './keys/fresh-bytes.js';
 export { Keyring } from './keys/keyring.js';
 export { newLastingSecret, openLastingSecret } from './keys/lasting-secret.js';
 export { Sealer } from './keys/sealer.js';

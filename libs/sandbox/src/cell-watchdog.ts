@@ -2,7 +2,7 @@ import type { KernelHost } from './kernel-host.js';
 import type { KillReason } from './kill-reasons.js';
 import type { ExecutionRequest } from './sandbox.js';
 
-const TICK_MS = 50;
+const TICK_MS = { watched: 50, enforced: 250 };
 
 type Allowance = Pick<ExecutionRequest, 'timeoutMs' | 'wallTimeMs' | 'waitedMs'> & {
   signal?: AbortSignal;
@@ -49,7 +49,11 @@ export function watchCell(
   const suspend = (): void => clearInterval(timer);
   const resume = (): void => {
     suspend();
-    timer = setInterval(check, TICK_MS, performance.now());
+    timer = setInterval(
+      check,
+      host.isEnforced ? TICK_MS.enforced : TICK_MS.watched,
+      performance.now(),
+    );
   };
   const cancel = (): void => onViolation('cancelled');
   resume();

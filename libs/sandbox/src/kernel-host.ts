@@ -10,6 +10,8 @@ export interface KernelHost {
   readonly stderr: Socket;
   /** Carries snapshots, in either direction. */
   readonly state: Socket;
+  /** Its limits hold without being watched. */
+  readonly isEnforced?: boolean;
   cpuMs(): number;
   /** How much more memory it may take. */
   freeBytes(): number;

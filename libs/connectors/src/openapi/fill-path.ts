@@ -36,9 +36,9 @@ export function checkStaysOnRoute(route: Route, filled: string, endpoints: Endpo
   const actual = segmentsOf(decodeURIComponent(filled)).map((part) => part.replace(/;.*/, ''));
   const isOpen = (part = ''): boolean => part.includes('{');
 
-  const isRival = ({ method, path }: Endpoint): boolean => {
-    if (method !== route.method || path === route.path) return false;
-    const other = segmentsOf(path);
+  const isRival = (endpoint: Endpoint): boolean => {
+    if (endpoint.method !== route.method || endpoint.path === route.path) return false;
+    const other = splitOnce(endpoint);
     if (other.length !== actual.length) return false;
     const fits = other.every(
       (part, index) => part === actual[index] || part === own[index] || /^\{[^}]+\}$/.test(part),
@@ -49,6 +49,15 @@ export function checkStaysOnRoute(route: Route, filled: string, endpoints: Endpo
   if (endpoints.some(isRival)) {
     throw invalidArguments(route, 'These arguments would lead to the path of another operation.');
   }
+}
+
+const split = new WeakMap<Endpoint, string[]>();
+
+/** An API may have thousands of endpoints, and each call goes through them all. */
+function splitOnce(endpoint: Endpoint): string[] {
+  let segments = split.get(endpoint);
+  if (!segments) split.set(endpoint, (segments = segmentsOf(endpoint.path)));
+  return segments;
 }
 
 function segmentsOf(path: string): string[] {

@@ -1,6 +1,6 @@
 import type { ProtectionSettings } from '@bx/config';
 import { NotSentError } from '@bx/plugin';
-import { Batches, loggable, type Logger, repeat, type Sql, type Wakeups } from '@bx/runtime';
+import { loggable, type Logger, repeat, type Sql, type Wakeups } from '@bx/runtime';
 import * as connectorStates from '../tables/connector-states.js';
 
 /** A dead proxy's places come free after this long. A live one renews them. */
@@ -10,6 +10,9 @@ const RENEW_MS = 2500;
 const POLL_MS = 500;
 /** One mistaken header must not close a connector for a day. */
 const MAX_PAUSE_MS = 3_600_000;
+
+/** How long a connector with no limits goes by one look at its switch. Turning it off waits as long. */
+export const SWITCH_DELAY_MS = 50;
 
 /** Gives back a request's place under the concurrency cap. It never fails. */
 export type Leave = () => void;
@@ -29,10 +32,7 @@ export function turnedOff(connector: string): NotSentError {
  */
 export class Turnstile {
   private readonly wakeupId: string;
-  /** Without limits nothing is counted, so requests that are made at once share one look. */
-  private readonly looks = new Batches<null, connectorStates.Turn>(async (_line, { length }) =>
-    Array<connectorStates.Turn>(length).fill(await this.takeTurn()),
-  );
+  private look = { at: -Infinity, isOpen: Promise.resolve(false) };
   private leaving: Promise<unknown> = Promise.resolve();
   private lastInLine: Promise<unknown> = Promise.resolve();
 
@@ -51,8 +51,7 @@ export class Turnstile {
     const deadline = performance.now() + this.settings.maxWaitMs;
     const { rateLimit, maxConcurrent } = this.settings;
     if (rateLimit.length === 0 && !maxConcurrent) {
-      const { verdict, number } = await this.looks.add(this.name, null);
-      return verdict === 'go' ? this.hold(number) : this.awaitTurn(deadline, stopWaiting);
+      return (await this.isOpen()) ? () => undefined : this.awaitTurn(deadline, stopWaiting);
     }
 
     // Only the first in line asks Postgres. Those ahead have earlier deadlines.
@@ -76,6 +75,16 @@ export class Turnstile {
     await connectorStates
       .pause(this.sql, this.name, Math.min(ms, MAX_PAUSE_MS))
       .catch((error: unknown) => this.warn(error, 'Retry-After was not stored'));
+    this.look.at = -Infinity;
+  }
+
+  /** Without limits nothing is counted, so requests share a recent look. */
+  private isOpen(): Promise<boolean> {
+    const at = performance.now();
+    if (at - this.look.at >= SWITCH_DELAY_MS) {
+      this.look = { at, isOpen: this.takeTurn().then(({ verdict }) => verdict === 'go') };
+    }
+    return this.look.isOpen;
   }
 
   private async awaitTurn(deadline: number, stopWaiting?: AbortSignal): Promise<Leave> {

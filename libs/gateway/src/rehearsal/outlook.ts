@@ -6,11 +6,13 @@ import type { Sql } from '@bx/runtime';
 import { entryFor } from '../call-record.js';
 import type { Call } from '../call.js';
 import { type CellScope, cellEnded } from '../cell-scope.js';
+import { refreshed } from '../standing.js';
 import type { Previewed, PreviewedWrite } from '../writes/preview.js';
 import { marksOf } from '../writes/repeats.js';
 import { Strikes } from '../writes/strikes.js';
 import { Plan } from './plan.js';
 import { Rehearsal } from './rehearsal.js';
+import { TreePast } from './tree-past.js';
 
 export interface Outlook {
   /** Those that no earlier request of the cell covers. */
@@ -48,10 +50,17 @@ export async function rehearseRest(waiting: Previewed[]): Promise<Outlook> {
     readingsOf(one) > readingsOf(longest) ? one : longest,
   );
 
-  const rehearsal = new Rehearsal(waiting, await Plan.load(call), await Strikes.of(cell.sql, call));
+  const rehearsal = new Rehearsal(
+    waiting,
+    await Plan.load(call),
+    await Strikes.of(cell.sql, call),
+    await TreePast.load(cell.sql, identity.rootSessionId),
+  );
   const { rehearsalMs } = directory.approvalsOf(identity.tenant);
   if (rehearsalMs > 0) await cell.stage.perform(rehearsal, { clock, limitMs: rehearsalMs });
   if (cell.ended.aborted) throw cellEnded();
+  // What a rehearsal has read leaves it only here.
+  await refreshed(call);
   if (!rehearsal.hasCaughtUp) return { writes: [], isComplete: false, overtakenIds: [] };
 
   const { found, plan, predictions } = rehearsal;

@@ -8,6 +8,7 @@ import { Unjournalled } from '../writes/unjournalled.js';
 import type { Plan } from './plan.js';
 import { Predictions } from './predictions.js';
 import type { Staged } from './stage.js';
+import type { TreePast } from './tree-past.js';
 
 /** Nobody should wait for code that is done with writing, and now sleeps, polls or computes. */
 const QUIET_MS = 10_000;
@@ -32,6 +33,7 @@ export class Rehearsal implements Staged {
     /** A copy of the cell's, so that the rehearsal uses none of it up. */
     readonly plan: Plan,
     readonly strikes: Strikes,
+    readonly past: TreePast,
   ) {
     this.unmet = new Map(waiting.map((batch) => [identityOf(batch.call), batch]));
   }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { Json, JsonObject } from '@bx/contract';
 import type { Connector, Operation } from '@bx/plugin';
 import type { RehearsalEnd, RehearsalTerms } from '@bx/runtime';
+import type { TreePast } from './tree-past.js';
 
 /** As much of a rehearsal's or a dry run's predictions as reads need. */
 export interface Overlay {
@@ -15,6 +16,7 @@ export interface Overlay {
 /** As much of a rehearsal as calls outside the write path need. */
 export interface Staged {
   readonly predictions: Overlay;
+  readonly past: TreePast;
   end: RehearsalEnd;
 }
 

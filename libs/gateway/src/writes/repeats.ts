@@ -84,7 +84,9 @@ export class History {
       outlines: all.flatMap(([, { outline }]) => outline ?? []),
       recordKeys: all.flatMap(([{ recordKey }]) => recordKey ?? []),
     };
-    const earlier = await treeWrites.listRelated(sql, { cellId, runId, ...hashes });
+    const query = (): Promise<Earlier[]> =>
+      treeWrites.listRelated(sql, { cellId, runId, ...hashes });
+    const earlier = await (call.cell.rehearsal?.past.recall(hashes, query) ?? query());
     if (rehearsed) {
       for (const one of earlier) one.awaitsRepair &&= !rehearsed.repairedIds.has(one.id);
       for (const one of rehearsed.relatedTo([...hashes.fingerprints, ...hashes.recordKeys]))

@@ -2,6 +2,7 @@ import type { Printed } from '@bx/contract';
 import { SEALED, type Sql } from '@bx/runtime';
 import type { ClaimedCell } from './statements/claim-next-cell.js';
 
+export { findOpenAttempts, type OpenAttempt } from './statements/find-open-attempts.js';
 export { type ClaimedCell, claimNext } from './statements/claim-next-cell.js';
 export { type Act, type Ending, finish, finishing } from './statements/finish-cell.js';
 export { type RunningCell, identify } from './statements/identify-cells.js';

@@ -2,6 +2,7 @@ import { lockUntilCommit, revealed, type Sql } from '@bx/runtime';
 
 export { type EarlierWrite, listRelated } from './statements/list-related-writes.js';
 export { type Sighting, listSightings } from './statements/list-sightings.js';
+export { listHashes } from './statements/list-tree-hashes.js';
 
 /** Until the transaction ends, nobody else enters a write of this tree. */
 export async function lock(sql: Sql, rootSessionId: string): Promise<void> {

@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { AuditLog } from '@bx/audit';
 import type { PublishedCatalogs } from '@bx/catalog';
-import { connectorStates, identityKeyOf, wakeupIdOf } from '@bx/connectors';
+import { connectorStates, identityKeyOf, SWITCH_DELAY_MS, wakeupIdOf } from '@bx/connectors';
 import {
   BxError,
   type Connector,
@@ -74,6 +75,8 @@ export class ConnectorService {
       if (await change(sql)) await this.audit.appendWithin(sql, caller, entry);
     });
     this.wakeups.wake(wakeupIdOf(caller.tenant, name));
+    // By then no proxy goes by what it saw before. A timer may fire a little early.
+    await sleep(2 * SWITCH_DELAY_MS);
     return this.get(caller, name);
   }
 

@@ -1,5 +1,6 @@
-import { createCipheriv, createDecipheriv, createHash, hkdfSync, randomBytes } from 'node:crypto';
+import { createCipheriv, createDecipheriv, createHash, hkdfSync } from 'node:crypto';
 import { BxError, parseJson, stringify } from '@bx/contract';
+import { freshBytes } from './fresh-bytes.js';
 
 /** Format 1: this byte, four that name the key, the nonce, the tag, then AES-256-GCM ciphertext. */
 const FORMAT = 1;
@@ -50,7 +51,7 @@ export class Keyring {
   /** `place` says where the bytes belong, so that they cannot be moved elsewhere unnoticed. */
   seal(tenant: string, place: string, plain: Buffer): Buffer {
     const { key, header } = this.sealingKey(tenant);
-    const nonce = randomBytes(NONCE_END - HEADER_END);
+    const nonce = freshBytes(NONCE_END - HEADER_END);
     const cipher = createCipheriv('aes-256-gcm', key, nonce).setAAD(Buffer.from(place));
     const body = [cipher.update(plain), cipher.final()];
     return Buffer.concat([header, nonce, cipher.getAuthTag(), ...body]);

@@ -1,3 +1,4 @@
+import { ABORTED } from '@bx/contract';
 import type { Interruption, ProxyControl, RehearsalEnd, RehearsalTerms } from '@bx/runtime';
 import type { Sandbox, SuspendOutcome } from '../sandbox.js';
 import type { CellPlace } from './cell-place.js';
@@ -35,7 +36,7 @@ export class CellFollower {
 
   close(): void {
     this.isOver = true;
-    this.closing.abort();
+    this.closing.abort(ABORTED);
   }
 
   private async follow(): Promise<void> {

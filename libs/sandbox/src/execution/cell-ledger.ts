@@ -19,7 +19,7 @@ import {
 import { type Database, isOutage, type Wakeups } from '@bx/runtime';
 import type { Execution } from '../sandbox.js';
 import { noteCellFailure } from './observe-cell.js';
-import { type StopWatch, watchForStop } from './stop-watch.js';
+import { type StopWatch, StopWatcher } from './stop-watch.js';
 
 const BACKOFF = { stepsMs: [500] };
 
@@ -31,12 +31,16 @@ export interface Outcome extends Pick<cellClaims.Ending, 'parentId' | 'kept'> {
 
 /** A cell's entries in the audit log and the database. No output is stored before its record. */
 export class CellLedger {
+  private readonly stops: StopWatcher;
+
   constructor(
     private readonly db: Database,
     private readonly audit: AuditLog,
     private readonly wakeups: Wakeups,
     private readonly files: SealedFiles,
-  ) {}
+  ) {
+    this.stops = new StopWatcher(db, wakeups);
+  }
 
   start(tenant: string, cell: Cell): Promise<void> {
     const { language, code, attempt } = cell;
@@ -75,7 +79,7 @@ export class CellLedger {
   }
 
   watchForStop(tenant: string, cell: Cell): StopWatch {
-    return watchForStop(this.db.tenant(tenant), this.wakeups, cell);
+    return this.stops.watch(tenant, cell);
   }
 
   park(tenant: string, cell: Cell, shutdown: AbortSignal): Promise<void> {

@@ -50,6 +50,7 @@ export class CgroupLimiter implements Limiter {
       throw error;
     }
     return {
+      isEnforced: true,
       limitMemory: (bytes) => layout.limitMemory(group, bytes),
       limitCpuAndTasks: (cpus, tasks) => layout.limitCpuAndTasks(group, cpus, tasks),
       cpuMs: () => (released ? 0 : layout.cpuMs(group)),

@@ -10,6 +10,8 @@ export interface Limiter {
 }
 
 export interface Confinement {
+  /** The operating system holds the sandbox to its limits, so a breach need not be found at once. */
+  readonly isEnforced: boolean;
   limitMemory(bytes: number): void;
   limitCpuAndTasks(cpus: number, maxTasks: number): void;
   cpuMs(): number;

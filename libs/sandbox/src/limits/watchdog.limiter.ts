@@ -20,6 +20,7 @@ export const watchdogLimiter: Limiter = {
       total(file, field) * 1024 > memoryBytes;
 
     return Promise.resolve({
+      isEnforced: false,
       limitMemory: (bytes) => void (memoryBytes = bytes),
       limitCpuAndTasks: (_cpus, tasks) => void (maxTasks = tasks),
       cpuMs() {

@@ -39,6 +39,10 @@ export class ForkedKernel implements KernelHost {
     return this.tree.exists && !this.control.destroyed;
   }
 
+  get isEnforced(): boolean {
+    return this.confinement.isEnforced;
+  }
+
   limitMemory(memoryMb: number): void {
     this.confinement.limitMemory(memoryMb * MB);
     this.control.write(rlimitsMessage(memoryMb));

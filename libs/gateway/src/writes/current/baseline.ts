@@ -106,7 +106,9 @@ function sightingsOf({ call, recordKey, shownFacts }: Write): Promise<treeWrites
   const list = record?.list;
   const keys = [recordKey ?? '', ...(list ? [placeKey(call, list)] : [])];
   if (record?.alikeIn) keys.push(mixedKey(call, record.operation));
-  return treeWrites.listSightings(call.cell.sql, call.identity.sessionId, keys);
+  const query = (): Promise<treeWrites.Sighting[]> =>
+    treeWrites.listSightings(call.cell.sql, call.identity.sessionId, keys);
+  return call.cell.rehearsal?.past.recall({ keys }, query) ?? query();
 }
 
 async function baselineFrom(
