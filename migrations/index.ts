@@ -33,7 +33,7 @@ import { SingleUseSessions1798156800045 } from './1798156800045-single-use-sessi
 import { PlantedValues1798156800050 } from './1798156800050-planted-values.js';
 import { KeyLabels1798156800052 } from './1798156800052-key-labels.js';
 import { ObjectStore1798156800056 } from './1798156800056-object-store.js';
-import { SessionTrees1798156800070 } from './1798156800070-session-trees.js';
+import { SteadyPlans1798156800070 } from './1798156800070-steady-plans.js';
 
 /** In order. A released migration never changes: add another. */
 export const MIGRATIONS = [
@@ -72,5 +72,5 @@ export const MIGRATIONS = [
   PlantedValues1798156800050,
   KeyLabels1798156800052,
   ObjectStore1798156800056,
-  SessionTrees1798156800070,
+  SteadyPlans1798156800070,
 ];

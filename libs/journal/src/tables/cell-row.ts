@@ -59,11 +59,12 @@ export const WAIT_IS_OVER = `NOT CASE runs.status
   WHEN 'waiting_input' THEN ${anyBegunCell('runs.session_id', AHEAD_AWAITS_CALLER)}
   ELSE ${sessionIsBlocked('runs.session_id')} END`;
 
+/** With EXISTS, Postgres may make the test on every session's cells, once for each session. */
 function anyBegunCell(sessionId: string, test: string): string {
-  return `EXISTS (
-    SELECT FROM cells ahead
+  return `(
+    SELECT coalesce(bool_or(${test}), false) FROM cells ahead
     WHERE ahead.tenant = $1 AND ahead.session_id = ${sessionId} AND ahead.ended_at IS NULL
-      AND ahead.attempts > 0 AND (${test}))`;
+      AND ahead.attempts > 0)`;
 }
 
 /** For a request `a`. An overdue one is never voided, since the sweep must record its expiry. */

@@ -21,9 +21,9 @@ export function listOpen(sql: Sql, sessionId?: string): Promise<OpenCell[]> {
      FROM ${CELLS}
      WHERE c.tenant = $1 AND c.ended_at IS NULL AND ($2::uuid IS NULL OR c.session_id = $2)
        AND (c.status = 'running' AND $2 IS NOT NULL OR c.cancel_requested OR s.end_reason IS NOT NULL
-         OR NOT EXISTS (
-           SELECT FROM cells c
-           WHERE c.tenant = $1 AND c.session_id = s.id AND c.ended_at IS NULL AND ${STILL_WAITS}
+         OR NOT (
+           SELECT bool_or(${STILL_WAITS}) FROM cells c
+           WHERE c.tenant = $1 AND c.session_id = s.id AND c.ended_at IS NULL
          ))
      ORDER BY c.created_at LIMIT 1000`,
     [sql.tenant, sessionId],
