@@ -1,4 +1,5 @@
 import type { BxClient } from '@bx/client';
+import { BareNotebook } from '../bare-notebook.js';
 import { AGENT, resultOf } from '../cells.js';
 import { compare, interleave, timed, verdict } from '../figures.js';
 import type { Rig } from '../rig.js';
@@ -27,11 +28,15 @@ export async function firstResult(rig: Rig): Promise<boolean> {
     rig.up('bare'),
     rig.up('bare', { BX_WARM_SANDBOXES: '0' }),
   ]);
+  const bare = await BareNotebook.start(rig);
   const schedule = SCHEDULES[rig.driver];
   console.log(`New session to first pandas result: ${schedule.rounds} rounds`);
 
   const times = await interleave(schedule, {
     Jupyter: eachCellInTurn((code) => jupyter.time(code, EXPECTED)),
+    'a bare server': eachCellInTurn((code) =>
+      timed(EXPECTED, () => bare.newSession().then(() => bare.run(code))),
+    ),
     bx: eachCellInTurn((code) => timeNewSession(warm.bx, code)),
     'bx, warm pool empty': eachCellInTurn((code) => timeNewSession(empty.bx, code)),
   });
