@@ -188,6 +188,18 @@ describe('the switch', () => {
     expect(await codeOf(call)).toBe('ok');
   });
 
+  it('has stopped a busy loop by the time that it answers', async () => {
+    const before = erp.requests.length;
+    const loop = codeOf('while True: bx.hr.get_thing()');
+    await eventually(() => erp.requests.length > before + 5);
+    await stack.http('al', 'POST /v1/connectors/hr/disable');
+    const sent = erp.requests.length;
+    expect(await loop).toBe('connector_disabled');
+    await stack.http('al', 'POST /v1/connectors/hr/enable');
+    // One may have been under way.
+    expect(erp.requests.length - sent).toBeLessThanOrEqual(1);
+  });
+
   it('works from the command line, and is audited once', async () => {
     await stack.http('al', 'POST /v1/connectors/erp/disable', { reason: '月末 closing' });
     await stack.http('al', 'POST /v1/connectors/erp/disable');

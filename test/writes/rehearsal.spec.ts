@@ -33,7 +33,10 @@ paths:
 
 function serveShop() {
   const records = new Map<string, object>();
-  return serve(({ method, url, body }, response) => {
+  return serve(async ({ method, url, body }, response) => {
+    if (url.pathname === '/items/demote') {
+      await stack.sql(`UPDATE api_keys SET roles = '{blind}' WHERE subject = 'dee'`);
+    }
     const given = JSON.parse(body || '{}');
     const path = method === 'POST' ? `${url.pathname}/${given.sku}` : url.pathname;
     if (method !== 'POST' && !records.has(path)) return void response.writeHead(404).end();
@@ -60,6 +63,7 @@ function config() {
       mia: ['masked'],
       una: ['trusted'],
       bea: ['blind'],
+      dee: ['clerk'],
       max: ['approver', 'screened'],
     }),
     connectors: {
@@ -343,6 +347,12 @@ it('starts no subagent, and says that more may follow', async () => {
   const waiting = await exec('bx.erp.pay(amount=1)\nbx.erp.pay(amount=2)\nbx.task.run("Pay more")');
   expect(await requestOf(waiting)).toMatchObject({ changeCount: 2, moreMayFollow: true });
   expect(await stack.sql('SELECT FROM runs')).toEqual([]);
+});
+
+it('shows nobody what it found if the caller has lost rights meanwhile', async () => {
+  const code = 'bx.erp.pay(amount=1)\nbx.shop.update_item(sku="demote", price=1)';
+  const { approvalId, error } = await exec(code, 'python', 'dee');
+  expect([approvalId, error?.code, erp.ledger]).toEqual([undefined, 'denied', []]);
 });
 
 it('stops a loop at its time limit, and says that more may follow', async () => {

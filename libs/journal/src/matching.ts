@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { type Failure, isJsonObject, type Json } from '@bx/contract';
 
 /** Two calls are the same call if these are equal. The order of keys makes no difference. */
@@ -7,9 +7,7 @@ export function matchKey(operation: string, args: Json): string {
     isJsonObject(value)
       ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
       : value;
-  return createHash('sha256')
-    .update(JSON.stringify([operation, args], sorted))
-    .digest('hex');
+  return hash('sha256', JSON.stringify([operation, args], sorted));
 }
 
 interface Output {
@@ -24,7 +22,5 @@ interface Output {
  */
 export function outputDigest({ stdout, value, error }: Output): Buffer {
   const text = JSON.stringify([stdout, value ?? null, error?.message ?? null]);
-  return createHash('sha256')
-    .update(text.replace(/ at 0x[\da-f]+/gi, ''))
-    .digest();
+  return hash('sha256', text.replace(/ at 0x[\da-f]+/gi, ''), 'buffer');
 }

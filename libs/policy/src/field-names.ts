@@ -1,3 +1,6 @@
+/** Most names are such, and every call goes through dozens of them. */
+const ASCII_NAME = /^\w*$/;
+
 /** Splits a name at its dots, and drops case and separators: `bankAccount` is `bank_account`. */
 export function segmentsOf(name: string): string[] {
   return name
@@ -8,7 +11,7 @@ export function segmentsOf(name: string): string[] {
 
 /** What all spellings of a name have in common. */
 export function plainName(name: string): string {
-  return segmentsOf(name).join('');
+  return ASCII_NAME.test(name) ? name.replaceAll('_', '').toLowerCase() : segmentsOf(name).join('');
 }
 
 /** Scripts that put nothing between their words. */

@@ -27,11 +27,12 @@ export function buildRequest(site: Site, route: Route, bound: BoundArguments): H
 
   const base = new URL(site.baseUrl);
   base.pathname = base.pathname.replace(/\/$/, '') + path;
-  const url = withQuery(base, [
-    ...base.searchParams,
+  const query = [
+    ...new URLSearchParams(base.search),
     ...new URLSearchParams(ownQuery && fillPath(route, ownQuery, values)),
     ...at('query').flatMap(([argument, value]) => queryPairs(route, argument, value)),
-  ]);
+  ];
+  const url = query.length > 0 ? withQuery(base, query) : base;
 
   const headers: Record<string, string> = { accept: route.reply.accept };
   for (const [{ name, wireName }, value] of at('header')) {

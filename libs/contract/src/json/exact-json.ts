@@ -27,7 +27,7 @@ const MIGHT_CHANGE =
 export function parseJson(text: string, maxDepth = MAX_DEPTH): Json {
   const plain = JSON.parse(text) as Json;
   if (!isShallow(plain, maxDepth)) throw new SyntaxError(`JSON is nested over ${maxDepth} deep`);
-  if (typeof plain !== 'number' && !MIGHT_CHANGE.test(text)) return plain;
+  if (typeof plain === 'number' ? String(plain) === text : !MIGHT_CHANGE.test(text)) return plain;
 
   // A second parse is several times quicker than a reviver, which is called for every value.
   const quoted = quoteChangingNumbers(text);

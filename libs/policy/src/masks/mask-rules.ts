@@ -170,7 +170,7 @@ function strictest(rules: MaskRule[]): MaskRule | undefined {
 }
 
 function undotted(path: string[]): string[] {
-  return path.flatMap((key) => key.normalize('NFKC').split('.'));
+  return path.length === 0 ? [] : path.join('.').normalize('NFKC').split('.');
 }
 
 function mentionOf(forms: string[]): RegExp {
