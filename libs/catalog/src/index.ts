@@ -4,7 +4,7 @@ export { describeOperation, parseDescribed } from './describe.js';
 export { toEntry, toItem } from './entry.js';
 export { type Column, columnsOf } from './learning/columns.js';
 export { fieldsOf } from './learning/fields-of-reply.js';
-export { LearnedFields } from './learning/learned-fields.js';
+export { areAllDeclared, LearnedFields } from './learning/learned-fields.js';
 export { fieldsNamedIn, MAX_OWNERS } from './named-fields.js';
 export { applyOverrides, isHidden } from './overrides.js';
 export { PublishedCatalogs } from './published-catalogs.js';

@@ -1,17 +1,23 @@
+import type { TenantConfig } from '@bx/config';
 import { BxError } from '@bx/contract';
 import { sessions } from '@bx/journal';
 import { hasNarrowed, mayActFor } from '@bx/policy';
 import type { Call } from './call.js';
-import { RECHECK_MS } from './cell-scope.js';
+import { type CellIdentity, RECHECK_MS } from './cell-scope.js';
+
+/** Many calls share an identity, which need be judged only once under each config. */
+const upheld = new WeakMap<CellIdentity, TenantConfig>();
 
 /**
  * A cell may act while its key stands and its rights are no narrower than those under which its
  * session's variables were fetched. Otherwise it could pass on what it may no longer see.
  */
-export async function assertStanding({ cell, directory, identity, rights }: Call): Promise<void> {
+export async function assertStanding({ cell, identity, rights }: Call): Promise<void> {
   if (!identity.roles) throw new BxError('denied', "This cell's API key was revoked.");
-  const { tenant, roles, onBehalfOf, person } = identity;
-  if (onBehalfOf && !(person && mayActFor(directory.configOf(tenant), roles, onBehalfOf))) {
+  const { roles, onBehalfOf, person } = identity;
+  const config = rights.tenant;
+  if (upheld.get(identity) === config) return;
+  if (onBehalfOf && !(person && mayActFor(config, roles, onBehalfOf))) {
     throw new BxError('denied', `This cell's key may no longer act for ${onBehalfOf}.`);
   }
   const { readRights } = rights;
@@ -22,6 +28,7 @@ export async function assertStanding({ cell, directory, identity, rights }: Call
   if (hasNarrowed(readRights, identity.readRights)) {
     await sessions.setReadRights(cell.sql, identity.sessionId, readRights);
   }
+  upheld.set(identity, config);
 }
 
 /** The call under the key, roles and config of this moment. */

@@ -1,5 +1,6 @@
-/** Most names are such, and every call goes through dozens of them. */
+// Most names are of these two kinds, and every call goes through dozens.
 const ASCII_NAME = /^\w*$/;
+const SNAKE_CASE = /^[a-z]+(?:_[a-z]+)*$/;
 
 /** Splits a name at its dots, and drops case and separators: `bankAccount` is `bank_account`. */
 export function segmentsOf(name: string): string[] {
@@ -23,5 +24,6 @@ const WORD = new RegExp(
 
 /** `netAmount2` and `NET_AMOUNT_2` are `net`, `amount`, `2`. Each Chinese character is a word. */
 export function wordsOf(name: string): string[] {
+  if (SNAKE_CASE.test(name)) return name.split('_');
   return (name.normalize('NFKC').match(WORD) ?? []).map(plainName);
 }

@@ -38,7 +38,7 @@ export class Rights {
   readonly sides: Rights[];
 
   constructor(
-    private readonly tenant: TenantConfig,
+    readonly tenant: TenantConfig,
     readonly user: User,
     /** The agent, then any whose task it serves. Each of them must allow a call. */
     readonly agents: AgentConfig[] = [],

@@ -1,7 +1,7 @@
 import { isJsonObject, isRawNumber, type Json, type JsonObject } from '@bx/contract';
 
 const MAX_DEPTH = 4;
-const MAX_COLUMNS = 300;
+export const MAX_COLUMNS = 300;
 const MAX_RECORDS = 100;
 
 /** One field, with its value in each record that has it. The result itself has an empty path. */

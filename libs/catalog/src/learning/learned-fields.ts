@@ -1,7 +1,7 @@
 import type { Field, Operation } from '@bx/plugin';
 import type { Database } from '@bx/runtime';
 import * as learnedFields from '../tables/learned-fields.js';
-import { type Column, typeOf } from './columns.js';
+import { type Column, MAX_COLUMNS, typeOf } from './columns.js';
 
 /** A field is stored again this often, which keeps it from being forgotten. */
 const REFRESH_MS = 3_600_000;
@@ -55,6 +55,11 @@ export class LearnedFields {
       return learned ? withLearned(operation, learned) : operation;
     });
   }
+}
+
+/** If so, a reply with these columns has nothing to teach. */
+export function areAllDeclared(operation: Operation, columns: Column[]): boolean {
+  return columns.length < MAX_COLUMNS && columns.every(({ path }) => isDeclared(operation, path));
 }
 
 function isDeclared({ returns }: Operation, path: string[]): boolean {

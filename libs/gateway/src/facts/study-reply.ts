@@ -1,4 +1,4 @@
-import { columnsOf, fieldsOf } from '@bx/catalog';
+import { areAllDeclared, columnsOf, fieldsOf } from '@bx/catalog';
 import type { CellFact, Json } from '@bx/contract';
 import type { Operation } from '@bx/plugin';
 import type { Call } from '../call.js';
@@ -19,10 +19,12 @@ export async function studyReply(
 ): Promise<CellFact[]> {
   if (cell.rehearsal || predictedIds) return [];
   const sample = Array.isArray(released) ? released.slice(0, SAMPLE_ROWS) : released;
+  const columns = columnsOf(sample);
   // One query's columns say nothing of the next one's.
-  const fields = operation.offers ? [] : fieldsOf(sample, operation);
-  await directory.learned.record(identity.tenant, rights, operation, fields);
-  return columnsOf(sample)
+  if (!operation.offers && !areAllDeclared(operation, columns)) {
+    await directory.learned.record(identity.tenant, rights, operation, fieldsOf(sample, operation));
+  }
+  return columns
     .filter((column) => column.path.length > 0 && holdsNumbersAsText(column))
     .slice(0, MAX_TEXT_COLUMNS)
     .map(({ path }) => ({

@@ -1,4 +1,4 @@
-import { createHash, createHmac } from 'node:crypto';
+import { createHmac, hash } from 'node:crypto';
 import type { Json } from '@bx/contract';
 import type { Keyring } from '@bx/runtime';
 
@@ -9,14 +9,14 @@ const TOKEN = new RegExp(`^${TOKEN_SHAPE}$`);
 /** Replaces a value with a keyed hash that is stable within one tenant and useless outside it. */
 export class Tokenizer {
   private readonly key: Buffer;
-  private readonly prefix: string;
+  private prefix: string | undefined;
 
   constructor(keyring: Keyring, tenant: string) {
     this.key = keyring.derive(tenant, 'mask token 1');
-    this.prefix = `tok1${createHash('sha256').update(this.key).digest('hex').slice(0, 4)}_`;
   }
 
   tokenFor(value: string): string {
+    this.prefix ??= `tok1${hash('sha256', this.key).slice(0, 4)}_`;
     return this.prefix + createHmac('sha256', this.key).update(value).digest('hex').slice(0, 16);
   }
 }
