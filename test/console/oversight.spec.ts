@@ -153,7 +153,7 @@ describe('the console', () => {
     await auditor.keyboard.press('Enter');
     const raise = auditor.locator('section', { hasText: GOAL });
     expect(await raise.innerText()).toMatch(
-      /ana read it.*ana asked to change it.*bo decided\s+Approved\s+“Agreed at 125”.*ana changed it/s,
+      /ana read it.*ana asked for approval.*bo decided\s+Approved\s+“Agreed at 125”.*ana changed it/s,
     );
     expect(await raise.locator('del, ins').allInnerTexts()).toEqual(['10', '125']);
     await button(raise, 'Code').click();

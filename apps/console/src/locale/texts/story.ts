@@ -19,7 +19,7 @@ export const en = {
     deeds: {
       read: '{{who}} read it',
       triedToRead: '{{who}} tried to read it',
-      asked: '{{who}} asked to change it',
+      asked: '{{who}} asked for approval',
       doubted: 'bx asked whether the write of {{who}} had happened',
       decided: '{{who}} decided',
       expired: 'The request of {{who}} expired',
@@ -47,7 +47,7 @@ export const zh: Translation<typeof en> = {
     deeds: {
       read: '{{who}} 读取了该记录',
       triedToRead: '{{who}} 尝试读取该记录',
-      asked: '{{who}} 申请修改该记录',
+      asked: '{{who}} 申请审批',
       doubted: 'bx 请人核实 {{who}} 的写入是否生效',
       decided: '{{who}} 作出了决定',
       expired: '{{who}} 的申请已过期',
