@@ -92,9 +92,11 @@ groups = bx.${v}.list_orders(filter=since, apply="groupby((supplier/name),aggreg
 [{name: f"{total:.2f}" for name, total in in_code.items()},
  {row["supplier"]["name"]: f"{row['total']:.2f}" for row in groups},
  f"{bx.${v}.list_orders.frame().amount.max():.2f}",
- list(bx.${v}.list_orders.frame(filter="ID lt 0", apply="groupby((region),aggregate($count as n))"))]`,
+ list(bx.${v}.list_orders.frame(filter="ID lt 0", apply="groupby((region),aggregate($count as n))")),
+ list(bx.${v}.list_orders.frame(filter="ID lt 0", select="amount,supplier/name"))]`,
       );
-      expect(answers).toEqual([expected, expected, most, ['region', 'n']]);
+      const selected = ['amount', 'ID', 'supplier'];
+      expect(answers).toEqual([expected, expected, most, ['region', 'n'], selected]);
     });
 
     it('reads and writes from JavaScript', async () => {

@@ -142,6 +142,15 @@ describe('lists', () => {
     expect(await call('op')).toEqual(ROWS.slice(0, totalResults));
   });
 
+  it.each([undefined, '1'])('keep to the total of [meta, rows], with result %s', async (result) => {
+    const read = async (total: number) =>
+      (
+        await declare({ effect: 'read', path: '/rows', result }, () => [{ total }, slice(0, 37)])
+      ).call('op');
+    expect(await read(37)).toEqual(slice(0, 37));
+    await expect(read(250)).rejects.toThrow('reports 250 rows but sent 37');
+  });
+
   it('go on by their range, with the header that asks for it', async () => {
     const { call } = await declare({ effect: 'read', path: '/rows' }, ({ headers }, response) => {
       const start = parseInt(headers.range ?? '0');

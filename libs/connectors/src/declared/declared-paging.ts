@@ -1,7 +1,8 @@
 import type { DeclaredOperationConfig, PagingConfig } from '@bx/config';
-import { type JsonObject, parseJson } from '@bx/contract';
+import type { JsonObject } from '@bx/contract';
 import { type Bounds, boundsOf, probedParameters } from '../paging/bounds.js';
 import { withQuery } from '../paging/page-url.js';
+import { pagingValue } from '../paging/paging-fields.js';
 import {
   pagingParameters,
   type PagingPlan,
@@ -76,9 +77,6 @@ export function takePosition(
   const { ours = [], others = [] } = Object.groupBy([...url.searchParams], ([name]) =>
     names.includes(name) ? 'ours' : 'others',
   );
-  const values = ours.map(([name, text]) => {
-    const isCursor = name === plan?.position && plan.style === 'cursor';
-    return [name, !isCursor && /^(0|[1-9]\d*)$/.test(text) ? parseJson(text) : text] as const;
-  });
+  const values = ours.map((pair) => [pair[0], pagingValue(pair, plan)] as const);
   return { rest: withQuery(url, others), values: Object.fromEntries(values) };
 }

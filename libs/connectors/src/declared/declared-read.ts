@@ -2,8 +2,9 @@ import { isJsonObject, type Json } from '@bx/contract';
 import type { Page, Reply } from '@bx/plugin';
 import type { HttpResponse } from '../http/upstream.js';
 import { toReply } from '../openapi/to-reply.js';
-import { totalOf } from '../paging/envelope.js';
+import { metaOf, totalOf } from '../paging/envelope.js';
 import { incompleteList } from '../paging/list-check.js';
+import type { PageResponse } from '../paging/page-facts.js';
 import { FOLLOW_LINKS, type PagingPlan } from '../paging/paging-plan.js';
 import { type Read, readWhole } from '../paging/read-whole.js';
 import { at } from './declared-answer.js';
@@ -20,7 +21,8 @@ interface Reading extends Omit<Read<HttpResponse>, 'plan'> {
 export async function readDeclared(reading: Reading): Promise<Reply> {
   const { url, plan, result, columns } = reading;
   const resultOf = ({ body }: HttpResponse): Json =>
-    at(body, result) ?? (columns || typeof plan === 'object' || totalOf(body) === 0 ? [] : null);
+    at(body, result) ??
+    (columns || typeof plan === 'object' || totalOf(metaOf(body) ?? body) === 0 ? [] : null);
   const list = (pages: AsyncIterable<Page> | Page[], sizes: number[] = []): Reply => ({
     kind: 'list',
     pages: checked(pages, columns, sizes),
@@ -38,10 +40,10 @@ export async function readDeclared(reading: Reading): Promise<Reply> {
   // Paging looks beside the rows for a total or a cursor, but cannot step into an array.
   const found = plan ?? (Array.isArray(value) ? FOLLOW_LINKS : undefined);
   const rows = found && !/(^|\.)\d+(\.|$)/.test(result ?? '') ? result : undefined;
-  const unwrap = (response: HttpResponse): HttpResponse => {
+  const unwrap = (response: HttpResponse): HttpResponse & PageResponse => {
     const { body } = response;
     if (!rows || !isJsonObject(body) || !at(body, rows))
-      return { ...response, body: resultOf(response) };
+      return { ...response, body: resultOf(response), meta: metaOf(response.body) };
     // JSON-RPC's `id` would make the answer look like one record.
     const { id: _id, ...around } = body;
     return { ...response, body: around };

@@ -2,7 +2,7 @@ import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/contra
 import type { Reply } from '@bx/plugin';
 import { probedParameters } from '../paging/bounds.js';
 import { findNullRows, findRowsPath, splitPath, valueAt } from '../paging/envelope.js';
-import { incompleteList, SET_PAGING } from '../paging/list-check.js';
+import { needsPaging } from '../paging/list-check.js';
 import type { PageResponse } from '../paging/page-facts.js';
 import { withPagingFields } from '../paging/paging-fields.js';
 import { isRecord, pagingParameters, type PagingPlan } from '../paging/paging-plan.js';
@@ -37,16 +37,15 @@ export async function readTool(
   const isText = reply.kind === 'text' && (reply.parts?.length ?? 0) > 1;
   if (reply.kind !== 'value' && !isText) {
     if (!answer.nextCursor) return reply;
-    throw incompleteList(`it has more pages, and they are not data. ${SET_PAGING}`);
+    throw needsPaging('it has more pages, and they are not data');
   }
 
   const isPaged = !!plan && hasRows(opening.body, plan);
   const known = [...pagingParameters(plan), ...probedParameters(bounds)];
   const fetchPage = async ({ searchParams }: URL): Promise<ToolResponse> => {
     const pairs = [...searchParams];
-    if (pairs.some(([name]) => !known.includes(name))) {
-      throw incompleteList(`a tool cannot be given the link to its next page. ${SET_PAGING}`);
-    }
+    if (pairs.some(([name]) => !known.includes(name)))
+      throw needsPaging('a tool cannot be given the link to its next page');
     const paged = withPagingFields(args, pairs, plan) as JsonObject;
     return asResponse(await call(paged, Array.isArray(opening.body)));
   };

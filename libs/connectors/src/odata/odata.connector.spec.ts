@@ -213,6 +213,8 @@ describe('replies', () => {
     [{ apply: 'groupby((Tier),topcount(1,Id))' }, 'Tier Id Home'],
     [{ apply: 'compute(Id mul 2 as x)' }, 'Id Tier Home x'],
     [{ apply: 'groupby((Tier),aggregate($count as n))', select: 'n' }, 'n'],
+    [{ select: 'Tier' }, 'Tier Id'],
+    [{ select: 'Id,Home/City' }, 'Id Home'],
   ])('to %j name their columns, also without rows', async (args, columns) => {
     const reply = await (await service(V4, () => ({ value: [] }))).send('list_customers', args);
     const pages = reply.kind === 'list' ? await Array.fromAsync(reply.pages) : [];

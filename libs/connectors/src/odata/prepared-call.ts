@@ -86,7 +86,7 @@ export class PreparedCall {
       first: invocation.first,
       send: (url) => this.fetch(url, invocation),
     });
-    if (query) return decoded(pages, rowDecoder(query), query.columns);
+    if (query) return decoded(pages, rowDecoder(query), query.columns(invocation.needs));
     const item = { ...route.routine?.result, isList: false } as Member;
     return decoded(pages, (row) => decodeValue(row, item));
   }
@@ -101,9 +101,9 @@ async function* decoded(
 }
 
 function rowDecoder(query: Query): (row: Json) => Json {
-  const { apply, rowShape, columns } = query;
+  const { apply, rowShape } = query;
   if (!apply || !isGrouped(query)) return (row) => decodeRecord(row, rowShape);
-  const asked = new Set(columns);
+  const asked = new Set(query.columns());
   const aliases = [...apply.aliases.keys()].filter((name) => asked.has(name));
   return (row) => {
     const entries = Object.entries(decodeRecord(row, rowShape) as JsonObject);

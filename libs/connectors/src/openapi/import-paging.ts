@@ -30,7 +30,7 @@ export function importPaging(
   document: OpenApiDocument,
   read: Read,
   settings: { own?: PagingConfig; shared?: PagingConfig },
-): Pick<Route, 'bounds' | 'pagingInBody'> & { plan?: PagingPlan } {
+): Pick<Route, 'bounds' | 'pagingInBody' | 'pagingInHeaders'> & { plan?: PagingPlan } {
   const { path, parameters, fields, response, rows } = read;
   const inQuery = parameters.filter((parameter) => parameter.in === 'query');
   const query = inQuery.flatMap((parameter) => candidatesIn(document, parameter));
@@ -39,24 +39,25 @@ export function importPaging(
   const keys = Object.keys(response.shape.properties);
   if (!settings.own && !mayHaveRows(document, read)) return {};
 
-  const isInBody = (name: string): boolean =>
-    inFields.some((one) => one.name === name) && !query.some((one) => one.name === name);
-  const plan = settings.own
-    ? planAsConfigured(candidates, settings.own)
-    : (planPaging(path, candidates, keys, settings.shared) ??
-      (rows?.isAllThereIs && rows.path.length > 0 ? FOLLOW_LINKS : undefined));
-  // bx sets no header of the description's, so one that pages is only a sign.
   const headers = parameters
     .filter((one) => one.in === 'header')
-    .map((one) => ({ ...toCandidate(document, one), takesNumbers: false }));
-  const bounds = boundsOf(
-    settings.own ? [] : [...candidates, ...headers],
-    settings.own ?? settings.shared,
-  );
+    .map((one) => toCandidate(document, one));
+  const all = [...candidates, ...headers];
+  const plan = settings.own
+    ? planAsConfigured(all, settings.own)
+    : (planPaging(path, candidates, keys, settings.shared) ??
+      planPaging(path, all, keys, settings.shared) ??
+      (rows?.isAllThereIs && rows.path.length > 0 ? FOLLOW_LINKS : undefined));
+  const bounds = boundsOf(settings.own ? [] : all, settings.own ?? settings.shared);
   if (rows?.others.some(isLinkField)) bounds.cap ??= Infinity;
+  const setIn = (place: QueryParameter[]): string[] =>
+    [...pagingParameters(plan), ...probedParameters(bounds)].filter((name) =>
+      place.some((one) => one === all.find((first) => first.name === name)),
+    );
   return {
     bounds,
-    pagingInBody: [...pagingParameters(plan), ...probedParameters(bounds)].filter(isInBody),
+    pagingInBody: setIn(inFields),
+    pagingInHeaders: setIn(headers),
     plan: plan && {
       ...plan,
       rows: settings.own?.rows ?? (rows?.path.join('.') || plan.rows),
@@ -94,12 +95,14 @@ function mayHaveRows(document: OpenApiDocument, { response, rows }: Read): boole
 function toCandidate(document: OpenApiDocument, parameter: Parameter): QueryParameter {
   const shape = flattenOrAny(document, parameter.schema);
   const choices = shape.choices.length > 0 ? shape.choices : [shape];
+  // Descriptions call a header a string, whatever it holds.
+  const isOpen = (one: Shape): boolean => !one.type || (parameter.in === 'header' && !one.format);
   return {
     name: parameter.name,
     description: String(parameter.description ?? shape.description ?? ''),
     schema: shape,
     takesNumbers: choices.some(
-      (one) => !one.enum && (!one.type || hasType(one, 'integer') || hasType(one, 'number')),
+      (one) => !one.enum && (isOpen(one) || hasType(one, 'integer') || hasType(one, 'number')),
     ),
   };
 }

@@ -116,9 +116,8 @@ function importRoute(source: Source, endpoint: Declared & { name: string }, keys
 
   const isSetByHost = ({ name, in: location }: Parameter): boolean => {
     if (location === 'body') return hostFieldsOf({ ...limits, paging: plan }).includes(name);
-    if (location === 'query') {
-      return upstream.hostSets(location, name) || pagingParameters(plan).includes(name);
-    }
+    if (pagingParameters(plan).includes(name)) return true;
+    if (location === 'query') return upstream.hostSets(location, name);
     const isKey = name.toLowerCase() === config.idempotencyHeader?.toLowerCase();
     return isKey || upstream.hostSets('header', name);
   };

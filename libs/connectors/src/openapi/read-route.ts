@@ -32,7 +32,7 @@ export async function readRoute(
   };
   if (plan === 'none') return toReply(await fetchPage(request.url), request.url);
 
-  const [url, given] = [request.url, argumentsIn(request)];
+  const [url, given] = [request.url, argumentsIn(route, request)];
   const whole = await readWhole({ path, url, plan, bounds, configured, first, given, fetchPage });
   return 'pages' in whole
     ? { kind: 'list', pages: whole.pages }
@@ -53,25 +53,28 @@ function asDeclared({ operation, reply, paging }: Route, response: HttpResponse)
   return { ...response, body: body ?? [] };
 }
 
-function argumentsIn({ url, body, headers }: HttpRequest): JsonObject {
+function argumentsIn(route: Route, { url, body, headers }: HttpRequest): JsonObject {
   const fields = body && /json/.test(headers['content-type'] ?? '') && parseJson(String(body));
-  return { ...(isJsonObject(fields) && fields), ...Object.fromEntries(url.searchParams) };
+  const given: JsonObject = isJsonObject(fields) ? fields : {};
+  for (const name of route.pagingInHeaders ?? [])
+    given[name] ??= headers[name.toLowerCase()] ?? null;
+  return { ...given, ...Object.fromEntries(url.searchParams) };
 }
 
-/** A search that takes its position in its body gets it moved there. */
+/** A read that takes its position in its body or a header gets it moved there. */
 function pageRequest(route: Route, request: HttpRequest, url: URL): HttpRequest {
   const pairs = [...url.searchParams];
-  const moved = pairs.filter(([name]) => route.pagingInBody?.includes(name));
-  if (moved.length === 0) return { ...request, url };
+  const [fields = [], inHeaders = []] = [route.pagingInBody, route.pagingInHeaders].map((names) =>
+    pairs.filter(([name]) => names?.includes(name)),
+  );
+  const query = pairs.filter((pair) => !fields.includes(pair) && !inHeaders.includes(pair));
+  if (query.length === pairs.length) return { ...request, url };
 
-  const body = withPagingFields(parseJson(String(request.body ?? '{}')), moved, planOf(route));
-  return {
-    ...request,
-    url: withQuery(
-      url,
-      pairs.filter((pair) => !moved.includes(pair)),
-    ),
-    headers: { 'content-type': 'application/json', ...request.headers },
-    body: JSON.stringify(body),
-  };
+  const headers = { ...request.headers };
+  for (const [name, value] of inHeaders) headers[name.toLowerCase()] = value;
+  const page = { ...request, url: withQuery(url, query), headers };
+  if (fields.length === 0) return page;
+  headers['content-type'] ??= 'application/json';
+  const body = withPagingFields(parseJson(String(request.body ?? '{}')), fields, planOf(route));
+  return { ...page, body: JSON.stringify(body) };
 }

@@ -53,8 +53,9 @@ export interface Route {
   /** `none`: config says that the response is not a list, whatever it looks like. */
   paging?: PagingPlan | 'none';
   bounds?: Bounds;
-  /** The parameters of its `paging` and `bounds` that are fields of the body. */
+  /** The parameters of its `paging` and `bounds` that are fields of the body, and those that are headers. */
   pagingInBody?: string[];
+  pagingInHeaders?: string[];
 }
 
 export function planOf({ paging }: Pick<Route, 'paging'>): PagingPlan | undefined {

@@ -78,5 +78,5 @@ function mayCountRows({ takesNumbers, description, schema }: QueryParameter): bo
 
 function ownWords(parameter: QueryParameter): string {
   const { name } = parameter;
-  return wordsOf(/^pag/i.test(name) ? name : unqualified(parameter).replace(/^x-/i, ''));
+  return wordsOf(/^pag/i.test(name) ? name : unqualified(parameter));
 }

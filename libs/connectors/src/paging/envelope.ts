@@ -128,6 +128,15 @@ export function findRowsPath(body: Json): string[] | undefined {
     : findArray(body, (value, key) => Array.isArray(value) && !namesFormat(value, key));
 }
 
+/** The World Bank and others answer `[meta, rows]`, which would pass for a list of two rows. */
+export function metaOf(body: Json): JsonObject | undefined {
+  const parts = Array.isArray(body) && body.length === 2 ? body : [];
+  const meta = parts.find(isJsonObject);
+  if (!meta || 'id' in meta || (pageCountOf(meta) ?? totalOf(meta)) === undefined) return undefined;
+  const isPage = pageCountOf(meta) !== undefined || Object.keys(meta).every(isPagingField);
+  return parts.some(Array.isArray) || (isPage && parts.includes(null)) ? meta : undefined;
+}
+
 /** SCIM's `schemas` is the only array of a page that has no rows. */
 function namesFormat(value: Json | undefined, key: string): boolean {
   return key === 'schemas' && Array.isArray(value) && /^urn:/.test(scalarText(value[0] ?? ''));
@@ -214,7 +223,6 @@ export function echoedOffsetOf(fields: JsonObject): [string, number] | undefined
   return name && first <= 1 ? [name, first] : undefined;
 }
 
-/** The page size that the system says it used. */
 export function sizeOf(fields: Json): number | undefined {
   return wholeNumber(find(fields, SIZE));
 }
@@ -231,8 +239,7 @@ export function yesOrNo(value: Json | undefined): boolean | undefined {
 }
 
 /** Some systems name the cursor after its parameter, as in `paging.next.after`. */
-export function nextCursorOf(fields: Json, parameter = ''): Json | undefined {
-  const own = anyOf(plainName(parameter) || 'cursor');
+export function nextCursorOf(fields: Json, own: RegExp): Json | undefined {
   const next = find(fields, NEXT_CURSOR);
   if (next === undefined) return find(fields, own);
   return find(next, own) ?? next;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isJsonObject, type Json } from '@bx/contract';
 import { fieldsAround, findRowsPath, isFirstPage, splitPath, valueAt } from './envelope.js';
-import { identityOf } from './list-check.js';
+import { placesIn } from './list-check.js';
 import { unlessRefused } from './page-errors.js';
 import {
   factsOf,
@@ -97,8 +97,6 @@ async function probe(
   fetchPage: FetchPage,
 ): Promise<Start | undefined> {
   const { position = '' } = plan;
-  const identity = (row: Json): string => identityOf(row, plan.id ?? 'id');
-  const known = new Set(pageOne.map(identity));
   for (const url of [
     withoutParameter(pageOneUrl, position),
     withParameter(pageOneUrl, position, 0),
@@ -110,7 +108,7 @@ async function probe(
 
     const { rows } = new PageRows(plan).of(body);
     if (rows.length === 0 && pageOne.length > 0) return undefined;
-    const shared = rows.filter((row) => known.has(identity(row))).length;
+    const shared = placesIn(pageOne, rows, plan.id ?? 'id').filter((place) => place >= 0).length;
     const isPageOne = shared > Math.min(rows.length, pageOne.length) / 2;
     return { plan: { ...plan, first: isPageOne ? 1 : 0 }, url, response };
   }

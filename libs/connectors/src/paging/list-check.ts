@@ -3,15 +3,19 @@ import { isJsonObject, type Json, scalarText } from '@bx/contract';
 import { type Page, UpstreamError } from '@bx/plugin';
 import { plainName, valueAt } from './envelope.js';
 
-export const SET_PAGING =
+const SET_PAGING =
   "Set `paging` for this operation or its connector, or the operation's `paging: none` to take one response as it is";
-const PAGE_TWICE = `the system sent one page twice. ${SET_PAGING}`;
+const PAGE_TWICE = 'the system sent one page twice';
 
 type Id = string | number | null;
 
 export function incompleteList(reason: string, body?: Json): UpstreamError {
   const message = `The list would be wrong, so none of it is returned: ${reason}`;
   return new UpstreamError(message, { body, mayHaveActed: false });
+}
+
+export function needsPaging(reason: string, advice = ''): UpstreamError {
+  return incompleteList(`${reason}. ${SET_PAGING}${advice}`);
 }
 
 /** Catches a list that would come out short or doubled, from what its pages reveal. */
@@ -43,8 +47,7 @@ export class ListCheck {
 
   finish(): void {
     if (this.total === undefined || this.total === this.rowCount) return;
-    const reason = `the system reports ${this.total} rows but sent ${this.rowCount}`;
-    throw incompleteList(`${reason}. ${SET_PAGING}`);
+    throw needsPaging(`the system reports ${this.total} rows but sent ${this.rowCount}`);
   }
 
   /** By its key if rows have one, so that a row which was edited meanwhile is still itself. */
@@ -65,14 +68,14 @@ export class ListCheck {
     const known = this.ids.size;
     for (const id of ids) this.ids.add(id);
     const added = this.ids.size - known;
-    if (added === 0) throw incompleteList(PAGE_TWICE);
+    if (added === 0) throw needsPaging(PAGE_TWICE);
     if (added < ids.size)
       throw incompleteList(`a row appeared on two pages. Try again. If it recurs: ${SET_PAGING}`);
   }
 
   private checkNewContent(rows: Json[]): void {
     const digest = createHash('sha256').update(JSON.stringify(rows)).digest('base64');
-    if (this.pageDigests.has(digest)) throw incompleteList(PAGE_TWICE);
+    if (this.pageDigests.has(digest)) throw needsPaging(PAGE_TWICE);
     this.pageDigests.add(digest);
   }
 }
@@ -83,8 +86,11 @@ function idOf(row: Json, key: string): Id {
   return id === null || typeof id === 'number' ? id : JSON.stringify(id);
 }
 
-export function identityOf(row: Json, key: string): string {
-  return scalarText(valueAt(row, [key]) ?? row);
+/** Where each of the `others` is among the rows, or -1. */
+export function placesIn(rows: Json[], others: Json[], key: string): number[] {
+  const identityOf = (row: Json): string => scalarText(valueAt(row, [key]) ?? row);
+  const places = new Map(rows.map((row, place) => [identityOf(row), place]));
+  return others.map((row) => places.get(identityOf(row)) ?? -1);
 }
 
 /** `id`, or the `InvoiceID` of a list called `Invoices`. */

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, scalarText } from '@bx/contract';
-import { incompleteList, SET_PAGING } from './list-check.js';
+import { incompleteList, needsPaging } from './list-check.js';
 import { isRound, type PageFacts } from './page-facts.js';
 import { pageUrl } from './page-url.js';
 import type { PagingPlan } from './paging-plan.js';
@@ -27,7 +27,7 @@ export interface NextPage {
 
 /** Where the next page is; undefined after the last. A short page is never taken for the last. */
 export function nextPage(plan: PagingPlan, progress: Progress): NextPage | undefined {
-  const { url, firstUrl, facts, pages, rowCount } = progress;
+  const { url, facts } = progress;
   if (facts.hasMore === false) return undefined;
 
   const followsLinks =
@@ -35,8 +35,14 @@ export function nextPage(plan: PagingPlan, progress: Progress): NextPage | undef
   if (facts.link && followsLinks) return { url: sameOrigin(facts.link, url), isLink: true };
   if (plan.style === 'cursor' || plan.style === 'link') return byCursor(plan, progress);
 
-  if (isLast(plan, progress)) return undefined;
-  if (plan.style === 'after') return { url: pageUrl(firstUrl, plan, lastKey(plan, progress)) };
+  return isLast(plan, progress) ? undefined : nextByPosition(plan, progress);
+}
+
+export function nextByPosition(
+  plan: PagingPlan,
+  { firstUrl, rows, pages, rowCount }: Pick<Progress, 'firstUrl' | 'rows' | 'pages' | 'rowCount'>,
+): NextPage {
+  if (plan.style === 'after') return { url: pageUrl(firstUrl, plan, lastKey(plan, rows)) };
   const after = (passed: number): URL => pageUrl(firstUrl, plan, plan.first + passed);
   if (plan.style === 'page') return { url: after(pages) };
   return { url: after(rowCount), overlapping: after(rowCount - 1) };
@@ -46,9 +52,7 @@ export function nextPage(plan: PagingPlan, progress: Progress): NextPage | undef
 function isLast(plan: PagingPlan, progress: Progress): boolean {
   const { facts, pages, rows, rowCount, total, url, window } = progress;
   if (rows.length === 0 || facts.hasMore) return rows.length === 0;
-  // A total that equals one full page may count only that page. An overlap is a safe way to ask.
-  const mayCountPage = plan.style === 'offset' && pages === 1 && total === plan.size && total > 1;
-  if (total !== undefined) return rowCount >= total && !mayCountPage;
+  if (total !== undefined) return rowCount >= total;
   if (plan.style === 'odata') {
     // Links lead only as far as `$top`. If they end anywhere else, the list has ended.
     const top = Number(window.url.searchParams.get(plan.limit ?? ''));
@@ -72,13 +76,12 @@ function byCursor(plan: PagingPlan, progress: Progress): NextPage | undefined {
     plan.style === 'cursor' && cursor === undefined && !plan.next && !plan.declaresNext;
   const mayBeCut = !!facts.continuation || isRound(rows.length) || rows.length >= plan.size;
   const isWhole = progress.rowCount === total;
-  if (!isWhole && (cursor || (isUnexplained && pages === 1 && mayBeCut && total === undefined))) {
-    throw incompleteList(`the way to its next page is not clear. ${SET_PAGING}`);
-  }
+  if (!isWhole && (cursor || (isUnexplained && pages === 1 && mayBeCut && total === undefined)))
+    throw needsPaging('the way to its next page is not clear');
   return undefined;
 }
 
-function lastKey({ id = 'id' }: PagingPlan, { rows }: Progress): string {
+function lastKey({ id = 'id' }: PagingPlan, rows: Json[]): string {
   const last = rows.at(-1);
   const key = isJsonObject(last) ? last[id] : undefined;
   if (key === undefined || key === null) throw incompleteList(`a page's last row has no ${id}`);

@@ -8,10 +8,15 @@ const PAGE_COUNT_HEADER = /^x?(wp|pagination)?(totalpages|pagecount)$/;
 const CURSOR_HEADER = /^x?(ms)?(next(page)?(cursor|token)|continuation(token)?)$/;
 const COUNT_HEADER = /^x?(result|record|item|row)s?count$/;
 const CONTINUING_HEADER =
-  /(next(range|page|link|ur[il]|offset|marker|key|token)|locator|hasmore|hasnext|truncated)$/;
+  /(next(range|page|link|ur[il]|offset|marker|key|token)?|continuation(token)?|locator|hasmore|truncated)$/;
 
 export type PageResponse = Pick<HttpResponse, 'body' | 'headers'> &
-  Partial<Pick<HttpResponse, 'status' | 'bytes'>>;
+  Partial<Pick<HttpResponse, 'status' | 'bytes'>> & {
+    /** What stood beside the rows in an answer of the form `[meta, rows]`. */
+    meta?: JsonObject;
+    /** The system has shown that its total counts only the page that it comes with. */
+    totalsOwnPage?: boolean;
+  };
 export type FetchPage<Response = PageResponse> = (
   url: URL,
   headers?: Record<string, string>,
@@ -30,6 +35,8 @@ export interface PageFacts {
   continuation?: string;
   /** In some systems this is the whole list's, and in others one page's. */
   count?: number;
+  /** The page size that the system says it used. */
+  size?: number;
 }
 
 export function factsOf(plan: PagingPlan, response: PageResponse, rowsPath: string[]): PageFacts {
@@ -43,26 +50,30 @@ export function factsOf(plan: PagingPlan, response: PageResponse, rowsPath: stri
   const rangeTotal = /^(?!bytes).*\/(\d+)$/.exec(header(/^contentrange$/))?.[1];
   const fields = {
     ...objectIn(header(/^x?pagination$/)),
+    ...response.meta,
     ...envelope.fieldsAround(body, rowsPath),
   };
 
   const isLinkSet = plan.style === 'link' && !!plan.next;
   const link = hrefOf(isLinkSet ? at(plan.next ?? '') : envelope.nextLinkOf(fields));
-  const cursor = plan.next
-    ? at(plan.next)
-    : envelope.nextCursorOf(fields, plan.style === 'cursor' ? plan.position : undefined);
+  // A cursor may come back under the name of the parameter or header that takes it.
+  const own = plan.style === 'cursor' && plan.position?.replace(/^x-/i, '');
+  const cursorName = envelope.anyOf(`(x|next|xnext)?${envelope.plainName(own || 'cursor')}`);
+  const cursor = plan.next ? at(plan.next) : envelope.nextCursorOf(fields, cursorName);
+  const total =
+    envelope.wholeNumber(plan.total && at(plan.total)) ??
+    envelope.totalOf(fields) ??
+    envelope.wholeNumber(header(TOTAL_HEADER) || rangeTotal);
   return {
-    total:
-      envelope.wholeNumber(plan.total && at(plan.total)) ??
-      envelope.totalOf(fields) ??
-      envelope.wholeNumber(header(TOTAL_HEADER) || rangeTotal),
+    total: response.totalsOwnPage ? undefined : total,
+    size: envelope.sizeOf(fields),
     count: envelope.countOf(fields) ?? envelope.wholeNumber(header(COUNT_HEADER)),
     pageCount: envelope.pageCountOf(fields) ?? envelope.wholeNumber(header(PAGE_COUNT_HEADER)),
     hasMore: envelope.hasMore(fields),
     namesNext: header(/^xnextpage$/) ? true : envelope.namesNextPage(fields),
     link: link && (isLinkSet || isAddress(link)) ? link : nextInHeader(header(/^link$/)),
     continuation: envelope.continuationOf(fields) ?? continuingHeader(headers),
-    cursor: header(CURSOR_HEADER) || cursorText(cursor),
+    cursor: header(CURSOR_HEADER) || (!cursor && own && header(cursorName)) || cursorText(cursor),
   };
 }
 
@@ -85,6 +96,9 @@ export function totalFromCount(
   const isEcho = !!limit && count === firstSize;
   return count > firstPageRows && !isEcho ? count : undefined;
 }
+
+/** Fewer may be a record's own parts, such as its tags, and are seldom all that fits on a page. */
+export const MANY_ROWS = 10;
 
 /** A list that a system has cut is nearly always of such a length, and a whole one seldom. */
 export function isRound(rowCount: number): boolean {

@@ -1,7 +1,7 @@
 import { isJsonObject, type Json, tableHeaders } from '@bx/contract';
 import type { Page } from '@bx/plugin';
 import * as envelope from './envelope.js';
-import { incompleteList, SET_PAGING } from './list-check.js';
+import { incompleteList, needsPaging } from './list-check.js';
 import { PageErrors, saysSuccess } from './page-errors.js';
 import type { PagingPlan } from './paging-plan.js';
 
@@ -21,9 +21,7 @@ export class PageRows {
     this.errors.check(body, expected ?? ['']);
     if (!path || !Array.isArray(rows)) {
       if (this.omitsRows(body, expected ?? [''])) return { rows: [], path: expected ?? [] };
-      throw incompleteList(
-        `a page has no ${this.plan.rows ?? 'clear'} array of rows. ${SET_PAGING}`,
-      );
+      throw needsPaging(`a page has no ${this.plan.rows ?? 'clear'} array of rows`);
     }
     if (!rows.some((row) => Array.isArray(row))) return { rows, path };
 

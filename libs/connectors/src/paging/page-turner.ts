@@ -1,10 +1,11 @@
 import type { Json } from '@bx/contract';
 import type { Page } from '@bx/plugin';
-import { incompleteList, type ListCheck, SET_PAGING } from './list-check.js';
+import { incompleteList, type ListCheck, needsPaging } from './list-check.js';
 import type { NextPage } from './next-page.js';
 import { unlessRefused } from './page-errors.js';
 import { type FetchPage, isRound, type PageResponse } from './page-facts.js';
 import type { PageRows } from './page-rows.js';
+import { withParameter } from './page-url.js';
 import { countsPosition, type PagingPlan } from './paging-plan.js';
 
 export interface FetchedPage {
@@ -36,6 +37,9 @@ export class PageTurner {
     const overlapping = this.canOverlap && rows.length > 1 ? next.overlapping : undefined;
     const early = overlapping && (await unlessRefused(this.fetch(overlapping)));
     if (early && this.check.isSameRow(early.page.rows[0], rows.at(-1))) return overlapped(early);
+    const isFirstPage = rows.length === this.check.rowCount;
+    if (overlapping && isFirstPage && plan.style === 'offset' && this.placeOf(early, last) < 1)
+      await this.assertCountsRows(plan, last);
 
     const fetched = await this.fetch(next.url);
     const wasFull = rows.length >= (this.longestPage || plan.size);
@@ -57,17 +61,35 @@ export class PageTurner {
       return { ...overlapped(fetched), countsFromOne: true };
     if (!overlapping) return fetched;
     this.canOverlap = false;
-    const takesWholePages = !early || this.check.isSameRow(one, rows[0]);
+    const takesWholePages = !early || this.placeOf(early, last) === 0;
     const hasEnded = one === undefined && !isRound(rows.length) && rows.length < plan.size;
     if (takesWholePages || hasEnded) return fetched;
-    throw incompleteList(
-      `\`${plan.position}\` does not lead to the rows that follow. ${SET_PAGING}`,
-    );
+    throw needsPaging(`\`${plan.position}\` does not lead to the rows that follow`);
   }
 
   private async fetch(url: URL): Promise<FetchedPage> {
     const response = await this.fetchPage(url);
     return { url, response, page: this.pageRows.of(response.body) };
+  }
+
+  /** Where a page's first row is on another page, or -1. */
+  private placeOf(fetched: FetchedPage | undefined, { page }: FetchedPage): number {
+    return page.rows.findIndex((row) => this.check.isSameRow(row, fetched?.page.rows[0]));
+  }
+
+  /** An offset that counts pages has other rows one step on; or two, if 0 and 1 are the same page. */
+  private async assertCountsRows(plan: PagingPlan, first: FetchedPage): Promise<void> {
+    const { position = '' } = plan;
+    for (const number of [plan.first + 1, plan.first + 2]) {
+      const other = await unlessRefused(this.fetch(withParameter(first.url, position, number)));
+      const place = this.placeOf(other, first);
+      if (!other?.page.rows.length || place > 0) return;
+      if (place === 0) continue;
+      await this.assertInPlace(first);
+      throw incompleteList(
+        `\`${position}\` counts pages, not rows. Set \`paging\` for this operation to \`{ style: page, page: ${position}, first: ${Math.min(number - 1, 1)} }\``,
+      );
+    }
   }
 
   private async assertInPlace({ url, page: { rows }, overlaps }: FetchedPage): Promise<void> {

@@ -7,11 +7,16 @@ export function withPagingFields(
   pairs: [string, string][],
   plan: PagingPlan | undefined,
 ): Json {
-  return pairs.reduce((holder, [name, text]) => {
-    const isText = name === plan?.position && (plan.style === 'cursor' || plan.isText);
-    const value = !isText && /^(0|[1-9]\d*)$/.test(text) ? parseJson(text) : text;
-    return withField(holder, name.split('.'), value);
-  }, body);
+  return pairs.reduce(
+    (holder, pair) => withField(holder, pair[0].split('.'), pagingValue(pair, plan)),
+    body,
+  );
+}
+
+/** A cursor stays text, also if it is all digits. */
+export function pagingValue([name, text]: [string, string], plan: PagingPlan | undefined): Json {
+  const isText = name === plan?.position && (plan.style === 'cursor' || plan.isText);
+  return !isText && /^(0|[1-9]\d*)$/.test(text) ? parseJson(text) : text;
 }
 
 function withField(

@@ -31,6 +31,8 @@ export interface PagingPlan {
   /** The parameter that says where a page ends, in place of its size. */
   end?: string;
   size: number;
+  /** Config names `size`, so the system is taken to allow it. */
+  isSizeSet?: boolean;
   smallestSize?: number;
   /** The size of the first page, where code wants only a few rows. */
   firstSize?: number;
@@ -49,6 +51,8 @@ export interface PagingPlan {
   /** `position` may be a cursor, whatever its name, so the first request leaves it out. */
   isText?: boolean;
 }
+
+type Position = Pick<PagingPlan, 'style' | 'position' | 'first' | 'isFirstGuessed' | 'isText'>;
 
 /** For a list that takes no position. */
 export const FOLLOW_LINKS: PagingPlan = { style: 'link', first: 0, size: 0 };
@@ -100,7 +104,14 @@ export function planAsConfigured(query: QueryParameter[], configured: PagingConf
   const sized = detectSize(query);
   const limit = configured.style === 'odata' ? '$top' : sized.limit;
   const style = configured.style === 'capped' ? 'link' : configured.style;
-  return { ...sized, limit, ...configured, style, position: positionOf(configured) };
+  return {
+    ...sized,
+    limit,
+    ...configured,
+    isSizeSet: !!configured.size,
+    style,
+    position: positionOf(configured),
+  };
 }
 
 /** The parameters that move through a list or cut it short, which code therefore cannot pass. */
@@ -142,10 +153,7 @@ export function detectSize(
   return { first: 0, limit: limit?.name, size, smallestSize: minimum };
 }
 
-function detectPosition(
-  query: QueryParameter[],
-  hasLimit: boolean,
-): Pick<PagingPlan, 'style' | 'position' | 'first' | 'isFirstGuessed' | 'isText'> | undefined {
+function detectPosition(query: QueryParameter[], hasLimit: boolean): Position | undefined {
   const named = (pattern: RegExp): QueryParameter | undefined =>
     query.find((one) => pattern.test(ownName(one)) && !/date|time/.test(one.schema.format ?? ''));
   // Beside an `end`, or with no page size, these words are more likely filters.
@@ -173,9 +181,7 @@ function detectPosition(
   return isCursor ? { style: 'cursor', position: after.name, first: 0 } : undefined;
 }
 
-function byOffset(
-  offset: QueryParameter,
-): Pick<PagingPlan, 'style' | 'position' | 'first' | 'isFirstGuessed' | 'isText'> {
+function byOffset(offset: QueryParameter): Position {
   const name = ownName(offset);
   const first = declaredFirst(offset) ?? (name === 'startposition' ? 1 : undefined);
   return {
@@ -187,9 +193,12 @@ function byOffset(
   };
 }
 
-/** Without what holds it, as in a body's `data.StartRow` or Magento's `searchCriteria[pageSize]`. */
+/** Without what holds it, as in `X-Page`, a body's `data.StartRow` or Magento's `searchCriteria[pageSize]`. */
 export function unqualified({ name, isNested }: QueryParameter): string {
-  return name.replace(isNested ? /^[^.]*\./ : /^(searchCriteria|pagination|paging)[.[]/i, '');
+  return name.replace(
+    isNested ? /^[^.]*\./ : /^((searchCriteria|pagination|paging)[.[]|x-(ms-)?(pagination-)?)/i,
+    '',
+  );
 }
 
 function ownName(parameter: QueryParameter): string {

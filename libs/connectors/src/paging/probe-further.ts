@@ -1,12 +1,11 @@
-import type { Json } from '@bx/contract';
+import { type Json, scalarText } from '@bx/contract';
 import { UpstreamError } from '@bx/plugin';
-import type { Unexplained } from './bounds.js';
 import { valueAt, wholeNumber } from './envelope.js';
-import { guessKey, identityOf } from './list-check.js';
-import type { FetchPage } from './page-facts.js';
+import { guessKey, placesIn } from './list-check.js';
+import type { PageResponse } from './page-facts.js';
 import { PageRows } from './page-rows.js';
 import { withParameter } from './page-url.js';
-import type { Answered } from './signs-of-more.js';
+import type { Answered, Probing } from './signs-of-more.js';
 
 const SMALLEST_CAP = 5;
 /** A number above this is a time, and no row's position. */
@@ -19,31 +18,27 @@ const STEP = 2;
  * If the list only loses its first rows, it is `whole`. Any other answer shows nothing.
  */
 export async function probeFurther(
-  { url, rows, rowsPath }: Answered,
-  { name, takes, end }: Unexplained,
-  given: Json,
-  fetchPage: FetchPage,
+  answered: Answered,
+  { bounds: { unexplained }, given, fetchPage }: Probing,
 ): Promise<'more' | 'whole' | undefined> {
+  if (!unexplained) return undefined;
+  const [{ url, rows, rowsPath }, { name, takes, end }] = [answered, unexplained];
   const [start, chosenEnd] = [name, end ?? ''].map((one) => givenTo(given, one));
   const from = start === undefined ? 0 : (wholeNumber(start) ?? Infinity);
   // What code passed to `page_id` is a filter, which another value would replace.
   const isOpen = takes === 'start' ? from < LARGEST_POSITION : start === undefined;
   if (takes === 'token' || !isOpen || rows.length < SMALLEST_CAP) return undefined;
 
-  const key = guessKey(rows[0], rowsPath.at(-1));
-  const known = rows.map((row) => identityOf(row, key));
-  const places = new Map(known.map((id, place) => [id, place]));
   const isWindow = end && takes !== 'key' && chosenEnd === undefined;
   const wide = isWindow ? withParameter(url, end, from + rows.length + 2 * STEP) : url;
-  /** Where each row of the answer was in the list, or -1. */
-  const placesAt = async (value: string | number): Promise<number[] | undefined> => {
-    const found = await rowsAt(withParameter(wide, name, value), rowsPath, fetchPage);
-    return found?.map((row) => places.get(identityOf(row, key)) ?? -1);
-  };
+  const placesAt = (value: string | number): Promise<number[] | undefined> =>
+    placesOf(fetchPage(withParameter(wide, name, value)), answered);
 
-  if (takes === 'key' && valueAt(rows[0] ?? null, [key]) === undefined) return undefined;
-  const moved = await placesAt(takes === 'key' ? known.at(-1)! : from + STEP);
-  if (!moved) return undefined;
+  const lastKey = valueAt(rows.at(-1) ?? null, [guessKey(rows[0], rowsPath.at(-1))]);
+  if (takes === 'key' && lastKey === undefined) return undefined;
+  const moved = await placesAt(takes === 'key' ? scalarText(lastKey ?? '') : from + STEP);
+  // An error may mean that it went past the last page, and over another.
+  if (!moved) return takes === 'counter' && (await placesAt(1))?.includes(-1) ? 'more' : undefined;
   const isShifted = moved[0] === STEP || moved[0] === STEP - 1;
   if (takes === 'start' && !isShifted) return undefined;
   if (moved.includes(-1)) return 'more';
@@ -60,10 +55,17 @@ export function givenTo(given: Json, name: string): Json | undefined {
   return valueAt(given, [name]) ?? valueAt(given, name.split('.')) ?? undefined;
 }
 
-/** A filter may answer a value that makes no sense to it with any error. */
-async function rowsAt(url: URL, path: string[], fetchPage: FetchPage): Promise<Json[] | undefined> {
+/**
+ * Where each row of another answer is in this one, or -1. Undefined if there is no such answer:
+ * a system may meet a value that makes no sense to it with any error.
+ */
+export async function placesOf(
+  other: Promise<PageResponse>,
+  { rows, rowsPath }: Answered,
+): Promise<number[] | undefined> {
   try {
-    return new PageRows({ rows: path.join('.') }).of((await fetchPage(url)).body).rows;
+    const page = new PageRows({ rows: rowsPath.join('.') }).of((await other).body);
+    return placesIn(rows, page.rows, guessKey(rows[0], rowsPath.at(-1)));
   } catch (error) {
     if (!(error instanceof UpstreamError) || error.facts.isTransient) throw error;
     return undefined;

@@ -1,5 +1,5 @@
 import type { Page } from '@bx/plugin';
-import { incompleteList, ListCheck, SET_PAGING } from './list-check.js';
+import { incompleteList, ListCheck, needsPaging } from './list-check.js';
 import { nextPage, type Progress } from './next-page.js';
 import { factsOf, type FetchPage, type PageResponse, totalFromCount } from './page-facts.js';
 import { PageRows } from './page-rows.js';
@@ -58,8 +58,7 @@ export async function* readList(
 function checkIsLast({ facts, pages, rows, total }: Progress, check: ListCheck): void {
   const suggestsMore = (facts.namesNext && rows.length > 0) || pages < (facts.pageCount ?? 0);
   // A total is better evidence than these hints, and is checked next.
-  if (facts.hasMore ?? (suggestsMore && total === undefined)) {
-    throw incompleteList(`it has more pages. ${SET_PAGING}`);
-  }
+  if (facts.hasMore ?? (suggestsMore && total === undefined))
+    throw needsPaging('it has more pages');
   check.finish();
 }

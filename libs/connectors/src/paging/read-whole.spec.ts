@@ -80,7 +80,72 @@ const ranged =
     return response.setHeader('content-range', `${unit} ${span}/${total}`) && found;
   };
 
+const header = (name: string, schema = {}) => ({ name, in: 'header', schema });
+
+/** Its position is in a header, and `answer` gets that as `at`. */
+const byHeader =
+  (name: string, answer: Answer): Answer =>
+  (_, rows, response) =>
+    answer({ at: response.req.headers[name] } as Query, rows, response);
+
+const byToken = (taken: string, given: string): Answer =>
+  byHeader(taken, ({ at = 't0' }, rows, response) => {
+    const start = Number(at.slice(1));
+    if (start + 37 < rows.length) response.setHeader(given, `t${start + 37}`);
+    return cut(rows, start, 37);
+  });
+
+const worldBank: Answer = ({ page: number = 1, per_page = 50 }, rows) => {
+  const size = Math.min(Number(per_page), 37);
+  const found = page(rows, Number(number) - 1, size);
+  const counts = { pages: Math.ceil(rows.length / size), per_page: `${size}`, total: rows.length };
+  return [{ page: Number(number), ...counts, sourceid: '2' }, found.length > 0 ? found : null];
+};
+
+const ownTotal = (items: Row[]) => ({ items, total: items.length });
+
 const STYLES: [string, Declared, Answer][] = [
+  ['the World Bank', ['page', 'per_page'], worldBank],
+  ['rows, then a total', ['offset'], (q, rows) => [cut(rows, q.offset), { total: rows.length }]],
+  [
+    'a page number in a header',
+    [header('X-Page', { type: 'string' })],
+    byHeader('x-page', ({ at = 1 }, rows) => page(rows, Number(at) - 1, 37)),
+  ],
+  [
+    'an offset in a header',
+    [{ ...header('X-Offset'), required: true }],
+    byHeader('x-offset', ({ at }, rows) => cut(rows, at, 37)),
+  ],
+  ['Cosmos DB', [header('x-ms-continuation')], byToken('x-ms-continuation', 'x-ms-continuation')],
+  ['a token in headers', [header('X-Page-Token')], byToken('x-page-token', 'x-next-page-token')],
+  ['a bookmark in headers', [header('X-Bookmark')], byToken('x-bookmark', 'x-bookmark')],
+  [
+    'a total that stops at one page',
+    ['offset', integer('limit', { maximum: 50 })],
+    (q, rows) => ({ items: cut(rows, q.offset, 50), total: Math.min(rows.length, 50) }),
+  ],
+  ['page totals, by offset', ['offset', 'limit'], (q, rows) => ownTotal(cut(rows, q.offset, 50))],
+  [
+    'page totals, by number',
+    ['page'],
+    ({ page: number = 1 }, rows) => ownTotal(page(rows, Number(number) - 1, 37)),
+  ],
+  [
+    'page totals, after a key',
+    ['starting_after'],
+    (q, rows) => ownTotal(cut(rows, Number(q.starting_after ?? -1) + 1, 37)),
+  ],
+  [
+    'page totals, by cursor',
+    ['cursor'],
+    (q, rows) => ({ ...ownTotal(cut(rows, q.cursor, 50)), next_cursor: following(rows, q.cursor) }),
+  ],
+  [
+    'page totals, with only a size',
+    [integer('limit', { default: 17 })],
+    ({ limit = 17 }, rows) => ownTotal(rows.slice(0, Number(limit))),
+  ],
   ['Spring', ['page', 'size'], spring],
   [
     'Spring, with `pageable`',
@@ -308,10 +373,13 @@ describe('a list that may be short is refused, with the setting to add', () => {
     ],
     ['a range that is counted, and cannot be moved', [], ranged(37, { heedsRange: false })],
     ['a range of an unknown whole', [], ranged(37, { heedsRange: false, counts: false })],
+    ['a total before the rows', [], worldBank],
+    ['a number of pages before the rows', [], (_, rows) => [{ pages: 7 }, cut(rows, 0, 37)]],
+    ['page totals and a silent cap', ['limit'], (q, rows) => ownTotal(cut(rows, 0, q.limit))],
     [
-      'an offset that counts pages',
-      ['offset', 'limit'],
-      ({ offset, limit }, rows) => page(rows, Math.max(Number(offset) - 1, 0), limit),
+      'page totals and a key',
+      ['since_id'],
+      (q, rows) => ownTotal(cut(rows, Number(q.since_id ?? -1) + 1, 37)),
     ],
     ...Object.entries({
       'a total beside other fields': { region: 'EU', totalSetSize: '250' },
@@ -326,7 +394,15 @@ describe('a list that may be short is refused, with the setting to add', () => {
       (_, rows) => ({ ...fields, data: cut(rows, 0, 37) }),
     ]),
     ['rows by key', [], (_, rows) => ({ rates: { ...cut(rows, 0, 37) }, next_cursor: 'b' })],
-    ['a header that pages', [{ name: 'X-Page', in: 'header' }], (_, rows) => cut(rows)],
+    ['a header that is ignored', [header('X-Page')], (_, rows) => cut(rows)],
+    [
+      'an unknown header, with no page after its second',
+      [header('X-Pg', { type: 'string' })],
+      byHeader('x-pg', ({ at = 0 }, rows, response) =>
+        Number(at) > 1 ? refuse(response, 404) : page(rows, Number(at), 37),
+      ),
+    ],
+    ['a token under another name', [header('X-Bookmark')], byToken('x-bookmark', 'x-next')],
     [
       'HTTP 206',
       [],
@@ -341,11 +417,6 @@ describe('a list that may be short is refused, with the setting to add', () => {
     ],
     ['a flag as text', [], (_, rows) => ({ data: cut(rows, 0, 7), hasNext: 'true' })],
     ['a size that is ignored', [integer('limit', { default: 17 })], (_, rows) => cut(rows, 0, 17)],
-    [
-      'a total of one page',
-      ['offset', integer('limit', { maximum: 50 })],
-      (q, rows) => ({ items: cut(rows, q.offset, 50), total: 50 }),
-    ],
     ['an unknown parameter', ['from_row'], (_, rows) => cut(rows)],
     ['a described one', [{ name: 'seite', description: 'Which page' }], (_, rows) => cut(rows)],
     ['an unknown continuation', [], (_, rows) => ({ things: cut(rows, 0, 7), resumeKey: 'k' })],
@@ -402,7 +473,46 @@ describe('a list that may be short is refused, with the setting to add', () => {
   });
 });
 
+describe.each([0, 1])('an offset that counts pages from %d', (first) => {
+  const inPagesOf =
+    (size: number): Answer =>
+    ({ offset }, rows) =>
+      page(rows, Math.max(Number(offset) - first, 0), size);
+
+  it.each([2, 3, 37, 50])('of %d rows is refused, with a setting that works', async (size) => {
+    const read = (paging?: object) =>
+      list(['offset', 'limit'], inPagesOf(size), rowsOf(size * 3), undefined, paging);
+    await expect(read()).rejects.toThrow(`{ style: page, page: offset, first: ${first} }`);
+    expect(await read({ style: 'page', page: 'offset', first })).toEqual(rowsOf(size * 3));
+  });
+
+  it('is no fault in a list of one page', async () => {
+    expect(await list(['offset', 'limit'], inPagesOf(37), rowsOf(23))).toEqual(rowsOf(23));
+  });
+});
+
 describe('an honest answer is left alone', () => {
+  it.each<[string, Declared, number, object, number]>([
+    ['a few rows', ['offset'], 7, {}, 1],
+    ['fewer rows than were asked for', ['offset', 'limit'], 37, {}, 1],
+    ['a larger page size', ['offset'], 50, { limit: 100 }, 1],
+    ['a larger maximum', ['offset', integer('limit', { maximum: 500 })], 50, {}, 1],
+    ['no next page', ['offset'], 50, { has_more: false }, 1],
+    ['nothing to move', [], 100, {}, 1],
+    ['a full page by offset', ['offset', 'limit'], 100, {}, 2],
+    ['a full page, and no other', [integer('page', { default: 1 })], 50, {}, 2],
+    ['a full page, and a position that is ignored', ['skip'], 50, {}, 2],
+    ['a full page of a size', ['limit'], 100, {}, 2],
+  ])('a true total with %s', async (_what, parameters, total, fields, reads) => {
+    const answer: Answer = ({ offset = 0, page: number = 1, limit }, rows, response) =>
+      Number(number) > 1
+        ? refuse(response, 404)
+        : { items: rows.slice(Number(offset)).slice(0, Number(limit ?? total)), total, ...fields };
+    const { call, requests } = await system(parameters, answer, rowsOf(total));
+    expect(await call('list')).toEqual(rowsOf(total));
+    expect(requests).toHaveLength(reads);
+  });
+
   const days = rowsOf(30).map((row) => ({ ...row, amount: 10 }));
   it.each<[string, Declared, unknown]>([
     ['a round number of rows', ['discontinued', 'utc_offset', 'landing_page'], rowsOf(150)],
@@ -411,6 +521,8 @@ describe('an honest answer is left alone', () => {
     ['a dashboard', [], { year: 2026, total_count: 900, top_customers: rowsOf(10) }],
     ['a profile', [], { name: 'Eva', resume_url: 'cv', pages: 3, next: 'May', roles: ['a'] }],
     ['a few rows beside an unknown parameter', ['since_id'], rowsOf(7)],
+    ['a row and a gap', [], [{ sku: 'a', total: 0 }, null]],
+    ['an order and its lines', [], [{ id: 1, total: 900 }, rowsOf(12)]],
     ['an invoice with pages', [], { id: 1, pages: 3, lines: rowsOf(12) }],
     ['an order with tax', [], { status: 'open', total: 900, items: rowsOf(12) }],
     ['a report with a sum', [], { currency: 'EUR', total: 300, rows: days, next_run: 'May' }],
@@ -479,6 +591,20 @@ describe('an honest answer is left alone', () => {
 });
 
 describe('a setting', () => {
+  it('of the size spares a shorter page the check of its total', async () => {
+    const paging = { style: 'offset', size: 1000 };
+    const answer: Answer = (_, rows) => ownTotal(rows);
+    const { call, requests } = await system(
+      ['offset', 'limit'],
+      answer,
+      rowsOf(60),
+      undefined,
+      paging,
+    );
+    expect(await call('list')).toEqual(rowsOf(60));
+    expect(requests).toHaveLength(1);
+  });
+
   it.each([0, 1])('pages a window whose first row is %d', async (first) => {
     const paging = { style: 'offset', offset: 'from', end: 'to', first };
     const rows = await list(['from', 'to'], windowOf(37, first), rowsOf(250), undefined, paging);

@@ -1,41 +1,60 @@
 import type { PagingConfig } from '@bx/config';
-import type { JsonObject } from '@bx/contract';
+import type { Json } from '@bx/contract';
 import type { Page } from '@bx/plugin';
-import type { Bounds } from './bounds.js';
-import { echoedOffsetOf, fieldsAround } from './envelope.js';
+import { echoedOffsetOf, fieldsAround, metaOf } from './envelope.js';
 import { startList } from './first-page.js';
 import { factsOf, type FetchPage, type PageResponse, rangeOf } from './page-facts.js';
+import { totalsOwnPage } from './page-total.js';
 import type { PagingPlan } from './paging-plan.js';
 import { givenTo } from './probe-further.js';
 import { pagesOfRange } from './range-paging.js';
 import { readList } from './read-list.js';
-import { type Answered, assertNoNextPage, assertNoSignOfMore, saysWhole } from './signs-of-more.js';
+import {
+  type Answered,
+  assertNoNextPage,
+  assertNoSignOfMore,
+  type Probing,
+  saysWhole,
+} from './signs-of-more.js';
 import { pagesOfStatement } from './statement-paging.js';
 import { planFromResponse } from './undeclared-paging.js';
 import { askForAll, rowsAnswered, type Sent } from './unpaged-read.js';
 
 /** A read, with what is known of its paging. Whatever varies between its pages is in the URL. */
-export interface Read<Response> {
+export interface Read<Response extends PageResponse> extends Probing {
   /** As its description has it. */
   path: string;
   url: URL;
   plan: PagingPlan | undefined;
-  bounds: Bounds;
   /** The connector's setting. */
   configured?: PagingConfig;
   /** Code wants only this many rows. */
   first: number | undefined;
-  /** What code passed, by the names that paging knows its parameters under. */
-  given: JsonObject;
   fetchPage: FetchPage<Response>;
 }
+
+type Whole<Response> = { pages: AsyncIterable<Page>; response?: Response } | Sent<Response>;
 
 /** Every page of a list; or the response itself, if it is no list and shows no sign of being cut. */
 export async function readWhole<Response extends PageResponse>(
   read: Read<Response>,
   /** The answer to `read.url`, if that has been sent. */
   answer?: Response,
-): Promise<{ pages: AsyncIterable<Page>; response?: Response } | Sent<Response>> {
+  known: Pick<PageResponse, 'totalsOwnPage'> = {},
+): Promise<Whole<Response>> {
+  const seen = (response: Response): Response => {
+    const meta = metaOf(response.body);
+    const rows = meta && { meta, body: (response.body as Json[]).find(Array.isArray) ?? [] };
+    return { ...response, ...rows, ...known };
+  };
+  const fetchPage: FetchPage<Response> = async (...page) => seen(await read.fetchPage(...page));
+  return readByEvidence({ ...read, fetchPage }, answer && seen(answer));
+}
+
+async function readByEvidence<Response extends PageResponse>(
+  read: Read<Response>,
+  answer: Response | undefined,
+): Promise<Whole<Response>> {
   const { path, url, plan, bounds, fetchPage } = read;
   const declared = plan?.isPresumed ? undefined : plan;
   if (declared?.position || declared?.limit) return readPages(read, declared, answer);
@@ -48,44 +67,46 @@ export async function readWhole<Response extends PageResponse>(
   if (found?.position) return readPages(read, found, response);
 
   const opening = { url, response };
-  const answered = rowsAnswered(path, opening);
+  const answered = rowsAnswered(path, opening, found);
   if (!answered && !found) assertNoNextPage(path, response);
   if (!answered) return found ? { pages: readList(found, opening, fetchPage) } : opening;
+  if (await totalsOwnPage(answered, found, read))
+    return readWhole(read, response, { totalsOwnPage: true });
   const { length } = answered.rows;
   const chosen = bounds.size && givenTo(read.given, bounds.size.name);
   if (found && Number(chosen) !== length && !saysWhole(answered)) {
     const shown = planFromPage(found, answered, read);
     if (shown) return readPages(read, shown, response);
-    const isLinked = !!factsOf(found, response, answered.rowsPath).link;
-    if (rangeOf(response) && !isLinked) return { pages: pagesOfRange(found, opening, fetchPage) };
+    if (rangeOf(response) && !answered.facts.link)
+      return { pages: pagesOfRange(found, opening, fetchPage) };
   }
 
   const isEnough = chosen !== undefined || (!!found && length >= (read.first ?? Infinity));
   const sent = isEnough ? opening : await askForAll(opening, bounds, fetchPage);
-  const last = rowsAnswered(path, sent) ?? answered;
+  const last = rowsAnswered(path, sent, found) ?? answered;
   const assertWhole = (): Promise<void> => assertNoSignOfMore(last, read);
   if (!found) return assertWhole().then(() => sent);
   const list = readList(found, sent, fetchPage);
-  const { link } = factsOf(found, sent.response, last.rowsPath);
-  return { ...sent, pages: link || found.next ? list : followedBy(list, assertWhole) };
+  return { ...sent, pages: last.facts.link || found.next ? list : followedBy(list, assertWhole) };
 }
 
 async function readPages<Response extends PageResponse>(
   read: Read<Response>,
   found: PagingPlan,
   answer: Response | undefined,
-): Promise<{ pages: AsyncIterable<Page> }> {
+): Promise<Whole<Response>> {
   const { fetchPage } = read;
   const { plan, ...first } = await startList(found, read, async (url) =>
     answer && url.href === read.url.href ? answer : fetchPage(url),
   );
+  const answered = rowsAnswered('', first, plan);
+  if (answered && (await totalsOwnPage(answered, plan, read)))
+    return readWhole(read, answer, { totalsOwnPage: true });
   const pages = readList(plan, first, fetchPage);
 
   // Config may name a size for a read that has no position, and a page of that size is then full.
-  const answered = plan.position ? undefined : rowsAnswered('', first);
   const cap = plan.firstSize ?? plan.size;
-  if (answered?.rows.length !== cap || factsOf(plan, first.response, answered.rowsPath).link)
-    return { pages };
+  if (plan.position || answered?.rows.length !== cap || answered.facts.link) return { pages };
   const capped = { bounds: { cap }, given: {}, fetchPage };
   return { pages: followedBy(pages, () => assertNoSignOfMore(answered, capped)) };
 }

@@ -3,12 +3,14 @@
 import { isJsonObject, type Json, type JsonObject, scalarText } from '@bx/contract';
 import type { Bounds } from './bounds.js';
 import * as envelope from './envelope.js';
-import { incompleteList, SET_PAGING } from './list-check.js';
+import { needsPaging } from './list-check.js';
 import {
   factsOf,
   type FetchPage,
   isPageSize,
   isRound,
+  MANY_ROWS,
+  type PageFacts,
   type PageResponse,
   rangeOf,
 } from './page-facts.js';
@@ -21,8 +23,6 @@ const ANY_ROWS = envelope.anyOf(
 );
 /** Where servers cut a list without saying so, and where a whole one very seldom ends. */
 const USUAL_CAPS = [50, 100, 200, 500, 1000, 2000, 5000, 10_000];
-/** Fewer may be a record's own parts, such as its tags, and what stands beside them is not about them. */
-const MANY_ROWS = 10;
 const PARTIAL_CONTENT = 206;
 
 export interface Answered {
@@ -30,19 +30,23 @@ export interface Answered {
   response: PageResponse;
   rowsPath: string[];
   rows: Json[];
+  facts: PageFacts;
   /** The size that the request named. */
   asked?: number;
   /** The system has shown that it heeds sizes above this list's length. */
   hasRoom?: boolean;
 }
 
+export interface Probing {
+  bounds: Bounds;
+  /** What code passed, by the names that paging knows its parameters under. */
+  given: JsonObject;
+  fetchPage: FetchPage;
+}
+
 /** The system says that nothing follows. */
-export function saysWhole({ response, rowsPath, rows }: Answered): boolean {
-  const { total, hasMore, namesNext, cursor, pageCount } = factsOf(
-    FOLLOW_LINKS,
-    response,
-    rowsPath,
-  );
+export function saysWhole({ facts, rows }: Pick<Answered, 'facts' | 'rows'>): boolean {
+  const { total, hasMore, namesNext, cursor, pageCount } = facts;
   if (hasMore !== undefined) return !hasMore;
   return total === rows.length || namesNext === false || cursor === null || pageCount === 1;
 }
@@ -60,28 +64,23 @@ export function assertNoNextPage(path: string, response: PageResponse): void {
   const isPage = Object.keys(fields).some((key) => /^(pagin|next.?(cursor|page|token))/i.test(key));
   const goesOn = link || (isPage && (cursor || pageCount > 1));
   if (hasMore || (goesOn && !envelope.namesOneRecord(path)))
-    throw incompleteList(`the system names a next page. ${SET_PAGING}`);
+    throw needsPaging('the system names a next page');
 }
 
-/** `given`: what code passed, by the names of its parameters. */
-export async function assertNoSignOfMore(
-  answered: Answered,
-  { bounds, given, fetchPage }: { bounds: Bounds; given: JsonObject; fetchPage: FetchPage },
-): Promise<void> {
+export async function assertNoSignOfMore(answered: Answered, read: Probing): Promise<void> {
+  const { bounds, given } = read;
   const { size, unexplained } = bounds;
   const { length } = answered.rows;
   const isChosen = size && envelope.wholeNumber(givenTo(given, size.name)) === length;
   if (length === 0 || isChosen || saysWhole(answered)) return;
   const refusal = (sign: string, advice = ''): Error =>
-    incompleteList(
-      `it may have more than these ${length} rows, since ${sign}. ${SET_PAGING}${advice}`,
-    );
+    needsPaging(`it may have more than these ${length} rows, since ${sign}`, advice);
 
   const sign = signInAnswer(answered, bounds);
   if (sign) throw refusal(sign);
-  const found = unexplained && (await probeFurther(answered, unexplained, given, fetchPage));
+  const found = await probeFurther(answered, read);
   if (found === 'whole') return;
-  if (found) throw refusal(`\`${unexplained.name}\` leads to others`);
+  if (found) throw refusal(`\`${unexplained?.name}\` leads to others`);
   if (unexplained && unexplained.takes !== 'start' && isRound(length))
     throw refusal(`\`${unexplained.name}\` looks like a way to page`);
   if (looksCapped(answered, bounds, given)) {
@@ -92,12 +91,8 @@ export async function assertNoSignOfMore(
 }
 
 function signInAnswer(answered: Answered, { size, cap }: Bounds): string | undefined {
-  const { response, rowsPath, rows, asked } = answered;
-  const { hasMore, link, cursor, continuation, ...facts } = factsOf(
-    FOLLOW_LINKS,
-    response,
-    rowsPath,
-  );
+  const { response, rowsPath, rows, asked, facts } = answered;
+  const { hasMore, link, cursor, continuation } = facts;
   const fields = envelope.fieldsAround(response.body, rowsPath);
   if (hasMore || link || (cursor && !('next' in fields))) return 'the system names a next page';
   if (continuation) return `the response has \`${continuation.slice(0, 60)}\``;
@@ -110,7 +105,7 @@ function signInAnswer(answered: Answered, { size, cap }: Bounds): string | undef
   if (rows.length < MANY_ROWS) return undefined;
   const pages = isRound(rows.length) || !('pages' in fields) ? (facts.pageCount ?? 1) : 1;
   if ((cursor && isRound(rows.length)) || pages > 1) return 'the system names a next page';
-  if (envelope.sizeOf(fields) === rows.length) return 'they fill a page';
+  if (facts.size === rows.length) return 'they fill a page';
   // A bare `total` may be a sum of money.
   const total = isRound(rows.length) ? envelope.totalOf({ total: fields.total ?? null }) : 0;
   const [tally] =
@@ -123,14 +118,13 @@ function signInAnswer(answered: Answered, { size, cap }: Bounds): string | undef
 
 /** Where nothing else speaks, the length does, unless config names the cap or code named that many. */
 function looksCapped(answered: Answered, { size, cap }: Bounds, given: JsonObject): boolean {
-  const { rows, response, rowsPath, hasRoom } = answered;
+  const { rows, facts, hasRoom } = answered;
   const { length } = rows;
   const isNamed = envelope
     .leavesOf(given)
     .some(([, one]) => (Array.isArray(one) ? one.length : envelope.wholeNumber(one)) === length);
   if (cap || isNamed) return false;
-  const echoed = envelope.sizeOf(envelope.fieldsAround(response.body, rowsPath));
-  const stated = [size?.schema.default, size?.schema.maximum, echoed];
+  const stated = [size?.schema.default, size?.schema.maximum, facts.size];
   const mayBeFull = !!size && !hasRoom && !stated.some((one) => Number(one) > length);
   return USUAL_CAPS.includes(length) || (mayBeFull && isPageSize(length));
 }

@@ -24,7 +24,7 @@ export async function askForAll<Response extends PageResponse>(
   if (!size || !answered || saysWhole(answered)) return sent;
   const { length } = answered.rows;
   const usual = Number(size.schema.default) || 1;
-  const { link, total = 0 } = factsOf(FOLLOW_LINKS, sent.response, answered.rowsPath);
+  const { link, total = 0 } = answered.facts;
   if (link || (length < usual && total <= length)) return sent;
 
   const most = Math.min(size.schema.maximum ?? Infinity, cap ?? Infinity);
@@ -46,13 +46,17 @@ export async function askForAll<Response extends PageResponse>(
 }
 
 /** Undefined if the response is one record, or has no rows. */
-export function rowsAnswered(path: string, sent: Sent<PageResponse>): Answered | undefined {
+export function rowsAnswered(
+  path: string,
+  sent: Sent<PageResponse>,
+  plan = FOLLOW_LINKS,
+): Answered | undefined {
   const { body } = sent.response;
   const rowsPath = findRowsPath(body) ?? longestArray(body);
   const rows = rowsPath && valueAt(body, rowsPath);
   if (!rowsPath || !Array.isArray(rows)) return undefined;
   if (isJsonObject(body) && isRecord(path, Object.keys(body))) return undefined;
-  return { ...sent, rowsPath, rows };
+  return { ...sent, rowsPath, rows, facts: factsOf(plan, sent.response, rowsPath) };
 }
 
 /** Rows under names that bx does not know, at the top or two objects down. */

@@ -1,5 +1,6 @@
 import { type Json, type JsonObject, scalarText } from '@bx/contract';
 import type { FieldUse } from '@bx/plugin';
+import { plainName } from '@bx/policy';
 import { invalid } from '../encode.js';
 import {
   isNavigation,
@@ -48,14 +49,24 @@ export class Query {
     return apply ? { ...shape, members: new Map([...shape.members, ...apply.aliases]) } : shape;
   }
 
-  /** The fields of the rows, where `apply` makes them differ from the entity's. */
-  get columns(): string[] | undefined {
-    const { shape, apply, select, expand } = this;
-    if (!apply) return undefined;
+  /** Keys always come, since they tell rows apart and say which record the code has seen. */
+  selected(needs: string[] = []): string[] {
+    const { select, shape, apply } = this;
+    if (select.length === 0 || select.includes('*')) return [];
+    if (apply) return select;
+    const plain = needs.map(plainName);
+    const needed = propertiesOf(shape).filter(({ name }) => plain.includes(plainName(name)));
+    const added = [...(shape.isAggregate ? [] : shape.keys), ...needed].map(({ name }) => name);
+    return [...new Set([...select, ...added])];
+  }
+
+  /** The fields of the rows, where `select` or `apply` makes them differ from the entity's. */
+  columns(needs?: string[]): string[] | undefined {
+    const { shape, apply, expand } = this;
     const properties = propertiesOf(shape).map(({ name }) => name);
-    const isSelected = select.length > 0 && !select.includes('*');
-    const own = isSelected ? select : columnsAfter(apply.tokens, properties);
-    return [...new Set([...own, ...expand.keys()])];
+    const selected = this.selected(needs);
+    const own = selected.length > 0 ? selected : apply && columnsAfter(apply.tokens, properties);
+    return own && [...new Set([...own, ...expand.keys()])];
   }
 
   get uses(): FieldUse[] {

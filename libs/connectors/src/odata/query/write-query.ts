@@ -1,4 +1,3 @@
-import { plainName } from '@bx/policy';
 import { invalid, quoted } from '../encode.js';
 import { propertiesOf, type Version } from '../metadata/model.js';
 import type { Query } from './query.js';
@@ -43,7 +42,7 @@ function v4Projection(query: Query, needs: string[]): Record<string, string> {
     const options = writeQuery(inner, 4, needs).map((pair) => pair.join('='));
     return options.length > 0 ? `${name}(${options.join(';')})` : name;
   });
-  return { $select: selected(query, needs).join(), $expand: expansions.join() };
+  return { $select: query.selected(needs).join(), $expand: expansions.join() };
 }
 
 /** Version 2 has paths where version 4 has nested options. */
@@ -57,7 +56,7 @@ function v2Projection(query: Query, needs: string[]): Record<string, string> {
   }
   const paths = all.flatMap(([path, one]) => {
     const everything = path.length > 0 ? propertiesOf(one.shape).map(({ name }) => name) : ['*'];
-    const names = selected(one, needs);
+    const names = one.selected(needs);
     return (names.length > 0 ? names : everything).map((name) => [...path, name].join('/'));
   });
   return {
@@ -69,14 +68,4 @@ function v2Projection(query: Query, needs: string[]): Record<string, string> {
 function expansionsOf(query: Query, path: string[]): [string[], Query][] {
   const inner = [...query.expand].flatMap(([name, one]) => expansionsOf(one, [...path, name]));
   return [[path, query], ...inner];
-}
-
-/** Keys always come, since they tell rows apart and say which record the code has seen. */
-function selected({ select, shape, apply }: Query, needs: string[]): string[] {
-  if (select.length === 0 || select.includes('*')) return [];
-  if (apply) return select;
-  const plain = needs.map(plainName);
-  const needed = propertiesOf(shape).filter(({ name }) => plain.includes(plainName(name)));
-  const added = [...(shape.isAggregate ? [] : shape.keys), ...needed].map(({ name }) => name);
-  return [...new Set([...select, ...added])];
 }
