@@ -72,8 +72,7 @@ async function startDataServers() {
   await run(postgres!.healthcheck!.test.slice(1));
 
   const folder = await folderOf('redis-secrets');
-  const onHost = (text: string) =>
-    text.replace('/run/secrets/redis', folder).replace('$$', () => '$');
+  const onHost = (text: string) => text.replace('/run/secrets/redis', folder);
   await startServer(redis!.command.map(onHost), /Ready to accept/);
   await run(['sh', '-c', onHost(redis!.healthcheck!.test[1]!)]);
 }
@@ -92,11 +91,11 @@ beforeAll(async () => {
   });
   const modelSettings = `BX_MODEL_URL=${model.url}\nBX_MODEL=scripted\n`;
   writeFileSync(join(project, 'deploy/compose/orchestrator.env'), modelSettings);
-  const config = JSON.parse(
-    await compose(['--profile=demo', 'config', '--format=json'], {
-      BX_COMPOSE_CONFIG: 'demo.yaml',
-    }),
-  );
+  const printed = await compose(['--profile=demo', 'config', '--format=json'], {
+    BX_COMPOSE_CONFIG: 'demo.yaml',
+  });
+  // Compose prints a dollar sign doubled, and starts a container with one.
+  const config = JSON.parse(printed.replaceAll('$$', '$'));
   services = config.services;
 
   for (const name of Object.keys(config.volumes)) {
