@@ -21,4 +21,6 @@ export default {
   testTimeout: 120_000,
   // One more than CI's cores, since these tests spend much of their time waiting.
   maxWorkers: 3,
+  // ioredis keeps a timer for two seconds after it has closed a connection that was already lost.
+  workerGracefulExitTimeout: 3000,
 };
