@@ -1,18 +1,18 @@
-import { execFileSync } from 'node:child_process';
+import { it } from '@jest/globals';
 import axe from 'axe-core';
 import { type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { atEnd } from '../support/scratch.js';
 import { secretOf } from '../support/stack.js';
 
-function chromiumPath() {
-  if (process.env.BX_CHROMIUM) return process.env.BX_CHROMIUM;
-  const find = 'command -v chromium || command -v chromium-browser || command -v google-chrome';
-  return execFileSync('sh', ['-c', find], { encoding: 'utf8' }).trim();
-}
+const executablePath = process.env.BX_CHROMIUM;
+
+/** Skipped without Chromium, which set-up then says is missing. In CI that is a failure. */
+export const itInBrowser = executablePath || process.env.CI ? it : it.skip;
 
 /** Real Chromium. Each visitor has cookies of their own, and is watched for anything amiss. */
 export async function startBrowser(url: string) {
-  const browser = await chromium.launch({ executablePath: chromiumPath() });
+  if (!executablePath) throw new Error('There is no Chromium. Run the tests with `npm test`.');
+  const browser = await chromium.launch({ executablePath });
   atEnd(() => browser.close());
   const mishaps: string[] = [];
 

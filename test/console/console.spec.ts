@@ -1,10 +1,10 @@
-import { afterEach, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterEach, beforeAll, describe, expect } from '@jest/globals';
 import type { Page } from 'playwright-core';
 import { eventually } from '../support/eventually.js';
 import { serve } from '../support/http-server.js';
 
 import { moveOn, runEnd } from '../support/waits.js';
-import { barriers, startBrowser } from './browser.js';
+import { barriers, itInBrowser as it, startBrowser } from './browser.js';
 import { ANALYSIS, BROKEN_ANALYSIS, type Company, postpone, startCompany } from './company.js';
 import { button, confirm, downloadBy, link, PHONE, see } from './gestures.js';
 

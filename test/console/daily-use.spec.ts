@@ -1,7 +1,7 @@
-import { afterEach, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterEach, beforeAll, describe, expect } from '@jest/globals';
 import type { Page } from 'playwright-core';
 import { eventually } from '../support/eventually.js';
-import { barriers, startBrowser } from './browser.js';
+import { barriers, itInBrowser as it, startBrowser } from './browser.js';
 import { type Company, startCompany } from './company.js';
 import { button, link, see } from './gestures.js';
 

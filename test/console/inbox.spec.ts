@@ -1,11 +1,11 @@
 import type { Cell } from '@bx/contract';
-import { afterEach, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterEach, beforeAll, describe, expect } from '@jest/globals';
 import type { Page } from 'playwright-core';
 import { payablesSystem } from '../support/payables-system.js';
 import { keysFor, Stack } from '../support/stack.js';
 import { stockSystem } from '../support/stock-system.js';
 import { moveOn } from '../support/waits.js';
-import { barriers, startBrowser } from './browser.js';
+import { barriers, itInBrowser as it, startBrowser } from './browser.js';
 import { button, confirm, link, PHONE, see } from './gestures.js';
 
 let stack: Stack;

@@ -1,4 +1,4 @@
-import { afterEach, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterEach, beforeAll, describe, expect } from '@jest/globals';
 import type { Page } from 'playwright-core';
 import { demoErp } from '../support/demo-erp.js';
 import { eventually } from '../support/eventually.js';
@@ -7,7 +7,7 @@ import { startModelServer } from '../support/model-server.js';
 import { keysFor, Stack } from '../support/stack.js';
 import { stockSystem } from '../support/stock-system.js';
 import { moveOn, runEnd } from '../support/waits.js';
-import { barriers, settled, startBrowser } from './browser.js';
+import { barriers, itInBrowser as it, settled, startBrowser } from './browser.js';
 import { button, confirm, link, PHONE, see } from './gestures.js';
 
 const GOAL = 'Raise the prices of parts 4711 and 4712';

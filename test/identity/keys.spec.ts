@@ -2,7 +2,7 @@ import { BxClient } from '@bx/client';
 import type { Cell, NewKey } from '@bx/contract';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { Identity1798156800021 } from '../../migrations/1798156800021-identity.js';
-import { startBrowser } from '../console/browser.js';
+import { itInBrowser, startBrowser } from '../console/browser.js';
 import { runBx } from '../support/bx-process.js';
 import { CookieClient } from '../support/cookie-client.js';
 import { eventually } from '../support/eventually.js';
@@ -261,26 +261,29 @@ describe('signing in again', () => {
     expect(await Promise.all([copy, browser, other].map(statusOf))).toEqual([401, 200, 200]);
   });
 
-  it("does so in a real browser that another site's link sent to the provider", async () => {
-    const page = await (await startBrowser(stack.url)).withKey('bo', 'keys');
-    await page.getByRole('row', { name: /old.*Expired/ }).waitFor();
-    const copy = new CookieClient(stack.url);
-    copy.cookies.set('bx_sign_in', (await page.context().cookies())[0]!.value);
-    const portal = await serve((_request, response) => {
-      response.setHeader('content-type', 'text/html');
-      return `<link rel="icon" href="data:,"><a href="${stack.url}/v1/auth/oidc/start?tenant=acme">bx</a>`;
-    });
+  itInBrowser(
+    "does so in a real browser that another site's link sent to the provider",
+    async () => {
+      const page = await (await startBrowser(stack.url)).withKey('bo', 'keys');
+      await page.getByRole('row', { name: /old.*Expired/ }).waitFor();
+      const copy = new CookieClient(stack.url);
+      copy.cookies.set('bx_sign_in', (await page.context().cookies())[0]!.value);
+      const portal = await serve((_request, response) => {
+        response.setHeader('content-type', 'text/html');
+        return `<link rel="icon" href="data:,"><a href="${stack.url}/v1/auth/oidc/start?tenant=acme">bx</a>`;
+      });
 
-    await page.goto(portal.url.replace('127.0.0.1', 'localhost'));
-    await page.getByRole('link').click();
-    await page.getByLabel('Account').fill('lin');
-    // The provider is on bx's own site here, so the browser would send what it otherwise holds back.
-    await page.context().clearCookies({ name: 'bx_sign_in' });
-    expect(await statusOf(copy)).toBe(200);
-    await page.getByRole('button', { name: 'Sign in' }).click();
-    await page.waitForURL(`${stack.url}/console/**`);
-    expect(await statusOf(copy)).toBe(401);
-  });
+      await page.goto(portal.url.replace('127.0.0.1', 'localhost'));
+      await page.getByRole('link').click();
+      await page.getByLabel('Account').fill('lin');
+      // The provider is on bx's own site here, so the browser would send what it otherwise holds back.
+      await page.context().clearCookies({ name: 'bx_sign_in' });
+      expect(await statusOf(copy)).toBe(200);
+      await page.getByRole('button', { name: 'Sign in' }).click();
+      await page.waitForURL(`${stack.url}/console/**`);
+      expect(await statusOf(copy)).toBe(401);
+    },
+  );
 });
 
 describe('the last administrator', () => {
