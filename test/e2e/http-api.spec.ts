@@ -217,6 +217,11 @@ describe('a body that never ends', () => {
     expect(await statusOf('nobody', 'POST /v1/runs', {})).toBe(401);
     expect(await statusOf('ana', 'POST /v1/runs', {}, ' '.repeat(1024 * 1024 + 1))).toBe(413);
   });
+
+  it('is refused as a problem when its address is too long', async () => {
+    const { status, json } = await stack.http('ana', `GET /v1/runs?cursor=${'x'.repeat(20_000)}`);
+    expect([status, json.code]).toEqual([413, 'too_large']);
+  });
 });
 
 describe('the audit trail', () => {

@@ -1,8 +1,10 @@
+import { maxHeaderSize } from 'node:http';
+import type { Duplex } from 'node:stream';
 import { BxError } from '@bx/contract';
 import cookies from '@fastify/cookie';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { sendProblem } from './problem.js';
+import { endWithProblem, sendProblem } from './problem.js';
 
 /** A browser that is signed in may open any answer, so none may run, be framed or be kept. */
 const API_HEADERS = {
@@ -29,6 +31,7 @@ export function createAdapter(trustedProxies?: string): FastifyAdapter {
   });
 
   const fastify = adapter.getInstance();
+  fastify.server.prependListener('clientError', refuseLongHead);
   void fastify.register(cookies);
   fastify.addHook('onRequest', (request, reply, done) => {
     if (!request.routeOptions.url?.startsWith('/console')) void reply.headers(API_HEADERS);
@@ -41,6 +44,13 @@ export function createAdapter(trustedProxies?: string): FastifyAdapter {
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (_request, _payload, done) => done(null));
   return adapter;
+}
+
+/** Fastify's own answer would not be a problem. */
+function refuseLongHead({ code }: NodeJS.ErrnoException, socket: Duplex): void {
+  if (code !== 'HPE_HEADER_OVERFLOW' || !socket.writable) return;
+  const message = `The address and headers are over the limit of ${maxHeaderSize} bytes.`;
+  endWithProblem(socket, new BxError('too_large', message));
 }
 
 function methodsAt(fastify: Pick<FastifyInstance, 'findRoute'>, url: string): string {
