@@ -12,17 +12,19 @@ export function serve(listener: RequestListener): void {
   });
 }
 
-/** A business system with nothing to do but serve prepared pages. `count` shortens its list. */
+/** A business system with nothing to do but serve prepared rows. `count` shortens its list. */
 export function serveRows(total: number, rowAt: (index: number) => object): void {
-  const pages = Array.from({ length: total / PAGE_ROWS }, (_, page) => {
-    const rows = Array.from({ length: PAGE_ROWS }, (_, row) => rowAt(page * PAGE_ROWS + row));
-    return Buffer.from(JSON.stringify(rows));
-  });
+  const rows = Array.from({ length: total }, (_, index) => `${JSON.stringify(rowAt(index))},`);
+  const all = Buffer.from(rows.join(''));
+  let length = 0;
+  const starts = [0, ...rows.map((row) => (length += Buffer.byteLength(row)))];
   serve((request, response) => {
     const query = new URL(request.url ?? '', 'http://localhost').searchParams;
     const [count, offset] = [Number(query.get('count') ?? total), Number(query.get('offset'))];
-    const page = (offset < count && pages[offset / PAGE_ROWS]) || Buffer.from('[]');
-    const parts = [Buffer.from(`{"total":${count},"results":`), page, Buffer.from('}')];
+    // bx lets its pages overlap by a row, so one may start anywhere.
+    const end = Math.min(offset + PAGE_ROWS, count, total);
+    const page = offset < end ? all.subarray(starts[offset], (starts[end] ?? 0) - 1) : Buffer.of();
+    const parts = [Buffer.from(`{"total":${count},"results":[`), page, Buffer.from(']}')];
     response.setHeader('content-type', 'application/json').end(Buffer.concat(parts));
   });
 }
