@@ -34,6 +34,7 @@ import { PlantedValues1798156800050 } from './1798156800050-planted-values.js';
 import { KeyLabels1798156800052 } from './1798156800052-key-labels.js';
 import { ObjectStore1798156800056 } from './1798156800056-object-store.js';
 import { SteadyPlans1798156800070 } from './1798156800070-steady-plans.js';
+import { IndexFormat1798156800075 } from './1798156800075-index-format.js';
 
 /** In order. A released migration never changes: add another. */
 export const MIGRATIONS = [
@@ -73,4 +74,5 @@ export const MIGRATIONS = [
   KeyLabels1798156800052,
   ObjectStore1798156800056,
   SteadyPlans1798156800070,
+  IndexFormat1798156800075,
 ];

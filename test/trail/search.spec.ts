@@ -52,6 +52,8 @@ describe("a search for an order's id", () => {
     await start('bx.erp.get_order(id=1), bx.erp.get_order(id=24710)');
     await decide(await start('bx.erp.pay(amount=2471, year=2471, page=2471, ref="PO-24710")'));
     expect(await trailOf(2471)).toEqual(['erp.get_order ok', 'erp.get_orders ok']);
+    // The last rows are stored as they are, and a full chunk as columns.
+    expect(await trailOf(1471)).toEqual(['erp.get_orders ok']);
     expect(await trailOf('po-24710')).toEqual([...REQUEST, 'erp.pay ok']);
   });
 

@@ -1,3 +1,4 @@
+import { zstdCompressSync, zstdDecompressSync } from 'node:zlib';
 import { type Json, parseJson, toColumns, WrittenOnce } from '@bx/contract';
 import { expect, it } from '@jest/globals';
 import { packRows, unpackRows } from './packed-rows.js';
@@ -14,4 +15,9 @@ it.each([
   const packed = packRows(new WrittenOnce(value));
   expect(packed.length).toBeLessThan(TEXT.length / 10);
   expect(JSON.stringify(unpackRows(packed))).toBe(TEXT);
+});
+
+it('reads format 1, whose own reader refuses format 2', () => {
+  expect(JSON.stringify(unpackRows(zstdCompressSync(TEXT)))).toBe(TEXT);
+  expect(() => zstdDecompressSync(packRows(new WrittenOnce(rows)))).toThrow();
 });

@@ -9,6 +9,8 @@ import { keyNamesOf } from './key-names.js';
 import { INDEXED_KINDS, type IndexedRecord, mentionOf } from './mentions.js';
 import { termHasher } from './term-hash.js';
 
+/** Format 2 reads chunks that are stored as columns. */
+const FORMAT = 2;
 const SPAN_RECORDS = 2048;
 const BATCH_RECORDS = 1024;
 const BATCH_BYTES = 1024 * 1024;
@@ -73,9 +75,9 @@ async function indexNextBatch(sql: Sql): Promise<void> {
   const rows = await recordsAfter(sql, after);
   await insertMentions(sql, rows);
   await sql.query(
-    `INSERT INTO audit_spans AS s (tenant, first_seq, last_seq, earliest, latest)
-     SELECT $1, seq - seq % ${SPAN_RECORDS}, max(seq), min(at), max(at) FROM audit_records
-     WHERE tenant = $1 AND seq > $2 AND seq <= $3 GROUP BY 2
+    `INSERT INTO audit_spans AS s (tenant, format, first_seq, last_seq, earliest, latest)
+     SELECT $1, ${FORMAT}, seq - seq % ${SPAN_RECORDS}, max(seq), min(at), max(at)
+     FROM audit_records WHERE tenant = $1 AND seq > $2 AND seq <= $3 GROUP BY 3
      ON CONFLICT (tenant, first_seq) DO UPDATE SET last_seq = excluded.last_seq,
        earliest = least(s.earliest, excluded.earliest), latest = greatest(s.latest, excluded.latest)`,
     [sql.tenant, after, rows.at(-1)?.seq ?? after],

@@ -9,6 +9,8 @@ export class AuditSpanEntity {
   @Column('bigint') lastSeq!: number;
   @Column('timestamptz') earliest!: Date;
   @Column('timestamptz') latest!: Date;
+  /** Of the indexer that began it. */
+  @Column('smallint') format!: number;
 }
 
 /** What a payload can be found by. It goes with the payload, whoever deletes that. */
