@@ -53,7 +53,10 @@ async function schemathesis(subject: string, options: string, tables: string[]) 
     stdio: 'inherit',
     timeout: 14 * 60_000,
   });
+  // It tries many wrong keys, and wants a 401 for each where bx would soon answer 429.
+  const forgiving = setInterval(() => void stack.sql('DELETE FROM failed_attempts'), 200);
   const [exitCode] = await once(child, 'close');
+  clearInterval(forgiving);
 
   expect(stack.process.stderr).not.toContain('failed unexpectedly');
   // Had it revoked its own key, every later answer would have been a well-formed 401.
