@@ -2,8 +2,8 @@ import { nextByPosition } from './next-page.js';
 import { isPageSize, MANY_ROWS, rangeOf } from './page-facts.js';
 import { withParameter } from './page-url.js';
 import type { PagingPlan } from './paging-plan.js';
-import { givenTo, placesOf, probeFurther } from './probe-further.js';
-import { type Answered, type Probing, saysWhole } from './signs-of-more.js';
+import { type Answered, givenTo, placesOf, probeFurther, type Probing } from './probe-further.js';
+import { saysWhole } from './signs-of-more.js';
 import { rowsAnswered } from './unpaged-read.js';
 
 /** A total that equals a full first page may count only that page. One more request shows if it does. */

@@ -1,17 +1,36 @@
-import { type Json, scalarText } from '@bx/contract';
+import { type Json, type JsonObject, scalarText } from '@bx/contract';
 import { UpstreamError } from '@bx/plugin';
+import type { Bounds } from './bounds.js';
 import { valueAt, wholeNumber } from './envelope.js';
 import { guessKey, placesIn } from './list-check.js';
-import type { PageResponse } from './page-facts.js';
+import type { FetchPage, PageFacts, PageResponse } from './page-facts.js';
 import { PageRows } from './page-rows.js';
 import { withParameter } from './page-url.js';
-import type { Answered, Probing } from './signs-of-more.js';
 
 const SMALLEST_CAP = 5;
 /** A number above this is a time, and no row's position. */
 const LARGEST_POSITION = 100_000_000;
 /** Past the first row, whether positions count from 0 or from 1. */
 const STEP = 2;
+
+export interface Answered {
+  url: URL;
+  response: PageResponse;
+  rowsPath: string[];
+  rows: Json[];
+  facts: PageFacts;
+  /** The size that the request named. */
+  asked?: number;
+  /** The system has shown that it heeds sizes above this list's length. */
+  hasRoom?: boolean;
+}
+
+export interface Probing {
+  bounds: Bounds;
+  /** What code passed, by the names that paging knows its parameters under. */
+  given: JsonObject;
+  fetchPage: FetchPage;
+}
 
 /**
  * Moves a parameter that may page, and compares the answers. A new row shows that there is `more`.

@@ -6,16 +6,10 @@ import { startList } from './first-page.js';
 import { factsOf, type FetchPage, type PageResponse, rangeOf } from './page-facts.js';
 import { totalsOwnPage } from './page-total.js';
 import type { PagingPlan } from './paging-plan.js';
-import { givenTo } from './probe-further.js';
+import { type Answered, givenTo, type Probing } from './probe-further.js';
 import { pagesOfRange } from './range-paging.js';
 import { readList } from './read-list.js';
-import {
-  type Answered,
-  assertNoNextPage,
-  assertNoSignOfMore,
-  type Probing,
-  saysWhole,
-} from './signs-of-more.js';
+import { assertNoNextPage, assertNoSignOfMore, saysWhole } from './signs-of-more.js';
 import { pagesOfStatement } from './statement-paging.js';
 import { planFromResponse } from './undeclared-paging.js';
 import { askForAll, rowsAnswered, type Sent } from './unpaged-read.js';

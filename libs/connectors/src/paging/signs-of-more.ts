@@ -6,16 +6,14 @@ import * as envelope from './envelope.js';
 import { needsPaging } from './list-check.js';
 import {
   factsOf,
-  type FetchPage,
   isPageSize,
   isRound,
   MANY_ROWS,
-  type PageFacts,
   type PageResponse,
   rangeOf,
 } from './page-facts.js';
 import { FOLLOW_LINKS } from './paging-plan.js';
-import { givenTo, probeFurther } from './probe-further.js';
+import { type Answered, givenTo, probeFurther, type Probing } from './probe-further.js';
 
 const TALLY = envelope.anyOf('total count hits found match(es|ed|ing)?');
 const ANY_ROWS = envelope.anyOf(
@@ -24,25 +22,6 @@ const ANY_ROWS = envelope.anyOf(
 /** Where servers cut a list without saying so, and where a whole one very seldom ends. */
 const USUAL_CAPS = [50, 100, 200, 500, 1000, 2000, 5000, 10_000];
 const PARTIAL_CONTENT = 206;
-
-export interface Answered {
-  url: URL;
-  response: PageResponse;
-  rowsPath: string[];
-  rows: Json[];
-  facts: PageFacts;
-  /** The size that the request named. */
-  asked?: number;
-  /** The system has shown that it heeds sizes above this list's length. */
-  hasRoom?: boolean;
-}
-
-export interface Probing {
-  bounds: Bounds;
-  /** What code passed, by the names that paging knows its parameters under. */
-  given: JsonObject;
-  fetchPage: FetchPage;
-}
 
 /** The system says that nothing follows. */
 export function saysWhole({ facts, rows }: Pick<Answered, 'facts' | 'rows'>): boolean {

@@ -5,7 +5,8 @@ import { unlessRefused } from './page-errors.js';
 import { factsOf, type FetchPage, isPageSize, type PageResponse } from './page-facts.js';
 import { withParameter } from './page-url.js';
 import { FOLLOW_LINKS, isRecord } from './paging-plan.js';
-import { type Answered, saysWhole } from './signs-of-more.js';
+import type { Answered } from './probe-further.js';
+import { saysWhole } from './signs-of-more.js';
 
 /** Tried in turn, since a system may refuse a size above a limit that it does not declare. */
 const LARGE_SIZES = [10_000, 1000, 100];
