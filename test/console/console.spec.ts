@@ -6,7 +6,7 @@ import { serve } from '../support/http-server.js';
 import { moveOn, runEnd } from '../support/waits.js';
 import { barriers, itInBrowser as it, startBrowser } from './browser.js';
 import { ANALYSIS, BROKEN_ANALYSIS, type Company, postpone, startCompany } from './company.js';
-import { button, confirm, downloadBy, link, PHONE, see } from './gestures.js';
+import { button, confirm, downloadBy, link, PHONE, runCode, see } from './gestures.js';
 
 let company: Company;
 let browser: Awaited<ReturnType<typeof startBrowser>>;
@@ -145,8 +145,7 @@ describe('the console', () => {
     await see(page, 'inputs/订单.csv');
     const code =
       'print(len(suppliers), "and", bx.read_table("inputs/订单.csv").qty.sum(), flush=True)';
-    await page.getByRole('textbox', { name: 'Code' }).fill(`${code}\nimport time; time.sleep(100)`);
-    await page.keyboard.press('Control+Enter');
+    await runCode(page, `${code}\nimport time; time.sleep(100)`);
     await see(page, '60 and 9');
     await button(page, 'Stop').click();
     await see(page, 'Cancelled');

@@ -19,6 +19,13 @@ export async function confirm(page: Page, action: string, comment?: string) {
   await dialog.waitFor({ state: 'detached' });
 }
 
+/** The keys do nothing until the page has read its session and finished any upload. */
+export async function runCode(page: Page, code: string) {
+  await page.getByRole('textbox', { name: 'Code' }).fill(code);
+  await button(page, 'Run').and(page.locator(':enabled')).waitFor();
+  await page.keyboard.press('Control+Enter');
+}
+
 export async function downloadBy(page: Page, control: Locator) {
   const [download] = await Promise.all([page.waitForEvent('download'), control.click()]);
   return readFileSync(await download.path(), 'utf8');

@@ -8,7 +8,7 @@ import { keysFor, Stack } from '../support/stack.js';
 import { stockSystem } from '../support/stock-system.js';
 import { moveOn, runEnd } from '../support/waits.js';
 import { barriers, itInBrowser as it, settled, startBrowser } from './browser.js';
-import { button, confirm, link, PHONE, see } from './gestures.js';
+import { button, confirm, link, PHONE, runCode, see } from './gestures.js';
 
 const GOAL = 'Raise the prices of parts 4711 and 4712';
 const RAISE = `with bx.changes("New price list"):
@@ -185,8 +185,7 @@ describe('the console', () => {
     await inspectLater(page);
 
     const print = async (expected: string) => {
-      await page.getByRole('textbox', { name: 'Code' }).fill('print("it is", total)');
-      await page.keyboard.press('Control+Enter');
+      await runCode(page, 'print("it is", total)');
       await see(page, expected);
     };
     await link(page, 'Reopen').click();

@@ -19,7 +19,8 @@ describe('bx demo', () => {
 
   it('without a model, says so and runs the saved script through the platform', async () => {
     const { exitCode, stdout, stderr } = await runBx(['demo', '--exit', '--port', '0'], { cwd });
-    expect([exitCode, stderr]).toEqual([0, '']);
+    // An ordinary user may have no cgroup, and is told so.
+    expect([exitCode, stderr.replace(/^.*No cgroup can be made.*\n/, '')]).toEqual([0, '']);
     expect(stdout).toMatch(
       /No model is configured.*Code.*bx\.erp\.get_orders\.frame.*tok1.*erp\.get_orders \{"status":"pending","days":90\} +ok.*Masked fields\n {2}bank_account.*Answer\n {2}\d+ of [\d,]+ pending.*chain is intact.*BX_MODEL_URL=/s,
     );
