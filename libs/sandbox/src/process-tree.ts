@@ -8,6 +8,8 @@ const QUICK_POLLS = 20;
 /** A sandbox's processes as the host sees them. The root is process 1 of its PID namespace. */
 export class ProcessTree {
   private readonly startTime: string | undefined;
+  /** After a pause there is no other process, and none can start. */
+  private isPaused = false;
 
   constructor(readonly pid: number) {
     this.startTime = procStat(pid)[START_TIME_FIELD];
@@ -42,7 +44,7 @@ export class ProcessTree {
       const others = descendantsOf(this.pid).filter(isRunning);
       for (const pid of others) send(pid, 'SIGKILL');
       // A dying child can wake its parent, so the root must still be stopped with none left.
-      if (wasStopped && others.length === 0 && this.isStopped()) return true;
+      if (wasStopped && others.length === 0 && this.isStopped()) return (this.isPaused = true);
     }
     return false;
   }
@@ -60,7 +62,9 @@ export class ProcessTree {
   }
 
   resume(): void {
-    for (const pid of this.members()) send(pid, 'SIGCONT');
+    if (this.isPaused) this.signal('SIGCONT');
+    else for (const pid of this.members()) send(pid, 'SIGCONT');
+    this.isPaused = false;
   }
 
   private isStopped(): boolean {

@@ -33,7 +33,10 @@ export class Wakeups {
   wake(id: string, about: string[] = []): void {
     this.local.emit(`wake ${id}`, about);
     const message = [this.sender, id, ...about].join(' ');
-    this.redis.commands.publish(this.channel, message).catch(() => undefined);
+    // This process's own listeners get their queries off first.
+    setImmediate(
+      () => void this.redis.commands.publish(this.channel, message).catch(() => undefined),
+    );
   }
 
   /** Returns a function that stops listening. */

@@ -7,7 +7,7 @@ import type { CellLedger, Outcome } from './cell-ledger.js';
 import type { CellScreen } from './cell-screen.js';
 import type { HostedSession } from './hosted-session.js';
 import { OutputRelay } from './output-relay.js';
-import { runWithProxy } from './proxied-run.js';
+import { type ProxiedRun, runWithProxy } from './proxied-run.js';
 import type { Rehearser } from './rehearser.js';
 import type { Run } from './restorer.js';
 import type { SessionState } from './session-state.js';
@@ -48,10 +48,22 @@ export class CellExecutor {
       );
     }
     const agent = this.screen.agentOf(tenant, cell);
-    const [, refusal] = await Promise.all([
-      this.ledger.start(tenant, cell),
-      this.screen.scan(tenant, cell, agent),
-    ]);
+    // The cell is made ready while its record is committed, but neither runs nor ends before that.
+    const recorded = this.ledger.start(tenant, cell);
+    const outcome = this.prepareAndRun(session, cell, agent, { ...control, recorded });
+    await Promise.allSettled([recorded, outcome]);
+    await recorded;
+    return outcome;
+  }
+
+  private async prepareAndRun(
+    session: HostedSession,
+    cell: Cell,
+    agent: AgentConfig,
+    { recorded, ...control }: Control & Pick<ProxiedRun, 'recorded'>,
+  ): Promise<Outcome> {
+    const { tenant } = session;
+    const refusal = await this.screen.scan(tenant, cell, agent);
     if (refusal) return notRun(cell.headCellId, refusal);
 
     const { limits, languages } = agent;
@@ -62,6 +74,7 @@ export class CellExecutor {
     const parentId = isFresh ? null : cell.headCellId;
     const run = { binding: { tenant, cellId: cell.id, attempt: cell.attempt }, limits, ...control };
     const wasRestored = !!parentId && !(session.sandbox?.alive && session.stateId === parentId);
+    if (wasRestored) await recorded;
     const sandbox = await this.state.sandboxAt(session, parentId, run);
     if (wasRestored) await this.ledger.restored(tenant, cell);
 
@@ -70,7 +83,7 @@ export class CellExecutor {
         session,
         restored,
         { ...cell, languages },
-        { ...run, state: agent.state, parentId },
+        { ...run, state: agent.state, parentId, recorded },
       ),
     );
     return { ...execution, parentId };
@@ -80,7 +93,10 @@ export class CellExecutor {
     session: HostedSession,
     sandbox: SessionSandbox,
     cell: Cell & Pick<AgentConfig, 'languages'>,
-    run: Run & Pick<AgentConfig, 'state'> & Pick<Outcome, 'parentId'>,
+    run: Run &
+      Pick<AgentConfig, 'state'> &
+      Pick<Outcome, 'parentId'> &
+      Pick<ProxiedRun, 'recorded'>,
   ): Promise<Omit<Outcome, 'parentId'>> {
     const { tenant } = session;
     const { clock, inputs } = await this.ledger.startingPoint(tenant, cell);

@@ -4,6 +4,8 @@ import type { Sandbox, SuspendOutcome } from '../sandbox.js';
 import type { CellPlace } from './cell-place.js';
 
 const SHORT_REHEARSAL_MS = 1000;
+/** A cell that ends sooner has no news, and is spared the request for it. */
+const FIRST_ASK_MS = 5;
 
 export type Rehearse = (
   socketPath: string,
@@ -19,6 +21,7 @@ export class CellFollower {
   isSuspended = false;
   private readonly interrupting = new AbortController();
   private readonly closing = new AbortController();
+  private readonly firstAsk: NodeJS.Timeout;
   private isOver = false;
 
   constructor(
@@ -27,7 +30,8 @@ export class CellFollower {
     private readonly place: CellPlace,
     private readonly rehearse?: Rehearse,
   ) {
-    void this.follow().catch(() => this.interrupt('retry'));
+    const follow = (): void => void this.follow().catch(() => this.interrupt('retry'));
+    this.firstAsk = setTimeout(follow, FIRST_ASK_MS);
   }
 
   get interrupted(): AbortSignal {
@@ -36,6 +40,7 @@ export class CellFollower {
 
   close(): void {
     this.isOver = true;
+    clearTimeout(this.firstAsk);
     this.closing.abort(ABORTED);
   }
 

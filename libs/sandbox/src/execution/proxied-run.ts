@@ -33,6 +33,8 @@ export interface ProxiedRun {
   /** The signal came from a shutdown or a want of room, so the cell will go on later. */
   isDisplaced?: () => boolean;
   rehearse?: Rehearse;
+  /** The code starts only once this has resolved. */
+  recorded?: Promise<void>;
 }
 
 /** Runs code with the proxy serving its socket. Throws Interrupted if the proxy says so, or dies. */
@@ -45,6 +47,7 @@ export async function runWithProxy(
   const kernel = await sandbox.kernelFor(language);
   const { socketPath } = kernel;
   await begin(proxy, { ...run.binding, socketPath }, run.signal);
+  await run.recorded;
   const follower = new CellFollower(proxy, kernel, run.place, run.rehearse);
 
   const request = {
