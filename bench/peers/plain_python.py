@@ -1,16 +1,10 @@
-"""Runs code in this process, with no sandbox. The result is the value of its last line."""
+"""Runs code in this process, with no sandbox."""
 
 from typing import Any
 
+from evaluate import evaluate
 from timing import serve
 
 namespace: dict[str, Any] = {}
 
-
-def run(code: str) -> str:
-    statements, _, last_line = code.rpartition("\n")
-    exec(statements, namespace)
-    return repr(eval(last_line, namespace))
-
-
-serve(run)
+serve(lambda code: evaluate(code, namespace))

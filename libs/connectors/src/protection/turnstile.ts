@@ -11,7 +11,7 @@ const POLL_MS = 500;
 /** One mistaken header must not close a connector for a day. */
 const MAX_PAUSE_MS = 3_600_000;
 
-/** How long a connector with no limits goes by one look at its switch. Turning it off waits as long. */
+/** How long a connector with no limits goes by one look at its switch. Turning it off outwaits that. */
 export const SWITCH_DELAY_MS = 50;
 
 /** Gives back a request's place under the concurrency cap. It never fails. */

@@ -44,6 +44,9 @@ const AWAITS_ONLY_TASKS = `(
 export const STILL_WAITS = `(c.status <> 'queued' AND 
   (${AWAITS_PERSON} OR ${AWAITS_CALLER} OR ${AWAITS_ONLY_TASKS}))`;
 
+/** SQL about the cell `c` and its session `s`. */
+export const MUST_STOP = '(c.cancel_requested OR s.end_reason IS NOT NULL)';
+
 const AHEAD_AWAITS_CALLER = 'awaited_inputs(ahead.id) IS NOT NULL';
 
 /** One of its cells waits for a person, itself or through a subagent. */

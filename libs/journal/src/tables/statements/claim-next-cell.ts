@@ -1,5 +1,5 @@
 import type { Sql } from '@bx/runtime';
-import { type CellFacts, FACT_COLUMNS, STILL_WAITS } from '../cell-row.js';
+import { type CellFacts, FACT_COLUMNS, MUST_STOP, STILL_WAITS } from '../cell-row.js';
 import { lease, LIVE_OWNER } from '../workers.js';
 
 export interface ClaimedCell extends CellFacts {
@@ -54,7 +54,7 @@ export async function claimNext(
             WHERE cell_id = c.id AND state = 'applied'
               AND coalesce(parent_id, plan_id) IS NOT NULL) AS interruptions,
        (SELECT run_id FROM cells WHERE id = s.head_cell_id) AS head_run_id,
-       c.cancel_requested OR s.end_reason IS NOT NULL AS must_stop, next.more_queued,
+       ${MUST_STOP} AS must_stop, next.more_queued,
        c.traceparent, (extract(epoch FROM now() - c.created_at) * 1000)::float AS age_ms`,
     [sql.tenant, sessionId, workerId],
   );

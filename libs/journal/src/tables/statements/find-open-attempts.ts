@@ -1,5 +1,5 @@
 import { eachOf, type Sql } from '@bx/runtime';
-import { CELLS } from '../cell-row.js';
+import { CELLS, MUST_STOP } from '../cell-row.js';
 
 export interface OpenAttempt {
   id: string;
@@ -10,7 +10,7 @@ export interface OpenAttempt {
 /** The latest attempt at each of these cells that has not ended. */
 export function findOpenAttempts(sql: Sql, ids: string[]): Promise<OpenAttempt[]> {
   return sql.query(
-    eachOf(`SELECT c.id, c.attempts AS attempt, c.cancel_requested OR s.end_reason IS NOT NULL AS must_stop
+    eachOf(`SELECT c.id, c.attempts AS attempt, ${MUST_STOP} AS must_stop
       FROM ${CELLS} WHERE c.tenant = $1 AND c.id = wanted AND c.ended_at IS NULL`),
     [sql.tenant, ids],
   );
